@@ -5,7 +5,7 @@ process or into the cache without pickle.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 from unicodedata import category
 
@@ -91,6 +91,44 @@ class SkippedTasks(_Fact, frozen=True):
     """The ids of the tasks that this run of a workflow skipped."""
 
     tasks: tuple[str, ...]
+
+
+class Owner(_Fact, frozen=True):
+    """The person or team that answers for a job. It counts where nobody named the owner of its entry."""
+
+    name: str
+
+
+class Exposure(_Fact, frozen=True):
+    """A place that uses a dataset and sends no lineage, such as a dashboard or a sync to a CRM.
+
+    It is a fact of that dataset. `recipient` and `transfer` are what a person wrote about the place, as
+    they would in the config: plain text, or a mapping or a list written as JSON.
+    """
+
+    name: str
+    recipient: str | None = None
+    transfer: str | None = None
+
+
+class HowToDeclare(_Fact, frozen=True):
+    """Tells an engineer how a job of this producer declares its purpose and legal basis."""
+
+    advice: Text
+
+
+class Columns(_Fact, frozen=True):
+    """The names of a dataset's columns. A column inside another is written `outer.inner`."""
+
+    names: tuple[str, ...]
+
+
+class ColumnCopied(_Fact, frozen=True):
+    """The values of `column` are made from those of `source_column` in `source`."""
+
+    column: str
+    source: Name
+    source_column: str
 
 
 class JobTag(_Fact, frozen=True):
@@ -210,6 +248,11 @@ Fact = (
     | NodeRunner
     | TaskRun
     | SkippedTasks
+    | Owner
+    | Exposure
+    | HowToDeclare
+    | Columns
+    | ColumnCopied
     | JobTag
     | ParentJob
     | ExtractionFailed
@@ -237,11 +280,16 @@ class FacetReader:
 
     `read` must depend on its argument alone, as it is called once for each distinct facet. It must
     be a module-level function to reach other workers. Several readers may share a key.
+
+    `needs` lists the members that `read` looks at, such as `("task.task_id", "tags.key")`. Archives and
+    seals keep only those. A path goes through lists, and `*` stands for any key. Without `needs` the whole
+    facet is kept.
     """
 
     on: Place
     key: str
     read: Callable[[dict[str, Any]], Iterable[Fact]]
+    needs: tuple[str, ...] | None = field(default=None, kw_only=True)
 
 
 def declaration(via: str, purpose: object, legal_basis: object, task: str | None = None) -> list[Fact]:
