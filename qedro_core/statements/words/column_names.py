@@ -5,11 +5,13 @@ column_names.toml.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from qedro_core.statements.words.lists import data, plain
 
@@ -27,7 +29,7 @@ class NameHint(NamedTuple):
 class _Subject(IntEnum):
     """What a table or a column is about, from the least personal to the most."""
 
-    THING = 0
+    MACHINE_OR_ANIMAL = 0
     ORGANISATION = 1
     UNKNOWN = 2
     LINKED_TO_PEOPLE = 3
@@ -52,17 +54,27 @@ class _Meaning(NamedTuple):
 class _Word(NamedTuple):
     text: str
     lists: frozenset[str] = frozenset()
+    """The lists under `[words]` that hold it."""
     meaning: _Meaning | None = None
 
 
 class _Column(NamedTuple):
     """What a column's name says without its table."""
 
-    word: str = ""
-    meaning: _Meaning | None = None
+    main: _Word = _Word("")
+    """The word that names personal data, if it has a meaning."""
     subject: _Subject | None = None
-    unknown: tuple[str, ...] = ()
+    """Whose data it is, if the name says so."""
+    qualifiers: tuple[str, ...] = ()
+    """Its other words, which may name something that the lists do not know."""
     mentions_people: bool = False
+    prefix: str = ""
+
+
+_SUBJECT_LISTS = frozenset(
+    {"people", "lists_of_addresses", "organisations", "things", "machines_and_animals"}
+)
+_AUTHOR = _Meaning("data_category", "identity", _Subject.ORGANISATION)
 
 
 def hints_in(table: str, columns: Sequence[str]) -> list[NameHint]:
@@ -70,148 +82,185 @@ def hints_in(table: str, columns: Sequence[str]) -> list[NameHint]:
 
     `table` is a dataset's name without its namespace, such as `db.schema.table` or a path.
     """
-    read = {column: _read_column(column) for column in columns}
+    read = {name: _read_column(name) for name in columns}
+    if not any(column.main.meaning for column in read.values()):
+        return []
     table_words = _table_words(table)
     subject = _subject_of_table(table_words, list(read.values()))
+    prefixes = Counter(column.prefix for column in read.values())
+    own_words = [word.text for word in table_words]
+    own_words += [prefix for prefix, count in prefixes.items() if count * 2 > len(read) > 2]
     return [
-        NameHint(name, column.meaning.key, column.meaning.value, column.word)
+        NameHint(name, meaning.key, meaning.value, column.main.text)
         for name, column in read.items()
-        if column.meaning and _subject_of_column(column, subject, table_words) >= column.meaning.needs
+        if (meaning := column.main.meaning)
+        and _subject_of_column(column, subject, own_words) >= meaning.needs
     ]
 
 
-def _subject_of_column(column: _Column, table: _Subject, table_words: Sequence[_Word]) -> _Subject:
+def _subject_of_column(column: _Column, table: _Subject, own_words: Sequence[str]) -> _Subject:
     if column.subject is _Subject.LINKED_TO_PEOPLE:
         return max(column.subject, table)
     if column.subject is not None:
         return column.subject
-    # In a table of customers, `c_name` is the customer's name, but nobody knows what `widget_name` is.
-    if any(
-        len(text) > 2 and not any(word.text.startswith(text) for word in table_words)
-        for text in column.unknown
-    ):
-        return min(table, _Subject.LINKED_TO_PEOPLE)
-    return table
+    # In a table of students, `stud_name` is the student's name, but nobody knows what `widget_name` is.
+    if all(any(word.startswith(text) for word in own_words) for text in column.qualifiers):
+        return table
+    return min(table, _Subject.LINKED_TO_PEOPLE)
 
 
 def _subject_of_table(words: Sequence[_Word], columns: Sequence[_Column]) -> _Subject:
-    own = [column for column in columns if column.meaning and column.subject is None]
-    certain = {c.meaning.value for c in own if c.meaning and c.meaning.needs <= _Subject.UNKNOWN}
-    describes_people = any(
-        c.meaning
-        and c.meaning.value in ("identity", "demographic")
-        and c.meaning.needs is _SECTIONS["always"]
-        for c in own
-    )
-    last = next((word for word in reversed(words) if word.lists & _SUBJECT_LISTS), None)
-    lists = last.lists if last else frozenset()
-    if "people" in lists:
-        # French puts the main word first: `type_client` lists types.
-        qualified = any("things" in word.lists for word in words)
-        if not qualified or certain:
-            return _Subject.PERSON if _ends_with(words, "people") or certain else _Subject.LINKED_TO_PEOPLE
-    if "lists_of_addresses" in lists and not any("organisations" in word.lists for word in words):
-        return _Subject.PERSON if certain else _Subject.LINKED_TO_PEOPLE
-    if describes_people:
-        return _Subject.LINKED_TO_PEOPLE if lists & {"things", "organisations"} else _Subject.PERSON
-    if "organisations" in lists:
-        return _Subject.ORGANISATION
-    if not lists and "contact" in certain and any(_is_mail(column) for column in own):
+    """Judges by the table's name, and by the columns that do not say whose they are."""
+    own = [column.main for column in columns if column.subject is None]
+    sure = {word.meaning.value for word in own if word.meaning and word.meaning.needs <= _Subject.UNKNOWN}
+    has_names = "identity" in sure
+    anywhere = _lists_of(words)
+    last = next((word.lists for word in reversed(words) if word.lists & _SUBJECT_LISTS), frozenset[str]())
+
+    if "people" in last:
+        # Neither `customer_orders` nor, with the main word first, `type_client` lists people.
+        lists_people = "people" in _last_telling(words) and "things" not in anywhere
+        return _Subject.PERSON if lists_people or sure else _Subject.LINKED_TO_PEOPLE
+    if "machines_and_animals" in _last_telling(words) and "people" not in anywhere:
+        return _Subject.MACHINE_OR_ANIMAL
+    if last & {"organisations", "lists_of_addresses"} and "organisations" in anywhere:
+        if has_names or "people" in anywhere:
+            return _Subject.LINKED_TO_PEOPLE
+        names_someone = any(column.subject is _Subject.PERSON for column in columns)
+        return _Subject.UNKNOWN if names_someone else _Subject.ORGANISATION
+    if "lists_of_addresses" in last:
+        return _Subject.PERSON if sure else _Subject.LINKED_TO_PEOPLE
+    if not last and (has_names or "traits" in _lists_of(own)):
         return _Subject.PERSON
-    if any(column.mentions_people for column in columns) and ("things" not in lists or certain):
+    mentioned = any(column.mentions_people for column in columns)
+    if (
+        has_names
+        or anywhere & {"people", "personal_places", "dealings"}
+        or (mentioned and (sure or not last))
+    ):
         return _Subject.LINKED_TO_PEOPLE
     return _Subject.UNKNOWN
 
 
-_SUBJECT_LISTS = frozenset({"people", "lists_of_addresses", "organisations", "things"})
+def _lists_of(words: Sequence[_Word]) -> frozenset[str]:
+    return frozenset().union(*(word.lists for word in words))
 
 
-def _is_mail(column: _Column) -> bool:
-    return "mail" in column.word or column.word == "courriel"
+def _is_telling(word: _Word) -> bool:
+    return len(word.text) > 2 and "neutral" not in word.lists
 
 
-def _ends_with(words: Sequence[_Word], kind: str) -> bool:
-    telling = [word for word in words if "neutral" not in word.lists and len(word.text) > 2]
-    return bool(telling) and kind in telling[-1].lists
+def _last_telling(words: Sequence[_Word]) -> frozenset[str]:
+    """The lists of the last word that is more than a prefix or a filler."""
+    return next((word.lists for word in reversed(words) if _is_telling(word)), frozenset())
 
 
 def _table_words(table: str) -> tuple[_Word, ...]:
-    """The words of the last part that says something: not a partition, a number or a file's ending."""
+    """The words of the last part that is not a partition, a number or a file's ending."""
     for part in reversed(re.split(r"[./\\]", table)):
         words = () if "=" in part else _words(part)
-        if any("neutral" not in word.lists and word.text not in ("part", "gz") for word in words):
+        if any(len(word.text) > 1 and "file_parts" not in word.lists for word in words):
             return words
     return ()
 
 
 @lru_cache(maxsize=1 << 16)
 def _read_column(name: str) -> _Column:
-    outer, _, inner = name.rpartition(".")
-    words = _words(inner)
-    around = _words(outer.rpartition(".")[2]) if outer else ()
-    if around and all("neutral" in word.lists for word in words):
-        words, around = (*around, *words), _words(outer.rpartition(".")[0].rpartition(".")[2])
+    *outer, words = (_words(part) for part in name.split("."))
+    if outer and not any(word.meaning or _is_telling(word) for word in words):
+        words = (*outer.pop(), *words)  # as in `email.value`
+    around = [word for part in outer[-2:] for word in part]
+    prefix = words[0].text if words else ""
     people = any("people" in word.lists for word in (*around, *words))
-    telling = [word for word in words if word.meaning]
-    if not telling:
-        return _Column(mentions_people=people)
-    # The surest word wins: `city_name` is a city, and `email_address` an email.
-    main = min(telling, key=lambda word: word.meaning.needs if word.meaning else 0)
+    main = _main_word(words)
+    if main is None or main.meaning is None:
+        return _Column(mentions_people=people, prefix=prefix)
     others = [word for word in words if not word.meaning]
-    if any(word.lists & {"about", "keys_and_dates"} for word in others):
-        return _Column(mentions_people=people)
-    subject = _named_subject(others, main)
+    # An address only passes on whose it is: `billing_address.name` is judged like `billing.name`.
+    around = [word for word in around if "lists_of_addresses" not in word.lists]
+    subject = _named_subject(others, main.meaning)
     if subject is None:
-        subject = _named_subject(around, main)
-    unknown = tuple(word.text for word in (*around, *others) if not word.lists & {"neutral", "people"})
-    return _Column(main.text, main.meaning, subject, unknown, people)
+        subject = _named_subject(around, main.meaning)
+    qualifiers = tuple(word.text for word in (*around, *others) if _is_telling(word))
+    return _Column(main, subject, qualifiers, people, prefix)
 
 
-def _named_subject(words: Sequence[_Word], main: _Word) -> _Subject | None:
+def _main_word(words: Sequence[_Word]) -> _Word | None:
+    """The word that names personal data, unless the other words show that the column only mentions it."""
+    # The surest word wins, and then the last: `city_name` is a city, and `emergency_contact_phone` a phone.
+    ranked = [
+        (max(word.meaning.needs, _Subject.UNKNOWN), -at) for at, word in enumerate(words) if word.meaning
+    ]
+    if ranked:
+        at = -min(ranked)[1]
+        main = words[at]
+    elif words and "named_people" in words[-1].lists:
+        at = len(words) - 1
+        main = words[at]._replace(meaning=_AUTHOR)
+    elif len(words) == 1 and "parts_of_names" in words[0].lists:
+        return words[0]._replace(meaning=_known_words()["name"].meaning)
+    else:
+        return None
+    before, after = _lists_of(words[:at]), _lists_of(words[at + 1 :])
+    only_mentioned = (
+        "about" in before | after
+        or "about_if_after" in after
+        or ("keys_and_dates" in before | after and "life_events" not in main.lists)
+        or ("counters" in before and re.search("[^s]s$", main.text))
+    )
+    return None if only_mentioned else main
+
+
+def _named_subject(words: Sequence[_Word], meaning: _Meaning) -> _Subject | None:
     """Whose data the other words of a column's name say it is."""
-    assert main.meaning
-    lists = frozenset().union(*(word.lists for word in words))
-    if main.meaning.needs is _Subject.PERSON:
+    lists = _lists_of(words)
+    if meaning.needs is _Subject.PERSON:
         # `customer_group_name` names a group, whereas `store_manager_name` names a manager.
-        known = [word for word in words if "neutral" not in word.lists and len(word.text) > 2]
-        if known and known[-1].lists & {"people", "personal_places", "lists_of_addresses"}:
+        if _last_telling(words) & {"people", "personal_places"}:
             return _Subject.PERSON
     elif "people" in lists:
         return _Subject.PERSON
     elif "personal_places" in lists:
         return _Subject.LINKED_TO_PEOPLE
+    if "machines_and_animals" in lists:
+        return _Subject.MACHINE_OR_ANIMAL
     if "organisations" in lists:
         return _Subject.ORGANISATION
-    return _Subject.THING if "things" in lists else None
+    return _Subject.UNKNOWN if "things" in lists else None
 
 
-_PIECE = re.compile(r"[^\W\d_]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
 _CAPITAL = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LONGEST_PHRASE = 4
 _LONGEST_COMPOUND = 48
+_CLEAR_AT_THE_START = frozenset({"email", "phone", "birth", "ville", "handy", "nom"})
+_CLEAR_AT_THE_END = frozenset({"email", "phone", "name"})
 
 
-@lru_cache(maxsize=1 << 16)
 def _words(name: str) -> tuple[_Word, ...]:
     """The words of a name. Words that together make an entry of the lists count as one."""
     known = _known_words()
-    pieces = [
-        part
-        for piece in _PIECE.findall(plain(_CAPITAL.sub(" ", name)))
-        for part in _split_compound(piece)
-        if part not in known or "links" not in known[part].lists
-    ]
+    pieces = [piece for letters in _LETTERS.findall(normalize("NFC", name)) for piece in _pieces(letters)]
     words = []
     start = 0
     while start < len(pieces):
         end = min(len(pieces), start + _LONGEST_PHRASE)
         while end > start + 1 and "".join(pieces[start:end]) not in known:
             end -= 1
-        text = "_".join(pieces[start:end])
-        entry = known.get("".join(pieces[start:end]))
-        words.append(_Word(text, entry.lists, entry.meaning) if entry else _Word(text))
+        words.append(_word("_".join(pieces[start:end])))
         start = end
     return tuple(words)
+
+
+@lru_cache(maxsize=1 << 16)
+def _pieces(letters: str) -> tuple[str, ...]:
+    parts = (part for text in plain(_CAPITAL.sub(" ", letters)).split() for part in _split_compound(text))
+    return tuple(part for part in parts if "links" not in _word(part).lists)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(text: str) -> _Word:
+    return _known_words().get(text.replace("_", ""), _Word(text))._replace(text=text)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -220,16 +269,21 @@ def _split_compound(text: str) -> tuple[str, ...]:
     known = _known_words()
     if text in known or not 5 <= len(text) <= _LONGEST_COMPOUND:
         return (text,)
-    if parts := _known_parts(text):
+    # A short word inside another is mostly chance, like `age` in `lineage` and `city` in `scarcity`.
+    parts = _known_parts(text)
+    words = [known[part] for part in parts]
+    short = [word for word in words if word.meaning and len(word.text) < 4]
+    beside = {"people", "personal_places", "counters"} & _lists_of(words)
+    if parts and (not short or beside or sum(word.meaning is not None for word in words) > 1):
         return parts
-    # A short word inside an unknown one is mostly chance, like `city` in `scarcity`.
     for cut in range(1, len(text) - 3):
         tail = text[cut:]
-        if tail in known and (len(tail) >= 6 or tail in ("name", "email", "phone")):
+        if tail in known and (len(tail) >= 6 or tail in _CLEAR_AT_THE_END):
             return (*_split_compound(text[:cut]), tail)
-    for cut in range(len(text) - 1, 4, -1):
-        if text[:cut] in known:
-            return (text[:cut], *_split_compound(text[cut:]))
+    for cut in range(len(text) - 2, 2, -1):
+        head = text[:cut]
+        if head in known and (cut >= 6 or head in _CLEAR_AT_THE_START):
+            return (head, *_split_compound(text[cut:]))
     return (text,)
 
 
