@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from qedro_core.statements.words.lists import data, plain
@@ -82,19 +82,20 @@ def hints_in(table: str, columns: Sequence[str]) -> list[NameHint]:
 
     `table` is a dataset's name without its namespace, such as `db.schema.table` or a path.
     """
-    read = {name: _read_column(name) for name in columns}
-    if not any(column.main.meaning for column in read.values()):
-        return []
     table_words = _table_words(table)
+    inside = _container(table_words)
+    read = {name: _read_column(name, inside) for name in columns}
     subject = _subject_of_table(table_words, list(read.values()))
     prefixes = Counter(column.prefix for column in read.values())
     own_words = [word.text for word in table_words]
     own_words += [prefix for prefix, count in prefixes.items() if count * 2 > len(read) > 2]
+    # Beside `prenom_role`, `nom_role` is a person's too, whatever a role is.
+    named = {column.qualifiers for column in read.values() if "first_names" in column.main.lists} - {()}
     return [
         NameHint(name, meaning.key, meaning.value, column.main.text)
         for name, column in read.items()
         if (meaning := column.main.meaning)
-        and _subject_of_column(column, subject, own_words) >= meaning.needs
+        and (column.qualifiers in named or _subject_of_column(column, subject, own_words) >= meaning.needs)
     ]
 
 
@@ -165,17 +166,18 @@ def _table_words(table: str) -> tuple[_Word, ...]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _read_column(name: str) -> _Column:
+def _read_column(name: str, inside: str) -> _Column:
+    """`inside` is the last word of the table's name, if it is one that explains short names."""
     *outer, words = (_words(part) for part in name.split("."))
     if outer and not any(word.meaning or _is_telling(word) for word in words):
         words = (*outer.pop(), *words)  # as in `email.value`
     around = [word for part in outer[-2:] for word in part]
     prefix = words[0].text if words else ""
     people = any("people" in word.lists for word in (*around, *words))
-    main = _main_word(words)
+    main = _whole_name(words, _container(around) if around else inside) or _main_word(words)
     if main is None or main.meaning is None:
         return _Column(mentions_people=people, prefix=prefix)
-    others = [word for word in words if not word.meaning]
+    others = [word for word in words if not word.meaning and word.text not in main.text.split("_")]
     # An address only passes on whose it is: `billing_address.name` is judged like `billing.name`.
     around = [word for word in around if "lists_of_addresses" not in word.lists]
     subject = _named_subject(others, main.meaning)
@@ -183,6 +185,19 @@ def _read_column(name: str) -> _Column:
         subject = _named_subject(around, main.meaning)
     qualifiers = tuple(word.text for word in (*around, *others) if _is_telling(word))
     return _Column(main, subject, qualifiers, people, prefix)
+
+
+def _container(words: Sequence[_Word]) -> str:
+    """The key of `[alone_inside]` that the words end with, if any."""
+    last = words[-1].text if words else ""
+    return next((key for key in _lists()["alone_inside"] if last.endswith((key, f"{key}s", f"{key}es"))), "")
+
+
+def _whole_name(words: Sequence[_Word], inside: str) -> _Word | None:
+    """A name such as `login`, or `line1` in a table of addresses, that says nothing as part of a longer one."""
+    text = "_".join(word.text for word in words)
+    entry = _lists()["alone_inside"].get(inside, {}).get(text) or _lists()["alone"].get(text)
+    return _Word(text, meaning=_word(entry).meaning) if entry else None
 
 
 def _main_word(words: Sequence[_Word]) -> _Word | None:
@@ -197,8 +212,6 @@ def _main_word(words: Sequence[_Word]) -> _Word | None:
     elif words and "named_people" in words[-1].lists:
         at = len(words) - 1
         main = words[at]._replace(meaning=_AUTHOR)
-    elif len(words) == 1 and "parts_of_names" in words[0].lists:
-        return words[0]._replace(meaning=_known_words()["name"].meaning)
     else:
         return None
     before, after = _lists_of(words[:at]), _lists_of(words[at + 1 :])
@@ -206,7 +219,7 @@ def _main_word(words: Sequence[_Word]) -> _Word | None:
         "about" in before | after
         or "about_if_after" in after
         or ("keys_and_dates" in before | after and "life_events" not in main.lists)
-        or ("counters" in before and re.search("[^s]s$", main.text))
+        or ("counters" in before and any(re.search("[^s]s$", word.text) for word in words[1:]))
     )
     return None if only_mentioned else main
 
@@ -300,9 +313,14 @@ def _known_parts(text: str) -> tuple[str, ...]:
 
 
 @cache
+def _lists() -> dict[str, Any]:
+    return data(Path(__file__).with_name("column_names.toml"))
+
+
+@cache
 def _known_words() -> dict[str, _Word]:
     """Every spelling of every entry, without underscores."""
-    source = data(Path(__file__).with_name("column_names.toml"))
+    source = _lists()
     entries: dict[str, _Word] = {}
     for name, texts in source["words"].items():
         for text in texts.replace("_", "").split():
