@@ -180,7 +180,8 @@ def _read_column(name: str, inside: str) -> _Column:
     others = [word for word in words if not word.meaning and word.text not in main.text.split("_")]
     # An address only passes on whose it is: `billing_address.name` is judged like `billing.name`.
     around = [word for word in around if "lists_of_addresses" not in word.lists]
-    subject = _named_subject(others, main.meaning)
+    # An `author` is someone else than the table's subject, so it says nothing about the other columns.
+    subject = _Subject.PERSON if main.meaning is _AUTHOR else _named_subject(others, main.meaning)
     if subject is None:
         subject = _named_subject(around, main.meaning)
     qualifiers = tuple(word.text for word in (*around, *others) if _is_telling(word))
