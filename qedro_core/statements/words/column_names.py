@@ -238,7 +238,7 @@ def _named_subject(words: Sequence[_Word], meaning: _Meaning) -> _Subject | None
         return _Subject.LINKED_TO_PEOPLE
     if "machines_and_animals" in lists:
         return _Subject.MACHINE_OR_ANIMAL
-    if "organisations" in lists:
+    if "organisations" in lists and not ("workplaces" in lists and meaning.needs is _Subject.UNKNOWN):
         return _Subject.ORGANISATION
     return _Subject.UNKNOWN if "things" in lists else None
 
