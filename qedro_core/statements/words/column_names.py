@@ -7,13 +7,18 @@ column_names.toml.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from enum import IntEnum
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
-from unicodedata import normalize
+from functools import lru_cache
+from typing import NamedTuple
 
-from qedro_core.statements.words.lists import data, plain
+from qedro_core.statements.words.name_words import (
+    Meaning,
+    Subject,
+    Word,
+    lists_of,
+    look_up,
+    word_lists,
+    words_of,
+)
 
 
 class NameHint(NamedTuple):
@@ -26,44 +31,12 @@ class NameHint(NamedTuple):
     """The word of the name that gave the hint."""
 
 
-class _Subject(IntEnum):
-    """What a table or a column is about, from the least personal to the most."""
-
-    MACHINE_OR_ANIMAL = 0
-    ORGANISATION = 1
-    UNKNOWN = 2
-    LINKED_TO_PEOPLE = 3
-    PERSON = 4
-
-
-# The least that must be known about the subject before a word of each section counts as personal data.
-_SECTIONS = {
-    "always": _Subject.ORGANISATION,
-    "usually": _Subject.UNKNOWN,
-    "of_people": _Subject.LINKED_TO_PEOPLE,
-    "of_a_person": _Subject.PERSON,
-}
-
-
-class _Meaning(NamedTuple):
-    key: str
-    value: str
-    needs: _Subject
-
-
-class _Word(NamedTuple):
-    text: str
-    lists: frozenset[str] = frozenset()
-    """The lists under `[words]` that hold it."""
-    meaning: _Meaning | None = None
-
-
 class _Column(NamedTuple):
     """What a column's name says without its table."""
 
-    main: _Word = _Word("")
+    main: Word = Word("")
     """The word that names personal data, if it has a meaning."""
-    subject: _Subject | None = None
+    subject: Subject | None = None
     """Whose data it is, if the name says so."""
     qualifiers: tuple[str, ...] = ()
     """Its other words, which may name something that the lists do not know."""
@@ -74,7 +47,7 @@ class _Column(NamedTuple):
 _SUBJECT_LISTS = frozenset(
     {"people", "lists_of_addresses", "organisations", "things", "machines_and_animals"}
 )
-_AUTHOR = _Meaning("data_category", "identity", _Subject.ORGANISATION)
+_AUTHOR = Meaning("data_category", "identity", Subject.ORGANISATION)
 
 
 def hints_in(table: str, columns: Sequence[str]) -> list[NameHint]:
@@ -99,67 +72,63 @@ def hints_in(table: str, columns: Sequence[str]) -> list[NameHint]:
     ]
 
 
-def _subject_of_column(column: _Column, table: _Subject, own_words: Sequence[str]) -> _Subject:
-    if column.subject is _Subject.LINKED_TO_PEOPLE:
+def _subject_of_column(column: _Column, table: Subject, own_words: Sequence[str]) -> Subject:
+    if column.subject is Subject.LINKED_TO_PEOPLE:
         return max(column.subject, table)
     if column.subject is not None:
         return column.subject
     # In a table of students, `stud_name` is the student's name, but nobody knows what `widget_name` is.
     if all(any(word.startswith(text) for word in own_words) for text in column.qualifiers):
         return table
-    return min(table, _Subject.LINKED_TO_PEOPLE)
+    return min(table, Subject.LINKED_TO_PEOPLE)
 
 
-def _subject_of_table(words: Sequence[_Word], columns: Sequence[_Column]) -> _Subject:
+def _subject_of_table(words: Sequence[Word], columns: Sequence[_Column]) -> Subject:
     """Judges by the table's name, and by the columns that do not say whose they are."""
     own = [column.main for column in columns if column.subject is None]
-    sure = {word.meaning.value for word in own if word.meaning and word.meaning.needs <= _Subject.UNKNOWN}
+    sure = {word.meaning.value for word in own if word.meaning and word.meaning.needs <= Subject.UNKNOWN}
     has_names = "identity" in sure
-    anywhere = _lists_of(words)
+    anywhere = lists_of(words)
     last = next((word.lists for word in reversed(words) if word.lists & _SUBJECT_LISTS), frozenset[str]())
 
     if "people" in last:
         # Neither `customer_orders` nor, with the main word first, `type_client` lists people.
         lists_people = "people" in _last_telling(words) and "things" not in anywhere
-        return _Subject.PERSON if lists_people or sure else _Subject.LINKED_TO_PEOPLE
+        return Subject.PERSON if lists_people or sure else Subject.LINKED_TO_PEOPLE
     if "machines_and_animals" in _last_telling(words) and "people" not in anywhere:
-        return _Subject.MACHINE_OR_ANIMAL
+        return Subject.MACHINE_OR_ANIMAL
     if last & {"organisations", "lists_of_addresses"} and "organisations" in anywhere:
         if has_names or "people" in anywhere:
-            return _Subject.LINKED_TO_PEOPLE
-        names_someone = any(column.subject is _Subject.PERSON for column in columns)
-        return _Subject.UNKNOWN if names_someone else _Subject.ORGANISATION
+            return Subject.LINKED_TO_PEOPLE
+        names_someone = any(column.subject is Subject.PERSON for column in columns)
+        return Subject.UNKNOWN if names_someone else Subject.ORGANISATION
     if "lists_of_addresses" in last:
-        return _Subject.PERSON if sure else _Subject.LINKED_TO_PEOPLE
-    if not last and (has_names or "traits" in _lists_of(own)):
-        return _Subject.PERSON
+        return Subject.PERSON if sure else Subject.LINKED_TO_PEOPLE
+    if not last and (has_names or "traits" in lists_of(own)):
+        return Subject.PERSON
     mentioned = any(column.mentions_people for column in columns)
     if (
         has_names
         or anywhere & {"people", "personal_places", "dealings"}
         or (mentioned and (sure or not last))
     ):
-        return _Subject.LINKED_TO_PEOPLE
-    return _Subject.UNKNOWN
+        return Subject.LINKED_TO_PEOPLE
+    return Subject.UNKNOWN
 
 
-def _lists_of(words: Sequence[_Word]) -> frozenset[str]:
-    return frozenset().union(*(word.lists for word in words))
-
-
-def _is_telling(word: _Word) -> bool:
+def _is_telling(word: Word) -> bool:
     return len(word.text) > 2 and "neutral" not in word.lists
 
 
-def _last_telling(words: Sequence[_Word]) -> frozenset[str]:
+def _last_telling(words: Sequence[Word]) -> frozenset[str]:
     """The lists of the last word that is more than a prefix or a filler."""
     return next((word.lists for word in reversed(words) if _is_telling(word)), frozenset())
 
 
-def _table_words(table: str) -> tuple[_Word, ...]:
+def _table_words(table: str) -> tuple[Word, ...]:
     """The words of the last part that is not a partition, a number or a file's ending."""
     for part in reversed(re.split(r"[./\\]", table)):
-        words = () if "=" in part else _words(part)
+        words = () if "=" in part else words_of(part)
         if any(len(word.text) > 1 and "file_parts" not in word.lists for word in words):
             return words
     return ()
@@ -167,8 +136,8 @@ def _table_words(table: str) -> tuple[_Word, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _read_column(name: str, inside: str) -> _Column:
-    """`inside` is the last word of the table's name, if it is one that explains short names."""
-    *outer, words = (_words(part) for part in name.split("."))
+    """`inside` is the table's key in `[alone_inside]`, if it has one."""
+    *outer, words = (words_of(part) for part in name.split("."))
     if outer and not any(word.meaning or _is_telling(word) for word in words):
         words = (*outer.pop(), *words)  # as in `email.value`
     around = [word for part in outer[-2:] for word in part]
@@ -181,31 +150,33 @@ def _read_column(name: str, inside: str) -> _Column:
     # An address only passes on whose it is: `billing_address.name` is judged like `billing.name`.
     around = [word for word in around if "lists_of_addresses" not in word.lists]
     # An `author` is someone else than the table's subject, so it says nothing about the other columns.
-    subject = _Subject.PERSON if main.meaning is _AUTHOR else _named_subject(others, main.meaning)
+    subject = Subject.PERSON if main.meaning is _AUTHOR else _named_subject(others, main.meaning)
     if subject is None:
         subject = _named_subject(around, main.meaning)
     qualifiers = tuple(word.text for word in (*around, *others) if _is_telling(word))
     return _Column(main, subject, qualifiers, people, prefix)
 
 
-def _container(words: Sequence[_Word]) -> str:
+def _container(words: Sequence[Word]) -> str:
     """The key of `[alone_inside]` that the words end with, if any."""
     last = words[-1].text if words else ""
-    return next((key for key in _lists()["alone_inside"] if last.endswith((key, f"{key}s", f"{key}es"))), "")
+    return next(
+        (key for key in word_lists()["alone_inside"] if last.endswith((key, f"{key}s", f"{key}es"))), ""
+    )
 
 
-def _whole_name(words: Sequence[_Word], inside: str) -> _Word | None:
-    """A name such as `login`, or `line1` in a table of addresses, that says nothing as part of a longer one."""
+def _whole_name(words: Sequence[Word], inside: str) -> Word | None:
+    """A name that says nothing inside a longer one, such as `login`, or `line1` among addresses."""
     text = "_".join(word.text for word in words)
-    entry = _lists()["alone_inside"].get(inside, {}).get(text) or _lists()["alone"].get(text)
-    return _Word(text, meaning=_word(entry).meaning) if entry else None
+    entry = word_lists()["alone_inside"].get(inside, {}).get(text) or word_lists()["alone"].get(text)
+    return Word(text, meaning=look_up(entry).meaning) if entry else None
 
 
-def _main_word(words: Sequence[_Word]) -> _Word | None:
+def _main_word(words: Sequence[Word]) -> Word | None:
     """The word that names personal data, unless the other words show that the column only mentions it."""
     # The surest word wins, and then the last: `city_name` is a city, and `emergency_contact_phone` a phone.
     ranked = [
-        (max(word.meaning.needs, _Subject.UNKNOWN), -at) for at, word in enumerate(words) if word.meaning
+        (max(word.meaning.needs, Subject.UNKNOWN), -at) for at, word in enumerate(words) if word.meaning
     ]
     if ranked:
         at = -min(ranked)[1]
@@ -215,7 +186,7 @@ def _main_word(words: Sequence[_Word]) -> _Word | None:
         main = words[at]._replace(meaning=_AUTHOR)
     else:
         return None
-    before, after = _lists_of(words[:at]), _lists_of(words[at + 1 :])
+    before, after = lists_of(words[:at]), lists_of(words[at + 1 :])
     only_mentioned = (
         "about" in before | after
         or "about_if_after" in after
@@ -225,120 +196,19 @@ def _main_word(words: Sequence[_Word]) -> _Word | None:
     return None if only_mentioned else main
 
 
-def _named_subject(words: Sequence[_Word], meaning: _Meaning) -> _Subject | None:
+def _named_subject(words: Sequence[Word], meaning: Meaning) -> Subject | None:
     """Whose data the other words of a column's name say it is."""
-    lists = _lists_of(words)
-    if meaning.needs is _Subject.PERSON:
+    lists = lists_of(words)
+    if meaning.needs is Subject.PERSON:
         # `customer_group_name` names a group, whereas `store_manager_name` names a manager.
         if _last_telling(words) & {"people", "personal_places"}:
-            return _Subject.PERSON
+            return Subject.PERSON
     elif "people" in lists:
-        return _Subject.PERSON
+        return Subject.PERSON
     elif "personal_places" in lists:
-        return _Subject.LINKED_TO_PEOPLE
+        return Subject.LINKED_TO_PEOPLE
     if "machines_and_animals" in lists:
-        return _Subject.MACHINE_OR_ANIMAL
-    if "organisations" in lists and not ("workplaces" in lists and meaning.needs is _Subject.UNKNOWN):
-        return _Subject.ORGANISATION
-    return _Subject.UNKNOWN if "things" in lists else None
-
-
-_LETTERS = re.compile(r"[^\W\d_]+")
-_CAPITAL = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_LONGEST_PHRASE = 4
-_LONGEST_COMPOUND = 48
-_CLEAR_AT_THE_START = frozenset({"email", "phone", "birth", "ville", "handy", "nom"})
-_CLEAR_AT_THE_END = frozenset({"email", "phone", "name"})
-
-
-def _words(name: str) -> tuple[_Word, ...]:
-    """The words of a name. Words that together make an entry of the lists count as one."""
-    known = _known_words()
-    pieces = [piece for letters in _LETTERS.findall(normalize("NFC", name)) for piece in _pieces(letters)]
-    words = []
-    start = 0
-    while start < len(pieces):
-        end = min(len(pieces), start + _LONGEST_PHRASE)
-        while end > start + 1 and "".join(pieces[start:end]) not in known:
-            end -= 1
-        words.append(_word("_".join(pieces[start:end])))
-        start = end
-    return tuple(words)
-
-
-@lru_cache(maxsize=1 << 16)
-def _pieces(letters: str) -> tuple[str, ...]:
-    parts = (part for text in plain(_CAPITAL.sub(" ", letters)).split() for part in _split_compound(text))
-    return tuple(part for part in parts if "links" not in _word(part).lists)
-
-
-@lru_cache(maxsize=1 << 16)
-def _word(text: str) -> _Word:
-    return _known_words().get(text.replace("_", ""), _Word(text))._replace(text=text)
-
-
-@lru_cache(maxsize=1 << 16)
-def _split_compound(text: str) -> tuple[str, ...]:
-    """Cuts words that were run together, such as `kundenvorname`."""
-    known = _known_words()
-    if text in known or not 5 <= len(text) <= _LONGEST_COMPOUND:
-        return (text,)
-    # A short word inside another is mostly chance, like `age` in `lineage` and `city` in `scarcity`.
-    parts = _known_parts(text)
-    words = [known[part] for part in parts]
-    short = [word for word in words if word.meaning and len(word.text) < 4]
-    beside = {"people", "personal_places", "counters"} & _lists_of(words)
-    if parts and (not short or beside or sum(word.meaning is not None for word in words) > 1):
-        return parts
-    for cut in range(1, len(text) - 3):
-        tail = text[cut:]
-        if tail in known and (len(tail) >= 6 or tail in _CLEAR_AT_THE_END):
-            return (*_split_compound(text[:cut]), tail)
-    for cut in range(len(text) - 2, 2, -1):
-        head = text[:cut]
-        if head in known and (cut >= 6 or head in _CLEAR_AT_THE_START):
-            return (head, *_split_compound(text[cut:]))
-    return (text,)
-
-
-@lru_cache(maxsize=1 << 16)
-def _known_parts(text: str) -> tuple[str, ...]:
-    """The text as a row of known words, or nothing."""
-    known = _known_words()
-    if text in known:
-        return (text,)
-    for cut in range(len(text) - 2, 1, -1):
-        if text[:cut] in known and (rest := _known_parts(text[cut:])):
-            return (text[:cut], *rest)
-    return ()
-
-
-@cache
-def _lists() -> dict[str, Any]:
-    return data(Path(__file__).with_name("column_names.toml"))
-
-
-@cache
-def _known_words() -> dict[str, _Word]:
-    """Every spelling of every entry, without underscores."""
-    source = _lists()
-    entries: dict[str, _Word] = {}
-    for name, texts in source["words"].items():
-        for text in texts.replace("_", "").split():
-            entries[text] = _Word(text, entries.get(text, _Word(text)).lists | {name})
-    for section, needs in _SECTIONS.items():
-        for key, values in source[section].items():
-            for value, texts in values.items():
-                for text in texts.replace("_", "").split():
-                    entries[text] = entries.get(text, _Word(text))._replace(
-                        meaning=_Meaning(key, value, needs)
-                    )
-    return {spelling: word for text, word in entries.items() for spelling in _spellings(text)} | entries
-
-
-def _spellings(text: str) -> list[str]:
-    if len(text) < 4:
-        return []
-    endings = ("s", "n", "es") if text.endswith("e") else ("s", "es", "en")
-    stems = {text, re.sub("(?<=[aou])e", "", text)} if len(text) > 6 else {text}
-    return [stem + ending for stem in stems for ending in ("", *endings)]
+        return Subject.MACHINE_OR_ANIMAL
+    if "organisations" in lists and not ("workplaces" in lists and meaning.needs is Subject.UNKNOWN):
+        return Subject.ORGANISATION
+    return Subject.UNKNOWN if "things" in lists else None

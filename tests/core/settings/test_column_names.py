@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from qedro_core import statements
+from qedro_core.statements.words.column_names import NameHint, hints_in
+from qedro_core.statements.words.name_words import look_up, word_lists
+from tests.support.column_names import SCHEMAS, score
+
+
+def hinted(table, columns):
+    return " ".join(hint.column for hint in hints_in(table, columns.split()))
+
+
+@pytest.mark.parametrize("part", ["tuning", "held-out"])
+def test_public_schemas_meet_both_targets(part):
+    result = score((SCHEMAS / part).glob("*.txt"))
+    assert result.found / result.identifiers >= 0.80, result.missed
+    assert result.right / result.proposed >= 0.75, result.wrong
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "word"),
+    [
+        ("firstname", "identity", "firstname"),
+        ("FIRST_NAME", "identity", "first_name"),
+        ("Kundenvorname", "identity", "vorname"),
+        ("dateNaissance", "identity", "naissance"),
+        ("date_of_birth", "identity", "date_birth"),
+        ("Pre\u0301nom", "identity", "prenom"),
+        ("Straße", "contact", "strasse"),
+        ("cust_phone2", "contact", "phone"),
+        ("billing_address.city", "contact", "city"),
+        ("email.value", "contact", "email"),
+        ("notification_email", "contact", "email"),
+        ("emergency_contact_phone", "contact", "phone"),
+        ("NACHN", "identity", "nachn"),
+        ("num_secu", "identification", "num_secu"),
+        ("ip_address", "device", "ip_address"),
+    ],
+)
+def test_spellings(column, value, word):
+    assert hints_in("t", [column]) == [NameHint(column, "data_category", value, word)]
+
+
+def test_a_special_category_has_its_own_key():
+    assert hints_in("personal", ["Konfession"]) == [
+        NameHint("Konfession", "special_category", "religious-or-philosophical-beliefs", "konfession")
+    ]
+
+
+def test_a_name_that_only_mentions_a_word_gives_no_hint():
+    columns = (
+        "email_sent_count is_phone_verified file_name email_notification nb_emails num_emails address_id "
+        "password_changed_at customer_group_name smtp_password wallet_address last_login lineage capacity"
+    )
+    assert hinted("customers", columns) == ""
+
+
+@pytest.mark.parametrize(
+    ("table", "columns", "expected"),
+    [
+        ("shop.public.customers", "id name city", "name city"),
+        ("shop.customers.products", "id name city", ""),
+        ("exports/clients/day=2026-01-01/part-0001.snappy.parquet", "nom ville", "nom ville"),
+        ("type_client", "nom", ""),
+        ("customer_orders", "name city", "city"),
+        ("stores", "name phone city", ""),
+        ("stores", "name manager_name", "manager_name"),
+        ("employees", "office_phone company_name", "office_phone"),
+        ("books", "name author", "author"),
+        ("tiere", "name geburtsdatum", ""),
+        ("hosts", "name mac_address ip_address", ""),
+        ("logins", "mac_address ip_address", "ip_address"),
+        ("t", "name city", ""),
+        ("t", "name vorname ort", "name vorname ort"),
+        ("t", "col_nom col_prenom col_ville", "col_nom col_prenom col_ville"),
+        ("KNA1", "KUNNR NAME1 ORT01", "NAME1 ORT01"),
+        ("addresses", "id line1", "line1"),
+        ("invoices", "id line1", ""),
+    ],
+)
+def test_the_table_and_the_other_columns_decide(table, columns, expected):
+    assert hinted(table, columns) == expected
+
+
+def test_odd_names_give_no_hint():
+    assert hints_in("", ["", ".", "..a", "123", "名前", "x" * 100_000, "ab" * 24]) == []
+
+
+def test_the_lists_use_only_known_values_and_entries():
+    terms = yaml.safe_load(Path(statements.__file__).with_name("vocabulary.yaml").read_bytes())["terms"]
+    lists = word_lists()
+    for section in ("always", "usually", "of_people", "of_a_person"):
+        for key, values in lists[section].items():
+            assert set(values) <= set(terms[key]["values"])
+    for short_names in (lists["alone"], *lists["alone_inside"].values()):
+        assert all(look_up(entry).meaning for entry in short_names.values())
