@@ -3,6 +3,7 @@
 from qedro_core.api.comparisons import diff, gate, new_gaps
 from qedro_core.api.reading import Evidence, iter_events, read
 from qedro_core.api.reports import erasure, events, init, provenance, quality, register, ropa
+from qedro_core.api.reviews import approve, ask, suggest
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.scan import Reading
 from qedro_core.formats.base import Format, Style
@@ -69,6 +70,8 @@ __all__ = [
     "Unreadable",
     "UsageError",
     "__version__",
+    "approve",
+    "ask",
     "copy_demo",
     "declaration",
     "diff",
@@ -91,6 +94,7 @@ __all__ = [
     "register",
     "render",
     "ropa",
+    "suggest",
     "translatable",
     "translatable_count",
     "write",

@@ -6,6 +6,7 @@ from hypothesis import Phase, settings
 import qedro_core
 from tests.support.lineage import Estate
 from tests.support.postgres import running_postgres
+from tests.support.reviews import Company
 
 # Shrinking a failing example can take minutes.
 settings.register_profile(
@@ -51,6 +52,11 @@ def postgres():
 def estate(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Estate(tmp_path)
+
+
+@pytest.fixture
+def company(estate):
+    return Company(estate)
 
 
 @pytest.fixture

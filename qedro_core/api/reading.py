@@ -8,11 +8,13 @@ from typing import Any, final
 
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.envelope import EnvelopeDecoder, load_leniently
+from qedro_core.evidence.facets.columns import COLUMN_READERS
 from qedro_core.evidence.fold import no_cycle_collection
 from qedro_core.evidence.history import History, ReadingAccount
 from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.scan import Reading, Scan
 from qedro_core.evidence.settle import settle
+from qedro_core.model.facts import FacetReader
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, optional_moment
 from qedro_core.output.writing import StrPath
@@ -48,11 +50,17 @@ Sources = Locations | Evidence
 
 def read(sources: Locations, *, reading: Reading | None = None) -> Evidence:
     """Read all events of the sources, for reports with any config and any window."""
-    return _read(sources, Window(), reading or Reading())
+    return _read(sources, Window(), reading or Reading(), facet_readers(columns=True))
 
 
 def history_of(
-    sources: Sources, window: Window, reading: Reading | None, settings: Settings, *, all_history: bool
+    sources: Sources,
+    window: Window,
+    reading: Reading | None,
+    settings: Settings,
+    *,
+    all_history: bool,
+    columns: bool = False,
 ) -> tuple[History, list[str]]:
     """The history, and the paths that it was read from.
 
@@ -61,7 +69,7 @@ def history_of(
     documents = settings.files  # These may lie among the events.
     if not isinstance(sources, Evidence):
         asked = Window(None, window.until) if all_history else window
-        evidence = _read(sources, asked, reading or Reading(), documents)
+        evidence = _read(sources, asked, reading or Reading(), facet_readers(columns=columns), documents)
         account = evidence._account
     elif reading:
         raise UsageError("the sources have been read already: give `reading` to read(), not to the report")
@@ -94,11 +102,19 @@ def iter_events(
                 on_problem(f"{problem.place}: {problem.message}")
 
 
-def _read(sources: Locations, window: Window, reading: Reading, documents: Sequence[Path] = ()) -> Evidence:
+def facet_readers(*, columns: bool) -> list[FacetReader]:
+    return [*plugins().collected("qedro_facet_readers"), *(COLUMN_READERS if columns else ())]
+
+
+def _read(
+    sources: Locations,
+    window: Window,
+    reading: Reading,
+    readers: Sequence[FacetReader],
+    documents: Sequence[Path] = (),
+) -> Evidence:
     locations = [] if sources is NO_SOURCES else _locations(sources)
-    scan = Scan(
-        _open(locations, window, reading, documents), plugins().collected("qedro_facet_readers"), reading
-    )
+    scan = Scan(_open(locations, window, reading, documents), readers, reading)
     evidence = Evidence()
     with no_cycle_collection():
         evidence._ledger, evidence._account, evidence._folder = scan.run(), scan.account, os.getcwd()

@@ -6,16 +6,17 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol, TypedDict, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Literal, Unpack, overload
 
-from qedro_core.api.options import day_of, entity_of, paths_of, settings_if_valid, settings_of, window_of
-from qedro_core.api.reading import NO_SOURCES, Evidence, Sources, history_of
+from qedro_core.api.building import R, RecordOptions, RecordRequest, report_from
+from qedro_core.api.options import day_of, paths_of, settings_if_valid, settings_of, window_of
+from qedro_core.api.reading import Evidence, Sources
 from qedro_core.errors import UsageError
-from qedro_core.evidence.fold import no_cycle_collection
 from qedro_core.evidence.history import History
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.times import When, Window
 from qedro_core.output.writing import StrPath, protect, write_files
+from qedro_core.reports.views import VIEWS, view_of
 from qedro_core.resources.shipped import shipped
 from qedro_core.statements.config import CONFIG_NAMES, Settings
 from qedro_core.statements.registers.register import load_register
@@ -29,33 +30,6 @@ if TYPE_CHECKING:
     from qedro_core.reports.quality.quality import Quality
     from qedro_core.reports.register_reading import RegisterReading
     from qedro_core.reports.ropa.record import Record
-    from qedro_core.reports.scope import Scope
-
-
-class _HasScope(Protocol):
-    @property
-    def scope(self) -> "Scope": ...
-
-
-class _RecordOptions(TypedDict, total=False):
-    """The options of `ropa` other than `view`, which decides the type of its result."""
-
-    config: StrPath | None
-    vocabulary: StrPath | None
-    activities: StrPath | None
-    since: When | None
-    until: When | None
-    days: int | None
-    reading: Reading | None
-    lang: str | None
-    register: StrPath | Iterable[StrPath]
-    controller: str | None
-    as_of: str | date | None
-
-
-R = TypeVar("R", bound=_HasScope)
-
-_VIEWS = ("art30", "purposes", "deployer", "authority")
 
 
 def events(
@@ -76,7 +50,7 @@ def events(
         if sources is None
         else Settings(language=settings_if_valid(lang).language)
     )
-    return _report(build_events, sources, window_of(since, until, days), reading, settings)
+    return report_from(build_events, sources, window_of(since, until, days), reading, settings)
 
 
 @overload
@@ -84,28 +58,28 @@ def ropa(
     sources: Sources | None = None,
     *,
     view: Literal["art30"] = ...,
-    **options: Unpack[_RecordOptions],
+    **options: Unpack[RecordOptions],
 ) -> "Record": ...
 @overload
 def ropa(
     sources: Sources | None = None,
     *,
     view: Literal["purposes", "authority"],
-    **options: Unpack[_RecordOptions],
+    **options: Unpack[RecordOptions],
 ) -> "PurposesView": ...
 @overload
 def ropa(
     sources: Sources | None = None,
     *,
     view: Literal["deployer"],
-    **options: Unpack[_RecordOptions],
+    **options: Unpack[RecordOptions],
 ) -> "DeployerView": ...
 @overload
 def ropa(
     sources: Sources | None = None,
     *,
     view: str,
-    **options: Unpack[_RecordOptions],
+    **options: Unpack[RecordOptions],
 ) -> "Record | PurposesView | DeployerView": ...
 def ropa(
     sources: Sources | None = None,
@@ -124,36 +98,22 @@ def ropa(
     lang: str | None = None,
 ) -> "Record | PurposesView | DeployerView":
     """Build the Art. 30 record: one entry for each job, each purpose, or each AI use case."""
-    from qedro_core.reports.ropa.build import build_record
-
-    if view not in _VIEWS:
-        raise UsageError(f"there is no view '{view}': use one of {', '.join(_VIEWS)}")
-    window, settings = (
-        window_of(since, until, days),
-        settings_of(config, vocabulary, activities, paths_of(register), lang),
-    )
-    today, entity = day_of(as_of), entity_of(controller, settings)
-
-    def build(history: History) -> "Record | PurposesView | DeployerView":
-        built = build_record(history, settings, today, entity)
-        record = built.record
-        if view == "purposes":
-            from qedro_core.reports.purposes.build import purposes_view
-
-            return purposes_view(built, settings)
-        if view == "authority":
-            from qedro_core.reports.purposes.authority import AuthorityView
-            from qedro_core.reports.purposes.build import entry_members
-
-            shown = tuple(heading for register in settings.registers for heading in register.for_authority)
-            return AuthorityView(**entry_members(built, settings, view), as_of=today, further_shown=shown)
-        if view == "deployer":
-            from qedro_core.reports.deployer import deployer_view
-
-            return deployer_view(record)
-        return record
-
-    return _report(build, sources, window, reading, settings)
+    if view not in VIEWS:
+        raise UsageError(f"there is no view '{view}': use one of {', '.join(VIEWS)}")
+    options: RecordOptions = {
+        "config": config,
+        "vocabulary": vocabulary,
+        "activities": activities,
+        "register": register,
+        "controller": controller,
+        "as_of": as_of,
+        "since": since,
+        "until": until,
+        "days": days,
+        "reading": reading,
+        "lang": lang,
+    }
+    return RecordRequest(options).report(sources, partial(view_of, view))
 
 
 def quality(
@@ -172,7 +132,7 @@ def quality(
 
     window, settings = window_of(since, until, days), settings_of(config, lang=lang)
     wanted = [domains] if isinstance(domains, str) else sorted(set(domains))
-    return _report(
+    return report_from(
         partial(build_quality, settings=settings, wanted=wanted), sources, window, reading, settings
     )
 
@@ -245,7 +205,7 @@ def init(
         if os.path.lexists(rival):
             raise UsageError(f"{rival} exists, and is never overwritten: name another file with --out")
     settings = Settings(registers=tuple(map(load_register, paths_of(register))))
-    record = _report(
+    record = report_from(
         lambda history: build_record(history, settings, day_of(None)).record,
         sources,
         window_of(since, until, days),
@@ -287,7 +247,7 @@ def _trace(
 ) -> R:
     if depth < 1:
         raise UsageError(f"--depth must be at least 1, not {depth}")
-    return _report(
+    return report_from(
         lambda history: build(history, settings, dataset, depth),
         sources,
         window,
@@ -295,23 +255,3 @@ def _trace(
         settings,
         all_history=True,
     )
-
-
-def _report(
-    build: Callable[[History], R],
-    sources: Sources | None,
-    window: Window,
-    reading: Reading | None,
-    settings: Settings,
-    *,
-    all_history: bool = False,
-) -> R:
-    if sources is None:
-        sources = settings.sources or (NO_SOURCES if settings.registers else ())
-    with no_cycle_collection():
-        history, paths = history_of(sources, window, reading, settings, all_history=all_history)
-        report = build(history)
-    report.scope.read_as(history.account)
-    vars(report).update(_settings=settings, _language=settings.language)
-    protect(report, [*settings.files, *paths])
-    return report

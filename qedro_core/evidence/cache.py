@@ -26,7 +26,9 @@ class Cache:
         places = sorted(
             place if "://" in place else f"{os.path.abspath(place)} {place}" for place in locations
         )
-        self._path = folder / f"{_digest(places).hex()[:32]}.qedro-cache"
+        # Commands that read other facets get a file of their own, and do not undo each other's work.
+        facets = sorted({reader.key for reader in readers})
+        self._path = folder / f"{_digest([*places, *facets]).hex()[:32]}.qedro-cache"
         self._stamp = CACHE_MAGIC + _digest([__version__, msgspec.__version__, *_code_of(readers)])
 
     def load(self) -> Ledger:

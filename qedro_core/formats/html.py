@@ -38,7 +38,9 @@ def render(document: doc.Document, style: Style) -> bytes:
         "words": words,
         "svg": _svg,
     }
-    environment.tests |= {kind.__name__: _instance_test(kind) for kind in (doc.Table, doc.Facts, doc.Diagram)}
+    environment.tests |= {
+        kind.__name__: _instance_test(kind) for kind in (doc.Table, doc.Facts, doc.Diagram, doc.Verbatim)
+    }
     script = (_TEMPLATES / "page.js").read_text(encoding="utf-8")
     annexes = [block for block in document.blocks if isinstance(block, doc.Table) and block.annex]
     page = environment.get_template("page.html").render(

@@ -43,6 +43,9 @@ def _blocks(document: doc.Document, style: Style) -> Iterator[str]:
             yield from _table(block, block.title)
         elif isinstance(block, doc.Facts):
             yield from (f"## {_text(block.title)}", _list(block.lines))
+        elif isinstance(block, doc.Verbatim):
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
+            yield "\n".join((fence, *map(printable, block.text.split("\n")), fence))
         elif isinstance(block, doc.Paragraph):
             yield _text(block.text)
     yield from (f"## {document.scope.title}", _list(document.scope.lines), _text(document.scope.limits))

@@ -99,6 +99,8 @@ def _lines(facts: Any) -> list[tuple[str, Text]]:
 
 
 def _block(block: doc.Block) -> dict[str, Any] | None:
+    if isinstance(block, doc.Verbatim):
+        return {"kind": "verbatim", "text": "\n".join(map(printable, block.text.split("\n")))}
     if isinstance(block, doc.Paragraph):
         return {"kind": "paragraph", "text": printable(block.text)}
     title = printable(block.title)

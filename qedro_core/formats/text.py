@@ -39,6 +39,8 @@ class _TextWriter:
                 yield from self._table(block)
             elif isinstance(block, doc.Facts):
                 yield [*self._heading(printable(block.title)), *self._labelled(block.lines, 2)]
+            elif isinstance(block, doc.Verbatim):
+                yield map(printable, block.text.split("\n"))
             elif isinstance(block, doc.Paragraph):
                 yield self._wrap(printable(block.text))
         left_out = (

@@ -27,6 +27,8 @@ def render(document: doc.Document, style: Style) -> bytes:
     for block in document.blocks:
         if isinstance(block, doc.Facts):
             facts += (doc.Row([f"{block.title}: {label}", cell]) for label, cell in block.lines)
+        elif isinstance(block, doc.Verbatim):
+            facts.append(doc.Row([say("Note"), doc.Items(block.text.split("\n"), stacked=True)]))
         elif isinstance(block, doc.Paragraph):
             facts.append(doc.Row([say("Note"), block.text]))
     book.table(

@@ -65,6 +65,10 @@ class Paragraph(Struct, frozen=True):
     text: str
 
 
+class Verbatim(Paragraph, frozen=True):
+    """Lines to copy, such as rules for the config. They keep their breaks and their indents."""
+
+
 class Facts(Struct, frozen=True):
     title: str
     lines: Sequence[Line]

@@ -142,6 +142,10 @@ FIELDS = (
     ),
 )
 
+PERSONAL = Field(
+    key="personal_data", label=translatable("holds personal data"), kind="classification", holders=()
+)
+"""Says that a dataset holds personal data, and leaves its categories open. Its one value is `yes`."""
 BY_KEY = {field.key: field for field in FIELDS}
 
 

@@ -8,6 +8,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.wording import translatable_count
 
 NONE = "none"
+YES = "yes"
 
 _UNITS = {
     "year": translatable_count("{count} year", "{count} years"),

@@ -13,6 +13,7 @@ from qedro_core.formats.base import Format, Style
 from qedro_core.model.document import Document
 from qedro_core.model.storage import drafted
 from qedro_core.plugins import plugins
+from qedro_core.statements.config import Settings
 from qedro_core.statements.glossary import with_words_of
 from qedro_core.wording import ENGLISH, current_language, drawing_in, say
 from qedro_core.wording.locales import installed_languages, load_language
@@ -46,13 +47,29 @@ def render(report: Described, format: str = "text", style: Style | None = None) 
     if format not in known:
         raise UsageError(f"there is no format '{format}': use one of {', '.join(known)}")
     style, made_with = style or Style(), getattr(report, "__dict__", {})
-    code = style.language or made_with.get("_language")
-    language = load_language(checked_language(code)) if code else current_language()
     try:
-        with drawing_in(language), with_words_of(made_with.get("_settings")):
+        with drawing_with(style.language or made_with.get("_language"), made_with.get("_settings")):
             return known[format].render(_with_mark_explained(report.document(), style), style)
     except OSError as error:
         raise QedroError(f"cannot make the {format} output: {cause(error)}") from None
+
+
+@contextmanager
+def drawing_with(code: str | None, settings: Settings | None) -> Iterator[None]:
+    """Inside it, text is in this language, and values have the words that the settings give them."""
+    with (
+        drawing_in(load_language(checked_language(code)) if code else current_language()),
+        with_words_of(settings),
+    ):
+        yield
+
+
+def local_path(target: StrPath) -> Path:
+    if "://" in os.fspath(target):
+        raise UsageError(f"cannot write to {target}: give a local path, and upload the file afterwards")
+    if not os.fspath(target):
+        raise UsageError("the path to write to is empty")
+    return Path(target)
 
 
 def checked_language(code: str | None) -> str:
@@ -81,9 +98,7 @@ def write(
     """Write one file or several, all whole or none at all. None may be one that the report was made from."""
     paths = [path] if isinstance(path, str | os.PathLike) else list(path)
     for target in paths:
-        if "://" in os.fspath(target):
-            raise UsageError(f"cannot write to {target}: give a local path, and upload the file afterwards")
-        if _is_among(target, getattr(report, "__dict__", {}).get("_inputs", ())):
+        if _is_among(local_path(target), getattr(report, "__dict__", {}).get("_inputs", ())):
             raise UsageError(
                 f"{target} is an input of this report, and is never overwritten: choose another name"
             )

@@ -1,4 +1,7 @@
-"""Classifies datasets from their tags, the catalogues and the config. Nothing is inferred."""
+"""Classifies datasets from their tags, the catalogues, the config and owners' answers.
+
+Nothing is inferred.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,18 +11,23 @@ from functools import cache
 from qedro_core.evidence.history import History
 from qedro_core.evidence.tags import TagUsage, dataset_tags
 from qedro_core.model.facts import Tag
+from qedro_core.model.fields import PERSONAL
 from qedro_core.model.findings import Finding, SubjectKind
 from qedro_core.model.identity import Name
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment, optional_moment
 from qedro_core.model.values import NONE
+from qedro_core.record.answers import Answers, answer_given
 from qedro_core.record.findings import CONFIG_DISAGREES, RULE_HIDDEN, UNRECOGNISED
+from qedro_core.record.gaps import Gap
 from qedro_core.record.values import Classified, Label
 from qedro_core.statements.catalogs import fits
 from qedro_core.statements.config import Settings
 from qedro_core.statements.entries import ConfigEntry, split_values
+from qedro_core.statements.reviews.items import without
 from qedro_core.statements.rules import DatasetRules
 from qedro_core.statements.shapes import nearest
+from qedro_core.statements.tag_meanings import TagMeanings
 from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.statements.words.periods import comparable
 from qedro_core.wording import some, translatable
@@ -28,7 +36,9 @@ from qedro_core.wording import some, translatable
 class Classifier:
     """Gives each dataset its labels, and remembers the tags and catalogue entries that it could not use."""
 
-    def __init__(self, history: History, settings: Settings) -> None:
+    def __init__(self, history: History, settings: Settings, answers: Answers | None = None) -> None:
+        self.tag_meanings = TagMeanings(settings.tags)
+        self.answer_gaps: dict[str, list[Gap]] = defaultdict(list)
         self.rules = DatasetRules(settings.datasets)
         self.unused_tags: set[str] = set()
         self.unmapped_labels: set[str] = set()
@@ -38,6 +48,14 @@ class Classifier:
         self._vocabulary = settings.vocabulary
         self._order = {key: place for place, key in enumerate(settings.vocabulary.classification)}
         self._tags = dataset_tags(history)
+        self._answers = answers or Answers(settings.reviews, settings.vocabulary)
+        self._answered_as: dict[str, list[str]] = defaultdict(list)
+        if answered := self._answers.subjects("dataset"):
+            spelt = {str(name): own for own, names in history.names.spellings.items() for name in names}
+            for text in answered:
+                self._answered_as[str(spelt.get(text) or history.names.find(Name.parse(text)) or "")].append(
+                    text
+                )
         self._catalogued: dict[Name, list[Label]] = defaultdict(list)
         self._disagreements: dict[Name, list[Finding]] = defaultdict(list)
         if settings.catalogs:
@@ -54,11 +72,16 @@ class Classifier:
                 for label in subjects
             )
             and not any(
-                label.key == "special_category" or (label.key == "data_category" and label.column)
+                label.key in ("special_category", PERSONAL.key)
+                or (label.key == "data_category" and label.column)
                 for label in labels
                 if label.value != NONE
             )
         )
+
+    def answered_as(self, dataset: str) -> list[str]:
+        """The names that the dataset had in the workbooks that classify it."""
+        return self._answered_as.get(dataset, [])
 
     def findings(self, dataset: Name) -> list[Finding]:
         values = dict.fromkeys(
@@ -72,8 +95,15 @@ class Classifier:
         if rule := self.rules.first(self._history.names_of(dataset)):
             labels += self._configured(dataset, rule, labels)
             self._disagreements[dataset] += self._hidden_rules(dataset, rule, labels)
+        if self._answered_as and str(dataset) in self._answered_as:
+            labels += self._answered(dataset, labels)
         labels.sort(
-            key=lambda label: (self._order[label.key], label.value, label.provenance, label.column or "")
+            key=lambda label: (
+                self._order.get(label.key, len(self._order)),
+                label.value,
+                label.provenance,
+                label.column or "",
+            )
         )
         return tuple(dict.fromkeys(labels))
 
@@ -81,8 +111,10 @@ class Classifier:
         usages: dict[tuple[str, str, str | None], TagUsage] = {}
         for tag, usage in tags.items():
             key = tag.key.lower()
+            meanings = self.tag_meanings.of(key, tag.value)
+            yield from (label for meaning in meanings for label in self._meant(meaning, tag, usage))
             if key not in self._order:
-                self.unused_tags.add(key)
+                self.unused_tags.update(() if meanings else [key])
                 continue
             if not (values := split_values(key, tag.value)):
                 self.unused_tags.add(f"{key}={tag.value}")
@@ -104,6 +136,44 @@ class Classifier:
                 last_seen=moment(usage.last),
                 withdrawn=optional_moment(usage.withdrawn),
             )
+
+    def _meant(self, meaning: ConfigEntry, tag: Tag, usage: TagUsage) -> Iterator[Label]:
+        name = f"{tag.key}={tag.value}" if meaning.id.endswith("*") else meaning.id
+        for key, values in meaning.values.items():
+            for value in values:
+                yield Label(
+                    key=key,
+                    value=value,
+                    provenance=Origin.DECLARED,
+                    unrecognised=self._vocabulary.lacks_written(key, value),
+                    column=tag.column,
+                    declared_by=(f"the tag '{name}'",),
+                    last_seen=moment(usage.last),
+                    withdrawn=optional_moment(usage.withdrawn),
+                    tag=name,
+                )
+
+    def _answered(self, dataset: Name, known: list[Label]) -> list[Label]:
+        added: list[Label] = []
+        for key, given in self._answers.by_field("dataset", self._answered_as[str(dataset)]).items():
+            others = values_in_force(known, key)
+            applied, gaps = self._answers.outcome(given, others, others)
+            for gap in gaps:
+                what = translatable("{dataset}: {problem}", dataset=str(dataset), problem=gap.what)
+                self.answer_gaps[str(dataset)].append(gap._replace(what=what, field="data_category"))
+            added += (
+                Label(
+                    key=key,
+                    value=str(value),
+                    provenance=Origin.DECLARED,
+                    unrecognised=False,
+                    declared_by=(applied.by or "an answer",),
+                    answer=answer_given(applied),
+                )
+                for value in (without(key, applied.value, others, self._vocabulary) if applied else ())
+                if applied
+            )
+        return added
 
     def _configured(self, dataset: Name, rule: ConfigEntry, known: list[Label]) -> list[Label]:
         added: list[Label] = []
@@ -191,6 +261,10 @@ class Classifier:
                 )
 
 
+def values_in_force(labels: Iterable[Label], key: str) -> tuple[str, ...]:
+    return tuple(sorted({label.value for label in labels if label.key == key and not label.withdrawn}))
+
+
 @dataclass(slots=True)
 class _ValueUse:
     """The datasets that have one value. Dicts keep them in order and without repeats."""
@@ -214,7 +288,7 @@ def summarised(
                 use = uses[label.key, label.value, label.provenance]
                 (use.writes if written else use.reads)[dataset] = None
                 use.labels.append(label)
-    items = vocabulary.classification
+    items = vocabulary.classification | {PERSONAL.key: None}
     order = list(items)
     return tuple(
         Classified(

@@ -54,7 +54,8 @@ def build_entry(
         stated_basis,
     )
     includes = sorted({runs.purpose.value for _, runs in jobs if runs.purpose.value})
-    purpose = (described.text("purpose") or ", ".join(includes) or None) if group.is_row else group.key.name
+    of_jobs = ", ".join(includes) if group.is_row else group.key.name
+    purpose = described.text("purpose") or of_jobs or None
     origins = {*(job.provenance for job in evidence), *(activity.purpose.provenance for activity in declared)}
     if purpose and purpose not in includes and not declared:
         origins.add(Origin.DECLARED)
@@ -67,8 +68,9 @@ def build_entry(
     entry_id = str(group.key)
     found = [
         *gaps(work, vocabulary),
-        *disputes(work, stated_basis, vocabulary, is_row=group.is_row),
+        *disputes(work, stated_basis, vocabulary, of_owner=group.is_row or bool(group.reviewed.answers)),
         *_questions(group, settings, newest_event),
+        *group.reviewed.gaps,
     ]
     ran = any(job.runs for job in evidence)
 
@@ -105,7 +107,7 @@ def build_entry(
         joint_controllers=described.statement("joint_controllers"),
         on_behalf_of=described.statement("on_behalf_of"),
         dpia=described.statement("dpia"),
-        controller=group.key.controller,
+        controller=group.controller,
         includes=tuple(includes),
         evidenced=ran and not declared and all(activity.evidenced for activity in activities),
         silent=not (jobs or group.declared or group.has_ended),
@@ -115,6 +117,7 @@ def build_entry(
         last_changed=_day(described, "last_changed"),
         ended=_day(described, "ended"),
         further=_further(described, settings),
+        answers=tuple(group.reviewed.answers),
     )
 
 
@@ -142,7 +145,7 @@ def _legal_bases(of_activities: list[Claim], stated: Claim) -> list[Claim]:
 
 def _questions(group: Group, settings: Settings, newest_event: datetime | None) -> Iterator[Gap]:
     """The open items that are about the entry itself, and not about an item of Art. 30."""
-    if settings.controllers and not group.key.controller:
+    if settings.controllers and not group.controller:
         named = group.described.text("controller")
         what = (
             translatable("Its controller '{name}' is none of those in the config.", name=named)
@@ -150,7 +153,8 @@ def _questions(group: Group, settings: Settings, newest_event: datetime | None) 
             else translatable("Nobody has said which legal entity is its controller.")
         )
         yield Gap(NO_ENTITY, what)
-    if group.last_run and newest_event and not group.declared and newest_event - group.last_run >= _A_YEAR:
+    may_have_ended = not (group.declared or group.reviewed.going_on)
+    if may_have_ended and group.last_run and newest_event and newest_event - group.last_run >= _A_YEAR:
         yield Gap(
             MAY_HAVE_ENDED, translatable("It last ran on {day}. Has it ended?", day=group.last_run.date())
         )

@@ -8,7 +8,7 @@ from msgspec import Struct
 from qedro_core.model.findings import OpenItem
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import Claim, Statement
-from qedro_core.record.values import Classified
+from qedro_core.record.values import AnswerGiven, Classified
 
 
 class JobEvidence(Struct, frozen=True, kw_only=True):
@@ -31,6 +31,25 @@ class Retention(Struct, frozen=True, kw_only=True):
     period: str | None
     provenance: Origin
     is_period: bool
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """A value that an entry has gained or lost since it was approved."""
+
+    field: str
+    value: str
+    change: Literal["added", "removed"]
+
+
+class Approval(Struct, frozen=True, kw_only=True):
+    """`by` and `on` are those of the last approval, even if it no longer holds."""
+
+    state: Literal["none", "approved", "changed", "overdue"] = "none"
+    by: str | None = None
+    on: date | None = None
+    due: date | None = None
+    changes: tuple[Change, ...] = ()
+    place: str | None = None
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -78,3 +97,5 @@ class Entry(Struct, frozen=True, kw_only=True):
     ended: date | None
     further: dict[str, str]
     """The cells of a register's row that belong to no field, by their headings."""
+    answers: tuple[AnswerGiven, ...] = ()
+    approval: Approval = Approval()

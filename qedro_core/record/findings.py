@@ -175,3 +175,15 @@ NOT_IN_REGISTER = FindingKind(
 AMBIGUOUS_PURPOSE = FindingKind(
     code="ambiguous-purpose", withholds_mark=False, fix=translatable("List it in the 'includes' of only one.")
 )
+NOT_APPROVED = FindingKind(
+    code="not-approved",
+    withholds_mark=False,
+    fix=translatable("Have its owner confirm it in a workbook, or run `qedro approve`."),
+)
+APPROVAL_CHANGED = FindingKind(
+    code="approval-changed", withholds_mark=False, fix=translatable("Have it reviewed and approved again.")
+)
+APPROVAL_OVERDUE = FindingKind(
+    code="approval-overdue", withholds_mark=False, fix=translatable("Have it reviewed and approved again.")
+)
+REVIEW_NOT_USED = FindingKind(code="review-not-used", withholds_mark=False)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from qedro_core.model.fields import PERSONAL
 from qedro_core.model.findings import OpenItemKind
 from qedro_core.model.values import NONE, Claim, Statement
 from qedro_core.record import open_items as kinds
@@ -142,8 +143,17 @@ def _needing_answers(work: Work) -> list[Holder]:
         holder
         for holder in work.holders
         if not holder.holds_no_personal_data
-        and (holder.has_categories or work.own.has_categories or not holder.is_dataset)
+        and (
+            holder.has_categories
+            or work.own.has_categories
+            or not holder.is_dataset
+            or _is_only_called_personal(holder)
+        )
     ]
+
+
+def _is_only_called_personal(holder: Holder) -> bool:
+    return any(label.key == PERSONAL.key and not label.withdrawn for label in holder.labels)
 
 
 def _of_data(work: Work) -> Iterator[Gap]:

@@ -13,8 +13,9 @@ from qedro_core.record import findings as kinds
 from qedro_core.record.activity import declared_activity
 from qedro_core.record.data_flows import PurposeRuns, runs_by_purpose
 from qedro_core.record.directory import Directory, EntryKey
+from qedro_core.record.gaps import Gap
 from qedro_core.record.jobs import RuledJob, ruled_name
-from qedro_core.record.values import Activity, DeclaredActivity
+from qedro_core.record.values import Activity, AnswerGiven, DeclaredActivity
 from qedro_core.statements.config import Settings
 from qedro_core.statements.entries import EMPTY_ENTRY, ConfigEntry
 from qedro_core.statements.rules import Rules
@@ -23,6 +24,19 @@ from qedro_core.wording import translatable
 
 # These speak of a declared activity itself. Its other keys describe its entry.
 _OF_THE_ACTIVITY = ("purpose", "legal_basis", "recipients", "transfers", "security_measures")
+
+
+@dataclass
+class Reviewed:
+    """What returned workbooks did to an entry."""
+
+    documents: ConfigEntry | None = None
+    """What the config or the register says, where answers have changed `described`."""
+    answers: list[AnswerGiven] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    controller: str | None = None
+    going_on: bool = False
+    """Somebody answered within the last year that it has not ended."""
 
 
 @dataclass
@@ -35,6 +49,11 @@ class Group:
     declared: list[DeclaredActivity] = field(default_factory=list)
     last_run: datetime | None = None
     """It may lie before the window."""
+    reviewed: Reviewed = field(default_factory=Reviewed)
+
+    @property
+    def controller(self) -> str | None:
+        return self.key.controller or self.reviewed.controller
 
     @property
     def is_row(self) -> bool:
@@ -48,6 +67,15 @@ class Group:
     @property
     def has_ended(self) -> bool:
         return bool(self.described.text("ended")) and not self.ran_after_its_end
+
+
+def in_force(described: ConfigEntry, today: str) -> ConfigEntry:
+    """An end that still lies ahead changes nothing yet."""
+    if (described.text("ended") or "") <= today:
+        return described
+    return replace(
+        described, values={key: value for key, value in described.values.items() if key != "ended"}
+    )
 
 
 class Gathering:
@@ -65,16 +93,8 @@ class Gathering:
 
     def _group(self, key: EntryKey) -> Group:
         if key not in self.groups:
-            self.groups[key] = Group(key, self._in_force(self._directory.described(key)))
+            self.groups[key] = Group(key, in_force(self._directory.described(key), self._today))
         return self.groups[key]
-
-    def _in_force(self, described: ConfigEntry) -> ConfigEntry:
-        """An end that still lies ahead changes nothing yet."""
-        if (described.text("ended") or "") <= self._today:
-            return described
-        return replace(
-            described, values={key: value for key, value in described.values.items() if key != "ended"}
-        )
 
     def _add_jobs(self, jobs: Sequence[tuple[RuledJob, Activity]]) -> None:
         for job, activity in jobs:
@@ -88,7 +108,7 @@ class Gathering:
         written: dict[EntryKey, list[ConfigEntry]] = defaultdict(list)
         for entry in sorted(self._settings.activities, key=lambda entry: entry.id):
             key = self._directory.find(entry.text("purpose"), entry.text("controller"))
-            written[key].append(self._in_force(entry))
+            written[key].append(in_force(entry, self._today))
         for key, entries in written.items():
             group = self._group(key)
             going_on = [entry for entry in entries if not entry.text("ended")]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from qedro_core.model.fields import PERSONAL
 from qedro_core.model.values import NONE
 from qedro_core.record.values import Classified, Label
 from qedro_core.statements.vocabulary import Vocabulary
@@ -19,6 +20,8 @@ class Holder(NamedTuple):
     has_categories: bool
     has_subjects: bool
     holds_no_personal_data: bool
+    is_personal: bool
+    """Somebody said that it holds personal data, even if not which."""
 
     @property
     def is_classified(self) -> bool:
@@ -33,14 +36,16 @@ def holder(name: str, labels: Labels, vocabulary: Vocabulary, *, is_dataset: boo
     } - stated
     categories = {key for key in stated if vocabulary.classification.get(key) == "c"} - {"subject_type"}
     # A lookup table may well be "financial". Nobody's data can be about health, or sit in a column of names.
-    contradicted = {"subject_type", "special_category"} & stated or any(
+    contradicted = {"subject_type", "special_category", PERSONAL.key} & stated or any(
         label.key in categories and getattr(label, "column", None) for label in in_force
     )
+    impersonal = bool(said_none & {"subject_type", "data_category"}) and not contradicted
     return Holder(
         name,
         labels,
         is_dataset,
         has_categories=bool(categories),
         has_subjects="subject_type" in stated,
-        holds_no_personal_data=bool(said_none & {"subject_type", "data_category"}) and not contradicted,
+        holds_no_personal_data=impersonal,
+        is_personal=bool(categories or contradicted) and not impersonal,
     )

@@ -18,7 +18,7 @@ def retention_by_category(
 ) -> tuple[Retention, ...]:
     """A category is also listed with no period if one of its holders has none."""
     categories: Sequence[str | None] = sorted(_categories(classification))
-    found = [kept for holder in holders for kept in _of_holder(holder.labels)]
+    found = [kept for holder in holders for kept in periods_of_holder(holder.labels)]
     stated = described.values.get("retention", ())
     if isinstance(stated, dict):
         found += ((category, text, Origin.DECLARED) for category, text in stated.items() if text)
@@ -57,7 +57,7 @@ def categories_without_period(holder: Holder, described: ConfigEntry) -> set[str
     stated = described.values.get("retention", ())
     if holder.holds_no_personal_data or (stated and not isinstance(stated, dict)):
         return set()
-    covered = {category for category, _, _ in _of_holder(holder.labels)}
+    covered = {category for category, _, _ in periods_of_holder(holder.labels)}
     covered.update(category for category in stated if stated[category])
     if own := _categories([label for label in holder.labels if not label.withdrawn]):
         return {category for category in own if category not in covered}
@@ -74,7 +74,7 @@ def _shortest_first(retention: Retention) -> tuple[bool, bool, int, str]:
     return not text, not retention.is_period, length_in_minutes(text) if retention.is_period else 0, text
 
 
-def _of_holder(labels: Labels) -> Iterator[tuple[str | None, str, Origin]]:
+def periods_of_holder(labels: Labels) -> Iterator[tuple[str | None, str, Origin]]:
     for kept in labels:
         if isinstance(kept, Classified) and kept.category:
             yield kept.category, kept.value, kept.provenance

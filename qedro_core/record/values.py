@@ -1,6 +1,6 @@
 """The activities and datasets of the record. These classes are also its JSON."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from msgspec import Struct
 
@@ -8,6 +8,16 @@ from qedro_core.evidence.history import Outcome
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import Claim, Statement
 from qedro_core.record.jobs import DomainSource
+
+
+class AnswerGiven(Struct, frozen=True, kw_only=True):
+    """An answer from a workbook that counts in the record. The name is what somebody typed."""
+
+    field: str
+    values: tuple[str, ...]
+    by: str | None
+    on: date | None
+    place: str
 
 
 class Label(Struct, frozen=True, kw_only=True):
@@ -23,6 +33,9 @@ class Label(Struct, frozen=True, kw_only=True):
     withdrawn: datetime | None = None
     rule: str | None = None
     """The pattern of the dataset rule that gave it."""
+    tag: str | None = None
+    """The team's own tag that has this meaning in the config."""
+    answer: AnswerGiven | None = None
 
 
 class Dataset(Struct, frozen=True, kw_only=True):

@@ -13,7 +13,10 @@ _RECORD = f"""{_NAMES} no-controller no-activity not-declared from-mapping undec
     unrecognised-value declared-activity purpose-changed declaration-ended config-disagrees kept-in-scope
     consent-data-reused special-category-to-unclassified leaves-eea declarations-disagree run-id-reused
     tag-on-job rule-hidden terms-unchecked nodes-not-reported no-task-events environments-differ
-    silent-domain ran-after-end not-in-register ambiguous-purpose"""
+    silent-domain ran-after-end not-in-register ambiguous-purpose not-approved approval-changed
+    approval-overdue review-not-used"""
+_OF_REVIEWS = """not-approved approval-changed approval-overdue review-not-used answers-differ answer-outdated
+    answer-for-engineer answer-unclear"""
 _TRACING = f"{_NAMES} depth-limit no-dataset start-unseen"
 
 _BY_REPORT = {
@@ -55,6 +58,8 @@ def _ruled_out(settings: Settings) -> Iterator[tuple[str, str]]:
         yield "declared-activity", "--activities or a register"
     if not settings.registers:
         yield from ((code, "a register") for code in ("not-in-register", "unreadable-cell"))
+    if not settings.reviews:
+        yield from ((code, "'reviews:' in the config") for code in _OF_REVIEWS.split())
     if not settings.controllers:
         yield "no-entity", "'controllers:' in the config"
     if not in_job_rules & {"purpose", "legal_basis"}:

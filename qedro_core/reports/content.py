@@ -7,7 +7,7 @@ whether or not a cache was used.
 from collections.abc import Mapping
 from typing import Any
 
-ACCOUNT_KEYS = ("source", "files", "pages", "objects", "passed_over", "notes", "registers")
+ACCOUNT_KEYS = ("source", "files", "pages", "objects", "passed_over", "notes", "registers", "reviews")
 """The members of a scope that belong to the account."""
 
 _ABOUT_READING = ("place", "source")

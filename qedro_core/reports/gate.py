@@ -6,9 +6,8 @@ from qedro_core.errors import UsageError
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.reports.base import Report
 from qedro_core.reports.codes import codes_of, reports_with, ruled_out_by
+from qedro_core.reports.views import VIEWS
 from qedro_core.statements.shapes import nearest
-
-_VIEWS = ("art30", "purposes", "deployer", "authority")
 
 
 def closing(
@@ -38,7 +37,7 @@ def _check(report: Report, option: str, code: str) -> None:
             raise UsageError(f"{option} {code}: that code cannot occur without {needed}")
         return
     if others := reports_with(code):
-        where = f"--view {others[0]}" if others[0] in _VIEWS else f"`qedro {others[0]}`"
+        where = f"--view {others[0]}" if others[0] in VIEWS else f"`qedro {others[0]}`"
         raise UsageError(f"{option} {code}: this report cannot have that code. It belongs to {where}")
     guess = nearest(code, possible)
     raise UsageError(

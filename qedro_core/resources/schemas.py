@@ -18,6 +18,7 @@ from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.quality.quality import Quality
 from qedro_core.reports.register_reading import RegisterReading
 from qedro_core.reports.ropa.record import Record
+from qedro_core.reports.suggest import Suggestions
 from qedro_core.statements.config import activities_shape, config_shape
 from qedro_core.statements.registers.register import REGISTER
 from qedro_core.statements.vocabulary import VOCABULARY, load_vocabulary
@@ -33,6 +34,7 @@ _REPORTS = {
     "provenance": Chain,
     "erasure": Reach,
     "diff": Comparison,
+    "suggest": Suggestions,
 }
 
 

@@ -19,6 +19,7 @@ from qedro_core.statements.entries import (
 )
 from qedro_core.statements.naming import NAMING_KEYS, NamingRules
 from qedro_core.statements.registers.register import COLUMN_FIELDS, Register, load_register
+from qedro_core.statements.reviews.values import Reviews
 from qedro_core.statements.shapes import (
     TEXT,
     TEXTS,
@@ -33,11 +34,14 @@ from qedro_core.statements.shapes import (
     load,
 )
 from qedro_core.statements.syntax import Node
+from qedro_core.statements.tag_meanings import tags_shape
 from qedro_core.statements.translations import Translations, collecting_translations
 from qedro_core.statements.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.statements.words.lists import letters_only
+from qedro_core.statements.words.periods import length_in_minutes, period
 from qedro_core.wording.locales import installed_languages
 
+_A_YEAR = "1 year"
 CONFIG_NAMES = ("qedro.yaml", "qedro.yml", "qedro.json", "qedro.toml")
 
 
@@ -70,6 +74,9 @@ class Settings:
     sources: tuple[str, ...] = ()
     language: str | None = None
     translations: Translations = field(default_factory=dict)
+    tags: tuple[ConfigEntry, ...] = ()
+    reviews: Reviews | None = None
+    review_every: str = _A_YEAR
 
     def controller_id(self, text: str) -> str | None:
         """The legal entity that an id or a name stands for."""
@@ -99,6 +106,13 @@ def _with_one_name(rule: dict[str, Any]) -> dict[str, Any]:
     if "same_as" in rule and "merge_as" in rule:
         raise ValueError("has both 'same_as' and 'merge_as': keep one of the two")
     return rule
+
+
+def _review_period(text: str) -> str:
+    spelt = period(text)
+    if not spelt or length_in_minutes(spelt) < length_in_minutes("1 day"):
+        raise ValueError(f"must be a period of at least a day, such as '1 year' or '6 months', not '{text}'")
+    return spelt
 
 
 def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) -> Shape:
@@ -133,6 +147,9 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
             "namespaces": MapOf(Keys({"same_as": one_name, "distinct_from": TEXTS})),
             "environments": TEXTS,
             "purposes": MapOf(Then(Keys(entry_shapes(keys)), _with_role)),
+            "tags": tags_shape(keys),
+            "reviews": TEXT,
+            "review_every": Then(TEXT, _review_period),
             "catalogs": ListOf(catalog_shape(keys, catalog_types)),
         }
     )
@@ -217,6 +234,12 @@ def _loaded(
         *(path for catalog in catalogs for path in catalog.files),
         *(entry["path"] for entry in listed),
     )
+    reviews = None
+    if "reviews" in document:
+        from qedro_core.statements.reviews.folder import load_reviews
+
+        configured = (folder / entry["path"] for entry in document.get("register", ()))
+        reviews = load_reviews(folder / document["reviews"], terms, [*filter(None, files), *configured])
     if "controller" in document and document.get("controllers"):
         raise UsageError(f"{config} has both 'controller:' and 'controllers:': move the one into the list")
     entities = {key: dict(values or {}) for key, values in document.get("controllers", {}).items()}
@@ -249,5 +272,8 @@ def _loaded(
         purposes=ConfigEntry.all(document.get("purposes")),
         activities=ConfigEntry.all(declared.get("activities")),
         catalogs=tuple(catalogs),
-        files=tuple(filter(None, files)),
+        tags=ConfigEntry.all(document.get("tags")),
+        reviews=reviews,
+        review_every=document.get("review_every", _A_YEAR),
+        files=(*filter(None, files), *(reviews.files if reviews else ())),
     )

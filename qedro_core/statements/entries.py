@@ -105,6 +105,11 @@ def party_in_words(party: Mapping[str, str]) -> str:
     return ", ".join(party[key] for key in ("name", "contact", "representative") if key in party)
 
 
+def parts_in_words(key: str, parts: Mapping[str, str]) -> str:
+    """A value of the field `key` that has parts, as one text."""
+    return transfer_in_words(parts) if key == "transfers" else party_in_words(parts)
+
+
 def _parties(entries: list[dict[str, str]]) -> Statement:
     named = [entry for entry in entries if not says_none(entry["name"])]
     return (

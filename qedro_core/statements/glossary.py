@@ -6,7 +6,7 @@ from contextvars import ContextVar
 
 from msgspec import Struct
 
-from qedro_core.model.values import NONE, period_in_words
+from qedro_core.model.values import NONE, YES, period_in_words
 from qedro_core.statements.config import Settings
 from qedro_core.statements.words.countries import country_name
 from qedro_core.statements.words.periods import period
@@ -34,6 +34,8 @@ def label_of(key: str, value: str) -> str:
     """A value of the field `key`, for a reader who does not know the vocabulary."""
     if value == NONE:
         return say("none")
+    if value == YES:
+        return say("yes")
     if key == "retention" and (spelt := period(value)):
         return period_in_words(spelt)
     settings = _settings.get()

@@ -20,6 +20,7 @@ LEGAL_TERMS = ("legal_basis", "special_category", "art9_condition")
 
 _RESERVED = (
     "source",
+    "personal_data",
     "same_as",
     "merge_as",
     "distinct_from",
@@ -142,6 +143,19 @@ class Vocabulary:
             vocabulary.term(key).values.get(value, {}).get("label", {}) for vocabulary in (self, _shipped())
         )
         return {language: label for language, label in (shipped | own).items() if label}
+
+    def value_called(self, key: str, text: str) -> str:
+        """The value whose name or label, in any language, is the whole text. Otherwise the text itself."""
+        return self._values_by_label.get((key, plain(text)), text)
+
+    @cached_property
+    def _values_by_label(self) -> dict[tuple[str, str], str]:
+        return {
+            (key, plain(name)): value
+            for key, term in self.terms.items()
+            for value in term.values
+            for name in (*self.labels(key, value).values(), value)
+        }
 
     def country_of(self, residency: str) -> str | None:
         """The country's code, if the place or its meaning is a country."""

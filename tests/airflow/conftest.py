@@ -12,9 +12,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+import qedro_core
 from tests.airflow.support import HERE, airflow_environment, file_transport, warehouse
 from tests.emit.support import read_events
 from tests.support.machine import ROOT
+from tests.support.workbooks import Returned
 
 ORDER = ["crm_pipeline", "nightly_record", "variety.v2", "own", "nightly_record", "publishing", "flawed"]
 
@@ -70,6 +72,12 @@ def object_store():
         server.stop()
 
 
+def _return_an_answer(shared):
+    books = qedro_core.ask(config=shared / "qedro.yaml", out=shared / "returned")
+    book = Returned(next(path for path in books if "hr-team" in path.name))
+    book.answer("Payroll", "protected", "a locked cabinet").save()
+
+
 @pytest.fixture(scope="session")
 def ran(tmp_path_factory, postgres):
     """What the example DAGs and the ones in dags/ left behind."""
@@ -77,6 +85,7 @@ def ran(tmp_path_factory, postgres):
     for folder in (ROOT / "demo" / "airflow", HERE / "dags"):
         shutil.copytree(folder, home / "dags", dirs_exist_ok=True)
     (home / "lineage").mkdir()
+    _return_an_answer(home / "dags" / "privacy")
     (home / "declared.jsonl").write_text(json.dumps(DECLARED))
     (home / "bare.jsonl").write_text(json.dumps(BARE))
     transformed = {

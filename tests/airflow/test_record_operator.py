@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -29,6 +30,16 @@ def test_the_nightly_record_earns_the_mark_on_both_nights(ran):
         assert latest == f"{ran.home}/records/latest.json"
         assert len(openpyxl.load_workbook(workbook).sheetnames) > 1
     assert "The record earns the mark" in ran.log
+
+
+def test_the_officer_finds_the_record_and_the_workbooks_in_one_folder(ran):
+    shared = ran.home / "dags" / "privacy"
+    written = ran.runs("nightly_record")[-1]["publish_for_the_officer"]["returned"]["questions"]
+    assert {Path(path).name[11:] for path in written} >= {"questions-crm-team.xlsx", "questions-hr-team.xlsx"}
+    assert {Path(path).parent for path in written} == {shared / "questions"}
+    page = (shared / "record.html").read_text()
+    assert "Paying salaries" in page
+    assert "a locked cabinet" in page
 
 
 def test_the_view_by_purpose_with_cache_and_workers(ran, tasks):

@@ -20,6 +20,7 @@ EXPECTED = {
     "crm_pipeline.pick_subscribers": ("newsletter", "consent", TAGS),
     "crm_pipeline.score_signups": ("fraud-detection", "legitimate-interest", OWN),
     "crm_pipeline.send_newsletter": ("newsletter", "consent", OWN),
+    "nightly_record.publish_for_the_officer": ("accountability", "legal-obligation", OWN),
     "nightly_record.write_record": ("accountability", "legal-obligation", OWN),
     "variety.v2.add": ("decorated", "public-task", OWN),
     "variety.v2.beaten": ("own", "consent", OWN),

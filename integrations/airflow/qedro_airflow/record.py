@@ -21,13 +21,14 @@ class RopaOperator(Art30Mixin):
     """Reads lineage from `source` and writes the Art. 30 record to each `out`, in the format of its suffix.
 
     Returns `{complete, reasons, paths}`, and `lost_evidence` where `previous` names an earlier JSON
-    record. With `strict`, it fails after writing when the mark is withheld.
+    record. With `questions`, it also writes the owners' workbooks into that folder. With `strict`, it fails
+    after writing when the mark is withheld.
     """
 
     template_fields: Sequence[str] = (
         *("source", "out", "previous", "conn_id", "cache"),
         *("config", "vocabulary", "activities", "view", "since", "until", "days"),
-        *("register", "controller", "lang", "as_of"),
+        *("register", "controller", "lang", "as_of", "questions"),
     )
 
     purpose = "accountability"
@@ -55,6 +56,7 @@ class RopaOperator(Art30Mixin):
         controller: str | None = None,
         lang: str | None = None,
         as_of: str | date | None = None,
+        questions: Location | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -76,6 +78,7 @@ class RopaOperator(Art30Mixin):
         self.controller = controller
         self.lang = lang
         self.as_of = as_of
+        self.questions = _templatable(questions)
         if not (_listed(source) or conn_id or register or config):
             raise ValueError(
                 f"RopaOperator {self.task_id!r} needs a source, a conn_id with an address, a register, "
@@ -107,7 +110,8 @@ class RopaOperator(Art30Mixin):
         places = [Place(out) for out in _listed(self.out)]
         for place in places:
             qedro_core.format_for(place.name)
-        report = self._report()
+        sources, options = self._sources_and_options()
+        report = qedro_core.ropa(sources, view=self.view, **options)
         result = {"complete": report.complete, "reasons": list(report.reasons)}
         if self.previous:
             # Before writing, as the previous record is often the one about to be replaced.
@@ -115,13 +119,17 @@ class RopaOperator(Art30Mixin):
         for place in places:
             place.write(report)
             self.log.info("Wrote %s", place.name)
+        if self.questions:
+            workbooks = qedro_core.ask(sources, out=self.questions, **options)
+            result["questions"] = list(map(str, workbooks))
+            self.log.info("Wrote %d workbooks to %s", len(workbooks), self.questions)
         if report.complete:
             self.log.info("The record earns the mark: it rests on its own evidence.")
         for reason in report.reasons:
             self.log.warning("The mark is withheld: %s", qedro_core.printable(reason))
         return result | {"paths": [place.name for place in places]}
 
-    def _report(self) -> Any:
+    def _sources_and_options(self) -> tuple[list[str] | None, dict[str, Any]]:
         import qedro_core
 
         sources, token = self._sources_and_token()
@@ -129,21 +137,19 @@ class RopaOperator(Art30Mixin):
             days = None if self.days is None else int(str(self.days))
         except ValueError:
             raise qedro_core.UsageError(f"days must be a whole number, not {self.days!r}") from None
-        return qedro_core.ropa(
-            sources or None,
-            register=_listed(self.register),
-            controller=self.controller,
-            lang=self.lang,
-            as_of=self.as_of,
-            config=self.config,
-            vocabulary=self.vocabulary,
-            activities=self.activities,
-            view=self.view,
-            since=self.since,
-            until=datetime.now(UTC) if self.until is None else self.until,
-            days=days,
-            reading=qedro_core.Reading(workers=self.workers, cache=self.cache, token=token),
-        )
+        return sources or None, {
+            "register": _listed(self.register),
+            "controller": self.controller,
+            "lang": self.lang,
+            "as_of": self.as_of,
+            "config": self.config,
+            "vocabulary": self.vocabulary,
+            "activities": self.activities,
+            "since": self.since,
+            "until": datetime.now(UTC) if self.until is None else self.until,
+            "days": days,
+            "reading": qedro_core.Reading(workers=self.workers, cache=self.cache, token=token),
+        }
 
     def _sources_and_token(self) -> tuple[list[str], str | None]:
         sources = [str(source) for source in _listed(self.source)]

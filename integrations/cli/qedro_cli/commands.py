@@ -20,12 +20,7 @@ def events(**arguments: Any) -> None:
 
 
 @click.command()
-@options.config
-@click.option("--vocabulary", type=options.FILE, help="Your own terms and their values.")
-@click.option("--activities", type=options.FILE, help="Declared activities, which have no lineage.")
-@options.register
-@click.option("--controller", metavar="ID", help="Only the record of this legal entity.")
-@click.option("--as-of", metavar="DATE", help="The date of issue. Default: today.")
+@options.record
 @click.option(
     "--view",
     type=click.Choice(["art30", "purposes", "deployer", "authority"]),

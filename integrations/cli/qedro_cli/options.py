@@ -45,6 +45,19 @@ config = click.option(
 register = click.option(
     "--register", multiple=True, type=FILE, help="The spreadsheet that you keep by hand. May be repeated."
 )
+record = together(
+    config,
+    click.option("--vocabulary", type=FILE, help="Your own terms and their values."),
+    click.option("--activities", type=FILE, help="Declared activities, which have no lineage."),
+    register,
+    click.option("--controller", metavar="ID", help="Only the record of this legal entity."),
+    click.option(
+        "--as-of", metavar="DATE", help="The date of issue, on which approvals are judged. Default: today."
+    ),
+)
+
+lang = click.option("--lang", metavar="CODE", help="The language of the document: en, de or fr.")
+
 window = together(
     click.option("--since", metavar="WHEN", help="Only runs with an event at or after this date or time."),
     click.option(
@@ -76,7 +89,7 @@ output = together(
         help="text, markdown, json, xlsx, csv, html or pdf. Default: by the suffix of --out.",
     ),
     click.option("--out", multiple=True, type=FILE, help="Write this file. May be repeated."),
-    click.option("--lang", metavar="CODE", help="The language of the document: en, de or fr."),
+    lang,
     no_symbol,
 )
 gate = together(

@@ -11,5 +11,6 @@ if TYPE_CHECKING:
 @hookimpl(trylast=True)
 def qedro_commands() -> "list[click.Command]":
     from qedro_cli.commands import demo, diff, erasure, events, init, provenance, quality, register, ropa
+    from qedro_cli.review_commands import approve, ask, suggest
 
-    return [events, ropa, quality, provenance, erasure, diff, register, init, demo]
+    return [suggest, ask, approve, events, ropa, quality, provenance, erasure, diff, register, init, demo]

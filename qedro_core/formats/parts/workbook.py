@@ -31,7 +31,7 @@ _CHARACTERS_IN_A_PART = 2000
 _LONG_VALUES = translatable("Long values")
 
 
-def _styles() -> list[NamedStyle]:
+def named_styles() -> list[NamedStyle]:
     side = Side("thin", color="D0D5DB")
     rule = Border(side, side, side, side)
 
@@ -64,6 +64,9 @@ def _styles() -> list[NamedStyle]:
         style("heading", "24364B", bold=True, color="FFFFFF"),
         style("text"),
         style("literal", number="@"),
+        style("instruction", ruled=False, size=12),
+        style("input", "FFF6C2", number="@"),
+        style("input-date", "FFF6C2", number="yyyy-mm-dd"),
         style("clipped", wrap=False),
         style("asserted", "FDF0D5"),
         style("absent", italic=True, color="666666"),
@@ -75,7 +78,7 @@ def _styles() -> list[NamedStyle]:
 class Book:
     def __init__(self) -> None:
         self._book = Workbook(write_only=True)
-        for style in _styles():
+        for style in named_styles():
             self._book.add_named_style(style)
         self._long: list[doc.Row] = []
         self._spills = 0
@@ -134,7 +137,7 @@ class Book:
         sheet.auto_filter.ref = f"A{header}:{get_column_letter(len(columns) or 1)}{header + len(rows)}"
         sheet.print_area = f"A1:{edge}{header + len(rows)}"
         sheet.print_title_rows = f"{header}:{header}"
-        _set_up_page(sheet)
+        set_up_page(sheet)
         for text, style in above:
             sheet.append([self._cell(sheet, text, style)])
         # The filter's button takes a line of its own at the foot of a heading.
@@ -242,7 +245,7 @@ def _style_of(grid_column: GridColumn, row: int) -> str:
     )
 
 
-def _set_up_page(sheet: Any) -> None:
+def set_up_page(sheet: Any) -> None:
     sheet.page_setup.orientation, sheet.page_setup.paperSize = "landscape", 9  # A4
     sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = 1, 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True

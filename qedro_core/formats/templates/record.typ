@@ -35,6 +35,7 @@
 
 #let show-block(it) = {
   if it.kind == "paragraph" { return par(cell(it.text)) }
+  if it.kind == "verbatim" { return raw(it.text, block: true) }
   heading(it.title)
   if it.at("intro", default: "") != "" { block(sticky: true, text(fill: faint, it.intro)) }
   if it.kind == "facts" {

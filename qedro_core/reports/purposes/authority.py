@@ -13,9 +13,18 @@ from qedro_core.record.entry_values import Entry
 from qedro_core.record.open_items import DISPUTED, UNREADABLE_CELL
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if, listed
-from qedro_core.reports.purposes.view import PurposesView, day_cell, purposes_of, retention_cell, title_of
+from qedro_core.reports.purposes.build import entry_members
+from qedro_core.reports.purposes.entry_cells import (
+    approval_in_words,
+    day_cell,
+    purposes_of,
+    retention_cell,
+    title_of,
+)
+from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS
 from qedro_core.reports.ropa import shared_cells
+from qedro_core.reports.ropa.build import Built
 from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.statements.words.lists import letters_only
 from qedro_core.wording import say, say_count, translatable
@@ -179,8 +188,14 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
                 day_cell(entry.introduced),
                 day_cell(entry.last_changed),
                 listed(further, cells.not_stated(), stacked=True),
+                approval_in_words(entry.approval)[0] if self.scope.reviews else cells.none(),
             ]
         )
+
+
+def authority_view(built: Built) -> AuthorityView:
+    shown = tuple(heading for register in built.settings.registers for heading in register.for_authority)
+    return AuthorityView(**entry_members(built, "authority"), as_of=built.today, further_shown=shown)
 
 
 def _lacks_an_item(entry: Entry) -> bool:
@@ -205,6 +220,7 @@ def _columns(role: str) -> list[doc.Column]:
         column("introduced", say("introduced on"), optional=True),
         column("last_changed", say("last changed on"), optional=True),
         column("further", say("further information"), optional=True),
+        column("approval", say("approval"), optional=True),
     ]
 
 

@@ -5,32 +5,31 @@ from typing import Any
 
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.record.coverage import controller_open_items, item_coverage
-from qedro_core.record.entries import build_entry, entry_findings
+from qedro_core.record.entries import entry_findings
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.findings import SILENT_ENTRY
 from qedro_core.reports.base import judged
 from qedro_core.reports.purposes.view import PurposesScope, PurposesView
 from qedro_core.reports.ropa.build import Built
-from qedro_core.statements.config import Settings
 from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.wording import translatable
 
 
-def purposes_view(built: Built, settings: Settings) -> PurposesView:
-    return PurposesView(**entry_members(built, settings, "purposes"))
+def purposes_view(built: Built) -> PurposesView:
+    return PurposesView(**entry_members(built, "purposes"))
 
 
-def entry_members(built: Built, settings: Settings, view: str) -> dict[str, Any]:
+def entry_members(built: Built, view: str) -> dict[str, Any]:
     """The members that the views by entry share."""
-    record, findings = built.record, list(built.record.findings)
-    labels = {dataset.dataset: dataset.classification for dataset in record.datasets}
+    record, findings, settings = built.record, list(built.record.findings), built.settings
     entries: list[Entry] = []
     ended: list[Entry] = []
-    for group in sorted(built.groups, key=lambda group: (group.key.name is None, str(group.key))):
-        entry = build_entry(group, labels, settings, record.scope.events_span.until)
+    for entry, group in built.entries:
         (ended if group.has_ended else entries).append(entry)
         if not group.is_row:
-            findings += entry_findings(entry, group.described, settings.vocabulary)
+            findings += entry_findings(
+                entry, group.reviewed.documents or group.described, settings.vocabulary
+            )
     findings += _silent(entries)
     controllers = list(record.controllers.values()) or [record.controller]
     of_the_record: dict[OpenItem, None] = dict.fromkeys(
@@ -49,7 +48,7 @@ def entry_members(built: Built, settings: Settings, view: str) -> dict[str, Any]
         **judged("ropa", findings, view),
         "controller": record.controller,
         "controllers": record.controllers,
-        "open_items": tuple(of_the_record),
+        "open_items": (*of_the_record, *built.review.open_items),
         "purposes": tuple(entries),
         "ended": tuple(ended),
         "meanings": _meanings(entries, settings.vocabulary),

@@ -1,9 +1,7 @@
 """The record by purpose, worded for a reader who has only this document."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import date
+from collections import Counter
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -11,19 +9,25 @@ from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, FIELDS, Field
 from qedro_core.model.findings import OpenItem, in_words
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import period_in_words
-from qedro_core.record.entries import NO_PURPOSE_TITLE
-from qedro_core.record.entry_values import Entry, Retention
+from qedro_core.record.entry_values import Entry
 from qedro_core.record.values import ItemCoverage
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, listed, names_line
+from qedro_core.reports.purposes.entry_cells import (
+    answers_cell,
+    approval_in_words,
+    day_cell,
+    in_reading_order,
+    purposes_of,
+    retention_cell,
+    title_of,
+)
 from qedro_core.reports.purposes.flow import flow_diagram
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
 from qedro_core.statements.config import Controller
-from qedro_core.statements.glossary import own_words, value_in_words
-from qedro_core.statements.words.lists import plain
+from qedro_core.statements.glossary import own_words
 from qedro_core.wording import (
     ENGLISH,
     current_language,
@@ -111,7 +115,9 @@ class PurposesView(Report, frozen=True, kw_only=True):
         for controller, lead, details in shared_cells.parts(self.controllers):
             blocks += details
             for role, title, short, entries in self.sections(controller):
-                rows = [_row(entry, shown, self.meanings) for entry in entries]
+                rows = [
+                    _row(entry, shown, self.meanings, reviewed=bool(self.scope.reviews)) for entry in entries
+                ]
                 empty = say("No activity was found.")
                 blocks.append(
                     doc.Table(
@@ -130,7 +136,7 @@ class PurposesView(Report, frozen=True, kw_only=True):
 
     def sections(self, controller: str | None) -> Iterator[tuple[str, str, str, list[Entry]]]:
         """One legal entity's entries by role, with the role's long and short titles."""
-        own = _in_reading_order(self.purposes, controller)
+        own = in_reading_order(self.purposes, controller)
         for role, (title, short) in _SECTIONS.items():
             entries = [entry for entry in own if entry.role == role]
             if entries or (role == "controller" and not own):
@@ -140,7 +146,7 @@ class PurposesView(Report, frozen=True, kw_only=True):
         columns = [column("entry", say("entry")), column("ended", say("ended on"))]
         rows = [
             doc.Row([title_of(entry), day_cell(entry.ended)])
-            for entry in _in_reading_order(self.ended, controller)
+            for entry in in_reading_order(self.ended, controller)
         ]
         return [doc.Table(lead + say("Processing that has ended"), columns, rows)] if rows else []
 
@@ -199,26 +205,6 @@ class PurposesView(Report, frozen=True, kw_only=True):
         return doc.Table(say("Jobs and datasets"), columns, rows, annex=True)
 
 
-def _in_reading_order(entries: Iterable[Entry], controller: str | None) -> list[Entry]:
-    """By reference number where there is one, so that 2 comes before 10, and then by title."""
-
-    def position(entry: Entry) -> tuple[bool, list[str], bool, str]:
-        pieces = [piece.zfill(12) for piece in re.split(r"(\d+)", entry.reference or "")]
-        return entry.reference is None, pieces, entry.purpose is None, plain(title_of(entry))
-
-    return sorted(
-        (entry for entry in entries if not controller or entry.controller in (controller, None)), key=position
-    )
-
-
-def title_of(entry: Entry) -> str:
-    return str(NO_PURPOSE_TITLE) if entry.title == NO_PURPOSE_TITLE.text else own_words(entry.title)
-
-
-def day_cell(day: date | None) -> doc.Cell:
-    return current_language().day(day) if day else cells.not_stated()
-
-
 def _columns(shown: list[Field], role: str) -> list[doc.Column]:
     def optional(field: Field) -> bool:
         required = field.item and field.item in _ITEMS_ALWAYS_SHOWN[role]
@@ -235,6 +221,8 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
         column("introduced", say("introduced on"), optional=True, minor=True),
         column("last_changed", say("last changed on"), optional=True, minor=True),
         column("further", say("further information"), optional=True),
+        column("answers", say("answers"), optional=True, minor=True),
+        column("approval", say("approval"), optional=True),
         column("evidence", say("evidence")),
         column("last_run", say("last run"), optional=True),
         column("open_items", say("open items"), optional=True, annexed=True),
@@ -242,7 +230,9 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
     ]
 
 
-def _row(entry: Entry, shown: list[Field], meanings: Mapping[str, Mapping[str, str]]) -> doc.Row:
+def _row(
+    entry: Entry, shown: list[Field], meanings: Mapping[str, Mapping[str, str]], *, reviewed: bool
+) -> doc.Row:
     purposes = (doc.Sourced(own_words(text), origin) for text, origin in purposes_of(entry))
     further = (doc.Items([text], lead=heading) for heading, text in entry.further.items())
     bases = listed(map(shared_cells.claim_cell, entry.legal_basis), cells.not_stated())
@@ -261,6 +251,8 @@ def _row(entry: Entry, shown: list[Field], meanings: Mapping[str, Mapping[str, s
             day_cell(entry.introduced),
             day_cell(entry.last_changed),
             listed(further, cells.none(), stacked=True),
+            answers_cell(entry),
+            doc.Items(approval_in_words(entry.approval), stacked=True) if reviewed else cells.none(),
             doc.Items(list(_evidence_in_words(entry)), stacked=True),
             entry.last_run or cells.no_lineage(),
             listed(map(in_words, entry.open_items), cells.none(), stacked=True),
@@ -270,47 +262,12 @@ def _row(entry: Entry, shown: list[Field], meanings: Mapping[str, Mapping[str, s
     )
 
 
-def purposes_of(entry: Entry) -> list[tuple[str, Origin]]:
-    """What a person wrote as the purpose, and then the purposes of its jobs."""
-    stated = (
-        [(entry.purpose, Origin.DECLARED)] if entry.purpose and Origin.DECLARED in entry.provenance else []
-    )
-    origins = [origin for origin in entry.provenance if origin in (Origin.FACET, Origin.MAPPING)]
-    if len(entry.includes) > 1:
-        origins = [min(origins, key=lambda origin: origin.is_evidence)]
-    return stated + [(purpose, origin) for purpose in entry.includes for origin in origins]
-
-
 def _field_cell(entry: Entry, field: Field) -> doc.Cell:
     if field.key == "retention":
         return retention_cell(entry)
     if field.kind == "classification":
         return shared_cells.classified_cell(entry.classification, field.key, columns=False)
     return shared_cells.statement_cell(field.key, getattr(entry, field.key), stacked=True)
-
-
-def retention_cell(entry: Entry, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:
-    """Categories that are kept for the same periods share a line."""
-    if not any(kept.period for kept in entry.retention):
-        return cells.not_stated()
-    periods: dict[str, list[doc.Cell]] = defaultdict(list)
-    for kept in entry.retention:
-        category = kept.category and words_for("data_category", kept.category)
-        periods[category or say("data of no stated category")].append(_period_cell(kept))
-    alike: dict[tuple[doc.Cell, ...], list[str]] = defaultdict(list)
-    for category, period_cells in periods.items():
-        alike[tuple(period_cells)].append(category)
-    return doc.Items(
-        [doc.Items(shared, lead=", ".join(names)) for shared, names in alike.items()], stacked=True
-    )
-
-
-def _period_cell(kept: Retention) -> doc.Cell:
-    if not kept.period:
-        return cells.not_stated()
-    return doc.Sourced(
-        period_in_words(kept.period) if kept.is_period else own_words(kept.period), kept.provenance
-    )
 
 
 def _explained(cell: doc.Cell, meanings: Mapping[str, str]) -> doc.Cell:

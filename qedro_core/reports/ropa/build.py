@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -15,16 +16,20 @@ from qedro_core.model.identity import other_spellings, shown_names, sorted_names
 from qedro_core.model.origins import Origin
 from qedro_core.record import findings as kinds
 from qedro_core.record.activity import datasets_of, job_activity
+from qedro_core.record.approvals import approval_findings
 from qedro_core.record.classification import Classifier, unrecognised
 from qedro_core.record.coverage import item_coverage, open_fields_of
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
+from qedro_core.record.entries import build_entry
+from qedro_core.record.entry_values import Entry
 from qedro_core.record.gathering import Gathering, Group
 from qedro_core.record.holders import holder
 from qedro_core.record.jobs import RuledJob, apply_rules, silent_domains
+from qedro_core.record.review import Review
 from qedro_core.record.run_findings import run_findings, workflow_findings
 from qedro_core.record.twins import twin_findings
-from qedro_core.record.values import Activity, Dataset, DeclaredActivity
+from qedro_core.record.values import Activity, Dataset, DeclaredActivity, Label
 from qedro_core.reports.base import judged
 from qedro_core.reports.reading import reading_findings
 from qedro_core.reports.ropa.record import Record
@@ -41,15 +46,45 @@ _DECLARED_ACTIVITY_LACKS = {
 }
 
 
-class Built(NamedTuple):
+@dataclass
+class Built:
+    """The record, and what the views by entry are made from."""
+
     record: Record
     groups: list[Group]
-    """What the views by entry are made from."""
+    history: History
+    review: Review
+    classifier: Classifier
+    today: date
+
+    @property
+    def scope(self) -> RecordScope:
+        return self.record.scope
+
+    @property
+    def settings(self) -> Settings:
+        return self.review.settings
+
+    @cached_property
+    def labels(self) -> dict[str, tuple[Label, ...]]:
+        return {dataset.dataset: dataset.classification for dataset in self.record.datasets}
+
+    @cached_property
+    def entries(self) -> list[tuple[Entry, Group]]:
+        """Those that have ended too."""
+        groups = sorted(self.groups, key=lambda group: (group.key.name is None, str(group.key)))
+        newest, labels = self.record.scope.events_span.until, self.labels
+        return [
+            (self.review.judged(build_entry(group, labels, self.settings, newest), group, labels), group)
+            for group in groups
+        ]
 
 
 def build_record(history: History, settings: Settings, today: date, controller: str | None = None) -> Built:
     """With a `controller`, the record of that legal entity, and of the work that names none."""
-    vocabulary, rules, classifier = settings.vocabulary, Rules(settings.jobs), Classifier(history, settings)
+    review = Review(settings, today)
+    settings, classifier = review.settings, Classifier(history, settings, review.answers)
+    vocabulary, rules = settings.vocabulary, Rules(settings.jobs)
     findings = reading_findings(history)
     jobs, out_of_scope = [], []
     for job in apply_rules(history.in_role("activity"), rules):
@@ -85,10 +120,11 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         findings += (*declarations.findings(), *run_findings(job, history, settings))
     findings += data_flow_findings(activities, jobs, vocabulary)
     gathering = Gathering(history, settings, list(zip(jobs, activities, strict=True)), today.isoformat())
+    findings += review.answer(list(gathering.groups.values()), labels, classifier.answer_gaps)
     groups = [
         group
-        for key, group in gathering.groups.items()
-        if not controller or key.controller in (controller, None)
+        for group in gathering.groups.values()
+        if not controller or group.controller in (controller, None)
     ]
     every_job = {activity.job for activity in activities}
     activities = _with_controllers(activities, groups) if settings.controllers else activities
@@ -151,6 +187,7 @@ def build_record(history: History, settings: Settings, today: date, controller: 
     scope = RecordScope(
         **scope_members(history, len(datasets)),
         vocabulary=vocabulary.name,
+        reviews=str(settings.reviews.folder) if settings.reviews else None,
         registers=tuple(map(RegisterRead.of, settings.registers)),
         evidenced=evidenced,
         from_mapping=mapped,
@@ -190,7 +227,17 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         datasets=tuple(datasets),
         scope=scope,
     )
-    return Built(record, groups)
+    built = Built(record, groups, history, review, classifier, today)
+    if settings.reviews:
+        # Whichever view is asked for, a gate on these can close.
+        findings += (
+            finding
+            for entry, group in built.entries
+            if not group.has_ended
+            for finding in approval_findings(entry)
+        )
+        built.record = replace(record, **judged("ropa", findings, "art30"))
+    return built
 
 
 def _with_controllers(activities: list[Activity], groups: list[Group]) -> list[Activity]:
@@ -198,7 +245,7 @@ def _with_controllers(activities: list[Activity], groups: list[Group]) -> list[A
     controllers: dict[str, set[str | None]] = defaultdict(set)
     for group in groups:
         for activity, _ in group.jobs:
-            controllers[activity.id].add(group.key.controller)
+            controllers[activity.id].add(group.controller)
     return [
         replace(activity, controllers=tuple(sorted(filter(None, controllers[activity.id]))))
         for activity in activities
@@ -274,3 +321,8 @@ def _unused_rules(
         (translatable("The dataset rule '{rule}' never applied."), settings.naming.never_matched()),
     ):
         yield from (kinds.RULE_UNUSED.about("rule", rule.id, what.filled(rule=rule.id)) for rule in unused)
+    for tag in classifier.tag_meanings.never_found():
+        what = translatable("No dataset has the tag '{rule}'.", rule=tag)
+        yield kinds.RULE_UNUSED.about(
+            "rule", tag, what, fix=translatable("Check its spelling, or remove it.")
+        )

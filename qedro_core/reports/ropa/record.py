@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY, Field, fields
+from qedro_core.model.fields import Field, fields
 from qedro_core.model.origins import Origin
+from qedro_core.record.answers import label_of_field
 from qedro_core.record.declarations import pair_in_words
 from qedro_core.record.values import Activity, Dataset, DeclaredActivity, Label
 from qedro_core.reports import cells
@@ -135,16 +136,22 @@ def _label_row(dataset: str, label: Label) -> doc.Row:
         [
             dataset,
             label.column or doc.Absent(say("whole dataset"), key="whole-dataset"),
-            label.key
-            if current_language() is ENGLISH or label.key not in BY_KEY
-            else str(BY_KEY[label.key].label),
+            label.key if current_language() is ENGLISH else str(label_of_field(label.key)),
             doc.Sourced(value_in_words(label.key, label.value), label.provenance, ", ".join(flags)),
-            say("the rule '{rule}'", rule=label.rule)
-            if label.rule
-            else str(some(map(cells.reporter, label.declared_by), 2)),
+            _declared_by(label),
             label.last_seen or doc.Absent(say("not from events"), key="not-from-events"),
         ]
     )
+
+
+def _declared_by(label: Label) -> str:
+    if label.answer:
+        return shared_cells.answered_by(label.answer)
+    if label.tag:
+        return say("the tag '{tag}'", tag=label.tag)
+    if label.rule:
+        return say("the rule '{rule}'", rule=label.rule)
+    return str(some(map(cells.reporter, label.declared_by), 2))
 
 
 def _field_column(field: Field) -> doc.Column:

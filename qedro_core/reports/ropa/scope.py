@@ -42,6 +42,8 @@ class RegisterRead(Struct, frozen=True):
 
 class RecordScope(Scope, frozen=True, kw_only=True):
     registers: tuple[RegisterRead, ...]
+    reviews: str | None
+    """The folder of answers and approvals, if the config names one."""
     vocabulary: str
     evidenced: int
     from_mapping: int
@@ -91,6 +93,7 @@ def draw_record_scope(
     of_datasets = say_count("of {count} dataset", "of {count} datasets", scope.datasets)
     lines = [
         line_if("registers", say("registers"), ", ".join(map(str, scope.registers))),
+        line_if("reviews", say("reviews"), scope.reviews),
         names_line(
             "sheets-not-read",
             say("sheets not read"),

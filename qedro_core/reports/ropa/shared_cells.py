@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY, Field, fields
+from qedro_core.model.fields import BY_KEY, PERSONAL, Field, fields
 from qedro_core.model.findings import Finding
 from qedro_core.model.values import Claim, Statement
 from qedro_core.record.findings import DECLARED_ACTIVITY
-from qedro_core.record.values import Classified
+from qedro_core.record.values import AnswerGiven, Classified
 from qedro_core.reports.cells import line, listed, not_stated
 from qedro_core.statements.config import Controller
-from qedro_core.statements.entries import party_in_words, transfer_in_words
+from qedro_core.statements.entries import parts_in_words
 from qedro_core.statements.glossary import own_words, value_in_words
 from qedro_core.wording import say, say_count, some, translatable
 
@@ -94,11 +94,15 @@ def evidence_in_words(evidenced: int, total: int) -> str:
 def statement_texts(key: str, statement: Statement) -> list[str]:
     """The values in the language being drawn. Those that have parts are put together again from them."""
     if statement.entries:
-        in_words = transfer_in_words if key == "transfers" else party_in_words
         return [
-            in_words({part: own_words(text) for part, text in entry.items()}) for entry in statement.entries
+            parts_in_words(key, {part: own_words(text) for part, text in entry.items()})
+            for entry in statement.entries
         ]
     return [statement.as_written or value_in_words(key, value) for value in statement.values]
+
+
+def answered_by(answer: AnswerGiven) -> str:
+    return say("answered by {by}, {on}", by=answer.by or say("no name"), on=answer.on or say("no date"))
 
 
 def claim_cell(claim: Claim) -> doc.Cell:
@@ -137,5 +141,8 @@ def classification_fields(labels: Iterable[Classified]) -> list[Field]:
     """The standard fields, and those that a vocabulary added and these labels use."""
     added = sorted({label.key for label in labels} - BY_KEY.keys())
     return fields("classification") + [
-        Field(key=key, label=key.replace("_", " "), kind="classification", holders=()) for key in added
+        PERSONAL
+        if key == PERSONAL.key
+        else Field(key=key, label=key.replace("_", " "), kind="classification", holders=())
+        for key in added
     ]

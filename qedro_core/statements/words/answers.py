@@ -51,6 +51,11 @@ def says_yes(text: str) -> bool:
     return bool(as_words("answers", "yes").fullmatch(plain(text).rstrip(".!")))
 
 
+def says_it_is_right(text: str) -> bool:
+    """Whether the text only agrees, as "yes", "OK" and "unchanged" do."""
+    return says_yes(text) or bool(re.fullmatch(any_of("answers", "agreement"), plain(text).rstrip(".!")))
+
+
 def is_answer(text: str) -> bool:
     """For a field that "none" cannot answer, such as a purpose or the controller's name."""
     return not (is_placeholder(text) or (says_none(text) and not re.match(r"\w+[.,] ?\w", text)))

@@ -1,6 +1,8 @@
 """Reads how long data is kept."""
 
 import re
+from calendar import monthrange
+from datetime import date, timedelta
 from functools import cache, lru_cache
 
 from qedro_core.statements.words.answers import says_none
@@ -55,6 +57,17 @@ def periods_in(text: str) -> set[str]:
         else [period(match[0]) for match in _amount_and_unit().finditer(plain(text))]
     )
     return set(filter(None, found))
+
+
+def day_after(spelt: str, day: date) -> date:
+    """The day on which a period ends that starts on `day`. `spelt` is what `period` gave."""
+    amounts = {unit: int(count) for count, unit in re.findall(r"(\d+) ([a-z]+?)s?\b", spelt)}
+    years, month = divmod(day.month - 1 + amounts.get("year", 0) * 12 + amounts.get("month", 0), 12)
+    try:
+        last_day = monthrange(day.year + years, month + 1)[1]
+        return date(day.year + years, month + 1, min(day.day, last_day)) + timedelta(amounts.get("day", 0))
+    except (ValueError, OverflowError):
+        return date.max
 
 
 def length_in_minutes(spelt: str) -> int:

@@ -1,0 +1,5 @@
+controller:
+  name: ACME Finanz GmbH
+  contact: privacy@acme-finanz.example
+register: register.csv
+reviews: returned

@@ -1,0 +1,133 @@
+"""Judges whether an entry is still what somebody approved."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+
+from qedro_core.model.findings import Finding
+from qedro_core.record import findings as kinds
+from qedro_core.record.answers import label_of_field
+from qedro_core.record.entry_content import (
+    approved_fields,
+    content_texts,
+    datasets_of_entry,
+    without_idle_none,
+)
+from qedro_core.record.entry_values import Approval, Change, Entry
+from qedro_core.statements.config import Settings
+from qedro_core.statements.glossary import FieldValue
+from qedro_core.statements.reviews.items import identity
+from qedro_core.statements.reviews.values import Content, ContentValue, GivenApproval
+from qedro_core.statements.vocabulary import Vocabulary
+from qedro_core.statements.words.periods import day_after
+from qedro_core.wording import Message, some, translatable
+
+_CHANGES = {
+    "added": translatable("{field}: '{value}' is new"),
+    "removed": translatable("{field}: '{value}' is gone"),
+}
+
+
+def approval_of(
+    entry: Entry, content: Content, given: Sequence[GivenApproval], settings: Settings, today: date
+) -> Approval:
+    """Of several approvals, the one counts that saw the entry last."""
+    given = [approval for approval in given if approval.on <= today]
+    if not given:
+        return Approval()
+    newest, present = max(approval.shown_on for approval in given), {*entry.jobs, *datasets_of_entry(entry)}
+    judged = [
+        (
+            tuple(_changes(_approved(approval, entry, settings), content, present, settings.vocabulary)),
+            approval,
+        )
+        for approval in given
+        if approval.shown_on == newest
+    ]
+    changes, last = max(judged, key=lambda pair: (not pair[0], pair[1].on, pair[1].by, -len(pair[0])))
+    due = day_after(settings.review_every, last.on)
+    return Approval(
+        state="changed" if changes else "overdue" if today > due else "approved",
+        by=last.by,
+        on=last.on,
+        due=due,
+        changes=changes,
+        place=last.place,
+    )
+
+
+def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> Content:
+    """The content as it was shown, with the answers of the same workbook."""
+    content, vocabulary = dict(approval.content), settings.vocabulary
+    for answer in approval.answers:
+        kind, subject, key = answer.topic
+        holders = (subject,) if kind == "dataset" else ()
+        texts = list(content_texts(key, answer.value, vocabulary))
+        if key == "controller":
+            named = settings.controllers.get(settings.controller_id(texts[0]) or "")
+            texts = [named.name] if named and named.name else []
+        elif key not in approved_fields(entry.role, vocabulary):
+            continue
+        replaced = {*content_texts(key, answer.shown.stated, vocabulary)}
+        dropped = {*content_texts(key, (*answer.dropped, *answer.denied), vocabulary)}
+        kept = [
+            value
+            for value in content.get(key, ())
+            if not (value.value in replaced and value.held_by == holders)
+            and not (value.value in dropped and (kind == "entry" or value.held_by == holders))
+        ]
+        added = (ContentValue(text, held_by=holders) for text in texts)
+        content[key] = without_idle_none(key, (*kept, *added), vocabulary)
+    return content
+
+
+def _changes(
+    approved: Content, now: Content, present: Collection[str], vocabulary: Vocabulary
+) -> Iterator[Change]:
+    """`present` are the entry's jobs and datasets in the window."""
+    for key in dict.fromkeys((*now, *approved)):
+        before, after = (
+            {identity(key, value.value, vocabulary): value for value in content.get(key, ())}
+            for content in (approved, now)
+        )
+        for name, value in after.items():
+            if name not in before and not _same_period(key, value, before, vocabulary):
+                yield Change(field=key, value=value.value, change="added")
+        for name, value in before.items():
+            left_the_window = value.emitted or (
+                value.held_by and not any(own in present for own in value.held_by)
+            )
+            spelt_out = any(
+                _same_period(key, new, {name: value}, vocabulary) for new in after.values() if value.held_by
+            )
+            if not (name in after or left_the_window or spelt_out):
+                yield Change(field=key, value=value.value, change="removed")
+
+
+def _same_period(
+    key: str, value: ContentValue, approved: dict[str, ContentValue], vocabulary: Vocabulary
+) -> bool:
+    """A period for the whole entry, or for a whole dataset, covers each category in it."""
+    whole = key == "retention" and approved.get(identity(key, value.value.partition(": ")[2], vocabulary))
+    return bool(whole and (not whole.held_by or {*whole.held_by} & {*value.held_by}))
+
+
+def change_in_words(change: Change) -> Message:
+    return _CHANGES[change.change].filled(
+        field=label_of_field(change.field), value=FieldValue(change.field, change.value)
+    )
+
+
+def approval_findings(entry: Entry) -> Iterator[Finding]:
+    approval = entry.approval
+    values = {"entry": entry.id, "by": approval.by, "on": approval.on}
+    if approval.state == "none":
+        yield kinds.NOT_APPROVED.about(
+            "entry", entry.id, translatable("Nobody has approved '{entry}'.", entry=entry.id)
+        )
+    elif approval.state == "changed":
+        what = translatable("'{entry}' has changed since {by} approved it on {on}: {changes}.")
+        changes = some(map(change_in_words, approval.changes), 8, separator="; ")
+        yield kinds.APPROVAL_CHANGED.about("entry", entry.id, what.filled(changes=changes, **values))
+    elif approval.state == "overdue":
+        what = translatable("{by} approved '{entry}' on {on}, and its review was due on {due}.")
+        yield kinds.APPROVAL_OVERDUE.about("entry", entry.id, what.filled(due=approval.due, **values))

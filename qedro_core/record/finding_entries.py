@@ -1,0 +1,26 @@
+"""Finds the entry that a user means by `--entry`."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from qedro_core.errors import UsageError
+from qedro_core.record.entry_values import Entry
+from qedro_core.statements.words.lists import letters_only
+from qedro_core.wording import some
+
+
+def find_entry(wanted: str, entries: Sequence[Entry]) -> Entry:
+    """By its id, or else by a title, a reference or a declared activity that only one entry has."""
+
+    def names_of(entry: Entry) -> set[str]:
+        own = (entry.id, entry.id.removeprefix(f"{entry.controller}/"), entry.title, entry.reference or "")
+        return set(map(letters_only, (*own, *entry.declared_activities))) - {""}
+
+    found = [entry for entry in entries if entry.id == wanted]
+    found = found or [entry for entry in entries if letters_only(wanted) in names_of(entry)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise UsageError(f"--entry {wanted} could be {some([entry.id for entry in found], 10)}: give its id")
+    nearest = get_close_matches(wanted[:200], [entry.id for entry in entries], n=5, cutoff=0)
+    raise UsageError(f"the record has no entry '{wanted}'. The nearest are {', '.join(nearest) or 'none'}")

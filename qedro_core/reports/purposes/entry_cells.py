@@ -1,0 +1,107 @@
+"""Cells about one entry, which every view by entry shares."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from qedro_core.model import document as doc
+from qedro_core.model.origins import Origin
+from qedro_core.model.values import period_in_words
+from qedro_core.record.answers import label_of_field
+from qedro_core.record.approvals import change_in_words
+from qedro_core.record.entries import NO_PURPOSE_TITLE
+from qedro_core.record.entry_values import Approval, Entry, Retention
+from qedro_core.reports import cells
+from qedro_core.reports.cells import listed
+from qedro_core.reports.ropa import shared_cells
+from qedro_core.statements.glossary import own_words, value_in_words
+from qedro_core.statements.reviews.values import REMARK
+from qedro_core.statements.words.lists import plain
+from qedro_core.wording import (
+    current_language,
+    say,
+)
+
+
+def in_reading_order(entries: Iterable[Entry], controller: str | None) -> list[Entry]:
+    """By reference number where there is one, so that 2 comes before 10, and then by title."""
+
+    def position(entry: Entry) -> tuple[bool, list[str], bool, str]:
+        pieces = [piece.zfill(12) for piece in re.split(r"(\d+)", entry.reference or "")]
+        return entry.reference is None, pieces, entry.purpose is None, plain(title_of(entry))
+
+    return sorted(
+        (entry for entry in entries if not controller or entry.controller in (controller, None)), key=position
+    )
+
+
+def title_of(entry: Entry) -> str:
+    return str(NO_PURPOSE_TITLE) if entry.title == NO_PURPOSE_TITLE.text else own_words(entry.title)
+
+
+def day_cell(day: date | None) -> doc.Cell:
+    return current_language().day(day) if day else cells.not_stated()
+
+
+def purposes_of(entry: Entry) -> list[tuple[str, Origin]]:
+    """What a person wrote as the purpose, and then the purposes of its jobs."""
+    stated = (
+        [(entry.purpose, Origin.DECLARED)] if entry.purpose and Origin.DECLARED in entry.provenance else []
+    )
+    origins = [origin for origin in entry.provenance if origin in (Origin.FACET, Origin.MAPPING)]
+    if len(entry.includes) > 1:
+        origins = [min(origins, key=lambda origin: origin.is_evidence)]
+    return stated + [(purpose, origin) for purpose in entry.includes for origin in origins]
+
+
+def retention_cell(entry: Entry, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:
+    """Categories that are kept for the same periods share a line."""
+    if not any(kept.period for kept in entry.retention):
+        return cells.not_stated()
+    periods: dict[str, list[doc.Cell]] = defaultdict(list)
+    for kept in entry.retention:
+        category = kept.category and words_for("data_category", kept.category)
+        periods[category or say("data of no stated category")].append(_period_cell(kept))
+    alike: dict[tuple[doc.Cell, ...], list[str]] = defaultdict(list)
+    for category, period_cells in periods.items():
+        alike[tuple(period_cells)].append(category)
+    return doc.Items(
+        [doc.Items(shared, lead=", ".join(names)) for shared, names in alike.items()], stacked=True
+    )
+
+
+def _period_cell(kept: Retention) -> doc.Cell:
+    if not kept.period:
+        return cells.not_stated()
+    return doc.Sourced(
+        period_in_words(kept.period) if kept.is_period else own_words(kept.period), kept.provenance
+    )
+
+
+def answers_cell(entry: Entry) -> doc.Cell:
+    """Who answered what. The values stand in their own fields, except for a remark."""
+    fields_by_person: dict[str, list[str]] = defaultdict(list)
+    for answer in entry.answers:
+        said = (
+            f"'{'; '.join(answer.values)}'" if answer.field == REMARK else str(label_of_field(answer.field))
+        )
+        fields_by_person[shared_cells.answered_by(answer)].append(said)
+    return listed(
+        (doc.Items(said, lead=who) for who, said in fields_by_person.items()), cells.none(), stacked=True
+    )
+
+
+def approval_in_words(approval: Approval) -> list[str]:
+    """Its state, and then each change. An approval that has gone stale begins by saying so."""
+    values = {"by": approval.by, "on": approval.on, "due": approval.due}
+    if approval.state == "approved":
+        return [say("Approved by {by} on {on}.", **values)]
+    if approval.state == "overdue":
+        return [
+            say("No longer approved: a review was due on {due}. {by} last approved it on {on}.", **values)
+        ]
+    if approval.state == "changed":
+        said = say("No longer approved: it has changed since {by} approved it on {on}.", **values)
+        return [said, *(str(change_in_words(change)) for change in approval.changes)]
+    return [say("Not approved.")]

@@ -1,0 +1,99 @@
+"""Turns open items into questions, and says what the answer to each does to the value."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from qedro_core.model.fields import BY_KEY
+from qedro_core.model.findings import OpenItem
+from qedro_core.record import open_items as kinds
+from qedro_core.record.answers import label_of_field
+from qedro_core.record.entry_values import Entry
+from qedro_core.reports.questions import wording
+from qedro_core.statements.glossary import label_of
+from qedro_core.statements.reviews.items import Item, text_of
+from qedro_core.statements.reviews.values import REMARK, Shown
+from qedro_core.statements.reviews.workbook_key import Mode
+from qedro_core.statements.words.answers import holds_contact, says_none
+from qedro_core.statements.words.transfers import fault_of
+from qedro_core.wording import Message
+
+_ABOUT_A_WRONG_VALUE = {
+    kind.code
+    for kind in (
+        kinds.DISPUTED,
+        kinds.NONE_CONTRADICTED,
+        kinds.ANSWERS_DIFFER,
+        kinds.ANSWER_OUTDATED,
+        kinds.ANSWER_FOR_ENGINEER,
+        kinds.RETENTION_NOT_A_PERIOD,
+        kinds.TRANSFER_WITHOUT_SAFEGUARD,
+    )
+}
+
+
+class Question(NamedTuple):
+    field: str
+    mode: Mode
+    part: str
+    text: str
+    example: str
+
+
+def field_asked(item: OpenItem) -> str:
+    """A cell of the register that belongs to no field can only get a remark."""
+    return REMARK if item.field == kinds.UNREADABLE_CELL.field else item.field
+
+
+def questions(item: OpenItem, entry: Entry, shown: Shown) -> Iterator[Question]:
+    """One question for the whole field, unless only parts of its value are missing."""
+    key = field_asked(item)
+    if parts := list(_about_parts(item, entry, shown)):
+        yield from parts
+    elif item.code == kinds.RETENTION_NOT_A_PERIOD.code and item.parameters["text"] in shown.stated:
+        yield question(key, "restate")
+    elif key == "legal_basis" and "text" in item.parameters:
+        yield question(key, "restate" if shown.reported else "replace")
+    elif item.code == kinds.UNCLASSIFIED_DATASETS.code:
+        yield question(key, "add")._replace(text=str(wording.INSTEAD_OF_DATASETS))
+    elif item.code == kinds.NO_RETENTION.code and shown.stated:
+        yield question(key, "restate")  # One period for everything cannot stand beside periods by category.
+    else:
+        yield question(key, "replace" if item.code in _ABOUT_A_WRONG_VALUE and key != REMARK else "add")
+
+
+def question(key: str, mode: Mode) -> Question:
+    text, example = wording.QUESTIONS.get(key, wording.ANY_FIELD)
+    return Question(key, mode, "", str(text.filled(field=label_of_field(key))), str(example))
+
+
+def contact_questions(key: str, parties: tuple[Item, ...]) -> Iterator[Question]:
+    for party in parties:
+        text = text_of(key, party)
+        if not (holds_contact(text) or says_none(text) or (isinstance(party, dict) and "contact" in party)):
+            yield _about_part(key, text, text, wording.CONTACT_OF_PARTY)
+
+
+def _about_parts(item: OpenItem, entry: Entry, shown: Shown) -> Iterator[Question]:
+    key = item.field
+    period = wording.PERIOD_OF_CATEGORY, wording.QUESTIONS["retention"][1]
+    if item.code == kinds.NO_RETENTION.code and any(kept.period for kept in entry.retention):
+        for kept in entry.retention:
+            if kept.category and not kept.period:
+                yield _about_part(key, kept.category, label_of("data_category", kept.category), period)
+    elif item.code == kinds.RETENTION_NOT_A_PERIOD.code:
+        for stated in shown.stated:
+            if isinstance(stated, dict) and stated["value"] == item.parameters["text"]:
+                yield _about_part(key, stated["about"], label_of("data_category", stated["about"]), period)
+    elif item.code == kinds.TRANSFER_WITHOUT_SAFEGUARD.code:
+        for transfer in entry.transfers.entries:
+            if transfer["country"] == item.parameters["country"] and fault_of(transfer) not in (
+                None,
+                "no-country",
+            ):
+                yield _about_part(key, text_of(key, transfer), text_of(key, transfer), wording.SAFEGUARD)
+    elif item.code == kinds.NO_CONTROLLER_CONTACT.code and key in BY_KEY:
+        yield from contact_questions(key, shown.stated)
+
+
+def _about_part(key: str, part: str, in_words: str, worded: tuple[Message, Message]) -> Question:
+    return Question(key, "part", part, str(worded[0].filled(part=in_words)), str(worded[1]))

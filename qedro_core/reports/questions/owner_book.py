@@ -1,0 +1,347 @@
+"""The sheets of one owner's workbook."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from qedro_core.model.fields import BY_KEY, PERSONAL
+from qedro_core.model.findings import in_words
+from qedro_core.model.printing import capitalised
+from qedro_core.model.values import NONE
+from qedro_core.record.answers import label_of_field
+from qedro_core.record.classification import values_in_force
+from qedro_core.record.coverage import unstated_about
+from qedro_core.record.entry_answers import shown_about
+from qedro_core.record.entry_content import approved_fields, datasets_of_entry, entry_content
+from qedro_core.record.entry_values import Entry, Retention
+from qedro_core.record.gathering import Group
+from qedro_core.record.open_items import ANSWER_UNCLEAR
+from qedro_core.record.suggestions import Suggester, by_use
+from qedro_core.reports.purposes.entry_cells import approval_in_words, title_of
+from qedro_core.reports.questions.asking import Question, contact_questions, field_asked, question, questions
+from qedro_core.reports.questions.forms import Form, FormColumn, FormRow, QuestionBook
+from qedro_core.reports.ropa.build import Built
+from qedro_core.statements.glossary import label_of, own_words
+from qedro_core.statements.reviews.items import Item, items_of, text_of
+from qedro_core.statements.reviews.values import REMARK, Shown, Topic
+from qedro_core.statements.reviews.workbook_key import RowKey
+from qedro_core.statements.reviews.workbooks import CONFIRMATION, DATASET_FIELDS
+from qedro_core.wording import say, say_count, some
+
+_MOST_DATASETS = 2000
+_ALWAYS_SHOWN = {
+    "controller": "purpose legal_basis data_category special_category subject_type retention recipients "
+    "transfers security_measures",
+    "processor": "description on_behalf_of transfers security_measures",
+}
+_WITH_A_LIST = ("legal_basis", "art9_condition", "data_category", "special_category", "subject_type")
+
+
+class OwnerBook:
+    def __init__(self, built: Built, suggester: Suggester, entries: list[tuple[Entry, Group]]) -> None:
+        self._built, self._suggester, self._entries = built, suggester, entries
+        self._settings = built.settings
+        self._shown: dict[Topic, Shown] = {}
+        self._listed: set[str] = set()
+
+    def book(self, *, with_organisation: bool) -> QuestionBook:
+        owner = self._entries[0][0].owner if self._entries else None
+        asked = [*(self._about_organisation() if with_organisation else ()), *self._about_entries()]
+        forms = [self._questions(asked), self._datasets(), self._corrections(), self._confirmations()]
+        instructions = [
+            say(
+                "1. Type your name and today's date below. Then go through the sheets, "
+                "and fill in the yellow cells."
+            ),
+            say(
+                "2. Leave a cell empty if you do not know the answer. "
+                "Write 'none' only if there really is none."
+            ),
+            say("3. Save the workbook, and send it back to your data protection officer."),
+        ]
+        return QuestionBook(
+            owner,
+            say(
+                "Questions about personal data: {owner}",
+                owner=own_words(owner) if owner else say("no owner named"),
+            ),
+            instructions,
+            [form for form in forms if form.rows],
+            self._shown,
+            {
+                entry.id: entry_content(entry, group, self._built.labels, self._settings)
+                for entry, group in self._entries
+            },
+            {
+                entry.id: tuple(name for name in datasets_of_entry(entry) if name in self._listed)
+                for entry, _ in self._entries
+            },
+        )
+
+    def _note(self, topic: Topic, shown: Shown, names: Iterable[str] = ()) -> Shown:
+        """Keeps what the workbook shows about a topic, with the answers that it has already seen."""
+        answers = self._built.review.answers.by_field(topic.kind, names or [topic.subject]).get(
+            topic.field, ()
+        )
+        shown = replace(shown, seen=tuple(sorted({answer.id for answer in answers})))
+        if shown != Shown():
+            self._shown[topic] = shown
+        return shown
+
+    def _of_entry(self, entry: Entry, group: Group, key: str) -> tuple[Topic, Shown]:
+        topic = Topic("entry", entry.id, key)
+        return topic, self._note(topic, shown_about(group, key, self._built.labels))
+
+    def _name_of(self, entry: Entry) -> str:
+        controllers = self._settings.controllers
+        entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
+        return f"{title_of(entry)} ({entity.name or entry.controller})" if entity else title_of(entry)
+
+    def _choices(self, key: str) -> list[str]:
+        if key == "controller":
+            return [entity.name or name for name, entity in self._settings.controllers.items()]
+        term = self._settings.vocabulary.term(key)
+        values = (
+            [value for value in term.values if value != NONE] if key in _WITH_A_LIST or term.closed else []
+        )
+        labels = sorted(label_of(key, value) for value in values)
+        return [say("none"), *labels] if key == "special_category" else labels
+
+    def _row(self, topic: Topic, name: str, asked: Question, why: str, shown: Shown) -> FormRow:
+        texts = [name, asked.text, asked.example, why, _recorded(asked.field, shown)]
+        choices = [] if asked.mode == "part" else self._choices(asked.field)
+        return FormRow(RowKey(topic, asked.mode, asked.part), texts, {"answer": choices})
+
+    def _about_organisation(self) -> Iterator[FormRow]:
+        built = self._built
+        for name, controller in (built.record.controllers or {"": built.record.controller}).items():
+            in_config = built.review.configured_controller(name)
+            asked = [question(key, "add") for key in unstated_about(controller)]
+            for found in (*asked, *contact_questions("joint_controllers", controller.joint_controllers)):
+                topic, key = Topic("controller", name, found.field), found.field
+                shown = Shown(items_of(key, getattr(in_config, key)), items_of(key, getattr(controller, key)))
+                why = say("The record must say who is responsible, and how to reach them.")
+                yield self._row(
+                    topic,
+                    controller.name or name or say("the organisation"),
+                    found,
+                    why,
+                    self._note(topic, shown),
+                )
+
+    def _about_entries(self) -> Iterator[FormRow]:
+        unclear = {
+            (found.entry, found.place): found.id
+            for found in (self._settings.reviews.unclear if self._settings.reviews else ())
+        }
+        for entry, group in self._entries:
+            reasons: dict[Question, list[str]] = defaultdict(list)
+            for item in entry.open_items:
+                # The sheet of datasets asks about an answer that classifies one.
+                if "problem" in item.parameters:
+                    continue
+                for asked in questions(item, entry, self._of_entry(entry, group, field_asked(item))[1]):
+                    if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:
+                        asked = asked._replace(
+                            part=unclear.get((entry.id, item.parameters.get("place", "")), "")
+                        )
+                    reasons[asked].append(in_words(item))
+            for asked, why in reasons.items():
+                topic, shown = self._of_entry(entry, group, asked.field)
+                yield self._row(topic, self._name_of(entry), asked, "\n".join(why), shown)
+
+    def _questions(self, rows: list[FormRow]) -> Form:
+        columns = [
+            FormColumn(say("Activity"), 22),
+            FormColumn(say("Question"), 40),
+            FormColumn(say("Your answer"), 40, "answer"),
+            FormColumn(say("Example"), 26),
+            FormColumn(say("Why we ask"), 36),
+            FormColumn(say("Recorded so far"), 28),
+        ]
+        intro = say(
+            "This is what the record still lacks. Some cells offer a list. You can also type your own words, "
+            "and several answers with a semicolon between them."
+        )
+        return Form(say("Questions"), intro, columns, rows)
+
+    def _datasets(self) -> Form:
+        """Those that earlier answers classified are listed too, so that they can be corrected."""
+        labels, problems = self._built.labels, self._built.classifier.answer_gaps
+        users: dict[str, list[str]] = defaultdict(list)
+        for entry, _ in self._entries:
+            unclassified = set(entry.unclassified)
+            for name in datasets_of_entry(entry):
+                if name in unclassified or problems.get(name) or any(label.answer for label in labels[name]):
+                    users[name].append(title_of(entry))
+        unclassified = set(self._built.record.scope.unclassified)
+        listed = sorted(
+            by_use(users, self._built.record.activities), key=lambda name: name not in unclassified
+        )
+        self._listed = set(listed[:_MOST_DATASETS])
+        choices = {key: self._choices(key) for key in DATASET_FIELDS} | {
+            PERSONAL.key: [say("yes"), say("no")]
+        }
+        rows = [
+            FormRow(
+                RowKey(Topic("dataset", name, "")),
+                [
+                    name,
+                    self._suggested(name) if name in unclassified else "",
+                    str(some(users[name])),
+                    self._held(name),
+                ],
+                choices,
+            )
+            for name in listed[:_MOST_DATASETS]
+        ]
+        columns = [
+            FormColumn(say("Table or file"), 30),
+            FormColumn(say("Our guess, which counts only if you type it in"), 44),
+            FormColumn(say("Does it hold personal data?"), 14, PERSONAL.key),
+            FormColumn(say("Which kinds of data?"), 22, "data_category"),
+            FormColumn(say("Any sensitive data, such as health?"), 20, "special_category"),
+            FormColumn(say("Whose data?"), 18, "subject_type"),
+            FormColumn(say("Used for"), 20),
+            FormColumn(say("Recorded so far"), 24),
+        ]
+        intro = say(
+            "Automated jobs use these tables and files for your activities. Say what each holds, "
+            "or ask an engineer "
+            "of your team. Put a semicolon between several answers."
+        )
+        if more := len(listed) - len(rows):
+            intro += " " + say_count(
+                "{count} more will be in a later workbook.", "{count} more will be in a later workbook.", more
+            )
+        return Form(say("Tables and files"), intro, columns, rows)
+
+    def _suggested(self, dataset: str) -> str:
+        reasons: dict[str, list[str]] = defaultdict(list)
+        for proposal in self._suggester.proposals(dataset):
+            reasons[label_of(proposal.key, proposal.value)].append(str(proposal.reason))
+        return "\n".join(f"{value}: {why[0]}" for value, why in reasons.items()) or say("We have no guess.")
+
+    def _held(self, dataset: str) -> str:
+        labels, classifier, lines = self._built.labels[dataset], self._built.classifier, []
+        for key in DATASET_FIELDS:
+            others = values_in_force((label for label in labels if not label.answer), key)
+            answered = next(
+                (label.answer.values for label in labels if label.answer and label.key == key), others
+            )
+            self._note(
+                Topic("dataset", dataset, key),
+                Shown(others, answered, reported=others),
+                classifier.answered_as(dataset),
+            )
+            if values := values_in_force(labels, key):
+                lines.append(
+                    f"{capitalised(str(label_of_field(key)))}: "
+                    f"{', '.join(label_of(key, value) for value in values)}"
+                )
+        return "\n".join(
+            (*lines, *(str(gap.what) for gap in classifier.answer_gaps.get(dataset, ())))
+        ) or say("not stated")
+
+    def _corrections(self) -> Form:
+        rows = []
+        for entry, group in self._entries:
+            name, always = self._name_of(entry), ("owner", "description", *_ALWAYS_SHOWN[entry.role].split())
+            for key in dict.fromkeys(
+                ("owner", "description", *approved_fields(entry.role, self._settings.vocabulary), "dpia")
+            ):
+                topic, shown = self._of_entry(entry, group, key)
+                if key in always or shown.stated or shown.of_activities or shown.reported:
+                    texts = [
+                        name,
+                        capitalised(str(label_of_field(key))),
+                        self._as_it_stands(entry, key, shown),
+                    ]
+                    rows.append(FormRow(RowKey(topic), texts, {"correction": self._choices(key)}))
+            topic, shown = self._of_entry(entry, group, REMARK)
+            rows.append(
+                FormRow(
+                    RowKey(topic, "add"), [name, say("Anything else?"), "\n".join(map(str, shown.stated))]
+                )
+            )
+        columns = [
+            FormColumn(say("Activity"), 26),
+            FormColumn(say("Item"), 28),
+            FormColumn(say("What the record says"), 60),
+            FormColumn(say("Your correction"), 50, "correction"),
+        ]
+        intro = say(
+            "This is what the record says about your activities. If something is wrong or incomplete, "
+            "write the whole "
+            "of the right answer beside it. If you correct what comes from a system, "
+            "an engineer will look into it."
+        )
+        return Form(say("Check and correct"), intro, columns, rows)
+
+    def _as_it_stands(self, entry: Entry, key: str, shown: Shown) -> str:
+        if key == "retention" and any(kept.period and kept.category for kept in entry.retention):
+            return "\n".join(map(_period_in_words, entry.retention))
+        if key == "purpose" and (
+            others := [purpose for purpose in entry.includes if purpose not in shown.reported]
+        ):
+            return _recorded(key, replace(shown, reported=(*shown.reported, *others)))
+        return own_words(entry.owner) if key == "owner" and entry.owner else _recorded(key, shown)
+
+    def _confirmations(self) -> Form:
+        roles = {
+            "controller": say("We decide why and how the data is used."),
+            "processor": say("We do this for a client."),
+        }
+        rows = []
+        for entry, _ in self._entries:
+            controller = self._settings.controllers.get(entry.controller or "", self._settings.controller)
+            responsible = "\n".join(filter(None, (controller.name, roles[entry.role])))
+            texts = [self._name_of(entry), responsible, "\n".join(approval_in_words(entry.approval))]
+            rows.append(
+                FormRow(
+                    RowKey(Topic("entry", entry.id, CONFIRMATION)),
+                    texts,
+                    {"confirm": [say("yes"), say("no")]},
+                )
+            )
+        columns = [
+            FormColumn(say("Activity"), 30),
+            FormColumn(say("Do you confirm it?"), 16, "confirm"),
+            FormColumn(say("Name"), 26, "name"),
+            FormColumn(say("Date"), 16, "date"),
+            FormColumn(say("Responsible"), 34),
+            FormColumn(say("Last approval"), 44),
+        ]
+        intro = say(
+            "Choose 'yes' if the activity is right as this workbook shows it, "
+            "with your answers and corrections. "
+            "That accepts none of our guesses. If you leave the name and date empty, "
+            "those on the first sheet count."
+        )
+        return Form(say("Confirm"), intro, columns, rows)
+
+
+def _recorded(key: str, shown: Shown) -> str:
+    def words(item: Item) -> str:
+        if isinstance(item, dict) and "about" in item:
+            return f"{label_of('data_category', item['about'])}: {label_of(key, item['value'])}"
+        return label_of(key, text_of(key, item)) if key in BY_KEY else own_words(text_of(key, item))
+
+    reported = dict.fromkeys(map(words, shown.reported))
+    stated = dict.fromkeys(
+        text for text in map(words, (*shown.stated, *shown.of_activities)) if text not in reported
+    )
+    return "\n".join((*stated, *(_marked(text, True) for text in reported))) or say("not stated")
+
+
+def _period_in_words(kept: Retention) -> str:
+    category = (
+        label_of("data_category", kept.category) if kept.category else say("data of no stated category")
+    )
+    period = label_of("retention", kept.period) if kept.period else say("not stated")
+    return _marked(f"{category}: {period}", kept.provenance.is_from_a_system)
+
+
+def _marked(text: str, is_from_a_system: bool) -> str:
+    return say("{value} (from a system)", value=text) if is_from_a_system else text

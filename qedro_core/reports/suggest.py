@@ -1,0 +1,155 @@
+"""`suggest`: proposed classifications, and the rules that would confirm them."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from msgspec import Struct
+
+from qedro_core.model import document as doc
+from qedro_core.model.findings import in_words, worded_members
+from qedro_core.model.printing import printable
+from qedro_core.record.answers import label_of_field
+from qedro_core.record.suggestions import Ground, Proposal, Suggester, by_use
+from qedro_core.reports.cells import column, names_line
+from qedro_core.reports.derived import Derived, derived_from
+from qedro_core.reports.ropa.build import Built
+from qedro_core.statements.entries import ConfigEntry
+from qedro_core.statements.glossary import value_in_words
+from qedro_core.wording import say, say_count
+
+
+class Suggestion(Struct, frozen=True, kw_only=True):
+    dataset: str
+    column: str | None
+    key: str
+    value: str
+    reason: str
+    ground: Ground
+    wording: tuple[str, ...]
+    parameters: dict[str, Any]
+
+    @property
+    def message(self) -> str:
+        return self.reason
+
+
+class Suggestions(Derived, frozen=True, kw_only=True):
+    suggestions: tuple[Suggestion, ...]
+    without_suggestion: tuple[str, ...]
+    """Unclassified datasets for which there is no ground.
+
+    That does not mean that they hold no personal data.
+    """
+    rules: str
+    """YAML for the config."""
+
+    def document(self) -> doc.Document:
+        total = len(self.scope.unclassified)
+        statement = say_count(
+            "There are suggestions for {suggested} of {count} unclassified dataset. "
+            "None is part of the record until a person confirms it.",
+            "There are suggestions for {suggested} of {count} unclassified datasets. "
+            "None is part of the record until a person confirms it.",
+            total,
+            suggested=total - len(self.without_suggestion),
+        )
+        limits = say(
+            "A suggestion is a guess from names, and from where the data came from. It can be wrong, "
+            "and it can "
+            "miss something. A dataset with no suggestion may well hold personal data."
+        )
+        lines = [names_line("no-suggestion", say("no suggestion"), self.without_suggestion)]
+        scope = self.scope.drawn(say("Scope of this report"), lines, limits)
+        return doc.Document(
+            say("Suggested classifications"), self._verdict(statement), scope, self, self._body
+        )
+
+    def _body(self) -> list[doc.Block]:
+        whole = doc.Absent(say("whole dataset"), key="whole-dataset")
+        rows, cards = [], []
+        for dataset, own in groupby(self.suggestions, key=lambda suggestion: suggestion.dataset):
+            said = []
+            for found in own:
+                term, value = str(label_of_field(found.key)), value_in_words(found.key, found.value)
+                rows.append(doc.Row([dataset, found.column or whole, term, value, in_words(found)]))
+                said.append(f"{term}: {value}. {in_words(found)}")
+            cards.append(doc.Row([dataset, doc.Items(said, stacked=True)]))
+        title, first, empty = (
+            say("Suggestions"),
+            column("dataset", say("dataset")),
+            say("There is nothing to suggest."),
+        )
+        rest = [column("column", say("column")), column("term", say("term")), column("value", say("value"))]
+        grid = doc.Table(title, [first, *rest, column("reason", say("reason"))], rows, empty=empty, main=True)
+        table = doc.Table(
+            title,
+            [first, column("suggested", say("suggested"))],
+            cards,
+            "cards",
+            empty,
+            main=True,
+            as_grid=grid,
+        )
+        advice = say(
+            "Check each rule and correct it. "
+            "Then paste it above the other rules under 'datasets:' in the config."
+        )
+        return [table, doc.Paragraph(advice), doc.Verbatim(self.rules)] if rows else [table]
+
+
+def build_suggestions(built: Built) -> Suggestions:
+    record, suggester = built.record, Suggester(built.history, built.classifier)
+    proposed = {
+        name: suggester.proposals(name) for name in by_use(record.scope.unclassified, record.activities)
+    }
+    by_text = {str(name): name for name in built.history.names.spellings}
+    rules = (
+        line
+        for name, proposals in proposed.items()
+        if proposals
+        for line in _rule(
+            name, proposals, built.classifier.rules.first(built.history.names_of(by_text[name]))
+        )
+    )
+    return Suggestions(
+        **derived_from(record, record.scope, "suggest"),
+        suggestions=tuple(_suggestion(name, found) for name, own in proposed.items() for found in own),
+        without_suggestion=tuple(name for name, own in proposed.items() if not own),
+        rules="\n".join(("datasets:", *rules)),
+    )
+
+
+def _suggestion(dataset: str, proposal: Proposal) -> Suggestion:
+    worded = worded_members(proposal.reason)
+    return Suggestion(
+        dataset=dataset,
+        column=proposal.column,
+        key=proposal.key,
+        value=proposal.value,
+        reason=worded["message"],
+        ground=proposal.ground,
+        wording=worded["wording"],
+        parameters=worded["parameters"],
+    )
+
+
+def _rule(dataset: str, proposals: list[Proposal], present: ConfigEntry | None) -> Iterator[str]:
+    """Only the first rule that matches applies, so the new one repeats what the present one says."""
+    values: dict[str, Any] = defaultdict(tuple, present.values if present else {})
+    for proposal in proposals:
+        values[proposal.key] = tuple(dict.fromkeys((*values[proposal.key], proposal.value)))
+    pattern = re.sub(r"[*?\[]", r"[\g<0>]", dataset)
+    if present and present.id == pattern:
+        yield "  # This takes the place of the rule that it has."
+    yield f"  {_yaml(pattern)}:"
+    yield from (f"    {key}: {_yaml(value)}" for key, value in values.items())
+
+
+def _yaml(value: object) -> str:
+    """JSON is also YAML. Its escapes keep a name whole that a terminal could not show."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text if printable(text) == text else json.dumps(value)

@@ -1,0 +1,1 @@
+"""What lies in the folder of reviews: the workbooks that owners returned, and approvals."""
