@@ -1,6 +1,7 @@
 """The GDPR Art. 30 record, built from OpenLineage events. Only the names here are public."""
 
 from qedro_core.api.comparisons import diff, gate, new_gaps
+from qedro_core.api.lookups import lookup
 from qedro_core.api.reading import Evidence, iter_events, read
 from qedro_core.api.reports import erasure, events, init, provenance, quality, register, ropa
 from qedro_core.api.reviews import approve, ask, suggest
@@ -86,6 +87,7 @@ __all__ = [
     "installed_formats",
     "iter_events",
     "legal_bases",
+    "lookup",
     "new_gaps",
     "printable",
     "provenance",

@@ -14,7 +14,7 @@ from qedro_core.output.writing import StrPath, protect
 from qedro_core.statements.config import Settings
 
 if TYPE_CHECKING:
-    from qedro_core.reports.ropa.build import Built
+    from qedro_core.reports.ropa.built import Built
     from qedro_core.reports.scope import Scope
 
 

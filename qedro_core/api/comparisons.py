@@ -16,6 +16,8 @@ from qedro_core.statements.syntax import MOST_BYTES, DocumentError, decoded
 if TYPE_CHECKING:
     from qedro_core.reports.diff.comparison import Comparison
     from qedro_core.reports.diff.sides import Side
+    from qedro_core.reports.dpia import DpiaView
+    from qedro_core.reports.recipients import RecipientsView
     from qedro_core.reports.spellings import Spellings
 
 Saved = StrPath | bytes | Report
@@ -49,7 +51,7 @@ def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:
 
 
 def gate(
-    report: Report,
+    report: "Report | DpiaView | RecipientsView",
     *,
     strict: bool = False,
     baseline: Saved | None = None,
@@ -64,8 +66,17 @@ def gate(
         raise UsageError(
             f"{'--baseline' if baseline else '--allow'} only has an effect with --strict: add it"
         )
-    withholding = [finding for finding in report.findings if finding.withholds and strict]
-    return closing(report, new_gaps(report, baseline) if baseline else withholding, allowed, failing)
+    if isinstance(report, Report):
+        withholding = (
+            new_gaps(report, baseline)
+            if baseline
+            else [found for found in report.findings if found.withholds]
+        )
+    elif baseline:
+        raise UsageError("--baseline needs a view that has a mark of its own: use --view purposes")
+    else:
+        withholding = report.record.findings
+    return closing(report, withholding if strict else (), allowed, failing)
 
 
 def _side(given: Saved, name: str, saved: Any, spellings: "Spellings") -> "Side":

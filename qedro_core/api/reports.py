@@ -23,13 +23,16 @@ from qedro_core.statements.registers.register import load_register
 
 if TYPE_CHECKING:
     from qedro_core.reports.deployer import DeployerView
+    from qedro_core.reports.dpia import DpiaView
     from qedro_core.reports.erasure.reach import Reach
     from qedro_core.reports.events import Events
     from qedro_core.reports.provenance.chain import Chain
     from qedro_core.reports.purposes.view import PurposesView
     from qedro_core.reports.quality.quality import Quality
+    from qedro_core.reports.recipients import RecipientsView
     from qedro_core.reports.register_reading import RegisterReading
     from qedro_core.reports.ropa.record import Record
+    from qedro_core.reports.views import AnyView
 
 
 def events(
@@ -75,6 +78,14 @@ def ropa(
     **options: Unpack[RecordOptions],
 ) -> "DeployerView": ...
 @overload
+def ropa(  # type: ignore[overload-overlap]
+    sources: Sources | None = None, *, view: Literal["recipients"], **options: Unpack[RecordOptions]
+) -> "RecipientsView": ...
+@overload
+def ropa(  # type: ignore[overload-overlap]
+    sources: Sources | None = None, *, view: Literal["dpia"], **options: Unpack[RecordOptions]
+) -> "DpiaView": ...
+@overload  # For any other text it keeps the type that programs were written against.
 def ropa(
     sources: Sources | None = None,
     *,
@@ -96,8 +107,8 @@ def ropa(
     days: int | None = None,
     reading: Reading | None = None,
     lang: str | None = None,
-) -> "Record | PurposesView | DeployerView":
-    """Build the Art. 30 record: one entry for each job, each purpose, or each AI use case."""
+) -> "AnyView":
+    """Build the Art. 30 record, in one of its views."""
     if view not in VIEWS:
         raise UsageError(f"there is no view '{view}': use one of {', '.join(VIEWS)}")
     options: RecordOptions = {

@@ -15,7 +15,7 @@ Holder = Literal["job", "dataset", "activity", "purpose", "register"]
 Kind = Literal["claim", "classification", "statement"]
 """A job can send a `claim` about itself and a `classification` of a dataset. Only people make statements."""
 
-Form = Literal["text", "texts", "transfers", "parties"]
+Form = Literal["text", "texts", "transfers", "parties", "recipients"]
 
 ITEMS = {
     "a": translatable("controller"),
@@ -100,7 +100,14 @@ FIELDS = (
         holders=_DATA,
     ),
     Field(key="retention", label=translatable("retention"), item="f", kind="classification", holders=_DATA),
-    Field(key="recipients", label=translatable("recipients"), item="d", kind="statement", holders=_ANY_WORK),
+    Field(
+        key="recipients",
+        label=translatable("recipients"),
+        item="d",
+        kind="statement",
+        holders=_ANY_WORK,
+        form="recipients",
+    ),
     Field(
         key="transfers",
         label=translatable("transfers"),

@@ -27,6 +27,7 @@ SubjectKind = Literal[
     "activity",
     "dataset",
     "entry",
+    "exposure",
 ]
 """A `place` is a file or a line in it. An `activity` is a declared one, and an `entry` is a purpose."""
 
@@ -105,6 +106,8 @@ class FindingKind:
     """One sentence for many findings of this kind, with the blanks `{count}` and `{names}`."""
     fix: Message | None = None
     """What would mend it, unless a finding has better advice."""
+    has_several_fixes: bool = False
+    """The advice depends on the tool that runs the job, so a summary gives each that occurs."""
     milder_than: tuple[str, ...] = ()
     """Codes of worse states of the same subject. A baseline that has one of them covers this one."""
 
@@ -188,6 +191,12 @@ def is_summed_up(alike: list[Finding]) -> bool:
     return many and FINDING_KINDS[alike[0].code].summary is not None
 
 
+def _fixes(alike: list[Finding], kind: FindingKind) -> list[str]:
+    if not kind.has_several_fixes:
+        return [str(kind.fix)]
+    return list(dict.fromkeys(str(Message(finding.wording[-1], finding.parameters)) for finding in alike))
+
+
 def reasons(findings: Iterable[Finding]) -> tuple[str, ...]:
     """Why the mark is withheld, in the language being drawn."""
     sentences: list[str] = []
@@ -200,7 +209,7 @@ def reasons(findings: Iterable[Finding]) -> tuple[str, ...]:
             named = some(subjects)
             named = Shortlist(named.items, named.more + more)
             summary = kind.summary.filled(count=len(subjects) + more, names=named)
-            sentences.append(f"{summary} {kind.fix}")
+            sentences.append(" ".join((str(summary), *_fixes(alike, kind))))
         else:
             sentences += map(in_words, alike)
     return tuple(sentences)

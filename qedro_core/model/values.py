@@ -53,3 +53,14 @@ def period_in_words(spelt: str) -> str:
         str(_UNITS[unit].filled(count=int(count)))
         for count, unit in re.findall(r"(\d+) ([a-z]+?)s?\b", spelt)
     )
+
+
+def joined_statements(own: Statement, parts: list[Statement]) -> Statement:
+    """`none` holds for the purpose if it says so itself, or if every one of its activities does."""
+    listing = [statement for statement in (own, *parts) if statement.values and not statement.says_none]
+    if not listing:
+        none = own.says_none or (bool(parts) and all(statement.says_none for statement in parts))
+        return Statement((NONE,), Origin.DECLARED, as_written=own.as_written) if none else Statement()
+    entries = {tuple(sorted(entry.items())): entry for statement in listing for entry in statement.entries}
+    values = dict.fromkeys(value for statement in listing for value in statement.values)
+    return Statement(tuple(values), Origin.DECLARED, tuple(entries.values()))

@@ -3,25 +3,28 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from qedro_core.evidence.history import Series, latest_run
-from qedro_core.model.facts import ModelVersion, Remark
+from qedro_core.evidence.history import Profile, Run, Series, latest_run
+from qedro_core.model.facts import ModelVersion, Owner, Remark
 from qedro_core.model.identity import Name, job_id, shown_names
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
 from qedro_core.record.classification import declared_classification, summarised
 from qedro_core.record.declarations import JobDeclarations, claim, reads_and_writes
+from qedro_core.record.exposures import with_exposures
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.values import (
     Activity,
     ActivityRemark,
     Classified,
     DeclaredActivity,
+    Exposed,
     Label,
     LatestRun,
     ModelUse,
 )
 from qedro_core.statements.entries import ConfigEntry
 from qedro_core.statements.vocabulary import Vocabulary
+from qedro_core.statements.words.answers import is_answer
 
 
 def datasets_of(job: RuledJob) -> set[Name]:
@@ -34,6 +37,7 @@ def job_activity(
     declared: JobDeclarations,
     labels: Mapping[str, tuple[Label, ...]],
     unclassified: set[str],
+    exposures: Mapping[str, tuple[Exposed, ...]],
     vocabulary: Vocabulary,
 ) -> Activity:
     all_series, descriptions = job.series, job.descriptions
@@ -49,6 +53,8 @@ def job_activity(
     emitted = {name for member in job.members for name in (member.name, *member.emitted)} - {job.name}
     starts = [min(series.started) for series in all_series] or [sent.first for sent in descriptions]
     ends = [max(series.last) for series in all_series] or [sent.last for sent in descriptions]
+    exposed = [found for dataset in writes for found in exposures.get(dataset, ())]
+    latest = latest_run(all_series) if all_series else None
     return Activity(
         id=job_id(job.name),
         job=str(job.name),
@@ -74,7 +80,8 @@ def job_activity(
         first_seen=moment(min(starts)),
         last_seen=moment(max(ends)),
         evidenced=declared.evidenced,
-        latest_run=_latest_run(all_series) if all_series else None,
+        latest_run=_latest_run(latest) if latest else None,
+        owners=_owners(latest.profile if latest else max(descriptions, key=lambda sent: sent.last).profile),
         model_versions=models,
         runs_without_model_version=sum(map(len, unversioned)) if models else 0,
         emitted_as=shown_names(emitted),
@@ -82,14 +89,21 @@ def job_activity(
         environments=tuple(
             sorted({series.profile.environment for series in all_series if series.profile.environment})
         ),
-        recipients=job.rule.statement("recipients"),
-        transfers=job.rule.statement("transfers"),
+        recipients=with_exposures(job.rule.statement("recipients"), "recipients", exposed),
+        transfers=with_exposures(job.rule.statement("transfers"), "transfers", exposed),
         security_measures=job.rule.statement("security_measures"),
     )
 
 
-def _latest_run(all_series: Sequence[Series]) -> LatestRun:
-    run = latest_run(all_series)
+def _owners(profile: Profile) -> tuple[str, ...]:
+    """Those of the job, or else those of what it wrote."""
+    of_outputs = (owner for facets in profile.datasets.output_facets.values() for owner in facets.of(Owner))
+    return tuple(
+        sorted({owner.name for owner in profile.facets.of(Owner) or of_outputs if is_answer(owner.name)})
+    )
+
+
+def _latest_run(run: Run) -> LatestRun:
     return LatestRun(
         run_id=run.id,
         started=moment(run.started),

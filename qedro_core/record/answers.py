@@ -27,6 +27,7 @@ _LABELS = {
     "owner": translatable("owner"),
     "controller": translatable("controller"),
     "role": translatable("role"),
+    "dpia_criteria": translatable("criteria for an impact assessment"),
     "ended": translatable("ended on"),
     "name": translatable("controller"),
     "contact": translatable("contact"),

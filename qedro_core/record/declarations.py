@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from qedro_core.evidence.history import Profile, RunDatasets, latest_run
-from qedro_core.model.facts import Declaration
+from qedro_core.model.facts import Declaration, HowToDeclare
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import shown_names
 from qedro_core.model.origins import Origin
@@ -229,11 +229,14 @@ class JobDeclarations:
     def _missing_evidence(self, job: str, claims: dict[str, Claim]) -> Iterator[Finding]:
         absent = tuple(key for key in claims if claims[key].provenance is Origin.ABSENT)
         mapped = tuple(key for key in claims if claims[key].provenance is Origin.MAPPING)
+        advice = self._how_to_declare() if absent or mapped else None
         if absent:
-            yield kinds.NOT_DECLARED.about("job", job, _LACKS[absent].filled(job=job), aspects=absent)
+            yield kinds.NOT_DECLARED.about(
+                "job", job, _LACKS[absent].filled(job=job), aspects=absent, fix=advice
+            )
         if mapped:
             yield kinds.FROM_MAPPING.about(
-                "job", job, _TAKES_FROM_MAPPING[mapped].filled(job=job), aspects=mapped
+                "job", job, _TAKES_FROM_MAPPING[mapped].filled(job=job), aspects=mapped, fix=advice
             )
         if not self._series:
             what = translatable("{job} is described by a JobEvent, but was never seen running.", job=job)
@@ -248,6 +251,18 @@ class JobDeclarations:
                 latest_run_lacks=latest_run(self._full + self._lacking).series in self._lacking,
             )
             yield kinds.UNDECLARED_RUNS.about("job", job, what, fix=self._fix_for_undeclared_runs())
+
+    def _how_to_declare(self) -> Message | None:
+        """A scheduler's task may run another tool, whose own facet then says more than the job's type."""
+        profiles = (source.profile for source in self._series or self._job.descriptions)
+        found = {
+            (key == "job.jobType", str(fact.advice)): fact.advice
+            for profile in profiles
+            for key, fact in profile.facets.current
+            if type(fact) is HowToDeclare
+        }
+        advice = found[min(found)] if found else None
+        return translatable("{advice}", advice=advice) if isinstance(advice, str) else advice
 
     def _fix_for_undeclared_runs(self) -> Message:
         """If only early runs did not declare, this names the simplest --since that leaves them out."""

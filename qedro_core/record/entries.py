@@ -6,13 +6,13 @@ from datetime import date, datetime, timedelta
 from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.findings import Finding
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import NONE, Claim, Statement
+from qedro_core.model.values import NONE, Claim, Statement, joined_statements
 from qedro_core.record.classification import declared_classification, summarised, unrecognised
 from qedro_core.record.data_flows import PurposeRuns
 from qedro_core.record.declarations import claim
 from qedro_core.record.disputes import disputes
 from qedro_core.record.entry_values import Entry, JobEvidence
-from qedro_core.record.findings import CONFIG_DISAGREES, RULE_UNUSED
+from qedro_core.record.findings import CONFIG_DISAGREES, NO_CONTRACT, RULE_UNUSED, SILENT_ENTRY
 from qedro_core.record.gaps import Gap, Work, gaps
 from qedro_core.record.gathering import Group
 from qedro_core.record.holders import holder
@@ -22,6 +22,7 @@ from qedro_core.record.values import Activity, Classified, DeclaredActivity, Lab
 from qedro_core.statements.config import Settings
 from qedro_core.statements.entries import ConfigEntry
 from qedro_core.statements.vocabulary import Vocabulary
+from qedro_core.statements.words.answers import says_none
 from qedro_core.statements.words.periods import comparable
 from qedro_core.wording import translatable
 
@@ -75,14 +76,20 @@ def build_entry(
     ran = any(job.runs for job in evidence)
 
     def joined(key: str) -> Statement:
-        return _joined(described.statement(key), [getattr(member, key) for member in members])
+        return joined_statements(described.statement(key), [getattr(member, key) for member in members])
 
     return Entry(
         id=entry_id,
         purpose=purpose,
         title=described.text("title") or purpose or str(NO_PURPOSE_TITLE),
         description=described.text("description"),
-        owner=described.text("owner"),
+        owner=group.owner,
+        owner_provenance=Origin.DECLARED
+        if described.text("owner")
+        else Origin.FACET
+        if group.owner
+        else Origin.ABSENT,
+        dpia_criteria=dict(described.values.get("dpia_criteria") or {}),
         role="processor" if described.text("role") == "processor" else "controller",
         provenance=tuple(sorted(origins or [Origin.ABSENT])),
         legal_basis=tuple(bases),
@@ -96,7 +103,9 @@ def build_entry(
         datasets=len(datasets),
         unclassified=tuple(held.name for held in holders if held.is_dataset and not held.is_classified),
         open_items=tuple(
-            gap.kind.of(entry_id, gap.what, field=gap.field) for gap in found if not group.has_ended
+            gap.kind.of(entry_id, gap.what, field=gap.field)
+            for gap in dict.fromkeys(found)
+            if not group.has_ended
         ),
         legitimate_interest=described.statement("legitimate_interest"),
         art9_condition=described.statement("art9_condition"),
@@ -110,7 +119,7 @@ def build_entry(
         controller=group.controller,
         includes=tuple(includes),
         evidenced=ran and not declared and all(activity.evidenced for activity in activities),
-        silent=not (jobs or group.declared or group.has_ended),
+        silent=group.is_silent,
         last_run=group.last_run,
         reference=described.text("reference"),
         introduced=_day(described, "introduced"),
@@ -189,26 +198,32 @@ def _with_additions(found: tuple[Classified, ...], by_hand: list[Classified]) ->
     return (*found, *(label for key, label in additions.items() if key not in known))
 
 
-def _joined(own: Statement, parts: list[Statement]) -> Statement:
-    """`none` holds for the purpose if it says so itself, or if every one of its activities does."""
-    listing = [statement for statement in (own, *parts) if statement.values and not statement.says_none]
-    if not listing:
-        none = own.says_none or (bool(parts) and all(statement.says_none for statement in parts))
-        return Statement((NONE,), Origin.DECLARED, as_written=own.as_written) if none else Statement()
-    entries = {tuple(sorted(entry.items())): entry for statement in listing for entry in statement.entries}
-    values = dict.fromkeys(value for statement in listing for value in statement.values)
-    return Statement(tuple(values), Origin.DECLARED, tuple(entries.values()))
-
-
-def entry_findings(entry: Entry, described: ConfigEntry, vocabulary: Vocabulary) -> Iterator[Finding]:
-    """What is wrong with the config's description of a purpose."""
+def mark_findings(group: Group, vocabulary: Vocabulary) -> Iterator[Finding]:
+    """What withholds the mark from the views by entry, beyond what withholds it from the record."""
+    name, described = str(group.key), group.reviewed.documents or group.described
+    if group.is_silent:
+        what = translatable("The entry '{entry}' is described, and has no run in the window.", entry=name)
+        yield SILENT_ENTRY.about("entry", name, what)
+    if group.is_row or not described.values:
+        return
     values = [(label.key, label.value) for label in declared_classification(described, vocabulary)]
     for field in fields("statement", "purpose"):
         statement = described.statement(field.key)
         values += ((field.key, value) for value in statement.values if not statement.says_none)
     for key, value in values:
         if vocabulary.lacks_written(key, value):
-            yield unrecognised("entry", entry.id, key, value, vocabulary)
+            yield unrecognised("entry", name, key, value, vocabulary)
+
+
+def contract_findings(entry: Entry) -> Iterator[Finding]:
+    for recipient in entry.recipients.entries:
+        if recipient.get("role") == "processor" and says_none(recipient.get("contract", NONE)):
+            what = translatable("{entry}: no contract is stated for the processor {name}.")
+            yield NO_CONTRACT.about("entry", entry.id, what.filled(entry=entry.id, name=recipient["name"]))
+
+
+def entry_findings(entry: Entry, described: ConfigEntry) -> Iterator[Finding]:
+    """What is wrong with the retention that the config gives a purpose."""
     by_category = None if entry.silent else described.values.get("retention")
     for category in by_category if isinstance(by_category, dict) else ():
         if not any(label.value == category for label in entry.classification):

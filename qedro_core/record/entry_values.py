@@ -99,3 +99,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     """The cells of a register's row that belong to no field, by their headings."""
     answers: tuple[AnswerGiven, ...] = ()
     approval: Approval = Approval()
+    owner_provenance: Origin = Origin.ABSENT
+    """`facet` where nobody named an owner, and it is taken from the entry's jobs."""
+    dpia_criteria: dict[str, str] = {}
+    """What a person answered for each criterion: `yes` or `no`."""

@@ -23,6 +23,7 @@ NOT_DECLARED = FindingKind(
         "{count} activities lack a purpose or a legal basis: {names}.",
     ),
     fix=_DECLARE,
+    has_several_fixes=True,
 )
 FROM_MAPPING = FindingKind(
     code="from-mapping",
@@ -33,6 +34,7 @@ FROM_MAPPING = FindingKind(
         "{names}.",
     ),
     fix=_DECLARE,
+    has_several_fixes=True,
     milder_than=("not-declared",),
 )
 UNDECLARED_RUNS = FindingKind(
@@ -187,3 +189,21 @@ APPROVAL_OVERDUE = FindingKind(
     code="approval-overdue", withholds_mark=False, fix=translatable("Have it reviewed and approved again.")
 )
 REVIEW_NOT_USED = FindingKind(code="review-not-used", withholds_mark=False)
+NO_CONTRACT = FindingKind(
+    code="processor-without-contract",
+    withholds_mark=False,
+    fix=translatable("Art. 28(3) asks for one. Name it under the recipient's 'contract'."),
+)
+DPIA_INDICATED = FindingKind(
+    code="dpia-indicated",
+    withholds_mark=False,
+    fix=translatable("Decide whether one is needed, and name it under 'dpia' once it is made."),
+)
+EXPOSURE_UNCLEAR = FindingKind(
+    code="exposure-unclear",
+    withholds_mark=False,
+    fix=translatable(
+        "Is it a recipient? If so, name it under 'recipient' in the exposure's meta. If not, "
+        "write 'none' there."
+    ),
+)

@@ -273,6 +273,16 @@ def _of_transfers(work: Work, vocabulary: Vocabulary) -> Iterator[Gap]:
             "Data sits outside the EEA ({places}), and no transfer there is listed.", places=some(outside)
         )
         yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what)
+    for recipient in (entry for statement in work.statements("recipients") for entry in statement.entries):
+        if "country" in recipient and _lacks_transfer(recipient["country"], destinations, vocabulary):
+            what = translatable(
+                "The recipient {name} is in {country}, which is not known to be in the EEA, "
+                "and no transfer there is listed."
+            )
+            yield Gap(
+                kinds.RECIPIENT_WITHOUT_TRANSFER,
+                what.filled(name=recipient["name"], country=recipient["country"]),
+            )
     for country, fault in dict.fromkeys((transfer["country"], fault_of(transfer)) for transfer in transfers):
         if fault:
             yield Gap(kinds.TRANSFER_WITHOUT_SAFEGUARD, _TRANSFER_FAULTS[fault].filled(country=country))

@@ -65,6 +65,16 @@ class Group:
         return bool(ended and self.last_run and self.last_run.date().isoformat() > ended)
 
     @property
+    def owner(self) -> str | None:
+        """Where nobody named one, those that its jobs name."""
+        of_jobs = sorted({owner for activity, _ in self.jobs for owner in activity.owners})
+        return self.described.text("owner") or ", ".join(of_jobs) or None
+
+    @property
+    def is_silent(self) -> bool:
+        return not (self.jobs or self.declared or self.has_ended)
+
+    @property
     def has_ended(self) -> bool:
         return bool(self.described.text("ended")) and not self.ran_after_its_end
 

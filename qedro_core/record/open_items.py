@@ -21,6 +21,7 @@ NO_SECURITY_MEASURES = OpenItemKind(code="no-security-measures", field="security
 RESIDENCY_UNPLACED = OpenItemKind(code="residency-unplaced", field="transfers")
 RESIDENCY_OUTSIDE_EEA = OpenItemKind(code="residency-outside-eea", field="transfers")
 TRANSFER_WITHOUT_SAFEGUARD = OpenItemKind(code="transfer-without-safeguard", field="transfers")
+RECIPIENT_WITHOUT_TRANSFER = OpenItemKind(code="recipient-without-transfer", field="transfers")
 NONE_CONTRADICTED = OpenItemKind(code="none-contradicted", field="recipients")
 DISPUTED = OpenItemKind(code="disputed", field="legal_basis")
 NO_ENTITY = OpenItemKind(code="no-entity", field="controller")

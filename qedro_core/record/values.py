@@ -38,6 +38,16 @@ class Label(Struct, frozen=True, kw_only=True):
     answer: AnswerGiven | None = None
 
 
+class Exposed(Struct, frozen=True, kw_only=True):
+    """A place that uses a dataset and sends no lineage, with what a person wrote about it."""
+
+    name: str
+    recipients: Statement
+    transfers: Statement
+    fault: str | None
+    """Why what was written cannot be read."""
+
+
 class Dataset(Struct, frozen=True, kw_only=True):
     dataset: str
     aliases: tuple[str, ...]
@@ -45,6 +55,7 @@ class Dataset(Struct, frozen=True, kw_only=True):
     parts: int
     """How many partitions, part files or dated names of it the events named."""
     classification: tuple[Label, ...]
+    exposures: tuple[Exposed, ...] = ()
 
 
 class Classified(Struct, frozen=True, kw_only=True):
@@ -145,6 +156,8 @@ class Activity(Struct, frozen=True, kw_only=True):
     security_measures: Statement
     controllers: tuple[str, ...] = ()
     """The ids of the legal entities that it works for, where the config has several."""
+    owners: tuple[str, ...] = ()
+    """Those that its latest run named."""
 
 
 class DeclaredActivity(Struct, frozen=True, kw_only=True):

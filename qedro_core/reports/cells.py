@@ -79,6 +79,10 @@ def none() -> doc.Absent:
     return doc.Absent(say("none"), key="none")
 
 
+def none_known() -> doc.Absent:
+    return doc.Absent(say("none known"), key="none-known")
+
+
 def none_reported() -> doc.Absent:
     return doc.Absent(say("none reported"), key="none-reported")
 

@@ -14,7 +14,8 @@ _RECORD = f"""{_NAMES} no-controller no-activity not-declared from-mapping undec
     consent-data-reused special-category-to-unclassified leaves-eea declarations-disagree run-id-reused
     tag-on-job rule-hidden terms-unchecked nodes-not-reported no-task-events environments-differ
     silent-domain ran-after-end not-in-register ambiguous-purpose not-approved approval-changed
-    approval-overdue review-not-used"""
+    approval-overdue review-not-used exposure-unclear"""
+_BY_ENTRY = f"{_RECORD} silent-entry processor-without-contract dpia-indicated {' '.join(OPEN_ITEM_KINDS)}"
 _OF_REVIEWS = """not-approved approval-changed approval-overdue review-not-used answers-differ answer-outdated
     answer-for-engineer answer-unclear"""
 _TRACING = f"{_NAMES} depth-limit no-dataset start-unseen"
@@ -22,20 +23,22 @@ _TRACING = f"{_NAMES} depth-limit no-dataset start-unseen"
 _BY_REPORT = {
     "events": "",
     "art30": _RECORD,
-    **dict.fromkeys(("purposes", "authority"), f"{_RECORD} silent-entry {' '.join(OPEN_ITEM_KINDS)}"),
+    **dict.fromkeys(("purposes", "authority"), _BY_ENTRY),
+    "recipients": "processor-without-contract exposure-unclear no-recipients recipient-without-transfer",
+    "dpia": "dpia-indicated",
     "deployer": f"{_RECORD} no-use-case model-not-listed no-model-version use-case-gone",
     "quality": f"{_NAMES} unchecked stale-check empty-filter domain-not-found no-dataset silent-domain",
     "provenance": f"""{_TRACING} no-commit unsigned signature-unknown no-inputs unproduced dropped
         ambiguous-producer no-source no-run partial-write""",
     "erasure": f"""{_TRACING} no-erasure erasure-asserted erasure-undone no-descendant not-reached
         erasure-from-copy still-open reloaded reloaded-since extraction-failed masked-name
-        reader-without-output files-may-remain""",
+        reader-without-output files-may-remain exposure-unseen""",
 }
 
 
 def codes_of(report: str) -> set[str]:
     """`report` is a view of the record, or the name of another command."""
-    return {*_READING.split(), *_BY_REPORT[report].split()}
+    return {*(() if report in ("recipients", "dpia") else _READING.split()), *_BY_REPORT[report].split()}
 
 
 def reports_with(code: str) -> list[str]:

@@ -6,13 +6,16 @@ from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, reasons
-from qedro_core.reports.base import Header, Report
+from qedro_core.reports.base import Header, judged
+from qedro_core.reports.cells import line_if
+from qedro_core.reports.reading import PROBLEM_KINDS
+from qedro_core.reports.ropa.built import Built
 from qedro_core.reports.ropa.scope import RecordScope
 from qedro_core.wording import say, say_count
 
 
 class RecordVerdict(Struct, frozen=True, kw_only=True):
-    """Whether the record earned its mark, and the findings that withhold it."""
+    """Whether the record by purpose earned its mark, and the findings that withhold it."""
 
     complete: bool
     reasons: tuple[str, ...]
@@ -28,17 +31,29 @@ class Derived(Struct, frozen=True, dict=True):
         raise NotImplementedError
 
     def _verdict(self, statement: str) -> doc.Verdict:
-        why = reasons(self.record.findings)
+        """Of the record's reasons only those stand here that say that events are missing."""
         of_record = (
             say("The record that this is taken from earned its mark.")
             if self.record.complete
             else say_count(
                 "The record that this is taken from has its mark withheld, for {count} reason.",
                 "The record that this is taken from has its mark withheld, for {count} reasons.",
-                len(why),
+                len(self.record.reasons),
             )
         )
-        return doc.Verdict(None, f"{statement} {of_record}", why)
+        unread = reasons(finding for finding in self.record.findings if finding.code in PROBLEM_KINDS)
+        return doc.Verdict(None, statement, unread, beside=of_record)
+
+    def _scope(self, limits: str, *own: doc.Line | None) -> doc.Scope:
+        why = reasons(self.record.findings)
+        withheld = line_if(
+            "withheld", say("why the record has no mark"), doc.Items(why, stacked=True) if why else None
+        )
+        covers = say(
+            "It covers only what the record covers: pipelines that emit lineage, "
+            "and activities that a person stated."
+        )
+        return self.scope.drawn(say("Scope of this report"), [*own, withheld], f"{limits} {covers}")
 
 
 class DerivedMembers(TypedDict):
@@ -47,9 +62,9 @@ class DerivedMembers(TypedDict):
     scope: RecordScope
 
 
-def derived_from(
-    record: Report, scope: RecordScope, projection: str, view: str | None = None
-) -> DerivedMembers:
-    withholding = tuple(finding for finding in record.findings if finding.withholds)
-    verdict = RecordVerdict(complete=record.complete, reasons=record.reasons, findings=withholding)
-    return {"qedro": Header(projection=projection, view=view), "record": verdict, "scope": scope}
+def derived_from(built: Built, projection: str, view: str | None = None) -> DerivedMembers:
+    record = judged(projection, (finding for finding in built.findings_by_entry() if finding.withholds), view)
+    verdict = RecordVerdict(
+        complete=record["complete"], reasons=record["reasons"], findings=record["findings"]
+    )
+    return {"qedro": record["qedro"], "record": verdict, "scope": built.scope}

@@ -1,17 +1,25 @@
 """Decides whether a report closes a gate. It never changes the mark."""
 
 from collections.abc import Collection, Iterable
+from typing import Protocol
 
 from qedro_core.errors import UsageError
 from qedro_core.model.findings import Finding, OpenItem
-from qedro_core.reports.base import Report
+from qedro_core.reports.base import Header
 from qedro_core.reports.codes import codes_of, reports_with, ruled_out_by
 from qedro_core.reports.views import VIEWS
 from qedro_core.statements.shapes import nearest
 
 
+class Gated(Protocol):
+    @property
+    def qedro(self) -> Header: ...
+    @property
+    def findings(self) -> tuple[Finding, ...]: ...
+
+
 def closing(
-    report: Report, withholding: Iterable[Finding], allow: Collection[str], fail_on: Collection[str]
+    report: Gated, withholding: Iterable[Finding], allow: Collection[str], fail_on: Collection[str]
 ) -> tuple[Finding | OpenItem, ...]:
     """`withholding` are the findings that close it unless they are allowed."""
     for option, codes in (("--allow", allow), ("--fail-on", fail_on)):
@@ -23,15 +31,17 @@ def closing(
     candidates = (
         *report.findings,
         *getattr(report, "open_items", ()),
-        *(item for entry in entries for item in entry.open_items),
+        *(item for entry in entries for item in getattr(entry, "open_items", ())),
     )
     not_allowed = [finding for finding in withholding if finding.code not in allow]
     return tuple(dict.fromkeys((*not_allowed, *(found for found in candidates if found.code in fail_on))))
 
 
-def _check(report: Report, option: str, code: str) -> None:
+def _check(report: Gated, option: str, code: str) -> None:
     name = report.qedro.view or report.qedro.projection
     possible, settings = codes_of(name), vars(report).get("_settings")
+    if option == "--allow" and name in ("recipients", "dpia"):
+        possible = codes_of("purposes")  # These views pass on the verdict of that one.
     if code in possible:
         if settings and (needed := ruled_out_by(settings).get(code)):
             raise UsageError(f"{option} {code}: that code cannot occur without {needed}")

@@ -16,7 +16,7 @@ from qedro_core.record.answers import label_of_field
 from qedro_core.record.suggestions import Ground, Proposal, Suggester, by_use
 from qedro_core.reports.cells import column, names_line
 from qedro_core.reports.derived import Derived, derived_from
-from qedro_core.reports.ropa.build import Built
+from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.entries import ConfigEntry
 from qedro_core.statements.glossary import value_in_words
 from qedro_core.wording import say, say_count
@@ -62,8 +62,9 @@ class Suggestions(Derived, frozen=True, kw_only=True):
             "and it can "
             "miss something. A dataset with no suggestion may well hold personal data."
         )
-        lines = [names_line("no-suggestion", say("no suggestion"), self.without_suggestion)]
-        scope = self.scope.drawn(say("Scope of this report"), lines, limits)
+        scope = self._scope(
+            limits, names_line("no-suggestion", say("no suggestion"), self.without_suggestion)
+        )
         return doc.Document(
             say("Suggested classifications"), self._verdict(statement), scope, self, self._body
         )
@@ -116,7 +117,7 @@ def build_suggestions(built: Built) -> Suggestions:
         )
     )
     return Suggestions(
-        **derived_from(record, record.scope, "suggest"),
+        **derived_from(built, "suggest"),
         suggestions=tuple(_suggestion(name, found) for name, own in proposed.items() for found in own),
         without_suggestion=tuple(name for name, own in proposed.items() if not own),
         rules="\n".join(("datasets:", *rules)),

@@ -4,14 +4,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from qedro_core.reports.deployer import DeployerView
+    from qedro_core.reports.dpia import DpiaView
     from qedro_core.reports.purposes.view import PurposesView
-    from qedro_core.reports.ropa.build import Built
+    from qedro_core.reports.recipients import RecipientsView
+    from qedro_core.reports.ropa.built import Built
     from qedro_core.reports.ropa.record import Record
 
-VIEWS = ("art30", "purposes", "deployer", "authority")
+    AnyView = Record | PurposesView | DeployerView | RecipientsView | DpiaView
+
+VIEWS = ("art30", "purposes", "deployer", "authority", "recipients", "dpia")
 
 
-def view_of(view: str, built: "Built") -> "Record | PurposesView | DeployerView":
+def view_of(view: str, built: "Built") -> "AnyView":
     if view == "purposes":
         from qedro_core.reports.purposes.build import purposes_view
 
@@ -24,4 +28,12 @@ def view_of(view: str, built: "Built") -> "Record | PurposesView | DeployerView"
         from qedro_core.reports.deployer import deployer_view
 
         return deployer_view(built.record)
+    if view == "recipients":
+        from qedro_core.reports.recipients import recipients_view
+
+        return recipients_view(built)
+    if view == "dpia":
+        from qedro_core.reports.dpia import dpia_view
+
+        return dpia_view(built)
     return built.record

@@ -10,12 +10,16 @@ import msgspec
 from qedro_core.plugins import plugins
 from qedro_core.reports.deployer import DeployerView
 from qedro_core.reports.diff.comparison import Comparison
+from qedro_core.reports.dpia import DpiaView
 from qedro_core.reports.erasure.reach import Reach
 from qedro_core.reports.events import Events
+from qedro_core.reports.lookup.access import AccessSheet
+from qedro_core.reports.lookup.breach_sheet import BreachSheet
 from qedro_core.reports.provenance.chain import Chain
 from qedro_core.reports.purposes.authority import AuthorityView
 from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.quality.quality import Quality
+from qedro_core.reports.recipients import RecipientsView
 from qedro_core.reports.register_reading import RegisterReading
 from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.suggest import Suggestions
@@ -35,6 +39,10 @@ _REPORTS = {
     "erasure": Reach,
     "diff": Comparison,
     "suggest": Suggestions,
+    "breach": BreachSheet,
+    "access": AccessSheet,
+    "recipients": RecipientsView,
+    "dpia": DpiaView,
 }
 
 

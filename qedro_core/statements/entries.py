@@ -8,16 +8,20 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace as replace_members
+
 from qedro_core.model.fields import Form, Holder, fields
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE, Statement
+from qedro_core.statements.criteria import CRITERIA_SHAPE
 from qedro_core.statements.shapes import TEXT, TEXTS, Either, Keys, ListOf, MapOf, Shape, Text, Then
 from qedro_core.statements.translations import IN_ANY_LANGUAGE, InLanguages
 from qedro_core.statements.words.answers import is_answer, is_placeholder, says_none
 from qedro_core.statements.words.dates import date_of
+from qedro_core.statements.words.lists import any_of, plain
 from qedro_core.statements.words.periods import split_retention
 from qedro_core.statements.words.transfers import says_no_transfer, split_transfers
-from qedro_core.wording import Message
+from qedro_core.wording import ENGLISH, Message, drawing_in, translatable
 
 # A comma inside brackets belongs to a remark, as in "Kunden (privat, gewerblich)".
 _LIST_COMMA = re.compile(r",(?![^()]{0,200}\))(?!\d)")
@@ -62,10 +66,10 @@ NAME = Then(IN_ANY_LANGUAGE, lambda text: text if is_answer(text) else None)
 """A text for a field that "none" does not answer."""
 
 
-def _with_parts(first: str, *rest: str) -> Shape:
+def _with_parts(first: str, *rest: str, **shaped: Shape) -> Shape:
     """A mapping, or only the text of its `first` member."""
     whole = Then(
-        Keys({first: IN_ANY_LANGUAGE, **dict.fromkeys(rest, ANSWER)}, required=(first,)),
+        Keys({first: IN_ANY_LANGUAGE, **dict.fromkeys(rest, ANSWER), **shaped}, required=(first,)),
         lambda parts: None if is_placeholder(parts[first]) else parts,
     )
     return InLanguages(
@@ -105,9 +109,43 @@ def party_in_words(party: Mapping[str, str]) -> str:
     return ", ".join(party[key] for key in ("name", "contact", "representative") if key in party)
 
 
+RECIPIENT_ROLES = {
+    "processor": translatable("processor"),
+    "joint controller": translatable("joint controller"),
+    "third party": translatable("third party"),
+    "internal": translatable("internal"),
+}
+
+
+def _role(text: str) -> str:
+    for role in RECIPIENT_ROLES:
+        if re.fullmatch(any_of("roles", role), re.sub(r"[-_]", " ", plain(text))):
+            return role
+    raise ValueError(f"must be one of {', '.join(RECIPIENT_ROLES)}, not '{text}'")
+
+
+def recipient_in_words(recipient: Mapping[str, str]) -> str:
+    details = [str(RECIPIENT_ROLES[recipient["role"]])] if "role" in recipient else []
+    details += [recipient["country"]] if "country" in recipient else []
+    return f"{recipient['name']} ({', '.join(details)})" if details else recipient["name"]
+
+
+def _recipients(entries: list[dict[str, str]]) -> Statement:
+    """Only a recipient that was written with its parts is among the statement's entries."""
+    statement = _texts([parts_as_stored("recipients", entry) for entry in entries])
+    with_parts = tuple(entry for entry in entries if len(entry) > 1 and not statement.says_none)
+    return replace_members(statement, entries=with_parts)
+
+
 def parts_in_words(key: str, parts: Mapping[str, str]) -> str:
     """A value of the field `key` that has parts, as one text."""
-    return transfer_in_words(parts) if key == "transfers" else party_in_words(parts)
+    return {"transfers": transfer_in_words, "recipients": recipient_in_words}.get(key, party_in_words)(parts)
+
+
+def parts_as_stored(key: str, parts: Mapping[str, str]) -> str:
+    """The same in English, as it stands among a statement's values."""
+    with drawing_in(ENGLISH):
+        return parts_in_words(key, parts)
 
 
 def _parties(entries: list[dict[str, str]]) -> Statement:
@@ -122,6 +160,9 @@ STATEMENT_SHAPES: dict[Form, Shape] = {
     "texts": Then(ListOf(ANSWER), _texts),
     "transfers": Then(ListOf(_with_parts("country", "recipient", "safeguard")), _transfers),
     "parties": Then(ListOf(_with_parts("name", "contact", "representative")), _parties),
+    "recipients": Then(
+        ListOf(_with_parts("name", "country", "contract", role=Then(ANSWER, _role))), _recipients
+    ),
 }
 
 
@@ -147,6 +188,7 @@ ENTRY_SHAPES: dict[str, Shape] = {
     "controller": NAME,
     "includes": TEXTS,
     "reference": TEXT,
+    "dpia_criteria": CRITERIA_SHAPE,
     **dict.fromkeys(("introduced", "last_changed", "ended"), DATE),
 }
 """What describes an entry, beside the fields of the table."""

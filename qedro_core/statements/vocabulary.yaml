@@ -130,9 +130,11 @@ terms:
     art30_item: c
     values:
       none: The dataset holds no personal data
-      customer: {label: {en: customers, de: Kunden, fr: clients}}
-      employee: {label: {en: employees, de: Beschäftigte, fr: salariés}}
-      applicant: {label: {en: applicants, de: Bewerber, fr: candidats}}
+      customer: {label: {en: customers, de: Kunden, fr: clients}, aliases: [client, Kunde, Kundin*, Käufer*, Mandant*, clientèle]}
+      employee:
+        label: {en: employees, de: Beschäftigte, fr: salariés}
+        aliases: [staff, workers, Mitarbeite*, Beschäftigte*, Arbeitnehmer*, Bedienstete*, salarié*, employé*, personnel]
+      applicant: {label: {en: applicants, de: Bewerber, fr: candidats}, aliases: [candidate*, Bewerbe*, candidat*]}
       prospect: {label: {en: prospects, de: Interessenten, fr: prospects}}
       supplier: {label: {en: suppliers, de: Lieferanten, fr: fournisseurs}}
       partner: {label: {en: business partners, de: Geschäftspartner, fr: partenaires}}
@@ -142,7 +144,7 @@ terms:
       subscriber: {label: {en: subscribers, de: Abonnenten, fr: abonnés}}
       cardholder: {label: {en: cardholders, de: Karteninhaber, fr: titulaires de carte}}
       patient: {label: {en: patients, de: Patienten, fr: patients}}
-      child: {label: {en: children, de: Kinder, fr: enfants}}
+      child: {label: {en: children, de: Kinder, fr: enfants}, aliases: [minors, pupils, Minderjährige*, Schüler*, mineurs, élèves]}
       student: {label: {en: students, de: Studierende, fr: étudiants}}
   retention:
     description: How long the data is kept, such as 7y or P7Y.

@@ -112,7 +112,9 @@ class RopaOperator(Art30Mixin):
             qedro_core.format_for(place.name)
         sources, options = self._sources_and_options()
         report = qedro_core.ropa(sources, view=self.view, **options)
-        result = {"complete": report.complete, "reasons": list(report.reasons)}
+        # A view that has no mark of its own passes on the verdict of its record.
+        verdict = getattr(report, "record", report)
+        result = {"complete": verdict.complete, "reasons": list(verdict.reasons)}
         if self.previous:
             # Before writing, as the previous record is often the one about to be replaced.
             result["lost_evidence"] = self._lost_evidence(Place(self.previous), report)
@@ -123,9 +125,9 @@ class RopaOperator(Art30Mixin):
             workbooks = qedro_core.ask(sources, out=self.questions, **options)
             result["questions"] = list(map(str, workbooks))
             self.log.info("Wrote %d workbooks to %s", len(workbooks), self.questions)
-        if report.complete:
+        if verdict.complete:
             self.log.info("The record earns the mark: it rests on its own evidence.")
-        for reason in report.reasons:
+        for reason in verdict.reasons:
             self.log.warning("The mark is withheld: %s", qedro_core.printable(reason))
         return result | {"paths": [place.name for place in places]}
 

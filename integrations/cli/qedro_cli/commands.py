@@ -23,14 +23,33 @@ def events(**arguments: Any) -> None:
 @options.record
 @click.option(
     "--view",
-    type=click.Choice(["art30", "purposes", "deployer", "authority"]),
+    type=click.Choice(["art30", "purposes", "deployer", "authority", "recipients", "dpia"]),
     default="art30",
-    help="One entry for each job (default), purpose or AI use case, or the copy for an authority.",
+    help="By job (art30, the default), by purpose, by AI use case (deployer), the copy for an authority, "
+    "by recipient, or the screening for impact assessments (dpia).",
 )
 @_report_options
 def ropa(**arguments: Any) -> None:
     """Build the Art. 30 record of processing activities."""
     run_report(qedro_core.ropa, **arguments)
+
+
+@click.command()
+@click.option(
+    "--dataset",
+    "datasets",
+    multiple=True,
+    metavar="NAME",
+    help="A dataset that a breach affects. May be repeated.",
+)
+@click.option(
+    "--entry", "entries", multiple=True, metavar="ID", help="An entry that a breach affects. May be repeated."
+)
+@click.option("--subject", metavar="TYPE", help="The kind of person who asks for access, such as customer.")
+@options.together(options.record, options.window, options.output, options.reading)
+def lookup(format_name: str | None, out: tuple[str, ...], **arguments: Any) -> None:
+    """Gather the facts for a breach or an access request."""
+    Delivery(format_name, out).send(reading(qedro_core.lookup, **arguments))
 
 
 @click.command()

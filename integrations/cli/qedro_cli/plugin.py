@@ -10,7 +10,13 @@ if TYPE_CHECKING:
 
 @hookimpl(trylast=True)
 def qedro_commands() -> "list[click.Command]":
-    from qedro_cli.commands import demo, diff, erasure, events, init, provenance, quality, register, ropa
-    from qedro_cli.review_commands import approve, ask, suggest
+    import click
 
-    return [suggest, ask, approve, events, ropa, quality, provenance, erasure, diff, register, init, demo]
+    from qedro_cli import commands, review_commands
+
+    return [
+        found
+        for module in (commands, review_commands)
+        for found in vars(module).values()
+        if isinstance(found, click.Command)
+    ]

@@ -6,6 +6,7 @@ from functools import partial
 from qedro_core.evidence.facets.members import (
     Facet,
     content,
+    entries,
     member,
     name_in,
     text_of,
@@ -16,8 +17,10 @@ from qedro_core.model.facts import (
     ExtractionFailed,
     FacetReader,
     Fact,
+    HowToDeclare,
     JobKind,
     ModelVersion,
+    Owner,
     Parent,
     ParentJob,
     Signature,
@@ -92,6 +95,24 @@ def read_parent_job(facet: Facet) -> Iterator[Fact]:
         yield ParentJob(job)
 
 
+def read_owners(facet: Facet) -> Iterator[Fact]:
+    """A task that names no owner has Airflow's default, which is nobody."""
+    for entry in entries(facet, "owners"):
+        if (name := text_of(member(entry, "name"))) and name.lower() != "airflow":
+            yield Owner(name)
+
+
+def read_how_to_declare(facet: Facet) -> Iterator[Fact]:
+    """Spark has no plugin of its own. Other producers' advice comes from theirs."""
+    if (text_of(facet.get("integration")) or "").upper() == "SPARK":
+        yield HowToDeclare(
+            translatable(
+                "Give the Spark application the setting "
+                "spark.openlineage.job.tags=purpose:PURPOSE;legal_basis:BASIS."
+            )
+        )
+
+
 def read_extraction_error(facet: Facet) -> Iterator[Fact]:
     if facet.get("failedTasks") != 0 or facet.get("errors"):
         yield ExtractionFailed()
@@ -99,6 +120,9 @@ def read_extraction_error(facet: Facet) -> Iterator[Fact]:
 
 READERS = [
     FacetReader("job", "jobType", read_job_type),
+    FacetReader("job", "jobType", read_how_to_declare),
+    FacetReader("job", "ownership", read_owners),
+    FacetReader("dataset", "ownership", read_owners),
     FacetReader("job", "sourceCodeLocation", read_code),
     FacetReader("job", "parent", read_parent_job),
     FacetReader("run", "parentRun", read_parent),

@@ -12,6 +12,7 @@ from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name, may_hide_a_name, shown_names, sorted_names
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
+from qedro_core.record.exposures import exposures_of
 from qedro_core.record.jobs import job_namer
 from qedro_core.record.twins import twin_findings
 from qedro_core.reports.base import judged
@@ -209,6 +210,16 @@ class _Trace:
                 )
                 yield kinds.MASKED_NAME.about("dataset", dataset, what)
         yield from self._cautions()
+        exposures = exposures_of(self._history, all_history=True)
+        used: dict[str, dict[str, None]] = defaultdict(dict)
+        for dataset in sorted_names(self._depths):
+            for exposed in exposures.get(dataset, ()):
+                used[exposed.name][str(dataset)] = None
+        for name, datasets in sorted(used.items()):
+            what = translatable("The exposure {name} uses {datasets}, and lineage cannot see into it.")
+            yield kinds.EXPOSURE_UNSEEN.about(
+                "exposure", name, what.filled(name=name, datasets=some(datasets))
+            )
 
     def _about_the_erasure(self, erased: Erased | None) -> Iterator[Finding]:
         root = str(self._root)

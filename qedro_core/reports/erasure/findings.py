@@ -71,3 +71,8 @@ RELOADED_SINCE = FindingKind(
     withholds_mark=False,
     fix=translatable("Check that the data was erased there too."),
 )
+EXPOSURE_UNSEEN = FindingKind(
+    code="exposure-unseen",
+    withholds_mark=False,
+    fix=translatable("Check whether it holds a copy, and erase it there."),
+)

@@ -17,6 +17,7 @@ from qedro_core.reports.purposes.build import entry_members
 from qedro_core.reports.purposes.entry_cells import (
     approval_in_words,
     day_cell,
+    owner_cell,
     purposes_of,
     retention_cell,
     title_of,
@@ -24,7 +25,7 @@ from qedro_core.reports.purposes.entry_cells import (
 from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS
 from qedro_core.reports.ropa import shared_cells
-from qedro_core.reports.ropa.build import Built
+from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.statements.words.lists import letters_only
 from qedro_core.wording import say, say_count, translatable
@@ -150,7 +151,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
                         numbers[entry.id],
                         title_of(entry),
                         entry.reference or cells.not_stated(),
-                        own_words(entry.owner) if entry.owner else cells.not_stated(),
+                        _signed(owner_cell(entry)) if entry.owner else cells.not_stated(),
                     ]
                 )
                 for *_, entries in sections

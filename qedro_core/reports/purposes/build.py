@@ -1,18 +1,16 @@
 """Derives the view by purpose from the finished record."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from qedro_core.model.findings import Finding, OpenItem
+from qedro_core.model.findings import OpenItem
 from qedro_core.record.coverage import controller_open_items, item_coverage
-from qedro_core.record.entries import entry_findings
+from qedro_core.record.entries import contract_findings, entry_findings
 from qedro_core.record.entry_values import Entry
-from qedro_core.record.findings import SILENT_ENTRY
+from qedro_core.record.screening import Screening, dpia_findings
 from qedro_core.reports.base import judged
 from qedro_core.reports.purposes.view import PurposesScope, PurposesView
-from qedro_core.reports.ropa.build import Built
+from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.wording import translatable
 
 
 def purposes_view(built: Built) -> PurposesView:
@@ -21,16 +19,16 @@ def purposes_view(built: Built) -> PurposesView:
 
 def entry_members(built: Built, view: str) -> dict[str, Any]:
     """The members that the views by entry share."""
-    record, findings, settings = built.record, list(built.record.findings), built.settings
+    record, findings, settings = built.record, built.findings_by_entry(), built.settings
     entries: list[Entry] = []
     ended: list[Entry] = []
+    screening = Screening(built.groups, settings.vocabulary)
     for entry, group in built.entries:
         (ended if group.has_ended else entries).append(entry)
         if not group.is_row:
-            findings += entry_findings(
-                entry, group.reviewed.documents or group.described, settings.vocabulary
-            )
-    findings += _silent(entries)
+            findings += entry_findings(entry, group.reviewed.documents or group.described)
+        if not group.has_ended:
+            findings += (*contract_findings(entry), *dpia_findings(entry, screening.of(entry, group)))
     controllers = list(record.controllers.values()) or [record.controller]
     of_the_record: dict[OpenItem, None] = dict.fromkeys(
         item for controller in controllers for item in controller_open_items(controller)
@@ -60,15 +58,6 @@ def entry_members(built: Built, view: str) -> dict[str, Any]:
             purposes_unused=tuple(entry.id for entry in entries if entry.silent),
         ),
     }
-
-
-def _silent(entries: list[Entry]) -> Iterator[Finding]:
-    for entry in entries:
-        if entry.silent:
-            what = translatable(
-                "The entry '{entry}' is described, and has no run in the window.", entry=entry.id
-            )
-            yield SILENT_ENTRY.about("entry", entry.id, what)
 
 
 def _meanings(entries: list[Entry], vocabulary: Vocabulary) -> dict[str, dict[str, str]]:

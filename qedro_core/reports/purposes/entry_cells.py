@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from datetime import date
 
 from qedro_core.model import document as doc
+from qedro_core.model.fields import BY_KEY
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import period_in_words
 from qedro_core.record.answers import label_of_field
@@ -37,7 +38,18 @@ def in_reading_order(entries: Iterable[Entry], controller: str | None) -> list[E
 
 
 def title_of(entry: Entry) -> str:
-    return str(NO_PURPOSE_TITLE) if entry.title == NO_PURPOSE_TITLE.text else own_words(entry.title)
+    return shown_title(entry.title)
+
+
+def shown_title(title: str) -> str:
+    return str(NO_PURPOSE_TITLE) if title == NO_PURPOSE_TITLE.text else own_words(title)
+
+
+def owner_cell(entry: Entry) -> doc.Cell:
+    if not entry.owner:
+        return cells.no_owner()
+    flag = say("named by its jobs") if entry.owner_provenance.is_evidence else ""
+    return doc.Sourced(own_words(entry.owner), entry.owner_provenance, flag)
 
 
 def day_cell(day: date | None) -> doc.Cell:
@@ -53,6 +65,21 @@ def purposes_of(entry: Entry) -> list[tuple[str, Origin]]:
     if len(entry.includes) > 1:
         origins = [min(origins, key=lambda origin: origin.is_evidence)]
     return stated + [(purpose, origin) for purpose in entry.includes for origin in origins]
+
+
+def field_cell(entry: Entry, key: str) -> doc.Cell:
+    """The values of one field, each with its origin."""
+    if key == "purpose":
+        return listed(
+            (doc.Sourced(own_words(text), origin) for text, origin in purposes_of(entry)), cells.not_stated()
+        )
+    if key == "legal_basis":
+        return listed(map(shared_cells.claim_cell, entry.legal_basis), cells.not_stated())
+    if key == "retention":
+        return retention_cell(entry)
+    if key in BY_KEY and BY_KEY[key].kind == "statement":
+        return shared_cells.statement_cell(key, getattr(entry, key), stacked=True)
+    return shared_cells.classified_cell(entry.classification, key, columns=False)
 
 
 def retention_cell(entry: Entry, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:

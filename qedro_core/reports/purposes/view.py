@@ -18,9 +18,9 @@ from qedro_core.reports.purposes.entry_cells import (
     answers_cell,
     approval_in_words,
     day_cell,
+    field_cell,
     in_reading_order,
-    purposes_of,
-    retention_cell,
+    owner_cell,
     title_of,
 )
 from qedro_core.reports.purposes.flow import flow_diagram
@@ -233,21 +233,19 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
 def _row(
     entry: Entry, shown: list[Field], meanings: Mapping[str, Mapping[str, str]], *, reviewed: bool
 ) -> doc.Row:
-    purposes = (doc.Sourced(own_words(text), origin) for text, origin in purposes_of(entry))
     further = (doc.Items([text], lead=heading) for heading, text in entry.further.items())
-    bases = listed(map(shared_cells.claim_cell, entry.legal_basis), cells.not_stated())
     declared = (doc.Sourced(name, Origin.DECLARED) for name in entry.declared_activities)
     return doc.Row(
         [
             title_of(entry),
             entry.reference or cells.not_stated(),
-            listed(purposes, cells.not_stated()),
+            field_cell(entry, "purpose"),
             doc.Sourced(own_words(entry.description), Origin.DECLARED)
             if entry.description
             else cells.not_stated(),
-            doc.Sourced(own_words(entry.owner), Origin.DECLARED) if entry.owner else cells.no_owner(),
-            _explained(bases, meanings["legal_basis"]),
-            *(_explained(_field_cell(entry, field), meanings.get(field.key, {})) for field in shown),
+            owner_cell(entry),
+            _explained(field_cell(entry, "legal_basis"), meanings["legal_basis"]),
+            *(_explained(field_cell(entry, field.key), meanings.get(field.key, {})) for field in shown),
             day_cell(entry.introduced),
             day_cell(entry.last_changed),
             listed(further, cells.none(), stacked=True),
@@ -260,14 +258,6 @@ def _row(
         ],
         diagram=flow_diagram(entry),
     )
-
-
-def _field_cell(entry: Entry, field: Field) -> doc.Cell:
-    if field.key == "retention":
-        return retention_cell(entry)
-    if field.kind == "classification":
-        return shared_cells.classified_cell(entry.classification, field.key, columns=False)
-    return shared_cells.statement_cell(field.key, getattr(entry, field.key), stacked=True)
 
 
 def _explained(cell: doc.Cell, meanings: Mapping[str, str]) -> doc.Cell:

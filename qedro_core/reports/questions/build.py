@@ -9,7 +9,7 @@ from qedro_core.record.suggestions import Suggester
 from qedro_core.reports.purposes.entry_cells import in_reading_order
 from qedro_core.reports.questions.forms import QuestionBook
 from qedro_core.reports.questions.owner_book import OwnerBook
-from qedro_core.reports.ropa.build import Built
+from qedro_core.reports.ropa.built import Built
 
 # A returned workbook must stay within the limits for reading one.
 _MOST_ENTRIES = 300

@@ -17,11 +17,14 @@ from qedro_core.record.entry_content import approved_fields, datasets_of_entry, 
 from qedro_core.record.entry_values import Entry, Retention
 from qedro_core.record.gathering import Group
 from qedro_core.record.open_items import ANSWER_UNCLEAR
+from qedro_core.record.screening import Screening
 from qedro_core.record.suggestions import Suggester, by_use
 from qedro_core.reports.purposes.entry_cells import approval_in_words, title_of
 from qedro_core.reports.questions.asking import Question, contact_questions, field_asked, question, questions
 from qedro_core.reports.questions.forms import Form, FormColumn, FormRow, QuestionBook
-from qedro_core.reports.ropa.build import Built
+from qedro_core.reports.ropa.built import Built
+from qedro_core.statements.criteria import CRITERIA
+from qedro_core.statements.entries import parts_in_words
 from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.statements.reviews.items import Item, items_of, text_of
 from qedro_core.statements.reviews.values import REMARK, Shown, Topic
@@ -41,14 +44,20 @@ _WITH_A_LIST = ("legal_basis", "art9_condition", "data_category", "special_categ
 class OwnerBook:
     def __init__(self, built: Built, suggester: Suggester, entries: list[tuple[Entry, Group]]) -> None:
         self._built, self._suggester, self._entries = built, suggester, entries
-        self._settings = built.settings
+        self._settings, self._screening = built.settings, Screening(built.groups, built.settings.vocabulary)
         self._shown: dict[Topic, Shown] = {}
         self._listed: set[str] = set()
 
     def book(self, *, with_organisation: bool) -> QuestionBook:
         owner = self._entries[0][0].owner if self._entries else None
         asked = [*(self._about_organisation() if with_organisation else ()), *self._about_entries()]
-        forms = [self._questions(asked), self._datasets(), self._corrections(), self._confirmations()]
+        forms = [
+            self._questions(asked),
+            self._datasets(),
+            self._corrections(),
+            self._risks(),
+            self._confirmations(),
+        ]
         instructions = [
             say(
                 "1. Type your name and today's date below. Then go through the sheets, "
@@ -138,8 +147,8 @@ class OwnerBook:
         for entry, group in self._entries:
             reasons: dict[Question, list[str]] = defaultdict(list)
             for item in entry.open_items:
-                # The sheet of datasets asks about an answer that classifies one.
-                if "problem" in item.parameters:
+                # Answers about a dataset or a risk are asked about again on their own sheets.
+                if "problem" in item.parameters or item.field == "dpia_criteria":
                     continue
                 for asked in questions(item, entry, self._of_entry(entry, group, field_asked(item))[1]):
                     if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:
@@ -288,6 +297,29 @@ class OwnerBook:
             return _recorded(key, replace(shown, reported=(*shown.reported, *others)))
         return own_words(entry.owner) if key == "owner" and entry.owner else _recorded(key, shown)
 
+    def _risks(self) -> Form:
+        rows, words = [], {"met": say("yes"), "not met": say("no"), "unanswered": say("not stated")}
+        for entry, group in self._entries:
+            topic, _ = self._of_entry(entry, group, "dpia_criteria")
+            for judged in self._screening.of(entry, group):
+                known = "\n".join((words[judged.state], *map(str, judged.grounds)))
+                texts = [self._name_of(entry), str(CRITERIA[judged.criterion].question), known]
+                rows.append(
+                    FormRow(
+                        RowKey(topic, "part", judged.criterion), texts, {"answer": [say("yes"), say("no")]}
+                    )
+                )
+        columns = [
+            FormColumn(say("Activity"), 26),
+            FormColumn(say("Question"), 60),
+            FormColumn(say("Your answer"), 14, "answer"),
+            FormColumn(say("Recorded so far"), 56),
+        ]
+        intro = say(
+            "Your answers help to decide whether an activity needs a data protection impact assessment."
+        )
+        return Form(say("Risks"), intro, columns, rows)
+
     def _confirmations(self) -> Form:
         roles = {
             "controller": say("We decide why and how the data is used."),
@@ -326,6 +358,8 @@ def _recorded(key: str, shown: Shown) -> str:
     def words(item: Item) -> str:
         if isinstance(item, dict) and "about" in item:
             return f"{label_of('data_category', item['about'])}: {label_of(key, item['value'])}"
+        if isinstance(item, dict):
+            return parts_in_words(key, item)
         return label_of(key, text_of(key, item)) if key in BY_KEY else own_words(text_of(key, item))
 
     reported = dict.fromkeys(map(words, shown.reported))

@@ -74,7 +74,8 @@ QUESTIONS: dict[str, tuple[Message, Message]] = {
 }
 ANY_FIELD = (translatable("What is right for '{field}'?"), translatable("Any text"))
 INSTEAD_OF_DATASETS = translatable(
-    "Which kinds of personal data does this activity use, all in all? You can also answer table by table, on the next sheet."
+    "Which kinds of personal data does this activity use, "
+    "all in all? You can also answer table by table, on the next sheet."
 )
 PERIOD_OF_CATEGORY = translatable("When is this kind of data deleted: {part}?")
 SAFEGUARD = (

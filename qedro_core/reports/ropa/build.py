@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -21,17 +19,17 @@ from qedro_core.record.classification import Classifier, unrecognised
 from qedro_core.record.coverage import item_coverage, open_fields_of
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
-from qedro_core.record.entries import build_entry
-from qedro_core.record.entry_values import Entry
+from qedro_core.record.exposures import exposure_findings, exposures_of
 from qedro_core.record.gathering import Gathering, Group
 from qedro_core.record.holders import holder
 from qedro_core.record.jobs import RuledJob, apply_rules, silent_domains
 from qedro_core.record.review import Review
 from qedro_core.record.run_findings import run_findings, workflow_findings
 from qedro_core.record.twins import twin_findings
-from qedro_core.record.values import Activity, Dataset, DeclaredActivity, Label
+from qedro_core.record.values import Activity, Dataset, DeclaredActivity
 from qedro_core.reports.base import judged
 from qedro_core.reports.reading import reading_findings
+from qedro_core.reports.ropa.built import Built
 from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.ropa.scope import ModelNotListed, RecordScope, RegisterRead
 from qedro_core.reports.scope import LeftOut, scope_members
@@ -44,40 +42,6 @@ _DECLARED_ACTIVITY_LACKS = {
     "purpose": translatable("The declared activity '{name}' has no purpose."),
     "legal_basis": translatable("The declared activity '{name}' has no legal basis."),
 }
-
-
-@dataclass
-class Built:
-    """The record, and what the views by entry are made from."""
-
-    record: Record
-    groups: list[Group]
-    history: History
-    review: Review
-    classifier: Classifier
-    today: date
-
-    @property
-    def scope(self) -> RecordScope:
-        return self.record.scope
-
-    @property
-    def settings(self) -> Settings:
-        return self.review.settings
-
-    @cached_property
-    def labels(self) -> dict[str, tuple[Label, ...]]:
-        return {dataset.dataset: dataset.classification for dataset in self.record.datasets}
-
-    @cached_property
-    def entries(self) -> list[tuple[Entry, Group]]:
-        """Those that have ended too."""
-        groups = sorted(self.groups, key=lambda group: (group.key.name is None, str(group.key)))
-        newest, labels = self.record.scope.events_span.until, self.labels
-        return [
-            (self.review.judged(build_entry(group, labels, self.settings, newest), group, labels), group)
-            for group in groups
-        ]
 
 
 def build_record(history: History, settings: Settings, today: date, controller: str | None = None) -> Built:
@@ -101,12 +65,14 @@ def build_record(history: History, settings: Settings, today: date, controller: 
             out_of_scope.append(LeftOut(str(job.name), reason))
 
     names = sorted_names({name for job in jobs for name in datasets_of(job)})
+    exposures = {str(name): own for name, own in exposures_of(history).items()}
     datasets = [
         Dataset(
             dataset=str(name),
             aliases=other_spellings(history.names.spellings[name]),
             parts=len(history.names.parts.get(name, ())),
             classification=classifier.labels(name),
+            exposures=exposures.get(str(name), ()),
         )
         for name in names
     ]
@@ -116,9 +82,12 @@ def build_record(history: History, settings: Settings, today: date, controller: 
     activities = []
     for job in jobs:
         declarations = JobDeclarations(job, vocabulary)
-        activities.append(job_activity(job, declarations, labels, unclassified, vocabulary))
+        activities.append(job_activity(job, declarations, labels, unclassified, exposures, vocabulary))
         findings += (*declarations.findings(), *run_findings(job, history, settings))
-    findings += data_flow_findings(activities, jobs, vocabulary)
+    findings += (
+        *data_flow_findings(activities, jobs, vocabulary),
+        *exposure_findings(exposures, holders, activities),
+    )
     gathering = Gathering(history, settings, list(zip(jobs, activities, strict=True)), today.isoformat())
     findings += review.answer(list(gathering.groups.values()), labels, classifier.answer_gaps)
     groups = [
@@ -227,6 +196,7 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         datasets=tuple(datasets),
         scope=scope,
     )
+    groups.sort(key=lambda group: (group.key.name is None, str(group.key)))
     built = Built(record, groups, history, review, classifier, today)
     if settings.reviews:
         # Whichever view is asked for, a gate on these can close.

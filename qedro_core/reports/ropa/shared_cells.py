@@ -10,7 +10,7 @@ from qedro_core.record.findings import DECLARED_ACTIVITY
 from qedro_core.record.values import AnswerGiven, Classified
 from qedro_core.reports.cells import line, listed, not_stated
 from qedro_core.statements.config import Controller
-from qedro_core.statements.entries import parts_in_words
+from qedro_core.statements.entries import parts_as_stored, parts_in_words
 from qedro_core.statements.glossary import own_words, value_in_words
 from qedro_core.wording import say, say_count, some, translatable
 
@@ -93,12 +93,16 @@ def evidence_in_words(evidenced: int, total: int) -> str:
 
 def statement_texts(key: str, statement: Statement) -> list[str]:
     """The values in the language being drawn. Those that have parts are put together again from them."""
-    if statement.entries:
-        return [
-            parts_in_words(key, {part: own_words(text) for part, text in entry.items()})
-            for entry in statement.entries
-        ]
-    return [statement.as_written or value_in_words(key, value) for value in statement.values]
+    with_parts = {parts_as_stored(key, entry): entry for entry in statement.entries}
+    return [
+        parts_in_words(
+            key,
+            {part: text if part == "role" else own_words(text) for part, text in with_parts[value].items()},
+        )
+        if value in with_parts
+        else statement.as_written or value_in_words(key, value)
+        for value in statement.values
+    ]
 
 
 def answered_by(answer: AnswerGiven) -> str:

@@ -9,7 +9,7 @@ from qedro_core.statements.entries import STATEMENT_SHAPES, split_values
 from qedro_core.statements.registers.layout import Cell, Doubt, WrittenRow
 from qedro_core.statements.registers.sheets import Unread
 from qedro_core.statements.shapes import Shape
-from qedro_core.statements.syntax import Node
+from qedro_core.statements.syntax import DocumentError, Node
 from qedro_core.statements.words.answers import is_answer, is_placeholder, says_none, says_yes
 from qedro_core.statements.words.dates import date_of
 from qedro_core.statements.words.lists import plain
@@ -82,6 +82,8 @@ class RowValues:
                 for value in ([item] if cell.is_one_value else split_values(key, item))
             )
             return tuple(dict.fromkeys(values))
+        if key == "dpia_criteria":
+            return self._criteria(cells)
         if key in (*DATES, "role"):
             for cell in (cell for cell in cells if cell.value != texts[0]):
                 self._contradicts(cell)
@@ -95,6 +97,19 @@ class RowValues:
             return self._shapes[key].read(Node([Node(item, 0) for item in items], 0), key)
         answers = [text for text in texts if key == "id" or not is_placeholder(text)]
         return self._shapes[key].read(Node("; ".join(" ".join(text.split()) for text in answers), 0), key)
+
+    def _criteria(self, cells: list[Cell]) -> Any:
+        try:
+            return self._shapes["dpia_criteria"].read(
+                Node([Node(str(cell.value).replace("\n", ";"), 0) for cell in cells], 0), ""
+            )
+        except DocumentError:
+            for cell in cells:
+                self._set_aside(
+                    cell,
+                    translatable("'{text}' names no criteria for an impact assessment.", text=cell.value),
+                )
+            return None
 
     def _date_or_role(self, cell: Cell) -> str | None:
         text = str(cell.value)

@@ -8,7 +8,7 @@ from typing import Any
 
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.values import Statement
-from qedro_core.statements.entries import STATEMENT_SHAPES, parts_in_words
+from qedro_core.statements.entries import STATEMENT_SHAPES, parts_as_stored
 from qedro_core.statements.syntax import Node
 from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.statements.words.periods import comparable
@@ -31,7 +31,7 @@ _ONE_TEXT = (
 def items_of(key: str, value: Any) -> Items:
     """`value` is what a config entry holds under `key`."""
     if isinstance(value, Statement):
-        with_parts = {parts_in_words(key, entry): entry for entry in value.entries}
+        with_parts = {parts_as_stored(key, entry): entry for entry in value.entries}
         return tuple(with_parts.get(text, text) for text in value.values)
     if isinstance(value, dict):
         return tuple({"about": about, "value": text} for about, text in value.items() if text)
@@ -63,7 +63,7 @@ def _node(item: Item) -> Node:
 def text_of(key: str, item: Item) -> str:
     if isinstance(item, str):
         return item
-    return f"{item['about']}: {item['value']}" if "about" in item else parts_in_words(key, item)
+    return f"{item['about']}: {item['value']}" if "about" in item else parts_as_stored(key, item)
 
 
 def identity(key: str, item: Item, vocabulary: Vocabulary) -> str:

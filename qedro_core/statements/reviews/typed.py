@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.values import NONE
+from qedro_core.statements.criteria import yes_or_no
 from qedro_core.statements.entries import ANSWER, activity_shapes
 from qedro_core.statements.registers.layout import Cell, WrittenRow
 from qedro_core.statements.registers.row_values import RowValues
@@ -52,6 +53,8 @@ class TypedAnswers:
     def changed(self, row: RowKey, text: str, shown: Shown, so_far: Changed) -> Changed:
         """Several rows of a workbook may speak of one field. `so_far` is what the earlier ones made of it."""
         key = row.topic.field
+        if key == "dpia_criteria":
+            return self._with_criterion(row.part, text, so_far)
         if says_it_is_right(text) and key != REMARK:
             raise UnclearAnswerError(_ONLY_AGREES)
         try:
@@ -112,6 +115,14 @@ class TypedAnswers:
             for items in (shown.of_activities, shown.reported)
         )
         return Changed(typed, dropped, denied)
+
+    def _with_criterion(self, criterion: str, text: str, so_far: Changed) -> Changed:
+        try:
+            answer = {"about": criterion, "value": yes_or_no(text)}
+        except ValueError:
+            raise UnclearAnswerError(NOT_UNDERSTOOD) from None
+        others = (item for item in so_far.value if isinstance(item, dict) and item["about"] != criterion)
+        return Changed((*others, answer))
 
     def _with_part(self, key: str, part: str, text: str, shown: Shown, so_far: Changed) -> Changed:
         """`part` is a category for a retention, and otherwise the value that lacks a safeguard or a

@@ -1,0 +1,88 @@
+"""Places that use a dataset and send no lineage, such as dbt's exposures. Some are recipients."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from qedro_core.evidence.history import History
+from qedro_core.model.facts import Exposure
+from qedro_core.model.fields import Form
+from qedro_core.model.findings import Finding
+from qedro_core.model.identity import Name
+from qedro_core.model.values import Statement, joined_statements
+from qedro_core.record.findings import EXPOSURE_UNCLEAR
+from qedro_core.record.holders import Holder
+from qedro_core.record.values import Activity, Exposed
+from qedro_core.statements.entries import STATEMENT_SHAPES
+from qedro_core.statements.syntax import DocumentError, Node, parse
+from qedro_core.wording import some, translatable
+
+
+def exposures_of(history: History, *, all_history: bool = False) -> dict[Name, tuple[Exposed, ...]]:
+    profiles = [series.profile for job in history.jobs.values() for series in job.series]
+    profiles += (series.profile for series in history.earlier if all_history)
+    profiles += (sent.profile for sent in history.descriptions if all_history or history.in_window(sent.last))
+    found: dict[Name, set[Exposure]] = defaultdict(set)
+    for used in {profile.datasets for profile in profiles}:
+        for dataset, facets in used.facets.items():
+            if facets.current and (exposures := facets.of(Exposure)):
+                found[dataset].update(exposures)
+    return {dataset: tuple(map(_exposed, sorted(own, key=repr))) for dataset, own in found.items()}
+
+
+def _exposed(exposure: Exposure) -> Exposed:
+    statements, faults = [], []
+    written: dict[Form, str | None] = {"recipients": exposure.recipient, "transfers": exposure.transfer}
+    for key, text in written.items():
+        try:
+            node = parse(text.encode(), ".json") if text and text.startswith(("{", "[")) else Node(text, 0)
+            statements.append(STATEMENT_SHAPES[key].read(node, f"'{key[:-1]}'") or Statement())
+        except DocumentError as error:
+            statements.append(Statement())
+            faults.append(error.message)
+    return Exposed(
+        name=exposure.name, recipients=statements[0], transfers=statements[1], fault="; ".join(faults) or None
+    )
+
+
+def with_exposures(own: Statement, key: str, exposed: Iterable[Exposed]) -> Statement:
+    """One exposure that is no recipient does not say that the job has none."""
+    listed = [
+        statement
+        for found in exposed
+        if (statement := getattr(found, key)).values and not statement.says_none
+    ]
+    return joined_statements(own, listed) if listed else own
+
+
+def exposure_findings(
+    exposures: Mapping[str, tuple[Exposed, ...]],
+    holders: Mapping[str, Holder],
+    activities: Iterable[Activity],
+) -> Iterator[Finding]:
+    written = {dataset for activity in activities for dataset in activity.writes} if exposures else set()
+    unclear: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for dataset, own in sorted(exposures.items()):
+        for exposed in own:
+            if exposed.fault:
+                what = translatable("The meta of the exposure {name} cannot be read: {fault}.")
+                fix = translatable("Write it as a recipient or a transfer is written in the config.")
+                yield EXPOSURE_UNCLEAR.about(
+                    "exposure", exposed.name, what.filled(name=exposed.name, fault=exposed.fault), fix=fix
+                )
+            elif not exposed.recipients.values and dataset in holders and holders[dataset].is_personal:
+                unclear[exposed.name, "unnamed"][dataset] = None
+            elif exposed.recipients.values and not exposed.recipients.says_none and dataset not in written:
+                unclear[exposed.name, "unwritten"][dataset] = None
+    for (name, why), datasets in sorted(unclear.items()):
+        what, advice = (
+            translatable("The exposure {name} uses personal data in {datasets}, and names no recipient."),
+            None,
+        )
+        if why == "unwritten":
+            what = translatable(
+                "The exposure {name} names a recipient for {datasets}, which no activity writes."
+            )
+            advice = translatable("Add the recipient to the entry that it belongs to.")
+        yield EXPOSURE_UNCLEAR.about(
+            "exposure", name, what.filled(name=name, datasets=some(datasets)), fix=advice
+        )

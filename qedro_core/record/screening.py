@@ -1,0 +1,134 @@
+"""Screens an entry for the need of an impact assessment.
+
+Only a person can say that a criterion is not met.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from qedro_core.model.findings import Finding
+from qedro_core.model.values import NONE
+from qedro_core.record.entry_values import Entry
+from qedro_core.record.findings import DPIA_INDICATED
+from qedro_core.record.gathering import Group
+from qedro_core.statements.criteria import CRITERIA
+from qedro_core.statements.glossary import field_values
+from qedro_core.statements.vocabulary import Vocabulary
+from qedro_core.statements.words.answers import says_none
+from qedro_core.statements.words.lists import as_words, plain
+from qedro_core.wording import Message, some, translatable
+
+State = Literal["met", "not met", "unanswered"]
+_HIGHLY_PERSONAL = {"financial", "payment", "location", "communication"}
+
+
+class Judged(NamedTuple):
+    criterion: str
+    state: State
+    grounds: tuple[Message, ...]
+    is_raised: bool
+    """Nobody has answered, and the record holds something that makes it worth asking."""
+
+
+class Screening:
+    def __init__(self, groups: Iterable[Group], vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._written_for: dict[str, set[str]] = defaultdict(set)
+        for group in groups:
+            for _, runs in group.jobs:
+                for dataset in runs.writes if runs.purpose.value else ():
+                    self._written_for[dataset].add(runs.purpose.value or "")
+
+    def of(self, entry: Entry, group: Group) -> list[Judged]:
+        shown, raised = dict(self._shown(entry)), defaultdict(list)
+        for key, ground in self._raised(entry, group, sensitive="sensitive-data" in shown):
+            raised[key].append(ground)
+        judged = []
+        for key in CRITERIA:
+            answer = entry.dpia_criteria.get(key)
+            if key in shown:
+                against = [translatable("A person answered no, which the record contradicts.")] * (
+                    answer == "no"
+                )
+                judged.append(Judged(key, "met", (shown[key], *against), False))
+            elif answer:
+                said = (
+                    translatable("A person answered yes.")
+                    if answer == "yes"
+                    else translatable("A person answered no.")
+                )
+                judged.append(
+                    Judged(key, "met" if answer == "yes" else "not met", (said, *raised[key]), False)
+                )
+            else:
+                judged.append(Judged(key, "unanswered", tuple(raised[key]), bool(raised[key])))
+        return judged
+
+    def _shown(self, entry: Entry) -> Iterator[tuple[str, Message]]:
+        named_in = self._vocabulary.named_in
+        sensitive = _values(entry, "special_category") + [
+            value
+            for value in _values(entry, "data_category")
+            if named_in("special_category", value) or "criminal-offences" in named_in("data_category", value)
+        ]
+        if sensitive:
+            names = some(field_values("data_category", dict.fromkeys(sensitive)), None)
+            yield "sensitive-data", translatable("Its data includes: {names}.", names=names)
+        if people := [
+            value
+            for value in _values(entry, "subject_type")
+            if as_words("dpia", "vulnerable").search(plain(value))
+        ]:
+            names = some(field_values("subject_type", people), None)
+            yield "vulnerable-subjects", translatable("Its data subjects include: {names}.", names=names)
+
+    def _raised(self, entry: Entry, group: Group, *, sensitive: bool) -> Iterator[tuple[str, Message]]:
+        models = {use.version for activity, _ in group.jobs for use in activity.model_versions}
+        if models := models | {activity.model for activity in group.declared if activity.model}:
+            ground = translatable("It uses a model: {names}.", names=some(sorted(models)))
+            yield from (
+                (key, ground) for key in ("evaluation", "automated-decisions", "new-technology", "art35-a")
+            )
+        for activity, runs in group.jobs:
+            # One dataset that is written for two purposes is not combined by the job that reads it.
+            inputs = [self._written_for[dataset] for dataset in runs.reads if self._written_for.get(dataset)]
+            if len(inputs) > 1 and len(purposes := set().union(*inputs)) > 1:
+                what = translatable("{job} combines data that was written for these purposes: {names}.")
+                yield "combining", what.filled(job=activity.job, names=some(sorted(purposes)))
+                break
+        categories = _values(entry, "data_category")
+        if personal := [
+            value
+            for value in categories
+            if _HIGHLY_PERSONAL & {*self._vocabulary.named_in("data_category", value)}
+        ]:
+            names = some(field_values("data_category", personal), None)
+            yield "sensitive-data", translatable("Its data includes: {names}.", names=names)
+        if sensitive:
+            yield "art35-b", translatable("It has such data, so the answer depends on the scale.")
+
+
+def _values(entry: Entry, key: str) -> list[str]:
+    return sorted({label.value for label in entry.classification if label.key == key} - {NONE})
+
+
+def has_assessment(entry: Entry) -> bool:
+    texts = entry.dpia.values
+    return bool(texts) and not (says_none(texts[0]) or as_words("dpia", "not_made").search(plain(texts[0])))
+
+
+def is_indicated(judged: Sequence[Judged]) -> bool:
+    met = [CRITERIA[found.criterion] for found in judged if found.state == "met"]
+    return len(met) > 1 or any(criterion.is_case for criterion in met)
+
+
+def dpia_findings(entry: Entry, judged: Sequence[Judged]) -> Iterator[Finding]:
+    if is_indicated(judged) and not has_assessment(entry):
+        met = [found.criterion for found in judged if found.state == "met"]
+        what = translatable(
+            "'{entry}' probably needs an impact assessment, and none is stated. It meets: {criteria}.",
+            entry=entry.id,
+            criteria=some((CRITERIA[key].label for key in met), None, separator="; "),
+        )
+        yield DPIA_INDICATED.about("entry", entry.id, what, aspects=met)

@@ -1,0 +1,163 @@
+"""`ropa --view dpia`: which entries probably need a data protection impact assessment."""
+
+from msgspec import Struct
+
+from qedro_core.model import document as doc
+from qedro_core.model.findings import Finding
+from qedro_core.record.entry_values import Entry
+from qedro_core.record.screening import Judged, Screening, State, dpia_findings, has_assessment, is_indicated
+from qedro_core.reports import cells
+from qedro_core.reports.cells import column, listed
+from qedro_core.reports.derived import Derived, derived_from
+from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, title_of
+from qedro_core.reports.ropa.built import Built
+from qedro_core.statements.criteria import CRITERIA
+from qedro_core.wording import Message, say, say_count, translatable
+
+_STATES: dict[State, Message] = {
+    "met": translatable("met"),
+    "not met": translatable("not met"),
+    "unanswered": translatable("unanswered"),
+}
+
+
+class CriterionState(Struct, frozen=True, kw_only=True):
+    criterion: str
+    state: State
+    ground: str | None
+    question: bool
+    """It is unanswered, and the record gives a ground to ask."""
+
+
+class Screened(Struct, frozen=True, kw_only=True):
+    id: str
+    purpose: str | None
+    title: str
+    owner: str | None
+    dpia: str | None
+    dpia_stated: bool
+    indicated: bool
+    """It meets two criteria, or one case of Art. 35(3)."""
+    criteria: tuple[CriterionState, ...]
+
+
+class DpiaView(Derived, frozen=True, kw_only=True):
+    purposes: tuple[Screened, ...]
+    findings: tuple[Finding, ...]
+
+    def document(self) -> doc.Document:
+        statement = say_count(
+            "{lacking} of {count} entry probably needs an impact assessment, and states none.",
+            "{lacking} of {count} entries probably need an impact assessment, and state none.",
+            len(self.purposes),
+            lacking=len(self.findings),
+        )
+        limits = say(
+            "The nine criteria are those of the guidelines WP248. An unanswered criterion may well be met."
+        )
+        title = say("Screening for impact assessments (GDPR Art. 35)")
+        return doc.Document(title, self._verdict(statement), self._scope(limits), self, self._body)
+
+    def _body(self) -> list[doc.Block]:
+        screened: list[tuple[Entry, list[Judged]]] = vars(self)["_screened"]
+        aid = say(
+            "This is a screening aid, and no decision. Two criteria normally call for an assessment, "
+            "but one can be "
+            "enough. The lists of your national authority apply too."
+        )
+        first = column("entry", say("entry"))
+        overview = doc.Table(
+            say("Overview"),
+            [
+                first,
+                column("owner", say("owner"), filters=True),
+                column("result", say("result"), filters=True),
+                column("met", say("criteria met")),
+                column("unanswered", say("unanswered")),
+            ],
+            [
+                doc.Row(
+                    [
+                        title_of(entry),
+                        owner_cell(entry),
+                        _result(entry, judged),
+                        listed(
+                            (
+                                str(CRITERIA[found.criterion].label)
+                                for found in judged
+                                if found.state == "met"
+                            ),
+                            cells.none_known(),
+                            stacked=True,
+                        ),
+                        sum(found.state == "unanswered" for found in judged),
+                    ]
+                )
+                for entry, judged in screened
+            ],
+            intro=aid,
+        )
+        columns = [
+            first,
+            column("dpia", say("impact assessment")),
+            *(column(key, known.label) for key, known in CRITERIA.items()),
+        ]
+        rows = [
+            doc.Row([title_of(entry), field_cell(entry, "dpia"), *map(_criterion_cell, judged)])
+            for entry, judged in screened
+        ]
+        return [overview, doc.Table(say("Criteria by entry"), columns, rows, "chapters", main=True)]
+
+
+def _result(entry: Entry, judged: list[Judged]) -> str:
+    if has_assessment(entry):
+        return say("an assessment is stated")
+    if is_indicated(judged):
+        return say("indicated, and none is stated")
+    return say("open") if any(found.state != "not met" for found in judged) else say("no criterion is met")
+
+
+def _criterion_cell(judged: Judged) -> doc.Cell:
+    state = str(_STATES[judged.state])
+    if not judged.grounds:
+        return doc.Absent(state, key="unanswered")
+    asked = [str(CRITERIA[judged.criterion].question)] if judged.is_raised else []
+    return doc.Items([" ".join((*map(str, judged.grounds), *asked))], lead=state)
+
+
+def dpia_view(built: Built) -> DpiaView:
+    screening = Screening(built.groups, built.settings.vocabulary)
+    screened = [(entry, screening.of(entry, group)) for entry, group in built.entries if not group.has_ended]
+    screened.sort(
+        key=lambda pair: (
+            has_assessment(pair[0]) or not is_indicated(pair[1]),
+            -sum(found.state == "met" for found in pair[1]),
+        )
+    )
+    view = DpiaView(
+        **derived_from(built, "ropa", "dpia"),
+        purposes=tuple(_screened(*pair) for pair in screened),
+        findings=tuple(finding for pair in screened for finding in dpia_findings(*pair)),
+    )
+    # The JSON has the grounds in English. The document words them again.
+    vars(view)["_screened"] = screened
+    return view
+
+
+def _screened(entry: Entry, judged: list[Judged]) -> Screened:
+    criteria = (
+        CriterionState(
+            criterion=key, state=state, ground=" ".join(map(str, grounds)) or None, question=is_raised
+        )
+        for key, state, grounds, is_raised in judged
+    )
+    return Screened(
+        id=entry.id,
+        purpose=entry.purpose,
+        title=entry.title,
+        owner=entry.owner,
+        dpia=next(iter(entry.dpia.values), None),
+        dpia_stated=has_assessment(entry),
+        indicated=is_indicated(judged),
+        criteria=tuple(criteria),
+    )

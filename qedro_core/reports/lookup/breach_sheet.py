@@ -1,0 +1,277 @@
+"""The fact sheet for a breach (Art. 33(3)), and its document."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from qedro_core.model import document as doc
+from qedro_core.model.findings import Finding, in_words
+from qedro_core.record.entry_values import Entry
+from qedro_core.record.values import Label
+from qedro_core.reports import cells
+from qedro_core.reports.cells import column, line, line_if
+from qedro_core.reports.derived import Derived
+from qedro_core.reports.lookup.holdings import (
+    Holding,
+    Relation,
+    blanks,
+    data_cell,
+    exposures_table,
+    labels_cell,
+    owners_cell,
+)
+from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, title_of
+from qedro_core.reports.tracing import diagram, without_namespace
+from qedro_core.statements.config import Controller
+from qedro_core.statements.glossary import label_of, own_words
+from qedro_core.wording import Message, say, say_count, some, translatable
+
+_RELATIONS: dict[Relation, Message] = {
+    "affected": translatable("affected"),
+    "upstream": translatable("source of the data"),
+    "downstream": translatable("made from the data"),
+}
+
+
+class Copy(Holding, frozen=True, kw_only=True):
+    relation: Relation
+    depth: int
+    derived_from: tuple[str, ...]
+
+
+class Lead(Struct, frozen=True, kw_only=True):
+    """What an input of an unclassified dataset holds. It is no fact about that dataset."""
+
+    dataset: str
+    input: str
+    classification: tuple[Label, ...]
+
+
+class BreachSheet(Derived, frozen=True, kw_only=True):
+    affected: tuple[str, ...]
+    controllers: tuple[Controller, ...]
+    classification: tuple[Label, ...]
+    """Of what is affected, with special categories first."""
+    purposes: tuple[Entry, ...]
+    datasets: tuple[Copy, ...]
+    leads: tuple[Lead, ...]
+    findings: tuple[Finding, ...]
+    hours_to_notify: int = 72
+
+    def document(self) -> doc.Document:
+        statement = say(
+            "Notify the supervisory authority within 72 hours of becoming aware of the breach, "
+            "unless it is unlikely to result in a risk to people (Art. 33(1))."
+        )
+        limits = say(
+            "This sheet gathers what is known about the data. It does not say what the breach reached, "
+            "and it is not "
+            "the notification. Backups and other copies that emit no lineage cannot appear here."
+        )
+        title = say("Fact sheet for a breach (GDPR Art. 33)")
+        return doc.Document(
+            title,
+            self._verdict(statement),
+            self._scope(limits),
+            self,
+            self._body,
+            list(filter(None, self._head())),
+        )
+
+    def _head(self) -> Iterator[doc.Line | None]:
+        yield line("affected", say("affected"), doc.Items(list(map(own_words, self.affected)), stacked=True))
+        for key, label in (
+            ("special_category", say("special categories")),
+            ("data_category", say("categories of data")),
+            ("subject_type", say("data subjects")),
+        ):
+            yield line(key, label, labels_cell(self.classification, key))
+        unknown = list(self._unknown())
+        yield line_if("unknown", say("not known"), doc.Items(unknown, stacked=True) if unknown else None)
+        yield line("limit", say("time limit"), say("72 hours from becoming aware of the breach"))
+        for controller in self.controllers:
+            yield line(
+                "controller",
+                say("controller"),
+                own_words(controller.name) if controller.name else cells.not_stated(),
+            )
+            yield line(
+                "dpo",
+                say("data protection officer"),
+                own_words(controller.dpo) if controller.dpo else cells.not_stated(),
+            )
+            yield (
+                None
+                if controller.dpo
+                else line_if("contact", say("contact"), controller.contact or controller.address)
+            )
+        for entry in self.purposes:
+            if entry.role == "processor":
+                lead = say(
+                    "We are a processor for '{entry}'. Tell without undue delay (Art. 33(2))",
+                    entry=title_of(entry),
+                )
+                yield line(
+                    "on_behalf_of",
+                    say("controller to notify"),
+                    doc.Items([field_cell(entry, "on_behalf_of")], lead=lead),
+                )
+        counts = [
+            sum(copy.relation == relation for copy in self.datasets)
+            for relation in ("upstream", "downstream")
+        ]
+        copies = say("{upstream} upstream, {downstream} downstream", upstream=counts[0], downstream=counts[1])
+        yield line("copies", say("related datasets"), copies if self.datasets else cells.no_lineage())
+
+    def _unknown(self) -> Iterator[str]:
+        affected = [
+            copy for copy in self.datasets if copy.relation == "affected" and not copy.holds_no_personal_data
+        ]
+        if names := [copy.dataset for copy in affected if copy.unclassified]:
+            yield say("Nobody has said what data is in {datasets}.", datasets=some(names, 5))
+            held = dict.fromkeys(
+                label_of(key, label.value)
+                for key in ("special_category", "data_category", "subject_type")
+                for lead in self.leads
+                for label in lead.classification
+                if label.key == key and label.value != "none"
+            )
+            if held:
+                yield say(
+                    "As a lead, and not as a fact: it is made from data that holds {values}.",
+                    values=some(held, None),
+                )
+        if names := [
+            copy.dataset
+            for copy in affected
+            if all(label.key != "subject_type" for label in copy.classification)
+        ]:
+            yield say("Nothing is stated about whose data is in {holders}.", holders=some(names, 5))
+        if names := [copy.dataset for copy in affected if not copy.entries]:
+            yield say(
+                "No entry of this record uses {datasets}, so its purposes are not known.",
+                datasets=some(names, 5),
+            )
+        if count := sum(copy.unclassified for copy in self.datasets if copy.relation != "affected"):
+            yield say_count(
+                "{count} related dataset is unclassified.",
+                "{count} related datasets are unclassified.",
+                count,
+            )
+        if self.scope.environments_left_out:
+            yield say(
+                "Copies in these environments are left out: {names}.",
+                names=some(self.scope.environments_left_out),
+            )
+        yield from map(in_words, self.findings)
+
+    def _body(self) -> list[doc.Block]:
+        columns = [
+            column("entry", say("entry")),
+            column("owner", say("owner")),
+            column("recipients", say("recipients")),
+            column("transfers", say("transfers outside the EEA")),
+            column("security_measures", say("security measures")),
+        ]
+        rows = [
+            doc.Row(
+                [title_of(entry), owner_cell(entry), *(field_cell(entry, shown.key) for shown in columns[2:])]
+            )
+            for entry in self.purposes
+        ]
+        purposes = doc.Table(
+            say("Purposes and owners"),
+            columns,
+            rows,
+            empty=say("No entry of this record uses it."),
+            main=not self.datasets,
+        )
+        to_add = blanks(
+            say("What only a person can add"),
+            say("what happened, and when we became aware of it"),
+            say("approximate number of people"),
+            say("approximate number of records"),
+            say("likely consequences"),
+            say("measures taken or proposed"),
+            say("whether the people must be told (Art. 34)"),
+        )
+        of_lineage = [
+            self._diagram(),
+            self._datasets(),
+            *self._leads(),
+            *exposures_table(list(self.datasets)),
+        ]
+        return [purposes, to_add, *(of_lineage if self.datasets else ())]
+
+    def _datasets(self) -> doc.Table:
+        columns = [
+            column("dataset", say("dataset")),
+            column("relation", say("relation"), filters=True),
+            column("data_category", say("categories of data")),
+            column("subject_type", say("data subjects")),
+            column("owner", say("owner"), filters=True),
+        ]
+        rows = [
+            doc.Row(
+                [
+                    copy.dataset,
+                    str(_RELATIONS[copy.relation]),
+                    data_cell(copy),
+                    labels_cell(copy.classification, "subject_type"),
+                    owners_cell(copy),
+                ]
+            )
+            for copy in self.datasets
+        ]
+        intro = say(
+            "Each dataset is shown with its own classification. "
+            "A related one is not affected just by being listed here."
+        )
+        return doc.Table(say("The data and its copies"), columns, rows, intro=intro, main=True)
+
+    def _leads(self) -> list[doc.Table]:
+        columns = [
+            column("dataset", say("unclassified dataset")),
+            column("input", say("is made from")),
+            column("holds", say("which holds")),
+        ]
+        rows = [
+            doc.Row(
+                [
+                    lead.dataset,
+                    lead.input,
+                    labels_cell(lead.classification, "special_category", "data_category", "subject_type"),
+                ]
+            )
+            for lead in self.leads
+        ]
+        intro = say("These are leads, and not facts. Check what the dataset really holds.")
+        return [doc.Table(say("Leads"), columns, rows, intro=intro)] if rows else []
+
+    def _diagram(self) -> doc.Diagram:
+        places = {copy.dataset: place for place, copy in enumerate(self.datasets)}
+        nodes = []
+        for copy in self.datasets:
+            keys = ("special_category", "data_category")
+            held = dict.fromkeys(
+                label_of(key, label.value)
+                for key in keys
+                for label in copy.classification
+                if label.key == key
+            )
+            note = say("unclassified") if copy.unclassified else ", ".join(held)
+            is_affected = copy.relation == "affected"
+            nodes.append(
+                doc.Node(
+                    without_namespace(copy.dataset),
+                    "data",
+                    f"{_RELATIONS['affected']}: {note}" if is_affected else note,
+                    is_affected,
+                )
+            )
+        edges = [
+            (places[source], places[copy.dataset]) for copy in self.datasets for source in copy.derived_from
+        ]
+        return diagram(
+            say("Where it came from, and where it went"), nodes, [copy.depth for copy in self.datasets], edges
+        )

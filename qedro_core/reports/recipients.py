@@ -1,0 +1,245 @@
+"""`ropa --view recipients`: who gets personal data, for what, and under which contract."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from qedro_core.model import document as doc
+from qedro_core.model.findings import Finding, OpenItem, in_words
+from qedro_core.model.identity import Name
+from qedro_core.model.values import NONE, Statement
+from qedro_core.record.entries import contract_findings
+from qedro_core.record.entry_values import Entry
+from qedro_core.record.findings import EXPOSURE_UNCLEAR
+from qedro_core.record.gathering import Group
+from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_WITHOUT_TRANSFER
+from qedro_core.record.retention import CATEGORY_KEYS
+from qedro_core.reports import cells
+from qedro_core.reports.cells import column, listed
+from qedro_core.reports.derived import Derived, derived_from
+from qedro_core.reports.purposes.entry_cells import shown_title
+from qedro_core.reports.ropa.built import Built
+from qedro_core.statements.entries import RECIPIENT_ROLES, transfer_in_words
+from qedro_core.statements.glossary import own_words, value_in_words
+from qedro_core.statements.reviews.items import items_of
+from qedro_core.statements.words.countries import countries_in
+from qedro_core.statements.words.lists import letters_only
+from qedro_core.wording import say, say_count
+
+# Data that is written over one of these has usually left the organisation's own stores.
+_SENDING = ("sftp", "ftp", "ftps", "scp", "ssh", "http", "https", "smtp", "smtps", "mailto", "webdav")
+
+
+class Disclosure(Struct, frozen=True, kw_only=True):
+    """What one entry says about one recipient."""
+
+    entry: str
+    purpose: str | None
+    title: str
+    role: str | None
+    country: str | None
+    contract: str | None
+    categories: tuple[str, ...]
+    """Those of the jobs that name the recipient, or else of the whole entry. It may get fewer."""
+    unclassified: tuple[str, ...]
+    transfers: tuple[str, ...]
+    """Those that name the recipient or its country."""
+    other_transfers: tuple[str, ...]
+    """Those of the entry that name no recipient, and so may be to this one."""
+    no_transfer: bool
+    """The entry states that it has none."""
+
+
+class Recipient(Struct, frozen=True, kw_only=True):
+    name: str
+    purposes: tuple[Disclosure, ...]
+
+
+class OutsidePlace(Struct, frozen=True, kw_only=True):
+    place: str
+    entry: str
+    title: str
+    jobs: tuple[str, ...]
+    datasets: tuple[str, ...]
+
+
+class RecipientsView(Derived, frozen=True, kw_only=True):
+    recipients: tuple[Recipient, ...]
+    outside_places: tuple[OutsidePlace, ...]
+    """Jobs write to them, and their entry names no recipient."""
+    findings: tuple[Finding, ...]
+    open_items: tuple[OpenItem, ...]
+    titles: dict[str, str]
+    """Of the entries, by id."""
+
+    def document(self) -> doc.Document:
+        statement = say_count(
+            "The record names {count} recipient.",
+            "The record names {count} recipients.",
+            len(self.recipients),
+        )
+        if unstated := sum(item.code == NO_RECIPIENTS.code for item in self.open_items):
+            statement += " " + say_count(
+                "For {count} entry the recipients are not stated in full.",
+                "For {count} entries the recipients are not stated in full.",
+                unstated,
+            )
+        limits = say(
+            "Only a person can name a recipient. The categories are those of its jobs or its entry, "
+            "and it may get fewer."
+        )
+        return doc.Document(
+            say("Recipients of personal data"),
+            self._verdict(statement),
+            self._scope(limits),
+            self,
+            self._body,
+        )
+
+    def _body(self) -> list[doc.Block]:
+        columns = [
+            column("recipient", say("recipient")),
+            column("entry", say("entry"), filters=True),
+            column("role", say("role"), filters=True),
+            column("country", say("country"), optional=True),
+            column("contract", say("contract"), optional=True),
+            column("data_category", say("categories of data")),
+            column("transfers", say("transfers outside the EEA")),
+        ]
+        rows = [_row(recipient.name, own) for recipient in self.recipients for own in recipient.purposes]
+        tables = [doc.Table(say("Recipients"), columns, rows, empty=say("No recipient is named."), main=True)]
+        to_look_at = [doc.Row([finding.code, in_words(finding)]) for finding in self.findings]
+        to_look_at += (
+            doc.Row([item.code, f"{shown_title(self.titles[item.subject])}: {in_words(item)}"])
+            for item in self.open_items
+        )
+        if to_look_at:
+            tables.append(
+                doc.Table(
+                    say("Findings and open items"),
+                    [column("kind", say("kind")), column("finding", say("finding"))],
+                    to_look_at,
+                )
+            )
+        if self.outside_places:
+            columns = [
+                column("place", say("place")),
+                column("entry", say("entry"), filters=True),
+                column("jobs", say("jobs")),
+            ]
+            rows = [
+                doc.Row([found.place, shown_title(found.title), doc.Items(found.jobs)])
+                for found in self.outside_places
+            ]
+            intro = say("Jobs write to these places, and their entry names no recipient. Whose are they?")
+            tables.append(doc.Table(say("Places that may be recipients"), columns, rows, intro=intro))
+        return list(tables)
+
+
+def _row(name: str, own: Disclosure) -> doc.Row:
+    categories: list[doc.Cell] = [value_in_words("data_category", value) for value in own.categories]
+    if own.unclassified:
+        unknown = say_count(
+            "{count} unclassified dataset", "{count} unclassified datasets", len(own.unclassified)
+        )
+        categories.append(doc.Absent(unknown, key="unclassified"))
+    transfers = [*own.transfers, *(say("perhaps {transfer}", transfer=text) for text in own.other_transfers)]
+    return doc.Row(
+        [
+            own_words(name),
+            shown_title(own.title),
+            str(RECIPIENT_ROLES[own.role]) if own.role else cells.not_stated(),
+            own.country or cells.not_stated(),
+            own.contract or cells.not_stated(),
+            listed(categories, cells.not_stated()),
+            listed(transfers, cells.none() if own.no_transfer else cells.not_stated(), stacked=True),
+        ]
+    )
+
+
+def recipients_view(built: Built) -> RecipientsView:
+    current = [(entry, group) for entry, group in built.entries if not group.has_ended]
+    names: dict[str, str] = {}
+    disclosures: dict[str, list[Disclosure]] = defaultdict(list)
+    for entry, group in current:
+        for recipient in _recipients(entry.recipients):
+            key = letters_only(recipient["name"]) or recipient["name"]
+            names.setdefault(key, recipient["name"])
+            disclosures[key].append(_disclosure(recipient, entry, group))
+    asked = (NO_RECIPIENTS.code, RECIPIENT_WITHOUT_TRANSFER.code)
+    return RecipientsView(
+        **derived_from(built, "ropa", "recipients"),
+        recipients=tuple(
+            Recipient(name=names[key], purposes=tuple(disclosures[key])) for key in sorted(names)
+        ),
+        outside_places=tuple(place for pair in current for place in _outside_places(*pair)),
+        findings=(
+            *(finding for entry, _ in current for finding in contract_findings(entry)),
+            *(finding for finding in built.record.findings if finding.code == EXPOSURE_UNCLEAR.code),
+        ),
+        open_items=tuple(item for entry, _ in current for item in entry.open_items if item.code in asked),
+        titles={entry.id: entry.title for entry, _ in current},
+    )
+
+
+def _recipients(statement: Statement) -> list[dict[str, str]]:
+    items = () if statement.says_none else items_of("recipients", statement)
+    return [{"name": item} if isinstance(item, str) else item for item in items]
+
+
+def _disclosure(recipient: dict[str, str], entry: Entry, group: Group) -> Disclosure:
+    jobs = [runs for activity, runs in group.jobs if recipient in _recipients(activity.recipients)]
+    stated = (group.described.statement("recipients"), *(activity.recipients for activity in group.declared))
+    of_jobs_only = bool(jobs) and not any(recipient in _recipients(statement) for statement in stated)
+    datasets = {name for runs in jobs for name in (*runs.reads, *runs.writes)}
+
+    def is_covered(held_by: tuple[str, ...]) -> bool:
+        return not (of_jobs_only and held_by) or not datasets.isdisjoint(held_by)
+
+    labels = (label for label in entry.classification if is_covered((*label.reads, *label.writes)))
+    own, others = [], []
+    countries = set(countries_in(recipient.get("country", "")))
+    for transfer in entry.transfers.entries:
+        named = letters_only(transfer.get("recipient", ""))
+        if (
+            named
+            and named
+            in (
+                letters_only(recipient["name"]),
+                letters_only(recipient["name"].partition("(")[0]),
+            )
+        ) or (not named and countries.intersection(countries_in(transfer["country"]))):
+            own.append(transfer)
+        elif not countries and (not named or named not in _names(entry)):
+            others.append(transfer)
+    return Disclosure(
+        entry=entry.id,
+        purpose=entry.purpose,
+        title=entry.title,
+        role=recipient.get("role"),
+        country=recipient.get("country"),
+        contract=recipient.get("contract"),
+        categories=tuple(sorted({label.value for label in labels if label.key in CATEGORY_KEYS} - {NONE})),
+        unclassified=tuple(name for name in entry.unclassified if is_covered((name,))),
+        transfers=tuple(map(transfer_in_words, own)),
+        other_transfers=tuple(map(transfer_in_words, others)),
+        no_transfer=entry.transfers.says_none,
+    )
+
+
+def _names(entry: Entry) -> set[str]:
+    return {letters_only(recipient["name"].partition("(")[0]) for recipient in _recipients(entry.recipients)}
+
+
+def _outside_places(entry: Entry, group: Group) -> Iterator[OutsidePlace]:
+    if _recipients(group.described.statement("recipients")):
+        return
+    written: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for activity, runs in group.jobs:
+        for dataset in () if _recipients(activity.recipients) else runs.writes:
+            if dataset.partition(":")[0].lower() in _SENDING:
+                written[Name.parse(dataset).namespace or dataset].append((activity.job, dataset))
+    for place, pairs in sorted(written.items()):
+        jobs, datasets = (tuple(sorted(set(names))) for names in zip(*pairs, strict=True))
+        yield OutsidePlace(place=place, entry=entry.id, title=entry.title, jobs=jobs, datasets=datasets)
