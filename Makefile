@@ -50,5 +50,5 @@ $(VENV)/.base: pyproject.toml | $(BIN)/uv
 	touch $@
 
 $(VENV)/.development: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --editable '.[pdf,s3,gcs,azure,dask]' --group dev
+	$(INSTALL) --editable '.[pdf,s3,gcs,azure,sql,kafka,dask]' --group dev
 	touch $@

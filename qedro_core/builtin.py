@@ -11,6 +11,8 @@ from qedro_core.hookspecs import hookimpl
 from qedro_core.model.facts import FacetReader
 from qedro_core.sources.base import Source, SourceRequest
 from qedro_core.sources.buckets import SCHEMES, bucket_source
+from qedro_core.sources.sql.address import is_table_address
+from qedro_core.sources.sql.source import table_source
 from qedro_core.statements.catalogs import CatalogAdapter
 
 
@@ -44,4 +46,10 @@ def qedro_source(request: SourceRequest) -> Source | None:
         from qedro_core.sources.marquez.source import marquez_source
 
         return marquez_source(request)
-    return bucket_source(request.location) if separator and scheme in SCHEMES else None
+    if separator and scheme == "kafka":
+        from qedro_core.sources.kafka.source import topic_source
+
+        return topic_source(request)
+    if separator and scheme in SCHEMES:
+        return bucket_source(request.location)
+    return table_source(request) if is_table_address(request.location) else None

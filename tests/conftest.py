@@ -28,7 +28,15 @@ os.environ.update(
 )
 
 # These start a server, a cluster or a browser, or install the package.
-SLOW_FILES = {"test_browser", "test_buckets", "test_dask", "test_install", "test_live"}
+SLOW_FILES = {
+    "test_browser",
+    "test_buckets",
+    "test_dask",
+    "test_install",
+    "test_kafka",
+    "test_live",
+    "test_sql",
+}
 
 
 @pytest.hookimpl(tryfirst=True)

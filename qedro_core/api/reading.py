@@ -20,6 +20,7 @@ from qedro_core.plugins import plugins
 from qedro_core.sources.base import Notice, Source, SourceRequest, each_once
 from qedro_core.sources.files import PART_OF_THE_CONFIGURATION, Files
 from qedro_core.sources.records import Records
+from qedro_core.sources.sql.address import database_file
 from qedro_core.statements.config import Settings
 
 Locations = StrPath | Iterable[StrPath]
@@ -104,6 +105,7 @@ def _read(sources: Locations, window: Window, reading: Reading, documents: Seque
         evidence._ledger, evidence._account, evidence._folder = scan.run(), scan.account, os.getcwd()
     scan.account.notes += plugins().failures
     scan.account.paths += ("/dev/stdin" if location == "-" else location for location in locations)
+    scan.account.paths += (str(file) for file in map(database_file, locations) if file)
     return evidence
 
 

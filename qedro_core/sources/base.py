@@ -34,10 +34,10 @@ class Part:
 class Notice:
     """Something that the scope must say about a source.
 
-    `unread-file` and `source-cut-short` withhold the mark. `passed-over` and `note` do not.
+    `unread-file`, `unusable-record` and `source-cut-short` withhold the mark. The others do not.
     """
 
-    code: Literal["unread-file", "source-cut-short", "passed-over", "note"]
+    code: Literal["unread-file", "unusable-record", "source-cut-short", "passed-over", "note"]
     place: str
     message: Text
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import qedro_core
+from qedro_core.reports.content import content_of
 from tests.dbt.projects import AWKWARD_PURPOSE, SHOP, Project, clean_environment, postgres_output
 from tests.dbt.records import activities, as_json, classification, events, record, runs
 
@@ -37,12 +38,18 @@ def routes(dbt_server, postgres, tmp_path_factory):
     table = folder / "table.jsonl"
     table.write_text(project.dbt("--quiet", "run-operation", "art30.export_events"))
     prefix = f"postgres://{postgres.host}:{postgres.port}/dbt_routes."
+    database = f"postgresql://{postgres.user}@{postgres.host}:{postgres.port}/dbt_routes#audit.events"
     return SimpleNamespace(
-        hook=project.folder, artifacts=artifacts, table=table, wrapper=wrapper, prefix=prefix
+        hook=project.folder,
+        artifacts=artifacts,
+        table=table,
+        database=database,
+        wrapper=wrapper,
+        prefix=prefix,
     )
 
 
-@pytest.mark.parametrize("route", ["hook", "artifacts", "table"])
+@pytest.mark.parametrize("route", ["hook", "artifacts", "table", "database"])
 def test_each_of_our_routes_gives_the_whole_record(routes, built_shop, route):
     found = record(getattr(routes, route))
     assert activities(found, routes.prefix) == SHOP
@@ -51,12 +58,16 @@ def test_each_of_our_routes_gives_the_whole_record(routes, built_shop, route):
 
 
 def test_our_routes_give_the_same_events(routes):
-    hook, artifacts, table = (
+    hook, artifacts, table, database = (
         sorted(json.dumps(event, sort_keys=True) for event in events(source))
-        for source in (routes.hook, routes.artifacts, routes.table)
+        for source in (routes.hook, routes.artifacts, routes.table, routes.database)
     )
     assert len(hook) == 24
-    assert hook == artifacts == table
+    assert hook == artifacts == table == database
+
+
+def test_the_table_read_in_place_gives_the_record_that_the_files_give(routes):
+    assert content_of(record(routes.database)) == content_of(record(routes.hook))
 
 
 def test_dbt_ol_agrees_apart_from_its_known_faults(routes):

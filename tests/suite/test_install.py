@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.machine import ROOT, SCRIPTS, program
+from tests.support.machine import ROOT, SCRIPTS, free_port, program
 
 MAIN_JOB = """
 qedro demo && cd qedro-demo
@@ -17,11 +17,24 @@ ART30_EMIT_FILE=new/e art30-emit --job a/b --purpose p --legal-basis contract --
 python -c "import httpx, rich.console; from backports import zstd; zstd.compress(b'')"
 cd new && qedro init e && qedro ropa e
 """
+# Only a driver that works can find out that nothing listens at $NOWHERE.
+READ_A_TABLE = """
+qedro events postgresql://$NOWHERE/db#events 2>&1 | grep 'Connection refused'
+python - <<'END'
+import json, sqlite3
+with sqlite3.connect("events.db") as database:
+    event = {"eventTime": "2026-03-01T00:00:00Z", "job": {"namespace": "a", "name": "b"}}
+    database.execute("create table events as select ? as event", [json.dumps(event)])
+END
+qedro events sqlite:///events.db#events --strict
+"""
 EXTRAS = {
     "pdf": "qedro demo && qedro ropa qedro-demo/lineage --view purposes --out r.pdf",
     "s3": "python -c \"import fsspec; fsspec.get_filesystem_class('s3')\"",
     "gcs": "python -c \"import fsspec; fsspec.get_filesystem_class('gs')\"",
     "azure": "python -c \"import fsspec; fsspec.get_filesystem_class('az')\"",
+    "sql": READ_A_TABLE,
+    "kafka": "QEDRO_API_TIMEOUT=1 qedro events kafka://$NOWHERE/events 2>&1 | grep 'Connection refused'",
     "dask": "python -c 'from distributed import Client'",
     "airflow": "python -c 'from qedro_airflow import Art30Operator, RopaOperator, declare'",
     "dbt": "python -c 'import dbt.cli.main, qedro_dbt.transformer'",
@@ -45,6 +58,7 @@ def inside(folder, script):
         "HOME": str(folder),
         "DO_NOT_TRACK": "1",
         "LANG": "C.UTF-8",
+        "NOWHERE": f"127.0.0.1:{free_port()}",
     }
     done = subprocess.run(
         ["bash", "-ec", script.replace(" && ", "\n")],
@@ -79,6 +93,8 @@ def test_pip_installs_a_base_that_runs_the_main_job(tmp_path, wheel, version, or
         'pip install ".[pdf]"'
         in inside(tmp_path, "qedro events qedro-demo/lineage --out r.pdf || true").stderr
     )
+    for extra, source in (("sql", "sqlite:///events.db#events"), ("kafka", "kafka://$NOWHERE/events")):
+        assert f'pip install ".[{extra}]"' in inside(tmp_path, f"qedro events {source} || true").stderr
 
 
 @pytest.mark.parametrize("extra", EXTRAS)
@@ -97,7 +113,7 @@ def test_each_extra_installs_alone(tmp_path, wheel, extra):
 
 
 @pytest.mark.parametrize(
-    "extras", [(), ("pdf", "s3", "gcs", "azure", "dask"), ("airflow",), ("dbt",)], ids=str
+    "extras", [(), ("pdf", "s3", "gcs", "azure", "sql", "kafka", "dask"), ("airflow",), ("dbt",)], ids=str
 )
 def test_the_lower_bounds_work(tmp_path, wheel, extras):
     uv("venv", "--python", python("3.11"), tmp_path / "env")

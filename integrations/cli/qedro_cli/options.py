@@ -64,7 +64,7 @@ reading = together(
         type=int,
         metavar="N",
         default=qedro_core.Reading.max_events,
-        help="Stop reading an API after so many events.",
+        help="Stop reading an API, a table or a topic after so many events.",
     ),
 )
 output = together(

@@ -14,6 +14,7 @@ import msgspec
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.model.identity import MASK, mask
 from qedro_core.model.times import moment
+from qedro_core.sources.servers import timeout_seconds
 from qedro_core.version import __version__
 
 _PAUSES = (0.5, 1.0, 2.0, 4.0)
@@ -74,10 +75,7 @@ class Client:
         self._token = (token or os.environ.get("QEDRO_API_TOKEN", "")).strip()
         if not (self._token.isascii() and self._token.isprintable()):
             raise UsageError("the API token holds a line break or a character that no header may have")
-        given = os.environ.get("QEDRO_API_TIMEOUT") or "30"
-        if not re.fullmatch(r"\d{1,5}(\.\d+)?", given) or not float(given):
-            raise UsageError(f"QEDRO_API_TIMEOUT must be a number of seconds, not '{given}'")
-        self._timeout = float(given)
+        self._timeout = timeout_seconds()
         headers = {"Accept": "application/json", "User-Agent": f"qedro-core/{__version__}"}
         headers |= {"Authorization": f"Bearer {self._token}"} if self._token else {}
         try:

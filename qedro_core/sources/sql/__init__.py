@@ -1,0 +1,1 @@
+"""A table of events in a SQL database, read through SQLAlchemy."""

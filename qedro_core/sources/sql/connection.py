@@ -1,0 +1,107 @@
+"""Connects to a database so that nothing can be written, where the database offers that."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import create_engine
+from sqlalchemy.engine import URL, Connection, Engine, make_url
+from sqlalchemy.exc import ArgumentError, NoSuchModuleError
+from sqlalchemy.pool import NullPool
+
+from qedro_core.errors import QedroError, UsageError, cause, missing_extra
+from qedro_core.sources.servers import timeout_seconds
+from qedro_core.sources.sql.address import TableAddress, database_file
+
+_POSTGRESQL_DRIVERS = ("psycopg2", "psycopg")
+_READ_ONLY_BY_STATEMENT = ("mysql", "mariadb", "oracle", "redshift")
+
+
+def password() -> str:
+    return os.environ.get("QEDRO_DB_PASSWORD", "")
+
+
+@contextmanager
+def read_only_connection(address: TableAddress) -> Iterator[Connection]:
+    """Its transaction is never committed."""
+    with _engine(address).connect() as connection:
+        if connection.dialect.name == "postgresql":
+            connection = connection.execution_options(postgresql_readonly=True)
+        transaction = connection.begin()
+        if connection.dialect.name in _READ_ONLY_BY_STATEMENT:
+            connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+        yield connection
+        transaction.rollback()
+
+
+def _engine(address: TableAddress) -> Engine:
+    try:
+        url = make_url(address.url)
+    except (ArgumentError, ValueError):
+        raise UsageError(
+            f"{address.label} is not a valid address: write SCHEME://USER@HOST:PORT/DATABASE#TABLE"
+        ) from None
+    if file := database_file(address.url):
+        url, options = _for_a_file(url, file, address.label)
+    else:
+        url, options = _for_a_server(url)
+    try:
+        return create_engine(url, poolclass=NullPool, **options)
+    except NoSuchModuleError:
+        raise QedroError(
+            f"cannot read {address.label}: SQLAlchemy does not know {url.drivername}://. "
+            "Check the spelling, or install the package that adds this database to SQLAlchemy"
+        ) from None
+    except ImportError as error:
+        raise QedroError(
+            f"cannot read {address.label}: its driver is not installed ({cause(error)}). "
+            f"Install it, or name one that you have, as in {url.get_backend_name()}+DRIVER://"
+        ) from None
+
+
+def _for_a_file(url: URL, file: Path, label: str) -> tuple[URL, dict[str, Any]]:
+    """Left to themselves, these drivers create a file that is missing."""
+    try:
+        file.open("rb").close()
+    except OSError as error:
+        raise QedroError(f"cannot read {label}: {cause(error)}") from None
+    url = url.set(database=str(file.absolute()))
+    if url.get_backend_name() == "duckdb":
+        return url, {"connect_args": {"read_only": True}}
+
+    def connect() -> Any:
+        import sqlite3
+
+        uri = f"{file.absolute().as_uri()}?mode=ro"
+        connection = sqlite3.connect(uri, uri=True, timeout=timeout_seconds())
+        # Otherwise one row that is not UTF-8 would end the read, with an error that quotes it.
+        connection.text_factory = bytes
+        return connection
+
+    return url, {"creator": connect}
+
+
+def _for_a_server(url: URL) -> tuple[URL, dict[str, Any]]:
+    if password():
+        url = url.set(password=password())
+    if url.drivername in ("postgresql", "postgres"):
+        # SQLAlchemy's own choice depends on its version, and not on what is installed.
+        driver = next(filter(find_spec, _POSTGRESQL_DRIVERS), None)
+        if not driver:
+            raise missing_extra("sql", "postgresql://")
+        url = url.set(drivername=f"postgresql+{driver}")
+    if url.drivername.partition("+")[2] not in _POSTGRESQL_DRIVERS:
+        return url, {}
+    # By itself, libpq waits for minutes for a server that does not answer, and hours for one that is gone.
+    seconds = math.ceil(timeout_seconds())
+    defaults = {
+        "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT") or seconds,
+        "keepalives_idle": min(seconds, 3600),
+        "keepalives_interval": 5,
+        "client_encoding": "utf8",
+    }
+    return url, {"connect_args": {key: value for key, value in defaults.items() if key not in url.query}}
