@@ -1,10 +1,12 @@
 """The GDPR Art. 30 record, built from OpenLineage events. Only the names here are public."""
 
+from qedro_core.api.archives import archive, cut_down
 from qedro_core.api.comparisons import diff, gate, new_gaps
 from qedro_core.api.lookups import lookup
 from qedro_core.api.reading import Evidence, iter_events, read
 from qedro_core.api.reports import erasure, events, init, provenance, quality, register, ropa
 from qedro_core.api.reviews import approve, ask, suggest
+from qedro_core.api.seals import seal, verify
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.scan import Reading
 from qedro_core.formats.base import Format, Style
@@ -72,8 +74,10 @@ __all__ = [
     "UsageError",
     "__version__",
     "approve",
+    "archive",
     "ask",
     "copy_demo",
+    "cut_down",
     "declaration",
     "diff",
     "document",
@@ -96,8 +100,10 @@ __all__ = [
     "register",
     "render",
     "ropa",
+    "seal",
     "suggest",
     "translatable",
     "translatable_count",
+    "verify",
     "write",
 ]

@@ -1,5 +1,6 @@
 """The calls that read saved reports: `diff` and the gates."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,17 +27,18 @@ Saved = StrPath | bytes | Report
 def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison":
     """Compare two records of one view, or a register with a record.
 
-    Each is a path, a report, or the bytes of a JSON record.
+    Each is the path of a record, a seal or a register, or a report, or the bytes of a JSON record.
     """
     from qedro_core.reports.diff.build import build_comparison
     from qedro_core.reports.diff.comparison import FIRST_RECORD, SECOND_RECORD
     from qedro_core.reports.spellings import spellings_of
 
     given = (after, before)
-    named = [_json(after, SECOND_RECORD.text), _json(before, FIRST_RECORD.text)]
+    named, follows = _with_seals_opened(given, (SECOND_RECORD.text, FIRST_RECORD.text))
     spellings = spellings_of(named)
     # The later record comes first, so that its spelling of each dataset is the one shown.
     later, earlier = (_side(source, *found, spellings) for source, found in zip(given, named, strict=True))
+    later.follows_from_events, earlier.follows_from_events = follows
     comparison = build_comparison(earlier, later)
     vars(comparison)["_language"] = settings_if_valid(lang).language
     protect(comparison, [side for side in (before, after) if not isinstance(side, bytes | Report)])
@@ -77,6 +79,30 @@ def gate(
     else:
         withholding = report.record.findings
     return closing(report, withholding if strict else (), allowed, failing)
+
+
+def _with_seals_opened(
+    given: tuple[Saved, Saved], names: tuple[str, str]
+) -> tuple[list[tuple[str, Any]], list[bool | None]]:
+    """Each side's name and JSON. For a seal, also whether its record follows from the events inside it."""
+    seals = {
+        place: Path(side)
+        for place, side in enumerate(given)
+        if isinstance(side, str | os.PathLike) and Path(side).suffix.lower() == ".zip"
+    }
+    named = [
+        (str(seals[place]), None) if place in seals else _json(side, names[place])
+        for place, side in enumerate(given)
+    ]
+    follows: list[bool | None] = [None, None]
+    for place, path in seals.items():
+        from qedro_core.api.verifying import sealed_json
+
+        other = named[1 - place][1]
+        header = other.get("qedro") if isinstance(other, dict) else None
+        content, follows[place] = sealed_json(path, header.get("view") if isinstance(header, dict) else None)
+        named[place] = _json(content, str(path))
+    return named, follows
 
 
 def _side(given: Saved, name: str, saved: Any, spellings: "Spellings") -> "Side":

@@ -10,7 +10,7 @@ from qedro_core.errors import QedroError, UsageError
 from qedro_core.model.times import When, Window
 from qedro_core.output.writing import StrPath, checked_language
 from qedro_core.plugins import plugins
-from qedro_core.statements.config import Settings, load_settings
+from qedro_core.statements.config import Settings, find_config, load_settings
 from qedro_core.statements.words.dates import date_of
 
 
@@ -56,7 +56,9 @@ def settings_of(
             raise UsageError(f"{option} is empty: name a file, or leave the option out")
     paths = (Path(path) if path else None for path in (config, vocabulary, activities))
     adapters = plugins().collected("qedro_catalog_adapters")
-    settings = load_settings(next(paths), next(paths), next(paths), adapters, registers)
+    settings = load_settings(
+        next(paths) or find_config(Path()), next(paths), next(paths), adapters, registers
+    )
     return replace(settings, language=checked_language(lang)) if lang else settings
 
 

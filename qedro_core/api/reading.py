@@ -19,7 +19,8 @@ from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, optional_moment
 from qedro_core.output.writing import StrPath
 from qedro_core.plugins import plugins
-from qedro_core.sources.base import Notice, Source, SourceRequest, each_once
+from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, with_archives
+from qedro_core.sources.base import Notice, RecordedNotice, Source, SourceRequest, each_once
 from qedro_core.sources.files import PART_OF_THE_CONFIGURATION, Files
 from qedro_core.sources.records import Records
 from qedro_core.sources.sql.address import database_file
@@ -89,15 +90,16 @@ def iter_events(
     An unusable record or an unread file raises QedroError, unless `on_problem` takes the message.
     """
     decode = EnvelopeDecoder([])
-    for _, part in each_once(_open(_locations(sources), Window(), reading or Reading())):
+    for _, part in each_once(open_sources(locations_of(sources), Window(), reading or Reading())):
         if isinstance(part, Notice):
-            problems: Iterable[Problem] = [Problem(part.code, part.place, 0, part.message)]
+            own = Problem(part.code, part.place, 0, part.message)
+            problems: Iterable[Problem] = [part.problem if isinstance(part, RecordedNotice) else own]
         else:
             records = Records(part, decode)
             yield from (load_leniently(decoded[-1]) for decoded in records)
             problems = records.problems
         for problem in problems:
-            if problem.code not in ("note", "passed-over"):
+            if problem.code not in ("note", "passed-over", "credentials-masked", HISTORY_DELETED, KEPT_LESS):
                 if on_problem is None:
                     raise QedroError(f"{problem.place}: {problem.message}")
                 on_problem(f"{problem.place}: {problem.message}")
@@ -114,14 +116,19 @@ def _read(
     readers: Sequence[FacetReader],
     documents: Sequence[Path] = (),
 ) -> Evidence:
-    locations = [] if sources is NO_SOURCES else _locations(sources)
-    scan = Scan(_open(locations, window, reading, documents), readers, reading)
-    evidence = Evidence()
+    locations = [] if sources is NO_SOURCES else locations_of(sources)
+    evidence = evidence_from(open_sources(locations, window, reading, documents), readers, reading)
+    account = evidence._account
+    account.paths += ("/dev/stdin" if location == "-" else location for location in locations)
+    account.paths += (str(file) for file in map(database_file, locations) if file)
+    return evidence
+
+
+def evidence_from(sources: Sequence[Source], readers: Sequence[FacetReader], reading: Reading) -> Evidence:
+    scan, evidence = Scan(sources, readers, reading), Evidence()
     with no_cycle_collection():
         evidence._ledger, evidence._account, evidence._folder = scan.run(), scan.account, os.getcwd()
     scan.account.notes += plugins().failures
-    scan.account.paths += ("/dev/stdin" if location == "-" else location for location in locations)
-    scan.account.paths += (str(file) for file in map(database_file, locations) if file)
     return evidence
 
 
@@ -137,7 +144,7 @@ def _without(documents: Sequence[Path], account: ReadingAccount, folder: str) ->
     return replace(account, problems=sorted(problems, key=lambda problem: problem.file), units=units)
 
 
-def _locations(sources: Locations) -> list[str]:
+def locations_of(sources: Locations) -> list[str]:
     if isinstance(sources, Evidence):
         raise UsageError("evidence holds no whole events: give the sources themselves")
     listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
@@ -150,10 +157,23 @@ def _locations(sources: Locations) -> list[str]:
     return list(dict.fromkeys(os.fspath(source) for source in listed))
 
 
-def _open(
+def open_sources(
     locations: list[str], window: Window, reading: Reading, documents: Iterable[Path] = ()
 ) -> list[Source]:
     files = Files(plugins().claim, documents)
     span = optional_moment(window.since), optional_moment(window.until)
     requests = (SourceRequest(place, *span, reading.max_events, reading.token) for place in locations)
-    return [plugins().claim(request) or files.source(request) for request in requests]
+    return [checking_archives(plugins().claim(request) or files.source(request)) for request in requests]
+
+
+def checking_archives(source: Source) -> Source:
+    def lacking(kept: dict[str, list[str] | None]) -> list[str]:
+        from qedro_core.evidence.cutting import kept_by, lacking_in
+
+        return lacking_in(kept, kept_by(facet_readers(columns=True)))
+
+    return (
+        source
+        if source.unit == "page"
+        else Source(source.label, with_archives(source.parts, lacking), source.unit)
+    )

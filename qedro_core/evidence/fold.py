@@ -45,7 +45,7 @@ def no_cycle_collection() -> Iterator[None]:
 
 def fold(parts: Iterable[Part], readers: Sequence[FacetReader], progress: Progress | None = None) -> Ledger:
     builder = _LedgerBuilder(readers, progress or (lambda events: None))
-    for part in _prefetched(parts):
+    for part in prefetched(parts):
         builder.fold(part)
     return builder.ledger
 
@@ -107,7 +107,7 @@ class _LedgerBuilder:
         return kind
 
 
-def _prefetched(parts: Iterable[Part]) -> Iterator[Part]:
+def prefetched(parts: Iterable[Part]) -> Iterator[Part]:
     """The same parts, with small remote ones fetched ahead, many at once."""
     pool = None
     ahead: deque[Part] = deque()

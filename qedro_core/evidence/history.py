@@ -291,6 +291,10 @@ class History:
     """Runs that ended before the window."""
     descriptions: list[Description] = field(default_factory=list)
     """Of jobs and datasets, also from before the window."""
+    carried_over: list[tuple[Name, MergedFacets, str, int]] = field(default_factory=list)
+    """Tags from days that were deleted from an archive: the dataset, its facets, their sender and the
+    time.
+    """
     steps: set[Name] = field(default_factory=set)
     skipped: set[Name] = field(default_factory=set)
     reused_run_ids: set[Name] = field(default_factory=set)

@@ -41,7 +41,7 @@ _FACET_NAMES = {
 
 _MOST_REMEMBERED_BYTES = 48 << 20
 _ENTRY_BYTES = 300
-_SHORTEST_SECRET = 6  # "has_secret: false" is none.
+SHORTEST_SECRET = 6  # "has_secret: false" is none.
 # Kept out of what runs share, so that a job's thousand runs do not make a thousand profiles.
 _CHANGING: dict[Place, tuple[type, ...]] = {
     "job": (Code,),
@@ -144,7 +144,7 @@ class EventNumbering:
             )
         if facet.get("_deleted") is True:
             return None, ()
-        read = [fact for reader in self._readers[place, key] for fact in _facts(reader, facet)]
+        read = [fact for reader in self._readers[place, key] for fact in facts_read(reader, facet)]
         flaws: list[Flaw] = [
             (code, translatable("{facet}: {problem}", facet=name, problem=fact.reason))
             for fact in read
@@ -166,7 +166,7 @@ class EventNumbering:
         return value
 
 
-def _facts(reader: FacetReader, facet: dict[str, Any]) -> tuple[Fact, ...]:
+def facts_read(reader: FacetReader, facet: dict[str, Any]) -> tuple[Fact, ...]:
     try:
         # The round trip holds a plugin's facts to their declared types.
         facts: tuple[Fact, ...] = _checked(_encode(list(reader.read(facet))))
@@ -200,7 +200,7 @@ def _masked(value: Any, *, address: bool = False) -> Any:
         return value.masked()
     if isinstance(value, tuple):
         return tuple(map(_masked, value))
-    if isinstance(value, Tag) and len(value.value) >= _SHORTEST_SECRET and names_a_secret(value.key):
+    if isinstance(value, Tag) and len(value.value) >= SHORTEST_SECRET and names_a_secret(value.key):
         return Tag(value.key, MASK, value.column)
     if isinstance(value, Parent):
         return Parent(value.run_id, _masked(value.job))

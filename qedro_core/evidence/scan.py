@@ -13,7 +13,8 @@ from qedro_core.evidence.ledger import Ledger, PartSummary
 from qedro_core.evidence.pieces import Piece, cut, rejoined
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.problems import Problem
-from qedro_core.sources.base import Part, Source, each_once
+from qedro_core.sources.archives import CheckedFile
+from qedro_core.sources.base import Part, RecordedNotice, Source, each_once
 from qedro_core.sources.files import legible
 from qedro_core.wording import translatable, translatable_count
 
@@ -22,6 +23,7 @@ _COST_OF_A_FILE = 8 << 10
 _COST_OF_A_FETCH = 16 << 10
 _COST_OF_A_WORKER = 32 << 20
 _COMPRESSION = 12
+_COST_OF_A_CUT_BYTE = 3  # An archive's events hold nothing that can be skipped.
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 
 
@@ -68,6 +70,8 @@ class Scan:
                     yield part
                 else:
                     self._sized.append(part)
+            elif isinstance(part, RecordedNotice):
+                self.account.problems.append(part.problem)
             elif part.code == "note":
                 self.account.notes.append(
                     translatable("{place}: {problem}", place=part.place, problem=part.message)
@@ -175,6 +179,9 @@ class Scan:
         heard = {self._origins[name].label for name in filled}
         heard.update(source.label for source, part in self._met_again if part.name in filled)
         account.empty_sources = [source.label for source in self._sources if source.label not in heard]
+        account.empty_sources += (
+            problem.file for problem in account.problems if problem.code == "empty-source"
+        )
         account.problems.sort(key=lambda problem: (problem.file, not problem.line, problem.line))
         if not ledger.run_ids:
             _refuse_if_unusable(account.problems)
@@ -193,6 +200,8 @@ def _worth_keeping(summary: PartSummary) -> bool:
 
 
 def _cost(part: Part) -> int:
+    if isinstance(part.open, CheckedFile):
+        return part.open.plain_size * _COST_OF_A_CUT_BYTE + _COST_OF_A_FILE
     expansion = _COMPRESSION if part.name.lower().endswith(_COMPRESSED) else 1
     return (part.size or 0) * expansion + (_COST_OF_A_FETCH if part.remote else _COST_OF_A_FILE)
 

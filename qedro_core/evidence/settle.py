@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import compress
@@ -10,14 +10,14 @@ from itertools import compress
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.history import History, Job, JobRole, Profile, ReadingAccount, Series, are_checks
-from qedro_core.evidence.ledger import Kind, Ledger
+from qedro_core.evidence.ledger import Datasets, Kind, Ledger
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.relatives import owner_of, parent_rows, skipped_by_parent, with_siblings_inputs
 from qedro_core.evidence.run_datasets import names_in
 from qedro_core.evidence.runs import RunPattern, Runs
 from qedro_core.evidence.steps import with_step
-from qedro_core.evidence.symlinks import mentions_symlinks, symlinks_in
-from qedro_core.model.facts import ParentJob
+from qedro_core.evidence.symlinks import Symlink, mentions_symlinks, symlinks_in
+from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import EARLIEST, LATEST, Window
 
@@ -50,13 +50,18 @@ def _dataset_names(ledger: Ledger, profiles: Profiles, until: int | None, naming
     seen.update(name for datasets in lists.values() for *_, facets in datasets for name in names_in(facets))
     for column in (columns.JOB_FACETS, columns.RUN_FACETS):
         seen.update(name for number in values_in(column) for name in names_in(profiles.facets(number)))
+    return DatasetNames(seen, symlinks_sent(ledger, lists, until), naming)
+
+
+def symlinks_sent(ledger: Ledger, lists: Mapping[int, Datasets], until: int | None = None) -> list[Symlink]:
+    """`lists` has the ledger's lists of datasets, by their numbers."""
     last_sent = {number: EARLIEST for number, datasets in lists.items() if mentions_symlinks(datasets)}
-    for time, number in zip(times, ledger.column(columns.DATASETS), strict=True) if last_sent else ():
+    for time, number in (
+        zip(ledger.column(columns.TIME), ledger.column(columns.DATASETS), strict=True) if last_sent else ()
+    ):
         if number in last_sent and last_sent[number] < time <= (LATEST if until is None else until):
             last_sent[number] = time
-    return DatasetNames(
-        seen, symlinks_in((time, lists[number]) for number, time in last_sent.items()), naming
-    )
+    return symlinks_in((time, lists[number]) for number, time in last_sent.items())
 
 
 class _HistoryBuilder:
@@ -179,6 +184,14 @@ class _HistoryBuilder:
 
     def _collect_descriptions(self) -> None:
         for description, kind, times in self._runs.descriptions():
+            carried = [
+                (dataset, facets, fact.sender, description.last)
+                for dataset, facets in description.profile.datasets.facets.items()
+                for fact in (() if description.job else facets.of(CarriedOver))
+            ]
+            if carried:
+                self._history.carried_over += carried
+                continue
             self._history.descriptions.append(description)
             if current := [time for time in times if time >= self._since]:
                 self._kinds[kind] += len(current)

@@ -18,7 +18,8 @@ class Symlink:
     name: Name
     alias: Alias
     last_sent: int
-    withdrawn: bool
+    withdrawn: int | None
+    """When its facet was deleted, if that was the last word."""
 
     @property
     def table_and_location(self) -> tuple[Name, Name] | None:
@@ -55,7 +56,7 @@ def symlinks_in(sent: Iterable[tuple[int, Datasets]]) -> list[Symlink]:
                     if type(fact) is Alias and not fact.name.name.startswith(_LOCAL_TO_A_JOB):
                         links[name, fact] = max(time, links.get((name, fact), time))
     return [
-        Symlink(name, alias, time, name in deleted and time <= deleted[name])
+        Symlink(name, alias, time, deleted[name] if time <= deleted.get(name, time - 1) else None)
         for (name, alias), time in links.items()
     ]
 
@@ -69,8 +70,8 @@ def judged_links(symlinks: Iterable[Symlink], key_of: Callable[[Name], Key]) -> 
     topics: set[Key] = set()
     for symlink in symlinks:
         pair = symlink.table_and_location
-        if symlink.withdrawn or pair is None:
-            (links.former if symlink.withdrawn else links.same).append(
+        if symlink.withdrawn is not None or pair is None:
+            (links.same if symlink.withdrawn is None else links.former).append(
                 (key_of(symlink.name), key_of(symlink.alias.name))
             )
             continue

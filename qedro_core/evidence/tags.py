@@ -41,7 +41,7 @@ def dataset_tags(history: History) -> dict[Name, dict[Tag, TagUsage]]:
 
     tags: dict[Name, dict[Tag, TagUsage]] = defaultdict(dict)
     deleted: dict[Name, int] = {}
-    for dataset, facets, by, time in (*sent, *_in_force_at_the_start(history)):
+    for dataset, facets, by, time in (*sent, *in_force_at_the_start(history)):
         if "tags" in facets.deleted:
             deleted[dataset] = max(time, deleted.get(dataset, time))
         for _, fact in facets.current + facets.withdrawn:
@@ -58,13 +58,13 @@ def dataset_tags(history: History) -> dict[Name, dict[Tag, TagUsage]]:
     return tags
 
 
-def _in_force_at_the_start(history: History) -> list[tuple[Name, MergedFacets, str, int]]:
+def in_force_at_the_start(history: History) -> list[tuple[Name, MergedFacets, str, int]]:
     """The last tags that each job, or a dataset event, gave a dataset before the window.
 
     A table is often tagged once, by a job that runs rarely. Tags that the same job sends in the window
     take the place of its earlier ones.
     """
-    if history.window.since is None:
+    if history.window.since is None and not history.carried_over:
         return []
     every_series = [*history.earlier, *(series for job in history.jobs.values() for series in job.series)]
     events = [(series.profile.datasets, str(series.job), max(series.last)) for series in every_series]
@@ -75,15 +75,20 @@ def _in_force_at_the_start(history: History) -> list[tuple[Name, MergedFacets, s
             (profile.datasets, str(job or DATASET_EVENT), time) for time in (times if job else earlier)[-1:]
         )
     latest: dict[tuple[Name, str], tuple[int, list[MergedFacets]]] = {}
-    for datasets, by, time in events:
-        for dataset, facets in datasets.facets.items():
-            if "tags" in facets.deleted or facets.of(Tag):
-                known_time, known = latest.get((dataset, by), (time, []))
-                if time >= known_time:
-                    latest[dataset, by] = time, [*known, facets] if time == known_time else [facets]
+    sent = [
+        (dataset, facets, by, time)
+        for datasets, by, time in events
+        for dataset, facets in datasets.facets.items()
+    ]
+    for dataset, facets, by, time in (*sent, *history.carried_over):
+        if "tags" in facets.deleted or facets.of(Tag):
+            known_time, known = latest.get((dataset, by), (time, []))
+            if time >= known_time:
+                latest[dataset, by] = time, [*known, facets] if time == known_time else [facets]
+    carried = {(dataset, by, time) for dataset, _, by, time in history.carried_over}
     return [
         (dataset, facets, by, time)
         for (dataset, by), (time, found) in latest.items()
-        if not history.in_window(time)
+        if not history.in_window(time) or (dataset, by, time) in carried
         for facets in found
     ]

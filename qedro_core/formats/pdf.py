@@ -34,6 +34,7 @@ def render(document: doc.Document, style: Style) -> bytes:
     data = {
         "title": printable(document.title),
         "head": _lines([*document.head, *_window(document.scope)]),
+        "footer": printable(document.footer),
         "tone": verdict.tone,
         "verdict": style.headline(verdict),
         "reasons": [printable(reason) for reason in verdict.reasons],

@@ -10,7 +10,7 @@ from qedro_core.wording import say
 def render(document: doc.Document, style: Style) -> bytes:
     from qedro_core.formats.parts.workbook import Book
 
-    book = Book()
+    book = Book(document.footer)
     verdict = document.verdict
     head = " · ".join(f"{capitalised(label)}: {words(cell)}" for label, cell in document.head)
     above = [

@@ -184,6 +184,8 @@ class Document(Struct, frozen=True, dict=True):
     to_be_signed: bool = False
     legend: str = ""
     """Explains the signs beside its values, in place of the usual words about origins."""
+    footer: str = ""
+    """Stands on every printed page."""
 
     @cached_property
     def blocks(self) -> Sequence[Block]:

@@ -131,6 +131,12 @@ class ColumnCopied(_Fact, frozen=True):
     source_column: str
 
 
+class CarriedOver(_Fact, frozen=True):
+    """The dataset's other facets were sent by this job, on a day that has been deleted from an archive."""
+
+    sender: str
+
+
 class JobTag(_Fact, frozen=True):
     """A tag on a job or a run. Its value is kept only for keys that Qedro gives a meaning."""
 
@@ -253,6 +259,7 @@ Fact = (
     | HowToDeclare
     | Columns
     | ColumnCopied
+    | CarriedOver
     | JobTag
     | ParentJob
     | ExtractionFailed

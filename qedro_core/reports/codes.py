@@ -7,7 +7,7 @@ from qedro_core.record import open_items  # noqa: F401 (defines the kinds)
 from qedro_core.statements.config import Settings
 
 _READING = """unusable-record unusable-dataset unusable-tag unusable-field unread-file source-cut-short
-    credentials-masked unknown-event-type empty-source silent-environment no-events"""
+    credentials-masked unknown-event-type empty-source silent-environment no-events archive-kept-less"""
 _NAMES = "possible-twin rule-unused"
 _RECORD = f"""{_NAMES} no-controller no-activity not-declared from-mapping undeclared-runs never-ran
     unrecognised-value declared-activity purpose-changed declaration-ended config-disagrees kept-in-scope
@@ -32,7 +32,7 @@ _BY_REPORT = {
         ambiguous-producer no-source no-run partial-write""",
     "erasure": f"""{_TRACING} no-erasure erasure-asserted erasure-undone no-descendant not-reached
         erasure-from-copy still-open reloaded reloaded-since extraction-failed masked-name
-        reader-without-output files-may-remain exposure-unseen""",
+        reader-without-output files-may-remain exposure-unseen history-deleted""",
 }
 
 

@@ -1,8 +1,13 @@
 """The findings about reading, which every report that reads events shares."""
 
+from collections.abc import Iterator
+from datetime import date
+
 from qedro_core.evidence.fold import UNKNOWN_TYPE
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import Finding, FindingKind
+from qedro_core.model.times import optional_moment
+from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS
 from qedro_core.wording import some, translatable, translatable_count
 
 _MEND = translatable("Repair it, or correct the job that emits it.")
@@ -86,7 +91,39 @@ SILENT_ENVIRONMENT = FindingKind(
     withholds_mark=True,
     fix=translatable("Check its spelling under 'environments:' in the config."),
 )
+ARCHIVE_KEPT_LESS = FindingKind(
+    code=KEPT_LESS,
+    withholds_mark=False,
+    fix=translatable(
+        "To have it all, archive the sources again into a new folder, if they still hold the events."
+    ),
+)
 NO_EVENTS = FindingKind(code="no-events", withholds_mark=True)
+
+
+def days_deleted(history: History) -> Iterator[tuple[str, date]]:
+    """Each archive whose oldest days were deleted, with the day that it reaches back to."""
+    for problem in history.account.problems:
+        if problem.code == HISTORY_DELETED:
+            yield problem.place, date.fromisoformat(str(problem.message))
+
+
+def _about_archives(history: History) -> Iterator[Finding]:
+    for problem in history.account.problems:
+        if problem.code == KEPT_LESS:
+            what = translatable(
+                "The archive {place} did not keep all that is now read of these facets: {facets}."
+            )
+            yield ARCHIVE_KEPT_LESS.about(
+                "source", problem.place, what.filled(place=problem.place, facets=problem.message)
+            )
+    since, until = (optional_moment(time) for time in (history.window.since, history.window.until))
+    for place, day in days_deleted(history):
+        if (asked := since or until) and asked.date() < day:
+            what = translatable(
+                "The window reaches into days that were deleted from {place}, which begins on {day}."
+            )
+            yield PROBLEM_KINDS["source-cut-short"].about("source", place, what.filled(place=place, day=day))
 
 
 def reading_findings(history: History) -> list[Finding]:
@@ -111,6 +148,7 @@ def reading_findings(history: History) -> list[Finding]:
             "A password or token in a name or URL was masked, in {places}.", places=some(masked)
         )
         findings.append(CREDENTIALS_MASKED.about("place", masked[0], what))
+    findings += _about_archives(history)
     if unknown := history.event_types[UNKNOWN_TYPE]:
         what = translatable_count(
             "The eventType of {count} event is none of OpenLineage's, so it ends no run.",

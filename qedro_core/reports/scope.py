@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, TypedDict
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from qedro_core.model import document as doc
 from qedro_core.model.identity import other_spellings
 from qedro_core.model.times import optional_moment
 from qedro_core.reports.cells import count_of_datasets, line, line_if, names_line
-from qedro_core.reports.reading import PROBLEM_KINDS
+from qedro_core.reports.reading import PROBLEM_KINDS, days_deleted
 from qedro_core.wording import Text, say, say_count
 
 
@@ -66,6 +66,8 @@ class Scope(Struct, frozen=True, kw_only=True, dict=True):
     spellings: dict[str, tuple[str, ...]]
     declared_names: tuple[DeclaredName, ...]
     environments_left_out: dict[str, int]
+    reaches_back_to: date | None
+    """Set where older days were deleted from an archive."""
 
     def read_as(self, account: ReadingAccount) -> None:
         """Keeps the account beside the JSON's English copy of it, so that it can be drawn in any language."""
@@ -173,6 +175,7 @@ class ScopeMembers(TypedDict):
     spellings: dict[str, tuple[str, ...]]
     declared_names: tuple[DeclaredName, ...]
     environments_left_out: dict[str, int]
+    reaches_back_to: date | None
 
 
 def scope_members(history: History, datasets: int) -> ScopeMembers:
@@ -207,6 +210,7 @@ def scope_members(history: History, datasets: int) -> ScopeMembers:
                 if (others := other_spellings(names))
             )
         ),
+        "reaches_back_to": max((day for _, day in days_deleted(history)), default=None),
         "declared_names": tuple(sorted(history.names.declared)),
         "environments_left_out": dict(sorted(history.environments_left_out.items())),
     }

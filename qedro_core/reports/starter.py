@@ -12,6 +12,7 @@ from qedro_core.model.identity import Name, mask
 from qedro_core.model.printing import printable
 from qedro_core.record.findings import NOT_IN_REGISTER
 from qedro_core.reports.ropa.record import Record
+from qedro_core.sources.sql.address import database_file, with_database_file
 from qedro_core.statements.registers.register import Register
 from qedro_core.statements.vocabulary import legal_bases
 from qedro_core.statements.words.lists import plain
@@ -99,9 +100,15 @@ def _inputs(inputs: Inputs) -> Iterator[str]:
             str(path) if os.path.isabs(path) else Path(os.path.relpath(path, inputs.folder)).as_posix()
         )
 
+    def address(source: str) -> str:
+        file = database_file(source)
+        if file and not file.is_absolute():
+            source = with_database_file(source, Path(os.path.relpath(file, inputs.folder)))
+        return _quoted(source)
+
     # An address may hold a secret, which does not belong in a file that is shared.
     if inputs.sources and all(source != "-" and mask(source) == source for source in inputs.sources):
-        listed = (_quoted(source) if "://" in source else relative(source) for source in inputs.sources)
+        listed = (address(source) if "://" in source else relative(source) for source in inputs.sources)
         yield f"sources: [{', '.join(listed)}]"
     if inputs.registers:
         yield "register:"

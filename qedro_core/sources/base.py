@@ -7,6 +7,7 @@ from functools import partial
 from io import BytesIO
 from typing import BinaryIO, Literal
 
+from qedro_core.model.problems import Problem
 from qedro_core.wording import Text
 
 
@@ -40,6 +41,13 @@ class Notice:
     code: Literal["unread-file", "unusable-record", "source-cut-short", "passed-over", "note"]
     place: str
     message: Text
+
+
+@dataclass(frozen=True)
+class RecordedNotice(Notice):
+    """A problem that an archive passes on, with the code, line and count that it had in its source."""
+
+    problem: Problem
 
 
 @dataclass(frozen=True)

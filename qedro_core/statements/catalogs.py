@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from qedro_core.errors import UsageError, cause
 from qedro_core.model.dataset_keys import address_of
 from qedro_core.model.identity import mask
+from qedro_core.statements.documents import documents
 from qedro_core.statements.entries import values_shape
 from qedro_core.statements.shapes import TEXT, TEXTS, Keys, MapOf, Shape, Text
 from qedro_core.statements.syntax import DocumentError, decoded
@@ -100,7 +101,7 @@ def _json_values(path: Path) -> list[Any]:
     """Exports are often several replies, one after another."""
     values, decoder, at = [], json.JSONDecoder(parse_int=str), 0
     try:
-        text = decoded(path.read_bytes()).rstrip()
+        text = decoded(documents().read(path)).rstrip()
         while at < len(text):
             value, at = decoder.raw_decode(text, json.decoder.WHITESPACE.match(text, at).end())  # type: ignore[attr-defined]
             values.append(value)

@@ -8,7 +8,9 @@ from typing import Any
 from msgspec import Struct
 
 from qedro_core.errors import UsageError
+from qedro_core.sources.sql.address import database_file, with_database_file
 from qedro_core.statements.catalogs import Catalog, CatalogAdapter, catalog_shape, read_catalog
+from qedro_core.statements.documents import documents
 from qedro_core.statements.entries import (
     ANSWER,
     NAME,
@@ -176,7 +178,7 @@ def load_settings(
 ) -> Settings:
     """With `registers`, these are read in place of the config's. Without, none is read."""
     with collecting_translations() as translations:
-        settings = _loaded(config or find_config(Path()), vocabulary, activities, adapters, registers)
+        settings = _loaded(config, vocabulary, activities, adapters, registers)
     for kind, entries in (
         ("job rule", settings.jobs),
         ("purpose", settings.purposes),
@@ -199,9 +201,19 @@ def _register_entries(
 ) -> list[dict[str, Any]]:
     """A file that is given by an option keeps the columns that the config maps for it."""
     configured = [entry | {"path": folder / entry["path"]} for entry in document.get("register", ())]
-    by_file = {entry["path"].resolve(): entry for entry in configured}
-    chosen = {path.resolve(): by_file.get(path.resolve(), {}) | {"path": path} for path in given}
+    by_file = {documents().identity(entry["path"]): entry for entry in configured}
+    chosen = {
+        documents().identity(path): by_file.get(documents().identity(path), {}) | {"path": path}
+        for path in given
+    }
     return list((chosen or by_file).values())
+
+
+def _seen_from(folder: Path, source: str) -> str:
+    """A path in the config is relative to the config, also inside a database's address."""
+    if file := database_file(source):
+        return with_database_file(source, folder / file)
+    return source if "://" in source or source == "-" else str(folder / source)
 
 
 def _loaded(
@@ -261,10 +273,7 @@ def _loaded(
             )
             for entry in (() if registers is None else listed)
         ),
-        sources=tuple(
-            source if "://" in source or source == "-" else str(folder / source)
-            for source in document.get("sources", ())
-        ),
+        sources=tuple(_seen_from(folder, source) for source in document.get("sources", ())),
         language=document.get("language"),
         domains=tuple(dict.fromkeys(document.get("domains", ()))),
         jobs=ConfigEntry.all(document.get("jobs")),

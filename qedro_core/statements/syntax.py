@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from qedro_core.errors import UsageError, cause
 from qedro_core.sources.streams import wide_encoding
+from qedro_core.statements.documents import documents
 
 MOST_BYTES = 16 << 20
 TOO_LARGE = f"the limit of {MOST_BYTES >> 20} MiB"
@@ -33,8 +34,7 @@ class DocumentError(Exception):
 
 def read_bytes(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+        data = documents().read(path, MOST_BYTES + 1)
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read {path}: {cause(error)}") from None
     if len(data) > MOST_BYTES:

@@ -10,6 +10,7 @@ from typing import Any
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import BY_KEY, ITEMS, fields
 from qedro_core.model.values import NONE
+from qedro_core.statements.documents import documents_from
 from qedro_core.statements.shapes import TEXT, TEXTS, Either, Flag, Keys, MapOf, Text, Then, load
 from qedro_core.statements.words.citations import PROVISIONS, citation, points_named
 from qedro_core.statements.words.countries import country_of, is_in_eea
@@ -200,7 +201,8 @@ def load_vocabulary(path: Path | None) -> Vocabulary:
 
 @cache
 def _shipped() -> Vocabulary:
-    return _read(_SHIPPED)
+    with documents_from():
+        return _read(_SHIPPED)
 
 
 def _read(path: Path) -> Vocabulary:

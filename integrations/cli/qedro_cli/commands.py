@@ -21,13 +21,7 @@ def events(**arguments: Any) -> None:
 
 @click.command()
 @options.record
-@click.option(
-    "--view",
-    type=click.Choice(["art30", "purposes", "deployer", "authority", "recipients", "dpia"]),
-    default="art30",
-    help="By job (art30, the default), by purpose, by AI use case (deployer), the copy for an authority, "
-    "by recipient, or the screening for impact assessments (dpia).",
-)
+@options.view("art30")
 @_report_options
 def ropa(**arguments: Any) -> None:
     """Build the Art. 30 record of processing activities."""
@@ -87,7 +81,7 @@ def erasure(**arguments: Any) -> None:
 def diff(
     before: str, after: str, exit_code: bool, lang: str | None, format_name: str | None, out: tuple[str, ...]
 ) -> None:
-    """Compare two JSON records, or a register with a record."""
+    """Compare two records or seals, or a register with a record."""
     delivery = Delivery(format_name, out)
     comparison = qedro_core.diff(before, after, lang=lang)
     delivery.send(comparison)

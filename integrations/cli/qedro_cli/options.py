@@ -65,13 +65,8 @@ window = together(
     ),
     click.option("--days", type=int, metavar="N", help="Start N days before --until, or before now."),
 )
-reading = together(
+sources = together(
     click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=FILE),
-    click.option(
-        "--workers", type=int, metavar="N", help="Processes that read. Default: all cores, for large inputs."
-    ),
-    click.option("--cache", type=FILE, metavar="DIR", help="Reuse what was read from unchanged files."),
-    click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster."),
     click.option(
         "--max-events",
         type=int,
@@ -79,6 +74,15 @@ reading = together(
         default=qedro_core.Reading.max_events,
         help="Stop reading an API, a table or a topic after so many events.",
     ),
+)
+
+reading = together(
+    sources,
+    click.option(
+        "--workers", type=int, metavar="N", help="Processes that read. Default: all cores, for large inputs."
+    ),
+    click.option("--cache", type=FILE, metavar="DIR", help="Reuse what was read from unchanged files."),
+    click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster."),
 )
 output = together(
     click.option(
@@ -116,3 +120,14 @@ traced_dataset = together(
     ),
     click.option("--depth", type=int, default=10, show_default=True, help="How many steps to follow."),
 )
+
+
+def view(default: str) -> Callable[[F], F]:
+    return click.option(
+        "--view",
+        type=click.Choice(["art30", "purposes", "deployer", "authority", "recipients", "dpia"]),
+        default=default,
+        show_default=True,
+        help="By job (art30), by purpose, by AI use case (deployer), the copy for an authority, "
+        "by recipient, or the screening for impact assessments (dpia).",
+    )

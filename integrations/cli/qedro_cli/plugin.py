@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 def qedro_commands() -> "list[click.Command]":
     import click
 
-    from qedro_cli import commands, review_commands
+    from qedro_cli import commands, keeping_commands, review_commands
 
     return [
         found
-        for module in (commands, review_commands)
+        for module in (commands, review_commands, keeping_commands)
         for found in vars(module).values()
         if isinstance(found, click.Command)
     ]

@@ -9,9 +9,11 @@ from qedro_core.evidence.facets.members import (
     member,
     name_in,
     text_of,
+    under,
 )
 from qedro_core.model.facts import (
     Alias,
+    CarriedOver,
     ColumnSources,
     DatasetType,
     FacetReader,
@@ -23,6 +25,7 @@ from qedro_core.model.facts import (
     Unreadable,
 )
 from qedro_core.model.identity import Name
+from qedro_core.sources.archives import CARRIED_OVER
 from qedro_core.wording import translatable
 
 
@@ -104,12 +107,35 @@ def read_subset(facet: Facet) -> Iterator[Fact]:
     yield Subset(tuple(filter(None, paths)) if all(paths) else ())
 
 
+def read_carried_over(facet: Facet) -> Iterator[Fact]:
+    if sender := text_of(facet.get("sender")):
+        yield CarriedOver(sender)
+
+
+_NAME = ("namespace", "name")
+_INPUTS = (*under("inputs", *_NAME, "type"), *under("fields.*.inputs", *_NAME, "type"))
 READERS = [
-    FacetReader("job", "lineage", read_job_lineage),
-    FacetReader("dataset", "symlinks", read_symlinks),
-    FacetReader("dataset", "lifecycleStateChange", read_lifecycle),
-    FacetReader("dataset", "lineage", read_dataset_lineage),
-    FacetReader("dataset", "columnLineage", read_column_lineage),
-    FacetReader("dataset", "datasetType", read_dataset_type),
-    FacetReader("dataset", "subset", read_subset),
+    FacetReader("job", "lineage", read_job_lineage, needs=under("entries", *_NAME, "type", *_INPUTS)),
+    FacetReader("dataset", "symlinks", read_symlinks, needs=under("identifiers", *_NAME, "type")),
+    FacetReader(
+        "dataset",
+        "lifecycleStateChange",
+        read_lifecycle,
+        needs=("lifecycleStateChange", *under("previousIdentifier", *_NAME)),
+    ),
+    FacetReader("dataset", "lineage", read_dataset_lineage, needs=_INPUTS),
+    FacetReader(
+        "dataset",
+        "columnLineage",
+        read_column_lineage,
+        needs=(*under("fields.*.inputFields", *_NAME), *under("dataset", *_NAME, "field")),
+    ),
+    FacetReader("dataset", CARRIED_OVER, read_carried_over, needs=("sender",)),
+    FacetReader("dataset", "datasetType", read_dataset_type, needs=("datasetType", "subType")),
+    FacetReader(
+        "dataset",
+        "subset",
+        read_subset,
+        needs=under("outputCondition", "type", "locations", "partitions.dimensions", "partitions.identifier"),
+    ),
 ]

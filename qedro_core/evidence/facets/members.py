@@ -12,6 +12,11 @@ from qedro_core.wording import translatable
 Facet = dict[str, Any]
 
 
+def under(path: str, *keys: str) -> tuple[str, ...]:
+    """Paths for a reader's `needs`."""
+    return tuple(f"{path}.{key}" for key in keys)
+
+
 def text_of(value: object) -> str | None:
     """Emitters write ids and versions as numbers too."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):

@@ -10,6 +10,7 @@ from qedro_core.evidence.facets.members import (
     member,
     name_in,
     text_of,
+    under,
 )
 from qedro_core.model.facts import (
     Check,
@@ -118,18 +119,45 @@ def read_extraction_error(facet: Facet) -> Iterator[Fact]:
         yield ExtractionFailed()
 
 
+_JOB_TYPE = ("jobType", "processingType", "integration")
+_OWNERS = under("owners", "name", "type")
+_RUN_AND_JOB = ("run.runId", "job.namespace", "job.name")
+_PARENT = (*_RUN_AND_JOB, *under("root", *_RUN_AND_JOB))
+_CHECK = ("name", "success", "status", "severity", "column")
 READERS = [
-    FacetReader("job", "jobType", read_job_type),
-    FacetReader("job", "jobType", read_how_to_declare),
-    FacetReader("job", "ownership", read_owners),
-    FacetReader("dataset", "ownership", read_owners),
-    FacetReader("job", "sourceCodeLocation", read_code),
-    FacetReader("job", "parent", read_parent_job),
-    FacetReader("run", "parentRun", read_parent),
-    FacetReader("run", "parent", read_parent),
-    FacetReader("run", "extractionError", read_extraction_error),
-    FacetReader("run", "test", partial(read_checks, "tests", "type")),
-    FacetReader("run", "cordata_provenance", read_cordata),
-    *(FacetReader("run", key, partial(read_signature, rank)) for rank, key in enumerate(_SIGNATURE_FACETS)),
-    FacetReader("dataset", "dataQualityAssertions", partial(read_checks, "assertions", "assertion")),
+    FacetReader("job", "jobType", read_job_type, needs=_JOB_TYPE),
+    FacetReader("job", "jobType", read_how_to_declare, needs=_JOB_TYPE),
+    FacetReader("job", "ownership", read_owners, needs=_OWNERS),
+    FacetReader("dataset", "ownership", read_owners, needs=_OWNERS),
+    FacetReader(
+        "job", "sourceCodeLocation", read_code, needs=("type", "repoUrl", "url", "version", "branch", "path")
+    ),
+    FacetReader("job", "parent", read_parent_job, needs=_PARENT),
+    FacetReader("run", "parentRun", read_parent, needs=_PARENT),
+    FacetReader("run", "parent", read_parent, needs=_PARENT),
+    FacetReader(
+        "run",
+        "extractionError",
+        read_extraction_error,
+        needs=("totalTasks", "failedTasks", "errors.taskNumber"),
+    ),
+    FacetReader("run", "test", partial(read_checks, "tests", "type"), needs=under("tests", "type", *_CHECK)),
+    FacetReader(
+        "run",
+        "cordata_provenance",
+        read_cordata,
+        needs=("descriptor_git_commit", "step_params.*.model_version"),
+    ),
+    *(
+        FacetReader(
+            "run", key, partial(read_signature, rank), needs=(*_SIGNATURE_KEYS, "descriptor_git_commit")
+        )
+        for rank, key in enumerate(_SIGNATURE_FACETS)
+    ),
+    FacetReader(
+        "dataset",
+        "dataQualityAssertions",
+        partial(read_checks, "assertions", "assertion"),
+        needs=under("assertions", "assertion", *_CHECK),
+    ),
 ]

@@ -8,6 +8,7 @@ from qedro_core.evidence.facets.members import (
     content,
     says_otherwise,
     text_of,
+    under,
 )
 from qedro_core.model.facts import (
     FacetReader,
@@ -98,13 +99,14 @@ def read_job_tags(facet: Facet) -> Iterator[Fact]:
                 yield JobTag(key, (text_of(value) or "") if key in _KEYS_WITH_A_MEANING else "")
 
 
+_TAGS = under("tags", "key", "value", "field", "source")
 READERS = [
-    FacetReader("job", "processing", read_processing),
-    FacetReader("job", "tags", read_declaring_tags),
-    FacetReader("job", "tags", partial(read_model_tag, "job")),
-    FacetReader("job", "tags", read_job_tags),
-    FacetReader("run", "tags", read_declaring_tags),
-    FacetReader("run", "tags", partial(read_model_tag, "run")),
-    FacetReader("run", "tags", read_job_tags),
-    FacetReader("dataset", "tags", read_dataset_tags),
+    FacetReader("job", "processing", read_processing, needs=("purpose", "legal_basis")),
+    FacetReader("job", "tags", read_declaring_tags, needs=_TAGS),
+    FacetReader("job", "tags", partial(read_model_tag, "job"), needs=_TAGS),
+    FacetReader("job", "tags", read_job_tags, needs=_TAGS),
+    FacetReader("run", "tags", read_declaring_tags, needs=_TAGS),
+    FacetReader("run", "tags", partial(read_model_tag, "run"), needs=_TAGS),
+    FacetReader("run", "tags", read_job_tags, needs=_TAGS),
+    FacetReader("dataset", "tags", read_dataset_tags, needs=_TAGS),
 ]

@@ -76,7 +76,8 @@ def named_styles() -> list[NamedStyle]:
 
 
 class Book:
-    def __init__(self) -> None:
+    def __init__(self, footer: str) -> None:
+        self._footer = printable(footer).replace("&", "&&")
         self._book = Workbook(write_only=True)
         for style in named_styles():
             self._book.add_named_style(style)
@@ -138,6 +139,7 @@ class Book:
         sheet.print_area = f"A1:{edge}{header + len(rows)}"
         sheet.print_title_rows = f"{header}:{header}"
         set_up_page(sheet)
+        sheet.oddFooter.center.text = self._footer or None
         for text, style in above:
             sheet.append([self._cell(sheet, text, style)])
         # The filter's button takes a line of its own at the foot of a heading.

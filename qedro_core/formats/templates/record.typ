@@ -27,7 +27,7 @@
 #set par(leading: 0.55em)
 #set page(paper: "a4", margin: (x: 20mm, top: 20mm, bottom: 22mm), footer: context {
   set text(size: 8.5pt, fill: faint)
-  grid(columns: (1fr, auto), gutter: 1em, cell(data.title), counter(page).display((n, all) => data.words.page.replace("{page}", str(n)).replace("{pages}", str(all)), both: true))
+  grid(columns: (1fr, auto), gutter: 1em, cell(data.title) + if data.footer != "" { linebreak() + data.footer }, counter(page).display((n, all) => data.words.page.replace("{page}", str(n)).replace("{pages}", str(all)), both: true))
 })
 #show heading.where(level: 1): it => block(above: 2em, below: 0.9em, sticky: true, text(size: 14pt, fill: accent, it.body))
 #show heading.where(level: 2): it => block(above: 1.9em, below: 0.8em, sticky: true, text(size: 13pt, it.body))

@@ -64,4 +64,5 @@ def _compared(side: Side) -> Compared:
         entries=len(side.entries),
         ignored=tuple(map(str, side.not_read)),
         not_read=side.not_read,
+        follows_from_events=side.follows_from_events,
     )

@@ -33,6 +33,8 @@ class Compared(Struct, frozen=True, kw_only=True):
     ignored: tuple[str, ...]
     """`not_read`, in English words."""
     not_read: tuple[NotRead, ...]
+    follows_from_events: bool | None
+    """Known only for a seal, which holds its events."""
 
     def __str__(self) -> str:
         name = _NAMES_IN_WORDS.get(self.name, self.name)
@@ -43,19 +45,21 @@ class Compared(Struct, frozen=True, kw_only=True):
                 self.entries,
                 name=name,
             )
-        if self.complete:
-            return say_count(
-                "{name}: a record of {count} entry, which earned its mark",
-                "{name}: a record of {count} entries, which earned its mark",
-                self.entries,
-                name=name,
-            )
-        return say_count(
-            "{name}: a record of {count} entry, which had its mark withheld",
-            "{name}: a record of {count} entries, which had its mark withheld",
+        said = say_count(
+            "{name}: a record of {count} entry.",
+            "{name}: a record of {count} entries.",
             self.entries,
             name=name,
         )
+        if self.follows_from_events is False:
+            mark = say("It is sealed, but does not follow from the events in its seal.")
+        elif not self.complete:
+            mark = say("Its mark was withheld.")
+        elif self.follows_from_events:
+            mark = say("It earned its mark, and follows from the events in its seal.")
+        else:
+            mark = say("It says that it has the mark. Only a seal could show that it is unaltered.")
+        return f"{said} {mark}"
 
 
 class Comparison(Struct, frozen=True, kw_only=True, dict=True):

@@ -30,6 +30,8 @@ _CHANGE_EVERY_NIGHT = frozenset(
         "window",
         "events",
         "events_span",
+        "reaches_back_to",
+        "fingerprint",
         "events_outside_window",
         "times_assumed_utc",
         "problems",

@@ -77,6 +77,7 @@ class Side:
     window: Span | None = None
     controller: Entry = field(default_factory=lambda: Entry(CONTROLLER))
     not_read: tuple[NotRead, ...] = ()
+    follows_from_events: bool | None = None
     saved: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -107,7 +108,7 @@ def record_side(name: str, saved: dict[str, Any]) -> Side:
             ]
             entries += map(_activity, saved.get("declared") or ())
         else:
-            raise UsageError(f"{name} is a record of the view '{view}', which this version does not know")
+            raise UsageError(f"{name} has the view '{view}', which cannot be compared: use --view purposes")
         scope, controller = saved["scope"], Entry(CONTROLLER)
         for key, value in (saved.get("controller") or {}).items():
             controller.add(key, value if isinstance(value, list) else [value], Origin.DECLARED)

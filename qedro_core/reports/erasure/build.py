@@ -21,7 +21,7 @@ from qedro_core.reports.erasure.changes import REPLACEMENTS, change_to
 from qedro_core.reports.erasure.event import find_erasure, refills, reloaded_from
 from qedro_core.reports.erasure.reach import STATES, Descendant, Erased, Reach, ReachScope, Reader, State
 from qedro_core.reports.erasure.sweep import Sweep
-from qedro_core.reports.reading import reading_findings
+from qedro_core.reports.reading import days_deleted, reading_findings
 from qedro_core.reports.scope import scope_members
 from qedro_core.reports.tracing import DEPTH_LIMIT, START_UNSEEN, no_dataset_at_all, run_seen
 from qedro_core.statements.config import Settings
@@ -30,6 +30,11 @@ from qedro_core.wording import some, translatable, translatable_count
 
 def build_reach(history: History, settings: Settings, dataset: str, depth: int) -> Reach:
     graph, findings = Graph(history), reading_findings(history)
+    for place, day in days_deleted(history):
+        what = translatable(
+            "The days before {day} were deleted from {place}, so older copies are no longer known."
+        )
+        findings.append(kinds.OLDER_COPIES_UNKNOWN.about("source", place, what.filled(place=place, day=day)))
     erased, descendants, readers, beyond = None, [], [], 0
     of_checks = {
         str(name)

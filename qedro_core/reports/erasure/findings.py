@@ -76,3 +76,6 @@ EXPOSURE_UNSEEN = FindingKind(
     withholds_mark=False,
     fix=translatable("Check whether it holds a copy, and erase it there."),
 )
+OLDER_COPIES_UNKNOWN = FindingKind(
+    code="history-deleted", withholds_mark=True, fix=translatable("Only the whole history shows every copy.")
+)

@@ -158,6 +158,8 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
                 "{count} related datasets are unclassified.",
                 count,
             )
+        if day := self.scope.reaches_back_to:
+            yield say("Copies that were made before {day} are no longer known.", day=day)
         if self.scope.environments_left_out:
             yield say(
                 "Copies in these environments are left out: {names}.",

@@ -13,6 +13,7 @@ from qedro_core.record.entry_values import Entry
 from qedro_core.record.open_items import DISPUTED, UNREADABLE_CELL
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if, listed
+from qedro_core.reports.fingerprint import fingerprint_of
 from qedro_core.reports.purposes.build import entry_members
 from qedro_core.reports.purposes.entry_cells import (
     approval_in_words,
@@ -55,6 +56,7 @@ _ORDER = {
 
 class AuthorityView(PurposesView, frozen=True, kw_only=True):
     as_of: date
+    fingerprint: str
     further_shown: tuple[str, ...]
     """The headings of the further information that the config chose for this copy."""
 
@@ -81,8 +83,13 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
             self._coverage(),
             self,
             self._copy,
-            [*head, line("as-of", say("date of issue"), day_cell(self.as_of))],
+            [
+                *head,
+                line("as-of", say("date of issue"), day_cell(self.as_of)),
+                line("fingerprint", say("fingerprint"), self.fingerprint),
+            ],
             to_be_signed=True,
+            footer=say("Fingerprint {fingerprint}", fingerprint=self.fingerprint),
             legend=say(
                 "A value with {sign} was reported by a data processing system itself. "
                 "Every other value is stated by the controller.",
@@ -196,7 +203,9 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
 
 def authority_view(built: Built) -> AuthorityView:
     shown = tuple(heading for register in built.settings.registers for heading in register.for_authority)
-    return AuthorityView(**entry_members(built, "authority"), as_of=built.today, further_shown=shown)
+    members = entry_members(built, "authority")
+    fingerprint = fingerprint_of(members, built.settings.translations)
+    return AuthorityView(**members, as_of=built.today, fingerprint=fingerprint, further_shown=shown)
 
 
 def _lacks_an_item(entry: Entry) -> bool:

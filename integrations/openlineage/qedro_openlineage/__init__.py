@@ -1,0 +1,62 @@
+"""A transformer for the OpenLineage client. It cuts events down before they leave the job."""
+
+import logging
+from typing import Any
+
+from openlineage.client.facet_v2 import parent_run
+from openlineage.client.serde import Serde
+from openlineage.client.transport.transform import EventTransformer
+
+__all__ = ["CutDownTransformer"]
+_log = logging.getLogger(__name__)
+_FACET_HOLDERS = ("facets", "inputFacets", "outputFacets")
+
+
+class CutDownTransformer(EventTransformer):
+    """Keeps of each event what `qedro archive` keeps. Use it in the client's `transform` transport."""
+
+    def transform(self, event: Any) -> Any:
+        from qedro_core import cut_down
+
+        try:
+            cut = cut_down(Serde.to_dict(event))
+        except Exception as error:
+            # Sent whole it would leak. Dropped, nobody would miss the run. Without facets it costs the mark.
+            _log.warning(
+                "An event could not be cut down (%s), and is sent without its facets.", type(error).__name__
+            )
+            cut = {}
+        for key in ("run", "job", "dataset"):
+            if subject := getattr(event, key, None):
+                _take_over(subject, cut.get(key, {}))
+        for key in ("inputs", "outputs"):
+            for place, dataset in enumerate(getattr(event, key, None) or ()):
+                _take_over(dataset, cut[key][place] if key in cut else {})
+        if parent := cut.get("run", {}).get("facets", {}).get("parent"):
+            event.run.facets["parent"] = _parent_facet(parent)
+        return event
+
+
+def _take_over(subject: Any, cut: dict[str, Any]) -> None:
+    for key in ("namespace", "name"):
+        if key in cut:
+            setattr(subject, key, cut[key])
+    for key in _FACET_HOLDERS:
+        if hasattr(subject, key):
+            setattr(subject, key, cut.get(key, {}))
+
+
+def _parent_facet(parent: dict[str, Any]) -> Any:
+    """The Kafka transport takes its message key from this facet, and needs it as an object."""
+    try:
+        root = parent.get("root")
+        return parent_run.ParentRunFacet(
+            run=parent_run.Run(**parent["run"]),
+            job=parent_run.Job(**parent["job"]),
+            root=parent_run.Root(parent_run.RootRun(**root["run"]), parent_run.RootJob(**root["job"]))
+            if root
+            else None,
+            producer=parent.get("_producer", ""),
+        )
+    except (KeyError, TypeError, ValueError):
+        return parent

@@ -1,0 +1,112 @@
+"""The index of an archive: its files, what they kept, and what could not be read from their sources."""
+
+import re
+from datetime import date
+from hashlib import sha256
+
+import msgspec
+from msgspec import Struct
+
+INDEX = "qedro-archive.json"
+LOCK = ".qedro-archive.lock"
+FORMAT = 1
+EVENT_FILE = re.compile(
+    r"(?P<folder>\d{4}-\d\d-\d\d|flawed)/(?P<digest>[0-9a-f]{32})-(?P<kept>[0-9a-f]{8})\.qedro\.jsonl\.gz"
+)
+EVENT_FILE_SUFFIX = ".qedro.jsonl.gz"
+
+
+class EventFile(Struct, frozen=True):
+    """Its name holds its day, the digest of its bytes, and the id of what it kept."""
+
+    name: str
+    events: int
+    size: int
+    """Before compression."""
+
+    @property
+    def day(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
+    def kept(self) -> str:
+        return self.name.removesuffix(EVENT_FILE_SUFFIX).rpartition("-")[2]
+
+
+class NotedProblem(Struct, frozen=True, omit_defaults=True):
+    code: str
+    message: str
+    line: int = 0
+    count: int = 1
+    job: str = ""
+
+
+class Trouble(Struct, frozen=True, kw_only=True):
+    """What was wrong with one file or page of a source, or with the source itself."""
+
+    source: str
+    place: str
+    day: str
+    """That of its last event, or else the day on which it was noticed."""
+    first_event: str | None = None
+    """A digest. A later run that meets this event is reading the same file, whatever it is called by then."""
+    problems: tuple[NotedProblem, ...] = ()
+    flawed: EventFile | None = None
+    """Its events that can be used only in part. They are kept apart, since mended ones may replace them."""
+
+
+class LastingFacet(Struct, frozen=True):
+    """The last tags that one job gave a dataset, or one of its symlinks."""
+
+    time: int
+    namespace: str
+    name: str
+    sender: str
+    key: str
+    facet: dict[str, object]
+
+
+class Index(Struct, kw_only=True):
+    qedro_archive: int = FORMAT
+    kept: dict[str, dict[str, list[str] | None]] = {}
+    files: list[EventFile] = []
+    troubles: list[Trouble] = []
+    lasting: list[LastingFacet] = []
+    sources: dict[str, dict[int, int]] = {}
+    """Each source that ever gave an event.
+
+    For a Kafka topic, the offset up to which each partition was read.
+    """
+
+    def days_deleted(self, present: set[str]) -> list[str]:
+        """The oldest days, of which no file is left. `present` has the names of the files that exist."""
+        oldest = min((file.day for file in self.files if file.name in present), default=None)
+        return sorted({file.day for file in self.files if oldest is None or file.day < oldest})
+
+
+def digest_of(content: bytes) -> str:
+    return sha256(content).hexdigest()[:32]
+
+
+def encoded(index: Index) -> bytes:
+    body = msgspec.json.format(msgspec.json.encode(index), indent=1)
+    return b'{"checksum": "%s",%s\n' % (digest_of(body).encode(), body[1:])
+
+
+def decoded_index(content: bytes) -> Index:
+    """Raises ValueError with the reason."""
+    found = re.fullmatch(rb'\{"checksum": "(\w+)",(.*)\n', content, re.DOTALL)
+    if not found or digest_of(body := b"{" + found[2]) != found[1].decode():
+        raise ValueError("it was changed or damaged")
+    try:
+        if (version := msgspec.json.decode(body).get("qedro_archive")) != FORMAT:
+            raise ValueError(f"it has the format version {version}, which needs a later Qedro")
+        index = msgspec.json.decode(body, type=Index)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(f"it is no index of an archive ({error})") from None
+    for file in (*index.files, *filter(None, (trouble.flawed for trouble in index.troubles))):
+        if not EVENT_FILE.fullmatch(file.name):
+            raise ValueError("it lists a file that no archive has")
+    for file in index.files:
+        date.fromisoformat(file.day)
+    return index
