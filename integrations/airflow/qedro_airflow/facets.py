@@ -1,16 +1,26 @@
-"""Reads the run facets that only Airflow's events have."""
+"""Reads the facets that only Airflow's events have."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from qedro_core import Fact, NodeRunner, SkippedTasks, TaskRun
+from qedro_core import Fact, HowToDeclare, NodeRunner, SkippedTasks, TaskRun, translatable
 
 _COSMOS_OPERATOR = re.compile(
     r"cosmos\..*\.Dbt(Run(?!Operation)|Seed|Snapshot|Build|Test|Source)\w*Operator"
 ).fullmatch
 _RUNS: dict[str, Literal["checks", "build"]] = {"Test": "checks", "Source": "checks", "Build": "build"}
+
+
+def advise(facet: dict[str, Any]) -> Iterator[Fact]:
+    if str(facet.get("integration")).upper() == "AIRFLOW":
+        yield HowToDeclare(
+            translatable(
+                "In Airflow, import declare from qedro_airflow, and call "
+                "declare(task, purpose=..., legal_basis=...) on the task or on its whole DAG."
+            )
+        )
 
 
 def read_task(facet: dict[str, Any]) -> Iterator[Fact]:

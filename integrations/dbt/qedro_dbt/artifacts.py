@@ -41,7 +41,7 @@ def _convert(path: Path, run: RunResults) -> tuple[SavedEvents | None, list[Noti
         ]
 
     manifest = read_artifact(path.with_name("manifest.json"), Manifest)
-    nodes = manifest.nodes | manifest.sources
+    nodes = art30.all_nodes(manifest)
     if manifest.metadata.invocation_id != run.metadata.invocation_id:
         raise FileError(
             path,
@@ -68,6 +68,7 @@ def _convert(path: Path, run: RunResults) -> tuple[SavedEvents | None, list[Noti
         # A default target is not in the artifacts, and today's profile may name another than the run's.
         "target": args.target,
         "namespace": namespace,
+        "external_root": address.get("external_root"),
         "full_refresh": args.full_refresh,
         "store_failures": args.store_failures,
     }
@@ -110,7 +111,7 @@ def _warehouse_address(folder: Path, args: Arguments, manifest: Manifest) -> tup
                 target=found[0],
                 file=str(profiles),
             )
-            return note, found[1]
+            return note, {"external_root": "."} | found[1]
     note = translatable(
         "the datasets' namespace is '{namespace}', because dbt's artifacts name no host and the run's "
         "profile cannot be read here; DBT_ART30_NAMESPACE sets another"

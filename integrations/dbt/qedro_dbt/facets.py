@@ -8,8 +8,10 @@ from qedro_core import (
     Declaration,
     Environment,
     Fact,
+    HowToDeclare,
     Invocation,
     Node,
+    Owner,
     Tag,
     TaskRun,
     Unreadable,
@@ -19,6 +21,14 @@ from qedro_core import (
 
 PAIR = ("purpose", "legal_basis")
 CLASSIFICATION_KEYS = ("data_category", "special_category", "subject_type", "residency", "retention")
+TASK_KEYS = ("dag_id", "task_id", "run_id", "try_number")
+
+_ADVICE = HowToDeclare(
+    translatable(
+        "In dbt, add 'processing:' with 'purpose:' and 'legal_basis:' under it to the node's 'meta:', "
+        "or to its folder's '+meta:' in dbt_project.yml."
+    )
+)
 
 
 def read_node(facet: dict[str, Any]) -> Iterator[Fact]:
@@ -26,6 +36,17 @@ def read_node(facet: dict[str, Any]) -> Iterator[Fact]:
     # A test is no dataset, so its own meta must classify nothing.
     if isinstance(unique_id, str) and unique_id and not unique_id.startswith(("test.", "unit_test.")):
         yield Node(unique_id)
+
+
+def advise_node(facet: dict[str, Any]) -> Iterator[Fact]:
+    """A Cosmos task has the job type of Airflow, and still declares through its dbt node."""
+    if list(read_node(facet)):
+        yield _ADVICE
+
+
+def advise_job(facet: dict[str, Any]) -> Iterator[Fact]:
+    if str(facet.get("integration")).upper() == "DBT":
+        yield _ADVICE
 
 
 def read_invocation(facet: dict[str, Any]) -> Iterator[Fact]:
@@ -36,9 +57,7 @@ def read_invocation(facet: dict[str, Any]) -> Iterator[Fact]:
         yield Environment(target)
     if isinstance(task := facet.get("airflow_task"), dict):
         # The same key as the Airflow plugin gives the task.
-        yield TaskRun(
-            json.dumps([str(task.get(key)) for key in ("dag_id", "task_id", "run_id", "try_number")])
-        )
+        yield TaskRun(json.dumps([str(task.get(key)) for key in TASK_KEYS]))
 
 
 def read_meta(facet: dict[str, Any]) -> Iterator[Fact]:
@@ -53,6 +72,25 @@ def read_meta(facet: dict[str, Any]) -> Iterator[Fact]:
     for key, value in meta:
         if key != "processing" and key not in PAIR:
             yield Tag(key, value)
+
+
+def read_owners(facet: dict[str, Any]) -> Iterator[Fact]:
+    """The `meta.owner` that dbt-ol sends: a name, a mapping with a name or an email, or a list of those."""
+    for text in (value for key, value in meta_tags(facet) if key == "owner"):
+        written = _decoded(text)
+        for owner in written if isinstance(written, list) else [written]:
+            name = owner.get("name") or owner.get("email") if isinstance(owner, dict) else owner
+            if isinstance(name, str) and name.strip():
+                yield Owner(name.strip())
+
+
+def read_dbt_tags(facet: dict[str, Any]) -> Iterator[Fact]:
+    """dbt's own `tags`, as dbt-ol sends them. They get the keys that the package gives them."""
+    tags = facet.get("tags")
+    for tag in tags if isinstance(tags, list) else ():
+        name = tag.get("key") if isinstance(tag, dict) and tag.get("source") == "DBT" else None
+        if isinstance(name, str) and (name := name.strip()):
+            yield Tag(f"dbt:{name}" if name.lower() in CLASSIFICATION_KEYS else name, "true")
 
 
 def read_misread_values(facet: dict[str, Any]) -> Iterator[Fact]:

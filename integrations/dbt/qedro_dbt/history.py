@@ -66,6 +66,9 @@ class History:
     def invocation(self, invocation_id: str, place: str) -> Invocation:
         return self._invocations.setdefault(invocation_id, Invocation(place))
 
+    def latest_first(self) -> Iterator[Invocation]:
+        return reversed(self._invocations.values())
+
     def ids_with_all_events(self) -> set[str]:
         return {key for key, invocation in self._invocations.items() if invocation.has_all_events}
 

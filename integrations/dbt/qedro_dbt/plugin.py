@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qedro_core import FacetReader, Source, SourceRequest, hookimpl
-from qedro_dbt.facets import read_invocation, read_meta, read_misread_values, read_node
+from qedro_dbt import exposures, facets
 
 if TYPE_CHECKING:
     import click
@@ -14,11 +14,22 @@ if TYPE_CHECKING:
 
 @hookimpl
 def qedro_facet_readers() -> list[FacetReader]:
+    tags = ("tags.key", "tags.value", "tags.source")
+    task = tuple(f"airflow_task.{key}" for key in facets.TASK_KEYS)
+    written = tuple(f"exposures.{key}" for key in exposures.KEYS)
     return [
-        FacetReader("job", "dbt_node", read_node),
-        FacetReader("run", "dbt_run", read_invocation),
-        FacetReader("run", "tags", read_meta),
-        FacetReader("dataset", "tags", read_misread_values),
+        FacetReader("job", "dbt_node", facets.read_node, needs=("unique_id",)),
+        FacetReader("job", "dbt_node", facets.advise_node, needs=("unique_id",)),
+        FacetReader("job", "jobType", facets.advise_job, needs=("integration",)),
+        FacetReader("run", "dbt_run", facets.read_invocation, needs=("invocation_id", "target_name", *task)),
+        FacetReader("run", "tags", facets.read_meta, needs=tags),
+        FacetReader("run", "tags", facets.read_owners, needs=tags),
+        FacetReader("run", "tags", facets.read_dbt_tags, needs=("tags.key", "tags.source")),
+        FacetReader("dataset", "tags", facets.read_misread_values, needs=tags),
+        FacetReader(
+            "dataset", "art30_exposures", exposures.read_exposures, needs=("exposures.name", *written)
+        ),
+        FacetReader("dataset", "dbt_exposures", exposures.read_exposures, needs=("exposures.name",)),
     ]
 
 

@@ -11,7 +11,7 @@ from qedro_core import Message, QedroError, translatable
 
 _ADDRESS_KEYS = (
     *("type", "host", "server", "software_host", "port", "path"),
-    *("account", "region_name", "region", "role_arn"),
+    *("account", "region_name", "region", "role_arn", "external_root"),
 )
 
 

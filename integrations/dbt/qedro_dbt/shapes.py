@@ -1,6 +1,7 @@
 """The parts of dbt's artifacts that the macros read, checked before the macros see them."""
 
 import json
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, TypeVar
@@ -16,14 +17,25 @@ T = TypeVar("T")
 
 class _Config(TypedDict, total=False):
     meta: Any
+    tags: list[str] | str | None
+    group: str | None
     materialized: str | None
     severity: str | None
     full_refresh: bool | None
     store_failures: bool | None
+    database: str | None
+    schema: str | None
+    alias: str | None
+    # Those of an `external` model. Other materializations give the same keys other types.
+    location: Any
+    format: Any
+    options: Any
 
 
 class _Column(TypedDict, total=False):
     meta: Any
+    tags: list[str] | str | None
+    data_type: str | None
     config: _Config | None
 
 
@@ -42,6 +54,9 @@ class _Optional(TypedDict, total=False):
     identifier: str | None
     source_name: str
     patch_path: str | None
+    path: str
+    fqn: list[str]
+    tags: list[str] | str | None
     meta: Any
     source_meta: Any
     columns: dict[str, _Column]
@@ -61,6 +76,28 @@ class Node(_Optional):
     config: _Config
 
 
+class _MetaOnly(TypedDict, total=False):
+    meta: Any
+
+
+class _Owner(TypedDict, total=False):
+    name: str | None
+
+
+class _Resource(TypedDict):
+    """What has no table: an exposure, a group, or a part of the semantic layer."""
+
+    unique_id: str
+    resource_type: str
+    package_name: str
+    original_file_path: str
+    name: str
+    meta: NotRequired[Any]
+    config: NotRequired[_MetaOnly | None]
+    depends_on: NotRequired[_Dependencies]
+    owner: NotRequired[_Owner | None]
+
+
 class _ManifestMetadata(Struct):
     invocation_id: str | None = None
     project_name: str | None = None
@@ -71,6 +108,32 @@ class Manifest(Struct):
     metadata: _ManifestMetadata
     nodes: dict[str, Node]
     sources: dict[str, Node]
+    exposures: dict[str, _Resource] = {}
+    groups: dict[str, _Resource] = {}
+    metrics: dict[str, _Resource] = {}
+    semantic_models: dict[str, _Resource] = {}
+    saved_queries: dict[str, _Resource] = {}
+
+
+class _CatalogRelation(Struct):
+    name: str
+    schema: str | None = None
+    database: str | None = None
+
+
+class _CatalogColumn(Struct):
+    name: str
+    type: str | None = None
+
+
+class CatalogTable(Struct):
+    metadata: _CatalogRelation
+    columns: dict[str, _CatalogColumn]
+
+
+class Catalog(Struct):
+    nodes: dict[str, CatalogTable]
+    sources: dict[str, CatalogTable]
 
 
 class _ResultsMetadata(Struct):
@@ -110,9 +173,12 @@ class RunResults(Struct):
 
 
 def read_artifact(path: Path, shape: type[T]) -> T:
+    content = read_bytes(path)
+    with suppress(ValueError, RecursionError, msgspec.DecodeError):
+        return msgspec.json.decode(content, type=shape)
     try:
-        # The standard library also takes a BOM, UTF-16 and the NaN that dbt writes for YAML's `.nan`.
-        return msgspec.convert(json.loads(read_bytes(path)), shape)
+        # The standard library is slower, but also takes a BOM, UTF-16 and the NaN that dbt writes for `.nan`.
+        return msgspec.convert(json.loads(content), shape)
     except msgspec.ValidationError as error:
         raise FileError(path, translatable("not as dbt writes it: {cause}", cause=str(error))) from None
     except (ValueError, RecursionError) as error:

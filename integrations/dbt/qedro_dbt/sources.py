@@ -82,6 +82,10 @@ def _read(place: Path, logs: list[Path], target: Path | None, request: SourceReq
         yield from notices
         if saved:
             history.fill_in(saved, str(target / "run_results.json"))
+    if target and (target / "catalog.json").is_file():
+        from qedro_dbt.catalog import add_columns
+
+        yield from add_columns(target / "catalog.json", history)
     yield from history.parts()
     yield from history.gaps(request)
     yield Notice("note", str(place), history.describe_period() or _NOTHING_YET)

@@ -32,25 +32,60 @@
 {% endmacro %}
 
 
-{#- A node's meta, and its own table with its tags. Many nodes read one table, so `known` keeps both. -#}
+{#- A node's meta, and its own table with its facets. Many nodes read one table, so `known` keeps both.
+    Tests outnumber models, so their events name the table without its columns. -#}
 {% macro look_up(node, invocation, known) %}
+  {% set headers = invocation['facets'] %}
   {% set meta, values = art30.meta_of(node) %}
-  {% set tags = art30.meta_tags(values) %}
-  {% set found = {'meta': meta, 'dataset': {
-    'namespace': invocation['namespace'],
-    'name': art30.table_name(node),
-    'facets': {'tags': dict(invocation['facets']['tags'], tags=tags)} if tags else {},
-  }} %}
+  {% set tags = (art30.meta_tags(values) if values else []) + art30.dbt_tags(node) %}
+  {% set facets = {'tags': dict(headers['tags'], tags=tags)} if tags else {} %}
+  {% if node['unique_id'] in invocation['exposures'] %}
+    {% do facets.update(
+      art30_exposures=dict(headers['exposures'], exposures=invocation['exposures'][node['unique_id']])
+    ) %}
+  {% endif %}
+  {% set fields = [] %}
+  {% for name, column in (node['columns'] or {}) | items %}
+    {% do fields.append({'name': name, 'type': column['data_type']} if column['data_type'] else {'name': name}) %}
+  {% endfor %}
+  {% set table = {'namespace': invocation['namespace'], 'name': art30.table_name(node), 'facets': facets} %}
+  {% set found = {
+    'meta': meta,
+    'without_columns': table,
+    'dataset': dict(table, facets=dict(facets, schema=dict(headers['schema'], fields=fields))) if fields else table,
+  } %}
   {% do known.update({node['unique_id']: found}) %}
   {% do return(found) %}
 {% endmacro %}
 
 
+{#- The file that an `external` model of dbt-duckdb writes, with the tags and columns of the model's table. -#}
+{% macro external_file(node, table, succeeded, invocation) %}
+  {% set config, options = node['config'], {} %}
+  {% for key, value in (config['options'] if config['options'] is mapping else {}) | items %}
+    {% do options.update({key | string | lower: value}) %}
+  {% endfor %}
+  {% set suffix = '' if options['partition_by'] else '.' ~ (config['format'] or options['format'] or 'parquet') %}
+  {% set root = invocation['external_root'] or 'EXTERNAL_ROOT' %}
+  {% set location = (config['location'] or root ~ '/' ~ (node['alias'] or node['name']) ~ suffix) | string %}
+  {#- The query of an address may hold a key. -#}
+  {% set remote = modules.re.match('(?!file:)(\\w+://[^/?]+)/*([^?]*)', location) %}
+  {% set file = {
+    'namespace': modules.re.sub('://[^@]*:[^@]*@', '://', remote[1]) if remote else 'file',
+    'name': (remote[2] or '/') if remote else modules.re.sub('^(file://|(\\./)+)', '', location),
+    'facets': dict(table['facets'] | items | rejectattr('0', 'eq', 'art30_exposures')),
+  } %}
+  {#- A write of several files leaves those of earlier runs that it does not replace. -#}
+  {% set is_one_file = not (options['partition_by'] or options['per_thread_output'] or options['file_size_bytes']) %}
+  {% do return(art30.overwritten(file, invocation) if succeeded and is_one_file else file) %}
+{% endmacro %}
+
+
 {#- (unique id, dataset) for each table that a node read. -#}
 {% macro inputs_of(node, nodes, invocation, known) %}
-  {% set inputs = [] %}
+  {% set inputs, form = [], 'without_columns' if node['resource_type'] == 'test' else 'dataset' %}
   {% for parent in art30.read_nodes(node, nodes) %}
-    {% set dataset = (known[parent['unique_id']] or art30.look_up(parent, invocation, known))['dataset'] %}
+    {% set dataset = (known[parent['unique_id']] or art30.look_up(parent, invocation, known))[form] %}
     {% set deferred = parent['defer_relation'] and art30.is_deferred(parent) %}
     {% do inputs.append((
       parent['unique_id'], dict(dataset, name=art30.table_name(parent['defer_relation'])) if deferred else dataset

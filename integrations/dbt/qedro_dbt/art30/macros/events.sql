@@ -1,7 +1,13 @@
 {#- A START and a last event, as {time, json}, for each node that ran. Only the last has the
     datasets: logging costs by the byte, and smaller events let the logs reach back further. -#}
 {% macro run_events(results, nodes, invocation) %}
-  {% set invocation = dict(invocation, facets=art30.facet_headers(), code=art30.checked_out_code()) %}
+  {% set invocation = dict(
+    invocation,
+    facets=art30.facet_headers(),
+    code=art30.checked_out_code(),
+    exposures=art30.exposures_by_node(nodes),
+    group_owners=art30.group_owners(nodes),
+  ) %}
   {% set shared = {'dbt_run': dict(
     invocation['facets']['dbt_run'], invocation_id=invocation['id'], project_name=invocation['project']
   )} %}
@@ -60,6 +66,19 @@
     'inputs': art30.inputs_of(node, nodes, invocation, known) | map('last') | list,
     'outputs': [art30.overwritten(output, invocation) if replaced else output],
   } %}
+  {% if node['config']['materialized'] == 'external' %}
+    {% do details['outputs'].append(
+      art30.external_file(node, own['dataset'], result['status'] == 'success', invocation)
+    ) %}
+  {% endif %}
+  {% set group = node['config']['group'] %}
+  {% if own['meta']['owner'] or group %}
+    {% set owners = art30.meta_owners(own['meta']['owner']) %}
+    {% if group and not owners %}
+      {% set owners = [{'name': invocation['group_owners'].get(group, group), 'type': 'DBT_GROUP'}] %}
+    {% endif %}
+    {% do details['job_facets'].update({'ownership': dict(headers['ownership'], owners=owners)} if owners else {}) %}
+  {% endif %}
   {% set pair = art30.written_pair(own['meta']) %}
   {% set halves = art30.given_halves(pair) %}
   {% if halves %}

@@ -8,6 +8,7 @@
   {% set dbt_ol = 'https://github.com/OpenLineage/OpenLineage/tree/main/integration/common/openlineage/schema/' %}
   {% set schemas = {
     'processing': 'https://github.com/cordata-tech/qedro/blob/main/schemas/openlineage-art30-processing-facet.json',
+    'exposures': 'https://github.com/cordata-tech/qedro/blob/main/integrations/dbt/qedro_dbt/art30/exposures-facet.json',
     'dbt_node': dbt_ol ~ 'dbt-node-job-facet.json',
     'dbt_run': dbt_ol ~ 'dbt-run-run-facet.json',
   } %}
@@ -17,8 +18,10 @@
     ('dataset_type', '1-0-1', 'DatasetTypeDatasetFacet'),
     ('job_type', '2-0-4', 'JobTypeJobFacet'),
     ('lifecycle', '1-0-1', 'LifecycleStateChangeDatasetFacet'),
+    ('ownership', '1-0-1', 'OwnershipJobFacet'),
     ('parent', '1-2-0', 'ParentRunFacet'),
     ('run_tags', '1-0-0', 'TagsRunFacet'),
+    ('schema', '1-2-0', 'SchemaDatasetFacet'),
     ('tags', '1-0-0', 'TagsDatasetFacet'),
     ('test', '1-0-1', 'TestRunFacet'),
   ] %}

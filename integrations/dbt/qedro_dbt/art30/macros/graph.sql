@@ -1,3 +1,13 @@
+{#- All that the macros read of dbt's graph or of a manifest, by unique id. -#}
+{% macro all_nodes(graph) %}
+  {% set nodes = {} %}
+  {% for kind in ['nodes', 'sources', 'exposures', 'groups', 'metrics', 'semantic_models', 'saved_queries'] %}
+    {% do nodes.update(graph[kind] or {}) %}
+  {% endfor %}
+  {% do return(nodes) %}
+{% endmacro %}
+
+
 {#- An ephemeral model is pasted into its readers: it neither runs nor is a dataset. -#}
 {% macro is_activity(node) %}
   {% do return(
@@ -6,13 +16,14 @@
 {% endmacro %}
 
 
-{#- The nodes whose tables a node reads, looking through ephemeral models. -#}
+{#- The nodes whose tables a node reads, looking through what has no table: ephemeral models and metrics. -#}
 {% macro read_nodes(node, nodes) %}
   {% set queue = node['depends_on']['nodes'] | default([], true) | unique | list %}
   {% set found = [] %}
   {% for id in queue if id in nodes %}
     {% set parent = nodes[id] %}
-    {% if parent['config']['materialized'] == 'ephemeral' %}
+    {% if parent['resource_type'] in ['metric', 'semantic_model', 'saved_query']
+      or parent['config']['materialized'] == 'ephemeral' %}
       {% do queue.extend(parent['depends_on']['nodes'] | unique | reject('in', queue) | list) %}
     {% else %}
       {% do found.append(parent) %}
@@ -39,7 +50,7 @@
 
 {% macro replaces_table(node, invocation) %}
   {% set config = node['config'] %}
-  {% if config['materialized'] in ['table', 'view', 'seed'] %}
+  {% if config['materialized'] in ['table', 'view', 'seed', 'external'] %}
     {% do return(true) %}
   {% endif %}
   {% set full_refresh = config['full_refresh'] if config['full_refresh'] is boolean else invocation['full_refresh'] %}

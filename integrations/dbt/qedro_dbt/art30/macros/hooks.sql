@@ -2,7 +2,7 @@
 
 {% macro on_run_start() %}
   {% if execute and flags.WHICH in art30.recorded_commands() %}
-    {% set problems = art30.problems(selected_resources, dict(graph.nodes, **graph.sources)) %}
+    {% set problems = art30.problems(selected_resources, art30.all_nodes(graph)) %}
     {% if problems %}
       {% set report = ('art30: declarations need attention\n' ~ problems | join('\n')) | indent(2) %}
       {% if art30.is_on(var('art30_enforce', false)) %}
@@ -22,11 +22,12 @@
   {% if execute %}
     {% set events = [] %}
     {% if flags.WHICH in art30.recorded_commands() and not flags.EMPTY %}
-      {% set events = art30.run_events(art30.node_results(results), dict(graph.nodes, **graph.sources), {
+      {% set events = art30.run_events(art30.node_results(results), art30.all_nodes(graph), {
         'id': invocation_id,
         'project': project_name,
         'target': target.name,
         'namespace': art30.dataset_namespace(target),
+        'external_root': target.get('external_root'),
         'full_refresh': flags.FULL_REFRESH,
         'store_failures': flags.STORE_FAILURES,
       }) %}

@@ -60,3 +60,21 @@
   {% endfor %}
   {% do return(tags) %}
 {% endmacro %}
+
+
+{#- dbt's own `tags`, of a node and of its columns. One that is named like a classification key gets a
+    prefix, or the record would read it as that key with the value "true". -#}
+{% macro dbt_tags(node) %}
+  {% set tags, classifying = [], art30.classification_keys() %}
+  {% for column, owner in [(none, node)] + (node['columns'] or {}) | items | list %}
+    {% for written in [owner['tags'], (owner['config'] or {})['tags']] if written %}
+      {% for name in ([written] if written is string else written) if name | trim %}
+        {% set key = name | trim %}
+        {% set tag = {'key': 'dbt:' ~ key if key | lower in classifying else key, 'value': 'true', 'source': 'DBT'} %}
+        {% do tag.update({'field': column} if column else {}) %}
+        {% do tags.extend([] if tag in tags else [tag]) %}
+      {% endfor %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(tags) %}
+{% endmacro %}

@@ -1,5 +1,21 @@
 {#- One line for each fault of the selected nodes, and of the datasets that they read. -#}
 {% macro problems(selected, nodes) %}
+  {% set lines = [] %}
+  {% for id, fault in art30.faults(selected, nodes) %}
+    {% do lines.append(art30.id_and_files(nodes[id]) ~ ': ' ~ fault) %}
+  {% endfor %}
+  {% do return(lines) %}
+{% endmacro %}
+
+
+{% macro id_and_files(node) %}
+  {% set files = [node['original_file_path'], (node['patch_path'] or '').split('://')[-1]] %}
+  {% do return('%s (%s)' | format(node['unique_id'], files | select | unique | join(', '))) %}
+{% endmacro %}
+
+
+{#- (unique id, fault) for each of those lines. -#}
+{% macro faults(selected, nodes) %}
   {% set bases, keys = art30.legal_bases(), art30.classification_keys() %}
   {% set involved = {} %}
   {% for id in selected if id in nodes and art30.is_activity(nodes[id]) %}
@@ -8,16 +24,14 @@
     {% endfor %}
     {% do involved.update({id: true}) %}
   {% endfor %}
-  {% set lines = [] %}
+  {% set faults = [] %}
   {% for id, runs in involved | dictsort %}
-    {% set node = nodes[id] %}
-    {% set meta, values = art30.meta_of(node) %}
+    {% set meta, values = art30.meta_of(nodes[id]) %}
     {% for fault in (art30.pair_faults(meta, bases) if runs else []) + art30.classification_faults(values, keys) %}
-      {% set files = [node['original_file_path'], (node['patch_path'] or '').split('://')[-1]] %}
-      {% do lines.append('%s (%s): %s' | format(id, files | select | unique | join(', '), fault)) %}
+      {% do faults.append((id, fault)) %}
     {% endfor %}
   {% endfor %}
-  {% do return(lines) %}
+  {% do return(faults) %}
 {% endmacro %}
 
 
