@@ -1,3 +1,5 @@
 controller:
   name: ACME Finanz GmbH
   contact: privacy@acme-finanz.example
+tags:
+  contains_pii: personal

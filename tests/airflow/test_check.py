@@ -74,7 +74,7 @@ def test_the_examples_pass_and_no_airflow_home_is_left(tmp_path):
 def test_undeclared_and_doubtful_tasks_are_listed(tmp_path):
     write_dags(tmp_path, care=LISTED)
     done = check(tmp_path, "dags", "--ignore", "*.wait_for_*", "--allow-basis", "employment")
-    *lines, total = done.stdout.splitlines()
+    *lines, total = (line for line in done.stdout.splitlines() if not line.startswith("  "))
     expected = [
         ("bare", "no declaration"),
         ("half", "a purpose is declared, but no legal basis"),
@@ -92,6 +92,29 @@ def test_undeclared_and_doubtful_tasks_are_listed(tmp_path):
         "1 more empty, and never run; 1 more ignored"
     )
     assert done.returncode == 3
+
+
+def test_problems_are_grouped_by_dag_and_a_baseline_passes_only_those_that_it_has(tmp_path):
+    many = "for number in range(12): PythonOperator(task_id=f't{number:02}', **call)\n"
+    later = "declare(PythonOperator(task_id='a', **call), purpose='TODO', legal_basis='contract')"
+    write_dags(tmp_path, many=many, later=later)
+    done = check(tmp_path, "dags", "--out", "baseline.json")
+    assert done.stdout.splitlines() == [
+        "dags/later.py: later.a: the purpose 'TODO' is a placeholder, which the record takes for no purpose",
+        "dags/many.py: many (t00, t01, t02 and 9 more): no declaration",
+        '  in dags/many.py, for all of many, add  declare(dag, purpose="TODO", legal_basis="TODO")',
+        "0 of 13 tasks declared",
+    ]
+    assert done.returncode == 3
+    with (tmp_path / "dags/many.py").open("a") as file:
+        file.write("    declare(dag.get_task('t00'), purpose='care')\n")
+    assert check(tmp_path, "dags", "--baseline", "baseline.json").returncode == 0
+    with (tmp_path / "dags/later.py").open("a") as file:
+        file.write("\n    PythonOperator(task_id='new', **call)")
+    done = check(tmp_path, "dags", "--baseline", "baseline.json")
+    first, _, known, _ = done.stdout.splitlines()
+    assert (done.returncode, first) == (3, "dags/later.py: later.new: no declaration")
+    assert known == "13 more are in the baseline baseline.json"
 
 
 def test_what_cannot_be_sent_stops_the_parse_with_file_line_and_cause(tmp_path):

@@ -45,9 +45,10 @@ def parse(project):
 
 def check(project):
     home = project.parent
-    command = [SCRIPTS / "qedro", "airflow", "check", "dags"]
+    command = [SCRIPTS / "qedro", "airflow", "check", "dags", "--all"]
     done = subprocess.run(command, env=cosmos_environment(home), cwd=home, capture_output=True, text=True)
-    return done.returncode, [line.removeprefix("dags/layouts.py: ") for line in done.stdout.splitlines()]
+    lines = (line for line in done.stdout.splitlines() if not line.startswith("  "))
+    return done.returncode, [line.removeprefix("dags/layouts.py: ") for line in lines]
 
 
 def test_a_fully_declared_project_passes(project):
@@ -60,9 +61,12 @@ def test_a_fully_declared_project_passes(project):
 def test_a_model_with_no_pair_is_listed_unless_its_dag_has_one_and_a_faulty_pair_always(project):
     replace(project / "models" / "schema.yml", NEWSLETTER_PAIR, "")
     replace(project / "seeds" / "schema.yml", "{data_category: financial}", "{processing: {purpose: pay}}")
+    replace(project / "dbt_project.yml", "purpose: invoicing", "purpose: tbd")
     parse(project)
     status, (*problems, _) = check(project)
-    assert problems == [
+    placeholder = "model.acme.invoices: the purpose 'tbd' is a placeholder"
+    assert sum(placeholder in problem for problem in problems) == 4
+    assert [problem for problem in problems if placeholder not in problem] == [
         "declared_dag.payments.seed: seed.acme.payments: no legal_basis",
         f"one_build_task.build: {NEWSLETTER}: no declaration",
         "one_build_task.build: seed.acme.payments: no legal_basis",

@@ -3,7 +3,12 @@
 import json
 import subprocess
 
+from click.testing import CliRunner
+
+import qedro_airflow.plugin
 import qedro_core
+import qedro_dbt.plugin
+from qedro_dbt.commands import dbt
 from tests.dbt.projects import HERE, clean_environment
 from tests.support.machine import SCRIPTS
 
@@ -49,3 +54,29 @@ def qedro(*arguments, cwd=None, **environment):
     return subprocess.run(
         command, cwd=cwd, env=clean_environment() | environment, capture_output=True, text=True
     )
+
+
+def in_process(*arguments):
+    """A `qedro dbt` command without the cost of a new process."""
+    arguments = list(map(str, arguments))
+    return CliRunner().invoke(dbt, arguments, catch_exceptions=False)
+
+
+def facts(on, facets, *, archived=False):
+    """What the plugins' readers make of the facets. An archive keeps only the members that they need."""
+    readers = [*qedro_dbt.plugin.qedro_facet_readers(), *qedro_airflow.plugin.qedro_facet_readers()]
+    found = []
+    for reader in readers:
+        if reader.on == on and (facet := (facets or {}).get(reader.key)):
+            paths = [path.split(".") for path in reader.needs]
+            found += reader.read(_only(facet, paths) if archived else facet)
+    return found
+
+
+def _only(value, paths):
+    if isinstance(value, list):
+        return [_only(item, paths) for item in value]
+    if [] in paths or not isinstance(value, dict):
+        return value
+    below = {key: [rest for first, *rest in paths if first in (key, "*")] for key in value}
+    return {key: _only(value[key], rest) for key, rest in below.items() if rest}

@@ -130,11 +130,13 @@ def test_provenance_reaches_the_commit_that_ci_named(built_shop):
 
 
 def test_commands_that_build_no_data_add_no_runs(shop):
-    before = events(shop.folder)
+    before = record(shop.folder)["activities"]
     for command in (["compile"], ["docs", "generate"], ["ls"], ["run", "--empty", "-s", "stg_customers"]):
         shop.dbt(*command)
-        assert events(shop.folder) == before, command
-        assert record(shop.folder)["complete"], command
+        after = record(shop.folder)
+        assert (len(events(shop.folder)), after["activities"], after["complete"]) == (24, before, True), (
+            command
+        )
 
 
 def test_a_second_build_and_a_retry_add_a_run_each(shop):

@@ -77,7 +77,7 @@ def test_every_fault_is_named_and_the_run_goes_on(odd):
 
 
 def test_check_names_the_same_faults(odd):
-    done = qedro("dbt", "check", odd.project.folder)
+    done = qedro("dbt", "check", odd.project.folder, "--all")
     assert (done.returncode, faults_in(done.stdout)) == (3, EXPECTED)
     assert done.stdout.endswith(f"{len(CASES)} nodes checked, {len(EXPECTED)} problems\n")
 
@@ -119,7 +119,7 @@ def test_a_var_replaces_the_legal_bases(odd, tmp_path):
     refused = "model.shop.good (models/good.sql, models/schema.yml): "
     refused += "unknown legal_basis 'contract'; use one of contrcat"
     assert faults_in(output) == [refused]
-    checked = qedro("dbt", "check", project.folder).stdout
+    checked = qedro("dbt", "check", project.folder, "--all").stdout
     assert refused in checked
     assert "misspelt_basis" not in checked
 

@@ -7,8 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 import qedro_core
+from qedro_core import Exposure
 from tests.dbt.projects import AWKWARD_PURPOSE, SHOP, Project, clean_environment, postgres_output
-from tests.dbt.records import activities, as_json, classification, events, record, runs
+from tests.dbt.records import activities, as_json, classification, events, facts, record, runs
+from tests.support.machine import ROOT
 
 
 def dbt_ol(project, *arguments):
@@ -119,3 +121,49 @@ def test_dbt_ol_with_structured_logs_counts_each_run_once_too(dbt_server, postgr
     assert {job: n for job, n in together.items() if not job.startswith(extra)} == dict.fromkeys(SHOP, 1)
     theirs = activities(record(wrapper), "")
     assert {job: theirs[job][:2] for job in SHOP} == {job: row[:2] for job, row in SHOP.items()}
+
+
+@pytest.mark.parametrize("route", ["hook", "artifacts", "table", "wrapper"])
+def test_dbt_s_tags_and_owner_arrive_by_every_route(routes, route, tmp_path):
+    config = tmp_path / "qedro.yaml"
+    config.write_text("tags: {contains_pii: {data_category: contact}, 'dbt:retention': {retention: P2Y}}")
+    source = str(getattr(routes, route))
+    found = qedro_core.ropa(source, config=config)
+    (customers,) = (dataset for dataset in found.datasets if dataset.dataset.endswith("stg_customers"))
+    assert {(label.key, label.value, label.provenance) for label in customers.classification} == {
+        ("data_category", "contact", "declared"),
+        ("retention", "P2Y", "declared"),
+    }
+    owners = {
+        entry.purpose: entry.owner
+        for entry in qedro_core.ropa(source, config=config, view="purposes").purposes
+    }
+    assert "Customer Care" in owners["customer-care"]
+
+
+def test_dbt_ol_names_an_exposure_but_not_its_recipient(routes):
+    def exposures(source):
+        outputs = (output for event in events(source) for output in event.get("outputs") or ())
+        return {
+            fact
+            for output in outputs
+            for fact in facts("dataset", output["facets"])
+            if type(fact) is Exposure
+        }
+
+    assert exposures(routes.wrapper) == {Exposure("mailer")}
+    assert exposures(routes.hook) == {Exposure("mailer", "the mail service")}
+
+
+def test_the_members_that_readers_say_they_need_are_enough(routes):
+    captures = ROOT / "tests" / "data" / "captures"
+    sources = (routes.hook, routes.wrapper, captures / "airflow3.jsonl", captures / "cosmos")
+    kinds = set()
+    for event in events(*sources):
+        datasets = [*(event.get("inputs") or ()), *(event.get("outputs") or ())]
+        holders = [("job", event["job"]), ("run", event["run"]), *(("dataset", each) for each in datasets)]
+        for on, holder in holders:
+            whole = facts(on, holder.get("facets"))
+            assert facts(on, holder.get("facets"), archived=True) == whole
+            kinds |= {type(fact).__name__ for fact in whole}
+    assert kinds >= {"Declaration", "Exposure", "HowToDeclare", "NodeRunner", "Owner", "Tag", "TaskRun"}

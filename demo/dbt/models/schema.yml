@@ -2,6 +2,8 @@ version: 2
 
 models:
   - name: stg_customers
+    config:
+      tags: [contains_pii]
     columns:
       - name: email
         config:
@@ -19,6 +21,7 @@ models:
     config:
       meta:
         processing: {purpose: newsletter, legal_basis: consent}
+        owner: Marketing
         data_category: contact
         retention: P1Y
     columns:
@@ -30,3 +33,13 @@ snapshots:
     columns:
       - name: customer_id
         data_tests: [not_null]
+
+exposures:
+  - name: mailing_sync
+    type: application
+    owner: {name: Marketing}
+    depends_on: ["ref('newsletter_audience')"]
+    config:
+      meta:
+        recipient: the mailing provider
+        transfer: {country: US, safeguard: standard contractual clauses}

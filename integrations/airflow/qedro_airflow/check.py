@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +18,10 @@ import click
 import qedro_core
 from qedro_airflow.provider import NEEDS_AIRFLOW
 from qedro_core import QedroError, UsageError, printable
+from qedro_dbt.problems import Listing, Problem, listing_options
 
+_UNDECLARED = "no declaration"
+_NODE_AND_FAULT = re.compile(r"(?:((?:model|seed|snapshot)\.[^:]+): )?(.+)", re.DOTALL)
 _UNCHECKED_STATES = {
     "at run time": "get their pair at run time",
     "dbt check": "run only dbt's checks",
@@ -34,23 +39,37 @@ def airflow() -> None:
 @click.argument("dags_folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--ignore", multiple=True, metavar="PATTERN", help="Leave out tasks, such as '*.wait_for_*'.")
 @click.option("--allow-basis", multiple=True, metavar="BASIS", help="Accept a legal basis of your own.")
-def check(dags_folder: Path, ignore: tuple[str, ...], allow_basis: tuple[str, ...]) -> None:
+@listing_options
+def check(
+    dags_folder: Path,
+    ignore: tuple[str, ...],
+    allow_basis: tuple[str, ...],
+    baseline: Path | None,
+    out: Path | None,
+    every: bool,
+) -> None:
     """List the tasks with no declaration, or with a mistake in it.
 
     Imports the DAG files, as Airflow does, and runs no task. Exits 3 if any task is listed, and 1
     if a file cannot be imported.
     """
+    from qedro_dbt.trial import placeholders
+
+    listing = Listing("airflow", baseline=baseline, out=out, every=every)
     found = _inspect(dags_folder, [*qedro_core.legal_bases(), *allow_basis])
     if not (found["dags"] or found["broken"]):
         raise UsageError(f"there is no DAG in {dags_folder}")
+    refused = placeholders(purpose for task in found["tasks"] for _, purpose in task["purposes"])
     counts: Counter[str] = Counter()
+    problems: list[Problem] = []
     for task in sorted(found["tasks"], key=lambda task: task["name"]):
         if any(fnmatchcase(task["name"], pattern) for pattern in ignore):
             counts["ignored"] += 1
             continue
-        counts["listed" if task["problems"] else task["state"]] += 1
-        for problem in task["problems"]:
-            click.echo(printable(f"{_display_path(task['file'])}: {task['name']}: {problem}"))
+        own = list(_problems(task, refused))
+        counts["listed" if own else task["state"]] += 1
+        problems += own
+    new = listing.show(problems)
     for file, cause in sorted(found["broken"].items()):
         click.echo(printable(f"{_display_path(file)}: {cause}"))
     unchecked = "".join(
@@ -59,8 +78,34 @@ def check(dags_folder: Path, ignore: tuple[str, ...], allow_basis: tuple[str, ..
     click.echo(f"{counts['declared']} of {counts['declared'] + counts['listed']} tasks declared{unchecked}")
     if found["broken"]:
         raise QedroError(f"{len(found['broken'])} of the DAG files could not be imported, so went unchecked")
-    if counts["listed"]:
+    listing.save(problems)
+    if new:
         sys.exit(3)
+
+
+def _problems(task: dict[str, Any], placeholders: set[str]) -> Iterator[Problem]:
+    from qedro_dbt.check import HALF_DECLARED, placeholder_fault
+
+    faults = task["problems"] + [
+        f"{node}: {placeholder_fault(purpose)}" if node else placeholder_fault(purpose)
+        for node, purpose in task["purposes"]
+        if purpose in placeholders
+    ]
+    file, dag = _display_path(task["file"]), task["dag"]
+    for text in dict.fromkeys(faults):
+        # A Cosmos task's fault starts with the id of its dbt node.
+        node, fault = _NODE_AND_FAULT.findall(text)[0]
+        yield Problem(
+            subject=f"{task['name']}: {node}" if node else task["name"],
+            fault=fault,
+            line=f"{file}: {task['name']}: {text}",
+            group=f"{file}: {dag}",
+            name=node or task["name"].removeprefix(f"{dag}."),
+            fix=f'in {file}, for all of {dag}, add  declare(dag, purpose="TODO", legal_basis="TODO")'
+            if fault == _UNDECLARED
+            else "",
+            milder_than=_UNDECLARED if fault.endswith((*HALF_DECLARED, "no legal basis")) else "",
+        )
 
 
 def _inspect(folder: Path, bases: list[str]) -> Any:

@@ -1,11 +1,11 @@
 """Finds what a Cosmos task declares through the `meta` of its dbt nodes. It does not import Cosmos."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from qedro_airflow.compat import MappedOperator
 from qedro_core import UsageError
-from qedro_dbt.check import activity_nodes, pair_faults
+from qedro_dbt.check import activity_nodes, pair_faults, purpose_of
 
 CHECKING_COMMANDS = ("test", "source")
 BUILDING_COMMANDS = ("build", "run", "seed", "snapshot")
@@ -21,14 +21,24 @@ def dbt_command(task: Any) -> str | None:
     return command[0] if isinstance(command, list) and command else None
 
 
-def node_problems(task: Any, bases: list[str], *, dag_is_declared: bool) -> tuple[list[str], bool]:
-    """The faults in the pairs of the task's nodes, and whether any node relies on the DAG's pair."""
+class NodeReport(NamedTuple):
+    """What the dbt nodes of one task declare."""
+
+    problems: list[str]
+    purposes: dict[str, str]
+    """By the node's unique id."""
+    relies_on_dag: bool
+    """Some node has no pair, and so takes the DAG's."""
+
+
+def examine_nodes(task: Any, bases: list[str], *, dag_is_declared: bool) -> NodeReport:
     try:
         nodes = _nodes(task)
     except UsageError as error:
         if dag_is_declared:
-            return [], True
-        return [f"no declaration, and its dbt nodes cannot be checked: {error}"], False
+            return NodeReport([], {}, relies_on_dag=True)
+        problem = f"no declaration, and its dbt nodes cannot be checked: {error}"
+        return NodeReport([problem], {}, relies_on_dag=False)
     problems, relies_on_dag = [], False
     for node in sorted(nodes, key=lambda node: node["unique_id"]):
         faults = pair_faults(node, bases)
@@ -39,7 +49,8 @@ def node_problems(task: Any, bases: list[str], *, dag_is_declared: bool) -> tupl
                 f"{node['unique_id']}: {fault}"
                 for fault in (["no declaration"] if faults is None else faults)
             ]
-    return problems, relies_on_dag
+    purposes = {node["unique_id"]: purpose for node in nodes if (purpose := purpose_of(node))}
+    return NodeReport(problems, purposes, relies_on_dag)
 
 
 def _nodes(task: Any) -> list[Any]:

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,20 @@ from typing import Any
 from art30_emit.declaration import Declaration, pair_warnings
 from qedro_airflow import mistakes
 from qedro_airflow.compat import EmptyOperator, MappedOperator, dag_bag
-from qedro_airflow.cosmos_tasks import BUILDING_COMMANDS, CHECKING_COMMANDS, dbt_command, node_problems
+from qedro_airflow.cosmos_tasks import BUILDING_COMMANDS, CHECKING_COMMANDS, dbt_command, examine_nodes
 from qedro_airflow.dag_tags import DECLARED_ARGUMENTS, own_declaration
 from qedro_airflow.mixin import Art30Mixin, lists_all_datasets
 from qedro_airflow.tag_format import EVERY_TASK, DecodedTags, decode
 
 _PAIR = {"purpose", "legal_basis"}
+
+
+@dataclass
+class _Examined:
+    state: str
+    problems: list[str] = field(default_factory=list)
+    purposes: list[tuple[str, str]] = field(default_factory=list)
+    """Each purpose that the task would send, after the id of its dbt node or "" for the task's own."""
 
 
 def inspect_folder(folder: Path, bases: list[str]) -> dict[str, Any]:
@@ -27,47 +36,50 @@ def inspect_folder(folder: Path, bases: list[str]) -> dict[str, Any]:
     for dag in bag.dags.values():
         dag_tags = decode(dag.tags or ())
         for task in dag.tasks:
-            state, problems = _examine(task, dag_tags, bases)
-            name = f"{dag.dag_id}.{task.task_id}"
-            tasks.append({"name": name, "file": dag.fileloc, "state": state, "problems": problems})
+            place = {"name": f"{dag.dag_id}.{task.task_id}", "dag": dag.dag_id, "file": dag.fileloc}
+            tasks.append(place | asdict(_examine(task, dag_tags, bases)))
     broken = {file: _cause(file, str(error)) for file, error in bag.import_errors.items()}
     return {"dags": len(bag.dags), "tasks": tasks, "broken": broken}
 
 
-def _examine(task: Any, dag_tags: DecodedTags, bases: list[str]) -> tuple[str, list[str]]:
+def _examine(task: Any, dag_tags: DecodedTags, bases: list[str]) -> _Examined:
     if _never_runs(task):
-        return "empty", []
+        return _Examined("empty")
     command = dbt_command(task)
     if command and not (own_declaration(task).has_pair or task.task_id in dag_tags.pairs):
         if command in CHECKING_COMMANDS:
-            return "dbt check", []
+            return _Examined("dbt check")
         if command in BUILDING_COMMANDS:
-            return "declared", _dbt_problems(task, dag_tags, bases)
-    state, problems = "declared", list(dag_tags.faults)
+            return _examine_dbt_task(task, dag_tags, bases)
+    found = _Examined("declared", list(dag_tags.faults))
     for declared, unknown in _declarations(task):
-        problems += mistakes.faults(declared)
+        found.problems += mistakes.faults(declared)
         # The pair's warnings are found anew, with the bases that the caller allows.
         pair: Any = (declared.purpose, declared.legal_basis)
-        problems += [warning for warning in declared.warnings if warning not in pair_warnings(*pair)]
+        found.problems += [warning for warning in declared.warnings if warning not in pair_warnings(*pair)]
         if lists_all_datasets(task) and not unknown & {"reads", "writes"}:
-            problems += declared.unused_tag_warnings()
+            found.problems += declared.unused_tag_warnings()
         pair = pair if declared.has_pair else dag_tags.for_task(task.task_id)
         if unknown & _PAIR:
-            state = "at run time"
+            found.state = "at run time"
             if declared.legal_basis and "legal_basis" not in unknown:
-                problems += pair_warnings("to come", declared.legal_basis, bases)
+                found.problems += pair_warnings("to come", declared.legal_basis, bases)
         else:
-            problems += pair_warnings(pair[0], pair[1], bases) if pair else ["no declaration"]
-    return state, list(dict.fromkeys(problems))
+            found.problems += pair_warnings(pair[0], pair[1], bases) if pair else ["no declaration"]
+        if pair and isinstance(pair[0], str) and (declared.has_pair or not unknown & _PAIR):
+            found.purposes.append(("", pair[0]))
+    return found
 
 
-def _dbt_problems(task: Any, dag_tags: DecodedTags, bases: list[str]) -> list[str]:
-    """The problems of a Cosmos task that has no pair of its own. A node's pair beats the DAG's."""
+def _examine_dbt_task(task: Any, dag_tags: DecodedTags, bases: list[str]) -> _Examined:
+    """A Cosmos task that has no pair of its own. A node's pair beats the DAG's."""
     dag_pair = dag_tags.pairs.get(EVERY_TASK)
-    problems, relies_on_dag = node_problems(task, bases, dag_is_declared=dag_pair is not None)
-    if dag_pair and relies_on_dag:
-        problems += pair_warnings(dag_pair.purpose, dag_pair.legal_basis, bases)
-    return [*dag_tags.faults, *problems]
+    nodes = examine_nodes(task, bases, dag_is_declared=dag_pair is not None)
+    found = _Examined("declared", [*dag_tags.faults, *nodes.problems], sorted(nodes.purposes.items()))
+    if dag_pair and nodes.relies_on_dag:
+        found.problems += pair_warnings(dag_pair.purpose, dag_pair.legal_basis, bases)
+        found.purposes += [("", dag_pair.purpose)] if dag_pair.purpose else []
+    return found
 
 
 def _never_runs(task: Any) -> bool:

@@ -1,39 +1,79 @@
 """Finds faulty declarations in a manifest, before anything runs."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
-from qedro_core import UsageError
+import qedro_core
+from qedro_dbt import trial
+from qedro_dbt.exposures import misread_keys
 from qedro_dbt.macros import load_macros
-from qedro_dbt.project import FileError, Project, rendered
-from qedro_dbt.shapes import Manifest, Node, read_artifact
+from qedro_dbt.manifests import Parsed, read_manifest
+from qedro_dbt.problems import Problem
+from qedro_dbt.shapes import Node
 
-_NODE_FOLDERS = {"model-paths": "models", "seed-paths": "seeds", "snapshot-paths": "snapshots"}
-_NODE_SUFFIXES = {".sql", ".py", ".csv", ".yml", ".yaml"}
+UNDECLARED = "no purpose and no legal_basis"
+HALF_DECLARED = ("no purpose", "no legal_basis")
+
+_MOST_FOLDERS = 15
+_PAIR_TO_FILL_IN = "+meta: {processing: {purpose: TODO, legal_basis: TODO}}"
 
 
-def check(location: Path) -> tuple[int, list[str]]:
-    """How many models, seeds and snapshots there are, and a line for each fault."""
-    project, manifest = _read(location)
-    art30 = load_macros({}, project.variables if project else {})
-    activities = [key for key, node in manifest.nodes.items() if art30.is_activity(node)]
-    return len(activities), art30.problems(activities, manifest.nodes | manifest.sources)
+def check(parsed: Parsed, config: str | None) -> list[Problem]:
+    art30, nodes = parsed.macros, parsed.nodes
+    faults = sorted(
+        [*art30.faults(parsed.activities, nodes), *_placeholders(parsed), *_misread_exposures(parsed)],
+        key=lambda fault: fault[0],
+    )
+    warnings = [*_lost_classifications(parsed, config), *_residencies_without_transfer(parsed)]
+    folders = _folders(nodes[key] for key, _ in warnings) | _folders(nodes[key] for key, _ in faults)
+
+    def problem(key: str, fault: str, *, is_warning: bool) -> Problem:
+        node, folder = nodes[key], folders[key]
+        # A node's own `processing`, even an empty one, beats its folder's.
+        follows_folder = fault == UNDECLARED and "processing" not in art30.meta_of(node)[0]
+        return Problem(
+            subject=key,
+            fault=fault,
+            line=f"{art30.id_and_files(node)}: {fault}",
+            group=folder.path,
+            name=node["name"],
+            fix=f"in dbt_project.yml, under {' > '.join(folder.keys)}, add  {_PAIR_TO_FILL_IN}"
+            if follows_folder
+            else "",
+            milder_than=UNDECLARED if fault in HALF_DECLARED else "",
+            is_warning=is_warning,
+        )
+
+    return [
+        *(problem(key, fault, is_warning=False) for key, fault in faults),
+        *(problem(key, fault, is_warning=True) for key, fault in warnings),
+    ]
 
 
 def activity_nodes(location: Path) -> list[Node]:
     """The models, seeds and snapshots of a project folder or a manifest, apart from ephemeral models."""
-    return [node for node in _read(location)[1].nodes.values() if _macros().is_activity(node)]
+    return list(read_manifest(location).activities.values())
 
 
 def pair_faults(node: Mapping[str, Any], bases: list[str]) -> list[str] | None:
     """The faults in a node's purpose and legal basis, or None if its `meta` makes no attempt at either."""
     art30 = _macros()
-    meta = art30.meta_of(node)[0]
-    faults: list[str] = art30.pair_faults(meta, bases)
-    return None if faults == art30.pair_faults({}, bases) else faults
+    faults: list[str] = art30.pair_faults(art30.meta_of(node)[0], bases)
+    return None if faults == [UNDECLARED] else faults
+
+
+def purpose_of(node: Mapping[str, Any]) -> str | None:
+    art30 = _macros()
+    purpose = art30.given_halves(art30.written_pair(art30.meta_of(node)[0])).get("purpose")
+    return purpose if isinstance(purpose, str) else None
+
+
+def placeholder_fault(purpose: str) -> str:
+    return f"the purpose {purpose!r} is a placeholder, which the record takes for no purpose"
 
 
 @cache
@@ -41,31 +81,100 @@ def _macros() -> SimpleNamespace:
     return load_macros({}, {})
 
 
-def _read(location: Path) -> tuple[Project | None, Manifest]:
-    try:
-        if location.is_file():
-            path, home = location, location.absolute().parent.parent
-            project = Project.at(home) if (home / "dbt_project.yml").is_file() else None
-        else:
-            project = Project.at(location)
-            path = _current_manifest(project)
-        return project, read_artifact(path, Manifest)
-    except FileError as error:
-        raise UsageError(str(error)) from None
+def _placeholders(parsed: Parsed) -> list[tuple[str, str]]:
+    purposes = {key: purpose for key, node in parsed.activities.items() if (purpose := purpose_of(node))}
+    refused = trial.placeholders(purposes.values())
+    return [(key, placeholder_fault(purpose)) for key, purpose in purposes.items() if purpose in refused]
 
 
-def _current_manifest(project: Project) -> Path:
-    """The project's manifest. One older than the project's files is refused, as it may lack a model."""
-    manifest = project.target / "manifest.json"
-    if not manifest.is_file():
-        raise FileError(manifest, "not found; run `dbt parse` first")
-    files = [project.folder / "dbt_project.yml"]
-    for key, default in _NODE_FOLDERS.items():
-        folders = project.settings.get(key)
-        for folder in folders if isinstance(folders, list) else [default]:
-            found = (project.folder / (rendered(folder) or default)).rglob("*")
-            files += [path for path in found if path.suffix in _NODE_SUFFIXES and path.is_file()]
-    newest = max(files, key=lambda path: path.stat().st_mtime_ns)
-    if newest.stat().st_mtime_ns > manifest.stat().st_mtime_ns:
-        raise FileError(manifest, f"older than {newest}; run `dbt parse` first")
-    return manifest
+def _misread_exposures(parsed: Parsed) -> Iterator[tuple[str, str]]:
+    for key, exposure in parsed.manifest.exposures.items():
+        for misread in misread_keys(parsed.macros.exposure_entry(exposure)):
+            yield key, f"{misread} is true or false to YAML; put the value in quotes"
+
+
+def _residencies_without_transfer(parsed: Parsed) -> Iterator[tuple[str, str]]:
+    for key, exposure in sorted(parsed.manifest.exposures.items()):
+        entry = parsed.macros.exposure_entry(exposure)
+        if "residency" in entry and "transfer" not in entry:
+            advice = "add transfer: {country: ..., safeguard: ...}, or transfer: none"
+            yield key, f"residency {entry['residency']!r} does not say whether there is a transfer; {advice}"
+
+
+def _lost_classifications(parsed: Parsed, config: str | None) -> Iterator[tuple[str, str]]:
+    """The values on each ephemeral model, unless every table that is built from it has them too."""
+    ephemeral = {
+        key: node
+        for key, node in sorted(parsed.manifest.nodes.items())
+        if node["config"].get("materialized") == "ephemeral"
+    }
+    if not ephemeral:
+        return
+    users: dict[str, set[str]] = defaultdict(set)
+    for key, node in parsed.activities.items():
+        waiting = list(node.get("depends_on", {}).get("nodes", ()))
+        while waiting:
+            if (parent := waiting.pop()) in ephemeral and key not in users[parent]:
+                users[parent].add(key)
+                waiting += ephemeral[parent].get("depends_on", {}).get("nodes", ())
+    values = _values_from_tags(parsed, set(ephemeral).union(*users.values()), config)
+    for key in ephemeral:
+        kept = [{value[:2] for value in values[user]} for user in users[key]]
+        for term, value, column in sorted(values[key]):
+            if not kept or not all((term, value) in of_user for of_user in kept):
+                place = f"column {column!r}: " if column else ""
+                advice = "classify the models that use it"
+                yield key, f"{place}{term} {value!r} has no effect on an ephemeral model; {advice}"
+
+
+def _values_from_tags(
+    parsed: Parsed, ids: set[str], config: str | None
+) -> dict[str, set[tuple[str, str, str]]]:
+    """The keys, values and columns that each node's `meta` and `tags` would give it if it were a table.
+
+    The record is asked, as the vocabulary and the config's `tags:` decide which of them classify.
+    """
+    tables = {}
+    for number, key in enumerate(ids):
+        node = parsed.nodes[key]
+        # Under its own name, the record might join it with another table.
+        named = {"database": None, "schema": None, "alias": f"table{number}", "depends_on": {}}
+        tables[key] = node | named | {"config": node["config"] | {"materialized": "table"}}
+    events = trial.events_of(ids, tables, "check")
+    record = qedro_core.ropa(trial.evidence_of(events), config=trial.config_for(config, parsed.project))
+    labels = {dataset.dataset: dataset.classification for dataset in record.datasets}
+    return {
+        key: {
+            (label.key, label.value, label.column or "")
+            for label in labels.get(f"check/{table['alias']}", ())
+            if not label.rule
+        }
+        for key, table in tables.items()
+    }
+
+
+class _Folder(NamedTuple):
+    path: str
+    keys: tuple[str, ...]
+    """What leads to it in `dbt_project.yml`."""
+
+
+def _folders(nodes: Iterable[Node]) -> dict[str, _Folder]:
+    """Each node's own folder, or one further up where that would give too many to read."""
+    by_id = {node["unique_id"]: node for node in nodes}
+    folders: dict[str, _Folder] = {}
+    for depth in range(max((len(node.get("fqn", ())) for node in by_id.values()), default=0) + 1, 0, -1):
+        folders = {key: _folder(node, depth) for key, node in by_id.items()}
+        if len(set(folders.values())) <= _MOST_FOLDERS:
+            break
+    return folders
+
+
+def _folder(node: Node, depth: int) -> _Folder:
+    parts = PurePosixPath(node["original_file_path"].replace("\\", "/")).parent.parts
+    # After the package, dbt's full name lists the folders below `models/`, and then the node.
+    names = tuple(node.get("fqn", ())[1:-1])
+    below = next((size for size in range(len(names), 0, -1) if parts[-size:] == names[:size]), 0)
+    kept = min(below, depth)
+    path = "/".join(parts[: len(parts) - below + kept])
+    return _Folder(f"{path}/", (f"{node['resource_type']}s", node["package_name"], *names[:kept]))

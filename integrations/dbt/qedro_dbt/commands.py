@@ -1,19 +1,25 @@
-"""`qedro dbt install` and `qedro dbt check`."""
+"""`qedro dbt install`, `qedro dbt check` and `qedro dbt diff`."""
 
+import gc
 from pathlib import Path
 
 import click
 
-from qedro_core import printable
+from qedro_core import Style, printable, render
+from qedro_dbt.problems import Listing, counted, listing_options
 
-_FAULTS_FOUND = 3
+_GATE_CLOSED = 3
+_PLACE = click.Path(exists=True, path_type=Path)
 
-_project = click.argument("project", default=".", type=click.Path(exists=True, path_type=Path))
+_project = click.argument("project", default=".", type=_PLACE)
+_config = click.option(
+    "--config", metavar="FILE", help="The config. Default: qedro.yaml here, or else in the project."
+)
 
 
 @click.group()
 def dbt() -> None:
-    """Set up and check a dbt project."""
+    """Set up and check a dbt project, and preview a change to it."""
 
 
 @dbt.command("install")
@@ -32,21 +38,65 @@ def install_command(project: Path) -> None:
 
 @dbt.command("check")
 @_project
-def check_command(project: Path) -> None:
+@_config
+@listing_options
+def check_command(
+    project: Path, config: str | None, baseline: Path | None, out: Path | None, every: bool
+) -> None:
     """List the nodes whose declaration is missing or wrong.
 
     PROJECT is a folder in which `dbt parse` has run, by default this one, or a manifest.json.
-    Exits with 3 if there are any.
+    Exits with 3 if there are any that the baseline does not have.
     """
     from qedro_dbt.check import check
+    from qedro_dbt.manifests import read_manifest
 
-    nodes, faults = check(project)
-    for fault in faults:
-        click.echo(printable(fault))
-    click.echo(f"{_counted(nodes, 'node')} checked, {_counted(len(faults), 'problem')}")
-    if faults:
-        raise click.exceptions.Exit(_FAULTS_FOUND)
+    listing = Listing("dbt", baseline=baseline, out=out, every=every)
+    parsed = read_manifest(project)
+    problems = check(parsed, config)
+    new = listing.show(problems)
+    warnings = sum(problem.is_warning for problem in new)
+    total = counted(len(new) - warnings, "new problem" if baseline else "problem")
+    total += f", {counted(warnings, 'warning')}" if warnings else ""
+    click.echo(f"{counted(len(parsed.activities), 'node')} checked, {total}")
+    listing.save(problems)
+    if len(new) > warnings:
+        raise click.exceptions.Exit(_GATE_CLOSED)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+@dbt.command("diff")
+@click.argument("base", type=_PLACE)
+@click.argument("head", type=_PLACE)
+@_config
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    help="markdown fits a comment on a pull request, and is empty if nothing changes.",
+)
+@click.option("--lang", metavar="CODE", help="The language of the preview, such as de or fr.")
+@click.option("--exit-code", is_flag=True, help="Exit with 3 if the record would change.")
+def diff_command(
+    base: Path, head: Path, config: str | None, format_name: str, lang: str | None, exit_code: bool
+) -> None:
+    """Show what a change to a dbt project would do to the record, before anything runs.
+
+    BASE and HEAD are each a folder in which `dbt parse` has run, or a manifest.json.
+    """
+    from qedro_dbt.preview.build import build_preview
+
+    # This process ends soon, and searching two manifests for cycles would take a third of its time.
+    gc.disable()
+    try:
+        preview = build_preview(base, head, config)
+    finally:
+        gc.freeze()
+        gc.enable()
+    content = render(preview, format_name, Style(language=lang))
+    if format_name == "markdown" and not preview.differs:
+        click.echo("The record would not change, so there is no comment.", err=True)
+    else:
+        click.echo(content, nl=False)
+    if exit_code and preview.differs:
+        raise click.exceptions.Exit(_GATE_CLOSED)

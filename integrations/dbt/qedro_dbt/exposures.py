@@ -25,7 +25,7 @@ def read_exposures(facet: dict[str, Any]) -> Iterator[Fact]:
                     )
                 )
             recipient, transfer, residency = (
-                None if key in misread else _text(entry.get(key)) for key in KEYS
+                None if key in misread else as_text(entry.get(key)) for key in KEYS
             )
             # Where the data sits does not say whether that is a transfer, so it is only shown with the name.
             shown = f"{name} (residency: {residency})" if residency and not transfer else name
@@ -43,7 +43,7 @@ def _holds_a_boolean(value: object) -> bool:
     return isinstance(value, bool)
 
 
-def _text(value: object) -> str | None:
+def as_text(value: object) -> str | None:
     if isinstance(value, str):
         return value.strip() or None
     return json.dumps(value, ensure_ascii=False) if value else None

@@ -23,7 +23,9 @@ sources:
 models:
   - name: stg_customers
     config:
+      tags: [contains_pii, retention, purpose]
       meta:
+        owner: Customer Care
         processing: {purpose: customer-care, legal_basis: contract}
     columns:
       - name: id
@@ -46,3 +48,11 @@ models:
     columns:
       - name: score
         data_tests: [unique]
+
+exposures:
+  - name: mailer
+    type: application
+    owner: {name: Marketing}
+    depends_on: ["ref('newsletter')"]
+    config:
+      meta: {recipient: the mail service}

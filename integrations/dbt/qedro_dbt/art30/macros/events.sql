@@ -1,6 +1,20 @@
-{#- A START and a last event, as {time, json}, for each node that ran. Only the last has the
-    datasets: logging costs by the byte, and smaller events let the logs reach back further. -#}
+{#- Each event of the nodes that ran, as {time, json}. -#}
 {% macro run_events(results, nodes, invocation) %}
+  {% set events = [] %}
+  {% for pair in art30.event_pairs(results, nodes, invocation) %}
+    {% for event in pair %}
+      {#- With no ' the text is safe in SQL. With no *, any in a log is a secret that dbt blanked. -#}
+      {% set json = tojson(event) | replace("'", '\\u0027') | replace('*', '\\u002a') %}
+      {% do events.append({'time': event['eventTime'], 'json': json}) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(events) %}
+{% endmacro %}
+
+
+{#- A START and a last event for each node that ran. Only the last has the datasets: logging costs by
+    the byte, and smaller events let the logs reach back further. -#}
+{% macro event_pairs(results, nodes, invocation) %}
   {% set invocation = dict(
     invocation,
     facets=art30.facet_headers(),
@@ -21,7 +35,7 @@
     'schemaURL': 'https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent',
   } %}
   {% set job_namespace = env_var('OPENLINEAGE_NAMESPACE', '') or 'dbt' %}
-  {% set events, known = [], {} %}
+  {% set pairs, known = [], {} %}
   {% for result in results if result['status'] not in ['skipped', 'no-op', 'reused'] %}
     {% set node = nodes[result['unique_id']] %}
     {% if node and (node['resource_type'] == 'test' or art30.is_activity(node)) %}
@@ -43,14 +57,10 @@
         inputs=details['inputs'],
         outputs=details['outputs'],
       ) %}
-      {% for event in [start, end] %}
-        {#- With no ' the text is safe in SQL. With no *, any in a log is a secret that dbt blanked. -#}
-        {% set json = tojson(event) | replace("'", '\\u0027') | replace('*', '\\u002a') %}
-        {% do events.append({'time': event['eventTime'], 'json': json}) %}
-      {% endfor %}
+      {% do pairs.append((start, end)) %}
     {% endif %}
   {% endfor %}
-  {% do return(events) %}
+  {% do return(pairs) %}
 {% endmacro %}
 
 

@@ -1,0 +1,76 @@
+"""Builds reports from the events that a project would send, so that only the core decides what they mean."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+
+import qedro_core
+from qedro_dbt.macros import load_macros
+from qedro_dbt.project import Project
+
+_CONFIG_NAMES = ("qedro.yaml", "qedro.yml", "qedro.json", "qedro.toml")
+
+
+def config_for(given: str | None, project: Project | None) -> str | Path | None:
+    """With None the core looks in the working directory, which comes before the project's folder."""
+    if given is not None or not project or any(map(os.path.exists, _CONFIG_NAMES)):
+        return given
+    return next((path for name in _CONFIG_NAMES if (path := project.folder / name).is_file()), None)
+
+
+def events_of(ids: Iterable[str], nodes: Mapping[str, Any], namespace: str) -> list[dict[str, Any]]:
+    """The last event that each of these nodes would send, if it were built now."""
+    job_namespace = os.environ.get("OPENLINEAGE_NAMESPACE", "")
+    art30, now = load_macros({"OPENLINEAGE_NAMESPACE": job_namespace}, {}), _now()
+    results = [{"unique_id": key, "status": "success", "started": now, "ended": now} for key in ids]
+    invocation = {"id": str(uuid4()), "project": "", "namespace": namespace}
+    return [last for _, last in art30.event_pairs(results, nodes, invocation)]
+
+
+def evidence_of(events: Iterable[Mapping[str, Any]]) -> qedro_core.Evidence:
+    with _file("events.jsonl", msgspec.json.Encoder().encode_lines(events)) as path:
+        # Starting workers takes longer than reading one event for each model.
+        return qedro_core.read(path, reading=qedro_core.Reading(workers=1))
+
+
+def placeholders(purposes: Iterable[str]) -> set[str]:
+    """Those of the purposes that the record takes for no answer, such as "TODO"."""
+    texts = sorted(set(purposes))
+    events = [
+        {
+            "eventType": "COMPLETE",
+            "eventTime": _now(),
+            "run": {"runId": str(uuid4())},
+            "job": {
+                "namespace": "check",
+                "name": f"job{number}",
+                "facets": {"processing": {"purpose": text.encode(errors="replace").decode()}},
+            },
+        }
+        for number, text in enumerate(texts)
+    ]
+    if not events:
+        return set()
+    # A config in the working directory could give the jobs a purpose.
+    with _file("qedro.json", b"{}") as config:
+        record = qedro_core.ropa(evidence_of(events), config=config)
+    answered = {activity.name for activity in record.activities if activity.purpose.value}
+    return {text for number, text in enumerate(texts) if f"job{number}" not in answered}
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat()
+
+
+@contextmanager
+def _file(name: str, content: bytes) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        Path(folder, name).write_bytes(content)
+        yield Path(folder, name)
