@@ -191,7 +191,7 @@ def test_an_external_model_s_file_is_a_dataset_with_the_model_s_classification(b
     assert (built.folder / "export.parquet").is_file()
     found = qedro_core.ropa(str(source), config=built.folder / "qedro.yaml")
     (export,) = (activity for activity in found.activities if activity.name == "model.shop.export")
-    assert export.writes == ("duckdb://shop.duckdb/shop.analytics.export", "file/export.parquet")
+    assert export.writes == ("duckdb://shop.duckdb/shop.analytics.export", "file://export.parquet")
     assert [label.writes for label in export.classification] == [export.writes]
 
 

@@ -1,16 +1,15 @@
 """Finds faulty declarations in a manifest, before anything runs."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path, PurePosixPath
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-import qedro_core
 from qedro_dbt import trial
 from qedro_dbt.exposures import misread_keys
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros, load_macros
 from qedro_dbt.manifests import Parsed, read_manifest
 from qedro_dbt.problems import Problem
 from qedro_dbt.shapes import Node
@@ -66,9 +65,21 @@ def pair_faults(node: Mapping[str, Any], bases: list[str]) -> list[str] | None:
     return None if faults == [UNDECLARED] else faults
 
 
-def purpose_of(node: Mapping[str, Any]) -> str | None:
+def given_halves(node: Mapping[str, Any]) -> Mapping[str, object]:
+    """The purpose and the legal basis in a node's `meta`, as far as it has them."""
+    meta = {"meta": node.get("meta"), "config": {"meta": (node.get("config") or {}).get("meta")}}
+    # The models of a folder have the same `meta`, which is then read once.
+    return _halves_in(json.dumps(meta, default=str, skipkeys=True))
+
+
+@cache
+def _halves_in(node: str) -> Mapping[str, object]:
     art30 = _macros()
-    purpose = art30.given_halves(art30.written_pair(art30.meta_of(node)[0])).get("purpose")
+    return dict(art30.given_halves(art30.written_pair(art30.meta_of(json.loads(node))[0])))
+
+
+def purpose_of(node: Mapping[str, Any]) -> str | None:
+    purpose = given_halves(node).get("purpose")
     return purpose if isinstance(purpose, str) else None
 
 
@@ -77,7 +88,7 @@ def placeholder_fault(purpose: str) -> str:
 
 
 @cache
-def _macros() -> SimpleNamespace:
+def _macros() -> Macros:
     return load_macros({}, {})
 
 
@@ -117,7 +128,13 @@ def _lost_classifications(parsed: Parsed, config: str | None) -> Iterator[tuple[
             if (parent := waiting.pop()) in ephemeral and key not in users[parent]:
                 users[parent].add(key)
                 waiting += ephemeral[parent].get("depends_on", {}).get("nodes", ())
-    values = _values_from_tags(parsed, set(ephemeral).union(*users.values()), config)
+    # The record is asked, as the vocabulary and the config's `tags:` decide what classifies.
+    involved = {key: parsed.nodes[key] for key in set(ephemeral).union(*users.values())}
+    labels = trial.classifications(involved, "check", trial.config_for(config, parsed.project))
+    values = {
+        key: {(label.key, label.value, label.column or "") for label in own if _is_from_a_tag(label)}
+        for key, own in labels.items()
+    }
     for key in ephemeral:
         kept = [{value[:2] for value in values[user]} for user in users[key]]
         for term, value, column in sorted(values[key]):
@@ -127,30 +144,8 @@ def _lost_classifications(parsed: Parsed, config: str | None) -> Iterator[tuple[
                 yield key, f"{place}{term} {value!r} has no effect on an ephemeral model; {advice}"
 
 
-def _values_from_tags(
-    parsed: Parsed, ids: set[str], config: str | None
-) -> dict[str, set[tuple[str, str, str]]]:
-    """The keys, values and columns that each node's `meta` and `tags` would give it if it were a table.
-
-    The record is asked, as the vocabulary and the config's `tags:` decide which of them classify.
-    """
-    tables = {}
-    for number, key in enumerate(ids):
-        node = parsed.nodes[key]
-        # Under its own name, the record might join it with another table.
-        named = {"database": None, "schema": None, "alias": f"table{number}", "depends_on": {}}
-        tables[key] = node | named | {"config": node["config"] | {"materialized": "table"}}
-    events = trial.events_of(ids, tables, "check")
-    record = qedro_core.ropa(trial.evidence_of(events), config=trial.config_for(config, parsed.project))
-    labels = {dataset.dataset: dataset.classification for dataset in record.datasets}
-    return {
-        key: {
-            (label.key, label.value, label.column or "")
-            for label in labels.get(f"check/{table['alias']}", ())
-            if not label.rule
-        }
-        for key, table in tables.items()
-    }
+def _is_from_a_tag(label: Any) -> bool:
+    return bool(label.provenance == "facet" or label.tag)
 
 
 class _Folder(NamedTuple):

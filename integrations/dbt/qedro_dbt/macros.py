@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
-from types import CodeType, SimpleNamespace
+from types import CodeType
 from typing import Any, NoReturn
 
 import jinja2
@@ -18,36 +18,50 @@ import jinja2
 PACKAGE = Path(__file__).with_name("art30")
 
 _JINJA = jinja2.Environment(extensions=["jinja2.ext.do"])
+_MACRO = re.compile(r"{% macro (\w+)\(.*?{% endmacro %}", re.DOTALL)
 
 
 class _Returned(Exception):
     """How dbt's `return()` leaves a macro."""
 
 
-def load_macros(environment: Mapping[str, str], variables: Mapping[str, Any]) -> SimpleNamespace:
+class Macros:
+    """The package's macros as attributes. Each is compiled when it is first used, as that takes long."""
+
+    def __init__(self, environment: Mapping[str, str], variables: Mapping[str, Any]) -> None:
+        self._context = {
+            "art30": self,
+            "env_var": environment.get,
+            "var": variables.get,
+            "return": _return,
+            "tojson": json.dumps,
+            "fromjson": _from_json,
+            "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
+            "modules": {"re": re},
+        }
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in _sources():
+            raise AttributeError(name)
+        module = jinja2.Template.from_code(_JINJA, _compiled(name), _JINJA.make_globals(self._context)).module
+        macro = vars(self)[name] = partial(_call, getattr(module, name))
+        return macro
+
+
+def load_macros(environment: Mapping[str, str], variables: Mapping[str, Any]) -> Macros:
     """The package's macros by name, with these behind `env_var()` and `var()`."""
-    art30 = SimpleNamespace()
-    context = {
-        "art30": art30,
-        "env_var": environment.get,
-        "var": variables.get,
-        "return": _return,
-        "tojson": json.dumps,
-        "fromjson": _from_json,
-        "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
-        "modules": {"re": re},
-    }
-    for code in _compiled():
-        module = jinja2.Template.from_code(_JINJA, code, _JINJA.make_globals(context)).module
-        for name, macro in vars(module).items():
-            if isinstance(macro, jinja2.runtime.Macro):
-                setattr(art30, name, partial(_call, macro))
-    return art30
+    return Macros(environment, variables)
 
 
 @cache
-def _compiled() -> list[CodeType]:
-    return [_JINJA.compile(path.read_text("utf-8")) for path in sorted(PACKAGE.glob("macros/*.sql"))]
+def _sources() -> dict[str, str]:
+    texts = (path.read_text("utf-8") for path in PACKAGE.glob("macros/*.sql"))
+    return {found[1]: found[0] for text in texts for found in _MACRO.finditer(text)}
+
+
+@cache
+def _compiled(name: str) -> CodeType:
+    return _JINJA.compile(_sources()[name])
 
 
 def _call(macro: Callable[..., str], *arguments: object) -> Any:

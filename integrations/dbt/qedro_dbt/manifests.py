@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from qedro_core import UsageError
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros, load_macros
 from qedro_dbt.project import FileError, Project, rendered
 from qedro_dbt.shapes import Manifest, Node, read_artifact
 
@@ -23,7 +22,7 @@ class Parsed:
     project: Project | None
 
     @cached_property
-    def macros(self) -> SimpleNamespace:
+    def macros(self) -> Macros:
         return load_macros({}, self.project.variables if self.project else {})
 
     @cached_property
@@ -35,7 +34,8 @@ class Parsed:
     @cached_property
     def activities(self) -> dict[str, Node]:
         """The models, seeds and snapshots, apart from ephemeral models."""
-        return {key: node for key, node in self.manifest.nodes.items() if self.macros.is_activity(node)}
+        nodes = (item for item in self.manifest.nodes.items() if item[1]["resource_type"] != "test")
+        return {key: node for key, node in nodes if self.macros.is_activity(node)}
 
 
 def read_manifest(location: Path) -> Parsed:

@@ -1,5 +1,6 @@
 """Builds reports from the events that a project would send, so that only the core decides what they mean."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,8 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
-
-import msgspec
 
 import qedro_core
 from qedro_dbt.macros import load_macros
@@ -27,34 +26,56 @@ def config_for(given: str | None, project: Project | None) -> str | Path | None:
 
 def events_of(ids: Iterable[str], nodes: Mapping[str, Any], namespace: str) -> list[dict[str, Any]]:
     """The last event that each of these nodes would send, if it were built now."""
-    job_namespace = os.environ.get("OPENLINEAGE_NAMESPACE", "")
-    art30, now = load_macros({"OPENLINEAGE_NAMESPACE": job_namespace}, {}), _now()
+    art30, now = load_macros({"OPENLINEAGE_NAMESPACE": _job_namespace()}, {}), _now()
     results = [{"unique_id": key, "status": "success", "started": now, "ended": now} for key in ids]
     invocation = {"id": str(uuid4()), "project": "", "namespace": namespace}
     return [last for _, last in art30.event_pairs(results, nodes, invocation)]
 
 
+def bare_event(job: str, facets: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "eventType": "COMPLETE",
+        "eventTime": _now(),
+        "run": {"runId": str(uuid4())},
+        "job": {"namespace": _job_namespace(), "name": job, "facets": facets},
+    }
+
+
 def evidence_of(events: Iterable[Mapping[str, Any]]) -> qedro_core.Evidence:
-    with _file("events.jsonl", msgspec.json.Encoder().encode_lines(events)) as path:
+    with _file("events.jsonl", "\n".join(map(json.dumps, events)).encode()) as path:
         # Starting workers takes longer than reading one event for each model.
         return qedro_core.read(path, reading=qedro_core.Reading(workers=1))
+
+
+def classifications(
+    nodes: Mapping[str, Any], namespace: str, config: str | Path | None
+) -> dict[str, list[Any]]:
+    """The record's labels for each node's table."""
+    art30 = load_macros({}, {})
+    invocation = {"namespace": namespace, "facets": art30.facet_headers(), "exposures": {}}
+    tables = {key: art30.look_up(node, invocation, {})["without_columns"] for key, node in nodes.items()}
+
+    def labels_by_name(read: Iterable[Any]) -> dict[str, Any]:
+        event = bare_event("tables", {}) | {"inputs": list(read)}
+        datasets = qedro_core.ropa(evidence_of([event]), config=config).datasets
+        return {name: found.classification for found in datasets for name in (found.dataset, *found.aliases)}
+
+    # One job that reads them all costs the record far less than a job for each.
+    together = labels_by_name(tables.values()) if tables else {}
+    labels = {}
+    for key, table in tables.items():
+        name = f"{namespace.removesuffix('/')}/{table['name']}"
+        # The record may show a table under another name, such as that of the dataset that it is a part of.
+        found = [together[name]] if name in together else labels_by_name([table]).values()
+        labels[key] = list(dict.fromkeys(label for own in found for label in own))
+    return labels
 
 
 def placeholders(purposes: Iterable[str]) -> set[str]:
     """Those of the purposes that the record takes for no answer, such as "TODO"."""
     texts = sorted(set(purposes))
     events = [
-        {
-            "eventType": "COMPLETE",
-            "eventTime": _now(),
-            "run": {"runId": str(uuid4())},
-            "job": {
-                "namespace": "check",
-                "name": f"job{number}",
-                "facets": {"processing": {"purpose": text.encode(errors="replace").decode()}},
-            },
-        }
-        for number, text in enumerate(texts)
+        bare_event(f"job{number}", {"processing": {"purpose": text}}) for number, text in enumerate(texts)
     ]
     if not events:
         return set()
@@ -63,6 +84,10 @@ def placeholders(purposes: Iterable[str]) -> set[str]:
         record = qedro_core.ropa(evidence_of(events), config=config)
     answered = {activity.name for activity in record.activities if activity.purpose.value}
     return {text for number, text in enumerate(texts) if f"job{number}" not in answered}
+
+
+def _job_namespace() -> str:
+    return os.environ.get("OPENLINEAGE_NAMESPACE") or "dbt"
 
 
 def _now() -> str:

@@ -3,26 +3,46 @@
 from pathlib import Path
 from typing import get_args
 
+import qedro_core
+from qedro_dbt import trial
 from qedro_dbt.manifests import read_manifest
+from qedro_dbt.preview.approvals import approval_changes
 from qedro_dbt.preview.changes import Code, changes_between
+from qedro_dbt.preview.graph import Graph, affected
 from qedro_dbt.preview.naming import named_as_in, namespace_of
 from qedro_dbt.preview.report import Preview
 from qedro_dbt.preview.versions import version_of
-from qedro_dbt.trial import config_for
 
 
-def build_preview(base_location: Path, head_location: Path, config: str | None) -> Preview:
-    base, head = read_manifest(base_location), read_manifest(head_location)
-    namespace, chosen = namespace_of(base if base.project else head), config_for(config, head.project)
-    before = version_of(base, base.nodes, namespace, chosen)
-    after = version_of(head, named_as_in(base, head), namespace, chosen)
-    order = get_args(Code)
+def build_preview(base_location: Path, head_location: Path, config_file: str | None) -> Preview:
+    before, after = read_manifest(base_location), read_manifest(head_location)
+    namespace = namespace_of(before if before.project else after)
+    config = trial.config_for(config_file, after.project)
+    base, head = Graph.of(before, before.nodes), Graph.of(after, named_as_in(before, after))
+    has_reviews, unused_rules = _examine_config(head, namespace, config)
+    keys = affected(base, head)
+    changes = list(changes_between(*(version_of(graph, keys, namespace, config) for graph in (base, head))))
+    if has_reviews and keys:
+        changes += approval_changes(base, head, keys, namespace, config)
     return Preview(
-        changes=sorted(
-            changes_between(before, after), key=lambda found: (order.index(found.code), found.subject)
-        ),
-        nodes=len(head.activities),
+        changes=sorted(changes, key=lambda change: (get_args(Code).index(change.code), change.subject)),
+        nodes=len(after.activities),
         namespace=namespace,
-        approvals_checked=after.entries is not None,
-        unused_rules=sorted(before.unused_rules & after.unused_rules),
+        approvals_checked=has_reviews,
+        unused_rules=unused_rules,
+    )
+
+
+def _examine_config(graph: Graph, namespace: str, config: str | Path | None) -> tuple[bool, list[str]]:
+    """Whether the config has `reviews:`, and its dataset rules that match no table of the project."""
+    keys = [*graph.parsed.activities, *graph.parsed.manifest.sources]
+    tables = [
+        {"namespace": namespace, "name": graph.parsed.macros.table_name(graph.nodes[key])} for key in keys
+    ]
+    record = qedro_core.ropa(
+        trial.evidence_of([trial.bare_event("tables", {}) | {"inputs": tables}]), config=config
+    )
+    unused = (found for found in record.findings if found.code == "rule-unused")
+    return bool(record.scope.reviews), sorted(
+        {found.subject for found in unused if "dataset rule" in found.wording[0]}
     )

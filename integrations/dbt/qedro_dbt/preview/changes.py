@@ -1,7 +1,7 @@
 """Compares two versions of a project."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -51,8 +51,6 @@ def changes_between(base: Version, head: Version) -> Iterator[Change]:
             yield Change("node-removed", key, what, before=_given(old.purpose, old.legal_basis))
     for key in base.exposures.keys() | head.exposures.keys():
         yield from _changed_exposure(key, base.exposures.get(key), head)
-    for key, entry in (head.entries or {}).items():
-        yield from _changed_approval(entry, (base.entries or {}).get(key))
 
 
 def _added_table(key: str, table: Table) -> Change:
@@ -140,29 +138,6 @@ def _changed_exposure(key: str, old: Exposure | None, head: Version) -> Iterator
             what = translatable("The exposure no longer uses {tables}.", tables=_names(removed))
             yield Change("exposure-changed", key, what, before=_texts(removed))
     yield from _new_reads(key, new.reads - (old.reads if old else set()), head)
-
-
-def _changed_approval(entry: Any, old: Any) -> Iterator[Change]:
-    """What already differs from the approval in BASE is not this change's doing."""
-    approval = entry.approval
-    if approval.state == "none":
-        if entry.jobs and not (old and old.jobs):
-            what = translatable("The entry '{entry}' gets its first model, and nobody has approved it.")
-            yield Change("approval-needed", entry.id, what.filled(entry=entry.title))
-        return
-    if new := [change for change in approval.changes if not (old and change in old.approval.changes)]:
-        added, removed = (
-            _texts(f"{change.field}: {change.value}" for change in new if change.change == kind)
-            for kind in ("added", "removed")
-        )
-        what = translatable(
-            "The approval of '{entry}' by {by} on {on} would go stale: {changes}.",
-            entry=entry.title,
-            by=approval.by,
-            on=approval.on,
-            changes=", ".join([*(f"+{text}" for text in added), *(f"-{text}" for text in removed)]),
-        )
-        yield Change("approval-stale", entry.id, what, removed, added)
 
 
 def _replaced(code: Code, key: str, what: Message, before: str | None, after: str | None) -> Change:

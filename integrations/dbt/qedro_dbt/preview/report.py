@@ -60,7 +60,7 @@ class Preview:
                 rules=_some(self.unused_rules),
                 namespace=self.namespace,
             )
-            yield doc.Line(str(translatable("rules that match nothing here")), str(unused), key="unused")
+            yield doc.Line(str(translatable("dataset rules that match no table")), str(unused), key="unused")
 
     def _body(self) -> list[doc.Block]:
         """A change to a folder's config is the same for all its models, and takes one paragraph."""

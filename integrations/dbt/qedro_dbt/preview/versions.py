@@ -1,4 +1,4 @@
-"""What the record would say about one version of a project."""
+"""What the record would say about the nodes of one version of a project."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import qedro_core
 from qedro_dbt import trial
+from qedro_dbt.check import given_halves
 from qedro_dbt.exposures import KEYS, as_text
-from qedro_dbt.manifests import Parsed
+from qedro_dbt.facets import PAIR
+from qedro_dbt.preview.graph import Graph
 
 
 class Value(NamedTuple):
@@ -27,7 +29,7 @@ class Table:
     """A model, seed, snapshot or source. A source has only a classification."""
 
     classification: frozenset[Value]
-    is_source: bool = False
+    is_source: bool
     purpose: str | None = None
     legal_basis: str | None = None
     reads: frozenset[str] = frozenset()
@@ -47,63 +49,44 @@ class Version:
 
     tables: dict[str, Table]
     exposures: dict[str, Exposure]
-    entries: dict[str, Any] | None
-    """The entries of the view by purpose, by id. None if the config has no `reviews:`."""
-    unused_rules: frozenset[str]
 
 
-def version_of(
-    parsed: Parsed, nodes: Mapping[str, Any], namespace: str, config: str | Path | None
-) -> Version:
-    """`nodes` are those of `parsed`, under the names that both versions share."""
-    art30 = parsed.macros
-    events = trial.events_of(parsed.activities, nodes, namespace)
-    evidence = trial.evidence_of(events)
-    record = qedro_core.ropa(evidence, config=config)
-    labels = {name: dataset for dataset in record.datasets for name in (*dataset.aliases, dataset.dataset)}
-    written = {activity.name: activity for activity in record.activities}
-
-    def classification(names: list[str]) -> frozenset[Value]:
-        return frozenset(
-            Value(label.key, label.value, label.column or "")
-            for name in names
-            for label in (labels[name].classification if name in labels else ())
-        )
-
-    def reads(node: Mapping[str, Any]) -> frozenset[str]:
-        return frozenset(parent["unique_id"] for parent in art30.read_nodes(node, nodes))
-
-    tables = {}
-    for event in events:
-        key = event["job"]["name"]
-        activity, sent = written.get(key), event["job"]["facets"].get("processing", {})
-        # The record has a value where the node sends none and a job rule stands in.
-        purpose, basis = (
-            str(sent[half]).strip() if half in sent else getattr(activity, half).value if activity else None
-            for half in ("purpose", "legal_basis")
-        )
-        outputs = [f"{output['namespace']}/{output['name']}" for output in event["outputs"]]
-        tables[key] = Table(
-            classification([*outputs, *(activity.writes if activity else ())]),
-            purpose=purpose,
-            legal_basis=basis,
-            reads=reads(nodes[key]),
-            writes_file=len(outputs) > 1,
-        )
-    for key in {key for table in tables.values() for key in table.reads} & parsed.manifest.sources.keys():
-        tables[key] = Table(classification([f"{namespace}/{art30.table_name(nodes[key])}"]), is_source=True)
-
+def version_of(graph: Graph, keys: set[str], namespace: str, config: str | Path | None) -> Version:
+    art30, manifest = graph.parsed.macros, graph.parsed.manifest
     exposures = {}
-    for key, exposure in parsed.manifest.exposures.items():
-        entry = art30.exposure_entry(exposure)
-        exposures[key] = Exposure({name: as_text(entry.get(name)) for name in KEYS}, reads(exposure))
+    for key in keys & manifest.exposures.keys():
+        entry = art30.exposure_entry(graph.nodes[key])
+        exposures[key] = Exposure({name: as_text(entry.get(name)) for name in KEYS}, graph.reads(key))
+    # A source that nothing reads is in no record.
+    sources = {key for key in keys & manifest.sources.keys() if len(graph.with_readers([key])) > 1}
+    built = {key: graph.nodes[key] for key in keys & graph.parsed.activities.keys()}
+    labels = trial.classifications(built | {key: graph.nodes[key] for key in sources}, namespace, config)
+    values = {
+        key: frozenset(Value(label.key, label.value, label.column or "") for label in own)
+        for key, own in labels.items()
+    }
+    tables = {key: Table(values[key], is_source=True) for key in sources}
+    for key, pair in _pairs(built, config).items():
+        tables[key] = Table(
+            values[key],
+            is_source=False,
+            purpose=pair.get("purpose"),
+            legal_basis=pair.get("legal_basis"),
+            reads=graph.reads(key),
+            writes_file=built[key]["config"].get("materialized") == "external",
+        )
+    return Version(tables, exposures)
 
-    entries = None
-    if record.scope.reviews:
-        entries = {
-            entry.id: entry for entry in qedro_core.ropa(evidence, config=config, view="purposes").purposes
-        }
-    unused = (
-        found for found in record.findings if (found.code, found.subject_kind) == ("rule-unused", "rule")
-    )
-    return Version(tables, exposures, entries, frozenset(found.subject for found in unused))
+
+def _pairs(nodes: Mapping[str, Any], config: str | Path | None) -> dict[str, dict[str, str]]:
+    """The purpose and the legal basis that each node would send, or else that a job rule gives it."""
+    pairs = {
+        key: {half: str(text).strip() for half, text in given_halves(node).items()}
+        for key, node in nodes.items()
+    }
+    lacking = [trial.bare_event(key, {}) for key, pair in pairs.items() if len(pair) < len(PAIR)]
+    for activity in qedro_core.ropa(trial.evidence_of(lacking), config=config).activities if lacking else ():
+        if activity.name in pairs:
+            mapped = {half: text for half in PAIR if (text := getattr(activity, half).value)}
+            pairs[activity.name] = mapped | pairs[activity.name]
+    return pairs
