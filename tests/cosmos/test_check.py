@@ -65,7 +65,7 @@ def test_a_model_with_no_pair_is_listed_unless_its_dag_has_one_and_a_faulty_pair
     parse(project)
     status, (*problems, _) = check(project)
     placeholder = "model.acme.invoices: the purpose 'tbd' is a placeholder"
-    assert sum(placeholder in problem for problem in problems) == 4
+    assert sum(placeholder in problem for problem in problems) == 3
     assert [problem for problem in problems if placeholder not in problem] == [
         "declared_dag.payments.seed: seed.acme.payments: no legal_basis",
         f"one_build_task.build: {NEWSLETTER}: no declaration",

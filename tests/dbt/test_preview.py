@@ -38,9 +38,9 @@ FILES = {
     "models/old.sql": "select 1 as id",
 }
 MANY_CHANGES = {
-    "models/schema.yml": SCHEMA.replace("P10Y", "P7Y").replace(
-        """["ref('audience')"]""", """["ref('audience')"], config: {meta: {recipient: Mail Inc.}}"""
-    )
+    "models/schema.yml": SCHEMA.replace("P10Y", "P7Y")
+    .replace("customer", "[customer, employee]")
+    .replace("""["ref('audience')"]""", """["ref('audience')"], config: {meta: {recipient: Mail Inc.}}""")
     + """  - {name: board, type: dashboard, owner: {name: Sales}, depends_on: ["ref('old2')"],
              config: {meta: {residency: us}}}""",
     "models/pasted.sql": "{{ config(materialized='ephemeral') }} select * from {{ source('crm', 'visits') }}",
@@ -96,14 +96,15 @@ def test_models_readers_classifications_and_exposures(versions):
     assert changes(versions / "base", versions / "many") == [
         ("classification-changed", "model.shop.invoices", [], ["retention: P7Y"]),
         ("classification-changed", "model.shop.invoices", ["retention: P10Y"], []),
+        ("classification-changed", "source.shop.crm.people", [], ["subject_type: employee"]),
+        # The rule for production's schema applies, although this version was parsed for another.
+        ("node-added", "model.shop.old2", [], ["billing", "contract", "residency: eu"]),
+        ("exposure-added", "exposure.shop.board", [], ["us"]),
+        ("exposure-changed", "exposure.shop.mailer", [], ["Mail Inc."]),
         ("new-reader", "exposure.shop.board", [], ["model.shop.old2"]),
         # The tag has its meaning from the config. The rates hold no personal data.
         ("new-reader", "model.shop.invoices", [], ["source.shop.crm.visits"]),
         ("new-reader", "model.shop.old2", [], ["model.shop.audience"]),
-        ("exposure-added", "exposure.shop.board", [], ["us"]),
-        ("exposure-changed", "exposure.shop.mailer", [], ["Mail Inc."]),
-        # The rule for production's schema applies, although this version was parsed for another.
-        ("node-added", "model.shop.old2", [], ["billing", "contract", "residency: eu"]),
         ("node-removed", "model.shop.old", ["billing", "contract"], []),
     ]
     text = in_process("diff", versions / "base", versions / "many").stdout

@@ -14,12 +14,12 @@ Code = Literal[
     "purpose-changed",
     "legal-basis-changed",
     "classification-changed",
-    "new-reader",
-    "new-file",
+    "node-added",
     "exposure-added",
     "exposure-changed",
+    "new-reader",
+    "new-file",
     "exposure-removed",
-    "node-added",
     "node-removed",
 ]
 """In the order in which they are shown."""

@@ -18,13 +18,13 @@
 
 {#- The nodes whose tables a node reads, looking through what has no table: ephemeral models and metrics. -#}
 {% macro read_nodes(node, nodes) %}
-  {% set queue = node['depends_on']['nodes'] | default([], true) | unique | list %}
+  {% set queue = (node['depends_on'] or {})['nodes'] | default([], true) | unique | list %}
   {% set found = [] %}
   {% for id in queue if id in nodes %}
     {% set parent = nodes[id] %}
     {% if parent['resource_type'] in ['metric', 'semantic_model', 'saved_query']
       or parent['config']['materialized'] == 'ephemeral' %}
-      {% do queue.extend(parent['depends_on']['nodes'] | unique | reject('in', queue) | list) %}
+      {% do queue.extend((parent['depends_on'] or {})['nodes'] | unique | reject('in', queue) | list) %}
     {% else %}
       {% do found.append(parent) %}
     {% endif %}
