@@ -1,10 +1,12 @@
 """`qedro airflow check`, and what parsing a DAG says about a mistake."""
 
+import json
 import subprocess
 import textwrap
 
 import pytest
 
+import qedro_core
 from tests.airflow.support import airflow_environment
 from tests.support.machine import ROOT, SCRIPTS
 
@@ -128,3 +130,16 @@ def test_nothing_to_check_is_no_pass(tmp_path, folder, words):
     done = check(tmp_path, folder)
     assert done.returncode == 2
     assert words in done.stderr
+
+
+def test_the_record_says_how_a_task_declares(tmp_path):
+    facets = {"jobType": {"integration": "AIRFLOW", "jobType": "TASK", "processingType": "BATCH"}}
+    event = {
+        "eventType": "COMPLETE",
+        "eventTime": "2026-07-01T00:00:00Z",
+        "run": {"runId": "0192f0c1-7a55-7000-8000-000000000001"},
+        "job": {"namespace": "airflow", "name": "crm.export", "facets": facets},
+    }
+    (tmp_path / "event.json").write_text(json.dumps(event))
+    (finding,) = (found for found in qedro_core.ropa(tmp_path).findings if found.code == "not-declared")
+    assert "declare(task, purpose=..., legal_basis=...)" in finding.message

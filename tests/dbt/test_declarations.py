@@ -157,3 +157,10 @@ def test_check_says_what_is_missing(tmp_path):
     (tmp_path / "dbt_project.yml").write_text("name: shop")
     done = qedro("dbt", "check", tmp_path)
     assert (done.returncode, "run `dbt parse` first" in done.stderr) == (2, True)
+
+
+def test_the_record_says_how_a_dbt_node_declares(odd):
+    (finding,) = (
+        found for found in record(odd.project.folder)["findings"] if "shop.bare" in found["subject"]
+    )
+    assert "to the node's 'meta:'" in finding["message"]

@@ -219,3 +219,16 @@ def test_the_exposures_facet_is_valid(built):
 
 def test_the_standard_facets_are_valid(built):
     assert [error for event in events(built.folder) for error in spec_errors(flattened(event))] == []
+
+
+def test_the_record_gives_an_exposure_s_recipient_only_to_its_model_and_asks_about_the_other(
+    source, tmp_path
+):
+    (tmp_path / "qedro.yaml").write_text("tags: {contains_pii: personal}")
+    found = qedro_core.ropa(str(source), config=tmp_path / "qedro.yaml")
+    stated = {activity.name: activity for activity in found.activities if activity.recipients.values}
+    assert list(stated) == ["model.shop.contacts"]
+    assert stated["model.shop.contacts"].recipients.values == ("CRM Inc.",)
+    assert "standard contractual clauses" in stated["model.shop.contacts"].transfers.values[0]
+    asked = [finding.subject for finding in found.findings if finding.subject_kind == "exposure"]
+    assert asked == ["board (residency: us)"]

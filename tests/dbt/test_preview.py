@@ -28,7 +28,8 @@ exposures:
   - {{name: mailer, type: application, owner: {{name: Sales}}, depends_on: ["ref('audience')"]}}
 """
 FILES = {
-    "dbt_project.yml": "{name: shop, profile: shop, "
+    "dbt_project.yml": "{name: shop, profile: shop, on-run-start: 'create schema if not exists analytics_raw; "
+    "create table analytics_raw.people as select 1 as id', "
     "models: {shop: {+meta: {processing: {purpose: billing, legal_basis: contract}}}}}",
     "qedro.yaml": "{controller: Shop GmbH, tags: {medical: {special_category: health}}, "
     "datasets: {'duckdb://shop.duckdb/shop.analytics.*': {residency: eu}}}",
@@ -56,14 +57,12 @@ def versions(dbt_server, tmp_path_factory):
     """The project as it is in production, and three later versions that were parsed for CI."""
     folder = tmp_path_factory.mktemp("versions")
     base = Project.of(dbt_server, folder / "base", FILES)
-    base.dbt("parse")
+    base.dbt("run")
     profiling = SCHEMA.replace(NEWSLETTER, "{purpose: profiling, legal_basis: legitimate-interest}")
-    for name, files in (
-        ("same", {}),
-        ("profiling", {"models/schema.yml": profiling}),
-        ("many", MANY_CHANGES),
-    ):
-        base.copy(folder / name).connect(ELSEWHERE).write(files).dbt("parse")
+    same = base.copy(folder / "same").connect(ELSEWHERE)
+    same.dbt("parse")
+    for name, files in (("profiling", {"models/schema.yml": profiling}), ("many", MANY_CHANGES)):
+        same.copy(folder / name).write(files).dbt("parse")
     return folder
 
 
@@ -118,17 +117,10 @@ def test_a_rule_that_matches_nothing_is_named(versions, monkeypatch):
     assert "duckdb://shop.duckdb/shop.analytics.* (the tables are named as in BASE" in text
 
 
-def test_only_approvals_that_this_change_makes_stale_are_named(versions, dbt_server, tmp_path):
-    project = Project(dbt_server, versions / "base").copy(tmp_path)
-    hook = "create schema if not exists analytics_raw; create table analytics_raw.people as select 1 as id"
-    project.write(
-        {
-            "qedro.yaml": FILES["qedro.yaml"].replace("{", "{reviews: reviews, ", 1),
-            "dbt_project.yml": FILES["dbt_project.yml"].replace("{", f"{{on-run-start: '{hook}', ", 1),
-        }
-    ).dbt("run")
+def test_only_approvals_that_this_change_makes_stale_are_named(versions, tmp_path):
+    (tmp_path / "qedro.yaml").write_text(FILES["qedro.yaml"].replace("{", "{reviews: reviews, ", 1))
     (tmp_path / "reviews").mkdir()
-    approved = qedro("approve", ".", "--all", "--by", "Data Protection", cwd=tmp_path)
+    approved = qedro("approve", versions / "base", "--all", "--by", "Data Protection", cwd=tmp_path)
     assert approved.returncode == 0, approved.stderr
 
     def approvals(base, head):
@@ -136,9 +128,9 @@ def test_only_approvals_that_this_change_makes_stale_are_named(versions, dbt_ser
         return {subject: (code, after) for code, subject, _, after in found if code.startswith("approval")}
 
     stale = approvals("base", "many")
-    assert "special_category: health" in stale["purpose:billing"][1]
-    assert stale["purpose:newsletter"] == ("approval-stale", ["recipients: Mail Inc."])
-    assert approvals("base", "profiling") == {"purpose:profiling": ("approval-needed", [])}
+    assert "special_category: health" in stale["billing"][1]
+    assert stale["newsletter"] == ("approval-stale", ["recipients: Mail Inc."])
+    assert approvals("base", "profiling") == {"profiling": ("approval-needed", [])}
     assert approvals("base", "same") == approvals("many", "many") == {}
 
 
