@@ -89,6 +89,15 @@ def test_a_tag_on_an_ephemeral_model_is_a_warning_once_the_config_gives_it_a_mea
     assert lines.count("ephemeral") == 2
 
 
+def test_a_broken_config_stops_the_check_only_if_it_was_named(parsed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "qedro.yaml").write_text("no_such_key: 1")
+    with pytest.warns(UserWarning, match="the config is left out"):
+        assert in_process("check", parsed.folder).stdout.endswith("14 problems, 2 warnings\n")
+    with pytest.raises(UsageError, match="no_such_key"):
+        in_process("check", parsed.folder, "--config", "qedro.yaml")
+
+
 def test_a_baseline_passes_old_gaps_and_progress_but_no_new_gap(parsed, tmp_path):
     baseline, path = tmp_path / "baseline.json", tmp_path / "manifest.json"
     assert in_process("check", parsed.folder, "--out", baseline).exit_code == 3

@@ -28,7 +28,8 @@ exposures:
   - {{name: mailer, type: application, owner: {{name: Sales}}, depends_on: ["ref('audience')"]}}
 """
 FILES = {
-    "dbt_project.yml": "{name: shop, profile: shop, on-run-start: 'create schema if not exists analytics_raw; "
+    "dbt_project.yml": "{name: shop, profile: shop, "
+    "on-run-start: 'create schema if not exists analytics_raw; "
     "create table analytics_raw.people as select 1 as id', "
     "models: {shop: {+meta: {processing: {purpose: billing, legal_basis: contract}}}}}",
     "qedro.yaml": "{controller: Shop GmbH, tags: {medical: {special_category: health}}, "
@@ -129,7 +130,7 @@ def test_only_approvals_that_this_change_makes_stale_are_named(versions, tmp_pat
 
     stale = approvals("base", "many")
     assert "special_category: health" in stale["billing"][1]
-    assert stale["newsletter"] == ("approval-stale", ["recipients: Mail Inc."])
+    assert stale["newsletter"] == ("approval-stale", ["recipients: Mail Inc.", "subject_type: employee"])
     assert approvals("base", "profiling") == {"profiling": ("approval-needed", [])}
     assert approvals("base", "same") == approvals("many", "many") == {}
 

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
+from warnings import warn
 
+from qedro_core import QedroError
 from qedro_dbt import trial
 from qedro_dbt.exposures import misread_keys
 from qedro_dbt.macros import Macros, load_macros
@@ -130,7 +132,15 @@ def _lost_classifications(parsed: Parsed, config: str | None) -> Iterator[tuple[
                 waiting += ephemeral[parent].get("depends_on", {}).get("nodes", ())
     # The record is asked, as the vocabulary and the config's `tags:` decide what classifies.
     involved = {key: parsed.nodes[key] for key in set(ephemeral).union(*users.values())}
-    labels = trial.classifications(involved, "check", trial.config_for(config, parsed.project))
+    try:
+        labels = trial.classifications(involved, "check", trial.config_for(config, parsed.project))
+    except QedroError as error:
+        if config is not None:
+            raise
+        # A config that nobody asked for serves only these warnings, and must not stop the check.
+        warn(f"the config is left out of the check: {error}", stacklevel=1)
+        with trial.empty_config() as empty:
+            labels = trial.classifications(involved, "check", empty)
     values = {
         key: {(label.key, label.value, label.column or "") for label in own if _is_from_a_tag(label)}
         for key, own in labels.items()

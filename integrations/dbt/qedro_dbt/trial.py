@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +22,10 @@ def config_for(given: str | None, project: Project | None) -> str | Path | None:
     if given is not None or not project or any(map(os.path.exists, _CONFIG_NAMES)):
         return given
     return next((path for name in _CONFIG_NAMES if (path := project.folder / name).is_file()), None)
+
+
+def empty_config() -> AbstractContextManager[Path]:
+    return _file("qedro.json", b"{}")
 
 
 def events_of(ids: Iterable[str], nodes: Mapping[str, Any], namespace: str) -> list[dict[str, Any]]:
@@ -80,7 +84,7 @@ def placeholders(purposes: Iterable[str]) -> set[str]:
     if not events:
         return set()
     # A config in the working directory could give the jobs a purpose.
-    with _file("qedro.json", b"{}") as config:
+    with empty_config() as config:
         record = qedro_core.ropa(evidence_of(events), config=config)
     answered = {activity.name for activity in record.activities if activity.purpose.value}
     return {text for number, text in enumerate(texts) if f"job{number}" not in answered}
