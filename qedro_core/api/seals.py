@@ -127,5 +127,5 @@ def verify(path: StrPath, *, signers: StrPath | None = None, lang: str | None = 
     language = checked_language(lang)
     result = verification_of(Path(path), None if signers is None else Path(signers))
     vars(result)["_language"] = language
-    protect(result, [path, *filter(None, [signers])])
+    protect(result, [path, signers] if signers else [path])
     return result

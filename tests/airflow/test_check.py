@@ -1,10 +1,12 @@
 """`qedro airflow check`, and what parsing a DAG says about a mistake."""
 
+import json
 import subprocess
 import textwrap
 
 import pytest
 
+import qedro_core
 from tests.airflow.support import airflow_environment
 from tests.support.machine import ROOT, SCRIPTS
 
@@ -74,7 +76,7 @@ def test_the_examples_pass_and_no_airflow_home_is_left(tmp_path):
 def test_undeclared_and_doubtful_tasks_are_listed(tmp_path):
     write_dags(tmp_path, care=LISTED)
     done = check(tmp_path, "dags", "--ignore", "*.wait_for_*", "--allow-basis", "employment")
-    *lines, total = done.stdout.splitlines()
+    *lines, total = (line for line in done.stdout.splitlines() if not line.startswith("  "))
     expected = [
         ("bare", "no declaration"),
         ("half", "a purpose is declared, but no legal basis"),
@@ -94,6 +96,24 @@ def test_undeclared_and_doubtful_tasks_are_listed(tmp_path):
     assert done.returncode == 3
 
 
+def test_problems_are_grouped_by_dag_and_a_baseline_passes_old_gaps_and_progress(tmp_path):
+    many = "for number in range(12): PythonOperator(task_id=f't{number:02}', **call)\n"
+    later = "declare(PythonOperator(task_id='a', **call), purpose='TODO', legal_basis='contract')"
+    write_dags(tmp_path, many=many, later=later)
+    done = check(tmp_path, "dags", "--out", "baseline.json")
+    assert done.stdout.splitlines() == [
+        "dags/later.py: later.a: the purpose 'TODO' is a placeholder, which the record takes for no purpose",
+        "dags/many.py: many (t00, t01, t02 and 9 more): no declaration",
+        '  in dags/many.py, for all of many, add  declare(dag, purpose="TODO", legal_basis="TODO")',
+        "0 of 13 tasks declared",
+    ]
+    assert done.returncode == 3
+    with (tmp_path / "dags/many.py").open("a") as file:
+        file.write("    declare(dag.get_task('t00'), purpose='care')\n")
+    done = check(tmp_path, "dags", "--baseline", "baseline.json")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "13 more are in the baseline baseline.json")
+
+
 def test_what_cannot_be_sent_stops_the_parse_with_file_line_and_cause(tmp_path):
     write_dags(tmp_path, **{name: body for name, (body, _) in REFUSED.items()})
     done = check(tmp_path, "dags")
@@ -110,3 +130,16 @@ def test_nothing_to_check_is_no_pass(tmp_path, folder, words):
     done = check(tmp_path, folder)
     assert done.returncode == 2
     assert words in done.stderr
+
+
+def test_the_record_says_how_a_task_declares(tmp_path):
+    facets = {"jobType": {"integration": "AIRFLOW", "jobType": "TASK", "processingType": "BATCH"}}
+    event = {
+        "eventType": "COMPLETE",
+        "eventTime": "2026-07-01T00:00:00Z",
+        "run": {"runId": "0192f0c1-7a55-7000-8000-000000000001"},
+        "job": {"namespace": "airflow", "name": "crm.export", "facets": facets},
+    }
+    (tmp_path / "event.json").write_text(json.dumps(event))
+    (finding,) = (found for found in qedro_core.ropa(tmp_path).findings if found.code == "not-declared")
+    assert "declare(task, purpose=..., legal_basis=...)" in finding.message

@@ -108,7 +108,7 @@ def faults_of(bag: Files) -> Iterator[Message]:
         for manifest in (MANIFEST, TAG_MANIFEST)
         for digest, name in re.findall(r"(?m)^(\w+)  (.+)$", bag.get(manifest, b"").decode(errors="replace"))
     }
-    faults = []
+    faults = [] if TAG_MANIFEST in bag else [translatable("{file} is missing.", file=TAG_MANIFEST)]
     for name in sorted({*listed, *bag, *expected} - {TAG_MANIFEST, SIGNATURE}):
         if name not in bag:
             faults.append(translatable("{file} is missing.", file=name))

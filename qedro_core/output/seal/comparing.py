@@ -93,7 +93,7 @@ def _text_of(pdf: bytes) -> bytes:
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        lines = []
+        lines: list[str] = []
         for page in pypdf.PdfReader(io.BytesIO(pdf), strict=True).pages:
             notes = [note for note in page.annotations or () if note.get_object().get("/Subtype") != "/Link"]
             lines += (page.extract_text(), f"[{len(page.images.keys())} pictures, {len(notes)} notes]")

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import partial
 
 import msgspec
 import pypdf
@@ -44,7 +45,8 @@ def made(tmp_path_factory):
         (folder / "terms.yaml").write_text("extends: gdpr\nterms: {}")
         (folder / "lf.json").write_text('{"TableList": []}')
         company.states(
-            rest=f"register: {folder}/Verzeichnis ä.csv\nvocabulary: ../{folder.name}/terms.yaml\nlanguage: en\n"
+            rest=f"register: {folder}/Verzeichnis ä.csv\n"
+            f"vocabulary: ../{folder.name}/terms.yaml\nlanguage: en\n"
             "catalogs: {type: lakeformation, path: lf.json}\n# https://user:PRIVATE@marquez.example\n"
         )
         company.ask().answer("invoicing", "receives", "the bank").confirm("invoicing").save()
@@ -134,12 +136,12 @@ def test_it_holds_every_document_and_no_secret(made):
 
 @pytest.mark.parametrize("seal", ["plain.zip", "signed.zip"])
 def test_changing_or_removing_any_one_file_fails_and_names_it(made, tmp_path, seal):
+    def change(files, name, remove):
+        files.pop(name) if remove else files.update({name: files[name] + b"\n"})
+
     for name in bag.unzipped(made / seal):
-        for change in (
-            lambda files: files.update({name: files[name] + b"\n"}),
-            lambda files: files.pop(name),
-        ):
-            result = qedro.verify(repacked(made, tmp_path, seal, change))
+        for remove in (False, True):
+            result = qedro.verify(repacked(made, tmp_path, seal, partial(change, name=name, remove=remove)))
             assert not result.verified, name
             assert name in " ".join(result.problems)
 
@@ -266,7 +268,7 @@ def test_diff_takes_seals_and_believes_no_altered_record(made, tmp_path, monkeyp
     altered = qedro.diff("signed.zip", repacked(made, tmp_path, "plain.zip", OTHER_BASIS, mend=True))
     assert altered.findings
     assert "does not follow from the events" in as_text(altered)
-    with pytest.raises(qedro.UsageError, match="record.json was changed"):
+    with pytest.raises(qedro.UsageError, match=r"record\.json was changed"):
         qedro.diff("signed.zip", repacked(made, tmp_path, "plain.zip", OTHER_BASIS))
 
 

@@ -1,7 +1,27 @@
-{#- A START and a last event, as {time, json}, for each node that ran. Only the last has the
-    datasets: logging costs by the byte, and smaller events let the logs reach back further. -#}
+{#- Each event of the nodes that ran, as {time, json}. -#}
 {% macro run_events(results, nodes, invocation) %}
-  {% set invocation = dict(invocation, facets=art30.facet_headers(), code=art30.checked_out_code()) %}
+  {% set events = [] %}
+  {% for pair in art30.event_pairs(results, nodes, invocation) %}
+    {% for event in pair %}
+      {#- With no ' the text is safe in SQL. With no *, any in a log is a secret that dbt blanked. -#}
+      {% set json = tojson(event) | replace("'", '\\u0027') | replace('*', '\\u002a') %}
+      {% do events.append({'time': event['eventTime'], 'json': json}) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(events) %}
+{% endmacro %}
+
+
+{#- A START and a last event for each node that ran. Only the last has the datasets: logging costs by
+    the byte, and smaller events let the logs reach back further. -#}
+{% macro event_pairs(results, nodes, invocation) %}
+  {% set invocation = dict(
+    invocation,
+    facets=art30.facet_headers(),
+    code=art30.checked_out_code(),
+    exposures=art30.exposures_by_node(nodes),
+    group_owners=art30.group_owners(nodes),
+  ) %}
   {% set shared = {'dbt_run': dict(
     invocation['facets']['dbt_run'], invocation_id=invocation['id'], project_name=invocation['project']
   )} %}
@@ -15,7 +35,7 @@
     'schemaURL': 'https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent',
   } %}
   {% set job_namespace = env_var('OPENLINEAGE_NAMESPACE', '') or 'dbt' %}
-  {% set events, known = [], {} %}
+  {% set pairs, known = [], {} %}
   {% for result in results if result['status'] not in ['skipped', 'no-op', 'reused'] %}
     {% set node = nodes[result['unique_id']] %}
     {% if node and (node['resource_type'] == 'test' or art30.is_activity(node)) %}
@@ -37,14 +57,10 @@
         inputs=details['inputs'],
         outputs=details['outputs'],
       ) %}
-      {% for event in [start, end] %}
-        {#- With no ' the text is safe in SQL. With no *, any in a log is a secret that dbt blanked. -#}
-        {% set json = tojson(event) | replace("'", '\\u0027') | replace('*', '\\u002a') %}
-        {% do events.append({'time': event['eventTime'], 'json': json}) %}
-      {% endfor %}
+      {% do pairs.append((start, end)) %}
     {% endif %}
   {% endfor %}
-  {% do return(events) %}
+  {% do return(pairs) %}
 {% endmacro %}
 
 
@@ -60,6 +76,19 @@
     'inputs': art30.inputs_of(node, nodes, invocation, known) | map('last') | list,
     'outputs': [art30.overwritten(output, invocation) if replaced else output],
   } %}
+  {% if node['config']['materialized'] == 'external' %}
+    {% do details['outputs'].append(
+      art30.external_file(node, own['dataset'], result['status'] == 'success', invocation)
+    ) %}
+  {% endif %}
+  {% set group = node['config']['group'] %}
+  {% if own['meta']['owner'] or group %}
+    {% set owners = art30.meta_owners(own['meta']['owner']) %}
+    {% if group and not owners %}
+      {% set owners = [{'name': invocation['group_owners'].get(group, group), 'type': 'DBT_GROUP'}] %}
+    {% endif %}
+    {% do details['job_facets'].update({'ownership': dict(headers['ownership'], owners=owners)} if owners else {}) %}
+  {% endif %}
   {% set pair = art30.written_pair(own['meta']) %}
   {% set halves = art30.given_halves(pair) %}
   {% if halves %}
