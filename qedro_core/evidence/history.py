@@ -234,6 +234,11 @@ def latest_run(series: Iterable[Series]) -> Run:
     return max(runs, key=lambda run: (run.started, run.order))
 
 
+def runs_at(series: Series, times: "array[int]", time: int) -> Iterator[Run]:
+    """All of them, because which row comes first depends on the order of the files."""
+    return (Run(series, row) for row in _rows_at(times, time))
+
+
 def _rows_at(times: "array[int]", time: int) -> list[int]:
     return [times.index(time)] if times.count(time) == 1 else [i for i, t in enumerate(times) if t == time]
 

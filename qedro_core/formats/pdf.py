@@ -1,13 +1,17 @@
 """PDF, set by Typst. The document reaches the template as data, so users' text is never markup."""
 
 import json
+import warnings
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from qedro_core.errors import QedroError, missing_extra
 from qedro_core.formats.base import Format, Style
 from qedro_core.formats.parts.cells import LEGEND, cards, grid_columns, lines, remarks, words
+from qedro_core.formats.parts.fonts import as_codes, without_a_font
 from qedro_core.formats.parts.svg import draw
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable
@@ -19,6 +23,8 @@ _LANDSCAPE_FROM = 6
 _LINE_LENGTH, _LINES_ON_A_PAGE = 50, 32
 # Typst slows down on one very long table, so it gets several.
 _ROWS_IN_A_TABLE = 500
+_MOST_ROWS, _MOST_ITEMS = 1500, 60
+_MOST_CARDS_WITHOUT_CONTENTS = 20
 
 Text = str | list[list[str]]
 """Plain text, or runs of text that each have a look."""
@@ -30,7 +36,13 @@ def render(document: doc.Document, style: Style) -> bytes:
     except ImportError:
         raise missing_extra("pdf", "PDF output") from None
     verdict = document.verdict
-    blocks = [block for block in map(_block, document.blocks) if block]
+    # What is signed for an authority is never shortened.
+    shortens = not document.footer
+    blocks = [
+        _block(_shortened(block) if shortens and isinstance(block, doc.Table) else block)
+        for block in document.blocks
+        if not isinstance(block, doc.Diagram) or block.nodes
+    ]
     data = {
         "title": printable(document.title),
         "head": _lines([*document.head, *_window(document.scope)]),
@@ -49,6 +61,9 @@ def render(document: doc.Document, style: Style) -> bytes:
             "blanks": [say("Name"), say("Role"), say("Place and date"), say("Signature")],
         },
         "signed": document.to_be_signed,
+        "has_contents": document.to_be_signed
+        or sum(len(block.get("cards", ())) for block in blocks) > _MOST_CARDS_WITHOUT_CONTENTS,
+        "missing_fonts": "",
         "blocks": [block for block in blocks if not block.get("annex")],
         "annexes": [block for block in blocks if block.get("annex")],
         "scope": {
@@ -58,10 +73,50 @@ def render(document: doc.Document, style: Style) -> bytes:
         },
     }
     try:
-        pdf: bytes = typst.compile(_TEMPLATE.read_bytes(), sys_inputs={"data": json.dumps(data)})
+        pdf: bytes = typst.compile(
+            _TEMPLATE.read_bytes(), sys_inputs={"data": _with_letters_that_print(data)}
+        )
     except RuntimeError as error:
         raise QedroError(f"cannot make the PDF: {error}") from None
     return pdf
+
+
+def _with_letters_that_print(data: dict[str, Any]) -> str:
+    text = json.dumps(data, ensure_ascii=False)
+    if not (missing := without_a_font(text)):
+        return text
+    note = say(
+        "This machine has no font for {count} of the characters in this document. "
+        "Each is shown by its Unicode number.",
+        count=len(missing),
+    )
+    warnings.warn(
+        f"{note} Install a font such as Noto Sans for that script, and make the PDF again.", stacklevel=2
+    )
+    return as_codes(json.dumps(data | {"missing_fonts": note}, ensure_ascii=False), missing)
+
+
+def _shortened(table: doc.Table) -> doc.Table:
+    """Nobody reads a thousand pages of names, and setting them takes gigabytes."""
+
+    def short(cell: doc.Cell) -> doc.Cell:
+        if not (isinstance(cell, doc.Items) and len(cell.items) > _MOST_ITEMS):
+            return cell
+        more = say(
+            "and {count} more, which the JSON and the workbook list", count=len(cell.items) - _MOST_ITEMS
+        )
+        return replace(cell, items=[*cell.items[:_MOST_ITEMS], doc.Absent(more)])
+
+    kept = table.rows[:_MOST_ROWS] if table.layout == "grid" else table.rows
+    intro = table.intro
+    if len(kept) < len(table.rows):
+        left_out = say(
+            "This shows the first {shown} of {total} rows. The JSON and the workbook have them all.",
+            shown=len(kept),
+            total=len(table.rows),
+        )
+        intro = f"{intro} {left_out}".strip()
+    return replace(table, rows=[replace(row, cells=list(map(short, row.cells))) for row in kept], intro=intro)
 
 
 def _window(scope: doc.Scope) -> list[doc.Line]:
@@ -99,7 +154,7 @@ def _lines(facts: Any) -> list[tuple[str, Text]]:
     return [(capitalised(printable(label)), _text(cell)) for label, cell in facts]
 
 
-def _block(block: doc.Block) -> dict[str, Any] | None:
+def _block(block: doc.Block) -> dict[str, Any]:
     if isinstance(block, doc.Verbatim):
         return {"kind": "verbatim", "text": "\n".join(map(printable, block.text.split("\n")))}
     if isinstance(block, doc.Paragraph):
@@ -108,16 +163,21 @@ def _block(block: doc.Block) -> dict[str, Any] | None:
     if isinstance(block, doc.Facts):
         return {"kind": "facts", "title": title, "lines": _lines(block.lines)}
     if isinstance(block, doc.Diagram):
-        svg = draw(block).replace(
+        drawing = draw(block)
+        if max(drawing.width, drawing.height) > _WIDEST_PICTURE:
+            marked = [f"! {node.label}: {node.note}" for node in block.nodes if node.warning]
+            said = [say("This picture is too large for a page. The HTML page has it."), *marked]
+            return {"kind": "lines", "title": title, "lines": list(map(printable, said))}
+        svg = drawing.svg.replace(
             "<svg ", '<svg xmlns="http://www.w3.org/2000/svg" font-family="Libertinus Serif" ', 1
         )
-        size = [int(svg.partition(f' {key}="')[2].partition('"')[0]) for key in ("width", "height")]
-        legible = block.nodes and max(size) <= _WIDEST_PICTURE
-        return (
-            {"kind": "picture", "title": title, "svg": svg, "width": size[0], "caption": block.caption}
-            if legible
-            else None
-        )
+        return {
+            "kind": "picture",
+            "title": title,
+            "svg": svg,
+            "width": drawing.width,
+            "caption": block.caption,
+        }
     table = {
         "title": say("Annex: {title}", title=title) if block.annex else title,
         "intro": printable(block.intro if block.rows else block.empty),
@@ -134,6 +194,7 @@ def _cards(table: doc.Table) -> dict[str, Any]:
             {
                 "heading": words(card.heading),
                 "aside": ", ".join(map(words, card.asides)),
+                "problem": printable(card.row.placing.problem),
                 "depth": min(card.row.depth, 6),
                 "long": sum(1 + len(line) // _LINE_LENGTH for _, cell in card.lines for line in lines(cell))
                 > _LINES_ON_A_PAGE,

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple, Self
 from msgspec import Struct, field
 
 from qedro_core.model.origins import Origin
+from qedro_core.model.placing import NOWHERE, Placing
 from qedro_core.wording import say
 
 
@@ -54,6 +55,8 @@ class Line(_LabelAndCell):
     """A labelled value. It unpacks as `label, cell`. Without a `key`, the label is its key."""
 
     key = ""
+    names: Sequence[str] = ()
+    """The whole list, where the cell gives only a count and the first few."""
 
     def __new__(cls, label: str, cell: Cell, *, key: str = "") -> Self:
         line = super().__new__(cls, label, cell)
@@ -89,6 +92,8 @@ class Column(_Keyed, frozen=True):
     """Few rows fill it, so a printed grid may join it with others like it."""
     filters: bool = False
     """Its values are worth filtering by."""
+    page_only: bool = False
+    """It helps to get around a page, and other formats leave it out."""
 
 
 class Node(NamedTuple):
@@ -111,6 +116,7 @@ class Row(Struct, frozen=True):
     cells: Sequence[Cell]
     depth: int = 0
     diagram: Diagram | None = None
+    placing: Placing = NOWHERE
 
 
 class Table(Struct, frozen=True):
@@ -133,6 +139,8 @@ class Table(Struct, frozen=True):
     annex: bool = False
     as_grid: "Table | None" = None
     """The same facts for a spreadsheet, where a card holds what should be several rows."""
+    page_only: bool = False
+    """It helps to get around a page, and other formats leave it out."""
 
 
 Block = Paragraph | Facts | Table | Diagram
@@ -190,4 +198,8 @@ class Document(Struct, frozen=True, dict=True):
     @cached_property
     def blocks(self) -> Sequence[Block]:
         """Made on first use, as JSON has no need of them."""
+        return [block for block in self.page_blocks if not (isinstance(block, Table) and block.page_only)]
+
+    @cached_property
+    def page_blocks(self) -> Sequence[Block]:
         return self.body()

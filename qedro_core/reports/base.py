@@ -6,8 +6,9 @@ from typing import Literal, TypedDict
 from msgspec import Struct
 
 from qedro_core.model import document as doc
-from qedro_core.model.findings import Finding, by_code, in_words, is_summed_up, ordered, reasons
-from qedro_core.reports.cells import column
+from qedro_core.model.findings import Finding, by_code, is_summed_up, ordered, reasons
+from qedro_core.model.placing import Placing
+from qedro_core.reports.cells import column, finding_row
 from qedro_core.version import __version__
 from qedro_core.wording import say, say_count
 
@@ -46,24 +47,17 @@ class Report(Struct, frozen=True, dict=True):
         """The first findings of each kind. An annex has the rest, and those that the verdict sums up."""
         shown: list[doc.Row] = []
         annexed: list[doc.Row] = []
+        annex = say("Further reasons and findings")
         for alike in by_code(self.findings):
-            code, rows = alike[0].code, [doc.Row([finding.code, in_words(finding)]) for finding in alike]
+            code, rows = alike[0].code, list(map(finding_row, alike))
             if alike[0].withholds:
                 annexed += rows if is_summed_up(alike) else ()
                 continue
             shown += rows[:_MOST_SHOWN_OF_A_KIND]
             if rest := rows[_MOST_SHOWN_OF_A_KIND:]:
                 annexed += rest
-                shown.append(
-                    doc.Row(
-                        [
-                            code,
-                            say_count(
-                                "{count} more is in the annex.", "{count} more are in the annex.", len(rest)
-                            ),
-                        ]
-                    )
-                )
+                more = say_count("{count} more is in the annex.", "{count} more are in the annex.", len(rest))
+                shown.append(doc.Row([code, more], placing=Placing(links={"finding": f"table:{annex}"})))
         columns = [column("kind", say("kind")), column("finding", say("finding"))]
         tables = [
             doc.Table(
@@ -72,7 +66,7 @@ class Report(Struct, frozen=True, dict=True):
                 shown,
                 intro=say("For a person to look at. They do not affect the mark."),
             ),
-            doc.Table(say("Further reasons and findings"), columns, annexed, annex=True),
+            doc.Table(annex, columns, annexed, annex=True),
         ]
         return [table for table in tables if table.rows]
 

@@ -6,6 +6,8 @@ from typing import Literal, TypedDict, Unpack
 from qedro_core.evidence.history import Outcome
 from qedro_core.evidence.tags import DATASET_EVENT
 from qedro_core.model import document as doc
+from qedro_core.model.findings import Finding, OpenItem, in_words
+from qedro_core.model.placing import Placing
 from qedro_core.wording import Message, Text, say, say_count, some, translatable
 
 _MOST_NAMED = 10
@@ -26,6 +28,7 @@ class _ColumnOptions(TypedDict, total=False):
     annexed: bool
     minor: bool
     filters: bool
+    page_only: bool
 
 
 def column(key: str, label: Text, **options: Unpack[_ColumnOptions]) -> doc.Column:
@@ -48,8 +51,16 @@ def names_line(
     if not names:
         return line(key, label, say("none")) if always else None
     values = {"count": len(names), "why": why, "names": some(names, _MOST_NAMED)}
-    return line(
+    made = line(
         key, label, say("{count} ({why}): {names}", **values) if why else say("{count}: {names}", **values)
+    )
+    made.names = list(map(str, names)) if len(names) > _MOST_NAMED else ()
+    return made
+
+
+def finding_row(found: Finding | OpenItem) -> doc.Row:
+    return doc.Row(
+        [found.code, in_words(found)], placing=Placing(about=[f"{found.subject_kind}:{found.subject}"])
     )
 
 

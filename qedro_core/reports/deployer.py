@@ -7,6 +7,7 @@ from msgspec import Struct
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Subject
 from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing
 from qedro_core.model.values import Claim
 from qedro_core.record.findings import CONSENT_REUSED, LEAVES_EEA, SPECIAL_TO_UNCLASSIFIED
 from qedro_core.record.values import Activity, DeclaredActivity, DeclaredRuns, LatestRun, ModelUse
@@ -169,7 +170,8 @@ def _row(case: UseCase) -> doc.Row:
                 first=first,
                 last=last,
             ),
-        ]
+        ],
+        placing=Placing(key=f"job:{case.job}"),
     )
 
 

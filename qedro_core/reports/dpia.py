@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding
+from qedro_core.model.placing import Placing
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.screening import Judged, Screening, State, dpia_findings, has_assessment, is_indicated
 from qedro_core.reports import cells
@@ -91,7 +92,8 @@ class DpiaView(Derived, frozen=True, kw_only=True):
                             stacked=True,
                         ),
                         sum(found.state == "unanswered" for found in judged),
-                    ]
+                    ],
+                    placing=Placing(key=f"entry:{entry.id}", links={"entry": f"entry:{entry.id}"}),
                 )
                 for entry, judged in screened
             ],
@@ -103,7 +105,16 @@ class DpiaView(Derived, frozen=True, kw_only=True):
             *(column(key, known.label) for key, known in CRITERIA.items()),
         ]
         rows = [
-            doc.Row([title_of(entry), field_cell(entry, "dpia"), *map(_criterion_cell, judged)])
+            doc.Row(
+                [title_of(entry), field_cell(entry, "dpia"), *map(_criterion_cell, judged)],
+                placing=Placing(
+                    key=f"entry:{entry.id}",
+                    about=[f"entry:{entry.id}"],
+                    problem=_result(entry, judged)
+                    if is_indicated(judged) and not has_assessment(entry)
+                    else "",
+                ),
+            )
             for entry, judged in screened
         ]
         return [overview, doc.Table(say("Criteria by entry"), columns, rows, "chapters", main=True)]

@@ -8,6 +8,7 @@ from msgspec import Struct
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, OpenItem, in_words
 from qedro_core.model.identity import Name
+from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE, Statement
 from qedro_core.record.entries import contract_findings
 from qedro_core.record.entry_values import Entry
@@ -23,6 +24,7 @@ from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.entries import RECIPIENT_ROLES, transfer_in_words
 from qedro_core.statements.glossary import own_words, value_in_words
 from qedro_core.statements.reviews.items import items_of
+from qedro_core.statements.words.answers import says_none
 from qedro_core.statements.words.countries import countries_in
 from qedro_core.statements.words.lists import letters_only
 from qedro_core.wording import say, say_count
@@ -109,9 +111,12 @@ class RecipientsView(Derived, frozen=True, kw_only=True):
         ]
         rows = [_row(recipient.name, own) for recipient in self.recipients for own in recipient.purposes]
         tables = [doc.Table(say("Recipients"), columns, rows, empty=say("No recipient is named."), main=True)]
-        to_look_at = [doc.Row([finding.code, in_words(finding)]) for finding in self.findings]
+        to_look_at = list(map(cells.finding_row, self.findings))
         to_look_at += (
-            doc.Row([item.code, f"{shown_title(self.titles[item.subject])}: {in_words(item)}"])
+            doc.Row(
+                [item.code, f"{shown_title(self.titles[item.subject])}: {in_words(item)}"],
+                placing=Placing(filters={"entry": [shown_title(self.titles[item.subject])]}),
+            )
             for item in self.open_items
         )
         if to_look_at:
@@ -154,7 +159,11 @@ def _row(name: str, own: Disclosure) -> doc.Row:
             own.contract or cells.not_stated(),
             listed(categories, cells.not_stated()),
             listed(transfers, cells.none() if own.no_transfer else cells.not_stated(), stacked=True),
-        ]
+        ],
+        placing=Placing(
+            holds=[f"entry:{own.entry}"],
+            problem=say("no contract") if own.role == "processor" and says_none(own.contract or NONE) else "",
+        ),
     )
 
 

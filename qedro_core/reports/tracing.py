@@ -1,16 +1,15 @@
 """What `provenance` and `erasure` share, since both follow datasets from run to run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct
 
 from qedro_core.evidence.history import Outcome, Run
-from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.identity import Name
 from qedro_core.model.times import moment
-from qedro_core.wording import Message, say, translatable, translatable_count
+from qedro_core.wording import Message, translatable, translatable_count
 
 DEPTH_LIMIT = FindingKind(
     code="depth-limit",
@@ -30,7 +29,6 @@ START_UNSEEN = FindingKind(
     code="start-unseen", withholds_mark=False, fix=translatable("Make the job send a START event.")
 )
 
-_MOST_DRAWN = 60
 _RUN_IN_WORDS: dict[Outcome, Message] = {
     "completed": translatable("{job}, completed {time}"),
     "failed": translatable("{job}, failed {time}"),
@@ -60,26 +58,3 @@ def run_seen(run: Run, name_of: Callable[[Name], str]) -> RunSeen:
 
 def no_dataset_at_all(wanted: str) -> Finding:
     return NO_DATASET.about("dataset", wanted, translatable("No event names any dataset."))
-
-
-def diagram(
-    title: str, nodes: Sequence[doc.Node], depths: Sequence[int], edges: Sequence[tuple[int, int]]
-) -> doc.Diagram:
-    """Where there are too many nodes to draw, it keeps those nearest to the start."""
-    drawn = sorted(sorted(range(len(nodes)), key=depths.__getitem__)[:_MOST_DRAWN])
-    place = {node: position for position, node in enumerate(drawn)}
-    kept = [(place[source], place[target]) for source, target in edges if source in place and target in place]
-    caption = [say("Arrows follow the data.")]
-    if len(drawn) < len(nodes):
-        caption.append(
-            say(
-                "It shows the nearest {drawn} of {total}; the list has them all.",
-                drawn=len(drawn),
-                total=len(nodes),
-            )
-        )
-    return doc.Diagram(title, [nodes[node] for node in drawn], kept, " ".join(caption))
-
-
-def without_namespace(shown_name: str) -> str:
-    return Name.parse(shown_name).name

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from qedro_core.model.values import NONE, YES, period_in_words
 from qedro_core.statements.config import Settings
+from qedro_core.statements.vocabulary import load_vocabulary
 from qedro_core.statements.words.countries import country_name
 from qedro_core.statements.words.periods import period
 from qedro_core.wording import ENGLISH, current_language, say
@@ -47,9 +48,16 @@ def label_of(key: str, value: str) -> str:
     return labels.get(current_language().code) or own_words(value)
 
 
+def names_a_special_category(text: str) -> bool:
+    settings = _settings.get()
+    return bool(
+        (settings.vocabulary if settings else load_vocabulary(None)).named_in("special_category", text)
+    )
+
+
 def value_in_words(key: str, value: str) -> str:
     """In English the vocabulary's values stand as they are, because engineers search for them."""
-    return value if current_language() is ENGLISH else label_of(key, value)
+    return value if current_language() is ENGLISH and key != "retention" else label_of(key, value)
 
 
 class FieldValue(Struct, frozen=True):

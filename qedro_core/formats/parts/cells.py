@@ -12,7 +12,8 @@ from qedro_core.wording import current_language, say, translatable
 LEGEND = translatable(
     "Evidence is what a job, an automated program, reported about itself as it ran. Such reports are "
     "called lineage. A value is evidence unless a word beside it says otherwise: 'mapping' and 'declared' "
-    "mean that a person wrote it, and 'catalog' that a data catalogue holds it. The mark is given only "
+    "mean that a person wrote it, and 'catalog' that a data catalogue holds it. The mark, "
+    "a small black square, is given only "
     "when the purposes and legal bases all rest on evidence, and it is no approval."
 )
 
@@ -57,13 +58,14 @@ class Card(NamedTuple):
     row: doc.Row
 
 
-def cards(table: doc.Table) -> Iterator[Card]:
+def cards(table: doc.Table, *, on_a_page: bool = False) -> Iterator[Card]:
     for row in table.rows:
         _, *rest = zip(table.columns, row.cells, strict=True)
         kept = [
             (column, cell)
             for column, cell in rest
             if column.only != "grid"
+            and (on_a_page or not column.page_only)
             and not ((column.optional or column.aside) and isinstance(cell, doc.Absent))
         ]
         asides = [cell for column, cell in kept if column.aside]
@@ -126,7 +128,7 @@ def grid(table: doc.Table) -> list[GridColumn]:
     """A spreadsheet's columns. Numbers and times keep their type, and origins get their own column."""
     columns = []
     for index, column in enumerate(table.columns):
-        if column.only == "cards":
+        if column.only == "cards" or column.page_only:
             continue
         cells = [row.cells[index] for row in table.rows]
         values: list[Value] = [

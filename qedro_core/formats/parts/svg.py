@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from html import escape
 from itertools import pairwise
+from textwrap import wrap
+from typing import NamedTuple
 
 from qedro_core.formats.parts.layout import lay_out
 from qedro_core.model import document as doc
 from qedro_core.model.printing import printable
 
-_WIDTH, _HEIGHT, _MARGIN = 176, 52, 4
-_LINE_LENGTH, _NOTE_LENGTH = 25, 26
+_WIDTH, _LEAST_HEIGHT, _MARGIN = 176, 52, 4
+_LINE_LENGTH, _LINE_HEIGHT = 25, 14
+_MOST_LINES = 6
 _PAGE_WIDTH = 900
-_LEAST_SCALE = 0.89  # A page may shrink the picture this far, and then scrolls it.
 _ARROW = 7
 _INK, _FAINT = "#1d2733", "#5b6673"
 # A line may break after a dot or a slash, inside a long word after a dash, and else anywhere.
@@ -21,12 +23,21 @@ _PIECES = re.compile(r"[^./]{0,24}[./]|[^./]{1,25}$|[^./]{0,24}[_ -]|.{1,25}")
 Point = tuple[float, float]
 
 
-def draw(diagram: doc.Diagram) -> str:
+class Drawing(NamedTuple):
+    svg: str
+    width: int
+    height: int
+
+
+def draw(diagram: doc.Diagram) -> Drawing:
+    """Every box is as high as the fullest one needs, so that no note is cut."""
+    texts = list(map(_lines_of, diagram.nodes))
+    box = max(_LEAST_HEIGHT, _LINE_HEIGHT * max(map(len, texts), default=0) + 10)
     layout = lay_out(len(diagram.nodes), diagram.edges)
     # Left to right, unless top to bottom makes a picture that is too wide narrower.
     downwards = layout.layers * (_WIDTH + 44) > max(_PAGE_WIDTH + 200, layout.breadth * (_WIDTH + 14))
-    step, pitch = (_HEIGHT + 30, _WIDTH + 14) if downwards else (_WIDTH + 44, _HEIGHT + 10)
-    half = (_HEIGHT if downwards else _WIDTH) / 2
+    step, pitch = (box + 30, _WIDTH + 14) if downwards else (_WIDTH + 44, box + 10)
+    half = (box if downwards else _WIDTH) / 2
 
     def point(node: int, offset: float = 0) -> Point:
         along, across = layout.layer[node] * step + half + offset + _MARGIN, layout.across[node] * pitch
@@ -47,37 +58,46 @@ def draw(diagram: doc.Diagram) -> str:
         wings = ((x - 4, y), (x + 4, y)) if downwards else ((x, y - 4), (x, y + 4))
         shapes.append(f'<path d="{path}" fill="none" stroke="{_FAINT}"/>')
         shapes.append(f'<path d="M{_at(tip)}L{_at(wings[0])}L{_at(wings[1])}Z" fill="{_FAINT}"/>')
-    shapes += (shape for number, node in enumerate(diagram.nodes) for shape in _node(node, point(number)))
+    shapes += (
+        shape
+        for number, node in enumerate(diagram.nodes)
+        for shape in _node(node, texts[number], point(number), box)
+    )
     size = (layout.layers - 1) * step + 2 * half + 2 * _MARGIN, layout.breadth * pitch
     width, height = map(round, reversed(size) if downwards else size)
-    return (
+    svg = (
         f'<svg role="img" aria-label="{escape(printable(diagram.title))}" width="{width}" height="{height}" '
-        f'style="min-width:{width * _LEAST_SCALE:.0f}px" '
         f'viewBox="0 0 {width} {height}" font-size="12" text-anchor="middle">{"".join(shapes)}</svg>'
     )
+    return Drawing(svg, width, height)
 
 
 def _at(point: Point) -> str:
     return f"{point[0]:.0f},{point[1]:.0f}"
 
 
-def _node(node: doc.Node, centre: Point) -> Iterator[str]:
+def _node(node: doc.Node, texts: list[tuple[str, str]], centre: Point, box: int) -> Iterator[str]:
     (x, y), label, note = centre, printable(node.label), "! " * node.warning + printable(node.note)
     fill = "#fdf0d5" if node.warning else "#e3ecf7" if node.kind == "work" else "#fff"
     outline = ' stroke-dasharray="5 3" stroke-width="1.5"' * node.warning
     yield f"<g><title>{escape(f'{label}: {note}' if note else label)}</title>"
     yield (
-        f'<rect x="{x - _WIDTH / 2:.0f}" y="{y - _HEIGHT / 2:.0f}" width="{_WIDTH}" height="{_HEIGHT}" '
+        f'<rect x="{x - _WIDTH / 2:.0f}" y="{y - box / 2:.0f}" width="{_WIDTH}" height="{box}" '
         f'rx="{18 if node.kind == "work" else 2}" fill="{fill}" stroke="{_INK}"{outline}/>'
     )
-    texts = [(line, f'fill="{_INK}"') for line in _wrapped(label, 2 if note else 3)]
-    if note:
-        short = note if len(note) <= _NOTE_LENGTH else f"{note[: _NOTE_LENGTH - 1]}…"
-        texts.append((short, f'fill="{_FAINT}"'))
     for number, (text, look) in enumerate(texts):
-        baseline = y + 14 * (number - (len(texts) - 1) / 2) + 4
-        yield f'<text x="{x:.0f}" y="{baseline:.0f}" {look}>{escape(text)}</text>'
+        baseline = y + _LINE_HEIGHT * (number - (len(texts) - 1) / 2) + 4
+        yield f'<text x="{x:.0f}" y="{baseline:.0f}" fill="{look}">{escape(text)}</text>'
     yield "</g>"
+
+
+def _lines_of(node: doc.Node) -> list[tuple[str, str]]:
+    """Each line of a box, with its colour."""
+    note = wrap("! " * node.warning + printable(node.note), _LINE_LENGTH)
+    return [
+        *((line, _INK) for line in _wrapped(printable(node.label), _MOST_LINES)),
+        *((line, _FAINT) for line in note),
+    ]
 
 
 def _wrapped(label: str, most: int) -> list[str]:

@@ -1,35 +1,182 @@
 "use strict";
 const tools = document.getElementById("tools");
 const search = document.getElementById("search");
-const filtered = document.getElementById("filtered");
 const count = document.getElementById("count");
-let rows;
+const filtered = document.getElementById("filtered");
+const selects = [...tools.querySelectorAll("select")];
+// Hits in further rows are shown when those come into view, which keeps a search quick on a long page.
+const ROWS_MARKED_AT_ONCE = 40;
+const MOST_ROWS_UNFOLDED = 200;
+let sections, pattern;
+let marked = [];
+let unfolded = [];
+let applied = "";
+
+function textOf(element) {
+  const parts = element.querySelectorAll("h3, dt[data-stated], dd, td");
+  return [...parts].map((part) => part.textContent).join(" ").toLowerCase();
+}
+
+function readSections() {
+  const rows = new Map();
+  const found = [...document.querySelectorAll(".narrowed")].map((note) => ({
+    note,
+    main: "main" in note.parentElement.dataset,
+    fold: note.parentElement.querySelector(":scope > details"),
+    rows: [...note.parentElement.querySelectorAll("[data-row]")].map((element) => {
+      rows.set(element.id, { element, text: textOf(element), values: element.dataset.row.split(" ") });
+      return rows.get(element.id);
+    }),
+  }));
+  for (const row of rows.values()) row.text += ` ${rows.get(row.element.dataset.with)?.text ?? ""}`;
+  return found;
+}
+
+// Words match anywhere, and "category" finds "categories". A name in quotation marks matches only whole.
+function terms(text) {
+  const escaped = (term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  return [...text.toLowerCase().matchAll(/["“„«]([^"“”»]+)["“”»]|[^\s"“”„«»]+/g)].map(([word, exact]) =>
+    exact
+      ? `(?<![\\p{L}\\p{N}_-])${escaped(exact.trim())}(?![\\p{L}\\p{N}_-]|[./][\\p{L}\\p{N}])`
+      : escaped(word).replace(/(?<=\p{L}{4})y$/u, "(?:y|ies)"),
+  );
+}
+
+function highlight(element) {
+  watcher.unobserve(element);
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  for (const node of nodes.filter((node) => !node.parentElement.closest("figure, dt:not([data-stated])"))) {
+    for (const hit of [...node.data.matchAll(pattern)].reverse()) {
+      const mark = document.createElement("mark");
+      const text = node.splitText(hit.index);
+      text.splitText(hit[0].length);
+      text.replaceWith(mark);
+      mark.append(text);
+      marked.push(mark);
+      unfold(mark.closest("article details"));
+    }
+  }
+}
+
+const watcher = new IntersectionObserver(
+  (entries) => entries.forEach((entry) => entry.isIntersecting && pattern && highlight(entry.target)),
+  { rootMargin: "600px" },
+);
+
+function unfold(fold) {
+  if (fold && !fold.open) {
+    fold.open = true;
+    unfolded.push(fold);
+  }
+}
+
+function clearHits() {
+  watcher.disconnect();
+  for (const mark of marked) {
+    const parent = mark.parentElement;
+    mark.replaceWith(...mark.childNodes);
+    parent.normalize();
+  }
+  for (const fold of unfolded) fold.open = false;
+  marked = [];
+  unfolded = [];
+}
 
 function narrow() {
-  rows ??= [...document.querySelectorAll("[data-row]")].map((element) => ({
-    element,
-    text: [...element.querySelectorAll("h3, dd, td")].map((part) => part.textContent).join(" ").toLowerCase(),
-    values: element.dataset.filters && JSON.parse(element.dataset.filters),
-  }));
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const chosen = [...tools.querySelectorAll("select")].map((select) => select.value).filter(Boolean);
-  let shown = 0;
-  let total = 0;
-  for (const { element, text, values } of rows) {
-    const matches = words.every((word) => text.includes(word)) && (!values || chosen.every((choice) => values.includes(choice)));
-    element.hidden = !matches;
-    total += Boolean(values);
-    shown += Boolean(values) && matches;
+  const wanted = terms(search.value);
+  const chosen = selects.filter((select) => select.value);
+  const narrowed = wanted.length + chosen.length > 0;
+  if (applied === String(state())) return;
+  applied = String(state());
+  sections ??= readSections();
+  clearHits();
+  pattern = wanted.length ? new RegExp(wanted.join("|"), "giu") : null;
+  const tests = wanted.map((term) => new RegExp(term, "u"));
+  const numbers = chosen.map((select) => select.selectedOptions[0].dataset.number);
+  const worded = (shown, total) => count.dataset.wording.replace("{shown}", shown).replace("{total}", total);
+  let [shown, total] = [0, 0];
+  for (const { note, main, fold, rows } of sections) {
+    const left = rows.filter(({ element, text, values }) => {
+      const matches = numbers.every((number) => values.includes(number)) && tests.every((test) => test.test(text));
+      if (element.hidden === matches) element.hidden = !matches;
+      return matches;
+    });
+    note.hidden = !(narrowed && rows.length);
+    note.textContent = left.length ? worded(left.length, rows.length) : document.querySelector("main").dataset.none;
+    if (pattern) {
+      left.forEach(({ element }, place) => (place < ROWS_MARKED_AT_ONCE ? highlight(element) : watcher.observe(element)));
+      if (left.length && left.length <= MOST_ROWS_UNFOLDED) unfold(fold);
+    }
+    shown += main ? left.length : 0;
+    total += main ? rows.length : 0;
   }
-  const narrowed = words.length + chosen.length > 0;
-  const worded = (element) => element.dataset.wording.replace("{shown}", shown).replace("{total}", total);
-  count.textContent = narrowed ? worded(count) : "";
+  count.textContent = narrowed ? worded(shown, total) : "";
+  document.querySelectorAll(".unfiltered").forEach((note) => (note.hidden = !narrowed));
   // A printout of a filtered page must not pass for the whole.
+  const filters = chosen.map((select) => `${select.dataset.label}: ${select.value}`);
+  if (wanted.length) filters.push(`${search.labels[0].textContent.trim()}: ${search.value}`);
   filtered.hidden = !narrowed;
-  filtered.textContent = worded(filtered);
+  filtered.textContent = filtered.dataset.wording.replace("{filters}", () => filters.join("; "));
+}
+
+// The address holds the search, the filters and the place, so that a view can be sent on and Back returns to it.
+function state() {
+  return new URLSearchParams([search, ...selects].filter((field) => field.value).map((field) => [field.name, field.value]));
+}
+
+function followAddress() {
+  const address = location.hash.slice(1);
+  const given = new URLSearchParams(address.includes("=") ? address : { at: address });
+  for (const field of [search, ...selects]) field.value = given.get(field.name) ?? "";
+  for (const select of selects) select.selectedIndex = Math.max(select.selectedIndex, 0);
+  narrow();
+  document.querySelector(".reached")?.classList.remove("reached");
+  const target = document.getElementById(given.get("at"));
+  if (!target) return;
+  if (target.closest("details")) target.closest("details").open = true;
+  target.classList.toggle("reached", target.hasAttribute("data-row"));
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+}
+
+function changed() {
+  narrow();
+  history.replaceState(null, "", `#${state()}`);
+}
+
+document.addEventListener("click", (event) => {
+  const at = event.target.closest("a")?.hash.slice(1);
+  if (!at || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  // A link to a row that the filters hide shows everything again.
+  const kept = document.getElementById(at).hidden ? "" : String(state());
+  history.pushState(null, "", kept ? `#${kept}&at=${at}` : `#${at}`);
+  followAddress();
+});
+
+for (const heading of document.querySelectorAll("[data-sorts] th")) {
+  const button = document.createElement("button");
+  button.append(...heading.childNodes);
+  heading.append(button);
+  button.addEventListener("click", () => {
+    const body = heading.closest("table").tBodies[0];
+    const sign = heading.ariaSort === "ascending" ? -1 : 1;
+    const order = new Intl.Collator(document.documentElement.lang, { numeric: true });
+    const rows = [...body.rows].map((row) => [row.cells[heading.cellIndex].textContent, row]);
+    for (const other of heading.parentElement.cells) other.ariaSort = null;
+    heading.ariaSort = sign > 0 ? "ascending" : "descending";
+    body.append(...rows.sort(([first], [second]) => sign * order.compare(first, second)).map(([, row]) => row));
+  });
 }
 
 tools.hidden = false;
-tools.addEventListener("input", narrow);
+tools.addEventListener("input", changed);
+tools.addEventListener("reset", () => setTimeout(changed));
 tools.addEventListener("submit", (event) => event.preventDefault());
-addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((fold) => (fold.open = true)));
+search.addEventListener("focus", () => (sections ??= readSections()));
+addEventListener("popstate", followAddress);
+addEventListener("pageshow", followAddress);
+addEventListener("beforeprint", () => document.querySelectorAll("details:not(.large)").forEach((fold) => (fold.open = true)));

@@ -1,10 +1,18 @@
 #let data = json(bytes(sys.inputs.data))
 #let (ink, faint, rule, accent) = (rgb("1d2733"), rgb("56616e"), rgb("c9cfd6"), rgb("24466e"))
 
-// Names have no spaces to break at, so long ones get invisible places to break.
-#let breakable(it) = if it.len() < 30 { it } else {
-  it.replace(regex("\S{30,}"), word => word.text.replace(regex("[^._]{0,23}[._]|[^._]{24}"), part => part.text + "\u{200b}"))
+// Names have no spaces to break at. An empty space lets a long one break, and adds no character to the text.
+#let breakable(it) = if it.len() < 30 or it.match(regex("\S{30,}")) == none { it } else {
+  let end = 0
+  for word in it.matches(regex("\S{30,}")) {
+    it.slice(end, word.start)
+    word.text.matches(regex("[^._/]{0,23}[._/]|[^._/]{1,24}")).map(part => part.text).join(h(0pt))
+    end = word.end
+  }
+  it.slice(end)
 }
+// In a box, a right-to-left title cannot take the dots and the page number of its line in the contents with it.
+#let isolated(it) = if it.match(regex("[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}]")) == none { breakable(it) } else { box(breakable(it)) }
 #let looks = (
   "": it => it,
   origin: text.with(size: 0.88em, fill: rgb("7a5200")),
@@ -36,10 +44,12 @@
 #let show-block(it) = {
   if it.kind == "paragraph" { return par(cell(it.text)) }
   if it.kind == "verbatim" { return raw(it.text, block: true) }
-  heading(it.title)
+  heading(isolated(it.title))
   if it.at("intro", default: "") != "" { block(sticky: true, text(fill: faint, it.intro)) }
   if it.kind == "facts" {
     facts(it.lines)
+  } else if it.kind == "lines" {
+    it.lines.map(cell).join(linebreak())
   } else if it.kind == "picture" {
     image(bytes(it.svg), format: "svg", width: calc.min(it.width * 0.62pt, 170mm))
     text(size: 9pt, fill: faint, it.caption)
@@ -58,10 +68,11 @@
     for card in it.cards {
       // An entry stays on one page, unless it is too long for any.
       let body = if it.kind == "chapters" {
-        heading(level: 2, cell(card.heading))
+        heading(level: 2, isolated(card.heading))
+        if card.problem != "" { block(sticky: true, looks.at("flag")("! " + card.problem)) }
         facts(card.lines, width: 33%)
       } else {
-        block(below: 0.5em, sticky: true, strong(cell(card.heading)) + h(0.8em) + text(fill: faint, card.aside))
+        block(below: 0.5em, sticky: true, strong(cell(card.heading)) + h(0.8em) + text(fill: faint, card.aside) + if card.problem != "" { looks.at("flag")(" ! " + card.problem) })
         set text(size: 9.5pt)
         facts(card.lines, width: 20%, pad: 3pt)
       }
@@ -74,7 +85,7 @@
 }
 
 #v(if data.signed { 10mm } else { 0mm })
-#par(leading: 1.1em, text(size: if data.signed { 24pt } else { 18pt }, weight: "bold", fill: accent, cell(data.title).replace(regex(" (\\(.*\\))$"), found => "\n" + found.captures.first())))
+#par(leading: 1.1em, text(size: if data.signed { 24pt } else { 18pt }, weight: "bold", fill: accent, cell(data.title.replace(regex(" (\\(.*\\))$"), found => "\n" + found.captures.first()))))
 #v(4mm)
 #if data.head.len() > 0 { facts(data.head, pad: 5pt) }
 #v(4mm)
@@ -84,6 +95,7 @@
   list(..data.reasons.map(cell))
 })
 #if data.beside != "" { boxed(rgb("f2f4f7"), faint, data.beside) }
+#if data.missing_fonts != "" { boxed(rgb("fdf0d5"), faint, data.missing_fonts) }
 #if data.signed {
   par(text(fill: faint, data.legend))
   v(1fr)
@@ -101,7 +113,7 @@
   })
   pagebreak()
 }
-#outline(title: data.words.contents, depth: 2)
+#if data.has_contents { outline(title: data.words.contents, depth: 2) }
 #if data.signed and data.blocks.any(it => it.kind == "chapters" and it.cards.len() > 12) { pagebreak() }
 
 #show-blocks(data.blocks)

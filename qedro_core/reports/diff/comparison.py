@@ -1,5 +1,6 @@
 """The result of `diff`, and its document. It never has a mark of its own."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.findings import in_words
+from qedro_core.model.placing import Placing
 from qedro_core.reports import cells
 from qedro_core.reports.base import Header
 from qedro_core.reports.cells import column, line, names_line
@@ -19,6 +21,14 @@ FIRST_RECORD, SECOND_RECORD = translatable("the first record"), translatable("th
 """The names of records that were not given as files."""
 
 _NAMES_IN_WORDS = {name.text: name for name in (FIRST_RECORD, SECOND_RECORD)}
+
+
+_MARK = {
+    (True, True): translatable("kept"),
+    (True, False): translatable("was lost"),
+    (False, True): translatable("was gained"),
+    (False, False): translatable("withheld from both"),
+}
 
 
 class Compared(Struct, frozen=True, kw_only=True):
@@ -74,8 +84,6 @@ class Comparison(Struct, frozen=True, kw_only=True, dict=True):
 
     def document(self) -> doc.Document:
         lines = [
-            line("before", say("before"), str(self.before)),
-            line("after", say("after"), str(self.after)),
             line("notes", say("notes"), doc.Items(list(map(in_words, self.notes)), stacked=True))
             if self.notes
             else None,
@@ -114,6 +122,10 @@ class Comparison(Struct, frozen=True, kw_only=True, dict=True):
 
     def _coverage(self) -> Iterator[doc.Line]:
         before, after = self.before, self.after
+        yield line("before", say("before"), str(before))
+        yield line("after", say("after"), str(after))
+        if before.kind == after.kind == "record":
+            yield line("mark", say("the mark"), str(_MARK[bool(before.complete), bool(after.complete)]))
         if self.same_source is None:
             for record in (side for side in (before, after) if side.kind == "record"):
                 yield line("source", say("source"), str(record.source))
@@ -127,23 +139,50 @@ class Comparison(Struct, frozen=True, kw_only=True, dict=True):
             )
 
     def _body(self) -> list[doc.Block]:
-        columns = [
-            column("activity", say("activity")),
-            column("kind", say("kind"), aside=True, filters=True),
-            column("owner", say("owner"), optional=True, filters=True),
-            column("field", say("field"), only="grid"),
-            column("before", say("before"), only="grid"),
-            column("after", say("after"), only="grid"),
-            column("finding", say("finding")),
-        ]
-        lost = [_row(finding) for finding in self.findings if finding.loses_evidence]
-        others = [_row(finding) for finding in self.findings if not finding.loses_evidence]
+        by_activity: dict[str, list[Difference]] = defaultdict(list)
+        for finding in self.findings:
+            by_activity[finding.activity].append(finding)
+        lost = [own for own in by_activity.values() if any(finding.loses_evidence for finding in own)]
+        others = [own for own in by_activity.values() if not any(finding.loses_evidence for finding in own)]
         if not lost:
-            return [doc.Table(say("Differences"), columns, others, "cards", main=True)]
-        return [
-            doc.Table(say("Evidence lost"), columns, lost, "cards", main=True),
-            doc.Table(say("Other differences"), columns, others, "cards", main=True),
-        ]
+            return [_table(say("Differences"), others)]
+        return [_table(say("Evidence lost"), lost), _table(say("Other differences"), others)]
+
+
+def _table(title: str, groups: list[list[Difference]]) -> doc.Table:
+    """A card for each activity. A spreadsheet gets a row for each difference instead."""
+    activity, owner = (
+        column("activity", say("activity")),
+        column("owner", say("owner"), optional=True, filters=True),
+    )
+    kind = column("kind", say("kind"), aside=True, filters=True)
+    details = [column("field", say("field")), column("before", say("before")), column("after", say("after"))]
+    rows = [_row(finding) for own in groups for finding in own]
+    grid = doc.Table(
+        title, [activity, kind, owner, *details, column("finding", say("finding"))], rows, main=True
+    )
+    cards = [
+        doc.Row(
+            [
+                own[0].activity,
+                doc.Items(list(dict.fromkeys(finding.code for finding in own))),
+                next((finding.owner for finding in own if finding.owner), cells.no_owner()),
+                doc.Items(list(map(in_words, own)), stacked=True),
+            ],
+            placing=Placing(
+                problem=say("evidence lost") if any(finding.loses_evidence for finding in own) else ""
+            ),
+        )
+        for own in groups
+    ]
+    return doc.Table(
+        title,
+        [activity, kind, owner, column("finding", say("finding"))],
+        cards,
+        "cards",
+        main=True,
+        as_grid=grid,
+    )
 
 
 def _same_or_not(before: object, after: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first
-from qedro_core.evidence.history import History, Run, Series
+from qedro_core.evidence.history import History, Run, Series, runs_at
 from qedro_core.evidence.tags import DATASET_EVENT
 from qedro_core.model.facts import ExtractionFailed
 from qedro_core.model.findings import Finding
@@ -146,7 +146,7 @@ class _Trace:
         if dataset in self._cleared:
             return self._cleared[dataset]
         writers = self._graph.writers.get(dataset, ())
-        latest = [Run(series, series.ended.index(max(series.ended))) for series in writers]
+        latest = [run for series in writers for run in runs_at(series, series.ended, max(series.ended))]
         since = [
             run
             for run in latest

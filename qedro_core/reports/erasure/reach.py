@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing, keys
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, count_of_datasets, line, line_if, reporter
+from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.erasure.event import Kind
 from qedro_core.reports.erasure.sweep import Cleared
 from qedro_core.reports.scope import Scope
-from qedro_core.reports.tracing import RunSeen, diagram, without_namespace
+from qedro_core.reports.tracing import RunSeen
 from qedro_core.wording import Message, say, say_count, translatable
 
 State = Literal[Cleared, "stale-input", "stale-view", "some-parts", "written", "untouched"]
@@ -171,7 +173,10 @@ class Reach(Report, frozen=True, kw_only=True):
             column("reads", say("reads")),
         ]
         rows = [
-            doc.Row([reader.job, reader.last_run, doc.Items(reader.reads)])
+            doc.Row(
+                [reader.job, reader.last_run, doc.Items(reader.reads)],
+                placing=Placing(key=f"job:{reader.job}", about=keys("dataset", reader.reads)),
+            )
             for reader in self.readers_without_output
         ]
         intro = say("Lineage cannot show whether these kept or sent a copy.")
@@ -179,25 +184,27 @@ class Reach(Report, frozen=True, kw_only=True):
 
     def _diagram(self) -> doc.Diagram:
         evidenced = bool(self.erasure and self.erasure.kind not in (None, "reloaded"))
+        copies = (*self.descendants, *self.test_outputs)
+        names = short_names([self.dataset, *(copy.dataset for copy in copies)])
         nodes = [
             doc.Node(
-                without_namespace(self.dataset),
+                names[self.dataset],
                 "data",
                 say("erased") if evidenced else say("no erasure seen"),
                 not evidenced,
             )
         ]
-        for copy in self.descendants:
+        for copy in copies:
             note = str(STATES[copy.state]) if copy.reached else say("not reached")
-            nodes.append(doc.Node(without_namespace(copy.dataset), "data", note, not copy.reached))
-        places = {self.dataset: 0} | {copy.dataset: place for place, copy in enumerate(self.descendants, 1)}
+            nodes.append(doc.Node(names[copy.dataset], "data", note, not copy.reached))
+        places = {self.dataset: 0} | {copy.dataset: place for place, copy in enumerate(copies, 1)}
         edges = [
             (places[source], places[copy.dataset])
-            for copy in self.descendants
+            for copy in copies
             for source in copy.derived_from
             if source in places
         ]
-        return diagram(say("Where it went"), nodes, [0, *(copy.depth for copy in self.descendants)], edges)
+        return diagram(say("Where it went"), nodes, [0, *(copy.depth for copy in copies)], edges)
 
 
 def _row(copy: Descendant) -> doc.Row:
@@ -214,4 +221,5 @@ def _row(copy: Descendant) -> doc.Row:
             str(copy.run) if copy.run else doc.Absent(say("none seen"), key="no-run"),
         ],
         copy.depth - 1,
+        placing=Placing(key=f"dataset:{copy.dataset}", problem="" if copy.reached else say("not reached")),
     )

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from qedro_core.evidence.graph import Graph
-from qedro_core.evidence.history import History, Profile, Run
+from qedro_core.evidence.history import History, Profile, Run, runs_at
 from qedro_core.model.dataset_keys import WHOLE, Part, overlap
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.identity import Name
@@ -141,8 +141,9 @@ class Sweep:
         Only that run's CREATE is one.
         """
         firsts = (
-            Run(series, series.started.index(min(series.started)))
+            run
             for series in self._graph.writers.get(dataset, ())
+            for run in runs_at(series, series.started, min(series.started))
         )
         first = min(firsts, key=lambda run: (run.started, run.order), default=None)
         read_before = first and any(

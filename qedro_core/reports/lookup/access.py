@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.identity import sorted_names
+from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.gathering import Group
@@ -194,7 +195,10 @@ def _place_columns() -> list[doc.Column]:
 
 
 def _dataset_row(holding: Holding) -> doc.Row:
-    return doc.Row([holding.dataset, owners_cell(holding), data_cell(holding)])
+    return doc.Row(
+        [holding.dataset, owners_cell(holding), data_cell(holding)],
+        placing=Placing(key=f"dataset:{holding.dataset}"),
+    )
 
 
 class _People:

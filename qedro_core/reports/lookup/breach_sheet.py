@@ -6,11 +6,13 @@ from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, in_words
+from qedro_core.model.placing import Placing
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.values import Label
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if
 from qedro_core.reports.derived import Derived
+from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.lookup.holdings import (
     Holding,
     Relation,
@@ -21,7 +23,6 @@ from qedro_core.reports.lookup.holdings import (
     owners_cell,
 )
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, title_of
-from qedro_core.reports.tracing import diagram, without_namespace
 from qedro_core.statements.config import Controller
 from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.wording import Message, say, say_count, some, translatable
@@ -170,14 +171,26 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
     def _body(self) -> list[doc.Block]:
         columns = [
             column("entry", say("entry")),
-            column("owner", say("owner")),
+            column("owner", say("owner"), filters=True),
             column("recipients", say("recipients")),
             column("transfers", say("transfers outside the EEA")),
             column("security_measures", say("security measures")),
         ]
         rows = [
             doc.Row(
-                [title_of(entry), owner_cell(entry), *(field_cell(entry, shown.key) for shown in columns[2:])]
+                [
+                    title_of(entry),
+                    owner_cell(entry),
+                    *(field_cell(entry, shown.key) for shown in columns[2:]),
+                ],
+                placing=Placing(
+                    key=f"entry:{entry.id}",
+                    about=[
+                        f"dataset:{copy.dataset}"
+                        for copy in self.datasets
+                        if copy.relation == "affected" and entry.id in copy.entries
+                    ],
+                ),
             )
             for entry in self.purposes
         ]
@@ -221,7 +234,8 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
                     data_cell(copy),
                     labels_cell(copy.classification, "subject_type"),
                     owners_cell(copy),
-                ]
+                ],
+                placing=Placing(key=f"dataset:{copy.dataset}"),
             )
             for copy in self.datasets
         ]
@@ -243,7 +257,8 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
                     lead.dataset,
                     lead.input,
                     labels_cell(lead.classification, "special_category", "data_category", "subject_type"),
-                ]
+                ],
+                placing=Placing(about=[f"dataset:{lead.dataset}"]),
             )
             for lead in self.leads
         ]
@@ -252,7 +267,7 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
 
     def _diagram(self) -> doc.Diagram:
         places = {copy.dataset: place for place, copy in enumerate(self.datasets)}
-        nodes = []
+        nodes, names = [], short_names(places)
         for copy in self.datasets:
             keys = ("special_category", "data_category")
             held = dict.fromkeys(
@@ -265,7 +280,7 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
             is_affected = copy.relation == "affected"
             nodes.append(
                 doc.Node(
-                    without_namespace(copy.dataset),
+                    names[copy.dataset],
                     "data",
                     f"{_RELATIONS['affected']}: {note}" if is_affected else note,
                     is_affected,

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.identity import Name
+from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE
 from qedro_core.record.directory import EntryKey
 from qedro_core.record.entry_values import Entry
@@ -104,7 +105,13 @@ def exposures_table(holdings: list[Holding]) -> list[doc.Table]:
         for name in holding.exposures:
             used[name].append(holding.dataset)
     columns = [cells.column("exposure", say("exposure")), cells.column("datasets", say("uses"))]
-    rows = [doc.Row([name, doc.Items(datasets, stacked=True)]) for name, datasets in sorted(used.items())]
+    rows = [
+        doc.Row(
+            [name, doc.Items(datasets, stacked=True)],
+            placing=Placing(about=[f"dataset:{dataset}" for dataset in datasets]),
+        )
+        for name, datasets in sorted(used.items())
+    ]
     intro = say("These use the data and send no lineage. They may hold copies.")
     return [doc.Table(say("Places that lineage cannot see into"), columns, rows, intro=intro)] if rows else []
 

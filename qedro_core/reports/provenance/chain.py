@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing, keys
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, line, listed
+from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.scope import Scope
-from qedro_core.reports.tracing import RunSeen, diagram, without_namespace
+from qedro_core.reports.tracing import RunSeen
 from qedro_core.wording import Message, say, say_count, some, translatable, translatable_count
 
 Ending = Literal["source", "unproduced", "depth-limit"]
@@ -137,6 +139,8 @@ class Chain(Report, frozen=True, kw_only=True):
             column("depth", say("depth"), only="grid"),
             *(column(key, label, optional=True) for key, label in labels.items()),
         ]
+        names = short_names(step.dataset for step in self.steps)
+        nodes = [_node(step, names[step.dataset]) for step in self.steps]
         rows = [
             doc.Row(
                 [
@@ -147,10 +151,14 @@ class Chain(Report, frozen=True, kw_only=True):
                     listed(_notes(step, self.steps), cells.none(), stacked=True),
                 ],
                 step.depth,
+                placing=Placing(
+                    key=f"dataset:{step.dataset}",
+                    holds=keys("job", [step.production.job] if step.production else ()),
+                    problem=node.note if node.warning else "",
+                ),
             )
-            for step in self.steps
+            for step, node in zip(self.steps, nodes, strict=True)
         ]
-        nodes = [_node(step) for step in self.steps]
         edges = [
             (source, target)
             for target, step in enumerate(self.steps)
@@ -208,8 +216,7 @@ def _notes(step: Step, steps: tuple[Step, ...]) -> Iterator[str]:
         yield say("described, but never seen written, by {jobs}", jobs=some(step.described_by))
 
 
-def _node(step: Step) -> doc.Node:
-    label = without_namespace(step.dataset)
+def _node(step: Step, label: str) -> doc.Node:
     if run := step.production:
         commit = run.code.commit[:8] if run.code.commit else say("no commit")
         state = say("signature unknown") if run.signed is None else _SIGNATURES[run.signed]

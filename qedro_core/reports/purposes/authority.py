@@ -6,6 +6,7 @@ from datetime import date
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing
 from qedro_core.model.printing import capitalised
 from qedro_core.model.values import NONE
 from qedro_core.record.coverage import ITEM_OF_FIELD, PROCESSOR_ITEM_OF_FIELD
@@ -16,6 +17,7 @@ from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.fingerprint import fingerprint_of
 from qedro_core.reports.purposes.build import entry_members
 from qedro_core.reports.purposes.entry_cells import (
+    about,
     approval_in_words,
     day_cell,
     owner_cell,
@@ -159,7 +161,8 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
                         title_of(entry),
                         entry.reference or cells.not_stated(),
                         _signed(owner_cell(entry)) if entry.owner else cells.not_stated(),
-                    ]
+                    ],
+                    placing=Placing(about=about(entry).about, links={"entry": f"entry:{entry.id}"}),
                 )
                 for *_, entries in sections
                 for entry in entries
@@ -197,7 +200,8 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
                 day_cell(entry.last_changed),
                 listed(further, cells.not_stated(), stacked=True),
                 approval_in_words(entry.approval)[0] if self.scope.reviews else cells.none(),
-            ]
+            ],
+            placing=Placing(key=f"entry:{entry.id}"),
         )
 
 

@@ -8,15 +8,17 @@ from datetime import date
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import period_in_words
+from qedro_core.model.placing import Placing
+from qedro_core.model.values import NONE, period_in_words
 from qedro_core.record.answers import label_of_field
 from qedro_core.record.approvals import change_in_words
 from qedro_core.record.entries import NO_PURPOSE_TITLE
 from qedro_core.record.entry_values import Approval, Entry, Retention
+from qedro_core.record.values import Classified
 from qedro_core.reports import cells
 from qedro_core.reports.cells import listed
 from qedro_core.reports.ropa import shared_cells
-from qedro_core.statements.glossary import own_words, value_in_words
+from qedro_core.statements.glossary import names_a_special_category, own_words, value_in_words
 from qedro_core.statements.reviews.values import REMARK
 from qedro_core.statements.words.lists import plain
 from qedro_core.wording import (
@@ -50,6 +52,24 @@ def owner_cell(entry: Entry) -> doc.Cell:
         return cells.no_owner()
     flag = say("named by its jobs") if entry.owner_provenance.is_evidence else ""
     return doc.Sourced(own_words(entry.owner), entry.owner_provenance, flag)
+
+
+def special_categories(entry: Entry) -> list[Classified]:
+    """Also those that a person listed among the ordinary categories."""
+    return [
+        label
+        for label in entry.classification
+        if label.value != NONE
+        and (
+            label.key == "special_category"
+            or (label.key == "data_category" and names_a_special_category(label.value))
+        )
+    ]
+
+
+def about(entry: Entry) -> Placing:
+    """For a row that concerns this entry."""
+    return Placing(about=[f"entry:{entry.id}"])
 
 
 def day_cell(day: date | None) -> doc.Cell:

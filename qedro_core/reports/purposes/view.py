@@ -9,12 +9,15 @@ from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, FIELDS, Field
 from qedro_core.model.findings import OpenItem, in_words
 from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing
+from qedro_core.record.entry_content import datasets_of_entry
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.values import ItemCoverage
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, listed, names_line
 from qedro_core.reports.purposes.entry_cells import (
+    about,
     answers_cell,
     approval_in_words,
     day_cell,
@@ -23,7 +26,8 @@ from qedro_core.reports.purposes.entry_cells import (
     owner_cell,
     title_of,
 )
-from qedro_core.reports.purposes.flow import flow_diagram
+from qedro_core.reports.purposes.flow import flow_diagram, purposes_map
+from qedro_core.reports.purposes.overview import datasets_table, overview, parts_of
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
 from qedro_core.statements.config import Controller
@@ -96,7 +100,7 @@ class PurposesView(Report, frozen=True, kw_only=True):
             sum(entry.evidenced for entry in self.purposes), scope.entries
         )
         return doc.Document(
-            str(shared_cells.TITLE),
+            say("Record of processing activities by purpose (GDPR Art. 30)"),
             doc.Verdict(False, evidence, beside=beside, neutral=True)
             if shared_cells.stated_by_people(self.findings)
             else self._verdict(str(shared_cells.EARNED), beside),
@@ -111,7 +115,8 @@ class PurposesView(Report, frozen=True, kw_only=True):
         labels = (label for entry in self.purposes for label in entry.classification)
         added = [field for field in shared_cells.classification_fields(labels) if field.key not in BY_KEY]
         shown = [field for field in (*FIELDS, *added) if field.kind != "claim"]
-        blocks: list[doc.Block] = []
+        ordered = in_reading_order(self.purposes, None)
+        blocks: list[doc.Block] = [overview(ordered, self.controllers)] if ordered else []
         for controller, lead, details in shared_cells.parts(self.controllers):
             blocks += details
             for role, title, short, entries in self.sections(controller):
@@ -131,8 +136,8 @@ class PurposesView(Report, frozen=True, kw_only=True):
                     )
                 )
             blocks += self.closing_list(controller, lead)
-        annex = self._evidence_annex()
-        return [*blocks, self._open_items(), *self._finding_tables(), *([annex] if annex.rows else [])]
+        annexes = [annex for annex in (self._evidence_annex(), datasets_table(ordered)) if annex.rows]
+        return [*blocks, *purposes_map(ordered), self._open_items(), *self._finding_tables(), *annexes]
 
     def sections(self, controller: str | None) -> Iterator[tuple[str, str, str, list[Entry]]]:
         """One legal entity's entries by role, with the role's long and short titles."""
@@ -158,7 +163,10 @@ class PurposesView(Report, frozen=True, kw_only=True):
         for entry in sorted(self.purposes, key=lambda entry: (entry.owner is None, entry.owner or "")):
             if entry.open_items:
                 items = doc.Items(list(map(in_words, entry.open_items)), stacked=True)
-                rows.append(doc.Row([entry.owner or cells.no_owner(), title_of(entry), items]))
+                placing = Placing(key=f"open-items:{entry.id}", about=about(entry).about)
+                rows.append(
+                    doc.Row([entry.owner or cells.no_owner(), title_of(entry), items], placing=placing)
+                )
         columns = [
             column("owner", say("owner")),
             column("entry", say("entry")),
@@ -179,7 +187,8 @@ class PurposesView(Report, frozen=True, kw_only=True):
                         job.runs or cells.never_ran(),
                         listed(job.reads, cells.none_reported(), stacked=True),
                         listed(job.writes, cells.none_reported(), stacked=True),
-                    ]
+                    ],
+                    placing=Placing(key=f"job:{job.job}", about=about(entry).about),
                 )
                 for job in entry.evidence
             )
@@ -190,7 +199,8 @@ class PurposesView(Report, frozen=True, kw_only=True):
                         doc.Sourced(name, Origin.DECLARED),
                         see_entry,
                         *[cells.no_lineage()] * 3,
-                    ]
+                    ],
+                    placing=about(entry),
                 )
                 for name in entry.declared_activities
             )
@@ -215,8 +225,8 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
         column("reference", say("reference"), optional=True, minor=True),
         column("purpose", say("purpose")),
         column("description", say("description"), optional=True),
-        column("owner", say("owner"), filters=True),
-        column("legal_basis", say("legal basis"), filters=True),
+        column("owner", say("owner")),
+        column("legal_basis", say("legal basis")),
         *(column(field.key, field.title, optional=optional(field), minor=not field.item) for field in shown),
         column("introduced", say("introduced on"), optional=True, minor=True),
         column("last_changed", say("last changed on"), optional=True, minor=True),
@@ -227,6 +237,7 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
         column("last_run", say("last run"), optional=True),
         column("open_items", say("open items"), optional=True, annexed=True),
         column("jobs", say("jobs"), optional=True, annexed=True),
+        column("datasets", say("datasets"), optional=True, annexed=True, page_only=True),
     ]
 
 
@@ -255,8 +266,10 @@ def _row(
             entry.last_run or cells.no_lineage(),
             listed(map(in_words, entry.open_items), cells.none(), stacked=True),
             listed((*entry.jobs, *declared), cells.none()),
+            listed(datasets_of_entry(entry), cells.none()),
         ],
         diagram=flow_diagram(entry),
+        placing=Placing(key=f"entry:{entry.id}", holds=parts_of(entry), about=about(entry).about),
     )
 
 

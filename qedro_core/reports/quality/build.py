@@ -114,6 +114,7 @@ def build_quality(history: History, settings: Settings, wanted: Sequence[str]) -
     silent = silent_domains(
         [name for name in settings.domains if not wanted or name in wanted], [*activities, *checks]
     )
+    listed = {*unchecked, *(found.dataset for found in checked)}
     known = sorted({domain for found in domains.values() for domain, _ in found if domain})
     fix = translatable("The domains with datasets are {domains}.", domains=some(known, 10)) if known else None
     if wanted and removed and not in_view:
@@ -144,6 +145,11 @@ def build_quality(history: History, settings: Settings, wanted: Sequence[str]) -
         **judged("quality", findings + silent),
         datasets=tuple(checked),
         unchecked=tuple(unchecked),
+        dataset_domains={
+            str(dataset): tuple(dict.fromkeys(name for name, _ in domains[dataset] if name))
+            for dataset in sorted_names(domains)
+            if str(dataset) in listed
+        },
         without_dataset=tuple(loose),
         scope=QualityScope(
             **scope_members(history, in_view),

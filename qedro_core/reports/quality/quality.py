@@ -5,6 +5,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from qedro_core.model import document as doc
+from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing
 from qedro_core.record.jobs import DomainSource
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report
@@ -80,6 +82,8 @@ class QualityScope(Scope, frozen=True, kw_only=True):
 class Quality(Report, frozen=True, kw_only=True):
     datasets: tuple[Checked, ...]
     unchecked: tuple[str, ...]
+    dataset_domains: dict[str, tuple[str, ...]]
+    """Of the checked and the unchecked datasets. One that several domains write has them all."""
     without_dataset: tuple[LooseTests, ...]
     scope: QualityScope
 
@@ -118,34 +122,57 @@ class Quality(Report, frozen=True, kw_only=True):
     def _body(self) -> list[doc.Block]:
         with_checks = {checked.dataset for checked in self.datasets}
         unchecked = [
-            doc.Row([dataset, say("only skipped") if dataset in with_checks else say("no check at all")])
+            doc.Row(
+                [
+                    dataset,
+                    cells.listed(self.dataset_domains.get(dataset, ()), cells.no_domain()),
+                    say("only skipped") if dataset in with_checks else say("no check at all"),
+                ],
+                placing=Placing(key=f"dataset:{dataset}"),
+            )
             for dataset in self.unchecked
         ]
-        columns = [column("dataset", say("dataset")), column("check", say("check"))]
+        columns = [
+            column("dataset", say("dataset")),
+            column("domain", say("domain"), filters=True),
+            column("check", say("check")),
+        ]
         return [
             self._checked_table(),
             doc.Table(say("Not checked"), columns, unchecked, main=True),
             *self._finding_tables(),
         ]
 
+    def _placing(self, subject: Checked | LooseTests) -> Placing:
+        failed = sum(bool(check.failures) for check in subject.expectations)
+        problem = say_count("{count} check failed", "{count} checks failed", failed) if failed else ""
+        if isinstance(subject, LooseTests):
+            return Placing(key=f"job:{subject.job}", problem=problem)
+        domains = self.dataset_domains.get(subject.dataset)
+        return Placing(
+            key=f"dataset:{subject.dataset}", filters={"domain": domains} if domains else {}, problem=problem
+        )
+
     def _checked_table(self) -> doc.Table:
         """A card for each dataset. A spreadsheet gets a row for each check instead."""
         subjects: list[Checked | LooseTests] = [*self.datasets, *self.without_dataset]
+        subjects.sort(key=lambda subject: not any(check.failures for check in subject.expectations))
         cards = [
             doc.Row(
                 [
                     *_subject_cells(subject),
                     subject.runs,
                     *_last_check_and_write(subject),
-                    doc.Items(list(map(_check_in_words, subject.expectations)), stacked=True),
-                ]
+                    doc.Items(list(map(_check_in_words, _failed_first(subject))), stacked=True),
+                ],
+                placing=self._placing(subject),
             )
             for subject in subjects
         ]
         rows = [
             doc.Row([*_subject_cells(subject), *_check_cells(check), *_last_check_and_write(subject)])
             for subject in subjects
-            for check in subject.expectations
+            for check in _failed_first(subject)
         ]
         dataset, asserted_by, runs = (
             column("dataset", say("dataset")),
@@ -189,6 +216,10 @@ class Quality(Report, frozen=True, kw_only=True):
         )
 
 
+def _failed_first(subject: Checked | LooseTests) -> list[Expectation]:
+    return sorted(subject.expectations, key=lambda check: not check.failures)
+
+
 def _subject_cells(subject: Checked | LooseTests) -> list[doc.Cell]:
     if isinstance(subject, LooseTests):
         return [doc.Absent(say("no dataset"), key="no-dataset"), subject.domain, subject.job]
@@ -220,7 +251,7 @@ def _check_cells(check: Expectation) -> list[doc.Cell]:
     ]
 
 
-def _check_in_words(check: Expectation) -> str:
+def _check_in_words(check: Expectation) -> doc.Cell:
     about = [
         say("{check} on {column}", check=_title(check), column=check.column)
         if check.column
@@ -230,4 +261,5 @@ def _check_in_words(check: Expectation) -> str:
     results = [cells.count_of_runs(check.runs), say_count("{count} failed", "{count} failed", check.failures)]
     results += [say_count("{count} skipped", "{count} skipped", check.skipped)] if check.skipped else []
     results += [say("last failure {time}", time=check.last_failure)] if check.last_failure else []
-    return f"{', '.join(about)}: {', '.join(results)}"
+    words = f"{', '.join(about)}: {', '.join(results)}"
+    return doc.Sourced(words, Origin.FACET, say("failed")) if check.failures else words

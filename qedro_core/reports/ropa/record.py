@@ -1,10 +1,14 @@
 """The record with one activity for each job, and its document."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from qedro_core.model import document as doc
 from qedro_core.model.fields import Field, fields
 from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing, keys
 from qedro_core.record.answers import label_of_field
 from qedro_core.record.declarations import pair_in_words
 from qedro_core.record.values import Activity, Dataset, DeclaredActivity, Label
@@ -16,6 +20,8 @@ from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
 from qedro_core.statements.config import Controller
 from qedro_core.statements.glossary import value_in_words
 from qedro_core.wording import ENGLISH, current_language, say, say_count, some
+
+_MOST_COLUMNS_NAMED = 10
 
 
 class Record(Report, frozen=True, kw_only=True):
@@ -32,7 +38,7 @@ class Record(Report, frozen=True, kw_only=True):
             False, shared_cells.evidence_in_words(self.scope.evidenced, total), neutral=True
         )
         return doc.Document(
-            str(shared_cells.TITLE),
+            say("Record of processing activities by job (GDPR Art. 30)"),
             neutral
             if shared_cells.stated_by_people(self.findings)
             else self._verdict(str(shared_cells.EARNED)),
@@ -88,7 +94,10 @@ class Record(Report, frozen=True, kw_only=True):
         }
         reads, writes, describes = say("reads"), say("writes"), say("describes")
         rows = [
-            doc.Row([activity.job, access, dataset, summaries[dataset]])
+            doc.Row(
+                [activity.job, access, dataset, summaries[dataset]],
+                placing=Placing(key=f"dataset:{dataset}", about=[f"job:{activity.job}"]),
+            )
             for activity in self.activities
             for access, datasets in (
                 (reads, activity.reads),
@@ -106,8 +115,9 @@ class Record(Report, frozen=True, kw_only=True):
         return doc.Table(say("Datasets by activity"), columns, rows, annex=True)
 
     def _classification_annex(self) -> doc.Table:
+        """A spreadsheet has a row for each column. Elsewhere many columns with one value share a row."""
         rows = [
-            _label_row(dataset.dataset, label)
+            _label_row(dataset.dataset, [label])
             for dataset in self.datasets
             for label in dataset.classification
         ]
@@ -119,7 +129,18 @@ class Record(Report, frozen=True, kw_only=True):
             column("declared_by", say("declared by")),
             column("last_seen", say("last seen")),
         ]
-        return doc.Table(say("Classification"), columns, rows, annex=True)
+        whole = doc.Table(say("Classification"), columns, rows, annex=True)
+        summed_up = [
+            _label_row(dataset.dataset, alike)
+            for dataset in self.datasets
+            for alike in _alike(dataset.classification)
+        ]
+        if len(summed_up) == len(rows):
+            return whole
+        intro = say(
+            "Many columns with the same value share a row here. The JSON and the workbook list each one."
+        )
+        return doc.Table(whole.title, columns, summed_up, intro=intro, annex=True, as_grid=whole)
 
 
 def _works_for(activity: Activity | DeclaredActivity, controller: str | None) -> bool:
@@ -129,18 +150,29 @@ def _works_for(activity: Activity | DeclaredActivity, controller: str | None) ->
     return not (controller and named) or controller in named
 
 
-def _label_row(dataset: str, label: Label) -> doc.Row:
+def _alike(labels: tuple[Label, ...]) -> Iterator[list[Label]]:
+    groups: dict[Label, list[Label]] = defaultdict(list)
+    for label in labels:
+        groups[replace(label, column=label.column and "any", last_seen=None)].append(label)
+    for group in groups.values():
+        yield from [group] if len(group) > _MOST_COLUMNS_NAMED else ([label] for label in group)
+
+
+def _label_row(dataset: str, alike: list[Label]) -> doc.Row:
+    label = max(alike, key=lambda label: str(label.last_seen))
+    columns = str(some((label.column for label in alike), _MOST_COLUMNS_NAMED)) if label.column else ""
     flags = [str(shared_cells.UNRECOGNISED)] if label.unrecognised else []
     flags += [say("withdrawn {time}", time=label.withdrawn)] if label.withdrawn else []
     return doc.Row(
         [
             dataset,
-            label.column or doc.Absent(say("whole dataset"), key="whole-dataset"),
+            columns or doc.Absent(say("whole dataset"), key="whole-dataset"),
             label.key if current_language() is ENGLISH else str(label_of_field(label.key)),
             doc.Sourced(value_in_words(label.key, label.value), label.provenance, ", ".join(flags)),
             _declared_by(label),
             label.last_seen or doc.Absent(say("not from events"), key="not-from-events"),
-        ]
+        ],
+        placing=Placing(about=[f"dataset:{dataset}"]),
     )
 
 
@@ -179,15 +211,21 @@ def _row(
 ) -> doc.Row:
     if isinstance(activity, Activity):
         name, by_key = activity.job, _lineage_cells(activity)
+        placing = Placing(
+            key=f"job:{name}",
+            holds=keys("dataset", (*activity.reads, *activity.writes, *activity.described_only)),
+        )
     else:
         name, by_key = activity.name, _declared_cells(activity)
+        placing = Placing(key=f"activity:{name}")
     return doc.Row(
         [
             name,
             activity.domain or cells.no_domain(),
             *(_field_cell(activity, field) for field in shown_fields),
             *(by_key[lineage_column.key] for lineage_column in lineage_columns),
-        ]
+        ],
+        placing=placing,
     )
 
 

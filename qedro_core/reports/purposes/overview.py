@@ -1,0 +1,138 @@
+"""The tables that only a page has: the overview of the entries, and the list of their datasets."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from qedro_core.model import document as doc
+from qedro_core.model.placing import Placing, keys
+from qedro_core.model.values import NONE
+from qedro_core.record.entry_content import datasets_of_entry
+from qedro_core.record.entry_values import Entry
+from qedro_core.reports import cells
+from qedro_core.reports.cells import column, listed
+from qedro_core.reports.purposes.entry_cells import special_categories, title_of
+from qedro_core.statements.config import Controller
+from qedro_core.statements.glossary import label_of, own_words, value_in_words
+from qedro_core.wording import say, say_count, translatable
+
+_APPROVALS = {
+    "none": translatable("not approved"),
+    "approved": translatable("approved"),
+    "changed": translatable("changed since approval"),
+    "overdue": translatable("review overdue"),
+}
+
+
+def parts_of(entry: Entry) -> list[str]:
+    return [
+        *keys("job", entry.jobs),
+        *keys("activity", entry.declared_activities),
+        *keys("dataset", datasets_of_entry(entry)),
+    ]
+
+
+def overview(entries: Sequence[Entry], controllers: dict[str, Controller]) -> doc.Table:
+    columns = [
+        column("entry", say("entry")),
+        column("controller", say("controller"), optional=True, filters=True),
+        column("owner", say("owner"), filters=True),
+        column("legal_basis", say("legal basis"), filters=True),
+        column("special_category", say("special categories"), filters=True),
+        column("transfers", say("transfers"), filters=True),
+        column("evidence", say("evidence"), filters=True),
+        column("open_items", say("open items"), filters=True),
+        column("approval", say("approval"), filters=True),
+    ]
+    return doc.Table(
+        say("Overview"), columns, [_row(entry, controllers) for entry in entries], page_only=True
+    )
+
+
+def _row(entry: Entry, controllers: dict[str, Controller]) -> doc.Row:
+    entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
+    special = dict.fromkeys(label_of("data_category", label.value) for label in special_categories(entry))
+    countries = dict.fromkeys(own_words(transfer["country"]) for transfer in entry.transfers.entries)
+    bases = dict.fromkeys(
+        label_of("legal_basis", name) if name else cells.not_stated()
+        for basis in entry.legal_basis
+        for name in basis.names or [basis.value or ""]
+    )
+    count, any_at_all = len(entry.open_items), say("any")
+    filters = {
+        key: [any_at_all, *own]
+        for key, own in (("special_category", special), ("transfers", countries))
+        if own
+    }
+    stale = entry.approval.state in ("changed", "overdue")
+    return doc.Row(
+        [
+            title_of(entry),
+            entity.name or entry.controller or "" if entity else cells.not_stated(),
+            own_words(entry.owner) if entry.owner else cells.no_owner(),
+            doc.Items(list(bases)),
+            listed(special, cells.none() if _has_no_special_category(entry) else cells.not_stated()),
+            listed(countries, cells.none() if entry.transfers.says_none else cells.not_stated()),
+            _evidence(entry),
+            say_count("{count} open item", "{count} open items", count) if count else cells.none(),
+            str(_APPROVALS[entry.approval.state]),
+        ],
+        placing=Placing(
+            key=f"entry:{entry.id}",
+            holds=parts_of(entry),
+            links={"entry": f"entry:{entry.id}", "open_items": f"open-items:{entry.id}"},
+            filters=filters | ({"open_items": [any_at_all]} if count else {}),
+            problem=str(_APPROVALS[entry.approval.state]) if stale else "",
+        ),
+    )
+
+
+def _has_no_special_category(entry: Entry) -> bool:
+    """One dataset's "none" says nothing about the others."""
+    said = [
+        label for label in entry.classification if label.key == "special_category" and label.value == NONE
+    ]
+    covered = {name for label in said for name in (*label.reads, *label.writes)}
+    return any(not (label.reads or label.writes) for label in said) or (
+        bool(said) and len(covered) == entry.datasets
+    )
+
+
+def _evidence(entry: Entry) -> str:
+    if entry.evidenced:
+        return say("reported by its jobs")
+    if entry.silent:
+        return say("no run in the window")
+    return (
+        say("partly reported")
+        if any(job.provenance.is_evidence for job in entry.evidence)
+        else say("not reported by jobs")
+    )
+
+
+def datasets_table(entries: Sequence[Entry]) -> doc.Table:
+    users: dict[str, list[Entry]] = defaultdict(list)
+    held: dict[str, dict[doc.Cell, None]] = defaultdict(dict)
+    for entry in entries:
+        for dataset in datasets_of_entry(entry):
+            users[dataset].append(entry)
+        for label in entry.classification:
+            shown = doc.Sourced(value_in_words(label.key, label.value), label.provenance)
+            for dataset in (*label.reads, *label.writes):
+                held[dataset][shown] = None
+    rows = [
+        doc.Row(
+            [
+                dataset,
+                listed(held[dataset], doc.Absent(say("unclassified"), key="unclassified")),
+                doc.Items(list(map(title_of, own))),
+            ],
+            placing=Placing(key=f"dataset:{dataset}", about=keys("entry", [entry.id for entry in own])),
+        )
+        for dataset, own in sorted(users.items())
+    ]
+    columns = [
+        column("dataset", say("dataset")),
+        column("classification", say("classification")),
+        column("entries", say("used by")),
+    ]
+    return doc.Table(say("Datasets"), columns, rows, annex=True, page_only=True)
