@@ -32,22 +32,25 @@
 {% endmacro %}
 
 
-{#- A node's meta, and its own table with its facets. Many nodes read one table, so `known` keeps both.
-    Tests outnumber models, so their events name the table without its columns. -#}
+{#- A node's meta, and its own table with its facets. Many nodes read one table, so `known` keeps both. -#}
 {% macro look_up(node, invocation, known) %}
   {% set headers = invocation['facets'] %}
   {% set meta, values = art30.meta_of(node) %}
-  {% set tags = (art30.meta_tags(values) if values else []) + art30.dbt_tags(node) %}
+  {% set tags = art30.meta_tags(values) if values else [] %}
+  {% set fields, tagged = [], [(none, node)] if node['tags'] or node['config']['tags'] else [] %}
+  {% for name, column in (node['columns'] or {}) | items %}
+    {% do fields.append({'name': name, 'type': column['data_type']} if column['data_type'] else {'name': name}) %}
+    {% if column['tags'] or (column['config'] and column['config']['tags']) %}
+      {% do tagged.append((name, column)) %}
+    {% endif %}
+  {% endfor %}
+  {% set tags = tags + art30.dbt_tags(tagged) if tagged else tags %}
   {% set facets = {'tags': dict(headers['tags'], tags=tags)} if tags else {} %}
   {% if node['unique_id'] in invocation['exposures'] %}
     {% do facets.update(
       art30_exposures=dict(headers['exposures'], exposures=invocation['exposures'][node['unique_id']])
     ) %}
   {% endif %}
-  {% set fields = [] %}
-  {% for name, column in (node['columns'] or {}) | items %}
-    {% do fields.append({'name': name, 'type': column['data_type']} if column['data_type'] else {'name': name}) %}
-  {% endfor %}
   {% set table = {'namespace': invocation['namespace'], 'name': art30.table_name(node), 'facets': facets} %}
   {% set found = {
     'meta': meta,
@@ -81,10 +84,12 @@
 {% endmacro %}
 
 
-{#- (unique id, dataset) for each table that a node read. -#}
+{#- (unique id, dataset) for each table that a node read. To keep the logs small, only a source has its
+    columns here, as it has no event of its own. -#}
 {% macro inputs_of(node, nodes, invocation, known) %}
-  {% set inputs, form = [], 'without_columns' if node['resource_type'] == 'test' else 'dataset' %}
+  {% set inputs, is_test = [], node['resource_type'] == 'test' %}
   {% for parent in art30.read_nodes(node, nodes) %}
+    {% set form = 'dataset' if parent['resource_type'] == 'source' and not is_test else 'without_columns' %}
     {% set dataset = (known[parent['unique_id']] or art30.look_up(parent, invocation, known))[form] %}
     {% set deferred = parent['defer_relation'] and art30.is_deferred(parent) %}
     {% do inputs.append((

@@ -62,11 +62,11 @@
 {% endmacro %}
 
 
-{#- dbt's own `tags`, of a node and of its columns. One that is named like a classification key gets a
+{#- dbt's own `tags` of each (column, node or column). One that is named like a classification key gets a
     prefix, or the record would read it as that key with the value "true". -#}
-{% macro dbt_tags(node) %}
+{% macro dbt_tags(tagged) %}
   {% set tags, classifying = [], art30.classification_keys() %}
-  {% for column, owner in [(none, node)] + (node['columns'] or {}) | items | list %}
+  {% for column, owner in tagged %}
     {% for written in [owner['tags'], (owner['config'] or {})['tags']] if written %}
       {% for name in ([written] if written is string else written) if name | trim %}
         {% set key = name | trim %}
