@@ -103,12 +103,14 @@ class Exposure(_Fact, frozen=True):
     """A place that uses a dataset and sends no lineage, such as a dashboard or a sync to a CRM.
 
     It is a fact of that dataset. `recipient` and `transfer` are what a person wrote about the place, as
-    they would in the config: plain text, or a mapping or a list written as JSON.
+    they would in the config: plain text, or a mapping or a list written as JSON. `residency` is where it
+    keeps the data.
     """
 
     name: str
     recipient: str | None = None
     transfer: str | None = None
+    residency: str | None = None
 
 
 class HowToDeclare(_Fact, frozen=True):

@@ -13,6 +13,7 @@ from qedro_core.record.findings import EXPOSURE_UNCLEAR
 from qedro_core.record.holders import Holder
 from qedro_core.record.values import Activity, Exposed
 from qedro_core.statements.entries import STATEMENT_SHAPES
+from qedro_core.statements.reviews.items import items_of, value_of
 from qedro_core.statements.syntax import DocumentError, Node, parse
 from qedro_core.wording import some, translatable
 
@@ -26,7 +27,18 @@ def exposures_of(history: History, *, all_history: bool = False) -> dict[Name, t
         for dataset, facets in used.facets.items():
             if facets.current and (exposures := facets.of(Exposure)):
                 found[dataset].update(exposures)
-    return {dataset: tuple(map(_exposed, sorted(own, key=repr))) for dataset, own in found.items()}
+    return {dataset: tuple(map(_exposed, _most_telling(own))) for dataset, own in found.items()}
+
+
+def _most_telling(exposures: set[Exposure]) -> list[Exposure]:
+    """One producer may send only the name of an exposure that another describes."""
+    described = {exposure.name for exposure in exposures if exposure != Exposure(exposure.name)}
+    kept = (
+        exposure
+        for exposure in exposures
+        if exposure != Exposure(exposure.name) or exposure.name not in described
+    )
+    return sorted(kept, key=repr)
 
 
 def _exposed(exposure: Exposure) -> Exposed:
@@ -39,8 +51,22 @@ def _exposed(exposure: Exposure) -> Exposed:
         except DocumentError as error:
             statements.append(Statement())
             faults.append(error.message)
+    if exposure.residency and not statements[0].says_none:
+        # A recipient that keeps the data abroad needs a transfer, and the entry then asks for one.
+        listed = (
+            {"name": item} if isinstance(item, str) else item
+            for item in items_of("recipients", statements[0])
+        )
+        statements[0] = (
+            value_of("recipients", tuple({"country": exposure.residency} | item for item in listed))
+            or Statement()
+        )
     return Exposed(
-        name=exposure.name, recipients=statements[0], transfers=statements[1], fault="; ".join(faults) or None
+        name=exposure.name,
+        residency=exposure.residency,
+        recipients=statements[0],
+        transfers=statements[1],
+        fault="; ".join(faults) or None,
     )
 
 
@@ -60,7 +86,7 @@ def exposure_findings(
     activities: Iterable[Activity],
 ) -> Iterator[Finding]:
     written = {dataset for activity in activities for dataset in activity.writes} if exposures else set()
-    unclear: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    unclear: dict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
     for dataset, own in sorted(exposures.items()):
         for exposed in own:
             if exposed.fault:
@@ -70,14 +96,20 @@ def exposure_findings(
                     "exposure", exposed.name, what.filled(name=exposed.name, fault=exposed.fault), fix=fix
                 )
             elif not exposed.recipients.values and dataset in holders and holders[dataset].is_personal:
-                unclear[exposed.name, "unnamed"][dataset] = None
+                unclear[exposed.name, exposed.residency or "", "unnamed"][dataset] = None
             elif exposed.recipients.values and not exposed.recipients.says_none and dataset not in written:
-                unclear[exposed.name, "unwritten"][dataset] = None
-    for (name, why), datasets in sorted(unclear.items()):
+                unclear[exposed.name, "", "unwritten"][dataset] = None
+    for (name, residency, why), datasets in sorted(unclear.items()):
         what, advice = (
             translatable("The exposure {name} uses personal data in {datasets}, and names no recipient."),
             None,
         )
+        if residency:
+            what = translatable(
+                "The exposure {name} keeps personal data from {datasets} in '{residency}', "
+                "and names no recipient.",
+                residency=residency,
+            )
         if why == "unwritten":
             what = translatable(
                 "The exposure {name} names a recipient for {datasets}, which no activity writes."

@@ -44,6 +44,7 @@ class Exposed(Struct, frozen=True, kw_only=True):
     name: str
     recipients: Statement
     transfers: Statement
+    residency: str | None
     fault: str | None
     """Why what was written cannot be read."""
 

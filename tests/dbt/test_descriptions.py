@@ -147,7 +147,7 @@ def test_meta_owner_beats_the_group_and_a_group_stands_for_a_nameless_owner(sour
 
 def test_exposures_sit_on_the_tables_that_they_use(source):
     event = ending(source, "model.shop.contacts")
-    board = Exposure("board (residency: us)")
+    board = Exposure("board", residency="us")
     assert facts("dataset", event["inputs"][0]["facets"]) == [board]
     assert facts("dataset", event["outputs"][0]["facets"]) == [
         board,
@@ -231,4 +231,4 @@ def test_the_record_gives_an_exposure_s_recipient_only_to_its_model_and_asks_abo
     assert stated["model.shop.contacts"].recipients.values == ("CRM Inc.",)
     assert "standard contractual clauses" in stated["model.shop.contacts"].transfers.values[0]
     asked = [finding.subject for finding in found.findings if finding.subject_kind == "exposure"]
-    assert asked == ["board (residency: us)"]
+    assert asked == ["board"]

@@ -27,9 +27,7 @@ def read_exposures(facet: dict[str, Any]) -> Iterator[Fact]:
             recipient, transfer, residency = (
                 None if key in misread else as_text(entry.get(key)) for key in KEYS
             )
-            # Where the data sits does not say whether that is a transfer, so it is only shown with the name.
-            shown = f"{name} (residency: {residency})" if residency and not transfer else name
-            yield Exposure(shown, recipient, transfer)
+            yield Exposure(name, recipient, transfer, residency)
 
 
 def misread_keys(entry: dict[str, Any]) -> list[str]:

@@ -39,6 +39,11 @@ def _tag_entries(facet: Facet) -> Iterator[tuple[str, Facet] | Unreadable]:
             yield Unreadable(translatable("a tag has no key"))
 
 
+def _is_only_a_word(entry: Facet) -> bool:
+    """A dbt tag has no value. dbt-ol sends it with the value `true`, which is no purpose and no version."""
+    return str(entry.get("value")).lower() == "true" and entry.get("source") == "DBT"
+
+
 def read_processing(facet: Facet) -> list[Fact]:
     return declaration("processing", facet.get("purpose"), facet.get("legal_basis"))
 
@@ -48,7 +53,9 @@ def read_declaring_tags(facet: Facet) -> Iterator[Fact]:
     for item in _tag_entries(facet):
         if isinstance(item, Unreadable):
             yield item
-        elif item[0] in values and (value := item[1].get("value")) is not None:
+        elif (
+            item[0] in values and not _is_only_a_word(item[1]) and (value := item[1].get("value")) is not None
+        ):
             blank = isinstance(value, str) and not value.strip()
             if not blank and value not in values[item[0]]:
                 values[item[0]].append(value)
@@ -65,7 +72,7 @@ def read_declaring_tags(facet: Facet) -> Iterator[Fact]:
 
 def read_model_tag(place: str, facet: Facet) -> Iterator[Fact]:
     for item in _tag_entries(facet):
-        if not isinstance(item, Unreadable) and item[0] == "model_version":
+        if not isinstance(item, Unreadable) and item[0] == "model_version" and not _is_only_a_word(item[1]):
             if version := text_of(value := item[1].get("value")):
                 yield ModelVersion(version, f"{place} tag model_version")
             elif not isinstance(value, str | None):
@@ -95,7 +102,7 @@ def read_job_tags(facet: Facet) -> Iterator[Fact]:
                 key == ERASURE_TAG.key and str(value).lower() == ERASURE_TAG.value
             ):
                 yield ERASURE_TAG
-            elif key.isidentifier():
+            elif key.isidentifier() and not _is_only_a_word(item[1]):
                 yield JobTag(key, (text_of(value) or "") if key in _KEYS_WITH_A_MEANING else "")
 
 
