@@ -12,7 +12,7 @@ from tests.suite.surface import surface
 from tests.support.command import DEMO, shell
 from tests.support.machine import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(DEMO.rglob("README.md")), *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DEMO.rglob("README.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "".join(page.read_text() for page in PAGES)
 
 
