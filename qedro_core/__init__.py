@@ -1,45 +1,53 @@
-"""The GDPR Art. 30 record, built from OpenLineage events. Only the names here are public."""
+"""The GDPR Art. 30 record, built from OpenLineage events. Only the names here are public.
 
-from qedro_core.api.archives import archive, cut_down
-from qedro_core.api.comparisons import diff, gate, new_gaps
-from qedro_core.api.lookups import lookup
-from qedro_core.api.reading import Evidence, iter_events, read
-from qedro_core.api.reports import erasure, events, init, provenance, quality, register, ropa
-from qedro_core.api.reviews import approve, ask, suggest
-from qedro_core.api.seals import seal, verify
-from qedro_core.errors import QedroError, UsageError
-from qedro_core.evidence.scan import Reading
-from qedro_core.formats.base import Format, Style
-from qedro_core.hookspecs import hookimpl
-from qedro_core.model import document
-from qedro_core.model.facts import (
-    Declaration,
-    Environment,
-    Exposure,
-    FacetReader,
-    Fact,
-    HowToDeclare,
-    Invocation,
-    Node,
-    NodeRunner,
-    Owner,
-    Remark,
-    SkippedTasks,
-    Tag,
-    TaskRun,
-    Unreadable,
-    declaration,
-)
-from qedro_core.model.printing import printable
-from qedro_core.output.writing import format_for, installed_formats, render, write
-from qedro_core.plugins import PluginWarning, installed_commands
-from qedro_core.reports.base import Report
-from qedro_core.resources.shipped import copy_demo
-from qedro_core.sources.base import Notice, Part, Source, SourceRequest
-from qedro_core.statements.catalogs import CatalogAdapter, CatalogLabel
-from qedro_core.statements.vocabulary import legal_bases
+Each name is loaded when it is first used, so that a DAG file or `qedro --version` pays for no report.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from qedro_core.version import __version__
-from qedro_core.wording import Message, translatable, translatable_count
+
+if TYPE_CHECKING:
+    from qedro_core.api.archives import archive, cut_down
+    from qedro_core.api.comparisons import diff, gate, new_gaps
+    from qedro_core.api.lookups import lookup
+    from qedro_core.api.reading import Evidence, iter_events, read
+    from qedro_core.api.reports import erasure, events, init, provenance, quality, register, ropa
+    from qedro_core.api.reviews import approve, ask, suggest
+    from qedro_core.api.seals import seal, verify
+    from qedro_core.errors import PluginWarning, QedroError, UsageError
+    from qedro_core.evidence.scan import Reading
+    from qedro_core.formats.base import Format, Style
+    from qedro_core.hookspecs import hookimpl
+    from qedro_core.model import document
+    from qedro_core.model.facts import (
+        Declaration,
+        Environment,
+        Exposure,
+        FacetReader,
+        Fact,
+        HowToDeclare,
+        Invocation,
+        Node,
+        NodeRunner,
+        Owner,
+        Remark,
+        SkippedTasks,
+        Tag,
+        TaskRun,
+        Unreadable,
+        declaration,
+    )
+    from qedro_core.model.printing import printable
+    from qedro_core.output.writing import format_for, installed_formats, render, write
+    from qedro_core.plugins import installed_commands
+    from qedro_core.reports.base import Report
+    from qedro_core.resources.shipped import copy_demo
+    from qedro_core.sources.base import Notice, Part, Source, SourceRequest
+    from qedro_core.statements.catalogs import CatalogAdapter, CatalogLabel
+    from qedro_core.statements.vocabulary import legal_bases
+    from qedro_core.wording import Message, translatable, translatable_count
 
 __all__ = [
     "CatalogAdapter",
@@ -107,3 +115,59 @@ __all__ = [
     "verify",
     "write",
 ]
+
+_NAMES_BY_MODULE = {
+    "api.archives": ("archive", "cut_down"),
+    "api.comparisons": ("diff", "gate", "new_gaps"),
+    "api.lookups": ("lookup",),
+    "api.reading": ("Evidence", "iter_events", "read"),
+    "api.reports": ("erasure", "events", "init", "provenance", "quality", "register", "ropa"),
+    "api.reviews": ("approve", "ask", "suggest"),
+    "api.seals": ("seal", "verify"),
+    "errors": ("QedroError", "UsageError", "PluginWarning"),
+    "evidence.scan": ("Reading",),
+    "formats.base": ("Format", "Style"),
+    "hookspecs": ("hookimpl",),
+    "model": ("document",),
+    "model.facts": (
+        "Declaration",
+        "Environment",
+        "Exposure",
+        "FacetReader",
+        "Fact",
+        "HowToDeclare",
+        "Invocation",
+        "Node",
+        "NodeRunner",
+        "Owner",
+        "Remark",
+        "SkippedTasks",
+        "Tag",
+        "TaskRun",
+        "Unreadable",
+        "declaration",
+    ),
+    "model.printing": ("printable",),
+    "output.writing": ("format_for", "installed_formats", "render", "write"),
+    "plugins": ("installed_commands",),
+    "reports.base": ("Report",),
+    "resources.shipped": ("copy_demo",),
+    "sources.base": ("Notice", "Part", "Source", "SourceRequest"),
+    "statements.catalogs": ("CatalogAdapter", "CatalogLabel"),
+    "statements.vocabulary": ("legal_bases",),
+    "wording": ("Message", "translatable", "translatable_count"),
+}
+
+# Hidden from type checkers, which would otherwise accept any name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                home = import_module(f"{__name__}.{module}")
+                globals()[name] = getattr(home, name, None) or import_module(f"{home.__name__}.{name}")
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -13,6 +13,10 @@ class UsageError(QedroError):
     exit_code = 2
 
 
+class PluginWarning(UserWarning):
+    """A plugin failed to load, and was left out."""
+
+
 def missing_extra(extra: str, needed_for: str) -> QedroError:
     return QedroError(
         f"{needed_for} needs the extra '{extra}'. In a clone of the Qedro repository, run: "

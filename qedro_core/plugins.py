@@ -8,13 +8,9 @@ from typing import Any
 import pluggy
 
 from qedro_core import hookspecs
-from qedro_core.errors import QedroError
+from qedro_core.errors import PluginWarning, QedroError
 from qedro_core.sources.base import Source, SourceRequest
 from qedro_core.wording import Message, translatable
-
-
-class PluginWarning(UserWarning):
-    """A plugin failed to load, and was left out."""
 
 
 class Plugins:

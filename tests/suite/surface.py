@@ -66,8 +66,8 @@ def flags(command, name):
         if isinstance(option, click.Option)
         for flag in option.opts
     )
-    for child, subcommand in getattr(command, "commands", {}).items():
-        yield from flags(subcommand, f"{name} {child}")
+    for child in command.list_commands(None) if isinstance(command, click.Group) else ():
+        yield from flags(command.get_command(None, child), f"{name} {child}")
 
 
 def keys(schema, definitions, path):

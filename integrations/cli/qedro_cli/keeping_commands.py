@@ -7,6 +7,7 @@ import click
 import qedro_core
 from qedro_cli import options, terminal
 from qedro_cli.delivery import GATE_CLOSED, Delivery, reading
+from qedro_cli.group import no_symbol
 from qedro_core import printable
 
 _MOST_PROBLEMS_SHOWN = 10
@@ -37,7 +38,7 @@ def archive(**arguments: Any) -> None:
 @click.option("--out", required=True, type=options.FILE, metavar="FILE.zip", help="The seal to write.")
 @click.option("--key", type=options.FILE, help="Sign it with this SSH key.")
 @options.view("purposes")
-@options.together(options.record, options.window, options.lang, options.no_symbol, options.reading)
+@options.together(options.record, options.window, options.lang, no_symbol, options.reading)
 def seal(**arguments: Any) -> None:
     """Seal a record with all that it was built from.
 

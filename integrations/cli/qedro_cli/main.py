@@ -9,20 +9,19 @@ from collections.abc import Sequence
 import click
 
 import qedro_core
-from qedro_cli.options import no_symbol
+from qedro_cli.group import Commands, no_symbol
 
 
 def build() -> click.Group:
-    @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+    @click.group(
+        cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    )
     @click.version_option(qedro_core.__version__, prog_name="qedro", message="%(prog)s %(version)s")
     @no_symbol
     def qedro() -> None:
         """Build the GDPR Art. 30 record from OpenLineage events. New here? Run `qedro demo`."""
 
-    for command in qedro_core.installed_commands():
-        # The built-in commands come first, and keep their names.
-        if command.name not in qedro.commands:
-            qedro.add_command(command)
+    return qedro
     return qedro
 
 

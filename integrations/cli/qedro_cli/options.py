@@ -7,10 +7,10 @@ import click
 from click.shell_completion import CompletionItem
 
 import qedro_core
+from qedro_cli.group import no_symbol
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-NO_SYMBOL = "qedro.no_symbol"
 FILE = click.Path(readable=False)
 
 
@@ -23,21 +23,14 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-def _remember_no_symbol(context: click.Context, _: click.Parameter, given: bool) -> None:
-    # `meta` is shared along the whole command line, so the flag works before or after the command.
-    context.meta[NO_SYMBOL] = given or context.meta.get(NO_SYMBOL, False)
+False)
 
 
 def _format_names(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:
     return [CompletionItem(name) for name in qedro_core.installed_formats() if name.startswith(start)]
 
 
-no_symbol = click.option(
-    "--no-symbol",
-    is_flag=True,
-    expose_value=False,
-    callback=_remember_no_symbol,
-    help="Print [complete] in place of the mark. Also QEDRO_NO_SYMBOL=1.",
+=1.",
 )
 config = click.option(
     "--config", type=FILE, help="The config. Default: qedro.yaml, .yml, .json or .toml here."

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from qedro_cli.options import NO_SYMBOL
+from qedro_cli.group import NO_SYMBOL
 from qedro_core import Style
 
 _QUIET_SECONDS = 1.0

@@ -85,7 +85,11 @@ def test_evidence_lost_and_gained(estate):
         ("evidence-lost", True),
     }
     text = as_text(qedro.diff(emitted, mapped))
-    assert ("∎" in text, "earned its mark" in text, "had its mark withheld" in text) == (False, True, True)
+    assert ("∎" in text, "says that it has the mark" in text, "mark was withheld" in text) == (
+        False,
+        True,
+        True,
+    )
 
 
 def test_a_job_missing_from_a_shorter_window_is_not_seen(estate):

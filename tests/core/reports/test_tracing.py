@@ -109,7 +109,7 @@ def test_diamonds_and_long_self_reads_cost_the_size_of_the_graph(estate):
     daily = [signed("add", 2 * n, 2 * n + 1, reads=["report"], writes=["report"]) for n in range(1500)]
     found = chain(estate, *daily, depth=9999)
     assert len(found.steps) == 1500
-    assert "nearest 60 of 1,500" in as_text(found, "html")
+    assert "It shows 60 of 1,500" in as_text(found, "html")
 
 
 @pytest.mark.parametrize(("wanted", "found"), [("a/s.t", "a/s.t"), ("x.t", "b/x.t"), ("ort", "wh/report")])
