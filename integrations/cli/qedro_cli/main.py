@@ -22,7 +22,6 @@ def build() -> click.Group:
         """Build the GDPR Art. 30 record from OpenLineage events. New here? Run `qedro demo`."""
 
     return qedro
-    return qedro
 
 
 def _complain(kind: str, message: object) -> None:

@@ -23,15 +23,10 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-False)
-
-
 def _format_names(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:
     return [CompletionItem(name) for name in qedro_core.installed_formats() if name.startswith(start)]
 
 
-=1.",
-)
 config = click.option(
     "--config", type=FILE, help="The config. Default: qedro.yaml, .yml, .json or .toml here."
 )
