@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from qedro_core.model.fields import BY_KEY, PERSONAL
 from qedro_core.record.gaps import Gap
 from qedro_core.record.open_items import ANSWER_FOR_ENGINEER, ANSWER_OUTDATED, ANSWERS_DIFFER
@@ -68,7 +70,7 @@ class Answers:
     def never_asked_for(self) -> Iterator[Answer]:
         """The answers about entries and datasets that this record does not have."""
         for topic, answers in self._by_topic.items():
-            yield from _current(answers) if topic[:2] in self._unused else ()
+            yield from _current(answers, self._vocabulary) if topic[:2] in self._unused else ()
 
     def outcome(self, answers: Sequence[Answer], documents: Items, reported: Items) -> Outcome:
         """`documents` is what the config or the register says now, and `reported` what no answer changes."""
@@ -89,13 +91,15 @@ class Answers:
                 key, answer.denied, without(key, answer.denied, reported, self._vocabulary), self._vocabulary
             )
 
-        current = _current(answers)
+        current = _current(answers, self._vocabulary)
         first = current[0]
         if any(not same(answer.value, first.value) for answer in current):
             what = translatable(
                 "{field}: the answers differ, and none of them counts: {answers}.",
                 field=label_of_field(key),
-                answers=some(map(answer_in_words, current), None, separator="; "),
+                answers=some(
+                    map(answer_in_words, {own.id: own for own in current}.values()), None, separator="; "
+                ),
             )
             return Outcome(None, (Gap(ANSWERS_DIFFER, what, key),))
         values = {"field": label_of_field(key), "answer": answer_in_words(first)}
@@ -110,32 +114,61 @@ class Answers:
             return Outcome(None)
         if same(documents, first.value) or any(map(is_as_shown, current)):
             return Outcome(first)
-        what = translatable(
-            "{field}: the answer is {answer}, but the value has since been changed to '{now}'.",
-            now=_in_words(key, documents),
-        )
-        return Outcome(None, (Gap(ANSWER_OUTDATED, what.filled(**values), key),))
+        return Outcome(None, (outdated(first, key, documents),))
 
 
-def _current(answers: Sequence[Answer]) -> list[Answer]:
+def outdated(answer: Answer, key: str, now: Iterable[Item]) -> Gap:
+    what = translatable(
+        "{field}: the answer is {answer}, but the value has since been changed to '{now}'.",
+        field=label_of_field(key),
+        answer=answer_in_words(answer),
+        now=_in_words(key, now),
+    )
+    return Gap(ANSWER_OUTDATED, what, key)
+
+
+def _current(answers: Sequence[Answer], vocabulary: Vocabulary) -> list[Answer]:
     """Without those that a later round, or the same person on a later day, has answered again.
 
-    Newest first.
+    Newest first. Answers that do not compete, being remarks or about different parts, become one.
     """
-    seen = {earlier for answer in answers for earlier in answer.shown.seen if earlier != answer.id}
-    left = {answer.id: answer for answer in answers if answer.id not in seen}
+    seen = {earlier for answer in answers for earlier in answer.shown.seen}
+    left = [answer for answer in answers if answer.id not in seen] or list(answers)
+    left.sort(key=lambda answer: (_time_of(answer), answer.id, answer.by or ""), reverse=True)
+    key = left[0].topic.field
+    if key == REMARK:
+        return [_as_one(left, tuple(dict.fromkeys(str(item) for answer in left for item in answer.value)))]
+    if not all(answer.parts for answer in left):
+        return _unrevised(left)
+    items = _by_part(max(left, key=lambda answer: answer.shown_on))
+    for part in dict.fromkeys(part for answer in left for part in answer.parts):
+        given = [_by_part(own)[part] for own in _unrevised([own for own in left if part in own.parts])]
+        if len(identities(key, given, vocabulary)) > 1:
+            return left
+        items[part] = given[0]
+    return [_as_one(left, tuple(items.values()))]
 
-    def time_of(answer: Answer) -> tuple[date, date]:
-        return answer.on or answer.shown_on, answer.shown_on
 
-    def is_revised(answer: Answer) -> bool:
-        return any(
-            answer.by and other.by == answer.by and time_of(other) > time_of(answer)
-            for other in left.values()
-        )
+def _time_of(answer: Answer) -> tuple[date, date]:
+    return answer.on or answer.shown_on, answer.shown_on
 
-    kept = [answer for answer in left.values() if not is_revised(answer)] or list(answers)
-    return sorted(kept, key=lambda answer: (time_of(answer), answer.id), reverse=True)
+
+def _unrevised(answers: list[Answer]) -> list[Answer]:
+    def revises(later: Answer, earlier: Answer) -> bool:
+        covers = not later.parts or {*later.parts} & {*earlier.parts}
+        return bool(earlier.by and later.by == earlier.by and _time_of(later) > _time_of(earlier) and covers)
+
+    return [answer for answer in answers if not any(revises(other, answer) for other in answers)]
+
+
+def _by_part(answer: Answer) -> dict[str, Item]:
+    return {item["about"]: item for item in answer.value if isinstance(item, dict)}
+
+
+def _as_one(answers: list[Answer], value: Items) -> Answer:
+    names = ", ".join(dict.fromkeys(answer.by for answer in answers if answer.by))
+    last_shown = max(answers, key=lambda answer: answer.shown_on).shown
+    return replace(answers[0], value=value, by=names or None, shown=last_shown)
 
 
 def label_of_field(key: str) -> Text:

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from qedro_core.model.findings import Finding
 from qedro_core.record import findings as kinds
 from qedro_core.record.answers import label_of_field
+from qedro_core.record.entry_answers import Labels
 from qedro_core.record.entry_content import (
     approved_fields,
     content_texts,
@@ -27,21 +29,42 @@ _CHANGES = {
 }
 
 
+class _Holders(NamedTuple):
+    """An entry's jobs and datasets in the window, and the keys that a job has stopped giving to a dataset."""
+
+    present: Collection[str]
+    withdrawn: Collection[tuple[str, str]]
+
+    def lost_sight_of(self, key: str, value: ContentValue) -> bool:
+        """Whether the value has merely left the window."""
+        if value.emitted:
+            return not any((key, own) in self.withdrawn for own in value.held_by)
+        return bool(value.held_by) and not any(own in self.present for own in value.held_by)
+
+
 def approval_of(
-    entry: Entry, content: Content, given: Sequence[GivenApproval], settings: Settings, today: date
+    entry: Entry,
+    content: Content,
+    given: Sequence[GivenApproval],
+    labels: Labels,
+    settings: Settings,
+    today: date,
 ) -> Approval:
-    """Of several approvals, the one counts that saw the entry last."""
+    """Of several approvals, those count that saw the entry last, or were given after them."""
     given = [approval for approval in given if approval.on <= today]
     if not given:
         return Approval()
-    newest, present = max(approval.shown_on for approval in given), {*entry.jobs, *datasets_of_entry(entry)}
+    last_shown, given_on = max((approval.shown_on, approval.on) for approval in given)
+    datasets = datasets_of_entry(entry)
+    withdrawn = {(label.key, name) for name in datasets for label in labels[name] if label.withdrawn}
+    holders = _Holders({*entry.jobs, *datasets}, withdrawn)
     judged = [
         (
-            tuple(_changes(_approved(approval, entry, settings), content, present, settings.vocabulary)),
+            tuple(_changes(_approved(approval, entry, settings), content, holders, settings.vocabulary)),
             approval,
         )
         for approval in given
-        if approval.shown_on == newest
+        if approval.shown_on == last_shown or approval.on > given_on
     ]
     changes, last = max(judged, key=lambda pair: (not pair[0], pair[1].on, pair[1].by, -len(pair[0])))
     due = day_after(settings.review_every, last.on)
@@ -80,10 +103,7 @@ def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> Cont
     return content
 
 
-def _changes(
-    approved: Content, now: Content, present: Collection[str], vocabulary: Vocabulary
-) -> Iterator[Change]:
-    """`present` are the entry's jobs and datasets in the window."""
+def _changes(approved: Content, now: Content, holders: _Holders, vocabulary: Vocabulary) -> Iterator[Change]:
     for key in dict.fromkeys((*now, *approved)):
         before, after = (
             {identity(key, value.value, vocabulary): value for value in content.get(key, ())}
@@ -93,13 +113,10 @@ def _changes(
             if name not in before and not _same_period(key, value, before, vocabulary):
                 yield Change(field=key, value=value.value, change="added")
         for name, value in before.items():
-            left_the_window = value.emitted or (
-                value.held_by and not any(own in present for own in value.held_by)
-            )
             spelt_out = any(
                 _same_period(key, new, {name: value}, vocabulary) for new in after.values() if value.held_by
             )
-            if not (name in after or left_the_window or spelt_out):
+            if not (name in after or holders.lost_sight_of(key, value) or spelt_out):
                 yield Change(field=key, value=value.value, change="removed")
 
 

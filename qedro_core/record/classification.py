@@ -17,7 +17,7 @@ from qedro_core.model.identity import Name
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment, optional_moment
 from qedro_core.model.values import NONE
-from qedro_core.record.answers import Answers, answer_given
+from qedro_core.record.answers import Answers, answer_given, outdated
 from qedro_core.record.findings import CONFIG_DISAGREES, RULE_HIDDEN, UNRECOGNISED
 from qedro_core.record.gaps import Gap
 from qedro_core.record.values import Classified, Label
@@ -25,6 +25,7 @@ from qedro_core.statements.catalogs import fits
 from qedro_core.statements.config import Settings
 from qedro_core.statements.entries import ConfigEntry, split_values
 from qedro_core.statements.reviews.items import without
+from qedro_core.statements.reviews.values import Answer
 from qedro_core.statements.rules import DatasetRules
 from qedro_core.statements.shapes import nearest
 from qedro_core.statements.tag_meanings import TagMeanings
@@ -155,9 +156,13 @@ class Classifier:
 
     def _answered(self, dataset: Name, known: list[Label]) -> list[Label]:
         added: list[Label] = []
-        for key, given in self._answers.by_field("dataset", self._answered_as[str(dataset)]).items():
+        answers = self._answers.by_field("dataset", self._answered_as[str(dataset)])
+        # The subjects come last, since "no personal data" holds only while nothing gives a category.
+        for key in sorted(answers, key=lambda key: key == "subject_type"):
             others = values_in_force(known, key)
-            applied, gaps = self._answers.outcome(given, others, others)
+            applied, gaps = self._answers.outcome(answers[key], others, others)
+            if applied and applied.denies_personal_data and (gap := _now_personal(applied, known + added)):
+                applied, gaps = None, (gap,)
             for gap in gaps:
                 what = translatable("{dataset}: {problem}", dataset=str(dataset), problem=gap.what)
                 self.answer_gaps[str(dataset)].append(gap._replace(what=what, field="data_category"))
@@ -259,6 +264,13 @@ class Classifier:
                     for key, values in (terms or {}).items()
                     for value in values
                 )
+
+
+def _now_personal(answer: Answer, labels: list[Label]) -> Gap | None:
+    for key in ("special_category", "data_category", PERSONAL.key):
+        if values := [value for value in values_in_force(labels, key) if value != NONE]:
+            return outdated(answer, key, values)
+    return None
 
 
 def values_in_force(labels: Iterable[Label], key: str) -> tuple[str, ...]:

@@ -67,11 +67,17 @@ def _distinct(key: str, items: list[Item]) -> Items:
     return tuple({text_of(key, item): item for item in items}.values())
 
 
+def ids_of(group: Group, settings: Settings) -> list[str]:
+    """The default controller's entries keep what was said about them before the config had `controllers:`."""
+    is_default = group.key.controller and group.key.controller == settings.default_controller
+    return [str(group.key), *([str(group.key._replace(controller=None))] if is_default else [])]
+
+
 def answer_entry(
     group: Group, answers: Answers, labels: Labels, settings: Settings, today: date
 ) -> Iterator[Finding]:
     """Changes the group. The findings tell engineers which of their rules an answer has corrected."""
-    for key, given in answers.by_field("entry", [str(group.key)]).items():
+    for key, given in answers.by_field("entry", ids_of(group, settings)).items():
         shown = shown_about(group, key, labels)
         applied, gaps = answers.outcome(given, shown.documents, shown.reported)
         group.reviewed.gaps += gaps
@@ -94,7 +100,7 @@ def _apply(group: Group, answer: Answer, settings: Settings, today: date) -> boo
     key, reviewed, described = answer.topic.field, group.reviewed, group.described
     if key == "controller":
         reviewed.controller = settings.controller_id(str(answer.value[0]))
-        if not reviewed.controller or group.key.controller:
+        if not reviewed.controller or group.key.controller not in (None, reviewed.controller):
             what = translatable("The answer {answer} names none of the controllers in the config.")
             reviewed.gaps.append(Gap(ANSWER_UNCLEAR, what.filled(answer=answer_in_words(answer)), key))
             return False
@@ -158,11 +164,15 @@ def _with_answer(activity: DeclaredActivity, answer: Answer, vocabulary: Vocabul
     return replace_members(activity, classification=tuple(labels))
 
 
+def controller_ids(name: str, settings: Settings) -> list[str]:
+    return [name, ""] if name == settings.default_controller else [name]
+
+
 def with_answered_controllers(settings: Settings, answers: Answers) -> tuple[Settings, list[OpenItem]]:
     items: list[OpenItem] = []
 
     def answered(name: str, controller: Controller) -> Controller:
-        for key, given in answers.by_field("controller", [name]).items():
+        for key, given in answers.by_field("controller", controller_ids(name, settings)).items():
             applied, gaps = answers.outcome(given, items_of(key, getattr(controller, key)), ())
             items.extend(gap.kind.of(None, gap.what, field=REMARK) for gap in gaps)
             if applied:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.record.answers import Answers, answer_in_words, label_of_field
 from qedro_core.record.approvals import approval_of
-from qedro_core.record.entry_answers import Labels, answer_entry, with_answered_controllers
+from qedro_core.record.entry_answers import Labels, answer_entry, ids_of, with_answered_controllers
 from qedro_core.record.entry_content import entry_content
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.findings import REVIEW_NOT_USED
@@ -17,7 +17,7 @@ from qedro_core.record.gaps import Gap
 from qedro_core.record.gathering import Group
 from qedro_core.record.open_items import ANSWER_UNCLEAR
 from qedro_core.statements.config import Controller, Settings
-from qedro_core.statements.reviews.values import GivenApproval, Reviews
+from qedro_core.statements.reviews.values import GivenApproval, Reviews, Unclear
 from qedro_core.wording import translatable
 
 
@@ -29,8 +29,14 @@ class Review:
         self.settings, self.open_items = with_answered_controllers(settings, self.answers)
         self._configured, self._today = settings, today
         self._approvals: dict[str, list[GivenApproval]] = defaultdict(list)
-        for approval in settings.reviews.approvals if settings.reviews else ():
-            self._approvals[approval.entry].append(approval)
+        self._refusals: dict[str | None, list[Unclear]] = defaultdict(list)
+        self._dealt_with: set[str] = set()
+        if reviews := settings.reviews:
+            for approval in reviews.approvals:
+                self._approvals[approval.entry].append(approval)
+            for unclear in (unclear for unclear in reviews.unclear if unclear.refused_on):
+                self._refusals[unclear.entry].append(unclear)
+            self._dealt_with = {seen for answer in reviews.answers for seen in answer.shown.seen}
 
     def answer(
         self, groups: Sequence[Group], labels: Labels, of_datasets: Mapping[str, list[Gap]]
@@ -46,7 +52,7 @@ class Review:
         for group in groups if of_datasets else ():
             datasets = sorted({name for _, runs in group.jobs for name in (*runs.reads, *runs.writes)})
             group.reviewed.gaps += (gap for name in datasets for gap in of_datasets.get(name, ()))
-        by_id = {str(group.key): group for group in groups}
+        by_id = {name: group for group in groups for name in ids_of(group, self.settings)}
         self.open_items += self._unclear(reviews, by_id)
         return [*findings, *self._not_used(reviews, by_id)]
 
@@ -55,17 +61,32 @@ class Review:
         return self._configured.controllers.get(name, self._configured.controller)
 
     def judged(self, entry: Entry, group: Group, labels: Labels) -> Entry:
-        if not (given := self._approvals.get(entry.id)):
+        ids = ids_of(group, self.settings)
+        given = [
+            own for name in ids for own in self._approvals.get(name, ()) if not self._is_refused(own, ids)
+        ]
+        if not given:
             return entry
         content = entry_content(entry, group, labels, self.settings)
-        return replace(entry, approval=approval_of(entry, content, given, self.settings, self._today))
+        return replace(entry, approval=approval_of(entry, content, given, labels, self.settings, self._today))
+
+    def _is_refused(self, approval: GivenApproval, ids: list[str]) -> bool:
+        """Whether somebody has since declined to confirm the entry.
+
+        Days cannot order what happened on one.
+        """
+        return any(
+            approval.on < day or (approval.on == day and refusal.id not in self._dealt_with)
+            for name in ids
+            for refusal in self._refusals.get(name, ())
+            if (day := refusal.refused_on) and day <= self._today
+        )
 
     def _unclear(self, reviews: Reviews, groups: Mapping[str, Group]) -> Iterator[OpenItem]:
         """Each goes to its entry, until somebody has dealt with it in a later workbook."""
-        dealt_with = {seen for answer in reviews.answers for seen in answer.shown.seen}
         for unclear in {unclear.id + unclear.place: unclear for unclear in reviews.unclear}.values():
             what, group = unclear.what.filled(place=unclear.place), groups.get(unclear.entry or "")
-            if unclear.id in dealt_with:
+            if unclear.id in self._dealt_with:
                 continue
             if group and not group.has_ended:
                 group.reviewed.gaps.append(Gap(ANSWER_UNCLEAR, what))

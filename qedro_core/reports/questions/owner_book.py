@@ -12,7 +12,7 @@ from qedro_core.model.values import NONE
 from qedro_core.record.answers import label_of_field
 from qedro_core.record.classification import values_in_force
 from qedro_core.record.coverage import unstated_about
-from qedro_core.record.entry_answers import shown_about
+from qedro_core.record.entry_answers import controller_ids, ids_of, shown_about
 from qedro_core.record.entry_content import approved_fields, datasets_of_entry, entry_content
 from qedro_core.record.entry_values import Entry, Retention
 from qedro_core.record.gathering import Group
@@ -100,7 +100,9 @@ class OwnerBook:
 
     def _of_entry(self, entry: Entry, group: Group, key: str) -> tuple[Topic, Shown]:
         topic = Topic("entry", entry.id, key)
-        return topic, self._note(topic, shown_about(group, key, self._built.labels))
+        return topic, self._note(
+            topic, shown_about(group, key, self._built.labels), ids_of(group, self._settings)
+        )
 
     def _name_of(self, entry: Entry) -> str:
         controllers = self._settings.controllers
@@ -136,7 +138,7 @@ class OwnerBook:
                     controller.name or name or say("the organisation"),
                     found,
                     why,
-                    self._note(topic, shown),
+                    self._note(topic, shown, controller_ids(name, self._settings)),
                 )
 
     def _about_entries(self) -> Iterator[FormRow]:

@@ -21,13 +21,22 @@ from qedro_core.statements.reviews.values import REMARK, Shown
 from qedro_core.statements.reviews.workbook_key import RowKey
 from qedro_core.statements.syntax import DocumentError
 from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import is_answer, says_it_is_right, says_none
+from qedro_core.statements.words.answers import (
+    is_answer,
+    is_no_whole_value,
+    only_objects,
+    says_it_is_right,
+    says_none,
+)
 from qedro_core.statements.words.periods import period, periods_in
 from qedro_core.wording import Message, translatable
 
 STILL_GOING_ON = "no"
 """The answer to "Has it ended?" that is no date."""
 _ONLY_AGREES = translatable("{place}: '{text}' agrees, but does not say what the answer is.")
+_NO_WHOLE_VALUE = translatable(
+    "{place}: '{text}' does not say what the whole value is. Write all of it, or 'none' if there is none."
+)
 NOT_UNDERSTOOD = translatable("{place}: '{text}' was not understood as an answer to that question.")
 
 
@@ -42,6 +51,8 @@ class Changed(NamedTuple):
     value: Items
     dropped: Items = ()
     denied: Items = ()
+    parts: tuple[str, ...] = ()
+    denies_personal_data: bool = False
 
 
 class TypedAnswers:
@@ -57,6 +68,8 @@ class TypedAnswers:
             return self._with_criterion(row.part, text, so_far)
         if says_it_is_right(text) and key != REMARK:
             raise UnclearAnswerError(_ONLY_AGREES)
+        if key != REMARK and (only_objects(text) or (row.mode == "replace" and is_no_whole_value(text))):
+            raise UnclearAnswerError(_NO_WHOLE_VALUE)
         try:
             if row.mode == "part":
                 changed = self._with_part(key, row.part, " ".join(text.split()), shown, so_far)
@@ -122,7 +135,7 @@ class TypedAnswers:
         except ValueError:
             raise UnclearAnswerError(NOT_UNDERSTOOD) from None
         others = (item for item in so_far.value if isinstance(item, dict) and item["about"] != criterion)
-        return Changed((*others, answer))
+        return Changed((*others, answer), parts=(*so_far.parts, criterion))
 
     def _with_part(self, key: str, part: str, text: str, shown: Shown, so_far: Changed) -> Changed:
         """`part` is a category for a retention, and otherwise the value that lacks a safeguard or a
@@ -130,7 +143,9 @@ class TypedAnswers:
         """
         if key == "retention":
             others = (item for item in so_far.value if isinstance(item, dict) and item["about"] != part)
-            return so_far._replace(value=(*others, {"about": part, "value": text}))
+            return so_far._replace(
+                value=(*others, {"about": part, "value": text}), parts=(*so_far.parts, part)
+            )
 
         def completed(item: Item) -> Item:
             if isinstance(item, str):

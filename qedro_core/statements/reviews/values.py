@@ -49,6 +49,9 @@ class Answer(Struct, frozen=True, kw_only=True):
     """Those of `shown.of_activities` that a correction leaves out."""
     denied: Items = ()
     """Those of `shown.reported` that a correction leaves out."""
+    parts: tuple[str, ...] = ()
+    """The categories or criteria that were answered, where the answer is not about the whole field."""
+    denies_personal_data: bool = False
     by: str | None
     on: date | None
     place: str
@@ -56,8 +59,8 @@ class Answer(Struct, frozen=True, kw_only=True):
 
     @property
     def id(self) -> str:
-        """Without the place, so that it stays the same when the workbook is renamed or sorted."""
-        return short_digest(self.topic, self.value, self.by, self.on, self.shown_on)
+        """It stays the same when the workbook is renamed or sorted, or a missing name or date is added."""
+        return short_digest(self.topic, self.value, self.shown_on, self.shown.seen)
 
 
 class Unclear(Struct, frozen=True, kw_only=True):
@@ -67,10 +70,13 @@ class Unclear(Struct, frozen=True, kw_only=True):
     place: str
     what: Message
     """Has the blank `{place}`."""
+    shown_on: date
+    refused_on: date | None = None
+    """The day on which somebody answered "no" where they were asked to confirm the entry."""
 
     @property
     def id(self) -> str:
-        return short_digest(self.entry, self.what.text, self.what.values.get("text"))
+        return short_digest(self.entry, self.what.text, self.what.values.get("text"), self.shown_on)
 
 
 class ContentValue(Struct, frozen=True, omit_defaults=True):

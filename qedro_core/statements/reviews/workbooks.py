@@ -16,7 +16,14 @@ from qedro_core.statements.reviews.workbook_cells import Typed, TypedRow, commen
 from qedro_core.statements.reviews.workbook_key import RowKey, read_key
 from qedro_core.statements.syntax import DocumentError, read_bytes
 from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import is_answer, is_placeholder, says_it_is_right, says_none
+from qedro_core.statements.words.answers import (
+    is_answer,
+    is_placeholder,
+    only_objects,
+    points_elsewhere,
+    says_it_is_right,
+    says_none,
+)
 from qedro_core.statements.words.dates import date_of
 from qedro_core.wording import Message, translatable
 
@@ -52,7 +59,7 @@ class ReturnedWorkbook:
         self._typed = TypedAnswers(vocabulary, day_first=self._day_first)
         self._changes: dict[Topic, tuple[Changed, Typed]] = {}
         self._dealt_with: list[str] = []
-        self._held: set[str | None] = set()
+        self._held: set[str] = set()
         rows = list(typed_rows(name, sheets, self._key))
         for comment in comments(name, read_bytes(path)):
             self._report(None, comment, _COMMENT)
@@ -64,7 +71,7 @@ class ReturnedWorkbook:
         self._by, self._on = self._signature(rows)
         self.answers = [self._answer(topic, *change) for topic, change in self._changes.items()]
         if self.answers and not (self._by and self._on):
-            self.unclear.append(Unclear(entry=None, place=name, what=_UNSIGNED))
+            self.unclear.append(Unclear(entry=None, place=name, what=_UNSIGNED, shown_on=self._key.shown_on))
         self.approvals = [approval for row in rows for approval in self._confirmation(row)]
 
     def _report(self, row: RowKey | None, cell: Typed, what: Message, *, holds: bool = True) -> None:
@@ -72,9 +79,11 @@ class ReturnedWorkbook:
         kind, subject, _ = row.topic if row else ("", "", "")
         of_dataset = [entry for entry, names in self._key.unclassified.items() if subject in names]
         entries = [subject] if kind == "entry" else of_dataset if kind == "dataset" else []
-        self._held.update(entries if holds else ())
-        entry = entries[0] if entries else None
-        self.unclear.append(Unclear(entry=entry, place=cell.place, what=what.filled(text=cell.text)))
+        if holds:
+            # What stands in no row, such as a comment, may be about any entry.
+            self._held.update(entries if row else self._key.contents)
+        entry, said = entries[0] if entries else None, what.filled(text=cell.text)
+        self.unclear.append(Unclear(entry=entry, place=cell.place, what=said, shown_on=self._key.shown_on))
 
     def _read(self, row: TypedRow) -> None:
         for cell in row.stray:
@@ -82,8 +91,11 @@ class ReturnedWorkbook:
         for role, cell in list(row.inputs.items()):
             if isinstance(cell.value, Unread):
                 self._report(row.key, row.inputs.pop(role), _UNREAD)
-            elif is_placeholder(cell.text) and not says_it_is_right(cell.text):
-                self._report(row.key, row.inputs.pop(role), _NO_ANSWER_YET, holds=False)
+            elif (is_placeholder(cell.text) or points_elsewhere(cell.text)) and not says_it_is_right(
+                cell.text
+            ):
+                # An open question may stay open. A doubt about what the record says is no confirmation.
+                self._report(row.key, row.inputs.pop(role), _NO_ANSWER_YET, holds=role == "correction")
         if row.key and row.key.topic.kind == "dataset":
             self._read_dataset(row.key, row.inputs)
         elif (row.key and (answer := row.inputs.get("answer"))) or (
@@ -128,7 +140,8 @@ class ReturnedWorkbook:
             shown = self._shown.get(topic(field), Shown())
             if personal and (value or shown.stated or shown.reported):
                 denied = tuple(item for item in shown.reported if item not in value)
-                self._changes[topic(field)] = Changed(value, denied=denied), personal
+                changed = Changed(value, denied=denied, denies_personal_data=value == (NONE,))
+                self._changes[topic(field)] = changed, personal
         for field, cell in cells.items():
             self._change(replace(row, topic=topic(field)), cell)
 
@@ -166,12 +179,13 @@ class ReturnedWorkbook:
         if not (row.key and row.key.topic.field == CONFIRMATION and row.inputs):
             return
         entry, cell = row.key.topic.subject, row.inputs.get("confirm")
-        if not (cell and says_it_is_right(cell.text)):
-            self._report(row.key, cell or next(iter(row.inputs.values())), _NOT_CONFIRMED)
-            return
         by = _name_in(row.inputs["name"]) if "name" in row.inputs else self._by
         on = self._day(row.key, row.inputs["date"]) if "date" in row.inputs else self._on
-        if not (by and on):
+        if not (cell and says_it_is_right(cell.text)):
+            self._report(row.key, cell or next(iter(row.inputs.values())), _NOT_CONFIRMED)
+            if cell and (says_none(cell.text) or only_objects(cell.text)):
+                self.unclear[-1] = replace(self.unclear[-1], refused_on=on or self._key.shown_on)
+        elif not (by and on):
             self._report(row.key, cell, _CONFIRMATION_UNSIGNED)
         elif entry in self._held:
             self._report(row.key, cell, _CONFIRMATION_HELD)

@@ -53,7 +53,30 @@ def says_yes(text: str) -> bool:
 
 def says_it_is_right(text: str) -> bool:
     """Whether the text only agrees, as "yes", "OK" and "unchanged" do."""
-    return says_yes(text) or bool(re.fullmatch(any_of("answers", "agreement"), plain(text).rstrip(".!")))
+    clauses = (clause.strip() for clause in re.split(r"[,;!]|\. |\.$| - ", plain(text)))
+    said = [clause for clause in clauses if clause and not _is_one_of("thanks", clause)]
+    return _is_one_of("agreement", plain(text)) or (
+        bool(said) and all(says_yes(clause) or _is_one_of("agreement", clause) for clause in said)
+    )
+
+
+def only_objects(text: str) -> bool:
+    """Whether the text says that a value is wrong, and not what is right."""
+    return _is_one_of("objections", plain(text))
+
+
+def is_no_whole_value(text: str) -> bool:
+    """For a correction. "No" may mean that none is needed, and "also ..." leaves out what stays."""
+    return _is_one_of("partial_corrections", plain(text))
+
+
+def points_elsewhere(text: str) -> bool:
+    """Whether the text refers to another cell or person, as "see above" does."""
+    return _is_one_of("elsewhere", plain(text))
+
+
+def _is_one_of(kind: str, words: str) -> bool:
+    return bool(re.fullmatch(any_of("answers", kind), words.rstrip(".!")))
 
 
 def is_answer(text: str) -> bool:
