@@ -19,7 +19,7 @@ from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, optional_moment
 from qedro_core.output.writing import StrPath
 from qedro_core.plugins import plugins
-from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, with_archives
+from qedro_core.sources.archives import ABOUT_THE_ARCHIVE, with_archives
 from qedro_core.sources.base import Notice, RecordedNotice, Source, SourceRequest, each_once
 from qedro_core.sources.files import PART_OF_THE_CONFIGURATION, Files
 from qedro_core.sources.records import Records
@@ -99,7 +99,7 @@ def iter_events(
             yield from (load_leniently(decoded[-1]) for decoded in records)
             problems = records.problems
         for problem in problems:
-            if problem.code not in ("note", "passed-over", "credentials-masked", HISTORY_DELETED, KEPT_LESS):
+            if problem.code not in ("note", "passed-over", "credentials-masked", *ABOUT_THE_ARCHIVE):
                 if on_problem is None:
                     raise QedroError(f"{problem.place}: {problem.message}")
                 on_problem(f"{problem.place}: {problem.message}")

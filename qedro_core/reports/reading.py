@@ -1,13 +1,13 @@
 """The findings about reading, which every report that reads events shares."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 
 from qedro_core.evidence.fold import UNKNOWN_TYPE
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.times import optional_moment
-from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS
+from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, STARTS_DELETED
 from qedro_core.wording import some, translatable, translatable_count
 
 _MEND = translatable("Repair it, or correct the job that emits it.")
@@ -118,6 +118,16 @@ def _about_archives(history: History) -> Iterator[Finding]:
                 "source", problem.place, what.filled(place=problem.place, facets=problem.message)
             )
     since, until = (optional_moment(time) for time in (history.window.since, history.window.until))
+    for problem in (problem for problem in history.account.problems if problem.code == STARTS_DELETED):
+        ended = datetime.fromisoformat(str(problem.message))
+        if not since or since <= ended:
+            what = translatable(
+                "A run that lasted until {time} named its datasets on a day that was deleted from {place}. "
+                "Start the window after that time.",
+                time=ended,
+                place=problem.place,
+            )
+            yield PROBLEM_KINDS["source-cut-short"].about("source", problem.place, what)
     for place, day in days_deleted(history):
         if (asked := since or until) and asked.date() < day:
             what = translatable(

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from hashlib import sha256
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -23,6 +24,8 @@ class EventFile(Struct, frozen=True):
     events: int
     size: int
     """Before compression."""
+    line_sum: int
+    """Of a checksum of each line. It shows when lost events have come back, in whatever files."""
 
     @property
     def day(self) -> str:
@@ -47,12 +50,23 @@ class Trouble(Struct, frozen=True, kw_only=True):
     source: str
     place: str
     day: str
-    """That of its last event, or else the day on which it was noticed."""
-    first_event: str | None = None
-    """A digest. A later run that meets this event is reading the same file, whatever it is called by then."""
+    """That of its last flawed event. What could not be read may be of any day until it was noticed."""
+    witness: str | None = None
+    """Names the first event of the file, or the oldest of the source. A later run that meets this event is
+    reading the same data, whatever it is called by then, and retention has not removed the damage.
+    """
+    witness_line: int = 0
+    events_read: int = 0
     problems: tuple[NotedProblem, ...] = ()
     flawed: EventFile | None = None
-    """Its events that can be used only in part. They are kept apart, since mended ones may replace them."""
+    """Events that can be used only in part. They are kept apart, since mended ones may replace them."""
+    flawed_names: tuple[str, ...] = ()
+
+
+class RunEvent(NamedTuple):
+    time: int
+    inputs: int
+    outputs: int
 
 
 class LastingFacet(Struct, frozen=True):
@@ -72,6 +86,10 @@ class Index(Struct, kw_only=True):
     files: list[EventFile] = []
     troubles: list[Trouble] = []
     lasting: list[LastingFacet] = []
+    open_runs: dict[str, RunEvent] = {}
+    """The first event of each run that has not ended."""
+    needed_until: dict[str, int] = {}
+    """By day, the time of the last event that leaves out datasets which its run named on that day."""
     sources: dict[str, dict[int, int]] = {}
     """Each source that ever gave an event.
 
@@ -80,8 +98,9 @@ class Index(Struct, kw_only=True):
 
     def days_deleted(self, present: set[str]) -> list[str]:
         """The oldest days, of which no file is left. `present` has the names of the files that exist."""
-        oldest = min((file.day for file in self.files if file.name in present), default=None)
-        return sorted({file.day for file in self.files if oldest is None or file.day < oldest})
+        newest = max((file.day for file in self.files), default="")
+        oldest = min((file.day for file in self.files if file.name in present), default=newest)
+        return sorted({file.day for file in self.files if file.day < oldest})
 
 
 def digest_of(content: bytes) -> str:

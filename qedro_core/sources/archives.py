@@ -28,6 +28,10 @@ from qedro_core.wording import Message, translatable
 CARRIED_OVER = "qedro_carriedOver"
 """The facet that marks tags and symlinks from days that were deleted."""
 HISTORY_DELETED, KEPT_LESS = "history-deleted", "archive-kept-less"
+STARTS_DELETED = "starts-deleted"
+"""Passes on the time of the last event whose run named more datasets on a day that was deleted."""
+ABOUT_THE_ARCHIVE = (HISTORY_DELETED, KEPT_LESS, STARTS_DELETED)
+"""These are no problems with reading."""
 _MOST_BYTES = 256 << 20
 Lacking = Callable[[dict[str, list[str] | None]], list[str]]
 """Gives the facets of which the readers need more than an archive kept."""
@@ -119,6 +123,8 @@ def _archive(root: str, index: Index, present: dict[str, Part], lacking: Lacking
             place,
             translatable("the archive reaches back to {day}, and older days were deleted", day=start),
         )
+        if needed := [time for day, time in index.needed_until.items() if day <= last_deleted]:
+            yield _recorded(Problem(STARTS_DELETED, place, 0, moment(max(needed)).isoformat()))
         yield from _carried_over(root, index, last_deleted)
     elif first:
         yield Notice(

@@ -6,6 +6,7 @@ that the next run takes over.
 
 import gzip
 import tempfile
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ from qedro_core.model.facts import FacetReader
 from qedro_core.model.storage import write_whole
 from qedro_core.output.archive.intake import Intake, event_key
 from qedro_core.output.archive.lasting import lasting_facets
-from qedro_core.output.archive.troubles import offsets_after, troubles_after
+from qedro_core.output.archive.troubles import awaited_by, offsets_after, troubles_after
 from qedro_core.sources.archive_index import (
     EVENT_FILE,
     EVENT_FILE_SUFFIX,
@@ -32,6 +33,7 @@ from qedro_core.sources.archive_index import (
     LOCK,
     EventFile,
     Index,
+    Trouble,
     decoded_index,
     digest_of,
     encoded,
@@ -65,7 +67,7 @@ def add_to_archive(
     progress: Progress | None = None,
 ) -> Archived:
     try:
-        awaited = {trouble.first_event for trouble in _index_in(folder).troubles if trouble.first_event}
+        awaited = awaited_by(_index_in(folder))
         with tempfile.TemporaryDirectory(prefix="qedro-") as waiting_room:
             intake = Intake(Path(waiting_room), readers, today, awaited)
             intake.read(sources, until, progress)
@@ -131,12 +133,15 @@ class _Folder:
                 too_old += len(lines)
             elif new := self._new_among(lines, by_day[day]):
                 added += len(new)
+                lost = [file for file in by_day[day] if not self._lines(file.name)]
+                written = [self._write(day, batch) for batch in _batches(new)]
+                if sum(file.line_sum for file in lost) == sum(file.line_sum for file in written):
+                    self._forget([file for file in lost if file not in written])
                 # A file that was lost is the same file when it is written again from the same events.
-                index.files += (
-                    file for batch in _batches(new) if (file := self._write(day, batch)) not in by_day[day]
-                )
+                index.files += (file for file in written if file not in by_day[day])
+        intake.long_runs.add_to(index)
         staying, found = troubles_after(index, intake, sources, today.isoformat())
-        index.troubles = staying + [
+        index.troubles = [self._without_mended(old, intake) for old in staying] + [
             replace(new.trouble, flawed=self._write("flawed", new.flawed) if new.flawed else None)
             for new in found
         ]
@@ -144,6 +149,21 @@ class _Folder:
         index.files.sort(key=lambda file: file.name)
         self._save()
         return Archived(intake.events, added, too_old, tuple(self._problems(last_deleted)))
+
+    def _forget(self, files: list[EventFile]) -> None:
+        for file in files:
+            self.index.files.remove(file)
+            (self._path / file.name).unlink(missing_ok=True)
+
+    def _without_mended(self, trouble: Trouble, intake: Intake) -> Trouble:
+        """A flawed event that was met again is now stored as it was met."""
+        left = tuple(name for name in trouble.flawed_names if name not in intake.met)
+        if not trouble.flawed or left == trouble.flawed_names:
+            return trouble
+        if not (lines := self._lines(trouble.flawed.name)):
+            return trouble
+        kept = [line for line, name in zip(lines, trouble.flawed_names, strict=True) if name in left]
+        return replace(trouble, flawed=self._write("flawed", kept), flawed_names=left)
 
     def _save(self) -> None:
         write_whole(self._path / INDEX, encoded(self.index))
@@ -158,7 +178,7 @@ class _Folder:
         }
         for name in sorted(present - {file.name for file in self.index.files}):
             if lines := self._lines(name):
-                self.index.files.append(EventFile(name, len(lines), sum(map(len, lines)) + len(lines)))
+                self.index.files.append(_described(name, lines))
         return present
 
     def _lines(self, name: str) -> list[bytes]:
@@ -183,9 +203,9 @@ class _Folder:
         # version.
         others: Counter[object] = Counter()
         for (line, kept), count in (+known).items() if new.total() else ():
-            others[_without_producers(line) if kept == self._kept else self._key(line)] += count
+            others[_bare(line) if kept == self._kept else self._key(line)] += count
         for line in list(+new) if others else ():
-            for form in (_without_producers(line), self._key(line)):
+            for form in (_bare(line), self._key(line)):
                 same = min(new[line], others[form])
                 new[line] -= same
                 others[form] -= same
@@ -201,7 +221,7 @@ class _Folder:
         name = f"{folder}/{digest_of(content)}-{self._kept}{EVENT_FILE_SUFFIX}"
         if not self._lines(name):
             write_whole(self._path / name, content)
-        return EventFile(name, len(lines), len(plain))
+        return _described(name, lines)
 
     def _problems(self, last_deleted: str) -> Iterator[str]:
         for trouble in (trouble for trouble in self.index.troubles if trouble.day > last_deleted):
@@ -215,7 +235,14 @@ class _Folder:
                 yield f"{self._path / file.name}: it is missing from the archive"
 
 
-def _without_producers(line: bytes) -> bytes:
+def _described(name: str, lines: list[bytes]) -> EventFile:
+    return EventFile(name, len(lines), sum(map(len, lines)) + len(lines), sum(map(zlib.crc32, lines)))
+
+
+def _bare(line: bytes) -> bytes:
+    """Without what differs when a source derives the same event again, as the columns from dbt's
+    catalog do.
+    """
     return msgspec.json.encode(_plain(msgspec.json.decode(line)), order="sorted")
 
 
@@ -227,10 +254,11 @@ def _by_job(line: bytes) -> tuple[bytes, bytes]:
 
 def _plain(value: object) -> object:
     if isinstance(value, dict):
+        members = ((key, _plain(member)) for key, member in value.items())
         return {
-            key: _plain(member)
-            for key, member in value.items()
-            if member is not None and key.lstrip("_") not in ("producer", "schemaURL")
+            key: member
+            for key, member in members
+            if member not in (None, {}) and key.lstrip("_") not in ("producer", "schemaURL", "schema")
         }
     return list(map(_plain, value)) if isinstance(value, list) else value
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from qedro_core.evidence.cutting import Cutter
 from qedro_core.evidence.envelope import EnvelopeDecoder
@@ -13,8 +15,9 @@ from qedro_core.evidence.fold import Progress, prefetched
 from qedro_core.evidence.numbering import MASKED
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.identity import mask
-from qedro_core.model.problems import Problem
+from qedro_core.model.problems import Problem, Problems
 from qedro_core.model.times import DAY, LATEST, moment
+from qedro_core.output.archive.long_runs import LongRuns
 from qedro_core.sources.archive_index import NotedProblem, Trouble, digest_of
 from qedro_core.sources.base import Notice, Part, RecordedNotice, Source, each_once
 from qedro_core.sources.kafka.retention import RetentionNotice
@@ -31,16 +34,25 @@ class Found:
     flawed: list[bytes] = field(default_factory=list)
 
 
+class Meeting(NamedTuple):
+    """Where this run met an event that an earlier one waits for."""
+
+    place: str
+    line: int
+
+
 class Intake:
-    """`awaited` are the first events of the files that earlier runs had trouble with."""
+    """`awaited` are the names of the events that the troubles of earlier runs wait for."""
 
     def __init__(
         self, waiting_room: Path, readers: Sequence[FacetReader], today: date, awaited: set[str]
     ) -> None:
         self.days: dict[str, Path] = {}
         self.found: list[Found] = []
-        self.met: set[str] = set()
-        self.places_read: set[str] = set()
+        self.met: dict[str, list[Meeting]] = defaultdict(list)
+        self.events_in: dict[str, int] = {}
+        self.long_runs = LongRuns()
+        self._oldest: dict[str, tuple[int, str]] = {}
         self.heard: set[str] = set()
         """The sources that gave an event."""
         self.removed_by_kafka: dict[str, Trouble] = {}
@@ -49,6 +61,7 @@ class Intake:
         self._decode, self._cutter = EnvelopeDecoder(readers), Cutter(readers)
         self._waiting: dict[int, list[bytes]] = defaultdict(list)
         self._waiting_bytes = 0
+        self._of_sources: list[Trouble] = []
 
     def read(self, sources: Sequence[Source], until: int | None, progress: Progress | None) -> None:
         origins: dict[str, str] = {}
@@ -71,6 +84,9 @@ class Intake:
         self.heard = {origins[name] for name in filled} | {
             source.label for source, part in again if part.name in filled
         }
+        for found in self._of_sources:
+            _, oldest = self._oldest.get(found.source, (0, None))
+            self.found.append(Found(replace(found, witness=oldest)))
         self._flush()
 
     def _notice(self, label: str, notice: Notice) -> None:
@@ -83,41 +99,46 @@ class Intake:
         if isinstance(notice, RetentionNotice):
             self.removed_by_kafka[label] = trouble
         else:
-            self.found.append(Found(trouble))
+            self._of_sources.append(trouble)
 
     def _part(self, label: str, part: Part, until: int) -> int:
         records, cutter = Records(part, self._decode), self._cutter
-        first, last, count, was_masked = None, None, 0, False
-        flawed: list[bytes] = []
+        first, first_line, count, was_masked = None, 0, 0, False
+        flawed: list[tuple[int, str, bytes]] = []
+        flaws_found = Problems(part.name)
         for decoded in records:
             event, time, _, flaws, _ = decoded
-            line, count, last = cutter.cut(decoded), count + 1, max(time, last or time)
-            if self._awaited or first is None:
-                key = event_key(event, time)
-                first = first or key
-                self.met.update(self._awaited & {key})
+            line, count = cutter.cut(decoded), count + 1
+            if first is None:
+                first, first_line = event_name(event, time), records.line
+            if label not in self._oldest or time < self._oldest[label][0]:
+                self._oldest[label] = time, event_name(event, time)
+            if self._awaited and (name := event_name(event, time)) in self._awaited:
+                self.met[name].append(Meeting(part.name, records.line))
+            if cutter.was_masked and not was_masked:
+                was_masked = True
+                records.problems.add(*MASKED, records.line, job=_job_of(event))
             # The cut event no longer has what had the wrong type, so that is noted here.
-            for code, message in dict.fromkeys(
-                (*flaws, *([MASKED] if cutter.was_masked and not was_masked else ()))
-            ):
-                job = mask(f"{event.job.namespace}/{event.job.name}") if event.job else ""
-                records.problems.add(code, message, records.line, job=job)
-            was_masked |= cutter.was_masked
+            for code, message in dict.fromkeys(flaws):
+                flaws_found.add(code, message, records.line, job=_job_of(event))
             if cutter.is_flawed or flaws:
-                flawed.append(line)
+                flawed.append((time, event_name(event, time), line))
             elif time <= until:
                 self._wait(time, line)
-        problems = tuple(_noted(problem) for problem in records.problems if problem.code != "passed-over")
-        if problems or flawed:
-            day = moment(last).date().isoformat() if last is not None else self._today
-            self.found.append(
-                Found(
-                    Trouble(source=label, place=part.name, day=day, first_event=first, problems=problems),
-                    flawed,
-                )
+                self.long_runs.note(event, time)
+        trouble = Trouble(source=label, place=part.name, day=self._today)
+        if problems := tuple(_noted(own) for own in records.problems if own.code != "passed-over"):
+            unread = replace(
+                trouble, witness=first, witness_line=first_line, events_read=count, problems=problems
             )
-        if count or not problems:
-            self.places_read.add(part.name)
+            self.found.append(Found(unread))
+        if flawed:
+            times, names, lines = zip(*flawed, strict=True)
+            day, problems = moment(max(times)).date().isoformat(), tuple(map(_noted, flaws_found))
+            self.found.append(
+                Found(replace(trouble, day=day, problems=problems, flawed_names=names), [*lines])
+            )
+        self.events_in[part.name] = count
         self.events += count
         return count
 
@@ -147,6 +168,15 @@ def event_key(event: Any, time: int) -> str:
         mask(subject.name),
     )
     return digest_of(repr(members).encode())
+
+
+def event_name(event: Any, time: int) -> str:
+    """What an event still has once it has been mended, which may give it a run or a namespace."""
+    return digest_of(repr((time, event.eventType, mask((event.job or event.dataset).name))).encode())[:16]
+
+
+def _job_of(event: Any) -> str:
+    return mask(f"{event.job.namespace}/{event.job.name}") if event.job else ""
 
 
 def _noted(problem: Problem) -> NotedProblem:

@@ -27,24 +27,44 @@ def troubles_after(
             )
     cut_short = {new.trouble.source for new in found if _has(new.trouble, "source-cut-short")}
     read_whole = intake.heard - cut_short - intake.removed_by_kafka.keys()
-    again = {_identity(new.trouble) for new in found}
+    again = {_identity(new.trouble) for new in found if not new.flawed}
+    of_pages = {source.label for source in sources if source.unit == "page"}
 
     def is_settled(old: Trouble) -> bool:
-        if old.first_event:
-            return old.first_event in intake.met and old.source not in cut_short
-        if _has(old, "unread-file") or old.place in intake.places_read:
-            was_read = any(
-                name == old.place or name.startswith(os.path.join(old.place, ""))
-                for name in intake.places_read
-            )
-            return was_read or (old.source in read_whole and os.path.lexists(old.place))
+        if old.flawed:
+            return all(name in intake.met for name in old.flawed_names)
+        if _identity(old) in again:
+            return True
+        if old.events_read:
+            return old.source not in cut_short and _was_read_again(old, intake, old.source in of_pages)
+        if _has(old, "unread-file") or old.place in intake.events_in:
+            inside = os.path.join(old.place, "")
+            counts = [
+                n for name, n in intake.events_in.items() if name == old.place or name.startswith(inside)
+            ]
+            return any(counts) if counts else old.source in read_whole and _holds_something(old.place)
         # A damaged file that has only vanished was never read. A row of a table is no file.
         is_no_file = (
             old.place == old.source or old.place.startswith(f"{old.source} ") or _has(old, "source-cut-short")
         )
-        return old.source in read_whole and is_no_file
+        return is_no_file and old.source in read_whole and (not old.witness or old.witness in intake.met)
 
-    return [old for old in index.troubles if _identity(old) not in again and not is_settled(old)], found
+    return [old for old in index.troubles if not is_settled(old)], found
+
+
+def awaited_by(index: Index) -> set[str]:
+    return {name for trouble in index.troubles for name in (trouble.witness, *trouble.flawed_names) if name}
+
+
+def _was_read_again(old: Trouble, intake: Intake, is_page: bool) -> bool:
+    met = intake.met.get(old.witness or "", ())
+    if is_page:
+        # Retention removes what stood before the witness.
+        return any(meeting.line >= old.witness_line for meeting in met)
+    # Under another name, it may only be a copy of what could be read.
+    return any(
+        meeting.place == old.place or intake.events_in[meeting.place] > old.events_read for meeting in met
+    )
 
 
 def offsets_after(index: Index, intake: Intake, sources: Sequence[Source]) -> dict[str, dict[int, int]]:
@@ -66,13 +86,16 @@ def _nothing_missed(source: Source, read_before: dict[int, int] | None) -> bool:
     )
 
 
+def _holds_something(path: str) -> bool:
+    """A file that is empty now has lost what could not be read."""
+    return os.path.isdir(path) or (os.path.isfile(path) and os.path.getsize(path) > 0)
+
+
 def _has(trouble: Trouble, code: str) -> bool:
     return any(problem.code == code for problem in trouble.problems)
 
 
 def _identity(trouble: Trouble) -> tuple[object, ...]:
-    return (
-        (trouble.first_event,)
-        if trouble.first_event
-        else (trouble.place, *(problem.code for problem in trouble.problems[:1]))
-    )
+    if trouble.events_read:
+        return (trouble.witness,)
+    return (trouble.place, *(problem.code for problem in trouble.problems[:1]))

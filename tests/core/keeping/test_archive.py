@@ -149,7 +149,8 @@ qedro_core.archive("e.jsonl", to="archive")
 def test_a_run_that_is_killed_loses_and_doubles_nothing(estate, step):
     estate.write("e.jsonl", lines(DAYS))
     assert subprocess.run([sys.executable, "-c", KILLED, str(step)]).returncode == 9
-    assert step == 1 or "does not list it" in shell("qedro events archive", estate.folder).stdout
+    between = shell("qedro events archive", estate.folder)
+    assert step == 1 or "does not list it" in between.stdout + between.stderr
     qedro.archive("e.jsonl", to="archive")
     report = qedro.events("archive")
     assert (report.complete, report.scope.events, report.scope.passed_over) == (True, 3, ())

@@ -32,7 +32,7 @@ def test_answers_about_different_parts_all_count(company, second):
     first.correct("invoicing", "Anything", "We send it abroad").save()
     other.correct("invoicing", "Anything", "I am on leave").save()
     view, text = company.view(), as_text(company.view())
-    assert ("dpia-indicated" in codes(view), answer_codes(company.entry())) == (True, [])
+    assert ("dpia-indicated" in codes(view, False), answer_codes(company.entry())) == (True, [])
     assert all(words in text for words in ("10 years", "30 days", "We send it abroad", "I am on leave"))
 
 
@@ -41,7 +41,7 @@ def test_one_part_answered_twice(company, second, items):
     first, other = company.ask(), company.ask(day="2026-04-02", by=second)
     risk(risk(first, "rated", "yes"), "very many", "yes").save()
     risk(other, "rated", "no").save()
-    assert (answer_codes(company.entry()), "dpia-indicated" in codes(company.view())) == (items, False)
+    assert (answer_codes(company.entry()), "dpia-indicated" in codes(company.view(), False)) == (items, False)
 
 
 def corrected(company, text):
@@ -100,12 +100,12 @@ def test_no_personal_data_holds_only_until_a_job_says_otherwise(company):
     assert [found.dataset for found in unknown] == ["wh/invoices"]
 
 
-def test_a_period_that_a_job_stops_giving_is_a_change(company):
+def test_a_period_that_a_job_withdraws_is_a_change(company):
     before = event(
         reads=[data("customers", data_category="contact", subject_type="customer", retention="30d")]
     )
     company.ran(before).approve("invoicing")
-    company.ran(before, event(when=5, reads=[CUSTOMERS]))
+    company.ran(before, event(when=5, reads=[data("customers", {"tags": {"_deleted": True}})]))
     assert [(change.field, change.change) for change in company.entry().approval.changes] == [
         ("retention", "removed")
     ]
@@ -138,4 +138,4 @@ def test_answers_and_approvals_survive_a_second_controller(company):
         "invoicing (A GmbH)", "Recipients", "the bank"
     ).save()
     assert company.entry("a/invoicing").recipients.values == ("the bank",)
-    assert "review-not-used" not in codes(company.view())
+    assert "review-not-used" not in codes(company.view(), False)
