@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.findings import Finding
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import NONE, Claim, Statement, joined_statements
+from qedro_core.model.values import Claim, Statement, joined_statements
 from qedro_core.record.classification import declared_classification, summarised, unrecognised
 from qedro_core.record.data_flows import PurposeRuns
 from qedro_core.record.declarations import claim
@@ -22,7 +22,7 @@ from qedro_core.record.values import Activity, Classified, DeclaredActivity, Lab
 from qedro_core.statements.config import Settings
 from qedro_core.statements.entries import ConfigEntry
 from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import says_none
+from qedro_core.statements.words.paperwork import says_it_exists
 from qedro_core.statements.words.periods import comparable
 from qedro_core.wording import translatable
 
@@ -215,11 +215,19 @@ def mark_findings(group: Group, vocabulary: Vocabulary) -> Iterator[Finding]:
             yield unrecognised("entry", name, key, value, vocabulary)
 
 
+def lacks_contract(name: str, role: str | None, contract: str | None) -> bool:
+    return role == "processor" and not (contract and says_it_exists(contract, name))
+
+
 def contract_findings(entry: Entry) -> Iterator[Finding]:
     for recipient in entry.recipients.entries:
-        if recipient.get("role") == "processor" and says_none(recipient.get("contract", NONE)):
+        name, contract = recipient["name"], recipient.get("contract")
+        if lacks_contract(name, recipient.get("role"), contract):
             what = translatable("{entry}: no contract is stated for the processor {name}.")
-            yield NO_CONTRACT.about("entry", entry.id, what.filled(entry=entry.id, name=recipient["name"]))
+            fix = translatable("If there is one, say so under 'contract', as in 'signed on 2026-03-31'.")
+            yield NO_CONTRACT.about(
+                "entry", entry.id, what.filled(entry=entry.id, name=name), fix=fix if contract else None
+            )
 
 
 def entry_findings(entry: Entry, described: ConfigEntry) -> Iterator[Finding]:

@@ -21,7 +21,7 @@ from qedro_core.statements.words.answers import holds_contact, says_none
 from qedro_core.statements.words.citations import cites_article_9
 from qedro_core.statements.words.countries import countries_in
 from qedro_core.statements.words.periods import sets_a_time_limit
-from qedro_core.statements.words.transfers import Fault, fault_of
+from qedro_core.statements.words.transfers import Fault, fault_of, names_recipient
 from qedro_core.wording import Message, some, translatable
 
 _CRIMINAL_OFFENCES = "criminal-offences"
@@ -274,10 +274,22 @@ def _of_transfers(work: Work, vocabulary: Vocabulary) -> Iterator[Gap]:
         )
         yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what)
     for recipient in (entry for statement in work.statements("recipients") for entry in statement.entries):
-        if "country" in recipient and _lacks_transfer(recipient["country"], destinations, vocabulary):
-            what = translatable(
-                "The recipient {name} is in {country}, which is not known to be in the EEA, "
-                "and no transfer there is listed."
+        own = [
+            transfer["country"]
+            for transfer in transfers
+            if "recipient" not in transfer or names_recipient(transfer, recipient["name"])
+        ]
+        if "country" in recipient and _lacks_transfer(recipient["country"], own, vocabulary):
+            what = (
+                translatable(
+                    "The recipient {name} is in {country}, which is not known to be in the EEA, "
+                    "and no transfer there is listed."
+                )
+                if _lacks_transfer(recipient["country"], destinations, vocabulary)
+                else translatable(
+                    "The recipient {name} is in {country}, "
+                    "and the transfers there name only other recipients."
+                )
             )
             yield Gap(
                 kinds.RECIPIENT_WITHOUT_TRANSFER,

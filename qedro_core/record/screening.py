@@ -15,8 +15,8 @@ from qedro_core.record.gathering import Group
 from qedro_core.statements.criteria import CRITERIA
 from qedro_core.statements.glossary import field_values
 from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import says_none
 from qedro_core.statements.words.lists import as_words, plain
+from qedro_core.statements.words.paperwork import says_it_exists
 from qedro_core.wording import Message, some, translatable
 
 State = Literal["met", "not met", "unanswered"]
@@ -114,8 +114,7 @@ def _values(entry: Entry, key: str) -> list[str]:
 
 
 def has_assessment(entry: Entry) -> bool:
-    texts = entry.dpia.values
-    return bool(texts) and not (says_none(texts[0]) or as_words("dpia", "not_made").search(plain(texts[0])))
+    return any(map(says_it_exists, entry.dpia.values))
 
 
 def is_indicated(judged: Sequence[Judged]) -> bool:
@@ -131,4 +130,7 @@ def dpia_findings(entry: Entry, judged: Sequence[Judged]) -> Iterator[Finding]:
             entry=entry.id,
             criteria=some((CRITERIA[key].label for key in met), None, separator="; "),
         )
-        yield DPIA_INDICATED.about("entry", entry.id, what, aspects=met)
+        fix = translatable("If one was made, say so under 'dpia', as in 'completed on 2026-03-31'.")
+        yield DPIA_INDICATED.about(
+            "entry", entry.id, what, fix=fix if entry.dpia.values else None, aspects=met
+        )

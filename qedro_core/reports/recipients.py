@@ -10,7 +10,7 @@ from qedro_core.model.findings import Finding, OpenItem, in_words
 from qedro_core.model.identity import Name
 from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE, Statement
-from qedro_core.record.entries import contract_findings
+from qedro_core.record.entries import contract_findings, lacks_contract
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.findings import EXPOSURE_UNCLEAR
 from qedro_core.record.gathering import Group
@@ -24,9 +24,9 @@ from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.entries import RECIPIENT_ROLES, transfer_in_words
 from qedro_core.statements.glossary import own_words, value_in_words
 from qedro_core.statements.reviews.items import items_of
-from qedro_core.statements.words.answers import says_none
 from qedro_core.statements.words.countries import countries_in
 from qedro_core.statements.words.lists import letters_only
+from qedro_core.statements.words.transfers import names_recipient
 from qedro_core.wording import say, say_count
 
 # Data that is written over one of these has usually left the organisation's own stores.
@@ -162,7 +162,7 @@ def _row(name: str, own: Disclosure) -> doc.Row:
         ],
         placing=Placing(
             holds=[f"entry:{own.entry}"],
-            problem=say("no contract") if own.role == "processor" and says_none(own.contract or NONE) else "",
+            problem=say("no contract") if lacks_contract(name, own.role, own.contract) else "",
         ),
     )
 
@@ -210,17 +210,14 @@ def _disclosure(recipient: dict[str, str], entry: Entry, group: Group) -> Disclo
     own, others = [], []
     countries = set(countries_in(recipient.get("country", "")))
     for transfer in entry.transfers.entries:
-        named = letters_only(transfer.get("recipient", ""))
-        if (
-            named
-            and named
-            in (
-                letters_only(recipient["name"]),
-                letters_only(recipient["name"].partition("(")[0]),
-            )
-        ) or (not named and countries.intersection(countries_in(transfer["country"]))):
+        named = "recipient" in transfer
+        if names_recipient(transfer, recipient["name"]) or (
+            not named and countries.intersection(countries_in(transfer["country"]))
+        ):
             own.append(transfer)
-        elif not countries and (not named or named not in _names(entry)):
+        elif not countries and not any(
+            names_recipient(transfer, other["name"]) for other in _recipients(entry.recipients)
+        ):
             others.append(transfer)
     return Disclosure(
         entry=entry.id,
@@ -235,10 +232,6 @@ def _disclosure(recipient: dict[str, str], entry: Entry, group: Group) -> Disclo
         other_transfers=tuple(map(transfer_in_words, others)),
         no_transfer=entry.transfers.says_none,
     )
-
-
-def _names(entry: Entry) -> set[str]:
-    return {letters_only(recipient["name"].partition("(")[0]) for recipient in _recipients(entry.recipients)}
 
 
 def _outside_places(entry: Entry, group: Group) -> Iterator[OutsidePlace]:

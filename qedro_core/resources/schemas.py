@@ -13,7 +13,7 @@ from qedro_core.reports.diff.comparison import Comparison
 from qedro_core.reports.dpia import DpiaView
 from qedro_core.reports.erasure.reach import Reach
 from qedro_core.reports.events import Events
-from qedro_core.reports.lookup.access import AccessSheet
+from qedro_core.reports.lookup.access_sheet import AccessSheet
 from qedro_core.reports.lookup.breach_sheet import BreachSheet
 from qedro_core.reports.provenance.chain import Chain
 from qedro_core.reports.purposes.authority import AuthorityView

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qedro_core.statements.shapes import TEXT, TEXTS, Either, MapOf, Then
 from qedro_core.statements.words.answers import is_placeholder, says_none, says_yes
-from qedro_core.statements.words.lists import any_of, plain
+from qedro_core.statements.words.lists import any_of, as_words, plain
 from qedro_core.wording import Message, translatable
 
 
@@ -89,30 +89,67 @@ def yes_or_no(text: str) -> str:
     raise ValueError(f"takes yes or no, not '{text}'")
 
 
+def _in_words(name: str) -> str:
+    return " ".join(re.sub(r"[\W_]", " ", plain(name)).split())
+
+
+def _mentioned(text: str) -> set[str]:
+    return {key for key in CRITERIA if as_words("criteria", key).search(_in_words(text))}
+
+
 def _criterion(name: str) -> str:
-    words = " ".join(re.sub(r"[\W_]", " ", plain(name)).split())
-    for key in CRITERIA:
+    for key, criterion in CRITERIA.items():
         # A word for "no" after the name would turn its meaning round.
-        found = re.match(rf"{any_of('criteria', key)}\b(.*)", words)
+        found = re.match(rf"{any_of('criteria', key)}\b(.*)", _in_words(name))
         if found and not re.search(r"\b(?:no|not|nein|nicht|kein\w*|non|pas)\b", found[1]):
+            # The description of a case of Art. 35(3) uses the names of the nine criteria.
+            others = [
+                other
+                for other in _mentioned(found[1]) - {key}
+                if CRITERIA[other].is_case or not criterion.is_case
+            ]
+            if others:
+                raise ValueError(f"names more than one criterion in '{name}': put commas between them")
             return key
     raise ValueError(f"has no criterion '{name}': use {', '.join(CRITERIA)}, each with yes or no")
+
+
+def _criteria(names: str) -> list[str]:
+    """Those of a text such as "evaluation and large scale", "1 5 7" or "1-3"."""
+    keys = []
+    for name in map(
+        str.strip, re.split(r"[/&+|]|\s(?:and|und|sowie|et)\s", f" {names} ", flags=re.IGNORECASE)
+    ):
+        span = re.fullmatch(r"([1-9]) ?(?:[-\u2013]|to|bis|a) ?([1-9])", plain(name))
+        if span and span[1] < span[2]:
+            keys += list(CRITERIA)[int(span[1]) - 1 : int(span[2])]
+        elif re.fullmatch(r"[\d\s]+", name):
+            keys += map(_criterion, name.split())
+        elif name:
+            keys.append(_criterion(name))
+    return keys or [_criterion(names)]
 
 
 def _answers(pairs: Iterable[tuple[str, str | None]]) -> dict[str, str] | None:
     answers: dict[str, str] = {}
     for name, text in pairs:
-        key = _criterion(name)
-        if text and not is_placeholder(text) and answers.setdefault(key, yes_or_no(text)) != yes_or_no(text):
-            raise ValueError(f"answers '{key}' with both yes and no")
+        for key in _criteria(name):
+            if (
+                text
+                and not is_placeholder(text)
+                and answers.setdefault(key, yes_or_no(text)) != yes_or_no(text)
+            ):
+                raise ValueError(f"answers '{key}' with both yes and no")
     return answers or None
 
 
 def _listed(texts: list[str]) -> dict[str, str] | None:
     """A criterion that is only named is met. One that is left out is not answered."""
-    if len(texts) == 1 and says_none(texts[0]):
+    if len(texts) == 1 and says_none(texts[0]) and not _mentioned(texts[0]):
         return dict.fromkeys(CRITERIA, "no")
     items = [item for text in texts for item in re.split(r"[;,\n]", text) if not is_placeholder(item)]
+    if crowded := [item for item in items if len(re.findall("[:=]", item)) > 1]:
+        raise ValueError(f"has more than one answer in '{crowded[0].strip()}': put commas between them")
     parts = (re.split(r"[:=]", item, maxsplit=1) for item in items)
     return _answers((name, answer[0].strip() if answer else "yes") for name, *answer in parts)
 

@@ -1,26 +1,30 @@
 """Gathers the facts about datasets or systems that a breach has affected."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from qedro_core.errors import UsageError
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.values import NONE
+from qedro_core.record.classification import declared_classification
 from qedro_core.record.entry_content import datasets_of_entry
 from qedro_core.record.finding_entries import find_entry
+from qedro_core.record.gathering import Group
 from qedro_core.record.twins import twin_findings
-from qedro_core.record.values import Label
+from qedro_core.record.values import Classified, Label
 from qedro_core.reports.derived import derived_from
-from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, Lead
+from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
 from qedro_core.reports.lookup.holdings import Holdings, Relation
 from qedro_core.reports.ropa.built import Built
 
 _KEYS = ("special_category", "data_category", "subject_type")
 
 
-def breach_sheet(built: Built, datasets: Sequence[str], entries: Sequence[str]) -> BreachSheet:
+def breach_sheet(
+    built: Built, datasets: Sequence[str], entries: Sequence[str], *, since_ignored: bool
+) -> BreachSheet:
     graph, holdings = Graph(built.history), Holdings(built)
     every = [entry for entry, _ in built.entries] if entries else []
     named = list({entry.id: entry for entry in (find_entry(text, every) for text in entries)}.values())
@@ -53,14 +57,15 @@ def breach_sheet(built: Built, datasets: Sequence[str], entries: Sequence[str]) 
         for name, (relation, depth) in placed.items()
     )
     by_name = {copy.dataset: copy for copy in copies}
-    keys = {key: None for name in affected for key in holdings.users.get(str(name), ())}
+    keys = {key: group for name in affected for key, group in holdings.users.get(str(name), {}).items()}
     purposes = {entry.id: entry for entry in (*named, *map(holdings.entry, keys))}
     own = [label for name in affected for label in by_name[str(name)].classification]
-    own += (
-        Label(key=label.key, value=label.value, provenance=label.provenance, unrecognised=label.unrecognised)
-        for entry in named
-        for label in entry.classification
-    )
+    classification = _distinct([*own, *(label for entry in named for label in entry.classification)], built)
+    entry_leads = [
+        EntryLead(entry=str(key), title=holdings.entry(key).title, classification=stated)
+        for key, group in keys.items()
+        if (stated := _stated_beyond(classification, group, built))
+    ]
     controllers = built.record.controllers
     involved = {entry.controller for entry in purposes.values()}
     return BreachSheet(
@@ -72,7 +77,7 @@ def breach_sheet(built: Built, datasets: Sequence[str], entries: Sequence[str]) 
             if key in involved or None in involved or not involved
         )
         or (built.record.controller,),
-        classification=tuple(_distinct(own, built)),
+        classification=tuple(classification),
         purposes=tuple(purposes.values()),
         datasets=copies,
         leads=tuple(
@@ -81,6 +86,8 @@ def breach_sheet(built: Built, datasets: Sequence[str], entries: Sequence[str]) 
             if by_name[str(name)].unclassified
             for lead in _leads(name, sources, by_name)
         ),
+        entry_leads=tuple(entry_leads),
+        since_ignored=since_ignored,
         findings=tuple(twin_findings(built.history.names, placed)),
     )
 
@@ -111,7 +118,17 @@ def _leads(name: Name, sources: Mapping[Name, list[Name]], copies: Mapping[str, 
             yield Lead(dataset=str(name), input=copy.dataset, classification=copy.classification)
 
 
-def _distinct(labels: list[Label], built: Built) -> list[Label]:
+def _stated_beyond(known: list[Label], group: Group, built: Built) -> tuple[Label, ...]:
+    """What people stated for the entry and its declared activities, apart from what is `known` already."""
+    stated = [
+        *declared_classification(group.described, built.settings.vocabulary),
+        *(label for activity in group.declared for label in activity.classification),
+    ]
+    shown = {(label.key, label.value) for label in known}
+    return tuple(label for label in _distinct(stated, built) if (label.key, label.value) not in shown)
+
+
+def _distinct(labels: Iterable[Label | Classified], built: Built) -> list[Label]:
     """Special categories come first, also where a person listed one among the ordinary categories."""
     named_in = built.settings.vocabulary.named_in
     distinct: dict[tuple[str, str], Label] = {}

@@ -17,12 +17,14 @@ from qedro_core.reports.lookup.holdings import (
     Holding,
     Relation,
     blanks,
+    copies_out_of_view,
     data_cell,
+    earlier_runs_line,
     exposures_table,
     labels_cell,
     owners_cell,
 )
-from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, title_of
+from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
 from qedro_core.statements.config import Controller
 from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.wording import Message, say, say_count, some, translatable
@@ -48,6 +50,14 @@ class Lead(Struct, frozen=True, kw_only=True):
     classification: tuple[Label, ...]
 
 
+class EntryLead(Struct, frozen=True, kw_only=True):
+    """What a person stated for a whole entry. It is no fact about the affected dataset that it uses."""
+
+    entry: str
+    title: str
+    classification: tuple[Label, ...]
+
+
 class BreachSheet(Derived, frozen=True, kw_only=True):
     affected: tuple[str, ...]
     controllers: tuple[Controller, ...]
@@ -56,7 +66,9 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
     purposes: tuple[Entry, ...]
     datasets: tuple[Copy, ...]
     leads: tuple[Lead, ...]
+    entry_leads: tuple[EntryLead, ...]
     findings: tuple[Finding, ...]
+    since_ignored: bool
     hours_to_notify: int = 72
 
     def document(self) -> doc.Document:
@@ -89,6 +101,17 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
             yield line(key, label, labels_cell(self.classification, key))
         unknown = list(self._unknown())
         yield line_if("unknown", say("not known"), doc.Items(unknown, stacked=True) if unknown else None)
+        stated = [
+            say(
+                "As a lead, and not as a fact about the dataset: the entry '{entry}' states {values}.",
+                entry=shown_title(lead.title),
+                values=some([label_of(label.key, label.value) for label in lead.classification], None),
+            )
+            for lead in self.entry_leads
+        ]
+        yield line_if(
+            "entry_leads", say("stated for its entries"), doc.Items(stated, stacked=True) if stated else None
+        )
         yield line("limit", say("time limit"), say("72 hours from becoming aware of the breach"))
         for controller in self.controllers:
             yield line(
@@ -123,6 +146,7 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
         ]
         copies = say("{upstream} upstream, {downstream} downstream", upstream=counts[0], downstream=counts[1])
         yield line("copies", say("related datasets"), copies if self.datasets else cells.no_lineage())
+        yield earlier_runs_line(self.since_ignored)
 
     def _unknown(self) -> Iterator[str]:
         affected = [
@@ -159,13 +183,7 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
                 "{count} related datasets are unclassified.",
                 count,
             )
-        if day := self.scope.reaches_back_to:
-            yield say("Copies that were made before {day} are no longer known.", day=day)
-        if self.scope.environments_left_out:
-            yield say(
-                "Copies in these environments are left out: {names}.",
-                names=some(self.scope.environments_left_out),
-            )
+        yield from copies_out_of_view(self.scope)
         yield from map(in_words, self.findings)
 
     def _body(self) -> list[doc.Block]:
@@ -211,12 +229,12 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
             say("whether the people must be told (Art. 34)"),
         )
         of_lineage = [
-            self._diagram(),
             self._datasets(),
             *self._leads(),
+            self._diagram(),
             *exposures_table(list(self.datasets)),
         ]
-        return [purposes, to_add, *(of_lineage if self.datasets else ())]
+        return [purposes, *(of_lineage if self.datasets else ()), to_add]
 
     def _datasets(self) -> doc.Table:
         columns = [

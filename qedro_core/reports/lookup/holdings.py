@@ -1,6 +1,7 @@
 """What both lookups say about a dataset: what it holds, and which entries use it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal
 
@@ -18,8 +19,9 @@ from qedro_core.record.holders import holder
 from qedro_core.record.values import Label
 from qedro_core.reports import cells
 from qedro_core.reports.ropa.built import Built
+from qedro_core.reports.ropa.scope import RecordScope
 from qedro_core.statements.glossary import label_of, own_words
-from qedro_core.wording import say
+from qedro_core.wording import say, some
 
 Relation = Literal["affected", "upstream", "downstream"]
 
@@ -114,6 +116,20 @@ def exposures_table(holdings: list[Holding]) -> list[doc.Table]:
     ]
     intro = say("These use the data and send no lineage. They may hold copies.")
     return [doc.Table(say("Places that lineage cannot see into"), columns, rows, intro=intro)] if rows else []
+
+
+def copies_out_of_view(scope: RecordScope) -> Iterator[str]:
+    if day := scope.reaches_back_to:
+        yield say("Copies that were made before {day} are no longer known.", day=day)
+    if scope.environments_left_out:
+        yield say(
+            "Copies in these environments are left out: {names}.", names=some(scope.environments_left_out)
+        )
+
+
+def earlier_runs_line(since_ignored: bool) -> doc.Line | None:
+    why = say("Runs before the window that you asked for count too, because their data may remain.")
+    return cells.line_if("earlier", say("earlier runs"), why if since_ignored else None)
 
 
 def blanks(title: str, *labels: str) -> doc.Facts:

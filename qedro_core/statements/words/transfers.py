@@ -6,7 +6,7 @@ from typing import Literal
 
 from qedro_core.statements.words.answers import is_denied, says_none, says_yes
 from qedro_core.statements.words.countries import countries_in, has_adequacy_decision, is_in_eea
-from qedro_core.statements.words.lists import as_words, plain
+from qedro_core.statements.words.lists import as_words, letters_only, plain
 
 # Not inside brackets. A comma ends a transfer only after the bracket that holds its safeguard.
 _BETWEEN_TRANSFERS = re.compile(r"\n|(?:;|(?<=\)),)(?![^()]{0,200}\))")
@@ -87,3 +87,11 @@ def _names_something_else(clause: str) -> bool:
     return bool(as_words("safeguards", "remarks").search(plain(clause))) or any(
         as_words("safeguards", kind).search(plain(clause)) for kind in kinds
     )
+
+
+def names_recipient(transfer: Mapping[str, str], name: str) -> bool:
+    """Whether the transfer names this recipient, alone or in a list. A remark in brackets may be left out."""
+    named = transfer.get("recipient", "")
+    listed = [named, *re.split(r"[,;/]| (?:and|und|et) ", named)]
+    spellings = {letters_only(name), letters_only(name.partition("(")[0])} - {""}
+    return named == name or not spellings.isdisjoint(map(letters_only, listed))
