@@ -212,7 +212,9 @@ def _grid(table: doc.Table) -> dict[str, Any]:
     widths = []
     for index in shown:
         lengths = sorted(len(line) for row in table.rows[:500] for line in lines(row.cells[index])) or [0]
-        widths.append(max(len(table.columns[index].label), min(lengths[len(lengths) * 9 // 10], 70)) + 3)
+        # A long heading can wrap, and so need not take the room of a dataset's name.
+        heading = min(len(table.columns[index].label), 22)
+        widths.append(max(heading, min(lengths[len(lengths) * 9 // 10], 70)) + 3)
     rows = [[_text(row.cells[index]) for index in shown] for row in table.rows]
     return {
         "kind": "grid",
