@@ -8,11 +8,21 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo demo-live test quick lint schemas messages benchmark
 
+COMPANY := --config demo/company/qedro.yaml --as-of 2026-08-01
+
 demo: $(VENV)/.base
 	$(BIN)/qedro ropa demo/lineage --config demo/qedro.yaml
 	$(BIN)/qedro ropa demo/lineage-declared --config demo/qedro.yaml
 	$(BIN)/qedro ropa demo/lineage-declared --config demo/qedro.yaml --out build/record.xlsx
 	$(BIN)/qedro ropa demo/lineage-declared --config demo/qedro.yaml --view purposes --out build/record.html
+	$(BIN)/qedro ropa $(COMPANY) --view purposes --out build/company.html
+	$(BIN)/qedro ropa $(COMPANY) --view authority --out build/company.pdf
+	rm -f build/company-seal.zip
+	$(BIN)/qedro seal $(COMPANY) --out build/company-seal.zip
+	$(BIN)/qedro verify build/company-seal.zip --lang en
+	@echo
+	@echo "Open build/record.html for the record of the pipelines, in English."
+	@echo "Open build/company.html for the whole company, in German, and build/company.pdf for the authority's copy."
 
 demo-live: $(VENV)/.development
 	rm -rf build/live
@@ -46,7 +56,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 $(VENV)/.base: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --editable .
+	$(INSTALL) --editable '.[pdf]'
 	touch $@
 
 $(VENV)/.development: pyproject.toml | $(BIN)/uv

@@ -125,7 +125,11 @@ def _result(entry: Entry, judged: list[Judged]) -> str:
         return say("an assessment is stated")
     if is_indicated(judged):
         return say("indicated, and none is stated")
-    return say("open") if any(found.state != "not met" for found in judged) else say("no criterion is met")
+    return (
+        say("not decided yet")
+        if any(found.state != "not met" for found in judged)
+        else say("no criterion is met")
+    )
 
 
 def _criterion_cell(judged: Judged) -> doc.Cell:

@@ -162,7 +162,7 @@ def _row(name: str, own: Disclosure) -> doc.Row:
         ],
         placing=Placing(
             holds=[f"entry:{own.entry}"],
-            problem=say("no contract") if lacks_contract(name, own.role, own.contract) else "",
+            problem=say("no contract is stated") if lacks_contract(name, own.role, own.contract) else "",
         ),
     )
 

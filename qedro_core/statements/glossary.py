@@ -67,6 +67,10 @@ class FieldValue(Struct, frozen=True):
     value: str
 
     def __str__(self) -> str:
+        category, _, kept = self.value.partition(": ")
+        if self.key == "retention" and period(kept):
+            words = value_in_words("data_category", category), value_in_words(self.key, kept)
+            return say("{category}: {period}", category=words[0], period=words[1])
         return value_in_words(self.key, self.value)
 
 

@@ -27,7 +27,7 @@ def test_samples_are_what_the_commands_print(page, demo):
     for sample in re.split(r"^\$ ", "".join(blocks(page.read_text(), "console")), flags=re.MULTILINE)[1:]:
         command, *shown = sample.splitlines()
         pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in shown)
-        done = shell(command, demo)
+        done = shell(command, demo / "company" if page.parent.name == "company" else demo)
         assert done.returncode == 0, done.stderr
         assert re.fullmatch(pattern, done.stdout), f"$ {command}\n{done.stdout}"
 
@@ -45,7 +45,7 @@ def test_the_sample_documents_and_the_api_sample_work(demo):
         for text in blocks((ROOT / "docs" / f"{page}.md").read_text(), "yaml"):
             (demo / "sample.yaml").write_text(text)
             assert qedro.ropa("lineage", **{arguments[text.partition(":")[0]]: "sample.yaml"}).activities
-    (sample,) = blocks((ROOT / "docs" / "api.md").read_text(), "python")
+    sample = "".join(blocks((ROOT / "docs" / "api.md").read_text(), "python"))
     subprocess.run([sys.executable, "-c", sample], check=True, stdout=subprocess.DEVNULL)
     assert (demo / "record.xlsx").exists()
 
@@ -70,6 +70,18 @@ def test_links_lead_somewhere(page):
             assert anchor in {
                 re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             }
+
+
+def test_the_company_demo_is_what_its_generator_writes(demo):
+    def record():
+        return qedro.ropa(config="company/qedro.yaml", view="purposes", as_of="2026-08-01")
+
+    shipped = record()
+    assert [entry.id for entry in shipped.purposes if entry.approval.state != "approved"] == [
+        "inkasso/mahnwesen"
+    ]
+    subprocess.run([sys.executable, "company/generate.py"], check=True)
+    assert record().purposes == shipped.purposes
 
 
 def test_the_demo_is_what_its_generator_writes(tmp_path):

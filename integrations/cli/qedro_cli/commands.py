@@ -124,5 +124,5 @@ def demo(folder: str) -> None:
         "  qedro ropa lineage                  # purposes from the config: no mark\n"
         "  qedro ropa lineage-declared         # purposes from the jobs: the mark\n"
         "  qedro ropa lineage-declared --view purposes --out record.html --out record.xlsx\n\n"
-        "README.md there walks through every report.\n"
+        "README.md there walks through every report, and company/README.md through an officer's work.\n"
     )

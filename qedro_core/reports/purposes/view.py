@@ -160,13 +160,15 @@ class PurposesView(Report, frozen=True, kw_only=True):
             doc.Row([say("the controller"), say("the whole record"), in_words(item)])
             for item in self.open_items
         ]
+        titles = Counter(entry.title for entry in self.purposes if entry.controller)
         for entry in sorted(self.purposes, key=lambda entry: (entry.owner is None, entry.owner or "")):
             if entry.open_items:
                 items = doc.Items(list(map(in_words, entry.open_items)), stacked=True)
                 placing = Placing(key=f"open-items:{entry.id}", about=about(entry).about)
-                rows.append(
-                    doc.Row([entry.owner or cells.no_owner(), title_of(entry), items], placing=placing)
+                title = (
+                    f"{title_of(entry)} ({entry.controller})" if titles[entry.title] > 1 else title_of(entry)
                 )
+                rows.append(doc.Row([entry.owner or cells.no_owner(), title, items], placing=placing))
         columns = [
             column("owner", say("owner")),
             column("entry", say("entry")),

@@ -212,7 +212,7 @@ class OwnerBook:
             FormColumn(say("Our guess, which counts only if you type it in"), 44),
             FormColumn(say("Does it hold personal data?"), 14, PERSONAL.key),
             FormColumn(say("Which kinds of data?"), 22, "data_category"),
-            FormColumn(say("Any sensitive data, such as health?"), 20, "special_category"),
+            FormColumn(say("Which sensitive data, such as health?"), 20, "special_category"),
             FormColumn(say("Whose data?"), 18, "subject_type"),
             FormColumn(say("Used for"), 20),
             FormColumn(say("Recorded so far"), 24),
@@ -359,7 +359,8 @@ class OwnerBook:
 def _recorded(key: str, shown: Shown) -> str:
     def words(item: Item) -> str:
         if isinstance(item, dict) and "about" in item:
-            return f"{label_of('data_category', item['about'])}: {label_of(key, item['value'])}"
+            category, period = label_of("data_category", item["about"]), label_of(key, item["value"])
+            return say("{category}: {period}", category=category, period=period)
         if isinstance(item, dict):
             return parts_in_words(key, item)
         return label_of(key, text_of(key, item)) if key in BY_KEY else own_words(text_of(key, item))
@@ -376,7 +377,7 @@ def _period_in_words(kept: Retention) -> str:
         label_of("data_category", kept.category) if kept.category else say("data of no stated category")
     )
     period = label_of("retention", kept.period) if kept.period else say("not stated")
-    return _marked(f"{category}: {period}", kept.provenance.is_from_a_system)
+    return _marked(say("{category}: {period}", category=category, period=period), kept.provenance.is_from_a_system)
 
 
 def _marked(text: str, is_from_a_system: bool) -> str:

@@ -22,9 +22,10 @@ QUESTIONS: dict[str, tuple[Message, Message]] = {
     ),
     "special_category": (
         translatable(
-            "Is any of the data sensitive, such as data about health, religion or union membership?"
+            "Which sensitive data is used, such as data about health, religion or union membership? "
+            "If there is none, write 'none'."
         ),
-        translatable("data concerning health, or: none"),
+        translatable("data concerning health"),
     ),
     "art9_condition": (
         translatable("This activity uses sensitive data. Which exception in the law allows that?"),
@@ -32,22 +33,25 @@ QUESTIONS: dict[str, tuple[Message, Message]] = {
     ),
     "art10_basis": (
         translatable("This activity uses data about criminal offences. Which law allows that?"),
-        translatable("The name and section of the national law"),
+        translatable("Section 12 of the Banking Act"),
     ),
     "retention": (
         translatable("When is the data deleted?"),
         translatable("3 years after the contract ends"),
     ),
     "recipients": (
-        translatable("Who else receives the data or can see it? Service providers count too."),
-        translatable("the payroll provider; the tax office, or: none"),
+        translatable(
+            "Who else receives the data or can see it? Service providers count too. "
+            "If there is nobody, write 'none'."
+        ),
+        translatable("the payroll provider; the tax office"),
     ),
     "transfers": (
         translatable(
             "Is the data sent to a country outside the EU and the EEA, "
-            "or seen from there? With which safeguard?"
+            "or seen from there? Name the country and the safeguard, or write 'none'."
         ),
-        translatable("USA (standard contractual clauses), or: none"),
+        translatable("USA (standard contractual clauses)"),
     ),
     "security_measures": (
         translatable("How is the data protected?"),
