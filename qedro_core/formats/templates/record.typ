@@ -1,12 +1,12 @@
 #let data = json(bytes(sys.inputs.data))
 #let (ink, faint, rule, accent) = (rgb("1d2733"), rgb("56616e"), rgb("c9cfd6"), rgb("24466e"))
 
-// Names have no spaces to break at. An empty space lets a long one break, and adds no character to the text.
+// Names have no spaces to break at. An empty box lets a long one break, and adds no character to the text.
 #let breakable(it) = if it.len() < 30 or it.match(regex("\S{30,}")) == none { it } else {
   let end = 0
   for word in it.matches(regex("\S{30,}")) {
     it.slice(end, word.start)
-    word.text.matches(regex("[^._/]{0,23}[._/]|[^._/]{1,24}")).map(part => part.text).join(h(0pt))
+    word.text.matches(regex("[^._/]{0,23}[._/]|[^._/]{1,24}")).map(part => part.text).join(box())
     end = word.end
   }
   it.slice(end)

@@ -256,7 +256,7 @@ def test_a_view_can_be_sent_sorted_and_left_by_a_link(opened):
     other = page.context.new_page()
     other.goto(page.url)
     assert shown(other, "Overview") == ["Customer invoicing", "Dunning"]
-    assert "Owner: Billing team" in " ".join(printed(other))
+    assert "owner: Billing team" in " ".join(printed(other))
     other.goto("about:blank")
     other.go_back()
     assert shown(other, "Overview") == ["Customer invoicing", "Dunning"]
