@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -48,42 +49,66 @@ def loop(source):
     return Contender("json.loads loop", [sys.executable, "-c", LOOP, source[0]])
 
 
-def cache_of_yesterday(folder):
+def cache_of_yesterday(folder, program=QEDRO, cache="--cache=cache"):
     newest = max(folder.iterdir())
     aside = newest.rename(folder.with_suffix(".aside"))
-    subprocess.run([QEDRO, "events", folder, "--cache=cache"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([program, "events", folder, cache], check=True, stdout=subprocess.DEVNULL)
     aside.rename(newest)
     time.sleep(0.1)
 
 
-def cold_and_warm(work, other):
+def cold_and_cached(source, earlier):
+    folder, counts = source
+    yield loop(source)
+    for name, program, cache in (("qedro", QEDRO, "--cache=cache"), ("earlier", earlier, "--cache=earlier")):
+        if program:
+            command = [program, "ropa", folder, "--out=r.json"]
+            prepare = partial(cache_of_yesterday, folder, program, cache)
+            yield Contender(f"{name}, cold", command, counts)
+            yield Contender(f"{name}, warm cache, one new day", [*command, cache], counts, prepare)
+
+
+def cold_and_warm(work, programs):
     estate = inputs.estate(work / "estate")
-    yield loop(estate)
-    yield ours("qedro ropa", estate)
-    yield ours("qedro ropa --workers 1", estate, "--workers=1")
-    yield ours(
-        "warm cache, one new day", estate, "--cache=cache", prepare=lambda: cache_of_yesterday(estate[0])
-    )
+    yield from cold_and_cached(estate, programs.earlier)
+    yield ours("qedro, cold, --workers 1", estate, "--workers=1")
     yield Contender("DuckDB, one GROUP BY", [sys.executable, "-c", DUCKDB, estate[0]])
-    if other:
-        yield Contender("the other qedro", [other, "ropa", estate[0], "--out", "other.json"], rounds=1)
+    if programs.other:
+        command = [programs.other, "ropa", estate[0], "--out", "other.json"]
+        yield Contender("the other qedro", command, rounds=1)
 
 
-def shapes(work, other):
+def year(work, programs):
+    yield from cold_and_cached(inputs.estate(work / "year", 1000, 365), programs.earlier)
+
+
+def archive(work, programs):
+    estate = inputs.estate(work / "estate")
+    archived = inputs.archived(work / "archive", QEDRO, estate)
+    sizes = [sum(path.stat().st_size for path in source[0].rglob("*.*")) for source in (estate, archived)]
+    print(
+        f"  {sizes[0]:,} bytes of events make {sizes[1]:,} in the archive: "
+        f"{sizes[0] / sizes[1]:.0f} times less"
+    )
+    yield ours("the raw files", estate)
+    yield ours("their archive", archived)
+
+
+def shapes(work, programs):
     estate = inputs.estate(work / "estate")
     yield loop(estate)
     for shape in ("one file", "one array", "gzipped days", "one gzipped file", "single files"):
         yield ours(shape, inputs.reshaped(work / shape, shape, estate))
 
 
-def captures(work, other):
+def captures(work, programs):
     source = inputs.captures(work / "captures")
     yield loop(source)
     yield ours("qedro ropa", source)
     yield ours("qedro ropa --workers 1", source, "--workers=1")
 
 
-def reports(work, other):
+def reports(work, programs):
     estate = inputs.estate(work / "estate")
     yield ours("ropa", estate)
     for arguments in (
@@ -92,24 +117,26 @@ def reports(work, other):
         ["erasure", "--dataset=source_0", "--depth=1000"],
         ["ropa", "--view=deployer"],
         ["ropa", "--view=purposes"],
+        ["lookup", "--dataset=table_500"],
+        ["lookup", "--subject=customer"],
     ):
         yield Contender(" ".join(arguments), [QEDRO, *arguments, estate[0], "--out=other.json"])
 
 
-def scale(work, other):
+def scale(work, programs):
     yield ours("100,000 events", inputs.estate(work / "estate"))
     yield ours("ten times the days", inputs.estate(work / "long", 1000, 500))
     yield ours("ten times the jobs", inputs.estate(work / "wide", 10_000, 50))
 
 
-def untidy_estate(work, other):
+def untidy_estate(work, programs):
     for shape, size in untidy.SHAPES.items():
         for scaled in (size, 10 * size):
             name = f"{shape.__name__.replace('_', ' ')}, {scaled:,}"
             yield Contender(name, [QEDRO, *untidy.write(work / name, shape, scaled)], rounds=3)
 
 
-def formats(work, other):
+def formats(work, programs):
     folder, _ = inputs.estate(work / "two days", 1000, 2)
     for suffix in ("json", "html", "pdf"):
         yield Contender(
@@ -117,14 +144,18 @@ def formats(work, other):
         )
 
 
-def workbook(work, other):
+def workbook(work, programs):
     for jobs in (1000, 10_000):
         folder, _ = inputs.estate(work / f"{jobs} jobs", jobs, 1)
         yield Contender(f"{jobs:,} activities", [QEDRO, "ropa", folder, "--out=other.xlsx"], rounds=2)
 
 
-def start_up(work, other):
-    for name, program in (("qedro", QEDRO), ("the other qedro", other)):
+def start_up(work, programs):
+    for name, program in (
+        ("qedro", QEDRO),
+        ("earlier", programs.earlier),
+        ("the other qedro", programs.other),
+    ):
         if program:
             yield Contender(f"{name} --version", [program, "--version"])
             yield Contender(f"{name} ropa, demo", [program, "ropa", DEMO / "lineage-declared"])
@@ -132,7 +163,19 @@ def start_up(work, other):
 
 SUITES = {
     suite.__name__: suite
-    for suite in (cold_and_warm, shapes, captures, reports, scale, untidy_estate, formats, workbook, start_up)
+    for suite in (
+        cold_and_warm,
+        year,
+        archive,
+        shapes,
+        captures,
+        reports,
+        scale,
+        untidy_estate,
+        formats,
+        workbook,
+        start_up,
+    )
 }
 
 
@@ -180,6 +223,7 @@ def main():
     parser.add_argument(
         "--other", type=os.path.abspath, help="the `qedro` command of the separate project on PyPI"
     )
+    parser.add_argument("--earlier", type=os.path.abspath, help="the `qedro` command of an earlier release")
     parser.add_argument("--keep", type=Path, help="keep the generated inputs in this folder, and reuse them")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--check", type=json.loads, help=argparse.SUPPRESS)
@@ -193,8 +237,9 @@ def main():
         os.chdir(scratch)
         for name in arguments.suites or ["cold_and_warm"]:
             print(name, flush=True)
-            compare(list(SUITES[name](work, arguments.other)), arguments.rounds)
-            shutil.rmtree("cache", ignore_errors=True)
+            compare(list(SUITES[name](work, arguments)), arguments.rounds)
+            for cache in ("cache", "earlier"):
+                shutil.rmtree(cache, ignore_errors=True)
 
 
 if __name__ == "__main__":

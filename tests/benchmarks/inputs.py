@@ -33,6 +33,12 @@ def estate(folder, jobs=1000, days=50):
 
 
 @made_once
+def archived(folder, program, original):
+    subprocess.run([program, "archive", original[0], "--to", folder], check=True, stdout=subprocess.DEVNULL)
+    return original[1]
+
+
+@made_once
 def reshaped(folder, shape, original):
     source, counts = original
     lines = (line for day in sorted(source.iterdir()) for line in day.read_bytes().splitlines(keepends=True))

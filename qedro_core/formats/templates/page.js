@@ -6,6 +6,7 @@ const filtered = document.getElementById("filtered");
 const selects = [...tools.querySelectorAll("select")];
 // Hits in further rows are shown when those come into view, which keeps a search quick on a long page.
 const ROWS_MARKED_AT_ONCE = 40;
+const HITS_MARKED_AT_ONCE = 100;
 const MOST_ROWS_UNFOLDED = 200;
 let sections, pattern;
 let marked = [];
@@ -74,11 +75,9 @@ function unfold(fold) {
 
 function clearHits() {
   watcher.disconnect();
-  for (const mark of marked) {
-    const parent = mark.parentElement;
-    mark.replaceWith(...mark.childNodes);
-    parent.normalize();
-  }
+  const parents = new Set(marked.map((mark) => mark.parentElement));
+  for (const mark of marked) mark.replaceWith(...mark.childNodes);
+  for (const parent of parents) parent.normalize();
   for (const fold of unfolded) fold.open = false;
   marked = [];
   unfolded = [];
@@ -92,7 +91,9 @@ function narrow() {
   applied = String(state());
   sections ??= readSections();
   clearHits();
-  pattern = wanted.length ? new RegExp(wanted.join("|"), "giu") : null;
+  // One letter is the start of a word that is still being typed, and would be marked nearly everywhere.
+  const worthMarking = wanted.filter((term) => !/^[a-z0-9]$/.test(term));
+  pattern = worthMarking.length ? new RegExp(worthMarking.join("|"), "giu") : null;
   const tests = wanted.map((term) => new RegExp(term, "u"));
   const numbers = chosen.map((select) => select.selectedOptions[0].dataset.number);
   const worded = (shown, total) => count.dataset.wording.replace("{shown}", shown).replace("{total}", total);
@@ -106,7 +107,11 @@ function narrow() {
     note.hidden = !(narrowed && rows.length);
     note.textContent = left.length ? worded(left.length, rows.length) : document.querySelector("main").dataset.none;
     if (pattern) {
-      left.forEach(({ element }, place) => (place < ROWS_MARKED_AT_ONCE ? highlight(element) : watcher.observe(element)));
+      const before = marked.length;
+      left.forEach(({ element }, place) => {
+        const isEarly = place < ROWS_MARKED_AT_ONCE && marked.length - before < HITS_MARKED_AT_ONCE;
+        isEarly ? highlight(element) : watcher.observe(element);
+      });
       if (left.length && left.length <= MOST_ROWS_UNFOLDED) unfold(fold);
     }
     shown += main ? left.length : 0;

@@ -377,7 +377,9 @@ def _period_in_words(kept: Retention) -> str:
         label_of("data_category", kept.category) if kept.category else say("data of no stated category")
     )
     period = label_of("retention", kept.period) if kept.period else say("not stated")
-    return _marked(say("{category}: {period}", category=category, period=period), kept.provenance.is_from_a_system)
+    return _marked(
+        say("{category}: {period}", category=category, period=period), kept.provenance.is_from_a_system
+    )
 
 
 def _marked(text: str, is_from_a_system: bool) -> str:
