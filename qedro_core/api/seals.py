@@ -10,7 +10,7 @@ import msgspec
 from qedro_core.api.building import RecordOptions, RecordRequest, sources_of
 from qedro_core.api.options import day_of, paths_of
 from qedro_core.api.reading import NO_SOURCES, Evidence, Locations, facet_readers, locations_of, open_sources
-from qedro_core.errors import UsageError
+from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.times import optional_moment
 from qedro_core.output.writing import StrPath, local_path, write_files
@@ -20,6 +20,8 @@ from qedro_core.statements.documents import documents_from
 from qedro_core.version import __version__
 
 if TYPE_CHECKING:
+    from qedro_core.api.sealed import SealedEvents, SealedRecord
+    from qedro_core.output.seal.contents import Description
     from qedro_core.reports.verification import Verification
 
 
@@ -43,8 +45,9 @@ def seal(
 
     The other options are those of `ropa`.
     """
-    from qedro_core.api.sealed import SealedRecord
+    from qedro_core.api.sealed import SealedEvents, SealedRecord
     from qedro_core.output.seal import bag, contents
+    from qedro_core.output.seal.secrets import without_secrets
     from qedro_core.output.seal.settings import NotingDisk
     from qedro_core.output.seal.signing import signature_of
 
@@ -68,6 +71,7 @@ def seal(
     description = contents.Description(
         version=__version__,
         signed=key is not None,
+        has_pdf=bool(find_spec("typst")),
         view=view,
         language=request.settings.language,
         controller=request.entity,
@@ -80,22 +84,53 @@ def seal(
         registers=[register.as_posix() for register in paths_of(options.get("register", ()))],
         documents=disk.sealed,
     )
-    payload = disk.files | {
+    masked = {
+        name: without_secrets(Path(given), disk.files[name]) for given, name in disk.sealed.files.items()
+    }
+    payload = masked | {
         contents.EVENTS + name: content for name, content in _events(sources, request).items()
     }
     payload[contents.DESCRIPTION] = msgspec.json.format(msgspec.json.encode(description), indent=2) + b"\n"
-    record, has_pdf = (
-        SealedRecord(payload, description, request.reading.workers if request.reading else None),
-        bool(find_spec("typst")),
-    )
-    payload |= {
-        name: record.file(name) for name in (contents.RECORD, contents.PAGE, *[contents.PDF] * has_pdf)
-    }
+    events = SealedEvents(payload, request.reading.workers if request.reading else None)
+    record = SealedRecord(disk.files, description, events)
+    _refuse_a_changed_record(record, disk.files, masked, description, events)
+    payload |= {name: record.file(name) for name in description.derived_files()}
     files = bag.with_manifests(payload | contents.tag_files(payload, record.fingerprint))
     if key is not None:
         files[bag.SIGNATURE] = signature_of(files[bag.TAG_MANIFEST], Path(key))
     write_files({path: bag.zipped(files)})
-    return Sealed(path, record.fingerprint, record.complete, has_pdf)
+    return Sealed(path, record.fingerprint, record.complete, description.has_pdf)
+
+
+def _refuse_a_changed_record(
+    record: "SealedRecord",
+    originals: dict[str, bytes],
+    masked: dict[str, bytes],
+    description: "Description",
+    events: "SealedEvents",
+) -> None:
+    """The masked documents must give the record that the documents themselves gave."""
+    from qedro_core.api.sealed import SealedRecord
+
+    def give_the_same(documents: dict[str, bytes]) -> bool:
+        if documents == originals:
+            return True
+        try:
+            other = SealedRecord(documents, description, events)
+        except QedroError:
+            return False
+        return all(other.json(view) == record.json(view) for view in {description.view, "authority"})
+
+    if give_the_same(masked):
+        return
+    documents = dict(originals)
+    for path, name in description.documents.files.items():
+        documents[name] = masked[name]
+        if not give_the_same(documents):
+            raise UsageError(
+                f"{path} holds a password or a token, and masking it would change the record: "
+                "remove it or write *** in its place, and seal again"
+            )
 
 
 def _events(given: Locations | None, request: RecordRequest) -> dict[str, bytes]:

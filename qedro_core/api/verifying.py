@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from qedro_core.api.sealed import SealedRecord, description_in
+from qedro_core.api.sealed import SealedEvents, SealedRecord, description_in
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.output.seal import bag, contents
 from qedro_core.output.seal.comparing import differences
@@ -57,9 +57,14 @@ def checked(path: Path, signers: Path | None, *, only_the_record: bool = False) 
             check.problems += _about_the_signature(check, signers)
         if not check.problems:
             check.problems += _about_the_contents(check, only_the_record)
-    except QedroError as error:
-        check.problems.append(translatable("It cannot be checked: {cause}.", cause=str(error)))
+    except Exception as error:  # A seal may hold anything, also values that Qedro never writes.
+        check.problems.append(translatable("It cannot be checked: {cause}.", cause=_why(error)))
     return check
+
+
+def _why(error: Exception) -> str:
+    text = str(error) if isinstance(error, QedroError) else f"{type(error).__name__}: {error}"
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _about_the_signature(check: SealCheck, signers: Path | None) -> Iterator[Message]:
@@ -87,27 +92,17 @@ def _about_the_contents(check: SealCheck, only_the_record: bool) -> Iterator[Mes
     files, description = check.files, description_in(check.files)
     if description.signed and bag.SIGNATURE not in files:
         yield translatable("{file} is missing.", file=bag.SIGNATURE)
-    check.record = record = SealedRecord(files, description)
+    check.record = record = SealedRecord(files, description, SealedEvents(files))
     payload = {name: content for name, content in files.items() if name.startswith(bag.PAYLOAD)}
-    derived = [
-        contents.RECORD,
-        *(() if only_the_record else (contents.PAGE, *[contents.PDF] * (contents.PDF in files))),
-    ]
+    derived = [contents.RECORD] if only_the_record else description.derived_files()
     rebuilt = {name: record.file(name) for name in derived}
     tag_files = contents.tag_files(payload, record.fingerprint)
     for name, content in (rebuilt | ({} if only_the_record else tag_files)).items():
         if name in files:
-            check.differences += differences(name, files[name], content)
+            check.differences += differences(name, files[name], content, description.version, record.paths)
         else:
             yield translatable("{file} is missing.", file=name)
-    known = {
-        *record.used,
-        contents.RECORD,
-        contents.PAGE,
-        contents.PDF,
-        *bag.with_manifests(tag_files),
-        bag.SIGNATURE,
-    }
+    known = {*record.used, *description.derived_files(), *bag.with_manifests(tag_files), bag.SIGNATURE}
     for name in sorted(files.keys() - known):
         yield translatable(
             "{file} is neither used by the record nor made from it, so it cannot be checked.", file=name
@@ -124,4 +119,7 @@ def sealed_json(path: Path, view: str | None) -> tuple[bytes, bool]:
         return check.files[contents.RECORD], not check.differences
     if check.differences:
         raise UsageError(f"the record in {path} does not follow from its events: run `qedro verify` on it")
-    return check.record.json(view if view in VIEWS and view else "purposes"), True
+    try:
+        return check.record.json(view if view in VIEWS and view else "purposes"), True
+    except Exception as error:
+        raise UsageError(f"the record in {path} cannot be built again: {_why(error)}") from None

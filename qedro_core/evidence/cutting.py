@@ -9,9 +9,10 @@ from msgspec import Raw
 from msgspec.structs import astuple
 
 from qedro_core.evidence.envelope import Decoded, NumberAsWritten, facet_keys, load_leniently
-from qedro_core.evidence.numbering import SHORTEST_SECRET, facts_read
+from qedro_core.evidence.masking import holds_a_secret, mask_facet
+from qedro_core.evidence.numbering import facts_read
 from qedro_core.model.facts import FacetReader, Fact, Place, Unreadable
-from qedro_core.model.identity import MASK, mask, names_a_secret
+from qedro_core.model.identity import mask
 from qedro_core.sources.framing import NotJsonError
 
 Kept = dict[str, list[str] | None]
@@ -19,7 +20,6 @@ Kept = dict[str, list[str] | None]
 _Tree = dict[str, "_Tree | None"]
 
 _OF_EVERY_FACET = ("_producer", "_schemaURL", "_deleted")
-_ADDRESSES = ("namespace", "url", "repoUrl", "producer", "_producer")
 _LEFT_OUT = "?"
 _MOST_REMEMBERED = 1 << 14
 _LONGEST_REMEMBERED = 1 << 14
@@ -146,10 +146,11 @@ class Cutter:
         # A reader may object to a member that it does not know, and a plugin may need more than it says.
         forms = (_part_of(facet, tree, with_other_keys=others) for others in (False, True))
         kept = next((form for form in forms if facts_in(form) == facts), facet)
-        masked = _masked(kept)
-        secrets = any(kept[name] != masked[name] for name in kept if not name.startswith("_"))
+        mask_facet(kept, tree, facts_in)
         return _CutFacet(
-            Raw(_encode(_with_digits(masked))), any(type(fact) is Unreadable for fact in facts), secrets
+            Raw(_encode(_with_digits(kept))),
+            any(type(fact) is Unreadable for fact in facts),
+            any(map(holds_a_secret, facts)),
         )
 
 
@@ -179,23 +180,6 @@ def _part_of(value: Any, tree: _Tree | None, *, with_other_keys: bool) -> Any:
         elif with_other_keys and member is not None:
             kept[key] = _LEFT_OUT
     return kept
-
-
-def _masked(value: Any, key: str = "") -> Any:
-    if isinstance(value, str):
-        if len(value) >= SHORTEST_SECRET and names_a_secret(key):
-            return MASK
-        return mask(value, address=key in _ADDRESSES or "://" in value)
-    if isinstance(value, list):
-        return [_masked(item, key) for item in value]
-    if isinstance(value, dict):
-        # A tag's value is a secret if the tag's key says so.
-        tag = value.get("key")
-        return {
-            name: _masked(member, tag if name == "value" and isinstance(tag, str) else name)
-            for name, member in value.items()
-        }
-    return value
 
 
 def _with_digits(value: Any) -> Any:

@@ -20,7 +20,8 @@ from qedro_core.model.facts import (
     TaskRun,
     Unreadable,
 )
-from qedro_core.model.identity import MASK, Name, mask, names_a_secret
+from qedro_core.model.identity import MASK, Name, mask
+from qedro_core.model.passwords import is_secret
 from qedro_core.wording import translatable
 
 T = TypeVar("T")
@@ -41,7 +42,6 @@ _FACET_NAMES = {
 
 _MOST_REMEMBERED_BYTES = 48 << 20
 _ENTRY_BYTES = 300
-SHORTEST_SECRET = 6  # "has_secret: false" is none.
 # Kept out of what runs share, so that a job's thousand runs do not make a thousand profiles.
 _CHANGING: dict[Place, tuple[type, ...]] = {
     "job": (Code,),
@@ -151,7 +151,7 @@ class EventNumbering:
             if type(fact) is Unreadable
         ]
         usable = [fact for fact in read if type(fact) is not Unreadable]
-        masked = [_masked(fact) for fact in usable]
+        masked = [masked_fact(fact) for fact in usable]
         if masked != usable:
             flaws.append(MASKED)
         return tuple(dict.fromkeys(masked)), tuple(dict.fromkeys(flaws))
@@ -192,18 +192,18 @@ def _name(subject: Any, without_namespace: Flaw, flaws: list[Flaw]) -> Name:
     return name
 
 
-def _masked(value: Any, *, address: bool = False) -> Any:
+def masked_fact(value: Any, *, address: bool = False) -> Any:
     """Other text than names and addresses may only look like a credential, as `scorer:1.4@prod` does."""
     if isinstance(value, str):
         return mask(value, address=True) if address or "://" in value else value
     if isinstance(value, Name):
         return value.masked()
     if isinstance(value, tuple):
-        return tuple(map(_masked, value))
-    if isinstance(value, Tag) and len(value.value) >= SHORTEST_SECRET and names_a_secret(value.key):
+        return tuple(map(masked_fact, value))
+    if isinstance(value, Tag) and is_secret(value.key, value.value):
         return Tag(value.key, MASK, value.column)
     if isinstance(value, Parent):
-        return Parent(value.run_id, _masked(value.job))
+        return Parent(value.run_id, masked_fact(value.job))
     if isinstance(value, _FACT_TYPES) and not isinstance(value, Declaration):
-        return type(value)(*(_masked(member, address=type(value) is Code) for member in astuple(value)))
+        return type(value)(*(masked_fact(member, address=type(value) is Code) for member in astuple(value)))
     return value

@@ -23,7 +23,7 @@ def qedro_facet_readers() -> list[FacetReader]:
         FacetReader("job", "tags", read_tags, needs=("tags.key",)),
         FacetReader("job", "jobType", advise, needs=("integration",)),
         FacetReader("run", "airflow", read_task, needs=task),
-        FacetReader("run", "airflowState", read_states, needs=("tasksState",)),
+        FacetReader("run", "airflowState", read_states, needs=("tasksState.*",)),
     ]
 
 

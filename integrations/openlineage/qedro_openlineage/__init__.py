@@ -9,6 +9,7 @@ from openlineage.client.transport.transform import EventTransformer
 
 __all__ = ["CutDownTransformer"]
 _log = logging.getLogger(__name__)
+_MASK = "***"
 _FACET_HOLDERS = ("facets", "inputFacets", "outputFacets")
 
 
@@ -26,6 +27,8 @@ class CutDownTransformer(EventTransformer):
                 "An event could not be cut down (%s), and is sent without its facets.", type(error).__name__
             )
             cut = {}
+        if producer := getattr(event, "producer", None):
+            event.producer = cut.get("producer") or _masked_name(producer, "")["namespace"]
         for key in ("run", "job", "dataset"):
             if subject := getattr(event, key, None):
                 _take_over(subject, cut.get(key, {}))
@@ -38,12 +41,30 @@ class CutDownTransformer(EventTransformer):
 
 
 def _take_over(subject: Any, cut: dict[str, Any]) -> None:
-    for key in ("namespace", "name"):
-        if key in cut:
-            setattr(subject, key, cut[key])
+    if hasattr(subject, "name"):
+        names = cut or _masked_name(subject.namespace, subject.name)
+        for key in ("namespace", "name"):
+            if getattr(subject, key):
+                setattr(subject, key, names.get(key, _MASK))
     for key in _FACET_HOLDERS:
         if hasattr(subject, key):
             setattr(subject, key, cut.get(key, {}))
+
+
+def _masked_name(namespace: object, name: object) -> dict[str, str]:
+    """For an event that cannot be cut down. The name is put into one that can."""
+    from qedro_core import cut_down
+
+    event = {
+        "eventTime": "2000-01-01T00:00:00Z",
+        "job": {"namespace": "-", "name": "-"},
+        "inputs": [{"namespace": str(namespace), "name": str(name)}],
+    }
+    try:
+        masked: dict[str, str] = cut_down(event)["inputs"][0]
+    except Exception:
+        return {"namespace": _MASK, "name": _MASK}
+    return masked
 
 
 def _parent_facet(parent: dict[str, Any]) -> Any:

@@ -1,16 +1,14 @@
 """Says how a file in a seal differs from the one that is built again."""
 
-import io
-import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
 
 import msgspec
 
-from qedro_core.errors import missing_extra
+from qedro_core.output.seal.pdf_contents import contents_of
 from qedro_core.wording import Message, translatable
 
 _MOST_SHOWN, _LONGEST = 10, 160
@@ -18,20 +16,33 @@ _VERSION = re.compile(rb'(?<=\n    "version": ")[^"\n]*(?=")')
 _MOST_LINES_COMPARED = 5000
 
 
-def differences(name: str, sealed: bytes, rebuilt: bytes) -> list[Message]:
+def differences(
+    name: str, sealed: bytes, rebuilt: bytes, version: str, paths: Collection[str]
+) -> list[Message]:
     """Empty if they are the same.
 
-    A PDF is compared by its text, since its bytes depend on fonts and tools.
+    `version` is that which the seal says made it, and `paths` are those of the documents that were read.
     """
     if sealed == rebuilt:
         return []
     if name.endswith(".json"):
-        sealed, rebuilt = (
-            _VERSION.sub(b"", content, 1).replace(b"\\\\", b"/") for content in (sealed, rebuilt)
-        )
+        rebuilt = _VERSION.sub(lambda _: msgspec.json.encode(version)[1:-1], rebuilt, 1)
+        sealed, rebuilt = (_with_slashes(content, paths) for content in (sealed, rebuilt))
         found = _in_json(sealed, rebuilt)
     elif name.endswith(".pdf"):
-        sealed, rebuilt = _text_of(sealed), _text_of(rebuilt)
+        old_pdf, new_pdf = contents_of(sealed), contents_of(rebuilt)
+        if old_pdf is None or new_pdf is None:
+            return [translatable("{file} is not what its events and settings give.", file=name)]
+        if old_pdf.text == new_pdf.text and old_pdf.drawing != new_pdf.drawing:
+            return [
+                translatable(
+                    "{file} has the text that its events and settings give, but it is drawn differently. "
+                    "Something may cover the text, or it was made with other fonts "
+                    "or another version of Typst.",
+                    file=name,
+                )
+            ]
+        sealed, rebuilt = old_pdf.text, new_pdf.text
         found = _in_lines(sealed, rebuilt)
     else:
         found = _in_lines(sealed, rebuilt)
@@ -45,6 +56,15 @@ def differences(name: str, sealed: bytes, rebuilt: bytes) -> list[Message]:
         for where, old, new in islice(found, _MOST_SHOWN)
     ]
     return shown or [translatable("{file} is not what its events and settings give.", file=name)]
+
+
+def _with_slashes(record: bytes, paths: Collection[str]) -> bytes:
+    """On Windows the record has backslashes in the paths of its documents."""
+    for path in sorted((path for path in paths if "/" in path.strip("/")), key=len, reverse=True):
+        steps = map(re.escape, msgspec.json.encode(path)[1:-1].split(b"/"))
+        either = rb"(?<![\w/])" + rb"(?:/|\\\\)".join(steps) + rb"(?!\w)"
+        record = re.sub(either, lambda found: found[0].replace(b"\\\\", b"/"), record)
+    return record
 
 
 def _in_json(sealed: bytes, rebuilt: bytes) -> Iterator[tuple[object, str, str]]:
@@ -82,21 +102,3 @@ def _in_lines(sealed: bytes, rebuilt: bytes) -> Iterator[tuple[object, str, str]
                 " ".join(old[start:end]),
                 " ".join(new[new_start:new_end]),
             )
-
-
-def _text_of(pdf: bytes) -> bytes:
-    """With the number of pictures and notes on each page, since one of those could cover the text."""
-    try:
-        import pypdf
-    except ImportError:
-        raise missing_extra("pdf", "Comparing a PDF") from None
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    try:
-        lines: list[str] = []
-        for page in pypdf.PdfReader(io.BytesIO(pdf), strict=True).pages:
-            notes = [note for note in page.annotations or () if note.get_object().get("/Subtype") != "/Link"]
-            lines += (page.extract_text(), f"[{len(page.images.keys())} pictures, {len(notes)} notes]")
-    except Exception:  # The library passes on whatever its parsers raise.
-        return b"[no PDF that can be read]"
-    return "\n".join(lines).encode(errors="replace")

@@ -29,6 +29,7 @@ class Description(Struct, kw_only=True, forbid_unknown_fields=True):
     version: str
     """Of the Qedro that made it. It proves nothing."""
     signed: bool
+    has_pdf: bool
     view: str
     language: str | None
     controller: str | None
@@ -40,6 +41,9 @@ class Description(Struct, kw_only=True, forbid_unknown_fields=True):
     activities: str | None
     registers: list[str]
     documents: SealedDocuments
+
+    def derived_files(self) -> list[str]:
+        return [RECORD, PAGE, PDF] if self.has_pdf else [RECORD, PAGE]
 
 
 def tag_files(payload: Mapping[str, bytes], fingerprint: str) -> dict[str, bytes]:

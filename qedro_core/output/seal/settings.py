@@ -5,15 +5,10 @@ import os
 import re
 from pathlib import Path
 
-from qedro_core.model.identity import mask
 from qedro_core.output.seal.bag import Files
 from qedro_core.output.seal.contents import SETTINGS, SealedDocuments
 from qedro_core.statements.documents import Disk
-from qedro_core.statements.syntax import DocumentError, decoded
 from qedro_core.statements.words.lists import plain
-
-_ADDRESS = re.compile(r"[\w+.-]{1,32}://[^\s\"',\]}]+")
-_HAND_WRITTEN = (".yaml", ".yml", ".json", ".toml")
 
 
 class NotingDisk(Disk):
@@ -28,7 +23,7 @@ class NotingDisk(Disk):
             simple = re.sub(r"[^a-z0-9.]+", "-", plain(path.name))[-80:].rstrip(".")
             name = f"{SETTINGS}{len(self.files) + 1:03}-{simple}"
             self.sealed.files[key] = name
-            self.files[name] = _without_secrets(content) if path.suffix.lower() in _HAND_WRITTEN else content
+            self.files[name] = content
         return self.files[self.sealed.files[key]]
 
     def files_in(self, folder: Path) -> list[Path] | None:
@@ -45,21 +40,13 @@ class NotingDisk(Disk):
         return first
 
 
-def _without_secrets(content: bytes) -> bytes:
-    """An address under `sources:`, or in a comment, may hold a password or a token."""
-    try:
-        text = decoded(content)
-    except DocumentError:
-        return content
-    masked = _ADDRESS.sub(lambda found: mask(found[0], address=True), text)
-    return content if masked == text else masked.encode()
-
-
 class SealedDisk(Disk):
     """It never touches the disk, whatever paths the documents name."""
 
     def __init__(self, sealed: SealedDocuments, bag: Files) -> None:
         self.used: set[str] = set()
+        self.paths: set[str] = set()
+        """Of the files and folders that were asked for."""
         self._sealed, self._bag = sealed, bag
 
     def read(self, path: Path, most: int = -1) -> bytes:
@@ -67,12 +54,14 @@ class SealedDisk(Disk):
         if not (name.startswith(SETTINGS) and name in self._bag):
             raise OSError(errno.ENOENT, "the seal does not hold it")
         self.used.add(name)
+        self.paths.add(self._key(path))
         return self._bag[name] if most < 0 else self._bag[name][:most]
 
     def files_in(self, folder: Path) -> list[Path] | None:
         if (key := self._key(folder)) not in self._sealed.folders:
             raise OSError(errno.ENOENT, "the seal does not hold it")
         names = self._sealed.folders[key]
+        self.paths.update((key, *(names or ())))
         return None if names is None else [folder / os.path.relpath(f"/{name}", f"/{key}") for name in names]
 
     def identity(self, path: Path) -> str:

@@ -1,10 +1,11 @@
 """The copy that is signed and handed to an authority. It holds nothing that is meant for engineers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
+from qedro_core.model.findings import Finding
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.model.printing import capitalised
@@ -25,7 +26,7 @@ from qedro_core.reports.purposes.entry_cells import (
     retention_cell,
     title_of,
 )
-from qedro_core.reports.purposes.view import PurposesView
+from qedro_core.reports.purposes.view import PurposesScope, PurposesView
 from qedro_core.reports.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.reports.ropa.built import Built
@@ -102,8 +103,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
     def _coverage(self) -> doc.Scope:
         scope = self.scope
         rows = sum(register.rows for register in scope.registers)
-        of_systems = sum(scope.problems.get(code, 0) for code in PROBLEM_KINDS)
-        of_systems += sum(finding.code in (EMPTY_SOURCE.code, NO_EVENTS.code) for finding in self.findings)
+        of_systems = _reports_not_read(scope, self.findings)
         amounts = [
             (of_systems, say("system reports or their files: {count}", count=of_systems)),
             *(
@@ -208,8 +208,21 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
 def authority_view(built: Built) -> AuthorityView:
     shown = tuple(heading for register in built.settings.registers for heading in register.for_authority)
     members = entry_members(built, "authority")
-    fingerprint = fingerprint_of(members, built.settings.translations)
+    scope: PurposesScope = members["scope"]
+    stated = {letters_only(heading) for entry in members["purposes"] for heading in entry.further}
+    of_the_copy = {
+        "further_shown": sorted(stated.intersection(map(letters_only, shown))),
+        "shows_approvals": bool(scope.reviews),
+        "register_rows": sum(register.rows for register in scope.registers),
+        "reports_not_read": _reports_not_read(scope, members["findings"]),
+    }
+    fingerprint = fingerprint_of(members, built.settings, of_the_copy)
     return AuthorityView(**members, as_of=built.today, fingerprint=fingerprint, further_shown=shown)
+
+
+def _reports_not_read(scope: PurposesScope, findings: Iterable[Finding]) -> int:
+    empty = sum(finding.code in (EMPTY_SOURCE.code, NO_EVENTS.code) for finding in findings)
+    return empty + sum(scope.problems.get(code, 0) for code in PROBLEM_KINDS)
 
 
 def _lacks_an_item(entry: Entry) -> bool:

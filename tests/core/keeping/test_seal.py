@@ -153,6 +153,15 @@ def other_pdf(files):
     files[contents.PDF] = out.getvalue()
 
 
+def covered_pdf(files):
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(files[contents.PDF]))
+    page, drawing = writer.pages[1], pypdf.generic.DecodedStreamObject()
+    drawing.set_data(page.get_contents().get_data() + b"\nq 1 1 1 rg 0 0 2000 2000 re f Q")
+    page.replace_contents(drawing)
+    writer.write(out := io.BytesIO())
+    files[contents.PDF] = out.getvalue()
+
+
 def other_register(files):
     (name,) = (name for name in files if name.endswith(".csv"))
     files[name] = files[name].replace(b"contract", b"consent")
@@ -163,6 +172,8 @@ def other_register(files):
     [
         OTHER_BASIS,
         other_pdf,
+        covered_pdf,
+        lambda files: files.pop(contents.PDF),
         other_register,
         replacing(contents.PAGE, b"the bank", b"nobody"),
         replacing(contents.RECORD, b'\n  "complete": false,', b'\n  "complete": false, "complete": true,'),
@@ -180,7 +191,7 @@ def test_mending_the_checksums_does_not_help(made, tmp_path, change):
     assert not qedro.verify(repacked(made, tmp_path, "plain.zip", change, mend=True)).verified
 
 
-def test_a_pdf_is_compared_by_its_text_and_never_passed_over(made, tmp_path, monkeypatch):
+def test_a_pdf_is_compared_by_what_it_shows_and_never_passed_over(made, tmp_path, monkeypatch):
     def saved_again(files):
         pypdf.PdfWriter(clone_from=io.BytesIO(files[contents.PDF])).write(out := io.BytesIO())
         files[contents.PDF] = out.getvalue()

@@ -1,0 +1,43 @@
+"""Finds what is surely a password in any text, even in a sentence that a person wrote.
+
+`identity.mask` is for names and addresses. It also hides what only may be a secret, such as `?key=TOM-12`.
+"""
+
+import re
+
+from qedro_core.model.identity import MASK, names_a_secret
+
+_SHORTEST_SECRET = 6  # "has_secret: false" is none.
+_SCHEME = r"(?:bearer|basic|token|digest) +"
+_KEY = r"(?:secret|(?:api|access|account|private|secret)[_-]?key)"
+_PLACEHOLDER = r"\*+|\$\{\w+\}|\$(?-i:[A-Z_]+)|<[\w -]+>|true|false"
+_NO_PLACEHOLDER = rf"""(?!["']?(?:{_PLACEHOLDER})(?:[\s@&;,/"'\]}}\\]|$))"""
+_VALUE = r"""(?:"[^"\n]+"|'[^'\n]+'|\{[^}\n]+\}|(?:[^\s&;"'\\]|\\[^"\s])+)"""
+_PASSWORDS = [
+    re.compile(rf"(?P<kept>{before}){_NO_PLACEHOLDER}{secret}", re.IGNORECASE | re.ASCII)
+    for before, secret in (
+        # A password may hold "@" or "/", so it runs to the last "@". A port is no password.
+        (r'://[^/\s:@\["]{0,256}:(?!\d+(?:[/?#;,)"\s]|$))', r'[^\s"]{1,2048}(?=@)'),
+        (r"oracle:\w{1,9}:[\w$#]{1,128}/", r'[^\s"]{1,2048}(?=@)'),
+        (r"(?:password|passwd|pwd)=", _VALUE),
+        (rf"{_KEY}=(?=[^\s/]{{{_SHORTEST_SECRET}}})", _VALUE),
+        # Outside a query or a variable's name, token=ethereum is a partition.
+        (r"(?:[?&;](?:\w{0,40}token|sig|x-amz-signature)|(?-i:_TOKEN))=", _VALUE),
+        (r'(?:password|passwd|pwd|client_?secret)"\s*:\s*"', r'(?:[^"\\\n]|\\.){6,}'),
+        (rf"""authorization["']? *[:=] *["']?{_SCHEME}""", r"[\w.~+/=-]{6,}"),
+        (r"\bbearer +", r"(?=[\w.~+/-]{0,256}\d)[\w.~+/=-]{16,}"),
+    )
+]
+
+
+def without_passwords(text: str) -> str:
+    for password in _PASSWORDS:
+        text = password.sub(rf"\g<kept>{MASK}", text)
+    return text
+
+
+def is_secret(key: str, value: str) -> bool:
+    """Whether the key of a tag or of a member says that its value is a secret."""
+    if key.lower().endswith("authorization"):
+        return bool(re.match(rf"\s*{_SCHEME}\S", value, re.IGNORECASE))
+    return len(value) >= _SHORTEST_SECRET and names_a_secret(key)
