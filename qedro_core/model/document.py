@@ -77,7 +77,14 @@ class Facts(Struct, frozen=True):
     lines: Sequence[Line]
 
 
-class Column(_Keyed, frozen=True):
+class _ColumnOptions(_Keyed, frozen=True, kw_only=True):
+    """What a column takes only by keyword."""
+
+    page_only: bool = False
+    """It helps to get around a page, and other formats leave it out."""
+
+
+class Column(_ColumnOptions, frozen=True):
     label: str
     only: Literal["cards", "grid"] | None = None
     aside: bool = False
@@ -92,8 +99,6 @@ class Column(_Keyed, frozen=True):
     """Few rows fill it, so a printed grid may join it with others like it."""
     filters: bool = False
     """Its values are worth filtering by."""
-    page_only: bool = False
-    """It helps to get around a page, and other formats leave it out."""
 
 
 class Node(NamedTuple):
@@ -112,14 +117,26 @@ class Diagram(Struct, frozen=True):
     caption: str = ""
 
 
-class Row(Struct, frozen=True):
-    cells: Sequence[Cell]
-    depth: int = 0
-    diagram: Diagram | None = None
+class _RowOptions(Struct, frozen=True, kw_only=True):
+    """What a row takes only by keyword."""
+
     placing: Placing = NOWHERE
 
 
-class Table(Struct, frozen=True):
+class Row(_RowOptions, frozen=True):
+    cells: Sequence[Cell]
+    depth: int = 0
+    diagram: Diagram | None = None
+
+
+class _TableOptions(Struct, frozen=True, kw_only=True):
+    """What a table takes only by keyword."""
+
+    page_only: bool = False
+    """It helps to get around a page, and other formats leave it out."""
+
+
+class Table(_TableOptions, frozen=True):
     """Spreadsheets draw every table as a grid. Elsewhere `layout` decides.
 
     Each row of `cards` is a block of labelled lines, a `tree` indents such blocks by depth, and
@@ -139,8 +156,6 @@ class Table(Struct, frozen=True):
     annex: bool = False
     as_grid: "Table | None" = None
     """The same facts for a spreadsheet, where a card holds what should be several rows."""
-    page_only: bool = False
-    """It helps to get around a page, and other formats leave it out."""
 
 
 Block = Paragraph | Facts | Table | Diagram
@@ -180,7 +195,14 @@ class Scope(_Dated, frozen=True):
     limits: str
 
 
-class Document(Struct, frozen=True, dict=True):
+class _DocumentOptions(Struct, frozen=True, kw_only=True):
+    """What a document takes only by keyword."""
+
+    footer: str = ""
+    """Stands on every printed page."""
+
+
+class Document(_DocumentOptions, frozen=True, dict=True):
     title: str
     verdict: Verdict
     scope: Scope
@@ -192,8 +214,6 @@ class Document(Struct, frozen=True, dict=True):
     to_be_signed: bool = False
     legend: str = ""
     """Explains the signs beside its values, in place of the usual words about origins."""
-    footer: str = ""
-    """Stands on every printed page."""
 
     @cached_property
     def blocks(self) -> Sequence[Block]:
