@@ -1,5 +1,11 @@
 """Errors that users see as one message, never as a traceback."""
 
+import os
+import sys
+
+# ERROR_SHARING_VIOLATION and ERROR_LOCK_VIOLATION.
+_IN_USE_ON_WINDOWS = (32, 33)
+
 
 class QedroError(Exception):
     """A source or an output failed."""
@@ -26,4 +32,24 @@ def missing_extra(extra: str, needed_for: str) -> QedroError:
 
 def cause(error: BaseException) -> str:
     """The operating system's words for an error, without the number and path that Python adds."""
-    return getattr(error, "strerror", None) or str(error) or type(error).__name__
+    words = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return _with_lock_explained(error, words) if isinstance(error, PermissionError) else words
+
+
+def _with_lock_explained(error: PermissionError, words: str) -> str:
+    # When a file is replaced, the second name is the one that was there before.
+    path = error.filename2 or error.filename
+    is_file = isinstance(path, str | os.PathLike) and os.path.isfile(path)
+    if getattr(error, "winerror", None) in _IN_USE_ON_WINDOWS or (is_file and has_lock_file(path)):
+        return "it is open in Excel or another program, which has locked it. Close it there, and try again"
+    if is_file and sys.platform == "win32":
+        # Python's `open` reports a lock as a missing right, and Excel makes no lock file for CSV or xls.
+        return f"{words}. If it is open in Excel or another program, close it there, and try again"
+    return words
+
+
+def has_lock_file(path: str | os.PathLike[str]) -> bool:
+    """Whether Microsoft Office or LibreOffice has left the sign that this file is open."""
+    folder, name = os.path.split(path)
+    locks = (f"~${name}", f"~${name[2:]}", f".~lock.{name}#")
+    return any(os.path.exists(os.path.join(folder, lock)) for lock in locks)

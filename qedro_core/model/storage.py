@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,6 +24,8 @@ def drafted(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Non
         path.write_bytes(content)  # A pipe or a device cannot be replaced.
         return
     target = Path(os.path.realpath(path))
+    if sys.platform == "win32" and target.exists():
+        _check_replaceable(target)
     with suppress(FileExistsError):  # Opening the draft says better that a file is in the way.
         target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".qedro-{os.urandom(8).hex()}.tmp")
@@ -40,3 +43,9 @@ def drafted(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Non
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+def _check_replaceable(target: Path) -> None:
+    """Windows replaces no file that is open or read-only. This fails before any other file is replaced."""
+    target.rename(target)
+    target.open("r+b").close()

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
-from qedro_core.errors import QedroError
+from qedro_core.errors import QedroError, has_lock_file
 from qedro_core.output.writing import StrPath, write_files
 from qedro_core.reports.questions.forms import QuestionBook
 from qedro_core.statements.reviews.approval_files import approval_text
@@ -59,10 +59,7 @@ def _first(folder: Path, stem: str, suffix: str, is_free: Callable[[Path], bool]
 
 def _is_untouched(path: Path, vocabulary: Vocabulary) -> bool:
     """A workbook that is open may hold answers that have not been saved yet."""
-    if any(
-        path.with_name(lock).exists()
-        for lock in (f"~${path.name}", f"~${path.name[2:]}", f".~lock.{path.name}#")
-    ):
+    if has_lock_file(path):
         return False
     try:
         return path.is_file() and ReturnedWorkbook(path, path.name, vocabulary).is_untouched

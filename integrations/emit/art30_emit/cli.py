@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from art30_emit.process import Command
 from art30_emit.run import RecordedRun, checked_job
 from art30_emit.run_details import Failure
 from art30_emit.version import __version__
+from art30_emit.windows_process import WindowsCommand
 
 _KEY_AND_VALUE = r":(?P<key>[^\s:=/]+)=(?P<value>.*)"
 
@@ -28,9 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = options.command or given[separator + 1 :]
     if not words:
         parser.error("name the command to run, after --")
-    if os.name != "posix":
-        parser.error("the command needs a POSIX system. In Python, use art30_emit.declare")
-    command = Command(words)
+    command = WindowsCommand(words) if sys.platform == "win32" else Command(words)
     _log_to_stderr()
 
     classify = _classification(options.tag, [*options.reads, *options.writes])

@@ -1,16 +1,21 @@
 """Appends events to a file that parallel jobs share."""
 
+import errno
 import os
 import stat
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from art30_emit.logger import log
 
 _LOCK_WAIT = 1.0
+_WINDOWS_LOCK_WAIT = 3.0
+# Windows keeps readers away from what is locked, so the lock is on a byte far past the end of the file.
+_WINDOWS_LOCKED_BYTE = 1 << 40
 
 
 class EventFile:
@@ -72,8 +77,7 @@ def _temporary_file() -> Path:
 
 def _append(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "ab", buffering=0, opener=_open_without_waiting) as file:
-        _lock(file.fileno())
+    with open(path, "ab", buffering=0, opener=_open_without_waiting) as file, _locked(file.fileno()):
         if _ends_mid_line(path, os.fstat(file.fileno())):
             data = b"\n" + data
         while data:
@@ -98,10 +102,36 @@ def _open_without_waiting(path: str, flags: int) -> int:
     return descriptor
 
 
-def _lock(descriptor: int) -> None:
-    """Locks the file if that is possible within a second. Appends to a network disk could otherwise mix."""
-    if sys.platform == "win32":
+@contextmanager
+def _locked(descriptor: int) -> Iterator[None]:
+    if sys.platform != "win32":
+        _lock_until_closed(descriptor)
+        yield
         return
+    import msvcrt
+
+    def set_lock(mode: int) -> None:
+        os.lseek(descriptor, _WINDOWS_LOCKED_BYTE, os.SEEK_SET)
+        msvcrt.locking(descriptor, mode, 1)
+
+    # On Windows, two appends at once overwrite each other. So without the lock, nothing is written here.
+    deadline = time.monotonic() + _WINDOWS_LOCK_WAIT
+    while True:
+        try:
+            set_lock(msvcrt.LK_NBLCK)
+            break
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise OSError(errno.EACCES, "another program keeps it locked") from None
+            time.sleep(0.005)
+    try:
+        yield
+    finally:
+        set_lock(msvcrt.LK_UNLCK)
+
+
+def _lock_until_closed(descriptor: int) -> None:
+    """Locks the file if that is possible within a second. Appends to a network disk could otherwise mix."""
     import fcntl
 
     deadline = time.monotonic() + _LOCK_WAIT

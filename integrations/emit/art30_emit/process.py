@@ -1,4 +1,4 @@
-"""Runs a command as if nothing stood between it and its caller."""
+"""Runs a command on a POSIX system, as if nothing stood between it and its caller."""
 
 import errno
 import os
@@ -7,17 +7,11 @@ import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from art30_emit.logger import log
+from art30_emit.command_result import CommandResult, not_started
 
 _FORWARDED = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGALRM")
 _SENT_BY_KERNEL = 0x80
-
-
-class CommandResult(NamedTuple):
-    status: int
-    description: str
 
 
 class Command:
@@ -41,10 +35,7 @@ class Command:
         try:
             child = self._spawn()
         except OSError as error:
-            missing = error.errno == errno.ENOENT
-            description = "command not found" if missing else f"cannot be run: {error.strerror}"
-            log.warning("%r: %s", self._arguments[0], description)
-            return CommandResult(127 if missing else 126, description)
+            return not_started(self._arguments[0], error)
         while not (ended := os.waitpid(child, os.WNOHANG))[0]:
             number, from_keyboard = _next_signal({*self._signals, signal.SIGCHLD})
             # The terminal sends Ctrl-C to the command too, and a second one often means "stop cleaning up".
