@@ -7,7 +7,7 @@ if not exist "%~dp0install.py" goto not_unpacked
 set "PYTHON="
 call :try py
 call :try python
-for /d %%F in ("%LOCALAPPDATA%\Programs\Python\Python3*") do call :try "%%~F\python.exe"
+for %%V in (313 312 311 314) do call :try "%LOCALAPPDATA%\Programs\Python\Python%%V\python.exe"
 call :try "%USERPROFILE%\miniforge3\python.exe"
 if not defined PYTHON goto no_python
 

@@ -33,8 +33,10 @@ Text = str | list[list[str]]
 def render(document: doc.Document, style: Style) -> bytes:
     try:
         import typst
-    except ImportError:
+    except ModuleNotFoundError:
         raise missing_extra("pdf", "PDF output") from None
+    except ImportError as error:
+        raise QedroError(f"PDF output needs Typst, which is installed but does not load: {error}") from None
     verdict = document.verdict
     # What is signed for an authority is never shortened.
     shortens = not document.footer

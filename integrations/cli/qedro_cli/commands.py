@@ -1,6 +1,5 @@
 """The built-in commands. Each is one call to the core."""
 
-import shlex
 from typing import Any
 
 import click
@@ -117,12 +116,13 @@ def init(**arguments: Any) -> None:
 @click.argument("folder", metavar="[DIR]", type=options.FILE, default="qedro-demo")
 def demo(folder: str) -> None:
     """Copy the demo out, and say what to try."""
-    place = qedro_core.printable(shlex.quote(str(qedro_core.copy_demo(folder))))
+    place = qedro_core.printable(terminal.quoted(str(qedro_core.copy_demo(folder))))
     terminal.show(
         f"wrote {place}\n\nTry:\n"
         f"  cd {place}\n"
-        "  qedro ropa lineage                  # purposes from the config: no mark\n"
-        "  qedro ropa lineage-declared         # purposes from the jobs: the mark\n"
+        "  qedro ropa lineage\n"
+        "  qedro ropa lineage-declared\n"
         "  qedro ropa lineage-declared --view purposes --out record.html --out record.xlsx\n\n"
+        "The first takes its purposes from the config, and has no mark. The others take them from the jobs.\n"
         "README.md there walks through every report, and company/README.md through an officer's work.\n"
     )

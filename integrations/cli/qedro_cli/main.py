@@ -42,7 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
         warnings.simplefilter("always", qedro_core.PluginWarning)
         try:
-            status = build().main(arguments, "qedro", standalone_mode=False)
+            # On Windows, click would expand %NAME%, $NAME and * in every value, even between quotation marks.
+            status = build().main(arguments, "qedro", standalone_mode=False, windows_expand_args=False)
         except qedro_core.QedroError as error:
             _complain("error", error)
             # A library's finalisers would report the same full disk again, each with a traceback.

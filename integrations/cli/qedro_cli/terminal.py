@@ -1,6 +1,7 @@
 """What the terminal can show, and progress on it."""
 
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -38,6 +39,11 @@ def _encodable(text: str) -> bool:
     except UnicodeEncodeError:
         return False
     return True
+
+
+def quoted(path: str) -> str:
+    """The path as it is typed into this system's shell."""
+    return f'"{path}"' if sys.platform == "win32" else shlex.quote(path)
 
 
 def show(content: bytes | str) -> None:
