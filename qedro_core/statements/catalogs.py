@@ -59,7 +59,7 @@ def catalog_shape(classification: Iterable[str], types: Iterable[str]) -> Shape:
 
 
 def read_catalog(entry: Mapping[str, Any], folder: Path, adapter: CatalogAdapter) -> Catalog:
-    files = tuple(folder / path for path in (*entry["path"], *entry.get("taxonomy", ())))
+    files = tuple(documents().joined(folder, path) for path in (*entry["path"], *entry.get("taxonomy", ())))
     values = [value for path in files for value in _json_values(path)]
     try:
         found = list(map(_checked, adapter.read(values)))

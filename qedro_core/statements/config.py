@@ -200,7 +200,9 @@ def _register_entries(
     document: Mapping[str, Any], folder: Path, given: Sequence[Path]
 ) -> list[dict[str, Any]]:
     """A file that is given by an option keeps the columns that the config maps for it."""
-    configured = [entry | {"path": folder / entry["path"]} for entry in document.get("register", ())]
+    configured = [
+        entry | {"path": documents().joined(folder, entry["path"])} for entry in document.get("register", ())
+    ]
     by_file = {documents().identity(entry["path"]): entry for entry in configured}
     chosen = {
         documents().identity(path): by_file.get(documents().identity(path), {}) | {"path": path}
@@ -232,7 +234,7 @@ def _loaded(
             nonlocal vocabulary
             named = root.value.get("vocabulary") if isinstance(root.value, dict) else None
             if not vocabulary and named and (relative := TEXT.read(named, "'vocabulary'")):
-                vocabulary = config.parent / relative
+                vocabulary = documents().joined(config.parent, relative)
             return config_shape(load_vocabulary(vocabulary).classification, by_type)
 
         document = load(config, shape)
@@ -250,8 +252,9 @@ def _loaded(
     if "reviews" in document:
         from qedro_core.statements.reviews.folder import load_reviews
 
-        configured = (folder / entry["path"] for entry in document.get("register", ()))
-        reviews = load_reviews(folder / document["reviews"], terms, [*filter(None, files), *configured])
+        configured = (documents().joined(folder, entry["path"]) for entry in document.get("register", ()))
+        returned = documents().joined(folder, document["reviews"])
+        reviews = load_reviews(returned, terms, [*filter(None, files), *configured])
     if "controller" in document and document.get("controllers"):
         raise UsageError(f"{config} has both 'controller:' and 'controllers:': move the one into the list")
     entities = {key: dict(values or {}) for key, values in document.get("controllers", {}).items()}

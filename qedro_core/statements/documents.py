@@ -25,6 +25,10 @@ class Disk:
         """With those of its subfolders. None if there is no such folder."""
         return list(_files(folder)) if os.path.lexists(folder) else None
 
+    def joined(self, folder: Path, written: str) -> Path:
+        """Where a path leads that a config in this folder names."""
+        return folder / written
+
     def identity(self, path: Path) -> str:
         """The same for two paths that lead to one file."""
         return os.path.realpath(path)

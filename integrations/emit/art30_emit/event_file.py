@@ -120,9 +120,9 @@ def _locked(descriptor: int) -> Iterator[None]:
         try:
             set_lock(msvcrt.LK_NBLCK)
             break
-        except PermissionError:
+        except OSError:
             if time.monotonic() > deadline:
-                raise OSError(errno.EACCES, "another program keeps it locked") from None
+                raise OSError(errno.EACCES, "its lock could not be taken") from None
             time.sleep(0.005)
     try:
         yield

@@ -1,9 +1,9 @@
 """Notes the documents that a record reads, and later gives them back from inside a seal."""
 
 import errno
-import os
+import posixpath
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from qedro_core.output.seal.bag import Files
 from qedro_core.output.seal.contents import SETTINGS, SealedDocuments
@@ -48,6 +48,8 @@ class SealedDisk(Disk):
         self.paths: set[str] = set()
         """Of the files and folders that were asked for."""
         self._sealed, self._bag = sealed, bag
+        # By text, because two Windows paths that differ in case are equal, and may be two files in a seal.
+        self._keys = {str(Path(key)): key for key in (*sealed.files, *sealed.folders, *sealed.same_as)}
 
     def read(self, path: Path, most: int = -1) -> bytes:
         name = self._sealed.files.get(self._key(path), "")
@@ -62,16 +64,19 @@ class SealedDisk(Disk):
             raise OSError(errno.ENOENT, "the seal does not hold it")
         names = self._sealed.folders[key]
         self.paths.update((key, *(names or ())))
-        return None if names is None else [folder / os.path.relpath(f"/{name}", f"/{key}") for name in names]
+        if names is None:
+            return None
+        return [folder / posixpath.relpath(f"/{name}", f"/{key}") for name in names]
 
     def identity(self, path: Path) -> str:
         return self._sealed.same_as.get(self._key(path), self._key(path))
 
+    def joined(self, folder: Path, written: str) -> Path:
+        """By the rules of the system that made the seal, which need not be this one."""
+        as_on_posix = PurePosixPath(folder.as_posix(), written).as_posix()
+        if as_on_posix in self._keys.values():
+            return Path(as_on_posix)
+        return Path(PureWindowsPath(folder, written).as_posix())
+
     def _key(self, path: Path) -> str:
-        """A config that was written on Windows has paths that other systems would join and split
-        otherwise.
-        """
-        key = path.as_posix()
-        if key in self._sealed.files or key in self._sealed.folders:
-            return key
-        return re.sub(r"^.*/(?=[A-Za-z]:/|//)", "", key.replace("\\", "/"))
+        return self._keys.get(str(path), path.as_posix())
