@@ -94,16 +94,21 @@ def _controllers(registers: Sequence[Register]) -> Iterator[str]:
         yield _blank(indent, "dpo", "the data protection officer's contact, if there is one")
 
 
+def _seen_from(folder: Path, path: str | Path) -> Path:
+    try:
+        return Path(os.path.relpath(path, folder))
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        return Path(path).absolute()
+
+
 def _inputs(inputs: Inputs) -> Iterator[str]:
     def relative(path: str | Path) -> str:
-        return _quoted(
-            str(path) if os.path.isabs(path) else Path(os.path.relpath(path, inputs.folder)).as_posix()
-        )
+        return _quoted(str(path) if os.path.isabs(path) else _seen_from(inputs.folder, path).as_posix())
 
     def address(source: str) -> str:
         file = database_file(source)
         if file and not file.is_absolute():
-            source = with_database_file(source, Path(os.path.relpath(file, inputs.folder)))
+            source = with_database_file(source, _seen_from(inputs.folder, file))
         return _quoted(source)
 
     # An address may hold a secret, which does not belong in a file that is shared.

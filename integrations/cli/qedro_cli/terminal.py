@@ -16,7 +16,7 @@ from qedro_cli.group import NO_SYMBOL
 from qedro_core import Style
 
 _QUIET_SECONDS = 1.0
-_PLAINER = str.maketrans({"·": "-", "└": "`", "…": "..."})
+_PLAINER = str.maketrans({"·": "-", "└": "`", "…": "...", "—": "-", "„": '"', "“": '"'})
 
 
 def file_style() -> Style:
@@ -29,8 +29,13 @@ def stdout_style() -> Style:
     return Style(
         symbol=file_style().symbol and _encodable(Style().mark),
         width=shutil.get_terminal_size().columns if terminal else None,
-        colour=terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb",
+        colour=terminal and not os.environ.get("NO_COLOR") and _understands_colour(),
     )
+
+
+def _understands_colour() -> bool:
+    # Windows Terminal sets this variable. The older console window would print the colour codes as text.
+    return "WT_SESSION" in os.environ if sys.platform == "win32" else os.environ.get("TERM") != "dumb"
 
 
 def _encodable(text: str) -> bool:
