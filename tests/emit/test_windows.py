@@ -1,4 +1,4 @@
-"""The parts of the Windows wrapper that any system can run. docs/windows.md says what was run under Wine."""
+"""The parts of the Windows wrapper that any system can run. docs/guides/windows.md says what was run under Wine."""
 
 import os
 import signal

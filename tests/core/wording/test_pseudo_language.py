@@ -78,13 +78,14 @@ def visible_text(report, format_name):
 
 
 def words(text):
-    return set(re.findall("[a-z]{2,}", text.lower()))
+    without_fingerprints = re.sub(r"(?:[0-9a-f]{4}-\s*){7}[0-9a-f]{4}", " ", text.lower())
+    return set(re.findall("[a-z]{2,}", without_fingerprints))
 
 
 def words_of_inputs(folder):
     """Keys of JSON are left out: they are never shown, and many are also words of ours."""
     paths = [
-        path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".md", ".py", ".sql")
+        path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".md", ".py", ".sql", ".xlsx")
     ]
     texts = (re.sub(r'"\w+"\s*:|(?m:^#.*)', " ", path.read_text(errors="ignore")) for path in paths)
     packed = (
@@ -125,6 +126,11 @@ DEMO_REPORTS = {
     "erasure": lambda: qedro.erasure("lineage", dataset="crm_raw.contacts"),
     "diff": lambda: qedro.diff(qedro.ropa("lineage-declared"), qedro.ropa("lineage", since="2026-07-25")),
     "register": lambda: qedro.diff("register.yaml", qedro.ropa("lineage-declared")),
+    "recipients": lambda: qedro.ropa("lineage-declared", view="recipients"),
+    "dpia": lambda: qedro.ropa("lineage-declared", view="dpia"),
+    "breach": lambda: qedro.lookup("lineage-declared", datasets=["hardship_review"]),
+    "access": lambda: qedro.lookup("lineage-declared", subject="customer"),
+    "suggest": lambda: qedro.suggest("lineage-declared"),
 }
 
 
