@@ -1,6 +1,9 @@
 """Counts for how many activities or entries each item of Art. 30 is filled."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
+
+from msgspec.json import encode
 
 from qedro_core.model.fields import BY_KEY, ITEMS, fields
 from qedro_core.model.findings import OpenItem
@@ -34,6 +37,7 @@ PROCESSOR_ITEM_OF_FIELD = {
 }
 # Residency stands beside (e) and does not fill it: an item that a person must state needs that statement.
 _ONLY_DECLARED = {field.item for field in fields("statement") if field.item}
+_WHAT_A_LABEL_SAYS = attrgetter("key", "value", "column", "withdrawn")
 
 
 def unstated_about(controller: Controller) -> list[str]:
@@ -55,19 +59,28 @@ def controller_open_items(controller: Controller) -> Iterator[OpenItem]:
 
 
 def open_fields_of(
-    activity: Activity, controller: Controller, holders: Mapping[str, Holder], vocabulary: Vocabulary
-) -> set[str]:
-    """Judges an activity as if it were an entry that nobody has described."""
-    work = Work(
-        has_purpose=bool(activity.purpose.value),
-        legal_bases=(),
-        activities=[activity],
-        holders=[holders[dataset] for dataset in {*activity.reads, *activity.writes}],
-        described=EMPTY_ENTRY,
-        own=holder("", (), vocabulary),
-    )
-    of_controller = {item.field for item in controller_open_items(controller)}
-    return of_controller | {gap.field or gap.kind.field for gap in gaps(work, vocabulary)}
+    activities: Iterable[Activity], holders: Mapping[str, Holder], vocabulary: Vocabulary
+) -> Iterator[set[str]]:
+    """Judges each activity as if it were an entry that nobody has described."""
+    nobody, stated_keys = holder("", (), vocabulary), [field.key for field in fields("statement", "job")]
+    contents = {name: frozenset(map(_WHAT_A_LABEL_SAYS, held.labels)) for name, held in holders.items()}
+    # Most activities differ only in their names, which change no field.
+    judged: dict[object, set[str]] = {}
+    for activity in activities:
+        datasets, has_purpose = {*activity.reads, *activity.writes}, bool(activity.purpose.value)
+        stated = encode([getattr(activity, key) for key in stated_keys])
+        alike = has_purpose, stated, frozenset(contents[name] for name in datasets)
+        if alike not in judged:
+            work = Work(
+                has_purpose=has_purpose,
+                legal_bases=(),
+                activities=[activity],
+                holders=[holders[name] for name in datasets],
+                described=EMPTY_ENTRY,
+                own=nobody,
+            )
+            judged[alike] = {gap.field or gap.kind.field for gap in gaps(work, vocabulary)}
+        yield judged[alike]
 
 
 def item_coverage(

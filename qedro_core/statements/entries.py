@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from msgspec.structs import replace as replace_members
@@ -28,7 +28,8 @@ _LIST_COMMA = re.compile(r",(?![^()]{0,200}\))(?!\d)")
 _NOT_STATED = Statement()
 
 
-def split_values(key: str, text: str) -> list[str]:
+@lru_cache(maxsize=1 << 12)
+def split_values(key: str, text: str) -> tuple[str, ...]:
     """The values in a classification's text, without placeholders.
 
     A list is several values, whether it is written with commas, as JSON, or as Python prints one.
@@ -42,11 +43,11 @@ def split_values(key: str, text: str) -> list[str]:
         items = _LIST_COMMA.split(text) if "," in text else [text]
     # "no" is also Norway's code.
     may_be_none = key not in ("retention", "residency")
-    return [
+    return tuple(
         NONE if may_be_none and says_none(item) else item
         for item in map(str.strip, items)
         if not is_placeholder(item)
-    ]
+    )
 
 
 def _as_list(text: str) -> list[Any] | None:

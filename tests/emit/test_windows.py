@@ -1,4 +1,7 @@
-"""The parts of the Windows wrapper that any system can run. docs/guides/windows.md says what was run under Wine."""
+"""The parts of the Windows wrapper that any system can run. The Windows guide says what ran under Wine."""
+
+docs/guides/windows.md says what was run under Wine.
+"""
 
 import os
 import signal

@@ -1,5 +1,6 @@
 """Starts `qedro`, and turns every way of failing into one message and an exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -38,6 +39,8 @@ def _reopen_closed_streams() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     _reopen_closed_streams()
+    # Loading modules makes many objects and no garbage, so searching for cycles that often is wasted.
+    gc.set_threshold(100_000)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
         warnings.simplefilter("always", qedro_core.PluginWarning)

@@ -16,7 +16,7 @@ from qedro_core.record import findings as kinds
 from qedro_core.record.activity import datasets_of, job_activity
 from qedro_core.record.approvals import approval_findings
 from qedro_core.record.classification import Classifier, unrecognised
-from qedro_core.record.coverage import item_coverage, open_fields_of
+from qedro_core.record.coverage import controller_open_items, item_coverage, open_fields_of
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
 from qedro_core.record.exposures import exposure_findings, exposures_of
@@ -147,6 +147,10 @@ def build_record(history: History, settings: Settings, today: date, controller: 
 
     findings = [finding for finding in findings if finding.about not in elsewhere]
     main = controllers[controller] if controller else settings.controller
+    of_controller = {
+        key: {item.field for item in controller_open_items(controllers.get(key, main))}
+        for key in {"".join(activity.controllers[:1]) for activity in activities}
+    }
 
     mapped = sum(
         Origin.MAPPING in (activity.purpose.provenance, activity.legal_basis.provenance)
@@ -164,10 +168,10 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         declared=len(declared),
         items=item_coverage(
             [
-                open_fields_of(
-                    activity, controllers.get("".join(activity.controllers[:1]), main), holders, vocabulary
+                own | of_controller["".join(activity.controllers[:1])]
+                for activity, own in zip(
+                    activities, open_fields_of(activities, holders, vocabulary), strict=True
                 )
-                for activity in activities
             ]
         ),
         domains_guessed=tuple(sorted({job.domain for job in jobs if job.domain_source == "guessed"})),

@@ -85,7 +85,9 @@ def words(text):
 def words_of_inputs(folder):
     """Keys of JSON are left out: they are never shown, and many are also words of ours."""
     paths = [
-        path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".md", ".py", ".sql", ".xlsx")
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and path.suffix not in (".md", ".py", ".sql", ".xlsx")
     ]
     texts = (re.sub(r'"\w+"\s*:|(?m:^#.*)', " ", path.read_text(errors="ignore")) for path in paths)
     packed = (
