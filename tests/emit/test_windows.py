@@ -1,8 +1,5 @@
 """The parts of the Windows wrapper that any system can run. The Windows guide says what ran under Wine."""
 
-docs/guides/windows.md says what was run under Wine.
-"""
-
 import os
 import signal
 import sys

@@ -13,6 +13,9 @@ MAIN_JOB = """
 qedro demo && cd qedro-demo
 qedro ropa lineage-declared --strict --out r.json --out r.xlsx --out r.html --out r.md --out r.csv
 qedro diff register.yaml r.json
+qedro archive lineage --to archive && qedro suggest archive
+cd company && qedro ask --out fragen && qedro approve --all --by Officer && qedro lookup --subject customer
+qedro seal --out seal.zip && python -m qedro_cli verify seal.zip && cd ..
 ART30_EMIT_FILE=new/e art30-emit --job a/b --purpose p --legal-basis contract -- true
 python -c "import httpx, rich.console; from backports import zstd; zstd.compress(b'')"
 cd new && qedro init e && qedro ropa e
