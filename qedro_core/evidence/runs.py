@@ -77,6 +77,7 @@ class Runs:
         self._tasks: list[_ReportedRun] = []
         self._node_reports = NodeReports()
         self._declared_by_task: dict[str, RunDeclarations] = {}
+        self._own_namespaces: dict[tuple[str, str], str] = {}
 
         by_job: dict[int, array[int]] = defaultdict(lambda: array("q"))
         numbered: Iterable[tuple[int, int]] = enumerate(ledger.column(columns.JOB))
@@ -171,10 +172,20 @@ class Runs:
                 self._declared_by_task |= dict.fromkeys(
                     started[number], declared_by_task(pattern.profile.facets, pattern.job, parent_job)
                 )
+            if pattern.is_node and is_parent:
+                self._note_own_namespace(pattern, started[number])
             if pattern.is_node and not is_parent:
                 self._file_node(task)
             else:
                 self._add(changed(pattern, parent_job, is_parent), *task[1:])
+
+    def _note_own_namespace(self, task: RunPattern, invocations: Iterable[str]) -> None:
+        """On a day when the node sent no events, its task stands in for it. That is still the same job."""
+        node = str(task.profile.node)
+        reports = self._nodes.get(node, {})
+        for run in (run for invocation in invocations for run in reports.get(invocation, ())):
+            key, own = (node, task.job.namespace), run.pattern.job.namespace
+            self._own_namespaces[key] = min(own, self._own_namespaces.get(key, own))
 
     def _group_nodes(self) -> None:
         """A node runs once in an invocation, under whatever name, id and namespace it was reported."""
@@ -193,7 +204,10 @@ class Runs:
             self._known.clear()
             for invocation, reports in invocations.items():
                 pattern, links, _, events = reports[0]
-                job = Name(chosen[pattern.job.namespace], node)
+                namespace = pattern.job.namespace
+                if pattern.profile.runner:
+                    namespace = self._own_namespaces.get((node, namespace), namespace)
+                job = Name(chosen[namespace], node)
                 if len(reports) > 1:
                     events = sorted(
                         (row for run in reports for row in run.events), key=self._times.__getitem__

@@ -8,7 +8,7 @@ from qedro_core.model.facts import ModelVersion, Owner, Remark
 from qedro_core.model.identity import Name, job_id, shown_names
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
-from qedro_core.record.classification import declared_classification, summarised
+from qedro_core.record.classification_summary import declared_classification, summarised
 from qedro_core.record.declarations import JobDeclarations, claim, reads_and_writes
 from qedro_core.record.exposures import with_exposures
 from qedro_core.record.jobs import RuledJob

@@ -7,7 +7,8 @@ from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.findings import Finding
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import Claim, Statement, joined_statements
-from qedro_core.record.classification import declared_classification, summarised, unrecognised
+from qedro_core.record.classification import unrecognised
+from qedro_core.record.classification_summary import declared_classification, summarised
 from qedro_core.record.data_flows import PurposeRuns
 from qedro_core.record.declarations import claim
 from qedro_core.record.disputes import disputes

@@ -8,7 +8,7 @@ from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.values import NONE
-from qedro_core.record.classification import declared_classification
+from qedro_core.record.classification_summary import declared_classification
 from qedro_core.record.entry_content import datasets_of_entry
 from qedro_core.record.finding_entries import find_entry
 from qedro_core.record.gathering import Group

@@ -3,11 +3,13 @@
 import base64
 import gzip
 import json
+import re
 
 import pytest
 
 import qedro_core as qedro
 from tests.support.cases import copies
+from tests.support.command import DATA
 from tests.support.lineage import as_text, changed, codes, data, event, job_type, lines, parent, run, tags
 from tests.support.machine import outside
 
@@ -73,6 +75,17 @@ def test_each_model_of_a_declared_dag_keeps_its_own_purpose(package):
     assert "purpose-changed" not in codes(record, withholds=False)
     assert "declarations-disagree" in codes(record, withholds=False)
     assert len(record.activities) == 2
+
+
+def test_a_model_is_one_job_also_on_a_day_without_the_packages_events(estate):
+    folder = DATA / "captures" / "cosmos" / "declared_dag"
+    both = [folder / "airflow.jsonl", folder / "package.jsonl"]
+    year_before = re.sub(r"2026(?=-\d\d-\d\dT)", "2025", both[0].read_text())
+    with_other_ids = re.sub(r"\b[0-9a-f]{4}(?=[0-9a-f]{4}-[0-9a-f]{4}-)", "ffff", year_before)
+    record = qedro.ropa([*both, estate.write("earlier.jsonl", with_other_ids)])
+    assert {activity.job: activity.runs for activity in record.activities if "/model." in activity.job} == {
+        "dbt/model.acme.newsletter_audience": 2
+    }
 
 
 def test_the_insert_of_a_create_table_as_select_stays_the_producer():
