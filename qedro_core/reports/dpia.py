@@ -10,7 +10,7 @@ from qedro_core.record.screening import Judged, Screening, State, dpia_findings,
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
-from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, title_of
+from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, titles_apart
 from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.criteria import CRITERIA
 from qedro_core.wording import Message, say, say_count, translatable
@@ -66,6 +66,7 @@ class DpiaView(Derived, frozen=True, kw_only=True):
             "but one can be "
             "enough. The lists of your national authority apply too."
         )
+        titles = titles_apart({entry.id: entry.title for entry, _ in screened})
         first = column("entry", say("entry"))
         overview = doc.Table(
             say("Overview"),
@@ -79,7 +80,7 @@ class DpiaView(Derived, frozen=True, kw_only=True):
             [
                 doc.Row(
                     [
-                        title_of(entry),
+                        titles[entry.id],
                         owner_cell(entry),
                         _result(entry, judged),
                         listed(
@@ -106,7 +107,7 @@ class DpiaView(Derived, frozen=True, kw_only=True):
         ]
         rows = [
             doc.Row(
-                [title_of(entry), field_cell(entry, "dpia"), *map(_criterion_cell, judged)],
+                [titles[entry.id], field_cell(entry, "dpia"), *map(_criterion_cell, judged)],
                 placing=Placing(
                     key=f"entry:{entry.id}",
                     about=[f"entry:{entry.id}"],

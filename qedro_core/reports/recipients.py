@@ -19,7 +19,7 @@ from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
-from qedro_core.reports.purposes.entry_cells import shown_title
+from qedro_core.reports.purposes.entry_cells import titles_apart
 from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.entries import RECIPIENT_ROLES, transfer_in_words
 from qedro_core.statements.glossary import own_words, value_in_words
@@ -109,13 +109,18 @@ class RecipientsView(Derived, frozen=True, kw_only=True):
             column("data_category", say("categories of data")),
             column("transfers", say("transfers outside the EEA")),
         ]
-        rows = [_row(recipient.name, own) for recipient in self.recipients for own in recipient.purposes]
+        titles = titles_apart(self.titles)
+        rows = [
+            _row(recipient.name, own, titles[own.entry])
+            for recipient in self.recipients
+            for own in recipient.purposes
+        ]
         tables = [doc.Table(say("Recipients"), columns, rows, empty=say("No recipient is named."), main=True)]
         to_look_at = list(map(cells.finding_row, self.findings))
         to_look_at += (
             doc.Row(
-                [item.code, f"{shown_title(self.titles[item.subject])}: {in_words(item)}"],
-                placing=Placing(filters={"entry": [shown_title(self.titles[item.subject])]}),
+                [item.code, f"{titles[item.subject]}: {in_words(item)}"],
+                placing=Placing(filters={"entry": [titles[item.subject]]}),
             )
             for item in self.open_items
         )
@@ -134,7 +139,7 @@ class RecipientsView(Derived, frozen=True, kw_only=True):
                 column("jobs", say("jobs")),
             ]
             rows = [
-                doc.Row([found.place, shown_title(found.title), doc.Items(found.jobs)])
+                doc.Row([found.place, titles[found.entry], doc.Items(found.jobs)])
                 for found in self.outside_places
             ]
             intro = say("Jobs write to these places, and their entry names no recipient. Whose are they?")
@@ -142,7 +147,7 @@ class RecipientsView(Derived, frozen=True, kw_only=True):
         return list(tables)
 
 
-def _row(name: str, own: Disclosure) -> doc.Row:
+def _row(name: str, own: Disclosure, title: str) -> doc.Row:
     categories: list[doc.Cell] = [value_in_words("data_category", value) for value in own.categories]
     if own.unclassified:
         unknown = say_count(
@@ -153,7 +158,7 @@ def _row(name: str, own: Disclosure) -> doc.Row:
     return doc.Row(
         [
             own_words(name),
-            shown_title(own.title),
+            title,
             str(RECIPIENT_ROLES[own.role]) if own.role else cells.not_stated(),
             own.country or cells.not_stated(),
             own.contract or cells.not_stated(),

@@ -71,6 +71,10 @@ def _opening(record: Record, schema: str) -> Iterator[str]:
     activities = _counted(len(record.activities) + len(record.declared), "activity", "activities")
     yield f"# Started from {activities} in {printable(scope.source or 'a register')}."
     yield "# Fill in the blanks, then run `qedro ropa`. A blank means that nobody has said."
+    yield ""
+    yield "# To use one of these two lines, remove the # before it."
+    yield "# language: de           # of the documents: en, de or fr"
+    yield "# reviews: returned      # the folder for approvals, and for the workbooks that owners send back"
 
 
 def _controllers(registers: Sequence[Register]) -> Iterator[str]:

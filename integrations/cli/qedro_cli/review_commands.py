@@ -30,6 +30,10 @@ def ask(**arguments: Any) -> None:
         "".join(f"wrote {qedro_core.printable(str(path))}\n" for path in paths)
         or "There is nothing to ask.\n"
     )
+    if paths:
+        click.echo(
+            "Put the returned workbooks into the folder that 'reviews:' names in the config.", err=True
+        )
 
 
 @click.command()

@@ -1,8 +1,8 @@
 """Cells about one entry, which every view by entry shares."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from qedro_core.model import document as doc
@@ -41,6 +41,12 @@ def in_reading_order(entries: Iterable[Entry], controller: str | None) -> list[E
 
 def title_of(entry: Entry) -> str:
     return shown_title(entry.title)
+
+
+def titles_apart(titles: Mapping[str, str]) -> dict[str, str]:
+    """By id. Two controllers may each have a "Payroll", and the id then says whose it is."""
+    uses = Counter(titles.values())
+    return {key: shown_title(title) + f" ({key})" * (uses[title] > 1) for key, title in titles.items()}
 
 
 def shown_title(title: str) -> str:

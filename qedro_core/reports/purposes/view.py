@@ -25,6 +25,7 @@ from qedro_core.reports.purposes.entry_cells import (
     in_reading_order,
     owner_cell,
     title_of,
+    titles_apart,
 )
 from qedro_core.reports.purposes.flow import flow_diagram, purposes_map
 from qedro_core.reports.purposes.overview import datasets_table, overview, parts_of
@@ -160,15 +161,14 @@ class PurposesView(Report, frozen=True, kw_only=True):
             doc.Row([say("the controller"), say("the whole record"), in_words(item)])
             for item in self.open_items
         ]
-        titles = Counter(entry.title for entry in self.purposes if entry.controller)
+        titles = titles_apart({entry.id: entry.title for entry in self.purposes})
         for entry in sorted(self.purposes, key=lambda entry: (entry.owner is None, entry.owner or "")):
             if entry.open_items:
                 items = doc.Items(list(map(in_words, entry.open_items)), stacked=True)
                 placing = Placing(key=f"open-items:{entry.id}", about=about(entry).about)
-                title = (
-                    f"{title_of(entry)} ({entry.controller})" if titles[entry.title] > 1 else title_of(entry)
+                rows.append(
+                    doc.Row([entry.owner or cells.no_owner(), titles[entry.id], items], placing=placing)
                 )
-                rows.append(doc.Row([entry.owner or cells.no_owner(), title, items], placing=placing))
         columns = [
             column("owner", say("owner")),
             column("entry", say("entry")),

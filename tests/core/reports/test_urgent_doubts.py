@@ -136,3 +136,11 @@ def test_what_an_entry_states_is_a_lead_for_its_datasets(estate):
         "patient",
     ]
     assert "'invoicing' states data concerning health, patients" in " ".join(as_text(sheet).split())
+
+
+@pytest.mark.parametrize("view", ["purposes", "recipients", "dpia"])
+def test_two_controllers_entries_of_one_title_can_be_told_apart(estate, view):
+    config = estate.write("qedro.yaml", "controllers: {a: {name: A}, b: {name: B}}")
+    register = estate.write("r.csv", "Name;Controller;Recipients\nPayroll;A;the bank\nPayroll;B;the bank\n")
+    text = as_text(qedro.ropa(config=config, register=register, view=view))
+    assert ("Payroll (a/payroll)" in text, "Payroll (b/payroll)" in text) == (True, True)
