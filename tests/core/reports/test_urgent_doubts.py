@@ -143,4 +143,4 @@ def test_two_controllers_entries_of_one_title_can_be_told_apart(estate, view):
     config = estate.write("qedro.yaml", "controllers: {a: {name: A}, b: {name: B}}")
     register = estate.write("r.csv", "Name;Controller;Recipients\nPayroll;A;the bank\nPayroll;B;the bank\n")
     text = as_text(qedro.ropa(config=config, register=register, view=view))
-    assert ("Payroll (a/payroll)" in text, "Payroll (b/payroll)" in text) == (True, True)
+    assert ("Payroll (a/Payroll)" in text, "Payroll (b/Payroll)" in text) == (True, True)
