@@ -69,7 +69,7 @@ def write_dags(home, **bodies):
 
 def test_the_examples_pass_and_no_airflow_home_is_left(tmp_path):
     done = check(tmp_path, ROOT / "demo/airflow")
-    assert (done.returncode, done.stdout, done.stderr) == (0, "7 of 7 tasks declared\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "8 of 8 tasks declared\n", "")
     assert not (tmp_path / "airflow").exists()
 
 

@@ -56,7 +56,7 @@ def run_logged(home, folder, *command, **variables):
     assert done.returncode == 0, f"{command[0]} failed. Its output is in {home / 'log'}"
 
 
-def run_everything(home, postgres):
+def run_everything(home, postgres, layouts=LAYOUTS):
     """Returns a folder with `<DAG>/airflow.jsonl` and `<DAG>/package.jsonl`, and the plain build's events."""
     project = set_up_project(home, postgres_output(postgres, "acme"))
     table = json.dumps({"art30_events_table": f"audit.{PLAIN_BUILD}"})
@@ -69,7 +69,7 @@ def run_everything(home, postgres):
         "transport": file_transport(home / "transformed.jsonl"),
     }
     transport = {"type": "composite", "transports": [file_transport(home / "airflow.jsonl"), transformed]}
-    dag_ids = [*LAYOUTS, DECLARED_DAG]
+    dag_ids = [*layouts, DECLARED_DAG]
     driver = [sys.executable, ROOT / "tests" / "airflow" / "driver.py", home / "results.json", *dag_ids]
     run_logged(home, home, *driver, AIRFLOW__OPENLINEAGE__TRANSPORT=json.dumps(transport))
     for run in json.loads((home / "results.json").read_text())["runs"]:

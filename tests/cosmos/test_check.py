@@ -51,11 +51,17 @@ def check(project):
     return done.returncode, [line.removeprefix("dags/layouts.py: ") for line in lines]
 
 
-def test_a_fully_declared_project_passes(project):
+def test_a_fully_declared_project_passes_until_its_manifest_is_old(project):
     (project.parent / "dags" / "listed.py").write_text(WITHOUT_A_MANIFEST)
     parse(project)
     summary = "18 of 18 tasks declared; 11 more run only dbt's checks; 2 more empty, and never run"
     assert check(project) == (0, [summary])
+    (project.parent / "dags" / "listed.py").unlink()
+    (project / "models" / "new.sql").write_text("select 1")
+    status, (problem, _) = check(project)
+    assert problem.startswith("one_build_task.build: no declaration, and its dbt nodes cannot be checked")
+    assert "run `dbt parse` first" in problem
+    assert status == 3
 
 
 def test_a_model_with_no_pair_is_listed_unless_its_dag_has_one_and_a_faulty_pair_always(project):
@@ -75,13 +81,4 @@ def test_a_model_with_no_pair_is_listed_unless_its_dag_has_one_and_a_faulty_pair
         f"tests_after_each.newsletter_audience.run: {NEWSLETTER}: no declaration",
         "tests_after_each.payments.seed: seed.acme.payments: no legal_basis",
     ]
-    assert status == 3
-
-
-def test_a_build_task_does_not_pass_on_an_old_manifest(project):
-    parse(project)
-    (project / "models" / "new.sql").write_text("select 1")
-    status, (problem, _) = check(project)
-    assert problem.startswith("one_build_task.build: no declaration, and its dbt nodes cannot be checked")
-    assert "run `dbt parse` first" in problem
     assert status == 3

@@ -176,7 +176,7 @@ def test_an_exposure_of_a_metric_uses_the_model_behind_it():
     [
         ({"Recipients": ["a", None, 7], "transfers": "none"}, Exposure("sync", '["a", "7"]', "none")),
         ({"recipient": " ", "transfer": {}}, Exposure("sync")),
-        ({"transfer": "US", "residency": "us"}, Exposure("sync", None, "US")),
+        ({"transfer": "US", "residency": "us"}, Exposure("sync", None, "US", "us")),
         ({"recipient": "a", "transfer": {"country": False}}, Exposure("sync", "a")),
     ],
 )

@@ -82,12 +82,14 @@ def wheel(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("version", "origin"), [("3.11", "git"), ("3.13", "wheel")])
-def test_pip_installs_a_base_that_runs_the_main_job(tmp_path, wheel, version, origin):
-    subprocess.run([python(version), "-m", "venv", tmp_path / "env"], check=True)
-    wanted = wheel if origin == "wheel" else f"git+{ROOT.as_uri()}"
-    subprocess.run(
-        [tmp_path / "env/bin/pip", "install", "-q", "--no-compile", wanted], check=True, cwd=tmp_path
-    )
+def test_a_base_install_runs_the_main_job(tmp_path, wheel, version, origin):
+    if origin == "git":
+        subprocess.run([python(version), "-m", "venv", tmp_path / "env"], check=True)
+        pip = [tmp_path / "env/bin/pip", "install", "-q", "--no-compile", f"git+{ROOT.as_uri()}"]
+        subprocess.run(pip, check=True, cwd=tmp_path)
+    else:
+        uv("venv", "--python", python(version), tmp_path / "env")
+        uv("pip", "install", "--python", tmp_path / "env", wheel)
     assert "wrote r.xlsx ∎" in inside(tmp_path, MAIN_JOB).stdout
     assert not {"airflow", "dbt", "boto3", "fsspec"} & {
         path.name for path in tmp_path.glob("env/lib/*/site-packages/*")

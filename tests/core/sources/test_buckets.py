@@ -15,7 +15,7 @@ import qedro_core as qedro
 from qedro_core.sources import buckets
 from tests.support.lineage import codes, event, lines
 
-EVENTS = [event(f"job{number % 50}", number, writes=[f"t{number % 50}"]) for number in range(2000)]
+EVENTS = [event(f"job{number % 50}", number, writes=[f"t{number % 50}"]) for number in range(1050)]
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def s3():
     server.stop()
 
 
-def test_2000_objects_are_fetched_many_at_once(s3, estate, monkeypatch):
+def test_more_objects_than_one_listing_holds_are_fetched_many_at_once(s3, estate, monkeypatch):
     for number, sent in enumerate(EVENTS):  # Straight into the server's store, which is far quicker.
         s3_backends[DEFAULT_ACCOUNT_ID]["aws"].put_object(
             "lineage", f"many/{number}.json", json.dumps(sent).encode()
@@ -48,7 +48,7 @@ def test_2000_objects_are_fetched_many_at_once(s3, estate, monkeypatch):
     monkeypatch.setattr(buckets._Object, "__call__", in_company)
     expected = estate.ropa(EVENTS)
     record = qedro.ropa("s3://lineage/many", reading=qedro.Reading(workers=1))
-    assert (record.activities, record.complete, record.scope.objects) == (expected.activities, True, 2000)
+    assert (record.activities, record.complete, record.scope.objects) == (expected.activities, True, 1050)
 
 
 def test_a_prefix_one_object_and_a_large_one(s3):

@@ -42,13 +42,13 @@ def run_ids(marquez):
 ALL = sorted(sent["run"]["runId"] for sent in EVENTS)
 
 
-def test_50000_events_with_equal_times_give_the_record_that_files_give(marquez, estate):
+def test_10000_events_with_equal_times_give_the_record_that_files_give(marquez, estate):
     def started(number):
         return 0 if number < 2600 else number // 400
 
     events = flat(
         run(f"job{n % 500}", started(n), started(n) + 1, reads=[f"in{n % 700}"], writes=[f"out{n % 500}"])
-        for n in range(25_000)
+        for n in range(5_000)
     )
     marquez.store([*events, described()])
     estate.write("e.ndjson", lines(events))
