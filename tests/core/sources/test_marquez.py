@@ -70,7 +70,7 @@ def test_10000_events_with_equal_times_give_the_record_that_files_give(marquez, 
             if key not in ("source", "files", "pages", "notes")
         }
     assert api == files
-    assert api["scope"]["events"] == 50_000
+    assert api["scope"]["events"] == 10_000
     assert {method for method, *_ in marquez.requests} == {"GET"}
 
 
