@@ -54,11 +54,11 @@ def test_more_objects_than_one_listing_holds_are_fetched_many_at_once(s3, estate
 def test_a_prefix_one_object_and_a_large_one(s3):
     s3("mixed/run_1.json", json.dumps(EVENTS[0]))
     s3("mixed/run_2.gz", gzip.compress(lines(EVENTS[1:3]).encode()))
-    s3("mixed/large", lines(EVENTS * 3))
+    s3("mixed/large", lines(EVENTS * 6))
     s3("mixed/.trash/old.json", json.dumps(EVENTS[0]))
     s3("mixed/", b"")
     counts = [qedro.events(f"s3://lineage/mixed{end}").scope.events for end in ("/run", "/run_1.json", "/")]
-    assert counts == [3, 1, 6003]
+    assert counts == [3, 1, 6303]
     assert qedro.events("s3://lineage/mixed", reading=qedro.Reading(workers=2)).scope.events == 6003
 
 
