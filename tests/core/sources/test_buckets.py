@@ -59,7 +59,7 @@ def test_a_prefix_one_object_and_a_large_one(s3):
     s3("mixed/", b"")
     counts = [qedro.events(f"s3://lineage/mixed{end}").scope.events for end in ("/run", "/run_1.json", "/")]
     assert counts == [3, 1, 6303]
-    assert qedro.events("s3://lineage/mixed", reading=qedro.Reading(workers=2)).scope.events == 6003
+    assert qedro.events("s3://lineage/mixed", reading=qedro.Reading(workers=2)).scope.events == 6303
 
 
 def test_a_replaced_object_is_not_taken_from_the_cache(s3, tmp_path):
