@@ -88,3 +88,8 @@ def _bound(flag: str, value: When, *, end_of_day: bool) -> int:
             ) from None
     midnight = micros(datetime(day.year, day.month, day.day, tzinfo=UTC))
     return midnight + DAY - 1 if end_of_day else midnight
+
+
+def day_name(time: int) -> str:
+    """The day in UTC, such as `2026-03-01`."""
+    return moment(time).date().isoformat()

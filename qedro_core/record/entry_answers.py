@@ -52,7 +52,7 @@ def shown_about(group: Group, key: str, labels: Labels) -> Shown:
         of_activities += (
             label.value for own in own_activities for label in own.classification if label.key == key
         )
-        datasets = sorted({name for _, runs in group.jobs for name in (*runs.reads, *runs.writes)})
+        datasets = sorted(group.datasets)
         held = (label for name in datasets for label in labels[name] if label.key == key)
         reported += (label.value for label in held if label.value != NONE and not label.withdrawn)
     return Shown(

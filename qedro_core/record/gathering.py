@@ -52,6 +52,10 @@ class Group:
     reviewed: Reviewed = field(default_factory=Reviewed)
 
     @property
+    def datasets(self) -> set[str]:
+        return {name for _, runs in self.jobs for name in (*runs.reads, *runs.writes)}
+
+    @property
     def controller(self) -> str | None:
         return self.key.controller or self.reviewed.controller
 

@@ -50,7 +50,7 @@ class Review:
             for finding in answer_entry(group, self.answers, labels, self.settings, self._today)
         ]
         for group in groups if of_datasets else ():
-            datasets = sorted({name for _, runs in group.jobs for name in (*runs.reads, *runs.writes)})
+            datasets = sorted(group.datasets)
             group.reviewed.gaps += (gap for name in datasets for gap in of_datasets.get(name, ()))
         by_id = {name: group for group in groups for name in ids_of(group, self.settings)}
         self.open_items += self._unclear(reviews, by_id)

@@ -11,7 +11,7 @@ import msgspec
 
 from qedro_core.errors import cause
 from qedro_core.model.problems import Problem
-from qedro_core.model.times import moment
+from qedro_core.model.times import day_name, moment
 from qedro_core.sources.archive_index import (
     EVENT_FILE,
     EVENT_FILE_SUFFIX,
@@ -154,7 +154,7 @@ def _carried_over(root: str, index: Index, last_deleted: str) -> Iterator[Part]:
             },
         }
         for lasting in index.lasting
-        if moment(lasting.time).date().isoformat() <= last_deleted
+        if day_name(lasting.time) <= last_deleted
     ]
     if events:
         yield Part.of(root + INDEX, msgspec.json.Encoder().encode_lines(events))

@@ -16,7 +16,7 @@ from qedro_core.evidence.numbering import MASKED
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.identity import mask
 from qedro_core.model.problems import Problem, Problems
-from qedro_core.model.times import DAY, LATEST, moment
+from qedro_core.model.times import DAY, LATEST, day_name
 from qedro_core.output.archive.long_runs import LongRuns
 from qedro_core.sources.archive_index import NotedProblem, Trouble, digest_of
 from qedro_core.sources.base import Notice, Part, RecordedNotice, Source, each_once
@@ -134,7 +134,7 @@ class Intake:
             self.found.append(Found(unread))
         if flawed:
             times, names, lines = zip(*flawed, strict=True)
-            day, problems = moment(max(times)).date().isoformat(), tuple(map(_noted, flaws_found))
+            day, problems = day_name(max(times)), tuple(map(_noted, flaws_found))
             self.found.append(
                 Found(replace(trouble, day=day, problems=problems, flawed_names=names), [*lines])
             )
@@ -150,7 +150,7 @@ class Intake:
 
     def _flush(self) -> None:
         for number, lines in self._waiting.items():
-            day = moment(number * DAY).date().isoformat()
+            day = day_name(number * DAY)
             with self.days.setdefault(day, self._room / f"{day}.jsonl").open("ab") as file:
                 file.writelines(line + b"\n" for line in lines)
         self._waiting.clear()

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from typing import Any
 
-from qedro_core.model.times import DAY, moment
+from qedro_core.evidence.profiles import OUTCOMES
+from qedro_core.model.times import DAY, day_name
 from qedro_core.sources.archive_index import Index, RunEvent
-
-_ENDS = ("COMPLETE", "FAIL", "ABORT")
 
 
 class LongRuns:
@@ -17,7 +16,7 @@ class LongRuns:
     def note(self, event: Any, time: int) -> None:
         if run := event.run and event.run.runId:
             self._events[run].append(RunEvent(time, _count(event.inputs), _count(event.outputs)))
-            if event.eventType in _ENDS:
+            if event.eventType in OUTCOMES:
                 self._ended.add(run)
 
     def add_to(self, index: Index) -> None:
@@ -28,7 +27,7 @@ class LongRuns:
             for later in events:
                 names_less = later.inputs < first.inputs or later.outputs < first.outputs
                 if names_less and later.time // DAY > first.time // DAY:
-                    day = moment(first.time).date().isoformat()
+                    day = day_name(first.time)
                     index.needed_until[day] = max(later.time, index.needed_until.get(day, later.time))
 
 

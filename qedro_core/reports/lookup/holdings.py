@@ -49,7 +49,7 @@ class Holdings:
         self.users: dict[str, dict[EntryKey, Group]] = defaultdict(dict)
         by_text = {str(name): name for name in built.history.names.spellings}
         for group in built.groups:
-            used = {name for _, runs in group.jobs for name in (*runs.reads, *runs.writes)}
+            used = group.datasets
             # A declared activity may name what it reads.
             for text in (text for activity in group.declared for text in activity.inputs):
                 found = [name for name in by_text.values() if text in (str(name), name.name)]

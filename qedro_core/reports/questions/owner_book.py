@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from qedro_core.model.fields import BY_KEY, PERSONAL
+from qedro_core.model.fields import PERSONAL
 from qedro_core.model.findings import in_words
 from qedro_core.model.printing import capitalised
 from qedro_core.model.values import NONE
@@ -14,7 +14,7 @@ from qedro_core.record.classification import values_in_force
 from qedro_core.record.coverage import unstated_about
 from qedro_core.record.entry_answers import controller_ids, ids_of, shown_about
 from qedro_core.record.entry_content import approved_fields, datasets_of_entry, entry_content
-from qedro_core.record.entry_values import Entry, Retention
+from qedro_core.record.entry_values import Entry
 from qedro_core.record.gathering import Group
 from qedro_core.record.open_items import ANSWER_UNCLEAR
 from qedro_core.record.screening import Screening
@@ -22,11 +22,11 @@ from qedro_core.record.suggestions import Suggester, by_use
 from qedro_core.reports.purposes.entry_cells import approval_in_words, title_of
 from qedro_core.reports.questions.asking import Question, contact_questions, field_asked, question, questions
 from qedro_core.reports.questions.forms import Form, FormColumn, FormRow, QuestionBook
+from qedro_core.reports.questions.recorded import recorded, retention_in_words
 from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.criteria import CRITERIA
-from qedro_core.statements.entries import parts_in_words
 from qedro_core.statements.glossary import label_of, own_words
-from qedro_core.statements.reviews.items import Item, items_of, text_of
+from qedro_core.statements.reviews.items import items_of
 from qedro_core.statements.reviews.values import REMARK, Shown, Topic
 from qedro_core.statements.reviews.workbook_key import RowKey
 from qedro_core.statements.reviews.workbooks import CONFIRMATION, DATASET_FIELDS
@@ -120,7 +120,7 @@ class OwnerBook:
         return [say("none"), *labels] if key == "special_category" else labels
 
     def _row(self, topic: Topic, name: str, asked: Question, why: str, shown: Shown) -> FormRow:
-        texts = [name, asked.text, asked.example, why, _recorded(asked.field, shown)]
+        texts = [name, asked.text, asked.example, why, recorded(asked.field, shown)]
         choices = [] if asked.mode == "part" else self._choices(asked.field)
         return FormRow(RowKey(topic, asked.mode, asked.part), texts, {"answer": choices})
 
@@ -292,12 +292,12 @@ class OwnerBook:
 
     def _as_it_stands(self, entry: Entry, key: str, shown: Shown) -> str:
         if key == "retention" and any(kept.period and kept.category for kept in entry.retention):
-            return "\n".join(map(_period_in_words, entry.retention))
+            return "\n".join(map(retention_in_words, entry.retention))
         if key == "purpose" and (
             others := [purpose for purpose in entry.includes if purpose not in shown.reported]
         ):
-            return _recorded(key, replace(shown, reported=(*shown.reported, *others)))
-        return own_words(entry.owner) if key == "owner" and entry.owner else _recorded(key, shown)
+            return recorded(key, replace(shown, reported=(*shown.reported, *others)))
+        return own_words(entry.owner) if key == "owner" and entry.owner else recorded(key, shown)
 
     def _risks(self) -> Form:
         rows, words = [], {"met": say("yes"), "not met": say("no"), "unanswered": say("not stated")}
@@ -354,33 +354,3 @@ class OwnerBook:
             "those on the first sheet count."
         )
         return Form(say("Confirm"), intro, columns, rows)
-
-
-def _recorded(key: str, shown: Shown) -> str:
-    def words(item: Item) -> str:
-        if isinstance(item, dict) and "about" in item:
-            category, period = label_of("data_category", item["about"]), label_of(key, item["value"])
-            return say("{category}: {period}", category=category, period=period)
-        if isinstance(item, dict):
-            return parts_in_words(key, item)
-        return label_of(key, text_of(key, item)) if key in BY_KEY else own_words(text_of(key, item))
-
-    reported = dict.fromkeys(map(words, shown.reported))
-    stated = dict.fromkeys(
-        text for text in map(words, (*shown.stated, *shown.of_activities)) if text not in reported
-    )
-    return "\n".join((*stated, *(_marked(text, True) for text in reported))) or say("not stated")
-
-
-def _period_in_words(kept: Retention) -> str:
-    category = (
-        label_of("data_category", kept.category) if kept.category else say("data of no stated category")
-    )
-    period = label_of("retention", kept.period) if kept.period else say("not stated")
-    return _marked(
-        say("{category}: {period}", category=category, period=period), kept.provenance.is_from_a_system
-    )
-
-
-def _marked(text: str, is_from_a_system: bool) -> str:
-    return say("{value} (from a system)", value=text) if is_from_a_system else text

@@ -1,0 +1,39 @@
+"""Puts what the record says so far into words for an owner."""
+
+from qedro_core.model.fields import BY_KEY
+from qedro_core.record.entry_values import Retention
+from qedro_core.statements.entries import parts_in_words
+from qedro_core.statements.glossary import label_of, own_words
+from qedro_core.statements.reviews.items import Item, text_of
+from qedro_core.statements.reviews.values import Shown
+from qedro_core.wording import say
+
+
+def recorded(key: str, shown: Shown) -> str:
+    def words(item: Item) -> str:
+        if isinstance(item, dict) and "about" in item:
+            category, period = label_of("data_category", item["about"]), label_of(key, item["value"])
+            return say("{category}: {period}", category=category, period=period)
+        if isinstance(item, dict):
+            return parts_in_words(key, item)
+        return label_of(key, text_of(key, item)) if key in BY_KEY else own_words(text_of(key, item))
+
+    reported = dict.fromkeys(map(words, shown.reported))
+    stated = dict.fromkeys(
+        text for text in map(words, (*shown.stated, *shown.of_activities)) if text not in reported
+    )
+    return "\n".join((*stated, *(marked(text, True) for text in reported))) or say("not stated")
+
+
+def retention_in_words(kept: Retention) -> str:
+    category = (
+        label_of("data_category", kept.category) if kept.category else say("data of no stated category")
+    )
+    period = label_of("retention", kept.period) if kept.period else say("not stated")
+    return marked(
+        say("{category}: {period}", category=category, period=period), kept.provenance.is_from_a_system
+    )
+
+
+def marked(text: str, is_from_a_system: bool) -> str:
+    return say("{value} (from a system)", value=text) if is_from_a_system else text
