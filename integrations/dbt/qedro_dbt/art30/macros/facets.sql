@@ -1,5 +1,5 @@
 {% macro producer() %}
-  {% do return('urn:qedro:dbt:0.2.0') %}
+  {% do return('urn:qedro:dbt:0.3.0') %}
 {% endmacro %}
 
 
