@@ -93,7 +93,9 @@ class EnvelopeDecoder:
             return _timeless(record, event)
         subject = event.job or event.dataset
         if subject is None or not subject.name or subject.name.isspace():
-            return Unusable(record, translatable("the event names no job and no dataset"))
+            # Another kind of object may have such a time too, and hold earlier events.
+            dated = time if event.eventType or event.run or subject else None
+            return Unusable(record, translatable("the event names no job and no dataset"), time=dated)
         return event, time, assumed, flaws, record
 
 

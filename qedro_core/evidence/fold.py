@@ -89,9 +89,8 @@ class _LedgerBuilder:
             add_run_id(run_id)
             if flaws or job_flaws or run_flaws or dataset_flaws:
                 for code, message in dict.fromkeys((*flaws, *job_flaws, *run_flaws, *dataset_flaws)):
-                    records.problems.add(
-                        code, message, records.line, job=mask(f"{job.namespace}/{job.name}") if job else ""
-                    )
+                    sender = mask(f"{job.namespace}/{job.name}") if job else ""
+                    records.problems.add(code, message, records.line, job=sender, time=time)
             events += 1
             if not events % _PROGRESS_STEP:
                 self._progress(_PROGRESS_STEP)

@@ -272,7 +272,7 @@ class Job:
 
 @dataclass
 class ReadingAccount:
-    """How the sources were read, whatever the window. It is no part of a report's content."""
+    """How the sources were read. It is no part of a report's content."""
 
     label: str = ""
     units: Counter[str] = field(default_factory=Counter)

@@ -32,7 +32,8 @@ def settle(
     """With `environments`, runs that name another environment are left out."""
     profiles = Profiles(ledger.shared_values)
     profiles.names = _dataset_names(ledger, profiles, window.until, naming)
-    history = History(account, window, profiles.names)
+    problems = [problem for problem in account.problems if not problem.is_after(window.until)]
+    history = History(replace(account, problems=problems), window, profiles.names)
     _HistoryBuilder(history, Runs(ledger, profiles, window.until), environments).finish()
     history.events_outside = len(ledger.run_ids) - history.event_types.total()
     return history

@@ -23,6 +23,11 @@ class Problem(Struct, frozen=True, array_like=True, gc=False):
     count: int = 1
     job: str = ""
     """The job whose event it is in, where that is known."""
+    time: int | None = None
+    """That of its event, or of the earliest if it stands for several. None where it may be of any time."""
+
+    def is_after(self, until: int | None) -> bool:
+        return until is not None and self.time is not None and self.time > until
 
     @property
     def place(self) -> str:
@@ -36,6 +41,7 @@ class Problems:
         self._file = file
         self._kept: list[Problem] = []
         self._counts: dict[str, int] = {}
+        self._earliest_not_kept: dict[str, int | None] = {}
 
     @property
     def total(self) -> int:
@@ -44,10 +50,15 @@ class Problems:
     def __bool__(self) -> bool:
         return bool(self._kept)
 
-    def add(self, code: str, message: Text, line: int = 0, count: int = 1, job: str = "") -> None:
+    def add(
+        self, code: str, message: Text, line: int = 0, count: int = 1, job: str = "", time: int | None = None
+    ) -> None:
         self._counts[code] = seen = self._counts.get(code, 0) + count
         if seen <= _MOST_PLACES and count == 1:
-            self._kept.append(Problem(code, self._file, line, message, job=job))
+            self._kept.append(Problem(code, self._file, line, message, job=job, time=time))
+        else:
+            earliest = self._earliest_not_kept.get(code, time)
+            self._earliest_not_kept[code] = None if earliest is None or time is None else min(earliest, time)
 
     def extend(self, problems: Iterable[Problem], line_shift: int = 0) -> None:
         for problem in problems:
@@ -57,6 +68,7 @@ class Problems:
                 problem.line and problem.line + line_shift,
                 problem.count,
                 problem.job,
+                problem.time,
             )
 
     def __iter__(self) -> Iterator[Problem]:
@@ -67,4 +79,4 @@ class Problems:
                 rest = translatable_count(
                     "{count} more of the same kind", "{count} more of the same kind", more
                 )
-                yield Problem(code, self._file, 0, rest, more)
+                yield Problem(code, self._file, 0, rest, more, time=self._earliest_not_kept[code])

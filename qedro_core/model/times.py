@@ -67,9 +67,10 @@ class Window:
                 raise UsageError("--days and --since both set the start of the window: give only one")
             if not isinstance(days, int) or days < 1:
                 raise UsageError(f"--days must be a whole number of at least 1, not {days!r}")
-            # The last microsecond of a bare date stands for the midnight after it.
-            whole_day = end is not None and (end + 1) % DAY == 0
-            start = max(EARLIEST, (micros(now) if end is None else end + whole_day) - days * DAY)
+            # Counting from midnight gives the same window all day. The last microsecond of a bare date
+            # stands for the midnight after it.
+            counted_from = micros(now) // DAY * DAY if end is None else end + ((end + 1) % DAY == 0)
+            start = max(EARLIEST, counted_from - days * DAY)
         elif start is not None and end is not None and start > end:
             raise UsageError(f"--since {since} is after --until {until}: swap them")
         return cls(start, end)

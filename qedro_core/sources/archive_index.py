@@ -42,6 +42,7 @@ class NotedProblem(Struct, frozen=True, omit_defaults=True):
     line: int = 0
     count: int = 1
     job: str = ""
+    time: int | None = None
 
 
 class Trouble(Struct, frozen=True, kw_only=True):
@@ -61,6 +62,8 @@ class Trouble(Struct, frozen=True, kw_only=True):
     flawed: EventFile | None = None
     """Events that can be used only in part. They are kept apart, since mended ones may replace them."""
     flawed_names: tuple[str, ...] = ()
+    flawed_lines: tuple[int, ...] = ()
+    """Where they stood in `place`. Empty where that is not known."""
 
 
 class RunEvent(NamedTuple):

@@ -107,8 +107,9 @@ def _archive(root: str, index: Index, present: dict[str, Part], lacking: Lacking
             yield Notice("unread-file", root + name, what)
     for trouble in troubles:
         for noted in trouble.problems:
+            message = Message(noted.message)
             yield _recorded(
-                Problem(noted.code, trouble.place, noted.line, Message(noted.message), noted.count, noted.job)
+                Problem(noted.code, trouble.place, noted.line, message, noted.count, noted.job, noted.time)
             )
     if facets := sorted(
         {facet for kept in {file.kept for file in listed} for facet in lacking(index.kept.get(kept, {}))}

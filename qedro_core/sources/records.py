@@ -40,6 +40,7 @@ class Unusable(NamedTuple):
     record: bytes
     reason: Text
     foreign: bool = False
+    time: int | None = None
 
 
 class Records(Generic[T]):
@@ -137,13 +138,15 @@ class Records(Generic[T]):
         certain = traced or (stray.fault in (TOO_LARGE, TOO_DEEP))
         self._reject(stray.fault or translatable("the text is not JSON"), certain=bool(certain))
 
-    def _reject(self, reason: Text, *, certain: bool) -> None:
+    def _reject(self, reason: Text, *, certain: bool, time: int | None = None) -> None:
         certain = certain or self._frames.in_reply
         # A damaged line falls into many pieces, and is one problem.
         if self._frames.prefixed and self._rejected[certain] == self.line:
             return
         self._rejected[False] = self._rejected[certain] = self.line
-        (self.problems if certain else self._doubtful).add("unusable-record", reason, self.line)
+        problems = self.problems if certain else self._doubtful
+        # The time of one piece says nothing about the others.
+        problems.add("unusable-record", reason, self.line, time=None if self._frames.prefixed else time)
 
     def _unwrapped(self, unusable: Unusable) -> Iterator[T]:
         """The events inside an object that is no event itself."""
@@ -154,16 +157,15 @@ class Records(Generic[T]):
             self.problems.add("unread-file", reason, self.line)
         elif not (listed or quoted or contents.is_reply):
             self._foreign += 1
-            self._reject(
-                unusable.reason, certain=not unusable.foreign or bool(_EVENT_TRACES(unusable.record))
-            )
+            certain = not unusable.foreign or bool(_EVENT_TRACES(unusable.record))
+            self._reject(unusable.reason, certain=certain, time=unusable.time)
         for record in (*listed, *quoted):
             try:
                 item = self._parse(record)
             except NotJsonError:
                 item = Unusable(record, translatable("the record is not a JSON object"))
             if isinstance(item, Unusable):
-                self.problems.add("unusable-record", item.reason, self.line)
+                self.problems.add("unusable-record", item.reason, self.line, time=item.time)
             else:
                 self._logged += bool(quoted)
                 self._bare += not quoted

@@ -69,8 +69,8 @@ def add_to_archive(
     try:
         awaited = awaited_by(_index_in(folder))
         with tempfile.TemporaryDirectory(prefix="qedro-") as waiting_room:
-            intake = Intake(Path(waiting_room), readers, today, awaited)
-            intake.read(sources, until, progress)
+            intake = Intake(Path(waiting_room), readers, today, awaited, until)
+            intake.read(sources, progress)
             waiting = [Part(day, LocalFile(str(path))) for day, path in intake.days.items()]
             lasting = lasting_facets((), waiting, readers)
             with _locked(folder):
@@ -163,7 +163,7 @@ class _Folder:
         if not (lines := self._lines(trouble.flawed.name)):
             return trouble
         kept = [line for line, name in zip(lines, trouble.flawed_names, strict=True) if name in left]
-        return replace(trouble, flawed=self._write("flawed", kept), flawed_names=left)
+        return replace(trouble, flawed=self._write("flawed", kept), flawed_names=left, flawed_lines=())
 
     def _save(self) -> None:
         write_whole(self._path / INDEX, encoded(self.index))

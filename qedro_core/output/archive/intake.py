@@ -42,10 +42,18 @@ class Meeting(NamedTuple):
 
 
 class Intake:
-    """`awaited` are the names of the events that the troubles of earlier runs wait for."""
+    """`awaited` are the names of the events that the troubles of earlier runs wait for.
+
+    Nothing is kept of an event after `until`, and nothing of what is wrong with it.
+    """
 
     def __init__(
-        self, waiting_room: Path, readers: Sequence[FacetReader], today: date, awaited: set[str]
+        self,
+        waiting_room: Path,
+        readers: Sequence[FacetReader],
+        today: date,
+        awaited: set[str],
+        until: int | None,
     ) -> None:
         self.days: dict[str, Path] = {}
         self.found: list[Found] = []
@@ -58,12 +66,13 @@ class Intake:
         self.removed_by_kafka: dict[str, Trouble] = {}
         self.events = 0
         self._room, self._today, self._awaited = waiting_room, today.isoformat(), awaited
+        self._until = LATEST if until is None else until
         self._decode, self._cutter = EnvelopeDecoder(readers), Cutter(readers)
         self._waiting: dict[int, list[bytes]] = defaultdict(list)
         self._waiting_bytes = 0
         self._of_sources: list[Trouble] = []
 
-    def read(self, sources: Sequence[Source], until: int | None, progress: Progress | None) -> None:
+    def read(self, sources: Sequence[Source], progress: Progress | None) -> None:
         origins: dict[str, str] = {}
         filled: set[str] = set()
         again: list[tuple[Source, Part]] = []
@@ -77,7 +86,7 @@ class Intake:
                     self._notice(source.label, part)
 
         for part in prefetched(parts()):
-            if count := self._part(origins[part.name], part, LATEST if until is None else until):
+            if count := self._part(origins[part.name], part):
                 filled.add(part.name)
                 if progress:
                     progress(count)
@@ -95,20 +104,25 @@ class Intake:
             if isinstance(notice, RecordedNotice)
             else Problem(notice.code, notice.place, 0, notice.message)
         )
+        if problem.is_after(self._until):
+            return
         trouble = Trouble(source=label, place=problem.file, day=self._today, problems=(_noted(problem),))
         if isinstance(notice, RetentionNotice):
             self.removed_by_kafka[label] = trouble
         else:
             self._of_sources.append(trouble)
 
-    def _part(self, label: str, part: Part, until: int) -> int:
+    def _part(self, label: str, part: Part) -> int:
         records, cutter = Records(part, self._decode), self._cutter
         first, first_line, count, was_masked = None, 0, 0, False
-        flawed: list[tuple[int, str, bytes]] = []
+        flawed: list[tuple[int, str, bytes, int]] = []
         flaws_found = Problems(part.name)
         for decoded in records:
             event, time, _, flaws, _ = decoded
-            line, count = cutter.cut(decoded), count + 1
+            count += 1
+            if time > self._until:
+                continue
+            line = cutter.cut(decoded)
             if first is None:
                 first, first_line = event_name(event, time), records.line
             if label not in self._oldest or time < self._oldest[label][0]:
@@ -117,27 +131,29 @@ class Intake:
                 self.met[name].append(Meeting(part.name, records.line))
             if cutter.was_masked and not was_masked:
                 was_masked = True
-                records.problems.add(*MASKED, records.line, job=_job_of(event))
+                records.problems.add(*MASKED, records.line, job=_job_of(event), time=time)
             # The cut event no longer has what had the wrong type, so that is noted here.
             for code, message in dict.fromkeys(flaws):
-                flaws_found.add(code, message, records.line, job=_job_of(event))
+                flaws_found.add(code, message, records.line, job=_job_of(event), time=time)
             if cutter.is_flawed or flaws:
-                flawed.append((time, event_name(event, time), line))
-            elif time <= until:
+                flawed.append((time, event_name(event, time), line, records.line))
+            else:
                 self._wait(time, line)
                 self.long_runs.note(event, time)
         trouble = Trouble(source=label, place=part.name, day=self._today)
-        if problems := tuple(_noted(own) for own in records.problems if own.code != "passed-over"):
+        kept = (
+            own for own in records.problems if not (own.code == "passed-over" or own.is_after(self._until))
+        )
+        if problems := tuple(map(_noted, kept)):
             unread = replace(
                 trouble, witness=first, witness_line=first_line, events_read=count, problems=problems
             )
             self.found.append(Found(unread))
         if flawed:
-            times, names, lines = zip(*flawed, strict=True)
+            times, names, lines, numbers = zip(*flawed, strict=True)
             day, problems = day_name(max(times)), tuple(map(_noted, flaws_found))
-            self.found.append(
-                Found(replace(trouble, day=day, problems=problems, flawed_names=names), [*lines])
-            )
+            trouble = replace(trouble, day=day, problems=problems, flawed_names=names, flawed_lines=numbers)
+            self.found.append(Found(trouble, [*lines]))
         self.events_in[part.name] = count
         self.events += count
         return count
@@ -180,4 +196,6 @@ def _job_of(event: Any) -> str:
 
 
 def _noted(problem: Problem) -> NotedProblem:
-    return NotedProblem(problem.code, str(problem.message), problem.line, problem.count, problem.job)
+    return NotedProblem(
+        problem.code, str(problem.message), problem.line, problem.count, problem.job, problem.time
+    )
