@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from qedro_core.api.reading import Evidence, iter_events, read
     from qedro_core.api.reports import erasure, events, init, provenance, quality, register, ropa
     from qedro_core.api.reviews import approve, ask, suggest
-    from qedro_core.api.seals import seal, verify
-    from qedro_core.errors import PluginWarning, QedroError, UsageError
+    from qedro_core.api.seals import seal
+    from qedro_core.api.verifying import verify
+    from qedro_core.errors import GateError, PluginWarning, QedroError, UsageError
     from qedro_core.evidence.scan import Reading
     from qedro_core.formats.base import Format, Style
     from qedro_core.hookspecs import hookimpl
@@ -59,6 +60,7 @@ __all__ = [
     "FacetReader",
     "Fact",
     "Format",
+    "GateError",
     "HowToDeclare",
     "Invocation",
     "Message",
@@ -123,8 +125,9 @@ _NAMES_BY_MODULE = {
     "api.reading": ("Evidence", "iter_events", "read"),
     "api.reports": ("erasure", "events", "init", "provenance", "quality", "register", "ropa"),
     "api.reviews": ("approve", "ask", "suggest"),
-    "api.seals": ("seal", "verify"),
-    "errors": ("QedroError", "UsageError", "PluginWarning"),
+    "api.seals": ("seal",),
+    "api.verifying": ("verify",),
+    "errors": ("QedroError", "UsageError", "GateError", "PluginWarning"),
     "evidence.scan": ("Reading",),
     "formats.base": ("Format", "Style"),
     "hookspecs": ("hookimpl",),

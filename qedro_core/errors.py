@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Sequence
+from typing import Any
 
 # ERROR_SHARING_VIOLATION and ERROR_LOCK_VIOLATION.
 _IN_USE_ON_WINDOWS = (32, 33)
@@ -17,6 +19,16 @@ class UsageError(QedroError):
     """An argument or a hand-written document is wrong."""
 
     exit_code = 2
+
+
+class GateError(QedroError):
+    """A gate closed, so nothing was written. `closing` has what closed it, and `record` the report."""
+
+    exit_code = 3
+
+    def __init__(self, message: str, record: Any = None, closing: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.record, self.closing = record, closing
 
 
 class PluginWarning(UserWarning):

@@ -42,6 +42,11 @@ class Plugins:
                 self._failed(implementation.plugin_name, hook, error)
         return offered
 
+    def offering(self, *hooks: str) -> list[str]:
+        """The modules of the plugins that have one of these hooks."""
+        found = (getattr(self._manager.hook, hook).get_hookimpls() for hook in hooks)
+        return sorted({implementation.plugin_name for of_hook in found for implementation in of_hook})
+
     def claim(self, request: SourceRequest) -> Source | None:
         try:
             source: Source | None = self._manager.hook.qedro_source(request=request)

@@ -37,7 +37,10 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
     named, follows = _with_seals_opened(given, (SECOND_RECORD.text, FIRST_RECORD.text))
     spellings = spellings_of(named)
     # The later record comes first, so that its spelling of each dataset is the one shown.
-    later, earlier = (_side(source, *found, spellings) for source, found in zip(given, named, strict=True))
+    later, earlier = (
+        _side(source, *found, spellings, is_sealed=own is not None)
+        for source, found, own in zip(given, named, follows, strict=True)
+    )
     later.follows_from_events, earlier.follows_from_events = follows
     comparison = build_comparison(earlier, later)
     vars(comparison)["_language"] = settings_if_valid(lang).language
@@ -85,31 +88,30 @@ def _with_seals_opened(
     given: tuple[Saved, Saved], names: tuple[str, str]
 ) -> tuple[list[tuple[str, Any]], list[bool | None]]:
     """Each side's name and JSON. For a seal, also whether its record follows from the events inside it."""
-    seals = {
+    paths = {
         place: Path(side)
         for place, side in enumerate(given)
         if isinstance(side, str | os.PathLike) and Path(side).suffix.lower() == ".zip"
     }
-    named = [
-        (str(seals[place]), None) if place in seals else _json(side, names[place])
-        for place, side in enumerate(given)
-    ]
+    named = {place: _json(side, names[place]) for place, side in enumerate(given) if place not in paths}
     follows: list[bool | None] = [None, None]
-    for place, path in seals.items():
-        from qedro_core.api.verifying import sealed_json
+    if paths:
+        from qedro_core.api.seals_compared import ComparedSeal, view_for
 
-        other = named[1 - place][1]
-        header = other.get("qedro") if isinstance(other, dict) else None
-        content, follows[place] = sealed_json(path, header.get("view") if isinstance(header, dict) else None)
-        named[place] = _json(content, str(path))
-    return named, follows
+        seals = {place: ComparedSeal(path) for place, path in paths.items()}
+        headers = [saved.get("qedro") for _, saved in named.values() if isinstance(saved, dict)]
+        wanted = next((header.get("view") for header in headers if isinstance(header, dict)), None)
+        view = view_for(list(seals.values()), wanted)
+        for place, seal in seals.items():
+            named[place], follows[place] = _json(seal.json(view), str(seal.path)), seal.follows
+    return [named[0], named[1]], follows
 
 
-def _side(given: Saved, name: str, saved: Any, spellings: "Spellings") -> "Side":
+def _side(given: Saved, name: str, saved: Any, spellings: "Spellings", *, is_sealed: bool) -> "Side":
     from qedro_core.reports.diff.sides import record_side, register_side
     from qedro_core.statements.registers.register import load_register
 
-    if isinstance(given, bytes | Report) or (isinstance(saved, dict) and "qedro" in saved):
+    if isinstance(given, bytes | Report) or is_sealed or (isinstance(saved, dict) and "qedro" in saved):
         return record_side(name, spellings.respelt(saved))
     # The config may map this file's headings.
     mapped = settings_if_valid(None, [Path(given)]).registers

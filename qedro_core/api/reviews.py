@@ -1,6 +1,6 @@
 """The calls of a round of review: suggest classifications, ask the owners, and approve entries."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -8,7 +8,9 @@ from qedro_core.api.building import RecordOptions, RecordRequest
 from qedro_core.api.options import day_of
 from qedro_core.api.reading import Sources
 from qedro_core.errors import UsageError
+from qedro_core.model.findings import reasons
 from qedro_core.output.writing import StrPath, drawing_with, local_path
+from qedro_core.reports.reading import NOT_READ
 from qedro_core.statements.words.answers import is_answer
 
 if TYPE_CHECKING:
@@ -39,11 +41,12 @@ def approve(
     by: str,
     entries: str | Iterable[str] = (),
     all_entries: bool = False,
+    on_problem: Callable[[str], None] | None = None,
     **options: Unpack[RecordOptions],
 ) -> Path:
     """Approve entries as they stand, in a new file in the folder of reviews.
 
-    `as_of` is the approval's date.
+    `as_of` is the approval's date. `on_problem` is called with a sentence for what could not be read.
     """
     from qedro_core.output.reviews import write_approval
     from qedro_core.record.entry_content import entry_content
@@ -59,6 +62,9 @@ def approve(
     if not (reviews := request.settings.reviews):
         raise UsageError("approvals need a folder: add 'reviews: FOLDER' to the config")
     built = request.report(sources, lambda built: built)
+    for reason in reasons(finding for finding in built.record.findings if finding.code in NOT_READ):
+        if on_problem:
+            on_problem(reason)
     current = {entry.id: (entry, group) for entry, group in built.entries if not group.has_ended}
     if not current:
         raise UsageError("the record has no entry to approve")

@@ -1,36 +1,53 @@
-"""The calls that make a seal, and that check one."""
+"""The call that makes a seal."""
 
+import os
 import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import Unpack, cast
 
 import msgspec
 
 from qedro_core.api.building import RecordOptions, RecordRequest, sources_of
+from qedro_core.api.comparisons import Saved, gate
 from qedro_core.api.options import day_of, paths_of
 from qedro_core.api.reading import NO_SOURCES, Evidence, Locations, facet_readers, locations_of, open_sources
-from qedro_core.errors import QedroError, UsageError
+from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
+from qedro_core.errors import GateError, QedroError, UsageError, cause
 from qedro_core.evidence.scan import Reading
+from qedro_core.model.storage import write_private_and_new
 from qedro_core.model.times import optional_moment
-from qedro_core.output.writing import StrPath, local_path, write_files
+from qedro_core.output.archive.folder import add_to_archive
+from qedro_core.output.seal import bag, contents
+from qedro_core.output.seal.copies import code_digest, drawing_libraries
+from qedro_core.output.seal.secrets import without_secrets
+from qedro_core.output.seal.settings import NotingDisk
+from qedro_core.output.seal.signing import signature_of
+from qedro_core.output.writing import StrPath, local_path
+from qedro_core.plugins import plugins
+from qedro_core.reports.fingerprint import FINGERPRINT_VERSION
+from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.views import VIEWS
 from qedro_core.statements.config import find_config
 from qedro_core.statements.documents import documents_from
 from qedro_core.version import __version__
 
-if TYPE_CHECKING:
-    from qedro_core.api.sealed import SealedEvents, SealedRecord
-    from qedro_core.output.seal.contents import Description
-    from qedro_core.reports.verification import Verification
 
-
-class Sealed(NamedTuple):
+@dataclass(frozen=True)
+class Sealed:
     path: Path
     fingerprint: str
-    complete: bool
-    """Whether the sealed record by purpose has the mark."""
+    fingerprints: dict[str, str]
+    """Of each legal entity's own copy, by the entity's id."""
     has_pdf: bool
+    record: PurposesView
+
+    @property
+    def complete(self) -> bool:
+        """Whether the record by purpose has the mark."""
+        return self.record.complete
 
 
 def seal(
@@ -39,38 +56,67 @@ def seal(
     out: StrPath,
     key: StrPath | None = None,
     view: str = "purposes",
+    strict: bool = False,
+    baseline: Saved | None = None,
+    allow: str | Iterable[str] = (),
+    fail_on: str | Iterable[str] = (),
     **options: Unpack[RecordOptions],
 ) -> Sealed:
     """Write a record into a zip file, with all that it was built from.
 
-    The other options are those of `ropa`.
+    The other options are those of `ropa` and `gate`. The gate judges the record by purpose. If it closes,
+    nothing is written, and GateError is raised.
     """
-    from qedro_core.api.sealed import SealedEvents, SealedRecord
-    from qedro_core.output.seal import bag, contents
-    from qedro_core.output.seal.secrets import without_secrets
-    from qedro_core.output.seal.settings import NotingDisk
-    from qedro_core.output.seal.signing import signature_of
-
     path, disk = local_path(out), NotingDisk()
     if path.suffix.lower() != ".zip":
         raise UsageError(f"a seal is a zip file, so {path} must end in .zip")
-    if path.exists():
-        raise UsageError(f"{path} exists, and a seal is never overwritten: choose another name")
+    if os.path.lexists(path):
+        raise _name_is_taken(path)
     if view not in VIEWS:
         raise UsageError(f"there is no view '{view}': use one of {', '.join(VIEWS)}")
     if key is not None and not Path(key).is_file():
         raise UsageError(f"cannot sign with {key}: there is no such file")
     with documents_from(disk):
         request = RecordRequest(options)
+    masked = {
+        name: without_secrets(Path(given), disk.files[name]) for given, name in disk.sealed.files.items()
+    }
+    source, events = _events(sources, request)
+    description = _description(request, options, disk.sealed, view, source, signed=key is not None)
+    evidence = sealed_evidence(events, source, request.reading.workers if request.reading else None)
+    record = SealedRecord(disk.files, description, evidence)
+    _refuse_a_changed_record(record, disk.files, masked, description, evidence)
+    by_purpose = cast(PurposesView, record.view("purposes"))
+    if closing := gate(by_purpose, strict=strict, baseline=baseline, allow=allow, fail_on=fail_on):
+        codes = ", ".join(dict.fromkeys(found.code for found in closing))
+        raise GateError(f"{path} was not written, because the gate closed on: {codes}", by_purpose, closing)
+    for entity in record.entities():
+        copy = record.copy_for(entity)
+        description.entities[entity] = contents.EntityCopy(copy.fingerprint, copy.complete)
+    _write(path, _files(masked | events, description, record), key)
+    fingerprints = {entity: copy.fingerprint for entity, copy in description.entities.items()}
+    return Sealed(path, record.copy.fingerprint, fingerprints, description.has_pdf, by_purpose)
+
+
+def _description(
+    request: RecordRequest,
+    options: RecordOptions,
+    documents: contents.SealedDocuments,
+    view: str,
+    source: str,
+    *,
+    signed: bool,
+) -> contents.Description:
     named = (
         options.get("config") or find_config(Path()),
         options.get("vocabulary"),
         options.get("activities"),
     )
     config, vocabulary, activities = (Path(given).as_posix() if given else None for given in named)
-    description = contents.Description(
+    return contents.Description(
+        qedro_seal=contents.FORMAT,
         version=__version__,
-        signed=key is not None,
+        signed=signed,
         has_pdf=bool(find_spec("typst")),
         view=view,
         language=request.settings.language,
@@ -82,41 +128,50 @@ def seal(
         vocabulary=vocabulary,
         activities=activities,
         registers=[register.as_posix() for register in paths_of(options.get("register", ()))],
-        documents=disk.sealed,
+        documents=documents,
+        source=source,
+        code=code_digest(),
+        libraries=drawing_libraries(),
+        plugins=plugins().offering(*READING_HOOKS),
+        fingerprint_version=FINGERPRINT_VERSION,
     )
-    masked = {
-        name: without_secrets(Path(given), disk.files[name]) for given, name in disk.sealed.files.items()
-    }
-    payload = masked | {
-        contents.EVENTS + name: content for name, content in _events(sources, request).items()
-    }
-    payload[contents.DESCRIPTION] = msgspec.json.format(msgspec.json.encode(description), indent=2) + b"\n"
-    events = SealedEvents(payload, request.reading.workers if request.reading else None)
-    record = SealedRecord(disk.files, description, events)
-    _refuse_a_changed_record(record, disk.files, masked, description, events)
-    payload |= {name: record.file(name) for name in description.derived_files()}
-    files = bag.with_manifests(payload | contents.tag_files(payload, record.fingerprint))
-    if key is not None:
-        files[bag.SIGNATURE] = signature_of(files[bag.TAG_MANIFEST], Path(key))
-    write_files({path: bag.zipped(files)})
-    return Sealed(path, record.fingerprint, record.complete, description.has_pdf)
+
+
+def _events(given: Locations | None, request: RecordRequest) -> tuple[str, dict[str, bytes]]:
+    """What the sources are called, and the files of an archive of them.
+
+    Events before the window go in too, as their tags and STARTs count in it.
+    """
+    sources, reading = sources_of(given, request.settings), request.reading or Reading()
+    if sources is NO_SOURCES:
+        return "", {}
+    opened = open_sources(
+        locations_of(cast(Locations, sources)), request.window, reading, request.settings.files
+    )
+    with tempfile.TemporaryDirectory(prefix="qedro-") as temporary:
+        folder, readers = Path(temporary), facet_readers(columns=True)
+        add_to_archive(
+            folder, opened, readers, day_of(None), until=request.window.until, progress=reading.progress
+        )
+        paths = (path for path in folder.rglob("[!.]*") if path.is_file())
+        files = {contents.EVENTS + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return ", ".join(source.label for source in opened), files
 
 
 def _refuse_a_changed_record(
-    record: "SealedRecord",
+    record: SealedRecord,
     originals: dict[str, bytes],
     masked: dict[str, bytes],
-    description: "Description",
-    events: "SealedEvents",
+    description: contents.Description,
+    evidence: Evidence,
 ) -> None:
     """The masked documents must give the record that the documents themselves gave."""
-    from qedro_core.api.sealed import SealedRecord
 
     def give_the_same(documents: dict[str, bytes]) -> bool:
         if documents == originals:
             return True
         try:
-            other = SealedRecord(documents, description, events)
+            other = SealedRecord(documents, description, evidence)
         except QedroError:
             return False
         return all(other.json(view) == record.json(view) for view in {description.view, "authority"})
@@ -133,34 +188,27 @@ def _refuse_a_changed_record(
             )
 
 
-def _events(given: Locations | None, request: RecordRequest) -> dict[str, bytes]:
-    """The files of an archive. Earlier events go in too, as their tags and STARTs count in the window."""
-    from qedro_core.output.archive.folder import add_to_archive
-
-    sources, reading = sources_of(given, request.settings), request.reading or Reading()
-    if isinstance(sources, Evidence):
-        raise UsageError("evidence holds no whole events: give the sources themselves")
-    if sources is NO_SOURCES:
-        return {}
-    opened = open_sources(locations_of(sources), request.window, reading, request.settings.files)
-    with tempfile.TemporaryDirectory(prefix="qedro-") as temporary:
-        folder, readers = Path(temporary), facet_readers(columns=True)
-        add_to_archive(
-            folder, opened, readers, day_of(None), until=request.window.until, progress=reading.progress
-        )
-        paths = (path for path in folder.rglob("[!.]*") if path.is_file())
-        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+def _files(inputs: bag.Files, description: contents.Description, record: SealedRecord) -> dict[str, bytes]:
+    payload = {
+        **inputs,
+        **{name: record.json(view) for name, view in description.records().items()},
+        **{name: record.drawn(name) for name in description.copies()},
+        contents.DESCRIPTION: msgspec.json.format(msgspec.json.encode(description), indent=2) + b"\n",
+    }
+    return bag.with_manifests(
+        payload | contents.tag_files(payload, record.copy.fingerprint, description.entities)
+    )
 
 
-def verify(path: StrPath, *, signers: StrPath | None = None, lang: str | None = None) -> "Verification":
-    """Check a seal's files and signature, and build its record and documents again from what is inside."""
-    from qedro_core.api.verifying import verification_of
-    from qedro_core.output.writing import checked_language, protect
+def _write(path: Path, files: dict[str, bytes], key: StrPath | None) -> None:
+    signature = {} if key is None else {bag.SIGNATURE: signature_of(files[bag.TAG_MANIFEST], Path(key))}
+    try:
+        write_private_and_new(path, bag.zipped(files | signature))
+    except FileExistsError:
+        raise _name_is_taken(path) from None
+    except (OSError, ValueError) as error:
+        raise QedroError(f"cannot write {path}: {cause(error)}") from None
 
-    if signers is not None and not Path(signers).is_file():
-        raise UsageError(f"cannot read the list of signers {signers}: there is no such file")
-    language = checked_language(lang)
-    result = verification_of(Path(path), None if signers is None else Path(signers))
-    vars(result)["_language"] = language
-    protect(result, [path, signers] if signers else [path])
-    return result
+
+def _name_is_taken(path: Path) -> UsageError:
+    return UsageError(f"{path} exists, and a seal is never overwritten: choose another name")

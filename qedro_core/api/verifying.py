@@ -1,125 +1,127 @@
-"""Checks a seal, step by step. It reads nothing but the seal and the list of signers."""
+"""The call that checks a seal. It reads nothing but the seal and the auditor's lists of keys."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import os
+from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
-from typing import Literal
 
-from qedro_core.api.sealed import SealedEvents, SealedRecord, description_in
-from qedro_core.errors import QedroError, UsageError
-from qedro_core.output.seal import bag, contents
-from qedro_core.output.seal.comparing import differences
-from qedro_core.output.seal.signing import signed_by
+from qedro_core.api.following import Rebuilt, rebuilt_from
+from qedro_core.api.options import entity_of
+from qedro_core.api.sealed import SealedRecord
+from qedro_core.api.stored_copies import CopiesChecked, check_copies
+from qedro_core.errors import UsageError
+from qedro_core.formats.base import Style
+from qedro_core.model.times import When, moment, parse_time
+from qedro_core.output.seal import contents
+from qedro_core.output.seal.opening import OpenedSeal, check_signature, opened
+from qedro_core.output.seal.signing import Trust
+from qedro_core.output.writing import StrPath, checked_language, protect, write
 from qedro_core.reports.base import Header
-from qedro_core.reports.verification import Verification
-from qedro_core.reports.views import VIEWS
-from qedro_core.wording import Message, translatable
+from qedro_core.reports.derived import RecordVerdict
+from qedro_core.reports.purposes.authority import AuthorityView
+from qedro_core.reports.verification.result import Verification
+from qedro_core.statements.words.dates import date_of
+from qedro_core.wording import translatable
 
 
-@dataclass
-class SealCheck:
-    files: dict[str, bytes] = field(default_factory=dict)
-    problems: list[Message] = field(default_factory=list)
-    differences: list[Message] = field(default_factory=list)
-    signature: Literal["none", "broken", "not-trusted", "trusted"] = "none"
-    key: str | None = None
-    signer: str | None = None
-    record: SealedRecord | None = None
+def verify(
+    path: StrPath,
+    *,
+    signers: StrPath | None = None,
+    signed_at: When | None = None,
+    revoked: StrPath | None = None,
+    lang: str | None = None,
+    out: StrPath | Iterable[StrPath] = (),
+    format: str | None = None,
+    style: Style | None = None,
+    controller: str | None = None,
+) -> Verification:
+    """Check that a seal is unaltered, and that its record follows from what is inside.
+
+    If it verifies, a fresh copy for the authority is written to `out`, as `write` would do it. With
+    `controller` that is the copy of one legal entity.
+    """
+    trust, language = _trust(signers, signed_at, revoked), checked_language(lang)
+    targets = [out] if isinstance(out, str | os.PathLike) else list(out)
+    if controller is not None and not targets:
+        raise UsageError("--controller chooses the copy that --out draws: add --out copy.pdf")
+    seal = opened(Path(path))
+    check_signature(seal, trust)
+    rebuilt = rebuilt_from(seal.files, seal.description) if seal.description else Rebuilt(None, [])
+    copies = CopiesChecked()
+    if seal.description:
+        checked = None if seal.faults or rebuilt.differences else rebuilt.record
+        copies = check_copies(seal.files, seal.description, checked)
+    result = _result(str(path), seal, rebuilt, copies)
+    vars(result)["_language"] = language
+    inputs = [file for file in (path, signers, revoked) if file]
+    protect(result, inputs)
+    if targets and result.verified and rebuilt.record:
+        copy = _fresh_copy(rebuilt.record, result, controller)
+        vars(copy).update({"_language": language} if lang else {})
+        protect(copy, inputs)
+        write(copy, targets, format, style)
+    return result
 
 
-def verification_of(path: Path, signers: Path | None) -> Verification:
-    check = checked(path, signers)
-    # Only a signer whom the reader trusts can vouch that a difference comes from an older release.
-    problems = check.problems + (check.differences if check.signature != "trusted" else [])
+def _trust(signers: StrPath | None, signed_at: When | None, revoked: StrPath | None) -> Trust | None:
+    if signers is None:
+        if signed_at is not None or revoked is not None:
+            option = "--revoked" if signed_at is None else "--signed-at"
+            raise UsageError(f"{option} only has an effect with --signers: add it")
+        return None
+    for what, file in (("signers", signers), ("revoked keys", revoked)):
+        if file is not None and not Path(file).is_file():
+            raise UsageError(f"cannot read the list of {what} {file}: there is no such file")
+    when = None if signed_at is None else _day_or_time(str(signed_at))
+    return Trust(Path(signers), when, None if revoked is None else Path(revoked))
+
+
+def _day_or_time(text: str) -> date:
+    try:
+        return moment(parse_time(text)[0])
+    except ValueError:
+        if day := date_of(text):
+            return day
+    raise UsageError(f"--signed-at {text!r} is not a date or time: write 2026-03-01 or 2026-03-01T09:00:00Z")
+
+
+def _result(name: str, seal: OpenedSeal, rebuilt: Rebuilt, copies: CopiesChecked) -> Verification:
+    faults, description = [*seal.faults, *copies.faults], seal.description
+    problems, remarks = list(dict.fromkeys((*faults, *rebuilt.differences))), list(copies.remarks)
+    entities = description.entities if description and not faults else {}
+    copy = rebuilt.record.copy if rebuilt.record and not problems else None
+    if copy and description and not description.fingerprint_version:
+        remarks.append(
+            translatable(
+                "The fingerprint is as the seal states it: a seal of 0.2.0 gives no way to check it."
+            )
+        )
     return Verification(
         qedro=Header(projection="verify"),
-        seal=str(path),
-        verified=not problems,
+        seal=name,
+        verified=copy is not None,
+        unaltered=not faults,
+        follows=not rebuilt.differences if description else None,
         problems=tuple(map(str, problems)),
-        differences=tuple(map(str, check.differences)),
-        signature=check.signature,
-        key=check.key,
-        signer=check.signer,
-        fingerprint=check.record.fingerprint if check.record else None,
-    ).worded_as(problems, check.differences)
+        differences=tuple(map(str, rebuilt.differences)),
+        unchecked=tuple(copies.unchecked),
+        release=description.version if description else None,
+        signature=seal.signature,
+        key=seal.key,
+        signer=seal.signer,
+        fingerprint=None if faults else contents.fingerprint_in(seal.files),
+        fingerprints={entity: own.fingerprint for entity, own in entities.items()},
+        record=RecordVerdict.of(copy.findings) if copy else None,
+    ).worded_as(problems, remarks)
 
 
-def checked(path: Path, signers: Path | None, *, only_the_record: bool = False) -> SealCheck:
-    check = SealCheck()
-    try:
-        check.files = bag.unzipped(path)
-    except bag.NoBagError as error:
-        check.problems.append(error.what)
-        return check
-    check.problems += bag.faults_of(check.files)
-    try:
-        if not only_the_record:
-            check.problems += _about_the_signature(check, signers)
-        if not check.problems:
-            check.problems += _about_the_contents(check, only_the_record)
-    except Exception as error:  # A seal may hold anything, also values that Qedro never writes.
-        check.problems.append(translatable("It cannot be checked: {cause}.", cause=_why(error)))
-    return check
-
-
-def _why(error: Exception) -> str:
-    text = str(error) if isinstance(error, QedroError) else f"{type(error).__name__}: {error}"
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _about_the_signature(check: SealCheck, signers: Path | None) -> Iterator[Message]:
-    if bag.SIGNATURE not in check.files:
-        if signers:
-            yield translatable("It is not signed, and a signer was asked for.")
-        return
-    check.signature = "broken"
-    check.key, check.signer = signed_by(
-        check.files.get(bag.TAG_MANIFEST, b""), check.files[bag.SIGNATURE], signers
-    )
-    if not check.key:
-        yield translatable("{file} is no valid signature of these files.", file=bag.SIGNATURE)
-        return
-    check.signature = "trusted" if check.signer else "not-trusted"
-    if signers and not check.signer:
-        yield translatable(
-            "It is signed with the key {key}, which {signers} does not allow.",
-            key=check.key,
-            signers=str(signers),
-        )
-
-
-def _about_the_contents(check: SealCheck, only_the_record: bool) -> Iterator[Message]:
-    files, description = check.files, description_in(check.files)
-    if description.signed and bag.SIGNATURE not in files:
-        yield translatable("{file} is missing.", file=bag.SIGNATURE)
-    check.record = record = SealedRecord(files, description, SealedEvents(files))
-    payload = {name: content for name, content in files.items() if name.startswith(bag.PAYLOAD)}
-    derived = [contents.RECORD] if only_the_record else description.derived_files()
-    rebuilt = {name: record.file(name) for name in derived}
-    tag_files = contents.tag_files(payload, record.fingerprint)
-    for name, content in (rebuilt | ({} if only_the_record else tag_files)).items():
-        if name in files:
-            check.differences += differences(name, files[name], content, description.version, record.paths)
-        else:
-            yield translatable("{file} is missing.", file=name)
-    known = {*record.used, *description.derived_files(), *bag.with_manifests(tag_files), bag.SIGNATURE}
-    for name in sorted(files.keys() - known):
-        yield translatable(
-            "{file} is neither used by the record nor made from it, so it cannot be checked.", file=name
-        )
-
-
-def sealed_json(path: Path, view: str | None) -> tuple[bytes, bool]:
-    """The sealed record in this view, and whether it follows from the events inside the seal."""
-    check = checked(path, None, only_the_record=True)
-    if check.problems or not check.record:
-        raise UsageError(f"{path} is not a whole seal: {check.problems[0]}")
-    sealed = description_in(check.files).view
-    if view in (None, sealed) and sealed not in ("recipients", "dpia"):
-        return check.files[contents.RECORD], not check.differences
-    if check.differences:
-        raise UsageError(f"the record in {path} does not follow from its events: run `qedro verify` on it")
-    try:
-        return check.record.json(view if view in VIEWS and view else "purposes"), True
-    except Exception as error:
-        raise UsageError(f"the record in {path} cannot be built again: {_why(error)}") from None
+def _fresh_copy(record: SealedRecord, result: Verification, controller: str | None) -> AuthorityView:
+    """It has the fingerprint that the seal states, because that is the one on the paper."""
+    entity = entity_of(controller, record.settings)
+    if entity and entity not in record.copy.controllers:
+        raise UsageError(f"{result.seal} holds no record of the controller '{controller}'")
+    copy, stated = record.copy, result.fingerprint
+    if entity and record.entities():
+        copy, stated = record.copy_for(entity), result.fingerprints.get(entity)
+    return record.with_fingerprint(copy, stated or copy.fingerprint)

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,27 @@ from pathlib import Path
 def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
     with drafted(path, content, durable=durable):
         pass
+
+
+def write_private_and_new(path: Path, content: bytes) -> None:
+    """Only its owner can read the file. Raises FileExistsError if the name is taken, however recently."""
+    with suppress(FileExistsError):  # Opening the draft says better that a file is in the way.
+        path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(".tmp", ".qedro-", path.parent)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        # Of two writers only one can create the name. A hard link would do too, but not on every share.
+        path.touch(0o600, exist_ok=False)
+        try:
+            os.replace(draft, path)
+        except BaseException:
+            path.unlink()
+            raise
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 @contextmanager

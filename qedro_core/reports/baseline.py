@@ -34,9 +34,8 @@ _RUNS_IN_MESSAGE = re.compile(r" in ([\d,]+) of ([\d,]+) runs?\.")
 def gaps_since(report: Report, name: str, saved: Any) -> tuple[Finding, ...]:
     header, ours = check_header(name, saved), report.qedro
     if (header.get("projection"), header.get("view")) != (ours.projection, ours.view):
-        raise UsageError(
-            f"the baseline {name} is another kind of report: write it with this same command and view"
-        )
+        command = f"qedro {ours.projection}" + (f" --view {ours.view}" if ours.view else "")
+        raise UsageError(f"the baseline {name} is another kind of report: write it with `{command}`")
     spellings = spellings_of(
         [(name, saved), ("the report", {"scope": msgspec.to_builtins(getattr(report, "scope", None))})]
     )

@@ -1,5 +1,6 @@
 """What every report has that is derived from the finished record. It has no mark of its own."""
 
+from collections.abc import Iterable
 from typing import TypedDict
 
 from msgspec import Struct
@@ -20,6 +21,11 @@ class RecordVerdict(Struct, frozen=True, kw_only=True):
     complete: bool
     reasons: tuple[str, ...]
     findings: tuple[Finding, ...]
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> "RecordVerdict":
+        record = judged("ropa", (finding for finding in findings if finding.withholds))
+        return cls(complete=record["complete"], reasons=record["reasons"], findings=record["findings"])
 
 
 class Derived(Struct, frozen=True, dict=True):
@@ -63,8 +69,8 @@ class DerivedMembers(TypedDict):
 
 
 def derived_from(built: Built, projection: str, view: str | None = None) -> DerivedMembers:
-    record = judged(projection, (finding for finding in built.findings_by_entry() if finding.withholds), view)
-    verdict = RecordVerdict(
-        complete=record["complete"], reasons=record["reasons"], findings=record["findings"]
-    )
-    return {"qedro": record["qedro"], "record": verdict, "scope": built.scope}
+    return {
+        "qedro": Header(projection=projection, view=view),
+        "record": RecordVerdict.of(built.findings_by_entry()),
+        "scope": built.scope,
+    }

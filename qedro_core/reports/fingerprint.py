@@ -1,57 +1,44 @@
-"""A short name for the content of a record by purpose.
+"""A short name for the facts of a record by purpose, by which a signed paper is matched to its seal."""
 
-Two records have the same one only if they say the same.
-"""
-
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator
 from hashlib import sha256
-from typing import Any
 
-import msgspec
-
+from qedro_core.reports.record_facts import Json, RecordFacts, facts_of
 from qedro_core.statements.config import Settings
-from qedro_core.statements.vocabulary import Vocabulary, load_vocabulary
 
-_CONTENT = ("complete", "controller", "controllers", "open_items", "purposes", "ended")
-# Wording may change with a release, and a place is a path.
-_NO_CONTENT = ("message", "wording", "parameters", "place")
-_KEYED_BY_PEOPLE = ("further", "controllers")
+FINGERPRINT_VERSION = 1
+"""Seals name it. A fingerprint that is computed in another way needs a new version beside this one."""
+
 _GROUPS, _LETTERS = 8, 4
+FINGERPRINT_PATTERN = "-".join([f"[0-9a-f]{{{_LETTERS}}}"] * _GROUPS)
 
 
-def fingerprint_of(members: Mapping[str, Any], settings: Settings, of_the_copy: Mapping[str, object]) -> str:
-    """`of_the_copy` is what else decides what the authority's copy prints."""
-    scope = members["scope"]
-    content = {key: members[key] for key in _CONTENT} | {
-        "window": (scope.window, scope.events_span),
-        "not_read": (
-            scope.problems,
-            [(read.cells_not_read, len(read.sheets_not_read)) for read in scope.registers],
+def fingerprint_of(record: Json, settings: Settings) -> str:
+    """The settings say which further columns the copy has, and how people translated their own texts."""
+    facts = facts_of(record, settings.further_shown)
+    content = {
+        "version": FINGERPRINT_VERSION,
+        "mark": facts.has_mark,
+        # The copy prints the window in days, and an open end moves with every run.
+        "window": [time and time.partition("T")[0] for time in facts.window],
+        "holders": sorted(
+            (key.kind, key.id, sorted(set(holder.values))) for key, holder in facts.holders.items()
         ),
-        "silent": scope.domains_silent,
+        "translations": sorted(_translations(facts, settings)),
     }
-    own_words = (settings.translations, _own_labels(settings.vocabulary))
-    plain = (_without_wording(msgspec.to_builtins(content)), own_words, dict(of_the_copy))
-    digest = sha256(msgspec.json.encode(plain, order="sorted")).hexdigest()
+    digest = sha256(json.dumps(content).encode()).hexdigest()
     return "-".join(digest[start : start + _LETTERS] for start in range(0, _GROUPS * _LETTERS, _LETTERS))
 
 
-def _own_labels(vocabulary: Vocabulary) -> dict[str, object]:
-    """The copy prints a value by its label. Those that Qedro ships are wording, and so do not count."""
-    shipped = load_vocabulary(None)
-    return {
-        f"{key}.{value}": labels
-        for key, term in vocabulary.terms.items()
-        for value in term.values
-        if (labels := vocabulary.labels(key, value)) != shipped.labels(key, value)
+def _translations(facts: RecordFacts, settings: Settings) -> Iterator[tuple[str, str, str]]:
+    """In their language the copy prints these in place of a value. Qedro's own labels are wording."""
+    values = [value for holder in facts.holders.values() for value in holder.values]
+    texts = "\n".join({text for value in values for text in (value.text, value.about)})
+    used = {text: words for text, words in settings.translations.items() if text in texts}
+    used |= {
+        name: words
+        for name, words in settings.vocabulary.own_labels.items()
+        if name.partition(".")[2] in texts
     }
-
-
-def _without_wording(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {
-            key: member if key in _KEYED_BY_PEOPLE else _without_wording(member)
-            for key, member in value.items()
-            if key not in _NO_CONTENT
-        }
-    return list(map(_without_wording, value)) if isinstance(value, list | tuple) else value
+    return ((text, *translation) for text, words in used.items() for translation in words.items())

@@ -99,6 +99,8 @@ ARCHIVE_KEPT_LESS = FindingKind(
     ),
 )
 NO_EVENTS = FindingKind(code="no-events", withholds_mark=True)
+NOT_READ = (*PROBLEM_KINDS, EMPTY_SOURCE.code, NO_EVENTS.code)
+"""The codes of the findings that say that events are missing from a report."""
 
 
 def days_deleted(history: History) -> Iterator[tuple[str, date]]:

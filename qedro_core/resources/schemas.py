@@ -23,7 +23,7 @@ from qedro_core.reports.recipients import RecipientsView
 from qedro_core.reports.register_reading import RegisterReading
 from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.suggest import Suggestions
-from qedro_core.reports.verification import Verification
+from qedro_core.reports.verification.result import Verification
 from qedro_core.statements.config import activities_shape, config_shape
 from qedro_core.statements.registers.register import REGISTER
 from qedro_core.statements.vocabulary import VOCABULARY, load_vocabulary

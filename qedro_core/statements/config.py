@@ -80,6 +80,11 @@ class Settings:
     reviews: Reviews | None = None
     review_every: str = _A_YEAR
 
+    @property
+    def further_shown(self) -> tuple[str, ...]:
+        """The headings of the further information that the authority's copy shows."""
+        return tuple(heading for register in self.registers for heading in register.for_authority)
+
     def controller_id(self, text: str) -> str | None:
         """The legal entity that an id or a name stands for."""
         if text in self.controllers:

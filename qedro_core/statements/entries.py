@@ -21,7 +21,7 @@ from qedro_core.statements.words.dates import date_of
 from qedro_core.statements.words.lists import any_of, plain
 from qedro_core.statements.words.periods import split_retention
 from qedro_core.statements.words.transfers import says_no_transfer, split_transfers
-from qedro_core.wording import ENGLISH, Message, drawing_in, translatable
+from qedro_core.wording import Message, translatable
 
 # A comma inside brackets belongs to a remark, as in "Kunden (privat, gewerblich)".
 _LIST_COMMA = re.compile(r",(?![^()]{0,200}\))(?!\d)")
@@ -126,8 +126,7 @@ def _role(text: str) -> str:
 
 
 def recipient_in_words(recipient: Mapping[str, str]) -> str:
-    details = [str(RECIPIENT_ROLES[recipient["role"]])] if "role" in recipient else []
-    details += [recipient["country"]] if "country" in recipient else []
+    details = [recipient[key] for key in ("role", "country") if key in recipient]
     return f"{recipient['name']} ({', '.join(details)})" if details else recipient["name"]
 
 
@@ -138,15 +137,15 @@ def _recipients(entries: list[dict[str, str]]) -> Statement:
     return replace_members(statement, entries=with_parts)
 
 
-def parts_in_words(key: str, parts: Mapping[str, str]) -> str:
-    """A value of the field `key` that has parts, as one text."""
+def parts_as_stored(key: str, parts: Mapping[str, str]) -> str:
+    """A value of the field `key` that has parts, as one text. No release's wording enters it."""
     return {"transfers": transfer_in_words, "recipients": recipient_in_words}.get(key, party_in_words)(parts)
 
 
-def parts_as_stored(key: str, parts: Mapping[str, str]) -> str:
-    """The same in English, as it stands among a statement's values."""
-    with drawing_in(ENGLISH):
-        return parts_in_words(key, parts)
+def parts_in_words(key: str, parts: Mapping[str, str]) -> str:
+    """The same in the language being drawn."""
+    role = {"role": str(RECIPIENT_ROLES[parts["role"]])} if "role" in parts else {}
+    return parts_as_stored(key, {**parts, **role})
 
 
 def _parties(entries: list[dict[str, str]]) -> Statement:

@@ -71,6 +71,8 @@ _OPEN = Term()
 class Vocabulary:
     name: str
     terms: dict[str, Term]
+    own_labels: dict[str, dict[str, str]]
+    """The labels that the user's file gives, by `term.value` and language."""
 
     @cached_property
     def classification(self) -> dict[str, str | None]:
@@ -208,6 +210,7 @@ def _shipped() -> Vocabulary:
 def _read(path: Path) -> Vocabulary:
     document = load(path, VOCABULARY)
     terms = dict(_shipped().terms) if "extends" in document else {}
+    own_labels: dict[str, dict[str, str]] = {}
     for key, term in document["terms"].items():
         term, base = term or {}, terms.get(key.lower(), _OPEN)
         if key.lower() in _RESERVED and "art30_item" in term:
@@ -221,8 +224,13 @@ def _read(path: Path) -> Vocabulary:
         terms[key.lower()] = Term(
             term.get("closed", base.closed), term.get("art30_item", base.art30_item), base.values | values
         )
+        own_labels |= {
+            f"{key.lower()}.{value}": meaning["label"]
+            for value, meaning in term.get("values", {}).items()
+            if meaning and "label" in meaning and path != _SHIPPED
+        }
     name = " ".join(filter(None, (document.get("name", path.stem), document.get("version"))))
-    return Vocabulary(name, terms)
+    return Vocabulary(name, terms, own_labels)
 
 
 def _extended(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

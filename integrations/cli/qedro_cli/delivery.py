@@ -39,45 +39,56 @@ class Delivery:
         else:
             mark = f" {style.mark}" if getattr(report, "complete", False) else ""
             terminal.show("".join(f"wrote {printable(path)}{mark}\n" for path in self._files))
-            # Entries that people state withhold the mark. That is how an honest record is, and no warning.
-            withholding = {
-                found.code for found in getattr(report, "findings", ()) if getattr(found, "withholds", False)
-            }
-            if withholding == {"declared-activity"} and (verdict := report.document().verdict).neutral:
-                click.echo(printable(verdict.statement), err=True)
-                return
-            for reason in getattr(report, "reasons", ()):
-                click.echo(f"! {printable(reason)}", err=True)
+            name_reasons(report)
+
+
+def warn(sentence: str) -> None:
+    click.echo(f"! {printable(sentence)}", err=True)
+
+
+def name_reasons(report: Any) -> None:
+    """Says on standard error why a report that went into a file has no mark."""
+    # Entries that people state withhold the mark. That is how an honest record is, and no warning.
+    withholding = {
+        found.code for found in getattr(report, "findings", ()) if getattr(found, "withholds", False)
+    }
+    if withholding == {"declared-activity"} and (verdict := report.document().verdict).neutral:
+        click.echo(printable(verdict.statement), err=True)
+    else:
+        for reason in getattr(report, "reasons", ()):
+            warn(reason)
+
+
+class Gate:
+    """Takes the gate's options out of a command's arguments, and checks them before anything is read."""
+
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        self.options = {name: arguments.pop(name) for name in ("strict", "baseline", "allow", "fail_on")}
+        self.baseline: str | None = self.options["baseline"]
+        if not self.options["strict"] and (self.baseline or self.options["allow"]):
+            option = "--baseline" if self.baseline else "--allow"
+            raise UsageError(f"{option} only has an effect with --strict: add it")
+
+    def name_what_closed_it(self, closing: Sequence[Any]) -> None:
+        for found in closing:
+            if found.code in self.options["fail_on"]:
+                warn(f"{found.code}: {found.subject}: {found.message}")
+            elif self.baseline:
+                warn(f"new since {self.baseline}: {found.message}")
+            elif self.options["allow"]:
+                warn(f"{found.code} is not allowed: {found.message}")
 
 
 def run_report(
-    build: Callable[..., Any],
-    *,
-    format_name: str | None,
-    out: Sequence[str],
-    strict: bool,
-    baseline: str | None,
-    allow: Sequence[str],
-    fail_on: Sequence[str],
-    **arguments: Any,
+    build: Callable[..., Any], *, format_name: str | None, out: Sequence[str], **arguments: Any
 ) -> None:
-    delivery = Delivery(format_name, out)
-    if not strict and (baseline or allow):
-        raise UsageError(
-            f"{'--baseline' if baseline else '--allow'} only has an effect with --strict: add it"
-        )
-    if baseline and any(os.path.realpath(path) == os.path.realpath(baseline) for path in out):
-        raise UsageError(f"{baseline} is the baseline, and is never overwritten: choose another --out")
+    delivery, gate = Delivery(format_name, out), Gate(arguments)
+    if gate.baseline and any(os.path.realpath(path) == os.path.realpath(gate.baseline) for path in out):
+        raise UsageError(f"{gate.baseline} is the baseline, and is never overwritten: choose another --out")
     report = reading(build, **arguments)
-    closing = qedro_core.gate(report, strict=strict, baseline=baseline, allow=allow, fail_on=fail_on)
+    closing = qedro_core.gate(report, **gate.options)
     delivery.send(report)
-    for found in closing:
-        if found.code in fail_on:
-            click.echo(f"! {found.code}: {printable(found.subject)}: {printable(found.message)}", err=True)
-        elif baseline:
-            click.echo(f"! new since {printable(baseline)}: {printable(found.message)}", err=True)
-        elif allow:
-            click.echo(f"! {found.code} is not allowed: {printable(found.message)}", err=True)
+    gate.name_what_closed_it(closing)
     if closing:
         raise click.exceptions.Exit(GATE_CLOSED)
 

@@ -6,11 +6,12 @@ import click
 
 import qedro_core
 from qedro_cli import options, terminal
-from qedro_cli.delivery import GATE_CLOSED, Delivery, reading
+from qedro_cli.delivery import GATE_CLOSED, Delivery, Gate, name_reasons, reading, warn
 from qedro_cli.group import no_symbol
 from qedro_core import printable
 
 _MOST_PROBLEMS_SHOWN = 10
+_DOES_NOT_FOLLOW = 4
 
 
 @click.command()
@@ -27,34 +28,44 @@ def archive(**arguments: Any) -> None:
         f"read {done.read:,} events, added {done.added:,} to {printable(arguments['to'])}{too_old}\n"
     )
     for problem in done.problems[:_MOST_PROBLEMS_SHOWN]:
-        click.echo(f"! {printable(problem)}", err=True)
+        warn(problem)
     if done.problems:
-        click.echo(
-            "! Reports from this archive have no mark until a later run has read what is missing.", err=True
-        )
+        warn("Reports from this archive have no mark until a later run has read what is missing.")
 
 
 @click.command()
 @click.option("--out", required=True, type=options.FILE, metavar="FILE.zip", help="The seal to write.")
 @click.option("--key", type=options.FILE, help="Sign it with this SSH key.")
 @options.view("purposes")
-@options.together(options.record, options.window, options.lang, no_symbol, options.reading)
+@options.together(options.record, options.window, options.lang, no_symbol, options.gate, options.reading)
 def seal(**arguments: Any) -> None:
     """Seal a record with all that it was built from.
 
     A seal holds the whole register. It is for you and your auditor: hand an authority only the PDF inside it.
+    If a gate closes, no seal is written.
     """
-    sealed = reading(qedro_core.seal, **arguments)
+    gate = Gate(arguments)
+    try:
+        sealed = reading(qedro_core.seal, **arguments, **gate.options)
+    except qedro_core.GateError as closed:
+        name_reasons(closed.record)
+        gate.name_what_closed_it(closed.closing)
+        raise
     mark = f" {terminal.stdout_style().mark}" if sealed.complete else ""
     lines = [
         f"wrote {printable(str(sealed.path))}{mark}",
         f"fingerprint {sealed.fingerprint}",
+        *(
+            f"  {own} is that of --controller {printable(entity)}"
+            for entity, own in sealed.fingerprints.items()
+        ),
         "The seal holds the whole register, and is for you and your auditor.",
         "Hand an authority only the PDF in it, data/documents/authority.pdf."
         if sealed.has_pdf
         else "Hand an authority only a PDF. This seal has none: that needs the extra 'pdf'.",
     ]
     terminal.show("\n".join(lines) + "\n")
+    name_reasons(sealed.record)
 
 
 @click.command()
@@ -62,14 +73,31 @@ def seal(**arguments: Any) -> None:
 @click.option(
     "--signers", type=options.FILE, metavar="ALLOWED_SIGNERS", help="Demand a signature by one of these."
 )
-@options.output
-def verify(
-    file: str, signers: str | None, lang: str | None, format_name: str | None, out: tuple[str, ...]
-) -> None:
-    """Check a seal, and build its record again."""
-    delivery, result = Delivery(format_name, out), qedro_core.verify(file, signers=signers, lang=lang)
-    delivery.send(result)
-    for problem in result.problems if out else ():
-        click.echo(f"! {printable(problem)}", err=True)
+@click.option("--signed-at", metavar="WHEN", help="With --signers: when the key was valid. Default: now.")
+@click.option("--revoked", type=options.FILE, help="With --signers: refuse the keys in this file.")
+@click.option(
+    "--out",
+    multiple=True,
+    type=options.FILE,
+    help="Draw a fresh copy for the authority into this file. A JSON file gets the verdict. May be repeated.",
+)
+@click.option("--controller", metavar="ID", help="With --out: the copy of this legal entity.")
+@options.together(options.format_name, options.lang, no_symbol)
+def verify(file: str, format_name: str | None, out: tuple[str, ...], **arguments: Any) -> None:
+    """Check that a seal is unaltered, and that its record follows.
+
+    Exits with 3 if the seal was altered, and with 4 if its events and documents do not give its record.
+    """
+    Delivery(format_name, out)  # Refuses a wrong format before the seal is read.
+    # JSON is for programs, which want the verdict. Nobody holds a paper against it.
+    copies = [path for path in out if path != "-" and (format_name or qedro_core.format_for(path)) != "json"]
+    others = [path for path in out if path not in copies]
+    result = qedro_core.verify(file, out=copies, format=format_name, style=terminal.file_style(), **arguments)
+    Delivery(None if copies and not others else format_name, others).send(result)
+    for problem in result.problems if others and "-" not in others else ():
+        warn(problem)
+    for path in dict.fromkeys(copies):
+        said = f"wrote {path}" if result.verified else f"! {path} was not written, because the seal fails."
+        click.echo(printable(said), err=not result.verified or "-" in others)
     if not result.verified:
-        raise click.exceptions.Exit(GATE_CLOSED)
+        raise click.exceptions.Exit(_DOES_NOT_FOLLOW if result.unaltered else GATE_CLOSED)

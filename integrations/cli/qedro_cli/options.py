@@ -51,7 +51,7 @@ window = together(
     click.option(
         "--until", metavar="WHEN", help="Drop later events. A date includes that whole day, in UTC."
     ),
-    click.option("--days", type=int, metavar="N", help="Start N days before --until, or before now."),
+    click.option("--days", type=int, metavar="N", help="Start N days before --until, or before today."),
 )
 sources = together(
     click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=FILE),
@@ -72,14 +72,15 @@ reading = together(
     click.option("--cache", type=FILE, metavar="DIR", help="Reuse what was read from unchanged files."),
     click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster."),
 )
+format_name = click.option(
+    "--format",
+    "format_name",
+    metavar="NAME",
+    shell_complete=_format_names,
+    help="text, markdown, json, xlsx, csv, html or pdf. Default: by the suffix of --out.",
+)
 output = together(
-    click.option(
-        "--format",
-        "format_name",
-        metavar="NAME",
-        shell_complete=_format_names,
-        help="text, markdown, json, xlsx, csv, html or pdf. Default: by the suffix of --out.",
-    ),
+    format_name,
     click.option("--out", multiple=True, type=FILE, help="Write this file. May be repeated."),
     lang,
     no_symbol,

@@ -6,7 +6,7 @@ import click
 
 import qedro_core
 from qedro_cli import options, terminal
-from qedro_cli.delivery import Delivery, reading
+from qedro_cli.delivery import Delivery, reading, warn
 
 _record_options = options.together(options.record, options.window, options.reading)
 
@@ -45,4 +45,5 @@ def ask(**arguments: Any) -> None:
 @_record_options
 def approve(**arguments: Any) -> None:
     """Approve entries as they stand."""
-    terminal.show(f"wrote {qedro_core.printable(str(reading(qedro_core.approve, **arguments)))}\n")
+    path = reading(qedro_core.approve, on_problem=warn, **arguments)
+    terminal.show(f"wrote {qedro_core.printable(str(path))}\n")

@@ -15,14 +15,18 @@ _PROBE = b"""
 """
 
 
+def not_built_in(text: str) -> list[str]:
+    """The characters for which Typst looks among the machine's own fonts."""
+    return sorted(
+        letter for letter in set(text) if not _BUILT_IN.match(letter) and category(letter) not in ("Cf", "Zs")
+    )
+
+
 def without_a_font(text: str) -> set[str]:
     """Each is drawn on a page of its own, and compared with a code that no font has."""
     import typst
 
-    letters = sorted(
-        letter for letter in set(text) if not _BUILT_IN.match(letter) and category(letter) not in ("Cf", "Zs")
-    )
-    if not letters:
+    if not (letters := not_built_in(text)):
         return set()
     inputs = {"letters": json.dumps([_NO_CHARACTER, *letters])}
     box, *pages = typst.compile(_PROBE, format="svg", sys_inputs=inputs)

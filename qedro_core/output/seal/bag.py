@@ -13,6 +13,7 @@ from qedro_core.wording import Message, translatable
 
 MANIFEST, TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"
 SIGNATURE = f"{TAG_MANIFEST}.sig"
+OWN_FILES = ("bagit.txt", MANIFEST, TAG_MANIFEST, SIGNATURE)
 PAYLOAD = "data/"
 _DECLARATION = b"BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"
 _FOLDER = "seal/"
@@ -20,6 +21,7 @@ _MOST_BYTES = 2 << 30
 _MOST_EXPANSION, _ALWAYS_ALLOWED = 200, 64 << 20
 # The names that Qedro gives. None needs escaping in a manifest, or leads out of the folder.
 _NAME = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*", re.ASCII)
+_ADDED_BY_MACOS = re.compile(r"__MACOSX/(?:.*/)?\._[^/]*|(?:.*/)?\.DS_Store")
 
 Files = Mapping[str, bytes]
 """By their paths inside the bag."""
@@ -51,7 +53,7 @@ def zipped(bag: Files) -> bytes:
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in sorted(bag.items()):
             member = zipfile.ZipInfo(_FOLDER + name)
-            member.external_attr = 0o644 << 16
+            member.external_attr = 0o600 << 16
             archive.writestr(
                 member, content, zipfile.ZIP_STORED if name.endswith(".gz") else zipfile.ZIP_DEFLATED
             )
@@ -65,7 +67,11 @@ def unzipped(path: Path) -> dict[str, bytes]:
         raise QedroError(f"cannot read {path}: {cause(error)}") from None
     try:
         with file, zipfile.ZipFile(file) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
+            members = [
+                member
+                for member in archive.infolist()
+                if not (member.is_dir() or _ADDED_BY_MACOS.fullmatch(member.filename))
+            ]
             allowed = min(_MOST_BYTES, _ALWAYS_ALLOWED + _MOST_EXPANSION * path.stat().st_size)
             # zipfile never reads a member past the size that it declares.
             if sum(member.file_size for member in members) > allowed:

@@ -44,9 +44,6 @@ class SealedDisk(Disk):
     """It never touches the disk, whatever paths the documents name."""
 
     def __init__(self, sealed: SealedDocuments, bag: Files) -> None:
-        self.used: set[str] = set()
-        self.paths: set[str] = set()
-        """Of the files and folders that were asked for."""
         self._sealed, self._bag = sealed, bag
         # By text, because two Windows paths that differ in case are equal, and may be two files in a seal.
         self._keys = {str(Path(key)): key for key in (*sealed.files, *sealed.folders, *sealed.same_as)}
@@ -55,15 +52,12 @@ class SealedDisk(Disk):
         name = self._sealed.files.get(self._key(path), "")
         if not (name.startswith(SETTINGS) and name in self._bag):
             raise OSError(errno.ENOENT, "the seal does not hold it")
-        self.used.add(name)
-        self.paths.add(self._key(path))
         return self._bag[name] if most < 0 else self._bag[name][:most]
 
     def files_in(self, folder: Path) -> list[Path] | None:
         if (key := self._key(folder)) not in self._sealed.folders:
             raise OSError(errno.ENOENT, "the seal does not hold it")
         names = self._sealed.folders[key]
-        self.paths.update((key, *(names or ())))
         if names is None:
             return None
         return [folder / posixpath.relpath(f"/{name}", f"/{key}") for name in names]

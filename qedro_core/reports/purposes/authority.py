@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+import msgspec
+
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import Finding
@@ -206,18 +208,11 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
 
 
 def authority_view(built: Built) -> AuthorityView:
-    shown = tuple(heading for register in built.settings.registers for heading in register.for_authority)
-    members = entry_members(built, "authority")
-    scope: PurposesScope = members["scope"]
-    stated = {letters_only(heading) for entry in members["purposes"] for heading in entry.further}
-    of_the_copy = {
-        "further_shown": sorted(stated.intersection(map(letters_only, shown))),
-        "shows_approvals": bool(scope.reviews),
-        "register_rows": sum(register.rows for register in scope.registers),
-        "reports_not_read": _reports_not_read(scope, members["findings"]),
-    }
-    fingerprint = fingerprint_of(members, built.settings, of_the_copy)
-    return AuthorityView(**members, as_of=built.today, fingerprint=fingerprint, further_shown=shown)
+    members, settings = entry_members(built, "authority"), built.settings
+    fingerprint = fingerprint_of(msgspec.json.decode(msgspec.json.encode(members)), settings)
+    return AuthorityView(
+        **members, as_of=built.today, fingerprint=fingerprint, further_shown=settings.further_shown
+    )
 
 
 def _reports_not_read(scope: PurposesScope, findings: Iterable[Finding]) -> int:

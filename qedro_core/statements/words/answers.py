@@ -47,6 +47,11 @@ def says_none(text: str) -> bool:
     return bool(start) and not (is_placeholder(text) or as_words("answers", "exceptions").search(plain(text)))
 
 
+def begins_with_a_denial(text: str) -> bool:
+    """Whether it starts as "none" does, whatever follows."""
+    return bool(as_words("answers", "none").match(plain(text)))
+
+
 def says_yes(text: str) -> bool:
     return bool(as_words("answers", "yes").fullmatch(plain(text).rstrip(".!")))
 

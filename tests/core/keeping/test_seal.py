@@ -1,6 +1,7 @@
-"""A seal verifies only while it is whole, and while its record follows from what is inside."""
+"""Making a seal, and finding out whether it is unaltered."""
 
 import io
+import json
 import os
 import shutil
 import subprocess
@@ -14,22 +15,13 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.output.seal import bag, contents
-from qedro_core.output.seal.signing import signature_of
-from tests.support.command import DATA, shell
+from qedro_core.output.seal.copies import drawing_libraries
+from tests.support.command import shell
 from tests.support.lineage import Estate, as_text, event, lines
-from tests.support.machine import program
 from tests.support.reviews import INVOICING, NEWSLETTER, Company
+from tests.support.seals import SAVED_SEALS, editing, new_key, repacked, replacing, verdicts
 
 ON = {"as_of": "2026-06-01"}
-
-
-def new_key(folder, name):
-    subprocess.run(
-        [program("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", folder / name], check=True
-    )
-    (folder / f"{name}.signers").write_text(
-        f"{name}@quillfern.example {(folder / f'{name}.pub').read_text()}"
-    )
 
 
 @pytest.fixture(scope="module")
@@ -56,27 +48,6 @@ def made(tmp_path_factory):
         qedro.seal(out="plain.zip", **ON)
         qedro.seal(out="signed.zip", key="officer", **ON)
     return folder
-
-
-def repacked(made, tmp_path, name, change, *, mend=False, key=None):
-    files = bag.unzipped(made / name)
-    change(files)
-    if mend:
-        own = {name: content for name, content in files.items() if name.startswith("data/")}
-        fingerprint = files["bag-info.txt"].decode().split("Identifier: ")[1].split()[0]
-        files |= bag.with_manifests(own | contents.tag_files(own, fingerprint))
-    if key:
-        files[bag.SIGNATURE] = signature_of(files[bag.TAG_MANIFEST], made / key)
-    (tmp_path / "changed.zip").write_bytes(bag.zipped(files))
-    return tmp_path / "changed.zip"
-
-
-def replacing(name, old, new):
-    def change(files):
-        assert old in files[name]
-        files[name] = files[name].replace(old, new)
-
-    return change
 
 
 OTHER_BASIS = replacing(contents.RECORD, b'"consent"', b'"contract"')
@@ -141,8 +112,9 @@ def test_changing_or_removing_any_one_file_fails_and_names_it(made, tmp_path, se
 
     for name in bag.unzipped(made / seal):
         for remove in (False, True):
-            result = qedro.verify(repacked(made, tmp_path, seal, partial(change, name=name, remove=remove)))
-            assert not result.verified, name
+            changed = repacked(made / seal, tmp_path, partial(change, name=name, remove=remove), mend=False)
+            result = qedro.verify(changed)
+            assert (result.verified, result.unaltered, result.fingerprint) == (False, False, None), name
             assert name in " ".join(result.problems)
 
 
@@ -153,53 +125,177 @@ def other_pdf(files):
     files[contents.PDF] = out.getvalue()
 
 
-def covered_pdf(files):
-    writer = pypdf.PdfWriter(clone_from=io.BytesIO(files[contents.PDF]))
-    page, drawing = writer.pages[1], pypdf.generic.DecodedStreamObject()
-    drawing.set_data(page.get_contents().get_data() + b"\nq 1 1 1 rg 0 0 2000 2000 re f Q")
-    page.replace_contents(drawing)
-    writer.write(out := io.BytesIO())
-    files[contents.PDF] = out.getvalue()
-
-
 def other_register(files):
     (name,) = (name for name in files if name.endswith(".csv"))
     files[name] = files[name].replace(b"contract", b"consent")
 
 
+def without_events(files):
+    files.pop(next(name for name in files if name.endswith(".gz")))
+
+
+def other_fingerprint(files):
+    stated = contents.fingerprint_in(files).encode()
+    for name in contents.TAG_FILES:
+        replacing(name, stated, stated[::-1])(files)
+
+
+OTHER_PAGE = replacing(contents.PAGE, b"the bank", b"nobody")
+
+
 @pytest.mark.parametrize(
-    "change",
+    ("change", "named"),
     [
-        OTHER_BASIS,
-        other_pdf,
-        covered_pdf,
-        lambda files: files.pop(contents.PDF),
-        other_register,
-        replacing(contents.PAGE, b"the bank", b"nobody"),
-        replacing(contents.RECORD, b'\n  "complete": false,', b'\n  "complete": false, "complete": true,'),
-        lambda files: (
-            OTHER_BASIS(files),
-            replacing(contents.DESCRIPTION, b'"version": "', b'"version": "0.0.')(files),
+        (other_pdf, "authority.pdf does not have the text"),
+        (
+            lambda files: files.update({contents.PDF: b"%PDF-1.7 broken"}),
+            "authority.pdf does not have the text",
         ),
-        lambda files: files.update({"data/documents/second.pdf": files[contents.PDF]}),
-        lambda files: files.update({"data/events/more.jsonl": b""}),
-        lambda files: files.update({contents.PDF: b"%PDF-1.7 broken"}),
-        replacing(contents.DESCRIPTION, b'"config": "qedro.yaml"', b'"config": "/etc/hostname"'),
+        (OTHER_PAGE, "authority.html does not have the text"),
+        (replacing(contents.PAGE, b"</body>", b"<script>rewrite()</script></body>"), "authority.html"),
+        (lambda files: files.pop(contents.PDF), "authority.pdf is missing"),
+        (
+            lambda files: files.update({"data/documents/second.pdf": files[contents.PDF]}),
+            "second.pdf is neither",
+        ),
+        (lambda files: files.update({"data/events/more.jsonl": b""}), "more.jsonl is neither"),
+        (replacing(contents.DESCRIPTION, b'"signed": false', b'"signed": true'), ".sig is missing"),
     ],
 )
-def test_mending_the_checksums_does_not_help(made, tmp_path, change):
-    assert not qedro.verify(repacked(made, tmp_path, "plain.zip", change, mend=True)).verified
+def test_another_copy_or_file_is_an_alteration_although_the_checksums_fit(made, tmp_path, change, named):
+    result = qedro.verify(repacked(made / "plain.zip", tmp_path, change))
+    assert (verdicts(result), named in result.problems[0]) == ((False, True), True)
 
 
-def test_a_pdf_is_compared_by_what_it_shows_and_never_passed_over(made, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        (OTHER_BASIS, "the sealed record has 'contract', but its events and documents give 'consent'"),
+        (other_register, "the sealed record has 'contract', but its events and documents give 'consent'"),
+        (without_events, ".gz is missing"),
+        (other_fingerprint, "is not that of the sealed record"),
+        (replacing(contents.README, b"It stands", b"Or " + b"abcd-" * 8 + b". It stands"), "different ones"),
+        (
+            replacing(
+                contents.RECORD, b'\n  "complete": false,', b'\n  "complete": true, "complete": false,'
+            ),
+            "a key twice",
+        ),
+        (
+            replacing(contents.RECORD, b'\n  "complete": false,', b'\n  "complete": "yes",'),
+            "neither true nor",
+        ),
+        (replacing(contents.RECORD, b'"view": "purposes"', b'"view": "dpia"'), "does not have the view"),
+        (lambda files: files.update({contents.RECORD: b"[" * 100_000}), "cannot be read"),
+        (
+            replacing(contents.DESCRIPTION, b'"config": "qedro.yaml"', b'"config": "/etc/hostname"'),
+            "no record",
+        ),
+    ],
+)
+def test_mending_the_checksums_gives_a_record_that_does_not_follow(made, tmp_path, change, named):
+    result = qedro.verify(repacked(made / "plain.zip", tmp_path, change))
+    assert (verdicts(result), named in " ".join(result.differences)) == ((True, False), True)
+    assert (result.record, len(result.unchecked)) == (None, 2)
+
+
+def test_the_exit_status_tells_the_two_verdicts_apart_and_a_signature_changes_neither(made, tmp_path):
+    def status(name, **how):
+        repacked(made / name, tmp_path, OTHER_BASIS, **how)
+        signers = f"--signers {made}/officer.signers" * (name == "signed.zip")
+        done = shell(f"qedro verify changed.zip {signers} --out verdict.json --out copy.html", tmp_path)
+        verdict = json.loads((tmp_path / "verdict.json").read_text())
+        assert ("copy.html was not written" in done.stderr, (tmp_path / "copy.html").exists()) == (
+            True,
+            False,
+        )
+        return done.returncode, verdict["unaltered"], verdict["follows"]
+
+    assert status("plain.zip", mend=False) == status("signed.zip") == (3, False, False)
+    assert status("plain.zip") == status("signed.zip", key=made / "officer") == (4, True, False)
+    assert f"Qedro {qedro.__version__} made it" in as_text(qedro.verify(tmp_path / "changed.zip"))
+
+
+def test_the_stored_copies_are_compared_by_their_text(made, tmp_path):
     def saved_again(files):
         pypdf.PdfWriter(clone_from=io.BytesIO(files[contents.PDF])).write(out := io.BytesIO())
         files[contents.PDF] = out.getvalue()
+        files[contents.PAGE] = files[contents.PAGE].replace(b"\n", b"\r\n")
 
-    assert qedro.verify(repacked(made, tmp_path, "plain.zip", saved_again, mend=True)).verified
-    monkeypatch.setitem(sys.modules, "typst", None)
+    result = qedro.verify(repacked(made / "plain.zip", tmp_path, saved_again))
+    assert (result.verified, result.unchecked, "unchecked" in as_text(result)) == (True, (), False)
+
+
+@pytest.mark.parametrize(
+    ("other", "unchecked"),
+    [
+        ({"version": "0.2.9"}, (contents.PAGE, contents.PDF)),
+        ({"code": "0" * 32}, (contents.PAGE, contents.PDF)),
+        ({"libraries": drawing_libraries() | {"typst": "0.13.7"}}, (contents.PDF,)),
+    ],
+)
+def test_copies_that_something_else_drew_are_called_unchecked(made, tmp_path, other, unchecked):
+    def change(files):
+        other_pdf(files)
+        editing(lambda description: description.update(other), contents.DESCRIPTION)(files)
+
+    result = qedro.verify(repacked(made / "plain.zip", tmp_path, change))
+    assert (result.verified, result.unchecked) == (True, unchecked)
+    assert "unchecked" in result.document().verdict.statement
+
+
+def test_without_the_extra_the_page_is_still_compared(made, tmp_path, monkeypatch):
+    for module in ("typst", "pypdf"):
+        monkeypatch.setitem(sys.modules, module, None)
     result = qedro.verify(made / "signed.zip", signers=made / "officer.signers")
-    assert (result.verified, "extra 'pdf'" in result.problems[0]) == (False, True)
+    assert (result.verified, result.unchecked, "extra 'pdf'" in as_text(result)) == (
+        True,
+        (contents.PDF,),
+        True,
+    )
+    assert not qedro.verify(repacked(made / "plain.zip", tmp_path, OTHER_PAGE)).unaltered
+
+
+def test_the_fresh_copy_is_drawn_from_the_record_and_not_taken_from_the_seal(made, tmp_path):
+    def forged(files):
+        OTHER_PAGE(files)
+        replacing(contents.DESCRIPTION, b'"version": "', b'"version": "0.0.')(files)
+
+    changed = repacked(made / "plain.zip", tmp_path, forged)
+    done = shell("qedro verify changed.zip --out copy.html", tmp_path)
+    assert (done.returncode, "unchecked" in done.stdout, done.stdout.endswith("wrote copy.html\n")) == (
+        0,
+        True,
+        True,
+    )
+    assert (tmp_path / "copy.html").read_bytes() == bag.unzipped(made / "plain.zip")[contents.PAGE]
+    qedro.verify(changed, out=tmp_path / "copy.md", lang="de")
+    assert "Verzeichnis von" in (tmp_path / "copy.md").read_text()
+    with pytest.raises(qedro.UsageError, match="never overwritten"):
+        qedro.verify(changed, out=changed, format="html")
+
+
+def test_a_seal_of_a_later_format_is_not_called_altered(made, tmp_path):
+    later = editing(lambda description: description.update(qedro_seal=3, more=1), contents.DESCRIPTION)
+    with pytest.raises(qedro.UsageError, match="format version 3: update Qedro"):
+        qedro.verify(repacked(made / "plain.zip", tmp_path, later))
+    assert verdicts(qedro.verify(repacked(made / "plain.zip", tmp_path, later, mend=False))) == (False, None)
+
+
+def test_a_plugin_that_the_auditor_lacks_is_named_beside_the_differences(made, tmp_path):
+    def change(files):
+        OTHER_BASIS(files)
+        editing(lambda description: description["plugins"].append("acme"), contents.DESCRIPTION)(files)
+
+    assert (
+        "not installed here: acme."
+        in qedro.verify(repacked(made / "plain.zip", tmp_path, change)).problems[-1]
+    )
+
+
+def test_only_its_owner_can_read_it_and_what_is_unpacked_from_it(made):
+    modes = {member.external_attr >> 16 for member in zipfile.ZipFile(made / "plain.zip").infolist()}
+    assert {(made / "plain.zip").stat().st_mode & 0o777, *modes} == {0o600}
 
 
 def test_other_events_with_their_own_record_fail_only_against_the_signature(made, tmp_path, monkeypatch):
@@ -210,17 +306,9 @@ def test_other_events_with_their_own_record_fail_only_against_the_signature(made
     assert not qedro.verify(tmp_path / "forged.zip", signers="officer.signers").verified
     signature = bag.unzipped(made / "signed.zip")[bag.SIGNATURE]
     copied = repacked(
-        tmp_path, tmp_path, "forged.zip", lambda files: files.update({bag.SIGNATURE: signature})
+        tmp_path / "forged.zip", tmp_path, lambda files: files.update({bag.SIGNATURE: signature})
     )
     assert qedro.verify(copied, signers="officer.signers").signature == "broken"
-
-
-def test_what_an_older_release_derived_passes_only_with_a_trusted_signature(made, tmp_path):
-    older = repacked(made, tmp_path, "signed.zip", OTHER_BASIS, mend=True, key="officer")
-    result = qedro.verify(older, signers=made / "officer.signers")
-    assert result.verified
-    assert "purposes[newsletter].legal_basis[0].value: the seal has 'contract'" in as_text(result)
-    assert not qedro.verify(older).verified
 
 
 @pytest.mark.parametrize("name", ["seal/../outside", "other/file", "seal/BAGIT.txt", "seal/data/huge"])
@@ -271,16 +359,31 @@ def test_the_window_is_resolved_and_earlier_tags_and_damage_are_sealed_too(compa
         qedro.seal(out="march.zip")
 
 
-def test_diff_takes_seals_and_believes_no_altered_record(made, tmp_path, monkeypatch):
+def test_diff_takes_the_record_of_an_unaltered_seal_as_it_is(made, tmp_path, monkeypatch):
     monkeypatch.chdir(made)
-    for view in ("art30", "purposes"):
+    for view in ("art30", "purposes", "authority"):
         comparison = qedro.diff("plain.zip", qedro.ropa(view=view, **ON))
         assert (comparison.findings, comparison.before.follows_from_events) == ((), True)
-    altered = qedro.diff("signed.zip", repacked(made, tmp_path, "plain.zip", OTHER_BASIS, mend=True))
-    assert altered.findings
-    assert "does not follow from the events" in as_text(altered)
+        assert comparison.same_source
+    other = repacked(made / "plain.zip", tmp_path, OTHER_BASIS)
+    for now in ("signed.zip", qedro.ropa(view="authority", **ON), SAVED_SEALS / "two-rounds-art30.zip"):
+        comparison = qedro.diff(other, now)
+        assert ("legal_basis", "contract") in {(found.field, found.before) for found in comparison.findings}
+        assert "does not follow from the events" in as_text(comparison)
+    with pytest.raises(qedro.UsageError, match="Compare it with a record of the view 'purposes'"):
+        qedro.diff(other, qedro.ropa(**ON))
     with pytest.raises(qedro.UsageError, match=r"record\.json was changed"):
-        qedro.diff("signed.zip", repacked(made, tmp_path, "plain.zip", OTHER_BASIS))
+        qedro.diff("signed.zip", repacked(made / "plain.zip", tmp_path, OTHER_BASIS, mend=False))
+    with pytest.raises(qedro.UsageError, match="no valid signature"):
+        qedro.diff("plain.zip", repacked(made / "signed.zip", tmp_path, OTHER_BASIS))
+
+
+def test_diff_takes_a_seal_whose_documents_no_longer_give_a_record(made, tmp_path):
+    def change(files):
+        files[next(name for name in files if name.endswith("qedro.yaml"))] += b"no_such_key: 1\n"
+
+    comparison = qedro.diff(repacked(made / "plain.zip", tmp_path, change), made / "plain.zip")
+    assert (comparison.findings, comparison.before.follows_from_events) == ((), False)
 
 
 def test_a_register_alone_can_be_sealed_in_german(estate):
@@ -288,9 +391,3 @@ def test_a_register_alone_can_be_sealed_in_german(estate):
     sealed = qedro.seal(register=register, lang="de", out="s.zip")
     assert b"Verzeichnis von" in bag.unzipped(sealed.path)[contents.PAGE]
     assert qedro.verify("s.zip").verified
-
-
-def test_a_saved_seal_still_verifies():
-    saved = DATA / "saved" / "seal-1"
-    assert qedro.verify(saved / "seal.zip", signers=saved / "allowed_signers").verified
-    assert not qedro.diff(saved / "seal.zip", saved / "seal.zip").findings

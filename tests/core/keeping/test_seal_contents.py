@@ -9,10 +9,10 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.output.seal import bag, contents
-from qedro_core.output.seal.comparing import differences
 from qedro_core.output.seal.secrets import without_secrets
 from qedro_core.sources.archive_index import INDEX, digest_of
-from tests.support.lineage import CONTROLLER, event, lines
+from tests.support.lineage import CONTROLLER, as_text, codes, event, lines, tags
+from tests.support.seals import editing, repacked, replacing, verdicts
 
 ON = {"as_of": "2026-06-01"}
 REGISTER = "Name,Purpose,Legal basis,Note\nPayroll,Paying,contract,{}\n"
@@ -22,6 +22,7 @@ REGISTER = "Name,Purpose,Legal basis,Note\nPayroll,Paying,contract,{}\n"
 def events_and_no_pdf(estate, monkeypatch):
     monkeypatch.setattr("qedro_core.api.seals.find_spec", lambda name: None)
     estate.write("e.jsonl", lines([event(reads=["a"], writes=["b"])]))
+    estate.write("qedro.yaml", CONTROLLER)
 
 
 def sealed():
@@ -119,7 +120,6 @@ def with_a_trouble_that_has_no_date(index):
     ("name", "change", "named"),
     [
         (contents.RECORD, lambda old: old.replace(b"wh/a", b"wh\\\\a"), "wh\\a"),
-        (contents.RECORD, lambda old: old.replace(b'"version": "', b'"version": "9'), "qedro.version"),
         (f"{contents.EVENTS}flawed/{'0' * 32}-00000000.qedro.jsonl.gz", gzip.compress, "neither used"),
         (contents.PDF, lambda _: b"%PDF", "neither used"),
         (
@@ -127,20 +127,147 @@ def with_a_trouble_that_has_no_date(index):
             lambda old: old.replace(b'"since": null', b'"since": "0001-01-01T00:00:00+10:00"'),
             "'since' is no time in UTC",
         ),
-        (contents.EVENTS + INDEX, with_a_trouble_that_has_no_date, ""),
+        (
+            contents.DESCRIPTION,
+            lambda old: old.replace(b'"fingerprint_version": 1', b'"fingerprint_version": null'),
+            "version of the fingerprint",
+        ),
+        (contents.EVENTS + INDEX, with_a_trouble_that_has_no_date, "give no record"),
     ],
 )
 def test_a_change_with_mended_checksums_fails_without_a_traceback(name, change, named):
-    payload = {name: content for name, content in sealed().items() if name.startswith(bag.PAYLOAD)}
-    payload[name] = change(payload.get(name, b""))
-    Path("s.zip").write_bytes(
-        bag.zipped(bag.with_manifests(payload | contents.tag_files(payload, fingerprint())))
+    sealed()
+    changed = repacked(
+        Path("s.zip"), Path(), lambda files: files.update({name: change(files.get(name, b""))})
     )
-    result = qedro.verify("s.zip")
+    result = qedro.verify(changed)
     assert (result.verified, named in " ".join(result.problems)) == (False, True)
 
 
-def test_a_document_may_have_the_path_that_it_has_on_windows():
-    on_windows, here = (json.dumps({"place": f"office{sign}r.csv:2"}).encode() for sign in "\\/")
-    assert not differences(contents.RECORD, on_windows, here, "", {"office/r.csv"})
-    assert differences(contents.RECORD, on_windows, here, "", {"r.csv"})
+@pytest.mark.parametrize("view", ["art30", "deployer", "authority", "recipients", "dpia"])
+def test_a_seal_of_another_view_holds_the_record_by_purpose_too_and_both_are_checked(view, estate):
+    estate.write("qedro.yaml", f"{CONTROLLER}purposes: {{invoicing: {{recipients: the bank}}}}")
+    estate.write("e.jsonl", lines([event(run_facets=tags(model_version="1"))]))
+    made = qedro.seal("e.jsonl", out="s.zip", view=view, **ON)
+    files = bag.unzipped(made.path)
+    views = [json.loads(files[name])["qedro"]["view"] for name in (contents.RECORD, contents.BY_PURPOSE)]
+    assert (views, made.fingerprint, qedro.verify("s.zip").verified) == (
+        [view, "purposes"],
+        fingerprint(),
+        True,
+    )
+    for name in (contents.RECORD, contents.BY_PURPOSE):
+        changed = repacked(made.path, Path(), replacing(name, b'"purpose": "invoicing"', b'"purpose": "ads"'))
+        assert verdicts(qedro.verify(changed)) == (True, False)
+
+
+def test_a_changed_translation_no_longer_fits_the_fingerprint(estate):
+    estate.write(
+        "qedro.yaml", f"{CONTROLLER}purposes: {{invoicing: {{recipients: {{en: a bank, de: Bank}}}}}}"
+    )
+    (config,) = (name for name in sealed() if name.endswith("qedro.yaml"))
+    changed = repacked(Path("s.zip"), Path(), replacing(config, b"de: Bank", b"de: niemand"))
+    assert "is not that of the sealed record" in qedro.verify(changed).differences[0]
+
+
+ENTITIES = """
+controllers:
+  north: {name: Quillfern Nord GmbH, contact: a@quillfern.example, default: true}
+  south: {name: Quillfern Süd GmbH, contact: b@quillfern.example}
+jobs:
+  "*mail": {controller: south, purpose: newsletter, legal_basis: consent}
+purposes:
+  newsletter: {title: {en: Newsletter, de: Rundbrief}, controller: south}
+"""
+
+
+def test_a_seal_of_several_entities_lists_the_fingerprint_of_each_copy(estate):
+    estate.write("qedro.yaml", ENTITIES)
+    estate.write("e.jsonl", lines([event(), event("mail", pair=None)]))
+    copies = {
+        name: qedro.ropa("e.jsonl", view="authority", controller=name, **ON) for name in ("north", "south")
+    }
+    expected = {name: copy.fingerprint for name, copy in copies.items()}
+    assert ([copy.complete for copy in copies.values()], len({*expected.values(), fingerprint()})) == (
+        [True, False],
+        3,
+    )
+    made = qedro.seal("e.jsonl", out="s.zip", **ON)
+    result, files = qedro.verify("s.zip", out="south.txt", controller="south"), bag.unzipped(made.path)
+    assert made.fingerprints == result.fingerprints == expected
+    assert all(own in as_text(result) and own.encode() in files[contents.README] for own in expected.values())
+    assert Path("south.txt").read_text() == as_text(copies["south"])
+    for other in ({"complete": True}, {"fingerprint": expected["north"]}):
+        forged = editing(
+            lambda seal, other=other: seal["entities"]["south"].update(other), contents.DESCRIPTION
+        )
+        assert "copy for 'south'" in qedro.verify(repacked(made.path, Path(), forged)).differences[-1]
+    alone = qedro.seal("e.jsonl", out="south.zip", controller="south", **ON)
+    assert (alone.fingerprint, alone.fingerprints) == (expected["south"], {})
+    with pytest.raises(qedro.UsageError, match="no record of the controller 'north'"):
+        qedro.verify("south.zip", out="north.txt", controller="north")
+
+
+def test_the_fingerprint_follows_the_facts_and_not_the_runs_or_the_open_items(estate):
+    def of(*events, config=""):
+        return estate.ropa(*events, config=config, view="authority").fingerprint
+
+    first = of(event())
+    assert first == of(event(), event(when=5)) == of(event(), config="domains: [billing]")
+    assert (
+        len({first, of(event(), event(when=30)), of(event(), event("second")), of(event(reads=["a"]))}) == 4
+    )
+
+
+FLAWED = {
+    "no name": {"inputs": [{"namespace": "wh"}]},
+    "wrong type": {"outputs": "a text"},
+    "no run id": {"run": {}},
+    "no job": {"job": {"namespace": "later"}},
+    "a password": {"inputs": [{"namespace": "postgres://u:secret@later"}]},
+}
+
+
+@pytest.mark.parametrize("flaw", FLAWED)
+@pytest.mark.parametrize("source", ["e.jsonl", "archive"])
+def test_nothing_after_the_window_is_sealed_or_costs_the_mark(estate, flaw, source):
+    estate.write("e.jsonl", lines([event("later", 48) | FLAWED[flaw], event()]))
+    qedro.archive("e.jsonl", to="archive")
+    made = qedro.seal(source, out="s.zip", until="2026-03-02", **ON)
+    packed = bag.unzipped(made.path).items()
+    assert [
+        name for name, own in packed if b"later" in (gzip.decompress(own) if name.endswith("gz") else own)
+    ] == []
+    early, late = (
+        qedro.ropa(source, view="authority", until=day, **ON) for day in ("2026-03-02", "2026-03-03")
+    )
+    assert (made.complete, early.complete, late.complete) == (True, True, False)
+    assert made.fingerprint == early.fingerprint
+
+
+def test_a_flaw_in_the_window_counts_behind_any_number_of_later_ones(estate):
+    flawed = [event("late", 48) | FLAWED["no name"]] * 1001 + [event() | FLAWED["no name"]]
+    assert codes(estate.events(*flawed, until="2026-03-02")) == ["unusable-dataset"]
+    assert codes(estate.events(*flawed[:-1], event(), until="2026-03-02")) == []
+
+
+def test_a_seal_names_the_places_that_ropa_names_and_takes_its_baseline(estate):
+    estate.write("e.jsonl", lines([event(), event(), event("odd") | FLAWED["no name"]]) + '{"eventTime": \n')
+    estate.write("empty.jsonl", "")
+    sources = ["e.jsonl", "empty.jsonl"]
+    record = qedro.ropa(sources, view="purposes")
+    made = qedro.seal(sources, out="s.zip", strict=True, baseline=record)
+    assert (made.record.reasons, len(record.reasons)) == (record.reasons, 3)
+    with pytest.raises(qedro.GateError, match=r"t\.zip was not written.*unusable-record") as closed:
+        qedro.seal(sources, out="t.zip", strict=True, allow=["empty-source", "unusable-dataset"])
+    assert ([found.subject for found in closed.value.closing], Path("t.zip").exists()) == (
+        ["e.jsonl:4"],
+        False,
+    )
+
+
+def test_a_seal_that_loses_the_race_for_its_name_leaves_the_other_alone(estate):
+    reading = qedro.Reading(progress=lambda _: Path("s.zip").write_text("the other seal"))
+    with pytest.raises(qedro.UsageError, match="never overwritten"):
+        qedro.seal("e.jsonl", out="s.zip", reading=reading)
+    assert (Path("s.zip").read_text(), list(Path().glob(".qedro*"))) == ("the other seal", [])
