@@ -78,20 +78,15 @@ def ropa(
     **options: Unpack[RecordOptions],
 ) -> "DeployerView": ...
 @overload
-def ropa(  # type: ignore[overload-overlap]
+def ropa(
     sources: Sources | None = None, *, view: Literal["recipients"], **options: Unpack[RecordOptions]
 ) -> "RecipientsView": ...
 @overload
-def ropa(  # type: ignore[overload-overlap]
+def ropa(
     sources: Sources | None = None, *, view: Literal["dpia"], **options: Unpack[RecordOptions]
 ) -> "DpiaView": ...
-@overload  # For any other text it keeps the type that programs were written against.
-def ropa(
-    sources: Sources | None = None,
-    *,
-    view: str,
-    **options: Unpack[RecordOptions],
-) -> "Record | PurposesView | DeployerView": ...
+@overload
+def ropa(sources: Sources | None = None, *, view: str, **options: Unpack[RecordOptions]) -> "AnyView": ...
 def ropa(
     sources: Sources | None = None,
     *,

@@ -55,10 +55,10 @@ def _blocks(document: doc.Document, style: Style) -> Iterator[str]:
 
 def _list(facts: Sequence[doc.Line], indent: str = "") -> str:
     items = []
-    for label, cell in facts:
-        texts = list(map(_escaped, lines(cell)))
+    for line in facts:
+        texts = list(map(_escaped, lines(line.cell)))
         value = f" {texts[0]}" if len(texts) == 1 else "".join(f"\n{indent}  - {text}" for text in texts)
-        items.append(f"{indent}- **{_text(label)}:**{value}")
+        items.append(f"{indent}- **{_text(line.label)}:**{value}")
     return "\n".join(items)
 
 

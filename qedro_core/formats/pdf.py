@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -152,8 +153,8 @@ def _runs(cell: doc.Cell) -> list[list[str]]:
     return [["absent" if isinstance(cell, doc.Absent) else "", lines(cell)[0]]]
 
 
-def _lines(facts: Any) -> list[tuple[str, Text]]:
-    return [(capitalised(printable(label)), _text(cell)) for label, cell in facts]
+def _lines(facts: Iterable[doc.Line]) -> list[tuple[str, Text]]:
+    return [(capitalised(printable(line.label)), _text(line.cell)) for line in facts]
 
 
 def _block(block: doc.Block) -> dict[str, Any]:
@@ -201,7 +202,9 @@ def _cards(table: doc.Table) -> dict[str, Any]:
                 "long": sum(1 + len(line) // _LINE_LENGTH for _, cell in card.lines for line in lines(cell))
                 > _LINES_ON_A_PAGE,
                 "lines": _lines(
-                    (column.label, cell) for column, cell in card.lines if not (chapters and column.annexed)
+                    doc.Line(column.label, cell)
+                    for column, cell in card.lines
+                    if not (chapters and column.annexed)
                 ),
             }
             for card in cards(table)

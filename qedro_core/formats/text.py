@@ -95,7 +95,7 @@ class _TextWriter:
             for first, *rest in rows[1:]:
                 yield from self._wrap(first, "  ")
                 yield from self._labelled(
-                    [doc.Line(*pair) for pair in zip(rows[0][1:], rest, strict=True)], 4
+                    [doc.Line(label, cell) for label, cell in zip(rows[0][1:], rest, strict=True)], 4
                 )
             return
         last = [[rows[0][-1]], *(lines(row.cells[shown[-1]]) for row in table.rows)]
@@ -104,9 +104,9 @@ class _TextWriter:
             yield from self._hanging(lead, final)
 
     def _labelled(self, facts: Sequence[doc.Line], indent: int, label_width: int = 0) -> Iterator[str]:
-        width = label_width or max((len(label) for label, _ in facts), default=0)
-        for label, cell in facts:
-            yield from self._hanging(f"{' ' * indent}{printable(label):<{width}}  ", lines(cell))
+        width = label_width or max((len(line.label) for line in facts), default=0)
+        for line in facts:
+            yield from self._hanging(f"{' ' * indent}{printable(line.label):<{width}}  ", lines(line.cell))
 
     def _hanging(self, lead: str, texts: list[str]) -> Iterator[str]:
         blank = " " * len(lead)

@@ -12,7 +12,7 @@ def render(document: doc.Document, style: Style) -> bytes:
 
     book = Book(document.footer)
     verdict = document.verdict
-    head = " · ".join(f"{capitalised(label)}: {words(cell)}" for label, cell in document.head)
+    head = " · ".join(f"{capitalised(line.label)}: {words(line.cell)}" for line in document.head)
     above = [
         (printable(document.title), "title"),
         (head, "plain"),
@@ -22,11 +22,11 @@ def render(document: doc.Document, style: Style) -> bytes:
         (document.legend or (str(LEGEND) if document.to_be_signed else ""), "plain"),
     ]
     book.table(main_table(document), above)
-    facts = [doc.Row([capitalised(label), cell]) for label, cell in document.scope.lines]
+    facts = [doc.Row([capitalised(line.label), line.cell]) for line in document.scope.lines]
     facts.append(doc.Row([say("Limits"), document.scope.limits]))
     for block in document.blocks:
         if isinstance(block, doc.Facts):
-            facts += (doc.Row([f"{block.title}: {label}", cell]) for label, cell in block.lines)
+            facts += (doc.Row([f"{block.title}: {line.label}", line.cell]) for line in block.lines)
         elif isinstance(block, doc.Verbatim):
             facts.append(doc.Row([say("Note"), doc.Items(block.text.split("\n"), stacked=True)]))
         elif isinstance(block, doc.Paragraph):

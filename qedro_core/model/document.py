@@ -1,13 +1,13 @@
 """The document model: a report describes itself once in these types, and every format draws that.
 
 Text in a document is already in the reader's language. Formats therefore recognise a line, a column or
-an absent value by its `key`, and never by its words.
+an absent value by its `key`, which is the same in every language and release, and never by its words.
 """
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -16,15 +16,11 @@ from qedro_core.model.placing import NOWHERE, Placing
 from qedro_core.wording import say
 
 
-class _Keyed(Struct, frozen=True, kw_only=True):
-    key: str = ""
-    """A name that is the same in every language and release."""
-
-
-class Absent(_Keyed, frozen=True):
+class Absent(Struct, frozen=True):
     """No value, and why. It is never drawn as a blank or a zero."""
 
     reason: str
+    key: str = ""
 
 
 class Sourced(Struct, frozen=True):
@@ -46,22 +42,14 @@ class Items(Struct, frozen=True):
 Cell = str | int | datetime | Absent | Sourced | Items
 
 
-class _LabelAndCell(NamedTuple):
+class Line(Struct, frozen=True):
+    """A labelled value."""
+
     label: str
     cell: Cell
-
-
-class Line(_LabelAndCell):
-    """A labelled value. It unpacks as `label, cell`. Without a `key`, the label is its key."""
-
-    key = ""
+    key: str = ""
     names: Sequence[str] = ()
     """The whole list, where the cell gives only a count and the first few."""
-
-    def __new__(cls, label: str, cell: Cell, *, key: str = "") -> Self:
-        line = super().__new__(cls, label, cell)
-        line.key = key or label
-        return line
 
 
 class Paragraph(Struct, frozen=True):
@@ -77,15 +65,9 @@ class Facts(Struct, frozen=True):
     lines: Sequence[Line]
 
 
-class _ColumnOptions(_Keyed, frozen=True, kw_only=True):
-    """What a column takes only by keyword."""
-
-    page_only: bool = False
-    """It helps to get around a page, and other formats leave it out."""
-
-
-class Column(_ColumnOptions, frozen=True):
+class Column(Struct, frozen=True):
     label: str
+    key: str = ""
     only: Literal["cards", "grid"] | None = None
     aside: bool = False
     """On a card it stands beside the heading, which is the first column."""
@@ -99,6 +81,8 @@ class Column(_ColumnOptions, frozen=True):
     """Few rows fill it, so a printed grid may join it with others like it."""
     filters: bool = False
     """Its values are worth filtering by."""
+    page_only: bool = False
+    """It helps to get around a page, and other formats leave it out."""
 
 
 class Node(NamedTuple):
@@ -117,26 +101,14 @@ class Diagram(Struct, frozen=True):
     caption: str = ""
 
 
-class _RowOptions(Struct, frozen=True, kw_only=True):
-    """What a row takes only by keyword."""
-
-    placing: Placing = NOWHERE
-
-
-class Row(_RowOptions, frozen=True):
+class Row(Struct, frozen=True):
     cells: Sequence[Cell]
     depth: int = 0
     diagram: Diagram | None = None
+    placing: Placing = NOWHERE
 
 
-class _TableOptions(Struct, frozen=True, kw_only=True):
-    """What a table takes only by keyword."""
-
-    page_only: bool = False
-    """It helps to get around a page, and other formats leave it out."""
-
-
-class Table(_TableOptions, frozen=True):
+class Table(Struct, frozen=True):
     """Spreadsheets draw every table as a grid. Elsewhere `layout` decides.
 
     Each row of `cards` is a block of labelled lines, a `tree` indents such blocks by depth, and
@@ -156,6 +128,8 @@ class Table(_TableOptions, frozen=True):
     annex: bool = False
     as_grid: "Table | None" = None
     """The same facts for a spreadsheet, where a card holds what should be several rows."""
+    page_only: bool = False
+    """It helps to get around a page, and other formats leave it out."""
 
 
 Block = Paragraph | Facts | Table | Diagram
@@ -182,27 +156,17 @@ class Verdict(Struct, frozen=True):
         )
 
 
-class _Dated(Struct, frozen=True, kw_only=True):
-    dates: str = ""
-    """The window without its times of day, for a title page."""
-
-
-class Scope(_Dated, frozen=True):
+class Scope(Struct, frozen=True):
     """What the document covers, and what it cannot show."""
 
     title: str
     lines: Sequence[Line]
     limits: str
+    dates: str = ""
+    """The window without its times of day, for a title page."""
 
 
-class _DocumentOptions(Struct, frozen=True, kw_only=True):
-    """What a document takes only by keyword."""
-
-    footer: str = ""
-    """Stands on every printed page."""
-
-
-class Document(_DocumentOptions, frozen=True, dict=True):
+class Document(Struct, frozen=True, dict=True):
     title: str
     verdict: Verdict
     scope: Scope
@@ -214,6 +178,8 @@ class Document(_DocumentOptions, frozen=True, dict=True):
     to_be_signed: bool = False
     legend: str = ""
     """Explains the signs beside its values, in place of the usual words about origins."""
+    footer: str = ""
+    """Stands on every printed page."""
 
     @cached_property
     def blocks(self) -> Sequence[Block]:

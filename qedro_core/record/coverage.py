@@ -92,10 +92,9 @@ def item_coverage(
     return tuple(
         ItemCoverage(
             item=item,
-            name=str(name),
             filled=sum(item not in letters for letters in still_open),
             of=len(open_fields),
             only_declared=as_processor or item in _ONLY_DECLARED,
         )
-        for item, name in items.items()
+        for item in items
     )

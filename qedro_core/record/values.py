@@ -183,7 +183,7 @@ class ItemCoverage(Struct, frozen=True, kw_only=True):
     """For how many entries one item of Art. 30 is filled."""
 
     item: str
-    name: str
+    """Its letter."""
     filled: int
     of: int
     only_declared: bool

@@ -12,12 +12,13 @@ from qedro_core.reports.cells import column, finding_row
 from qedro_core.version import __version__
 from qedro_core.wording import say, say_count
 
+GENERATOR = "qedro-core"
 _MOST_SHOWN_OF_A_KIND = 10
 
 
 class Header(Struct, frozen=True, kw_only=True):
     schema: Literal[1] = 1
-    generator: str = "qedro-core"
+    generator: str = GENERATOR
     projection: str
     view: str | None = None
     version: str = __version__

@@ -51,11 +51,8 @@ def names_line(
     if not names:
         return line(key, label, say("none")) if always else None
     values = {"count": len(names), "why": why, "names": some(names, _MOST_NAMED)}
-    made = line(
-        key, label, say("{count} ({why}): {names}", **values) if why else say("{count}: {names}", **values)
-    )
-    made.names = list(map(str, names)) if len(names) > _MOST_NAMED else ()
-    return made
+    cell = say("{count} ({why}): {names}", **values) if why else say("{count}: {names}", **values)
+    return doc.Line(str(label), cell, key, list(map(str, names)) if len(names) > _MOST_NAMED else ())
 
 
 def finding_row(found: Finding | OpenItem) -> doc.Row:

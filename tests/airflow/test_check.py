@@ -9,6 +9,7 @@ import pytest
 import qedro_core
 from tests.airflow.support import airflow_environment
 from tests.support.machine import ROOT, SCRIPTS
+from tests.support.manual import blocks, page
 
 pytestmark = pytest.mark.xdist_group("airflow-check")
 
@@ -71,6 +72,21 @@ def test_the_examples_pass_and_no_airflow_home_is_left(tmp_path):
     done = check(tmp_path, ROOT / "demo/airflow")
     assert (done.returncode, done.stdout, done.stderr) == (0, "8 of 8 tasks declared\n", "")
     assert not (tmp_path / "airflow").exists()
+
+
+def test_the_samples_in_the_docs_declare_their_tasks(tmp_path):
+    (tmp_path / "dags").mkdir()
+    samples = textwrap.indent("".join(blocks(page("airflow"), "python")), "    ")
+    (tmp_path / "dags" / "samples.py").write_text(
+        "from airflow.providers.common.compat.sdk import DAG, task\n"
+        "from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator\n"
+        "from airflow.providers.standard.operators.bash import BashOperator\n"
+        "score = lambda: None\n"
+        f"with DAG('samples') as samples:\n{samples}"
+        "    send('de'), BillingSql(task_id='bill', sql='select 1')\n"
+    )
+    done = check(tmp_path, "dags")
+    assert (done.returncode, done.stdout) == (0, "5 of 5 tasks declared\n"), done.stderr
 
 
 def test_undeclared_and_doubtful_tasks_are_listed(tmp_path):

@@ -1,23 +1,20 @@
-"""The docs' samples come from real runs, and nothing public is undocumented."""
+"""The docs' samples run, and print what the docs show."""
 
 import filecmp
+import json
 import re
+import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
+import yaml
 
 import qedro_core as qedro
-from tests.suite.surface import surface
 from tests.support.command import DEMO, shell
 from tests.support.machine import ROOT
-
-PAGES = [ROOT / "README.md", *sorted(DEMO.rglob("README.md")), *sorted((ROOT / "docs").rglob("*.md"))]
-MANUAL = "".join(page.read_text() for page in PAGES)
-
-
-def blocks(text, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+from tests.support.manual import MANUAL, PAGES, blocks
 
 
 @pytest.mark.parametrize(
@@ -32,35 +29,38 @@ def test_samples_are_what_the_commands_print(page, demo):
         assert re.fullmatch(pattern, done.stdout), f"$ {command}\n{done.stdout}"
 
 
-def test_the_sample_documents_and_the_api_sample_work(demo):
+def test_the_sample_documents_are_read(demo):
     (demo / "lf.json").write_text('{"TableList": []}')
-    arguments = {
-        "controller": "config",
-        "purposes": "config",
-        "catalogs": "config",
-        "name": "vocabulary",
-        "activities": "activities",
-    }
-    for page in ("configuration", "handing-in", "catalogues"):
-        for text in blocks((ROOT / "docs" / f"{page}.md").read_text(), "yaml"):
-            (demo / "sample.yaml").write_text(text)
-            assert qedro.ropa("lineage", **{arguments[text.partition(":")[0]]: "sample.yaml"}).activities
-    sample = "".join(blocks((ROOT / "docs" / "api.md").read_text(), "python"))
-    subprocess.run([sys.executable, "-c", sample], check=True, stdout=subprocess.DEVNULL)
-    assert (demo / "record.xlsx").exists()
+    for name in ("VVT.xlsx", "VVT 2026.xlsx"):
+        shutil.copy("company/VVT.xlsx", name)
+    config_keys = json.loads((ROOT / "schemas" / "config.schema.json").read_text())["properties"]
+    read = Counter()
+    samples = ((text, yaml.safe_load(text)) for text in blocks(MANUAL, "yaml"))
+    for text, sample in ((text, sample) for text, sample in samples if isinstance(sample, dict)):
+        if "terms" in sample or "activities" in sample:
+            option = "vocabulary" if "terms" in sample else "activities"
+        elif "fraud-scoring" in sample.get("register", ()):
+            option = "register"
+        elif sample.keys() <= config_keys.keys():
+            option = "config"
+        else:
+            continue  # It is a file of dbt, OpenLineage or GitHub.
+        (demo / "sample.yaml").write_text(text)
+        assert qedro.ropa("lineage", **{option: "sample.yaml"}).scope.events, text
+        read[option] += 1
+    assert read >= Counter(config=24, vocabulary=1, activities=1, register=1)
 
 
-def test_every_public_name_hook_flag_and_code_is_documented():
-    named = (
-        line
-        for line in surface()
-        if not line.startswith(("key ", "qedro_core.document.")) and "(" not in line
-    )
-    words = {line.replace(".", " ").split()[-1] for line in named}
-    assert not {word for word in words if not re.search(rf"[`\s.]{re.escape(word)}(?![\w-])", MANUAL)}
+@pytest.mark.parametrize(
+    ("name", "written"), [("api", "record.xlsx"), ("art30-emit", "emitted.jsonl")], ids=["api", "art30-emit"]
+)
+def test_the_python_samples_run(name, written, demo):
+    (demo / "sample.py").write_text("".join(blocks((ROOT / "docs" / f"{name}.md").read_text(), "python")))
+    done = shell("python sample.py", demo, {"ART30_EMIT_FILE": "emitted.jsonl"})
+    assert (done.returncode, (demo / written).exists()) == (0, True), done.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page

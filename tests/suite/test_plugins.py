@@ -7,17 +7,18 @@ import zipfile
 
 import pytest
 
-from tests.suite.test_docs import blocks
 from tests.support.command import shell
 from tests.support.lineage import CONTROLLER, event, lines
-from tests.support.machine import ROOT, SCRIPTS, program
+from tests.support.machine import SCRIPTS, program
+from tests.support.manual import blocks, page
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    project, page = tmp_path_factory.mktemp("plugin"), (ROOT / "docs" / "plugins.md").read_text()
-    for text in (*blocks(page, "toml"), *blocks(page, "python")):
-        (project / text.splitlines()[0].removeprefix("# ")).write_text(text)
+    project = tmp_path_factory.mktemp("plugin")
+    (project / "pyproject.toml").write_text(*blocks(page("plugins"), "toml"))
+    # The later samples go on in the module of the first.
+    (project / "acme_lineage.py").write_text("".join(blocks(page("plugins"), "python")))
     subprocess.run(
         [
             program("uv", SCRIPTS),
@@ -60,6 +61,14 @@ def test_its_format_and_command(run, estate):
     run("ropa events.zip --out r.summary")
     assert (estate.folder / "r.summary").read_text().endswith("was read. ∎\n")
     assert run("count events.zip").stdout == "6\n"
+
+
+def test_its_further_readers_give_their_facts(site):
+    script = """from acme_lineage import *
+facet = dict.fromkeys("integration attempt model command_id started_by_attempt stage".split(), "ACME")
+print(*(type(fact).__name__ for read in (reader.read, read_task, read_node) for fact in read(facet)))"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=site, capture_output=True, text=True)
+    assert done.stdout == "HowToDeclare NodeRunner TaskRun Node Invocation TaskRun Environment\n", done.stderr
 
 
 def changed_copy(site, folder, old, new):

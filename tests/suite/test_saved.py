@@ -1,23 +1,43 @@
 """What users stored with an earlier release keeps opening. tests/data/saved/README.md lists the files."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import qedro_core as qedro
-from tests.support.command import DATA
+from tests.support.command import DATA, shell
+from tests.support.later_release import later_release
 from tests.support.lineage import as_json
 
 SAVED = DATA / "saved"
-SEALS = SAVED / "seals-0.2.0"
-FINGERPRINTS = json.loads((SEALS / "fingerprints.json").read_text())
+RECORDS = SAVED / "schema-1"
+FINGERPRINTS = {"seal-1/seal.zip": "1527-4d52-aa37-d70a-44a3-e4ed-0a23-c362"} | {
+    f"{listed.parent.name}/{name}": fingerprint
+    for listed in sorted(SAVED.glob("*/fingerprints.json"))
+    for name, fingerprint in json.loads(listed.read_text()).items()
+}
 
 
 @pytest.mark.parametrize("name", FINGERPRINTS)
-def test_a_saved_seal_verifies_with_the_fingerprint_on_its_paper(name):
-    result = qedro.verify(SEALS / name, signers=SEALS / "allowed_signers" if "signed" in name else None)
+def test_a_saved_seal_verifies_with_the_fingerprint_on_its_paper(name, tmp_path):
+    seal = SAVED / name
+    signers = seal.with_name("allowed_signers") if "signed" in name or name == "seal-1/seal.zip" else None
+    result = qedro.verify(seal, signers=signers, out=tmp_path / "copy.txt")
     assert (result.problems, result.verified, result.fingerprint) == ((), True, FINGERPRINTS[name])
+    assert FINGERPRINTS[name] in (tmp_path / "copy.txt").read_text()
+    assert not qedro.diff(seal, seal).findings
+
+
+def test_the_saved_seals_outlive_a_release_with_other_wording_and_a_new_field(tmp_path):
+    (tmp_path / "each.py").write_text(
+        "import sys\nfrom qedro_cli.main import main\n"
+        "sys.exit(max(main(['verify', name, '--format=json']) for name in sys.argv[1:]))"
+    )
+    done = shell(f"python {tmp_path}/each.py {' '.join(FINGERPRINTS)}", SAVED, later_release(tmp_path))
+    assert (done.returncode, "Reworded" in done.stdout) == (0, True), done.stdout
+    assert re.findall(r'(?m)^  "fingerprint": "(.*)"', done.stdout) == list(FINGERPRINTS.values())
 
 
 def test_an_archive_whose_oldest_days_were_deleted_keeps_their_tags():
@@ -35,3 +55,49 @@ def test_two_rounds_of_review_give_the_answers_and_approvals_that_they_gave(monk
     record = qedro.ropa(view="purposes", as_of="2026-11-01")
     assert not qedro.diff("purposes.json", record).findings
     assert reviewed(as_json(record)) == reviewed(json.loads(Path("purposes.json").read_text()))
+
+
+_NO_CONTACT = "A joint controller needs a contact, and ACME Holding has none."
+CORRECTED = {
+    "art30.scope.items.0.filled": _NO_CONTACT,
+    "deployer.scope.items.0.filled": _NO_CONTACT,
+    "purposes.scope.items.0.filled": _NO_CONTACT,
+    "purposes.open_items": _NO_CONTACT,
+    "purposes.purposes.0.open_items": _NO_CONTACT,
+    "purposes.purposes.0.joint_controllers.entries": "A joint controller's name and contact are kept apart.",
+    "purposes.purposes.1.open_items": "Art. 30(2)(b) asks a processor to describe the processing.",
+    "purposes.scope.entries_filled": "Both entries have one of the open items above.",
+}
+"""Where the right result differs from the saved one, and why."""
+
+
+def changed(new, old, path):
+    """The places in the old JSON whose value is no longer there. More may have been added."""
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() <= new.keys():
+        return {place for key in old for place in changed(new[key], old[key], f"{path}.{key}")}
+    if isinstance(old, list) and isinstance(new, list) and len(new) == len(old):
+        return {
+            place for index, item in enumerate(old) for place in changed(new[index], item, f"{path}.{index}")
+        }
+    return set() if new == old else {path}
+
+
+@pytest.mark.parametrize("view", ["art30", "purposes", "deployer"])
+def test_saved_documents_still_give_the_saved_records(view, monkeypatch):
+    monkeypatch.chdir(RECORDS)
+    record = qedro.ropa("events.ndjson", config="config.yaml", activities="activities.toml", view=view)
+    assert not qedro.diff(f"{view}.json", record).findings
+    assert not qedro.new_gaps(record, f"{view}.json")
+    saved = json.loads((RECORDS / f"{view}.json").read_text())
+    old = {key: saved[key] for key in saved.keys() - {"qedro", "reasons", "findings"}}
+    for item in (*old["scope"]["items"], *old["scope"].get("processor_items", ())):
+        del item["name"]  # It only repeated the item's letter in English.
+    assert changed(as_json(record), old, view) == {path for path in CORRECTED if path.startswith(view)}
+
+
+@pytest.mark.parametrize("register", ["register.json", "register.csv"])
+def test_saved_registers_still_open(register):
+    codes = [
+        difference.code for difference in qedro.diff(RECORDS / register, RECORDS / "art30.json").findings
+    ]
+    assert codes == ["contradicts-evidence", "no-row"]

@@ -113,7 +113,7 @@ class RopaOperator(Art30Mixin):
         sources, options = self._sources_and_options()
         report = qedro_core.ropa(sources, view=self.view, **options)
         # A view that has no mark of its own passes on the verdict of its record.
-        verdict = getattr(report, "record", report)
+        verdict = report if isinstance(report, qedro_core.Report) else report.record
         result = {"complete": verdict.complete, "reasons": list(verdict.reasons)}
         if self.previous:
             # Before writing, as the previous record is often the one about to be replaced.

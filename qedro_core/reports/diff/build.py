@@ -62,7 +62,6 @@ def _compared(side: Side) -> Compared:
         source=side.source,
         window=side.window,
         entries=len(side.entries),
-        ignored=tuple(map(str, side.not_read)),
         not_read=side.not_read,
         follows_from_events=side.follows_from_events,
     )

@@ -40,8 +40,6 @@ class Compared(Struct, frozen=True, kw_only=True):
     source: str | None
     window: Span | None
     entries: int
-    ignored: tuple[str, ...]
-    """`not_read`, in English words."""
     not_read: tuple[NotRead, ...]
     follows_from_events: bool | None
     """Known only for a seal, which holds its events."""

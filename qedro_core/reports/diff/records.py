@@ -79,7 +79,7 @@ _RECORD = "record"
 
 def changes(before: Side, after: Side) -> list[Difference]:
     versions = {side.saved["qedro"].get("version") for side in (before, after) if side.saved}
-    skip = _JUDGEMENTS if len(versions) > 1 or None in versions else frozenset()
+    skip = _JUDGEMENTS if len(versions) > 1 else frozenset()
     of_entries = list(_of_entries(before, after, skip))
     if not (before.saved and after.saved):
         return of_entries

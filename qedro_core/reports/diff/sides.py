@@ -11,6 +11,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment, parse_time
 from qedro_core.model.values import NONE, Statement
 from qedro_core.record.directory import NO_PURPOSE_ID
+from qedro_core.reports.base import GENERATOR
 from qedro_core.reports.scope import Span
 from qedro_core.statements.registers.register import COLUMN_FIELDS, NotRead, Register
 from qedro_core.statements.words.answers import says_none
@@ -85,6 +86,8 @@ def check_header(name: str, saved: Any) -> dict[str, Any]:
     header = saved.get("qedro") if isinstance(saved, dict) else None
     if not isinstance(header, dict):
         raise UsageError(f"{name} is not a JSON report: write one with --out FILE.json")
+    if header.get("generator") != GENERATOR:
+        raise UsageError(f"{name} was written by another program: write it again with this `qedro`")
     if header.get("schema") != 1:
         raise UsageError(
             f"{name} has schema {header.get('schema')}, and this version reads schema 1: upgrade Qedro"
@@ -98,7 +101,7 @@ def record_side(name: str, saved: dict[str, Any]) -> Side:
         raise UsageError(
             f"{name} is a report of `qedro {header.get('projection')}`, not a record from `qedro ropa`"
         )
-    view = header.get("view") or "art30"
+    view = header.get("view")
     try:
         if view in BY_ENTRY:
             entries = [_purpose(entry) for entry in saved["purposes"]]
@@ -106,11 +109,11 @@ def record_side(name: str, saved: dict[str, Any]) -> Side:
             entries = [
                 _activity(activity) for activity in saved["activities" if view == "art30" else "use_cases"]
             ]
-            entries += map(_activity, saved.get("declared") or ())
+            entries += map(_activity, saved["declared"])
         else:
             raise UsageError(f"{name} has the view '{view}', which cannot be compared: use --view purposes")
         scope, controller = saved["scope"], Entry(CONTROLLER)
-        for key, value in (saved.get("controller") or {}).items():
+        for key, value in saved["controller"].items():
             controller.add(key, value if isinstance(value, list) else [value], Origin.DECLARED)
         window = Span(*(_time(scope["window"].get(end)) for end in ("since", "until")))
         return Side(

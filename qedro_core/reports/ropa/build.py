@@ -235,11 +235,7 @@ def _models_not_listed(history: History, activities: Iterable[Activity]) -> tupl
         for series in job.series
         for model in series.profile.facets.of(ModelVersion)
     }
-    return tuple(
-        ModelNotListed(job, f"model {version}", version)
-        for job, version in sorted(reported)
-        if version not in listed
-    )
+    return tuple(ModelNotListed(job, version) for job, version in sorted(reported) if version not in listed)
 
 
 def _why_it_stays_in_scope(job: RuledJob, classifier: Classifier) -> Message | None:

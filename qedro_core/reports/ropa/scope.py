@@ -14,9 +14,10 @@ from qedro_core.statements.registers.register import Register
 from qedro_core.wording import Message, say, say_count, some
 
 
-class ModelNotListed(LeftOut, frozen=True):
+class ModelNotListed(Struct, frozen=True):
     """A model that only a parent, a check or a job out of scope reported. `name` is that job's."""
 
+    name: str
     version: str
 
     def __str__(self) -> str:

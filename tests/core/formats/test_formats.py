@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 
 import jsonschema
 import openpyxl
@@ -14,12 +14,13 @@ from markdown_it import MarkdownIt
 
 import qedro_core as qedro
 from qedro_core.resources.schemas import schemas
-from tests.support.command import DEMO
+from tests.support.command import DATA, DEMO
 from tests.support.lineage import as_json, as_text, data, event
 from tests.support.machine import ROOT, program
 
 DECLARED, MAPPED = DEMO / "lineage-declared", DEMO / "lineage"
 SETTINGS = {"config": DEMO / "qedro.yaml"}
+COMPANY = {"config": DEMO / "company" / "qedro.yaml", "as_of": "2026-08-01"}
 BY_HAND = SETTINGS | {"activities": DEMO / "activities.yaml"}
 REPORTS = {
     "events": lambda: qedro.events(MAPPED),
@@ -88,11 +89,23 @@ def test_every_format_has_the_verdict_and_the_scope_and_claims_no_compliance(kin
     assert not re.search("complian|complies|satisfie", text, re.IGNORECASE)
 
 
-@pytest.mark.parametrize("kind", REPORTS)
+OTHER_REPORTS = {
+    **{view: partial(qedro.ropa, view=view, **COMPANY) for view in ("authority", "recipients", "dpia")},
+    "breach": lambda: qedro.lookup(datasets="hardship_review", **COMPANY),
+    "access": lambda: qedro.lookup(subject="customer", **COMPANY),
+    "suggest": lambda: qedro.suggest(**COMPANY),
+    "register-reading": lambda: qedro.register(DEMO / "company" / "VVT.xlsx"),
+    "verify": lambda: qedro.verify(DATA / "saved" / "seals-0.2.0" / "company-signed.zip"),
+}
+
+
+@pytest.mark.parametrize("kind", [*REPORTS, *OTHER_REPORTS])
 def test_json_follows_its_published_schema(kind):
+    build = (REPORTS | OTHER_REPORTS)[kind]
+    built = build()
     schema = json.loads((ROOT / "schemas" / f"{kind.split(',')[0]}.schema.json").read_text())
-    jsonschema.validate(as_json(report(kind)), schema)
-    assert as_text(REPORTS[kind](), "json") == as_text(report(kind), "json")
+    jsonschema.validate(as_json(built), schema)
+    assert as_text(build(), "json") == as_text(built, "json")
 
 
 def test_the_published_schemas_are_those_of_the_models():

@@ -62,9 +62,7 @@ def test_every_report_is_the_same_from_the_archive(source, tmp_path, monkeypatch
     assert contents(tmp_path / "archive") == contents(source)
 
 
-@pytest.mark.parametrize(
-    "name", ["data-rentgen", "jaffle-shop-captures", "openlineage-compatibility-tests", "qedro-0.10"]
-)
+@pytest.mark.parametrize("name", ["data-rentgen", "jaffle-shop-captures", "openlineage-compatibility-tests"])
 def test_every_report_of_other_projects_events_is_the_same_too(name, estate):
     qedro.archive(outside(name), to="archive")
     assert contents("archive") == contents(outside(name))

@@ -4,9 +4,7 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.model.fields import FIELDS
-from tests.support.command import DATA
 from tests.support.lineage import as_json, as_text, data, event, tags
-from tests.support.machine import outside
 
 MAPPED = "jobs: {invoices: {purpose: invoicing, legal_basis: contract}}"
 
@@ -100,14 +98,6 @@ def test_a_job_missing_from_a_shorter_window_is_not_seen(estate):
     assert "change of coverage" in as_text(shorter).split("\n\n")[0]
 
 
-def test_records_of_the_other_qedro_package_are_read(estate):
-    old = outside("qedro-0.10") / "record.json"
-    assert found(old, old) == []
-    assert {"changed", "removed"} <= {
-        code for code, *_ in found(old, qedro.ropa(DATA / "captures" / "airflow3.jsonl"))
-    }
-
-
 def test_what_is_no_record_of_the_same_view_is_refused(estate):
     record = estate.ropa(event())
     saved = as_json(record)
@@ -119,7 +109,8 @@ def test_what_is_no_record_of_the_same_view_is_refused(estate):
             {key: value for key, value in saved.items() if key != "activities"}
         ),
         "wrong type": json.dumps(saved | {"activities": [5]}),
-        "upgrade Qedro": json.dumps(saved | {"qedro": {"schema": 2}}),
+        "upgrade Qedro": json.dumps(saved | {"qedro": saved["qedro"] | {"schema": 2}}),
+        "another program": json.dumps(saved | {"qedro": {"schema": 1, "projection": "ropa"}}),
         "a report of `qedro quality`": as_text(estate.quality(event()), "json"),
         "the same --view": as_text(estate.ropa(event(), view="purposes"), "json"),
     }

@@ -3,15 +3,16 @@
 import copy
 import json
 import random
+from typing import get_args
 
 import pytest
 
 import qedro_core as qedro
-from qedro_core.model.findings import FINDING_KINDS
 from qedro_core.reports.codes import codes_of, reports_with
-from tests.suite.surface import pinned
+from qedro_core.reports.diff.differences import Code
 from tests.support.command import DATA
 from tests.support.lineage import as_json, data, event, lines, tags
+from tests.support.manual import all_codes
 
 
 def closing(report, **options):
@@ -51,8 +52,7 @@ def test_a_gate_that_could_never_act_is_refused(estate, options, message):
 
 
 def test_every_code_belongs_to_a_report():
-    codes = [line.split()[-1] for line in pinned() if line.startswith(("code ", "open item "))]
-    assert [code for code in {*codes, *FINDING_KINDS} if not reports_with(code)] == []
+    assert [code for code in all_codes() - {*get_args(Code)} if not reports_with(code)] == []
 
 
 def test_each_report_has_only_the_codes_listed_for_it(monkeypatch):

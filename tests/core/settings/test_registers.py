@@ -68,7 +68,10 @@ def test_a_workbook_with_a_cover_a_title_and_a_merged_owner(estate, findings):
     sheet.merge_cells("C4:C6")
     book.save("r.xlsx")
     assert findings("r.xlsx") == findings(estate.write("r.yaml", YAML))
-    assert qedro.diff("r.xlsx", "r.yaml").before.ignored == ("the sheet 'Sheet'", "the column 'Reviewed'")
+    assert [(part.kind, part.name) for part in qedro.diff("r.xlsx", "r.yaml").before.not_read] == [
+        ("sheet", "Sheet"),
+        ("column", "Reviewed"),
+    ]
 
 
 @pytest.mark.parametrize("cell", ["#REF!", '="invoicing"'])

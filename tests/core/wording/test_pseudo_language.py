@@ -19,15 +19,15 @@ from qedro_core.statements import vocabulary
 from qedro_core.wording import drawing_in, say_count
 from qedro_core.wording.catalogues import TranslatedLanguage
 from tests.suite.messages import LOCALES, TEMPLATE, extracted, load
-from tests.suite.surface import pinned
 from tests.support.command import DATA
 from tests.support.lineage import event
+from tests.support.manual import all_codes
 
 CYRILLIC = str.maketrans(ascii_letters, "".join(chr(0x430 + number % 26) for number in range(52)))
 # Words that are the same in every language: codes, config keys, and OpenLineage's own terms.
 UNTRANSLATED = " ".join(
     [
-        *(line.split()[-1] for line in pinned() if line.startswith(("code ", "open item ", "difference "))),
+        *all_codes(),
         *BY_KEY,
         *Locale("pl").territories.values(),  # Babel names countries, in the language whose plurals we borrow.
         Path(vocabulary.__file__).with_suffix(".yaml").read_text(),
