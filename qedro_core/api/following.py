@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
-from qedro_core.errors import QedroError
+from qedro_core.errors import QedroError, cause
 from qedro_core.output.seal import contents
 from qedro_core.output.seal.bag import Files
 from qedro_core.output.seal.opening import inputs_of
@@ -36,6 +36,10 @@ def rebuilt_from(files: Files, description: contents.Description) -> Rebuilt:
         found.append(what.filled(cause=_cause(error)))
     try:
         found += _differences(files, description, record) if record else ()
+    except KeyError as error:
+        found.append(translatable("The sealed record is not whole: it lacks {key}.", key=_cause(error)))
+    except (AttributeError, TypeError):
+        found.append(translatable("The sealed record has a value of the wrong type."))
     except Exception as error:
         found.append(translatable("The sealed record cannot be read: {cause}.", cause=_cause(error)))
     if found and (lacking := sorted({*description.plugins} - {*plugins().offering(*READING_HOOKS)})):
@@ -49,7 +53,8 @@ def _differences(files: Files, description: contents.Description, record: Sealed
     found: list[Message] = []
     for name, view in description.records().items():
         stored[view], has_a_key_twice = _json_in(files, name, view)
-        found += differences(stored[view], json.loads(record.json(view)), record.settings)
+        if (rebuilt := record.json(view)) != files[name]:
+            found += differences(stored[view], json.loads(rebuilt), record.settings)
         if has_a_key_twice:  # A person would read the first value, and a program the last.
             found.append(translatable("{file} has a key twice, so it says two things.", file=name))
     # Other facts have another fingerprint, which need not be said too.
@@ -86,7 +91,7 @@ def _about_fingerprints(
     if not (stated and description.fingerprint_version):
         return
     # The two records have the same facts, so the paper may have the fingerprint of either.
-    if stated not in (fingerprint_of(stored["purposes"], settings), record.copy.fingerprint):
+    if stated != record.copy.fingerprint and stated != fingerprint_of(stored["purposes"], settings):
         what = translatable("The fingerprint {fingerprint} is not that of the sealed record and documents.")
         yield what.filled(fingerprint=stated)
     for entity in dict.fromkeys((*record.entities(), *description.entities)):
@@ -106,5 +111,4 @@ def _is_right(
 
 
 def _cause(error: Exception) -> str:
-    text = str(error) if isinstance(error, QedroError) else f"{type(error).__name__}: {error}"
-    return text.encode(errors="backslashreplace").decode().rstrip(".")
+    return cause(error).encode(errors="backslashreplace").decode().rstrip(".")

@@ -8,7 +8,10 @@ import msgspec
 
 from qedro_core.api.following import rebuilt_from
 from qedro_core.errors import UsageError
+from qedro_core.output.seal.bag import Files
+from qedro_core.output.seal.contents import EVENTS
 from qedro_core.output.seal.opening import check_signature, opened
+from qedro_core.sources.archive_index import INDEX, decoded_index
 
 _BY_ENTRY = ("purposes", "authority")
 _COMPARABLE = ("art30", "deployer", *_BY_ENTRY)
@@ -22,7 +25,8 @@ class ComparedSeal:
             check_signature(seal, None)
         if seal.faults or not seal.description:
             raise UsageError(f"{path} is not a whole seal: {seal.faults[0]}")
-        self.path = path
+        self.path, self.view = path, seal.description.view
+        self._source = seal.description.source if seal.description.qedro_seal > 1 else _sources_in(seal.files)
         self.stored = {
             view: seal.files[name] for name, view in seal.description.records().items() if view in _COMPARABLE
         }
@@ -36,9 +40,9 @@ class ComparedSeal:
     def json(self, view: str) -> bytes:
         """The record as it was sealed. Only for another view is it built again, and only if it follows."""
         if view in self.stored:
-            return self.stored[view]
+            return self._labelled(view, self.stored[view])
         if self.stores(view):
-            return _labelled(view, next(self.stored[own] for own in _BY_ENTRY if own in self.stored))
+            return self._labelled(view, next(self.stored[own] for own in _BY_ENTRY if own in self.stored))
         if not (self.follows and self._record):
             advice = (
                 f"Compare it with a record of the view '{next(iter(self.stored))}'" if self.stored else ""
@@ -47,26 +51,32 @@ class ComparedSeal:
                 f"{self.path} holds no record of the view '{view}', and that cannot be built again, because "
                 f"the sealed record does not follow from its events. {advice or 'Run `qedro verify` on it'}"
             )
-        return self._record.json(view)
+        return self._labelled(view, self._record.json(view))
+
+    def _labelled(self, view: str, record: bytes) -> bytes:
+        try:
+            members = msgspec.json.decode(record)
+            members["qedro"]["view"], members["scope"]["source"] = view, self._source
+        except (msgspec.DecodeError, RecursionError, KeyError, TypeError):
+            return record  # Reading it as a record says what is wrong with it.
+        return msgspec.json.encode(members)
+
+
+def _sources_in(files: Files) -> str:
+    """The record in a seal of 0.2.0 calls any source "events". Its archive knows their names."""
+    try:
+        return ", ".join(decoded_index(files[EVENTS + INDEX]).sources)
+    except (KeyError, ValueError):
+        return ""
 
 
 def view_for(seals: Sequence[ComparedSeal], wanted: object) -> str:
-    """`wanted` is the view of the JSON record on the other side, if that is one. The later seal is first."""
+    """`wanted` is the view of the JSON record on the other side, if that is one."""
     if isinstance(wanted, str) and wanted in _COMPARABLE:
         return wanted
-    views = [*(view for seal in seals for view in seal.stored), "purposes"]
-    return max(
-        views,
-        key=lambda view: (
-            all(seal.follows or seal.stores(view) for seal in seals),
-            sum(seal.stores(view) for seal in seals),
-        ),
+    sealed = {seal.view for seal in seals}
+    shared = sealed & {*_COMPARABLE} if len(sealed) == 1 else ()
+    views = (*shared, "purposes", *(view for seal in seals for view in seal.stored))
+    return next(
+        (view for view in views if all(seal.follows or seal.stores(view) for seal in seals)), "purposes"
     )
-
-
-def _labelled(view: str, record: bytes) -> bytes:
-    try:
-        members = msgspec.json.decode(record)
-        return msgspec.json.encode(members | {"qedro": members["qedro"] | {"view": view}})
-    except (msgspec.DecodeError, RecursionError, KeyError, TypeError):
-        return record  # Reading it as a record says what is wrong with it.

@@ -28,7 +28,7 @@ def check_copies(files: Files, description: Description, record: SealedRecord | 
         return CopiesChecked(unchecked=stored, remarks=[_unchecked(stored)])
     for name in stored:
         if (description.version, description.code) != (__version__, code_digest()):
-            reasons[name] = translatable("Another release of Qedro made the seal.")
+            reasons[name] = translatable("Another release or commit of Qedro made the seal.")
         elif (is_same := _has_its_text(name, files[name], record)) is None:
             reasons[name] = translatable("Drawing a PDF needs the extra 'pdf'.")
         elif not is_same and _may_be_drawn_otherwise(name, description, record):

@@ -1,7 +1,7 @@
 """The call that checks a seal. It reads nothing but the seal and the auditor's lists of keys."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from qedro_core.reports.derived import RecordVerdict
 from qedro_core.reports.purposes.authority import AuthorityView
 from qedro_core.reports.verification.result import Verification
 from qedro_core.statements.words.dates import date_of
-from qedro_core.wording import translatable
+from qedro_core.wording import Message, translatable
 
 
 def verify(
@@ -53,12 +53,13 @@ def verify(
         checked = None if seal.faults or rebuilt.differences else rebuilt.record
         copies = check_copies(seal.files, seal.description, checked)
     result = _result(str(path), seal, rebuilt, copies)
-    vars(result)["_language"] = language
+    vars(result).update(_language=language, _settings=rebuilt.record and rebuilt.record.settings)
     inputs = [file for file in (path, signers, revoked) if file]
     protect(result, inputs)
     if targets and result.verified and rebuilt.record:
         copy = _fresh_copy(rebuilt.record, result, controller)
-        vars(copy).update({"_language": language} if lang else {})
+        if lang:
+            vars(copy)["_language"] = language
         protect(copy, inputs)
         write(copy, targets, format, style)
     return result
@@ -91,12 +92,9 @@ def _result(name: str, seal: OpenedSeal, rebuilt: Rebuilt, copies: CopiesChecked
     problems, remarks = list(dict.fromkeys((*faults, *rebuilt.differences))), list(copies.remarks)
     entities = description.entities if description and not faults else {}
     copy = rebuilt.record.copy if rebuilt.record and not problems else None
-    if copy and description and not description.fingerprint_version:
-        remarks.append(
-            translatable(
-                "The fingerprint is as the seal states it: a seal of 0.2.0 gives no way to check it."
-            )
-        )
+    has_checked_fingerprint = bool(copy and description and description.fingerprint_version)
+    if copy and description and not has_checked_fingerprint:
+        remarks += _limits_of_the_first_format(description, copy)
     return Verification(
         qedro=Header(projection="verify"),
         seal=name,
@@ -111,9 +109,24 @@ def _result(name: str, seal: OpenedSeal, rebuilt: Rebuilt, copies: CopiesChecked
         key=seal.key,
         signer=seal.signer,
         fingerprint=None if faults else contents.fingerprint_in(seal.files),
+        fingerprint_checked=has_checked_fingerprint,
         fingerprints={entity: own.fingerprint for entity, own in entities.items()},
         record=RecordVerdict.of(copy.findings) if copy else None,
     ).worded_as(problems, remarks)
+
+
+def _limits_of_the_first_format(description: contents.Description, copy: AuthorityView) -> Iterator[Message]:
+    yield translatable(
+        "The fingerprint is as the seal states it: the format of 0.2.0 gives no way to check it."
+    )
+    if len(copy.controllers) > 1:
+        yield translatable("It states none for the copy of a single controller.")
+    if description.view not in ("purposes", "authority"):
+        yield translatable(
+            "It holds only the view '{view}', "
+            "so the other values in a fresh copy were compared with nothing.",
+            view=description.view,
+        )
 
 
 def _fresh_copy(record: SealedRecord, result: Verification, controller: str | None) -> AuthorityView:

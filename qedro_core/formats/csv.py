@@ -18,7 +18,9 @@ _FORMULA = re.compile(r"(?:^|(?<=[;\n]))(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20
 def render(document: Document, style: Style) -> bytes:
     table, verdict = main_table(document), document.verdict
     columns = grid(table)
-    rows = list(zip(*(column.values for column in columns), strict=True)) or [(table.empty,)]
+    rows = list(zip(*(column.values for column in columns), strict=True)) or [
+        (table.empty,) if columns else ()
+    ]
     window = next((str(line.cell) for line in document.scope.lines if line.key == "window"), "")
     stated = [style.headline(verdict), printable(window)]
     out = io.StringIO()

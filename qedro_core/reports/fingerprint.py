@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from hashlib import sha256
+from unicodedata import normalize
 
 from qedro_core.reports.record_facts import Json, RecordFacts, facts_of
 from qedro_core.statements.config import Settings
@@ -17,18 +18,28 @@ FINGERPRINT_PATTERN = "-".join([f"[0-9a-f]{{{_LETTERS}}}"] * _GROUPS)
 def fingerprint_of(record: Json, settings: Settings) -> str:
     """The settings say which further columns the copy has, and how people translated their own texts."""
     facts = facts_of(record, settings.further_shown)
+    holders = (
+        (
+            _composed(key.kind, key.id),
+            sorted({_composed(own.field, own.about, own.text, own.origin) for own in holder.values}),
+        )
+        for key, holder in facts.holders.items()
+    )
     content = {
         "version": FINGERPRINT_VERSION,
         "mark": facts.has_mark,
         # The copy prints the window in days, and an open end moves with every run.
         "window": [time and time.partition("T")[0] for time in facts.window],
-        "holders": sorted(
-            (key.kind, key.id, sorted(set(holder.values))) for key, holder in facts.holders.items()
-        ),
+        "holders": sorted(holders),
         "translations": sorted(_translations(facts, settings)),
     }
     digest = sha256(json.dumps(content).encode()).hexdigest()
     return "-".join(digest[start : start + _LETTERS] for start in range(0, _GROUPS * _LETTERS, _LETTERS))
+
+
+def _composed(*texts: str) -> tuple[str, ...]:
+    """Some programs save "ä" as two characters."""
+    return tuple(normalize("NFC", text) for text in texts)
 
 
 def _translations(facts: RecordFacts, settings: Settings) -> Iterator[tuple[str, str, str]]:

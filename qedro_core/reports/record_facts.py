@@ -152,6 +152,9 @@ def _stated(field: str, statement: Json) -> Iterator[Value]:
     if [value.text for value in values] == [NONE]:
         (written,) = _listed(field, statement.get("as_written") or NONE, statement["provenance"])
         values = [written._replace(says_none=True)]
+    elif any(value.text.endswith(":") for value in values):
+        # Under headings such as "In place:" and "Planned:", the order of the lines is part of the text.
+        values = [values[0]._replace(text="\n".join(value.text for value in values))]
     yield from values
     # The text of a value has its parts in it, except for one such as a processor's contract.
     in_the_text = letters_only("".join(value.text for value in values))
@@ -175,7 +178,6 @@ def _of_an_entry(entry: Json, shown: Collection[str]) -> Iterator[Value]:
         yield from _listed("retention", kept["period"], kept["provenance"], kept["category"])
     for job in entry.get("evidence", ()):
         stated = (value for key, texts in job["stated"].items() for value in _listed(key, texts))
-        yield from _listed("jobs", job["job"])
         yield from (
             value._replace(about=job["job"]) for value in (*_values(job), *stated) if value.field != "job"
         )

@@ -40,6 +40,32 @@ def test_the_saved_seals_outlive_a_release_with_other_wording_and_a_new_field(tm
     assert re.findall(r'(?m)^  "fingerprint": "(.*)"', done.stdout) == list(FINGERPRINTS.values())
 
 
+def test_a_seal_of_0_2_0_says_what_could_not_be_checked():
+    result = qedro.verify(SAVED / "seals-0.2.0" / "two-rounds-art30.zip")
+    statement = result.document().verdict.statement
+    assert (result.verified, result.fingerprint_checked) == (True, False)
+    assert all(
+        words in statement for words in ("page is unchecked", "no way to check it", "only the view 'art30'")
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "compared"),
+    [
+        ("purposes", "purposes", "purposes"),
+        ("art30", "art30", "art30"),
+        ("art30", "deployer", "purposes"),
+        ("dpia", "dpia", "purposes"),
+    ],
+)
+def test_last_years_seal_is_compared_with_this_years(old, new, compared, tmp_path, monkeypatch):
+    monkeypatch.setattr("qedro_core.api.seals.find_spec", lambda name: None)
+    monkeypatch.chdir(SAVED / "reviews-1-two-rounds")
+    made = qedro.seal(view=new, as_of="2026-11-01", out=tmp_path / "new.zip")
+    comparison = qedro.diff(SAVED / "seals-0.2.0" / f"two-rounds-{old}.zip", made.path)
+    assert (comparison.findings, comparison.same_source, comparison.qedro.view) == ((), True, compared)
+
+
 def test_an_archive_whose_oldest_days_were_deleted_keeps_their_tags():
     record = qedro.ropa(SAVED / "archive-1-oldest-deleted", view="purposes")
     (entry,) = record.purposes

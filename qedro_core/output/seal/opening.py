@@ -15,7 +15,7 @@ from qedro_core.wording import Message, translatable
 _REFUSALS = {
     "not-listed": translatable(
         "It is signed with the key {key}, for which {file} has no valid line. ssh-keygen says: {reason}. "
-        "The file must be plain UTF-8, with a name that has no spaces and a public key on each line."
+        "A line needs a name without spaces and the key, in UTF-8. For a retired key, give --signed-at."
     ),
     "not-allowed": translatable(
         "It is signed with the key {key}, which {file} does not allow. ssh-keygen says: {reason}."

@@ -11,7 +11,7 @@ from qedro_core.model.findings import in_words
 from qedro_core.model.placing import Placing
 from qedro_core.reports import cells
 from qedro_core.reports.base import Header
-from qedro_core.reports.cells import column, line, names_line
+from qedro_core.reports.cells import column, line, line_if, names_line
 from qedro_core.reports.diff.differences import Difference, Shown
 from qedro_core.reports.scope import Span
 from qedro_core.statements.registers.register import NotRead
@@ -82,6 +82,7 @@ class Comparison(Struct, frozen=True, kw_only=True, dict=True):
 
     def document(self) -> doc.Document:
         lines = [
+            line_if("view", say("view"), self.qedro.view),
             line("notes", say("notes"), doc.Items(list(map(in_words, self.notes)), stacked=True))
             if self.notes
             else None,
@@ -92,6 +93,8 @@ class Comparison(Struct, frozen=True, kw_only=True, dict=True):
             "This compares two documents, and reads no events. Counts of runs and their dates are not "
             "compared, as they change every night. A field that a register leaves out is no disagreement."
         )
+        if self.same_source is not None and self.qedro.view in ("art30", "deployer"):
+            limits += " " + say("What people stated for a whole entry is only in the view 'purposes'.")
         return doc.Document(
             say("A register, compared")
             if self.same_source is None
@@ -129,7 +132,8 @@ class Comparison(Struct, frozen=True, kw_only=True, dict=True):
                 yield line("source", say("source"), str(record.source))
                 yield line("window", say("window"), str(record.window))
             return
-        yield line("source", say("source"), _same_or_not(before.source, after.source))
+        sources = (side.source or say("no lineage") for side in (before, after))
+        yield line("source", say("source"), _same_or_not(*sources))
         yield line("window", say("window"), _same_or_not(before.window, after.window))
         if not (self.same_source and self.same_window):
             yield line(

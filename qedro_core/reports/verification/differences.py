@@ -1,8 +1,7 @@
 """Says where the facts of a sealed record differ from those that its events and documents give."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 
@@ -17,7 +16,7 @@ from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.statements.words.answers import begins_with_a_denial, says_none
 from qedro_core.statements.words.dates import date_of
 from qedro_core.statements.words.periods import period
-from qedro_core.statements.words.same_text import Words, unmatched, words_of
+from qedro_core.statements.words.same_text import items_in, unmatched, words_of
 from qedro_core.wording import Message, translatable
 
 _IN_EVERY_SEAL = {
@@ -25,7 +24,6 @@ _IN_EVERY_SEAL = {
     *("security_measures", "joint_controllers", "on_behalf_of", "dpia"),
 }
 """The statements that the first release with seals had. A record that lacks one has lost it."""
-_BETWEEN_VALUES = re.compile(r"[;\n]|,(?!\d)")
 
 _Unequal = tuple[tuple[Value, ...], tuple[Value, ...]]
 """The values that only the sealed record has, and those that only its events and documents give."""
@@ -105,48 +103,56 @@ def _said_of(value: Value, vocabulary: Vocabulary) -> list[tuple[object, str]]:
     if value.field != "retention" or not value.about:
         return [(value.about, value.about)]
     # The categories of a retention are a person's text too, which another release may split elsewhere.
-    pieces = filter(None, map(str.strip, _BETWEEN_VALUES.split(value.about)))
-    return [(_as_understood("data_category", vocabulary, piece), piece) for piece in pieces]
+    return [
+        (words_of(_as_understood("data_category", vocabulary, item)), item) for item in items_in(value.about)
+    ]
 
 
 def _left_over(
     field: str, origin: str, sealed: list[Value], rebuilt: list[Value], vocabulary: Vocabulary
-) -> tuple[list[Value], list[Value]]:
+) -> _Unequal:
     """What a system reported must be the same value. What a person wrote must be the same text."""
+    if origin in (Origin.FACET, Origin.CATALOG):
+        return _without_a_match(
+            sealed, rebuilt, lambda text: (field == "retention" and period(text)) or text, _not_in_both
+        )
     if [value.text for value in sealed] == [NONE] and rebuilt and all(value.says_none for value in rebuilt):
-        return [], []  # The sealing release did not keep the words in which that was said.
+        return (), ()  # The sealing release did not keep the words in which that was said.
     # Releases differ in which denials they take for "none". A text that is no denial never was one.
     sealed = [
         value._replace(text=NONE) if value.says_none and not begins_with_a_denial(value.text) else value
         for value in sealed
     ]
-    readings: Collection[Callable[[str], Words]] = (
-        [lambda text: ((field == "retention" and period(text)) or text,)]
-        if origin in (Origin.FACET, Origin.CATALOG)
-        else [words_of, partial(_as_understood, field, vocabulary)]
+    as_written = _without_a_match(sealed, rebuilt, str, unmatched)
+    as_understood = _without_a_match(sealed, rebuilt, partial(_as_understood, field, vocabulary), unmatched)
+    return min(as_written, as_understood, key=lambda outcome: sum(map(len, outcome)))
+
+
+def _without_a_match(
+    sealed: list[Value],
+    rebuilt: list[Value],
+    read: Callable[[str], str],
+    compare: Callable[[list[str], list[str]], tuple[set[str], set[str]]],
+) -> _Unequal:
+    old, new = ({value: read(value.text) for value in own} for own in (sealed, rebuilt))
+    left, right = compare(list(old.values()), list(new.values()))
+    return tuple(value for value in old if old[value] in left), tuple(
+        value for value in new if new[value] in right
     )
-    outcomes = []
-    for read in readings:
-        left, right = unmatched(*([read(value.text) for value in own] for own in (sealed, rebuilt)))
-        outcomes.append(
-            (
-                [value for value in dict.fromkeys(sealed) if read(value.text) in left],
-                [value for value in dict.fromkeys(rebuilt) if read(value.text) in right],
-            )
-        )
-    return min(outcomes, key=lambda outcome: sum(map(len, outcome)))
 
 
-def _as_understood(field: str, vocabulary: Vocabulary, text: str) -> Words:
-    """Its words, with one spelling for each period, date and term, as a release may rewrite these."""
+def _not_in_both(first: list[str], second: list[str]) -> tuple[set[str], set[str]]:
+    return {*first} - {*second}, {*second} - {*first}
 
-    def spelt(piece: str) -> str:
+
+def _as_understood(field: str, vocabulary: Vocabulary, text: str) -> str:
+    """With one spelling for each period, date and term, as a release may rewrite these."""
+
+    def spelt(item: str) -> str:
         # "No" is also Norway, and a longer denial may have an exception.
-        if field != "residency" and piece.isalpha() and says_none(piece):
+        if field != "residency" and item.isalpha() and says_none(item):
             return NONE
-        day = None if piece.isdigit() else date_of(piece)
-        return period(piece) or (day and day.isoformat()) or vocabulary.value_called(field, piece)
+        day = None if item.isdigit() else date_of(item)
+        return period(item) or (day and day.isoformat()) or vocabulary.value_called(field, item)
 
-    whole = spelt(text)
-    pieces = [whole] if whole != text else [spelt(piece.strip()) for piece in _BETWEEN_VALUES.split(text)]
-    return words_of("; ".join(pieces))
+    return whole if (whole := spelt(text)) != text else "; ".join(map(spelt, items_in(text)))

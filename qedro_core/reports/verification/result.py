@@ -40,6 +40,8 @@ class Verification(Struct, frozen=True, kw_only=True, dict=True):
     signer: str | None
     fingerprint: str | None
     """As the seal states it. None if the seal was altered."""
+    fingerprint_checked: bool
+    """It was computed again. That of a seal of 0.2.0 cannot be."""
     fingerprints: dict[str, str]
     """Of each legal entity's own copy, by the entity's id."""
     record: RecordVerdict | None
@@ -64,7 +66,7 @@ class Verification(Struct, frozen=True, kw_only=True, dict=True):
             )
         return doc.Document(
             say("Check of a seal"),
-            doc.Verdict(None, statement, problems),
+            doc.Verdict(None if self.verified else False, statement, problems),
             doc.Scope(say("Scope of this check"), list(filter(None, self._scope_lines())), limits),
             self,
             list,
@@ -72,16 +74,17 @@ class Verification(Struct, frozen=True, kw_only=True, dict=True):
         )
 
     def _statement(self) -> str:
-        if self.verified:
-            return say(
+        if self.record:
+            verifies = say(
                 "The seal verifies: it is unaltered, and its record follows from the events and documents "
                 "inside it."
             )
+            return f"{verifies} {_mark_in_words(self.record)}"
         if not self.unaltered:
             return say("The seal fails: it was damaged or altered, or its signature does not hold.")
         return say(
-            "The seal is unaltered, but its record does not follow from the events and documents inside it. "
-            "It says that Qedro {release} made it, and this is Qedro {version}.",
+            "The seal fails: it is unaltered, but its record does not follow from the events and documents "
+            "inside it. It says that Qedro {release} made it, and this is Qedro {version}.",
             release=self.release,
             version=__version__,
         )
@@ -95,8 +98,9 @@ class Verification(Struct, frozen=True, kw_only=True, dict=True):
         yield line_if("fingerprint", say("fingerprint"), self.fingerprint)
         if of_entities:
             yield line("fingerprints", say("of each controller"), doc.Items(of_entities, stacked=True))
-        if self.record:
-            yield line("mark", say("the mark"), _mark_in_words(self.record))
+        if self.record and not (self.record.complete or stated_by_people(self.record.findings)):
+            why = doc.Items(reasons(self.record.findings), stacked=True)
+            yield line("withheld", say("why the record has no mark"), why)
 
     def _scope_lines(self) -> Iterator[doc.Line | None]:
         signatures = {
@@ -110,9 +114,9 @@ class Verification(Struct, frozen=True, kw_only=True, dict=True):
         yield line("signature", say("signature"), signatures[self.signature])
 
 
-def _mark_in_words(record: RecordVerdict) -> doc.Cell:
+def _mark_in_words(record: RecordVerdict) -> str:
     if record.complete:
         return say("The record has the mark.")
     if stated_by_people(record.findings):
         return say("The record has no mark, only because people stated some or all of its entries.")
-    return doc.Items([say("The record has no mark."), *reasons(record.findings)], stacked=True)
+    return say("The record has no mark.")

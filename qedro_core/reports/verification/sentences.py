@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import NONE, YES
 from qedro_core.reports.diff.differences import label_of
 from qedro_core.reports.record_facts import Holder, HolderKey, Value
 from qedro_core.statements.glossary import FieldValue
@@ -64,7 +63,7 @@ def values_differ(
 ) -> Message:
     """`abouts` are what the values are said of. An empty one stands for the subject itself."""
     label: Text = _LABELS.get(field) or label_of(field)
-    if named := [_shortened(about) for about in abouts if about]:
+    if named := [FieldValue("data_category", _shortened(about)) for about in abouts if about]:
         label = translatable("{field} ({about})", field=label, about=some(named, _MOST_VALUES))
     if not rebuilt:
         what = translatable(
@@ -87,9 +86,7 @@ def values_differ(
 
 
 def _quoted(value: Value, *, with_origin: bool) -> Message:
-    words: object = _CODES.get(value.field, {}).get(value.text) or _shortened(value.text)
-    if value.text in (NONE, YES):
-        words = FieldValue(value.field, value.text)
+    words = _CODES.get(value.field, {}).get(value.text) or FieldValue(value.field, _shortened(value.text))
     if with_origin and value.origin:
         return translatable(
             "'{value}' ({origin})", value=words, origin=_ORIGINS.get(value.origin, value.origin)

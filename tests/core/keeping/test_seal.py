@@ -1,5 +1,6 @@
 """Making a seal, and finding out whether it is unaltered."""
 
+import csv
 import io
 import json
 import os
@@ -183,8 +184,9 @@ def test_another_copy_or_file_is_an_alteration_although_the_checksums_fit(made, 
         ),
         (
             replacing(contents.RECORD, b'\n  "complete": false,', b'\n  "complete": "yes",'),
-            "neither true nor",
+            "a value of the wrong type",
         ),
+        (editing(lambda record: record.pop("complete")), "it lacks 'complete'"),
         (replacing(contents.RECORD, b'"view": "purposes"', b'"view": "dpia"'), "does not have the view"),
         (lambda files: files.update({contents.RECORD: b"[" * 100_000}), "cannot be read"),
         (
@@ -214,6 +216,13 @@ def test_the_exit_status_tells_the_two_verdicts_apart_and_a_signature_changes_ne
     assert status("plain.zip", mend=False) == status("signed.zip") == (3, False, False)
     assert status("plain.zip") == status("signed.zip", key=made / "officer") == (4, True, False)
     assert f"Qedro {qedro.__version__} made it" in as_text(qedro.verify(tmp_path / "changed.zip"))
+
+
+def test_the_verdict_is_drawn_in_the_readers_language_and_fits_its_columns(made, tmp_path):
+    result = qedro.verify(repacked(made / "plain.zip", tmp_path, OTHER_BASIS), lang="de")
+    headings, row = csv.reader(io.StringIO(as_text(result, "csv")))
+    assert (len(headings), len(row), result.document().verdict.tone) == (3, 3, "withheld")
+    assert "dessen Ereignisse und Unterlagen ergeben „Einwilligung“" in row[2]
 
 
 def test_the_stored_copies_are_compared_by_their_text(made, tmp_path):

@@ -212,6 +212,7 @@ def test_the_fingerprint_follows_the_facts_and_not_the_runs_or_the_open_items(es
     def of(*events, config=""):
         return estate.ropa(*events, config=config, view="authority").fingerprint
 
+    assert of(event(pair=("Gäste", "consent"))) == of(event(pair=("Ga\u0308ste", "consent")))
     first = of(event())
     assert first == of(event(), event(when=5)) == of(event(), config="domains: [billing]")
     assert (
