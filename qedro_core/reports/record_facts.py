@@ -27,6 +27,16 @@ _TEXTS = (
 """The members that hold a text, or a list of texts, with no origin beside it."""
 _DATASETS = ("reads", "writes")
 _FLAGS = ("evidenced", "silent", "indicated")
+_LISTS_OF_ENTRIES = {
+    "purposes": ("purposes", "ended"),
+    "authority": ("purposes", "ended"),
+    "art30": ("activities", "declared"),
+    "deployer": ("use_cases", "declared"),
+    "dpia": ("purposes",),
+    "recipients": (),
+}
+"""By view. An entry in any other list would be hidden from whoever reads the record."""
+_SAID_BY_ITS_LIST = {"ended": "has_ended", "declared": "is_declared"}
 
 
 class Value(NamedTuple):
@@ -71,7 +81,8 @@ def facts_of(record: Json, further_shown: Collection[str]) -> RecordFacts:
         holders[key._replace(repeat=seen[key])] = holder
         seen[key] += 1
     # The views that have no mark of their own repeat that of the record.
-    has_mark, window = record.get("record", record)["complete"], record["scope"]["window"]
+    verdict = record["record"] if record["qedro"]["view"] in ("recipients", "dpia") else record
+    has_mark, window = verdict["complete"], record["scope"]["window"]
     if not isinstance(has_mark, bool):
         raise TypeError("'complete' is neither true nor false")
     return RecordFacts(has_mark, (window["since"], window["until"]), holders)
@@ -98,10 +109,11 @@ def _holders(record: Json, shown: Collection[str]) -> Iterator[tuple[HolderKey, 
     for key, controller in controllers:
         values = [*_values(controller), *_listed("joint_controllers", controller.get("joint_controllers"))]
         yield HolderKey("controller", key), Holder(controller.get("name") or key, values)
-    for listed_under in ("purposes", "ended", "activities", "declared", "use_cases"):
-        for entry in record.get(listed_under, ()):
+    for listed_under in _LISTS_OF_ENTRIES[record["qedro"]["view"]]:
+        for entry in record[listed_under]:
             values = [*_values(entry), *_of_an_entry(entry, shown)]
-            values += _listed("has_ended", listed_under == "ended" and YES)
+            if listed_under in _SAID_BY_ITS_LIST:
+                values.append(Value(_SAID_BY_ITS_LIST[listed_under], YES))
             if entry["id"].endswith(NO_PURPOSE_ID):  # Its title is our wording.
                 values = [value for value in values if value.field != "title"]
             name = entry.get("title") or entry.get("job") or entry.get("name") or entry["id"]
@@ -140,6 +152,8 @@ def _values(holder: Json) -> Iterator[Value]:
             yield from _stated(key, member)
     yield from _listed("owner", holder.get("owner"), holder.get("owner_provenance", ""))
     for label in holder.get("classification", ()):
+        if _is_statement(holder.get(label["key"])):
+            raise TypeError(f"'{label['key']}' is no classification")
         yield from _classified(label)
 
 

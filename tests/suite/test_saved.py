@@ -7,6 +7,11 @@ from pathlib import Path
 import pytest
 
 import qedro_core as qedro
+from qedro_core.api.following import rebuilt_from
+from qedro_core.output.seal import contents
+from qedro_core.output.seal.opening import opened
+from qedro_core.reports.fingerprint import fingerprint_of
+from qedro_core.reports.record_facts import of_one_entity
 from tests.support.command import DATA, shell
 from tests.support.later_release import later_release
 from tests.support.lineage import as_json
@@ -38,6 +43,20 @@ def test_the_saved_seals_outlive_a_release_with_other_wording_and_a_new_field(tm
     done = shell(f"python {tmp_path}/each.py {' '.join(FINGERPRINTS)}", SAVED, later_release(tmp_path))
     assert (done.returncode, "Reworded" in done.stdout) == (0, True), done.stdout
     assert re.findall(r'(?m)^  "fingerprint": "(.*)"', done.stdout) == list(FINGERPRINTS.values())
+
+
+@pytest.mark.parametrize("name", [name for name in FINGERPRINTS if name.startswith("seals-0.3.0")])
+def test_a_stored_record_still_gives_the_fingerprints_that_it_gave(name):
+    """`verify` also accepts those of the record that it builds again, which would hide a change here."""
+    seal = opened(SAVED / name)
+    settings = rebuilt_from(seal.files, seal.description).record.settings
+    stored = json.loads(seal.files.get(contents.BY_PURPOSE) or seal.files[contents.RECORD])
+    assert fingerprint_of(stored, settings) == FINGERPRINTS[name]
+    for entity, copy in seal.description.entities.items():
+        assert (
+            fingerprint_of(of_one_entity(stored, entity, has_mark=copy.complete), settings)
+            == copy.fingerprint
+        )
 
 
 def test_a_seal_of_0_2_0_says_what_could_not_be_checked():

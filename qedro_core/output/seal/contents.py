@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from typing import Annotated
 
 import msgspec
 from msgspec import Struct
@@ -47,7 +48,7 @@ class Description(Struct, kw_only=True, forbid_unknown_fields=True):
     """The members that have defaults were added by format 2."""
 
     qedro_seal: int
-    version: str
+    version: Annotated[str, msgspec.Meta(pattern=r"^[\w.+!-]{1,40}$")]
     """Of the Qedro that made it. It proves nothing."""
     signed: bool
     has_pdf: bool
@@ -91,7 +92,7 @@ def description_in(bag: Files) -> Description:
         description = msgspec.convert(members, Description)
     except (RecursionError, msgspec.DecodeError) as error:
         raise ValueError(error) from None
-    if description.qedro_seal > 1 and description.fingerprint_version != FINGERPRINT_VERSION:
+    if description.fingerprint_version != (FINGERPRINT_VERSION if description.qedro_seal > 1 else None):
         raise ValueError("its format has no such version of the fingerprint")
     if description.view not in VIEWS:
         raise ValueError(f"there is no view '{description.view}'")

@@ -136,9 +136,8 @@ def _without_a_match(
 ) -> _Unequal:
     old, new = ({value: read(value.text) for value in own} for own in (sealed, rebuilt))
     left, right = compare(list(old.values()), list(new.values()))
-    return tuple(value for value in old if old[value] in left), tuple(
-        value for value in new if new[value] in right
-    )
+    only_sealed = tuple(value for value in old if old[value] in left)
+    return only_sealed, tuple(value for value in new if new[value] in right)
 
 
 def _not_in_both(first: list[str], second: list[str]) -> tuple[set[str], set[str]]:

@@ -23,6 +23,7 @@ _LABELS = {
     "last_changed": translatable("last changed on"),
     "ended": translatable("ended on"),
     "has_ended": translatable("has ended"),
+    "is_declared": translatable("declared"),
     "includes": translatable("purposes of its jobs"),
     "declared_activities": translatable("declared activities"),
     "provenance": translatable("origin of the purpose"),
