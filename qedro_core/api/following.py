@@ -105,9 +105,12 @@ def _is_right(
     sealed: contents.EntityCopy, entity: str, stored: dict[str, Json], record: SealedRecord
 ) -> bool:
     copy = record.copy_for(entity)
+    if sealed.complete != copy.complete:
+        return False
     part = of_one_entity(stored["purposes"], entity, has_mark=sealed.complete)
-    fitting = (fingerprint_of(part, record.settings), copy.fingerprint)
-    return sealed.complete == copy.complete and sealed.fingerprint in fitting
+    return sealed.fingerprint == copy.fingerprint or sealed.fingerprint == fingerprint_of(
+        part, record.settings
+    )
 
 
 def _cause(error: Exception) -> str:

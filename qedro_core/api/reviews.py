@@ -62,8 +62,8 @@ def approve(
     if not (reviews := request.settings.reviews):
         raise UsageError("approvals need a folder: add 'reviews: FOLDER' to the config")
     built = request.report(sources, lambda built: built)
-    for reason in reasons(finding for finding in built.record.findings if finding.code in NOT_READ):
-        if on_problem:
+    if on_problem:
+        for reason in reasons(finding for finding in built.record.findings if finding.code in NOT_READ):
             on_problem(reason)
     current = {entry.id: (entry, group) for entry, group in built.entries if not group.has_ended}
     if not current:

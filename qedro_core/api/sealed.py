@@ -1,6 +1,5 @@
 """Builds a record from what is inside a seal. Sealing and verifying both do this, so they cannot disagree."""
 
-from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -22,7 +21,7 @@ from qedro_core.plugins import plugins
 from qedro_core.reports.purposes.authority import AuthorityView, authority_view
 from qedro_core.reports.ropa.build import build_record
 from qedro_core.reports.views import view_of
-from qedro_core.sources.archive_index import EVENT_FILE, INDEX, decoded_index
+from qedro_core.sources.archive_index import EVENT_FILE, INDEX, Index
 from qedro_core.sources.base import Part, Source
 from qedro_core.statements.config import load_settings
 from qedro_core.statements.documents import documents_from
@@ -49,19 +48,19 @@ def sealed_evidence(bag: Files, source: str, workers: int | None = None) -> Evid
     account = evidence._account
     # What is installed on this machine is no part of the record.
     account.notes = [note for note in account.notes if note not in plugins().failures]
-    account.problems = _at_their_first_places(account.problems, bag)
+    if account.problems and (index := contents.index_in(bag)):
+        account.problems = _at_their_first_places(account.problems, index)
     return evidence
 
 
-def _at_their_first_places(problems: list[Problem], bag: Files) -> list[Problem]:
+def _at_their_first_places(problems: list[Problem], index: Index) -> list[Problem]:
     """Whoever mends a flawed event needs its line in the source, and not that in the seal."""
     places: dict[tuple[str, int], tuple[str, int]] = {}
-    with suppress(KeyError, ValueError):
-        for trouble in decoded_index(bag[contents.EVENTS + INDEX]).troubles:
-            if trouble.flawed and trouble.flawed_lines:
-                file = contents.EVENTS.removeprefix(PAYLOAD) + trouble.flawed.name
-                lines = enumerate((0, *trouble.flawed_lines))
-                places |= {(file, number): (trouble.place, line) for number, line in lines}
+    for trouble in index.troubles:
+        if trouble.flawed and trouble.flawed_lines:
+            file = contents.EVENTS.removeprefix(PAYLOAD) + trouble.flawed.name
+            lines = enumerate((0, *trouble.flawed_lines))
+            places |= {(file, number): (trouble.place, line) for number, line in lines}
     moved = ((problem, places.get((problem.file, problem.line))) for problem in problems)
     return [replace(problem, file=place[0], line=place[1]) if place else problem for problem, place in moved]
 
@@ -89,6 +88,7 @@ class SealedRecord:
         )
         self.copy = self._with_its_words(authority_view(self._built))
         """The one for the authority."""
+        self._views: dict[str, AnyView] = {"authority": self.copy}
 
     def entities(self) -> list[str]:
         """The legal entities that also have a copy of their own."""
@@ -102,9 +102,10 @@ class SealedRecord:
         return self._with_its_words(replace(copy, fingerprint=fingerprint))
 
     def view(self, name: str) -> "AnyView":
-        view = view_of(name, self._built)
-        vars(view)["_settings"] = self.settings
-        return view
+        if name not in self._views:
+            self._views[name] = view_of(name, self._built)
+            vars(self._views[name])["_settings"] = self.settings
+        return self._views[name]
 
     def json(self, view: str) -> bytes:
         return render(self.view(view), "json")

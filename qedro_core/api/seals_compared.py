@@ -9,12 +9,11 @@ import msgspec
 from qedro_core.api.following import rebuilt_from
 from qedro_core.errors import UsageError
 from qedro_core.output.seal.bag import Files
-from qedro_core.output.seal.contents import EVENTS
+from qedro_core.output.seal.contents import index_in
 from qedro_core.output.seal.opening import check_signature, opened
-from qedro_core.sources.archive_index import INDEX, decoded_index
+from qedro_core.reports.views import BY_ENTRY
 
-_BY_ENTRY = ("purposes", "authority")
-_COMPARABLE = ("art30", "deployer", *_BY_ENTRY)
+_COMPARABLE = ("art30", "deployer", *BY_ENTRY)
 
 
 class ComparedSeal:
@@ -33,16 +32,15 @@ class ComparedSeal:
         self._record, differences = rebuilt_from(seal.files, seal.description)
         self.follows = not differences
 
-    def stores(self, view: str) -> bool:
-        """The two views by entry have the same entries."""
-        return view in self.stored or (view in _BY_ENTRY and any(own in _BY_ENTRY for own in self.stored))
+    def stored_as(self, view: str) -> bytes | None:
+        """The two views by entry have the same entries, so one stands in for the other."""
+        fitting = (view, *BY_ENTRY) if view in BY_ENTRY else (view,)
+        return next((self.stored[own] for own in fitting if own in self.stored), None)
 
     def json(self, view: str) -> bytes:
         """The record as it was sealed. Only for another view is it built again, and only if it follows."""
-        if view in self.stored:
-            return self._labelled(view, self.stored[view])
-        if self.stores(view):
-            return self._labelled(view, next(self.stored[own] for own in _BY_ENTRY if own in self.stored))
+        if (stored := self.stored_as(view)) is not None:
+            return self._labelled(view, stored)
         if not (self.follows and self._record):
             advice = (
                 f"Compare it with a record of the view '{next(iter(self.stored))}'" if self.stored else ""
@@ -64,10 +62,8 @@ class ComparedSeal:
 
 def _sources_in(files: Files) -> str:
     """The record in a seal of 0.2.0 calls any source "events". Its archive knows their names."""
-    try:
-        return ", ".join(decoded_index(files[EVENTS + INDEX]).sources)
-    except (KeyError, ValueError):
-        return ""
+    index = index_in(files)
+    return ", ".join(index.sources) if index else ""
 
 
 def view_for(seals: Sequence[ComparedSeal], wanted: object) -> str:
@@ -78,5 +74,6 @@ def view_for(seals: Sequence[ComparedSeal], wanted: object) -> str:
     shared = sealed & {*_COMPARABLE} if len(sealed) == 1 else ()
     views = (*shared, "purposes", *(view for seal in seals for view in seal.stored))
     return next(
-        (view for view in views if all(seal.follows or seal.stores(view) for seal in seals)), "purposes"
+        (view for view in views if all(seal.follows or seal.stored_as(view) is not None for seal in seals)),
+        "purposes",
     )

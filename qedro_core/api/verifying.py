@@ -20,6 +20,7 @@ from qedro_core.reports.base import Header
 from qedro_core.reports.derived import RecordVerdict
 from qedro_core.reports.purposes.authority import AuthorityView
 from qedro_core.reports.verification.result import Verification
+from qedro_core.reports.views import BY_ENTRY
 from qedro_core.statements.words.dates import date_of
 from qedro_core.wording import Message, translatable
 
@@ -47,9 +48,9 @@ def verify(
         raise UsageError("--controller chooses the copy that --out draws: add --out copy.pdf")
     seal = opened(Path(path))
     check_signature(seal, trust)
-    rebuilt = rebuilt_from(seal.files, seal.description) if seal.description else Rebuilt(None, [])
-    copies = CopiesChecked()
+    rebuilt, copies = Rebuilt(None, []), CopiesChecked()
     if seal.description:
+        rebuilt = rebuilt_from(seal.files, seal.description)
         checked = None if seal.faults or rebuilt.differences else rebuilt.record
         copies = check_copies(seal.files, seal.description, checked)
     result = _result(str(path), seal, rebuilt, copies)
@@ -121,7 +122,7 @@ def _limits_of_the_first_format(description: contents.Description, copy: Authori
     )
     if len(copy.controllers) > 1:
         yield translatable("It states none for the copy of a single controller.")
-    if description.view not in ("purposes", "authority"):
+    if description.view not in BY_ENTRY:
         yield translatable(
             "It holds only the view '{view}', "
             "so the other values in a fresh copy were compared with nothing.",

@@ -4,9 +4,9 @@ import errno
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 
@@ -17,23 +17,14 @@ def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
 
 def write_private_and_new(path: Path, content: bytes) -> None:
     """Only its owner can read the file. Raises FileExistsError if the name is taken, however recently."""
-    with suppress(FileExistsError):  # Opening the draft says better that a file is in the way.
-        path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(".tmp", ".qedro-", path.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+    with _draft_for(path, content, private=True) as draft:
         # Of two writers only one can create the name. A hard link would do too, but not on every share.
         path.touch(0o600, exist_ok=False)
         try:
-            os.replace(draft, path)
+            draft.replace(path)
         except BaseException:
             path.unlink()
             raise
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 @contextmanager
@@ -48,19 +39,28 @@ def drafted(path: Path, content: bytes, *, durable: bool = True) -> Iterator[Non
     target = Path(os.path.realpath(path))
     if sys.platform == "win32" and target.exists():
         _check_replaceable(target)
+    with _draft_for(target, content, durable=durable) as draft:
+        yield
+        draft.replace(target)
+
+
+@contextmanager
+def _draft_for(
+    target: Path, content: bytes, *, durable: bool = True, private: bool = False
+) -> Iterator[Path]:
+    """A file beside the target that holds the content. It is removed if the block fails."""
     with suppress(FileExistsError):  # Opening the draft says better that a file is in the way.
         target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".qedro-{os.urandom(8).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
-            if target.exists():
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
+            if target.exists() and not private:
                 shutil.copymode(target, draft)
             file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        yield
-        draft.replace(target)
+        yield draft
     except BaseException:
         with suppress(OSError):
             draft.unlink()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     AnyView = Record | PurposesView | DeployerView | RecipientsView | DpiaView
 
 VIEWS = ("art30", "purposes", "deployer", "authority", "recipients", "dpia")
+BY_ENTRY = ("purposes", "authority")
 
 
 def view_of(view: str, built: "Built") -> "AnyView":

@@ -99,6 +99,10 @@ class Index(Struct, kw_only=True):
     For a Kafka topic, the offset up to which each partition was read.
     """
 
+    def every_file(self) -> list[EventFile]:
+        """Those of the days, and those of flawed events."""
+        return [*self.files, *filter(None, (trouble.flawed for trouble in self.troubles))]
+
     def days_deleted(self, present: set[str]) -> list[str]:
         """The oldest days, of which no file is left. `present` has the names of the files that exist."""
         newest = max((file.day for file in self.files), default="")
@@ -126,7 +130,7 @@ def decoded_index(content: bytes) -> Index:
         index = msgspec.json.decode(body, type=Index)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"it is no index of an archive ({error})") from None
-    for file in (*index.files, *filter(None, (trouble.flawed for trouble in index.troubles))):
+    for file in index.every_file():
         if not EVENT_FILE.fullmatch(file.name):
             raise ValueError("it lists a file that no archive has")
     for file in index.files:

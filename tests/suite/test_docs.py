@@ -46,7 +46,7 @@ def test_the_sample_documents_are_read(demo):
         else:
             continue  # It is a file of dbt, OpenLineage or GitHub.
         (demo / "sample.yaml").write_text(text)
-        assert qedro.ropa("lineage", **{option: "sample.yaml"}).scope.events, text
+        assert qedro.ropa("lineage", **{option: "sample.yaml"}).activities, text
         read[option] += 1
     assert read >= Counter(config=24, vocabulary=1, activities=1, register=1)
 

@@ -23,6 +23,7 @@ from tests.support.machine import ROOT
 from tests.support.manual import MANUAL, all_codes, page
 
 EMIT_FLAGS = set(re.findall(r'"(--[\w-]+)"', (ROOT / "integrations/emit/art30_emit/cli.py").read_text()))
+DBT_NAMES = ("declare", "export_events", "art30_enforce", "art30_legal_bases", "art30_events_table")
 
 
 def commands(command, name="qedro"):
@@ -54,6 +55,7 @@ def test_every_public_name_hook_command_flag_and_code_is_documented():
         *qedro_core.installed_formats(),
         *FLAGS,
         *EMIT_FLAGS,
+        *DBT_NAMES,
         *all_codes(),
     }
     assert not {word for word in public if not re.search(rf"[`\s.]{re.escape(word)}(?![\w-])", MANUAL)}
@@ -71,6 +73,13 @@ def test_every_command_line_that_the_docs_show_has_such_a_command_and_flags():
 def test_every_flag_in_the_reference_exists():
     assert set(re.findall(r"`(--[\w-]+)", page("command-line"))) <= FLAGS
     assert set(re.findall(r"(?m)^\| `(--[\w-]+)", page("art30-emit"))) <= EMIT_FLAGS
+
+
+def test_the_dbt_package_has_the_macros_and_variables_that_the_docs_show():
+    macros = "".join(
+        path.read_text() for path in (ROOT / "integrations/dbt/qedro_dbt/art30/macros").iterdir()
+    )
+    assert [name for name in DBT_NAMES if not re.search(rf"(macro |var\(['\"]){name}\b", macros)] == []
 
 
 def test_every_code_in_a_table_of_codes_exists():

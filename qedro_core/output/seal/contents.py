@@ -13,6 +13,7 @@ from qedro_core.output.seal.bag import MANIFEST, PAYLOAD, SIGNATURE, TAG_MANIFES
 from qedro_core.output.seal.signing import NAMESPACE
 from qedro_core.reports.fingerprint import FINGERPRINT_PATTERN, FINGERPRINT_VERSION
 from qedro_core.reports.views import VIEWS
+from qedro_core.sources.archive_index import INDEX, Index, decoded_index
 
 FORMAT = 2
 DESCRIPTION, RECORD, BY_PURPOSE = (
@@ -100,6 +101,14 @@ def description_in(bag: Files) -> Description:
         if time and time.utcoffset() != timedelta(0):
             raise ValueError(f"'{key}' is no time in UTC")
     return description
+
+
+def index_in(bag: Files) -> Index | None:
+    """That of the sealed events. None if there are none, or if it is damaged, which reading them reports."""
+    try:
+        return decoded_index(bag[EVENTS + INDEX])
+    except (KeyError, ValueError):
+        return None
 
 
 def fingerprint_in(bag: Files) -> str | None:

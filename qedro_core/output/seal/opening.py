@@ -1,7 +1,6 @@
 """Opens a seal, and finds out whether it is unaltered. It builds no record."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from qedro_core.errors import UsageError
 from qedro_core.output.seal import bag, contents
 from qedro_core.output.seal.signing import Refusal, Trust, key_of, signer_of
 from qedro_core.reports.verification.result import SignatureState
-from qedro_core.sources.archive_index import INDEX, decoded_index
+from qedro_core.sources.archive_index import INDEX
 from qedro_core.wording import Message, translatable
 
 _REFUSALS = {
@@ -61,11 +60,10 @@ def opened(path: Path) -> OpenedSeal:
 
 def inputs_of(files: bag.Files, description: contents.Description) -> set[str]:
     """The files that the record was built from, as the description and the archive's index list them."""
-    events = {name for name in files if name.startswith(contents.EVENTS)}
-    with suppress(KeyError, ValueError):  # With no index to go by, reading the events says so.
-        index = decoded_index(files[contents.EVENTS + INDEX])
-        listed = (*index.files, *filter(None, (trouble.flawed for trouble in index.troubles)))
-        events = {contents.EVENTS + name for name in (INDEX, *(file.name for file in listed))}
+    if index := contents.index_in(files):
+        events = {contents.EVENTS + name for name in (INDEX, *(file.name for file in index.every_file()))}
+    else:
+        events = {name for name in files if name.startswith(contents.EVENTS)}
     return events | {
         name for name in description.documents.files.values() if name.startswith(contents.SETTINGS)
     }

@@ -26,6 +26,7 @@ Code = Literal[
 ]
 Shown = str | tuple[str, ...] | None
 
+_LONGEST_SHOWN = 200
 _LABELS_OF_SINGLE_VALUES = {
     "domain": translatable("domain"),
     "model": translatable("model"),
@@ -104,6 +105,10 @@ def difference(
 
 def label_of(key: str) -> Text:
     return _LABELS.get(key) or key.replace("_", " ")
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
 
 
 def shown_values(key: str, values: Iterable[str]) -> Shown:

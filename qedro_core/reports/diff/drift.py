@@ -13,7 +13,8 @@ from qedro_core.model.identity import Name
 from qedro_core.model.origins import Origin
 from qedro_core.record.directory import is_among
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
-from qedro_core.reports.diff.sides import BY_ENTRY, Entry, Side, Values, has_evidence
+from qedro_core.reports.diff.sides import Entry, Side, Values, has_evidence
+from qedro_core.reports.views import BY_ENTRY
 from qedro_core.statements.vocabulary import bases_named
 from qedro_core.statements.words.lists import letters_only
 from qedro_core.statements.words.periods import comparable

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from qedro_core.reports.diff.differences import Difference, difference
+from qedro_core.reports.diff.differences import Difference, difference, shortened
 from qedro_core.statements.words.periods import period
 from qedro_core.wording import some, translatable
 
@@ -42,7 +42,6 @@ _ONLY_WORDING = frozenset(("message", "wording", "parameters", "aliases", "spell
 _LEFT_OUT = _CHANGE_EVERY_NIGHT | _ONLY_WORDING
 # The keys inside these are a record's content, and no fields that a version may lack.
 _KEYED_BY_CONTENT = frozenset(("meanings", "entries", "further", "stated", "controllers"))
-_LONGEST_SHOWN = 200
 
 _KeyPath = tuple[str, ...]
 
@@ -114,6 +113,5 @@ def _items(value: Any) -> set[str]:
 
 
 def _in_words(texts: tuple[str, ...]) -> object:
-    shortened = (text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…" for text in texts)
-    quoted = [translatable("'{value}'", value=text) for text in shortened]
+    quoted = [translatable("'{value}'", value=shortened(text)) for text in texts]
     return some(quoted) if quoted else translatable("not stated")

@@ -13,6 +13,7 @@ from qedro_core.model.values import NONE, Statement
 from qedro_core.record.directory import NO_PURPOSE_ID
 from qedro_core.reports.base import GENERATOR
 from qedro_core.reports.scope import Span
+from qedro_core.reports.views import BY_ENTRY
 from qedro_core.statements.registers.register import COLUMN_FIELDS, NotRead, Register
 from qedro_core.statements.words.answers import says_none
 from qedro_core.statements.words.periods import period
@@ -22,7 +23,6 @@ Values = dict[str, Origin]
 """Each value of a field, with its origin."""
 
 CONTROLLER = "controller"
-BY_ENTRY = ("purposes", "authority")
 
 
 def has_evidence(values: Values) -> bool:

@@ -90,8 +90,8 @@ def _unequal(
         only_sealed: list[Value] = []
         only_rebuilt: list[Value] = []
         for origin in dict.fromkeys(value.origin for value in (*sealed, *rebuilt)):
-            of_origin = ([value for value in own if value.origin == origin] for own in (sealed, rebuilt))
-            left, right = _left_over(field, origin, next(of_origin), next(of_origin), vocabulary)
+            first, second = ([value for value in own if value.origin == origin] for own in (sealed, rebuilt))
+            left, right = _left_over(field, origin, first, second, vocabulary)
             only_sealed += left
             only_rebuilt += right
         if only_sealed or only_rebuilt:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from qedro_core.model.origins import Origin
-from qedro_core.reports.diff.differences import label_of
+from qedro_core.reports.diff.differences import label_of, shortened
 from qedro_core.reports.record_facts import Holder, HolderKey, Value
 from qedro_core.statements.glossary import FieldValue
 from qedro_core.wording import Message, Text, some, translatable
 
-_LONGEST, _MOST_VALUES = 200, 5
+_MOST_VALUES = 5
 _HOLDERS = {
     "controller": translatable("The controller '{name}'"),
     "entry": translatable("The entry '{name}'"),
@@ -56,7 +56,7 @@ def holder_in_words(key: HolderKey, holder: Holder) -> Message:
     """Two legal entities may each have a "Payroll", and the id then says whose it is."""
     entity, has_entity, _ = key.id.partition("/")
     is_of_an_entity = has_entity and any(value[:2] == ("controller", entity) for value in holder.values)
-    return _HOLDERS[key.kind].filled(name=_shortened(holder.name) + f" ({key.id})" * bool(is_of_an_entity))
+    return _HOLDERS[key.kind].filled(name=shortened(holder.name) + f" ({key.id})" * bool(is_of_an_entity))
 
 
 def values_differ(
@@ -64,7 +64,7 @@ def values_differ(
 ) -> Message:
     """`abouts` are what the values are said of. An empty one stands for the subject itself."""
     label: Text = _LABELS.get(field) or label_of(field)
-    if named := [FieldValue("data_category", _shortened(about)) for about in abouts if about]:
+    if named := [FieldValue("data_category", shortened(about)) for about in abouts if about]:
         label = translatable("{field} ({about})", field=label, about=some(named, _MOST_VALUES))
     if not rebuilt:
         what = translatable(
@@ -87,13 +87,9 @@ def values_differ(
 
 
 def _quoted(value: Value, *, with_origin: bool) -> Message:
-    words = _CODES.get(value.field, {}).get(value.text) or FieldValue(value.field, _shortened(value.text))
+    words = _CODES.get(value.field, {}).get(value.text) or FieldValue(value.field, shortened(value.text))
     if with_origin and value.origin:
         return translatable(
             "'{value}' ({origin})", value=words, origin=_ORIGINS.get(value.origin, value.origin)
         )
     return translatable("'{value}'", value=words)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
