@@ -30,6 +30,13 @@ jobs:
 datasets:
   "warehouse/*_raw.*": {source: true}
 
+# What lineage cannot show about an erasure, and somebody has checked.
+erasure:
+  checked:
+    - code: overwrite-may-be-partial
+      subject: acme.fraud/transactions-scored-daily
+      reason: The table has no partitions, and the job writes all of it each night.
+
 # What only a person knows. Some entries are left open on purpose.
 purposes:
   customer-administration:

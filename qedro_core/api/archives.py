@@ -1,20 +1,25 @@
 """The calls that keep events: in an archive, or cut down before they are sent."""
 
 import os
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from qedro_core.api.options import day_of, settings_of
+from qedro_core.api.options import day_of, settings_of, window_of
 from qedro_core.api.reading import Locations, facet_readers, locations_of, open_sources
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.envelope import EnvelopeDecoder
 from qedro_core.evidence.fold import no_cycle_collection
 from qedro_core.evidence.scan import Reading
+from qedro_core.model.problems import Acceptance
 from qedro_core.model.times import Window
 from qedro_core.output.writing import StrPath, local_path
+from qedro_core.sources.archive_index import INDEX
 from qedro_core.sources.records import Unusable
+from qedro_core.statements.words.answers import is_answer
+from qedro_core.statements.words.dates import date_of
 
 if TYPE_CHECKING:
     from qedro_core.evidence.cutting import Cutter
@@ -27,15 +32,26 @@ def archive(
     to: StrPath,
     config: StrPath | None = None,
     reading: Reading | None = None,
+    delete_before: str | date | None = None,
+    accept_loss: bool = False,
+    by: str | None = None,
+    restore: bool = False,
 ) -> "Archived":
     """Add the events that are new to the archive in the folder `to`.
 
-    Without `sources`, the config's are read.
+    Without `sources`, the config's are read. With `delete_before` or `accept_loss` there need be none.
     """
-    from qedro_core.output.archive.folder import add_to_archive
+    from qedro_core.output.archive.folder import Orders, add_to_archive
 
-    folder, reading = local_path(to), reading or Reading()
-    given = locations_of(settings_of(config).sources if sources is None else sources)
+    folder, reading, today = local_path(to), reading or Reading(), day_of(None)
+    orders = Orders(_first_day_kept(delete_before, today), _acceptance(accept_loss, by, today), restore)
+    named = settings_of(config, needs=["vocabulary"]).sources if sources is None else sources
+    if sources is None and not named and (orders.delete_before or orders.accepted):
+        if not (folder / INDEX).is_file():
+            raise UsageError(f"{folder} is no archive: it has no {INDEX}")
+        given = []
+    else:
+        given = locations_of(named)
     # A later run must know the same source again, from whatever folder it is started.
     locations = [place if place == "-" or "://" in place else os.path.abspath(place) for place in given]
     target = os.path.join(os.path.realpath(folder), "")
@@ -47,9 +63,29 @@ def archive(
             )
     with no_cycle_collection():
         opened = open_sources(locations, Window(), reading)
-        return add_to_archive(
-            folder, opened, facet_readers(columns=True), day_of(None), progress=reading.progress
+        readers, window = facet_readers(columns=True), window_of(None, None, None)
+        return add_to_archive(folder, opened, readers, window, today, orders, reading.progress)
+
+
+def _first_day_kept(given: str | date | None, today: date) -> str:
+    if given is None:
+        return ""
+    day = date_of(given) if isinstance(given, str) else day_of(given)
+    if day is None:
+        raise UsageError(f"--delete-before must be a date such as 2026-03-31, not '{given}'")
+    if day > today:
+        raise UsageError(
+            f"--delete-before {day} lies in the future, and would delete days that are still to come"
         )
+    return day.isoformat()
+
+
+def _acceptance(accept_loss: bool, by: str | None, today: date) -> Acceptance | None:
+    if accept_loss and not (by and is_answer(by)):
+        raise UsageError("--accept-loss needs --by, with the name of the person who accepts the loss")
+    if by is not None and not accept_loss:
+        raise UsageError("--by only has an effect with --accept-loss: add it")
+    return Acceptance(" ".join(by.split()), today) if by else None
 
 
 def cut_down(event: dict[str, Any]) -> dict[str, Any]:

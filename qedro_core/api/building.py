@@ -1,8 +1,8 @@
 """Reads the sources and builds a result from them, the same way for every public function."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import date
-from typing import TYPE_CHECKING, Protocol, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypedDict, TypeVar, get_args
 
 from qedro_core.api.options import day_of, entity_of, paths_of, settings_of, window_of
 from qedro_core.api.reading import NO_SOURCES, Sources, history_of
@@ -12,6 +12,7 @@ from qedro_core.evidence.scan import Reading
 from qedro_core.model.times import When, Window
 from qedro_core.output.writing import StrPath, protect
 from qedro_core.statements.config import Settings
+from qedro_core.statements.documents import DocumentKind
 
 if TYPE_CHECKING:
     from qedro_core.reports.ropa.built import Built
@@ -45,17 +46,11 @@ R = TypeVar("R", bound=_HasScope)
 class RecordRequest:
     """The checked options of one call. Documents are read at once, so that a wrong one fails early."""
 
-    def __init__(self, options: RecordOptions) -> None:
+    def __init__(self, options: RecordOptions, settings: Settings | None = None) -> None:
         if unknown := sorted(options.keys() - RecordOptions.__annotations__.keys()):
             raise TypeError(f"got an unexpected keyword argument '{unknown[0]}'")
         self.window = window_of(options.get("since"), options.get("until"), options.get("days"))
-        self.settings = settings_of(
-            options.get("config"),
-            options.get("vocabulary"),
-            options.get("activities"),
-            paths_of(options.get("register", ())),
-            options.get("lang"),
-        )
+        self.settings = settings or settings_in(options, get_args(DocumentKind))
         self.today = day_of(options.get("as_of"))
         self.entity = entity_of(options.get("controller"), self.settings)
         self.reading = options.get("reading")
@@ -76,6 +71,17 @@ class RecordRequest:
         return report_from(
             build, sources, self.window, self.reading, self.settings, all_history=all_history, columns=columns
         )
+
+
+def settings_in(options: RecordOptions, needs: Collection[DocumentKind]) -> Settings:
+    return settings_of(
+        options.get("config"),
+        options.get("vocabulary"),
+        options.get("activities"),
+        paths_of(options.get("register", ())),
+        options.get("lang"),
+        needs,
+    )
 
 
 def report_from(

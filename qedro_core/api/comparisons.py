@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from qedro_core.api.options import settings_if_valid
+from qedro_core.api.options import settings_of
 from qedro_core.errors import UsageError, cause
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.output.writing import StrPath, protect
@@ -43,7 +43,7 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
     )
     later.follows_from_events, earlier.follows_from_events = follows
     comparison = build_comparison(earlier, later)
-    vars(comparison)["_language"] = settings_if_valid(lang).language
+    vars(comparison)["_language"] = settings_of(None, lang=lang, needs=["vocabulary"]).language
     protect(comparison, [side for side in (before, after) if not isinstance(side, bytes | Report)])
     return comparison
 
@@ -109,13 +109,12 @@ def _with_seals_opened(
 
 def _side(given: Saved, name: str, saved: Any, spellings: "Spellings", *, is_sealed: bool) -> "Side":
     from qedro_core.reports.diff.sides import record_side, register_side
-    from qedro_core.statements.registers.register import load_register
 
     if isinstance(given, bytes | Report) or is_sealed or (isinstance(saved, dict) and "qedro" in saved):
         return record_side(name, spellings.respelt(saved))
     # The config may map this file's headings.
-    mapped = settings_if_valid(None, [Path(given)]).registers
-    return register_side(name, mapped[0] if mapped else load_register(Path(given)))
+    settings = settings_of(None, registers=[Path(given)], needs=("vocabulary", "register"))
+    return register_side(name, settings.registers[0])
 
 
 def _json(given: Saved, otherwise: str) -> tuple[str, Any]:

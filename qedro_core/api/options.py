@@ -1,17 +1,20 @@
 """Checks the options that several public functions share, and turns them into values."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from qedro_core.errors import QedroError, UsageError
+from qedro_core.errors import UsageError
 from qedro_core.model.times import When, Window
 from qedro_core.output.writing import StrPath, checked_language
 from qedro_core.plugins import plugins
 from qedro_core.statements.config import Settings, find_config, load_settings
+from qedro_core.statements.documents import DocumentKind
 from qedro_core.statements.words.dates import date_of
+
+_WITHOUT_A_RECORD: tuple[DocumentKind, ...] = ("vocabulary", "catalog", "review")
 
 
 def paths_of(given: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -50,22 +53,15 @@ def settings_of(
     activities: StrPath | None = None,
     registers: list[Path] | None = None,
     lang: str | None = None,
+    needs: Collection[DocumentKind] = _WITHOUT_A_RECORD,
 ) -> Settings:
+    """A config that cannot be read is an error, and so is a document of a kind among `needs`."""
     for option, path in (("--config", config), ("--vocabulary", vocabulary), ("--activities", activities)):
         if path == "":  # An unset shell variable must not bring in another file.
             raise UsageError(f"{option} is empty: name a file, or leave the option out")
     paths = (Path(path) if path else None for path in (config, vocabulary, activities))
     adapters = plugins().collected("qedro_catalog_adapters")
     settings = load_settings(
-        next(paths) or find_config(Path()), next(paths), next(paths), adapters, registers
+        next(paths) or find_config(Path()), next(paths), next(paths), adapters, registers, needs
     )
     return replace(settings, language=checked_language(lang)) if lang else settings
-
-
-def settings_if_valid(lang: str | None, registers: list[Path] | None = None) -> Settings:
-    """For the calls that work without a config. A broken one in the folder must not stop them."""
-    language = lang and checked_language(lang)
-    try:
-        return settings_of(None, registers=registers, lang=language)
-    except QedroError:
-        return Settings(language=language)

@@ -15,16 +15,19 @@ from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.scan import Reading, Scan
 from qedro_core.evidence.settle import settle
 from qedro_core.model.facts import FacetReader
+from qedro_core.model.identity import mask
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, optional_moment
 from qedro_core.output.writing import StrPath
 from qedro_core.plugins import plugins
-from qedro_core.sources.archives import ABOUT_THE_ARCHIVE, with_archives
-from qedro_core.sources.base import Notice, RecordedNotice, Source, SourceRequest, each_once
-from qedro_core.sources.files import PART_OF_THE_CONFIGURATION, Files
+from qedro_core.record.declared_datasets import add_declared_datasets
+from qedro_core.sources.archives import is_damage, with_archives
+from qedro_core.sources.base import Notice, Part, Source, SourceRequest, each_once
+from qedro_core.sources.files import PART_OF_THE_CONFIGURATION, Files, legible
 from qedro_core.sources.records import Records
 from qedro_core.sources.sql.address import database_file
 from qedro_core.statements.config import Settings
+from qedro_core.wording import translatable
 
 Locations = StrPath | Iterable[StrPath]
 
@@ -55,6 +58,13 @@ def read(sources: Locations, *, reading: Reading | None = None) -> Evidence:
     return _read(sources, Window(), reading or Reading(), facet_readers(columns=True))
 
 
+def read_despite_failures(
+    sources: Locations, window: Window, reading: Reading, documents: Sequence[Path]
+) -> Evidence:
+    """A source that fails is then one more problem with reading."""
+    return _read(sources, window, reading, facet_readers(columns=False), documents, may_fail=True)
+
+
 def history_of(
     sources: Sources,
     window: Window,
@@ -70,16 +80,22 @@ def history_of(
     """
     documents = settings.files  # These may lie among the events.
     if not isinstance(sources, Evidence):
-        asked = Window(None, window.until) if all_history else window
+        asked = Window(None if all_history else window.since, None if window.is_live else window.until)
         evidence = _read(sources, asked, reading or Reading(), facet_readers(columns=columns), documents)
         account = evidence._account
     elif reading:
         raise UsageError("the sources have been read already: give `reading` to read(), not to the report")
     else:
         evidence, account = sources, _without(documents, sources._account, sources._folder)
+    if window.since is not None and not all_history:
+        account = _without_older_losses(account, window.since)
     folder = evidence._folder
     paths = account.paths if folder == os.getcwd() else [os.path.join(folder, path) for path in account.paths]
-    return settle(evidence._ledger, account, window, settings.naming, settings.environments), paths
+    history = settle(
+        evidence._ledger, account, window, settings.naming, settings.environments, settings.quiet_after
+    )
+    add_declared_datasets(history, settings)
+    return history, paths
 
 
 def iter_events(
@@ -92,14 +108,13 @@ def iter_events(
     decode = EnvelopeDecoder([])
     for _, part in each_once(open_sources(locations_of(sources), Window(), reading or Reading())):
         if isinstance(part, Notice):
-            own = Problem(part.code, part.place, 0, part.message)
-            problems: Iterable[Problem] = [part.problem if isinstance(part, RecordedNotice) else own]
+            problems: Iterable[Problem] = [part.as_problem()]
         else:
             records = Records(part, decode)
             yield from (load_leniently(decoded[-1]) for decoded in records)
             problems = records.problems
         for problem in problems:
-            if problem.code not in ("note", "passed-over", "credentials-masked", *ABOUT_THE_ARCHIVE):
+            if is_damage(problem):
                 if on_problem is None:
                     raise QedroError(f"{problem.place}: {problem.message}")
                 on_problem(f"{problem.place}: {problem.message}")
@@ -115,9 +130,12 @@ def _read(
     reading: Reading,
     readers: Sequence[FacetReader],
     documents: Sequence[Path] = (),
+    *,
+    may_fail: bool = False,
 ) -> Evidence:
     locations = [] if sources is NO_SOURCES else locations_of(sources)
-    evidence = evidence_from(open_sources(locations, window, reading, documents), readers, reading)
+    opened = open_sources(locations, window, reading, documents, may_fail=may_fail)
+    evidence = evidence_from(opened, readers, reading)
     account = evidence._account
     account.paths += ("/dev/stdin" if location == "-" else location for location in locations)
     account.paths += (str(file) for file in map(database_file, locations) if file)
@@ -144,6 +162,17 @@ def _without(documents: Sequence[Path], account: ReadingAccount, folder: str) ->
     return replace(account, problems=sorted(problems, key=lambda problem: problem.file), units=units)
 
 
+def _without_older_losses(account: ReadingAccount, since: int) -> ReadingAccount:
+    """A loss of events that the window is clear of is only a note."""
+    older = [own for own in account.problems if own.clear_from is not None and own.clear_from <= since]
+    note = translatable("{place}: {problem}, so older symlinks and tags are not in view")
+    return replace(
+        account,
+        problems=[problem for problem in account.problems if problem not in older],
+        notes=[*account.notes, *(note.filled(place=own.place, problem=own.message) for own in older)],
+    )
+
+
 def locations_of(sources: Locations) -> list[str]:
     if isinstance(sources, Evidence):
         raise UsageError("evidence holds no whole events: give the sources themselves")
@@ -158,12 +187,41 @@ def locations_of(sources: Locations) -> list[str]:
 
 
 def open_sources(
-    locations: list[str], window: Window, reading: Reading, documents: Iterable[Path] = ()
+    locations: list[str],
+    window: Window,
+    reading: Reading,
+    documents: Iterable[Path] = (),
+    *,
+    may_fail: bool = False,
 ) -> list[Source]:
     files = Files(plugins().claim, documents)
     span = optional_moment(window.since), optional_moment(window.until)
     requests = (SourceRequest(place, *span, reading.max_events, reading.token) for place in locations)
-    return [checking_archives(plugins().claim(request) or files.source(request)) for request in requests]
+
+    def opened(request: SourceRequest) -> Source:
+        return checking_archives(plugins().claim(request) or files.source(request))
+
+    return [_with_failure_as_notice(opened, request) if may_fail else opened(request) for request in requests]
+
+
+def _with_failure_as_notice(opened: Callable[[SourceRequest], Source], request: SourceRequest) -> Source:
+    def notice(label: str, error: QedroError) -> Notice:
+        return Notice("unread-file", label, str(error).removeprefix(f"cannot read {label}: "))
+
+    def parts(source: Source) -> Iterator[Part | Notice]:
+        try:
+            yield from source.parts
+        except QedroError as error:
+            yield notice(source.label, error)
+
+    try:
+        source = opened(request)
+    except UsageError:  # Its address may hold a secret.
+        raise
+    except QedroError as error:
+        label = mask(legible(request.location), address=True)
+        return Source(label, [notice(label, error)])
+    return Source(source.label, parts(source), source.unit)
 
 
 def checking_archives(source: Source) -> Source:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from qedro_core.api.building import R, RecordOptions, RecordRequest, report_from
-from qedro_core.api.options import day_of, paths_of, settings_if_valid, settings_of, window_of
+from qedro_core.api.options import day_of, paths_of, settings_of, window_of
 from qedro_core.api.reading import Evidence, Sources
 from qedro_core.errors import UsageError
 from qedro_core.evidence.history import History
@@ -47,12 +47,9 @@ def events(
     """Say whether the lineage is readable."""
     from qedro_core.reports.events import build_events
 
-    # It needs no config, and takes only the sources and the language from one.
-    settings = (
-        settings_of(None, lang=lang)
-        if sources is None
-        else Settings(language=settings_if_valid(lang).language)
-    )
+    settings = settings_of(None, lang=lang, needs=["vocabulary"])
+    if sources is not None:  # They may have nothing to do with the config's names and environments.
+        settings = Settings(language=settings.language, quiet_after=settings.quiet_after)
     return report_from(build_events, sources, window_of(since, until, days), reading, settings)
 
 
@@ -61,6 +58,7 @@ def ropa(
     sources: Sources | None = None,
     *,
     view: Literal["art30"] = ...,
+    live: bool = ...,
     **options: Unpack[RecordOptions],
 ) -> "Record": ...
 @overload
@@ -68,6 +66,7 @@ def ropa(
     sources: Sources | None = None,
     *,
     view: Literal["purposes", "authority"],
+    live: bool = ...,
     **options: Unpack[RecordOptions],
 ) -> "PurposesView": ...
 @overload
@@ -75,18 +74,29 @@ def ropa(
     sources: Sources | None = None,
     *,
     view: Literal["deployer"],
+    live: bool = ...,
     **options: Unpack[RecordOptions],
 ) -> "DeployerView": ...
 @overload
 def ropa(
-    sources: Sources | None = None, *, view: Literal["recipients"], **options: Unpack[RecordOptions]
+    sources: Sources | None = None,
+    *,
+    view: Literal["recipients"],
+    live: bool = ...,
+    **options: Unpack[RecordOptions],
 ) -> "RecipientsView": ...
 @overload
 def ropa(
-    sources: Sources | None = None, *, view: Literal["dpia"], **options: Unpack[RecordOptions]
+    sources: Sources | None = None,
+    *,
+    view: Literal["dpia"],
+    live: bool = ...,
+    **options: Unpack[RecordOptions],
 ) -> "DpiaView": ...
 @overload
-def ropa(sources: Sources | None = None, *, view: str, **options: Unpack[RecordOptions]) -> "AnyView": ...
+def ropa(
+    sources: Sources | None = None, *, view: str, live: bool = ..., **options: Unpack[RecordOptions]
+) -> "AnyView": ...
 def ropa(
     sources: Sources | None = None,
     *,
@@ -102,8 +112,12 @@ def ropa(
     days: int | None = None,
     reading: Reading | None = None,
     lang: str | None = None,
+    live: bool = False,
 ) -> "AnyView":
-    """Build the Art. 30 record, in one of its views."""
+    """Build the Art. 30 record, in one of its views.
+
+    With `live`, a source that has gone quiet by now withholds the mark, whatever the window is.
+    """
     if view not in VIEWS:
         raise UsageError(f"there is no view '{view}': use one of {', '.join(VIEWS)}")
     options: RecordOptions = {
@@ -119,7 +133,9 @@ def ropa(
         "reading": reading,
         "lang": lang,
     }
-    return RecordRequest(options).report(sources, partial(view_of, view))
+    request = RecordRequest(options)
+    request.window = replace(request.window, is_live=live or request.window.is_live)
+    return request.report(sources, partial(view_of, view))
 
 
 def quality(
@@ -199,9 +215,12 @@ def init(
     days: int | None = None,
     reading: Reading | None = None,
 ) -> Path:
-    """Write a first config from the events, a register or both. It never overwrites one."""
+    """Write a first config from the events, a register or both, and make the folder of reviews beside it.
+
+    It never overwrites a config.
+    """
     from qedro_core.reports.ropa.build import build_record
-    from qedro_core.reports.starter import Inputs, starter_config
+    from qedro_core.reports.starter import REVIEWS_FOLDER, Inputs, starter_config
 
     path = Path(out)
     if path.suffix.lower() not in (".yaml", ".yml"):
@@ -227,7 +246,10 @@ def init(
     )
     inputs = Inputs(path.parent, [os.fspath(source) for source in named], settings.registers)
     text = starter_config(record, (shipped("schemas") / "config.schema.json").as_uri(), inputs)
-    write_files({path: text.encode(errors="backslashreplace")})
+    files: dict[StrPath, bytes] = {path: text.encode(errors="backslashreplace")}
+    if not os.path.lexists(reviews := path.with_name(REVIEWS_FOLDER)):
+        files[reviews / ".gitkeep"] = b"Git drops an empty folder, and Qedro stops if this one is missing.\n"
+    write_files(files)
     return path
 
 
@@ -235,7 +257,7 @@ def register(path: StrPath, *, config: StrPath | None = None, lang: str | None =
     """Show how a register is read: its columns, its rows, and what was not understood."""
     from qedro_core.reports.register_reading import register_reading
 
-    settings = settings_of(config, registers=paths_of(path), lang=lang)
+    settings = settings_of(config, registers=paths_of(path), lang=lang, needs=("vocabulary", "register"))
     reading = register_reading(settings.registers[0])
     vars(reading)["_language"] = settings.language
     protect(reading, settings.files)

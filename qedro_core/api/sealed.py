@@ -48,6 +48,9 @@ def sealed_evidence(bag: Files, source: str, workers: int | None = None) -> Evid
     account = evidence._account
     # What is installed on this machine is no part of the record.
     account.notes = [note for note in account.notes if note not in plugins().failures]
+    # The sources that were sealed are judged, and not the seal as one more archive around them.
+    account.parts_of_sources = {}
+    account.archived_sources = [own._replace(names=own.names[1:]) for own in account.archived_sources]
     if account.problems and (index := contents.index_in(bag)):
         account.problems = _at_their_first_places(account.problems, index)
     return evidence
@@ -77,7 +80,9 @@ class SealedRecord:
             self.settings = load_settings(
                 config, vocabulary, activities, adapters, list(map(Path, registers))
             )
-        window = Window(*(micros(time) if time else None for time in (description.since, description.until)))
+        times = description.since, description.until, description.made_at
+        since, until, now = (micros(time) if time else None for time in times)
+        window = Window(since, until, now, description.is_live)
         entity = entity_of(description.controller, self.settings)
         self._built = report_from(
             lambda history: build_record(history, self.settings, description.as_of, entity),

@@ -19,7 +19,7 @@ from qedro_core.errors import GateError, QedroError, UsageError, cause
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.storage import write_private_and_new
 from qedro_core.model.times import optional_moment
-from qedro_core.output.archive.folder import add_to_archive
+from qedro_core.output.archive.folder import Orders, add_to_archive
 from qedro_core.output.seal import bag, contents
 from qedro_core.output.seal.copies import code_digest, drawing_libraries
 from qedro_core.output.seal.secrets import without_secrets
@@ -124,6 +124,8 @@ def _description(
         as_of=request.today,
         since=optional_moment(request.window.since),
         until=optional_moment(request.window.until),
+        made_at=optional_moment(request.window.now),
+        is_live=request.window.is_live,
         config=config,
         vocabulary=vocabulary,
         activities=activities,
@@ -150,9 +152,7 @@ def _events(given: Locations | None, request: RecordRequest) -> tuple[str, dict[
     )
     with tempfile.TemporaryDirectory(prefix="qedro-") as temporary:
         folder, readers = Path(temporary), facet_readers(columns=True)
-        add_to_archive(
-            folder, opened, readers, day_of(None), until=request.window.until, progress=reading.progress
-        )
+        add_to_archive(folder, opened, readers, request.window, day_of(None), Orders(), reading.progress)
         paths = (path for path in folder.rglob("[!.]*") if path.is_file())
         files = {contents.EVENTS + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     return ", ".join(source.label for source in opened), files

@@ -1,7 +1,7 @@
 """Cuts an event down to what the facet readers use, and masks the secrets in what is left."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, get_args
 
 import msgspec
@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 from qedro_core.evidence.envelope import Decoded, NumberAsWritten, facet_keys, load_leniently
 from qedro_core.evidence.masking import holds_a_secret, mask_facet
 from qedro_core.evidence.numbering import facts_read
+from qedro_core.evidence.unused_tags import UnusedTags
 from qedro_core.model.facts import FacetReader, Fact, Place, Unreadable
 from qedro_core.model.identity import mask
 from qedro_core.sources.framing import NotJsonError
@@ -58,8 +59,11 @@ def lacking_in(kept: Kept, wanted: Kept) -> list[str]:
     return [
         facet
         for facet, paths in wanted.items()
-        if (own := kept.get(facet, [])) is not None
-        and (paths is None or not all(is_kept(path, own) for path in paths))
+        if facet not in kept
+        or (
+            (own := kept[facet]) is not None
+            and (paths is None or not all(is_kept(path, own) for path in paths))
+        )
     ]
 
 
@@ -75,6 +79,9 @@ class Cutter:
         }
         self._keys = {place: facet_keys(readers, place) for place in get_args(Place)}
         self._remembered = lru_cache(_MOST_REMEMBERED)(self._facet)
+        self._unused_tags = {
+            place: UnusedTags(partial(self._facts_in, place, "tags")) for place in ("job", "run")
+        }
 
     def cut(self, decoded: Decoded) -> bytes:
         """One line of JSON.
@@ -133,15 +140,9 @@ class Cutter:
             facet = _LEFT_OUT
         if not isinstance(facet, dict):
             return _CutFacet(Raw(_encode(None if facet is None else _LEFT_OUT)), facet is not None, False)
-
-        def facts_in(value: dict[str, Any]) -> list[Fact]:
-            own = (reader for reader in self._readers if (reader.on, reader.key) == (place, key))
-            return (
-                []
-                if value.get("_deleted") is True
-                else [fact for reader in own for fact in facts_read(reader, value)]
-            )
-
+        facts_in = partial(self._facts_in, place, key)
+        if key == "tags" and place in self._unused_tags:
+            facet = self._unused_tags[place].without_them(facet)
         facts, tree = facts_in(facet), self._trees[f"{place}.{key}"]
         # A reader may object to a member that it does not know, and a plugin may need more than it says.
         forms = (_part_of(facet, tree, with_other_keys=others) for others in (False, True))
@@ -152,6 +153,12 @@ class Cutter:
             any(type(fact) is Unreadable for fact in facts),
             any(map(holds_a_secret, facts)),
         )
+
+    def _facts_in(self, place: str, key: str, facet: dict[str, Any]) -> list[Fact]:
+        if facet.get("_deleted") is True:
+            return []
+        own = (reader for reader in self._readers if (reader.on, reader.key) == (place, key))
+        return [fact for reader in own for fact in facts_read(reader, facet)]
 
 
 def _stated(**members: Any) -> dict[str, Any]:

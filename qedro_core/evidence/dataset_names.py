@@ -31,6 +31,13 @@ class DeclaredName(Struct, frozen=True, order=True):
     target: str
 
 
+class LocalName(NamedTuple):
+    """A name that several places use for datasets of their own."""
+
+    as_sent: Name
+    job_namespace: str
+
+
 class Resolved(NamedTuple):
     dataset: Name
     part: Part
@@ -41,6 +48,8 @@ class DatasetNames:
 
     def __init__(self, seen: Iterable[Name], symlinks: Sequence[Symlink], naming: Naming) -> None:
         self.naming = naming
+        self.local: dict[Name, LocalName] = {}
+        """For the names that were given a namespace of their own."""
         self.declared: set[DeclaredName] = set()
         self.unmatched: set[DeclaredName] = set()
         """Lines with `same_as` whose target is no dataset in the events."""
@@ -85,9 +94,13 @@ class DatasetNames:
         key = self._key(self._whole_of(name, declare=False).dataset)
         return self._shown.get(self._groups.leader(self._without_needless_account(key)))
 
-    def find_text(self, text: str, near: Name) -> Name | None:
-        """The dataset that the config names by `text`, in a rule about `near`."""
-        return self.find(self._target(text, near))
+    def add(self, name: Name) -> Name:
+        """Takes in a name that only the config uses, and gives its dataset."""
+        if known := self.find(name):
+            return known
+        self.spellings[name], self.resolved[name] = (name,), Resolved(name, WHOLE)
+        self._shown[self._groups.leader(self._key(name))] = name
+        return name
 
     def namespace_key(self, namespace: str) -> str:
         return self._namespaces.leader(address_of(namespace).key)
@@ -111,14 +124,14 @@ class DatasetNames:
                 whole, part = table, part[length:]
                 break
         for rule, text in self.naming.about(whole, "merge_as")[:1]:
-            target = self._target(text, whole)
+            target = self.target(text, whole)
             if self._key(target) != self._key(whole):
                 if declare:
                     self.declared.add(DeclaredName("merge_as", rule, text))
                 return Resolved(target, (str(self._key(whole)), *part))
         return Resolved(whole, part)
 
-    def _target(self, text: str, near: Name) -> Name:
+    def target(self, text: str, near: Name) -> Name:
         """A name in the config without a namespace lies in that of the dataset which the rule matched."""
         if near.namespace and text.startswith(prefix := f"{near.namespace.rstrip('/')}/"):
             return Name(near.namespace, text.removeprefix(prefix))
@@ -134,7 +147,7 @@ class DatasetNames:
         if main == address.key:
             return dataset_key(name)
         # The main namespace's rules apply, as the other may be a pooler or a name of no known store.
-        return dataset_key(Name(f"{main}/{address.path.lstrip('/')}", name.name))
+        return dataset_key(Name(f"{main}/{address.path.lstrip('/')}" if address.path else main, name.name))
 
     def _keys_of(self, wholes: set[Name]) -> dict[Name, Key]:
         keys = {name: self._key(name) for name in wholes}
@@ -153,12 +166,20 @@ class DatasetNames:
         known = set(self._keys.values())
         for name, key in self._keys.items():
             for rule, text in self.naming.about(name, "same_as")[:1]:
-                target = self._without_needless_account(self._key(self._target(text, name)))
+                target = self._without_needless_account(self._key(self._same_table_in(text, rule, name)))
                 self._groups.join(key, target)
                 self._preferred.add(target)
                 (self.declared if target in known else self.unmatched).add(
                     DeclaredName("same_as", rule, text)
                 )
+        self.unmatched -= self.declared
+
+    def _same_table_in(self, text: str, rule: str, name: Name) -> Name:
+        """In `dev.*: {same_as: prod.*}`, the second `*` stands for what the first one matched."""
+        if text.endswith(".*") and rule.endswith(".*"):
+            full = dataset_key(name).name if address_of(name.namespace).path else name.name
+            text = text[:-1] + full.split(".", Name.parse(rule).name.count("."))[-1]
+        return self.target(text, name)
 
     def _choose_spellings(
         self, symlinks: Sequence[Symlink], wholes: dict[Name, Resolved]

@@ -1,4 +1,4 @@
-"""Finds the dataset that a user means by `--dataset`."""
+"""Finds the dataset that a user means by a name."""
 
 from collections.abc import Callable, Collection
 
@@ -12,9 +12,25 @@ _MOST_CANDIDATES = 10
 
 
 def find_dataset(wanted: str, history: History, datasets: Collection[Name]) -> Name | None:
-    """The dataset with this full id, bare name or unique ending, in any spelling. None if there are none."""
+    """The one dataset that `--dataset` stands for. None if there are no datasets."""
     if not datasets:
         return None
+    text = mask(wanted.strip())
+    found = datasets_called(wanted, history, datasets) or sorted_names(
+        dataset
+        for dataset in datasets
+        if text and any(str(name).endswith(text) for name in history.names_of(dataset))
+    )
+    if len(found) > 1:
+        raise UsageError(f"--dataset {text} could be {some(found, _MOST_CANDIDATES)}: give more of its name")
+    if not found:
+        nearest = _nearest(text, datasets)
+        raise UsageError(f"no event names the dataset {mask(text, address=True)}. The nearest are {nearest}")
+    return found[0]
+
+
+def datasets_called(wanted: str, history: History, datasets: Collection[Name]) -> tuple[Name, ...]:
+    """Those with this full id, or else with this bare name, or else with this ending, in any spelling."""
     text = mask(wanted.strip())
     names = [(name, dataset) for dataset in datasets for name in history.names_of(dataset)]
 
@@ -39,19 +55,8 @@ def find_dataset(wanted: str, history: History, datasets: Collection[Name]) -> N
             for found in by_key(Name(namespace, text))
         },
         lambda: whose_name(lambda name: str(name).endswith((f"/{text}", f".{text}")) or ends_alike(name)),
-        lambda: whose_name(lambda name: str(name).endswith(text)),
     )
-    for search in searches if text else ():
-        found = sorted_names(search())
-        if len(found) > 1:
-            raise UsageError(
-                f"--dataset {text} could be {some(found, _MOST_CANDIDATES)}: give more of its name"
-            )
-        if found:
-            return found[0]
-    raise UsageError(
-        f"no event names the dataset {mask(text, address=True)}. The nearest are {_nearest(text, datasets)}"
-    )
+    return next((sorted_names(found) for search in searches if text and (found := search())), ())
 
 
 def _nearest(text: str, datasets: Collection[Name]) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from qedro_core.evidence.history import History, Profile, Run, RunDatasets, Series
 from qedro_core.model.dataset_keys import WHOLE, Part
-from qedro_core.model.facts import DatasetType, Lifecycle
+from qedro_core.model.facts import DatasetType, Lifecycle, OverwritesParts, Subset
 from qedro_core.model.identity import Name, sorted_names
 
 Node = TypeVar("Node", bound=Hashable)
@@ -58,10 +58,9 @@ class Graph:
         self.described_by: dict[Name, set[Name]] = defaultdict(set)
         self.writes: Callable[[Name, Part], Writes] = cache(self._writes)
         self._writers_by_part = cache(self._index_parts)
-        self._history = history
+        self.history = history
         self._jobs_by_datasets: dict[RunDatasets, set[Name | None]] = defaultdict(set)
-        current = (series for job in history.jobs.values() for series in job.series)
-        for series in (*history.earlier, *current):
+        for series in history.all_series():
             self._jobs_by_datasets[series.profile.datasets].add(series.job)
             for dataset in series.profile.datasets.writes:
                 self.writers[dataset].append(series)
@@ -74,7 +73,7 @@ class Graph:
 
     @cached_property
     def datasets(self) -> set[Name]:
-        return {name for used in self._jobs_by_datasets for name in used.facets} | self._history.datasets
+        return self.history.all_datasets()
 
     @cached_property
     def derivations(self) -> dict[Name, dict[Name, set[Name | None]]]:
@@ -87,7 +86,7 @@ class Graph:
             for output in used.writes:
                 for source in (*used.inputs_of(output), *used.possible_inputs.get(output, ())):
                     derived[source][output] |= jobs
-        for pair in self._history.names.former_links:
+        for pair in self.history.names.former_links:
             for first, other in (pair, pair[::-1]) if pair[0] != pair[1] else ():
                 derived[first].setdefault(other, set())
         return derived
@@ -164,6 +163,12 @@ class Graph:
                 for length in range(1, len(part) + 1):
                     within[part[:length]].append(series)
         return exactly, within
+
+
+def may_overwrite_only_parts(profile: Profile, dataset: Name, part: Part) -> bool:
+    facets = profile.datasets.parts_of_output(dataset)[part]
+    clearing = {change.change for change in facets.of(Lifecycle) if change.clears}
+    return clearing == {"OVERWRITE"} and not facets.of(Subset) and bool(profile.facets.of(OverwritesParts))
 
 
 def finished_writing(profile: Profile, dataset: Name) -> bool:

@@ -21,6 +21,7 @@ from qedro_core.model.facts import Check, Code, Declaration, Fact, JobKind, Sign
 from qedro_core.model.identity import Name
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window
+from qedro_core.sources.base import Heard
 from qedro_core.wording import Text
 
 F = TypeVar("F", bound=Fact)
@@ -77,12 +78,20 @@ class RunDatasets:
     dropped_by_table_name: frozenset[Name] = frozenset()
     """Datasets with a location that the run dropped as tables. Their files may still be there."""
     possible_inputs: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
-    """For outputs of an action that named no inputs: what other actions of its application read."""
+    """For outputs of an action that named no other inputs: what other actions of its application read."""
     written_by_sibling: frozenset[Name] = frozenset()
     """Outputs of such an action that another action filled, and that is therefore their producer."""
+    declared_reads: frozenset[Name] = frozenset()
+    """Those of `reads` that only the job's rule names."""
+    declared_writes: frozenset[Name] = frozenset()
 
     def __bool__(self) -> bool:
         return bool(self.reads or self.writes)
+
+    @property
+    def are_reported(self) -> bool:
+        """Whether the run's events name any dataset."""
+        return len(self.reads) + len(self.writes) > len(self.declared_reads) + len(self.declared_writes)
 
     def inputs_of(self, output: Name) -> tuple[Name, ...]:
         return self.flows.get(output, self.reads)
@@ -121,6 +130,8 @@ class Profile:
     kind: JobKind
     node: str | None
     environment: str | None = None
+    has_start: bool = True
+    """Whether a START event was seen."""
     runner: str | None = None
     """What a `NodeRunner` runs. In a settled run it is set only if the nodes' own events are missing."""
 
@@ -128,6 +139,12 @@ class Profile:
     def is_check(self) -> bool:
         pairs = (*self.declared.pairs, *self.declared.withdrawn)
         return self.kind.kind == "TEST" and not any(pair.via == "processing" for pair in pairs)
+
+    @property
+    def failed_before_it_began(self) -> bool:
+        """Such a run named no dataset and may have had no chance to declare, so it is not expected to."""
+        silent = not (self.datasets or self.declared.pairs or self.declared.withdrawn)
+        return silent and self.outcome in ("failed", "aborted")
 
     @property
     def reports_checks(self) -> bool:
@@ -277,10 +294,34 @@ class ReadingAccount:
     label: str = ""
     units: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
+    accepted: list[Problem] = field(default_factory=list)
+    """Those of an archive that somebody accepted as a loss. They are not among `problems`."""
     notes: list[Text] = field(default_factory=list)
     empty_sources: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     """The files that hold events, or may. No report is written over one of them."""
+    parts_of_sources: dict[str, set[str]] = field(default_factory=dict)
+    """For each source, the names of its files or pages."""
+    archived_sources: list[Heard] = field(default_factory=list)
+    """The sources from which an archive was filled."""
+
+
+class SilentTask(NamedTuple):
+    """A task that sent no event in one run of its workflow, which shows it as succeeded or failed."""
+
+    job: Name
+    workflow: Name
+    run_id: str
+    """The workflow's."""
+    time: int
+    switched_off: bool
+
+
+class QuietSource(NamedTuple):
+    name: str
+    last: int | None
+    """The time of its newest event. None if it has only those of Qedro's own tasks."""
+    end: int
 
 
 @dataclass
@@ -305,7 +346,14 @@ class History:
     reused_run_ids: set[Name] = field(default_factory=set)
     """Jobs that started again under the id of a run that had ended."""
     workflows_without_tasks: set[Name] = field(default_factory=set)
-    """Workflows that completed, although none of their tasks ever sent an event."""
+    """Workflows that completed without saying which tasks ran, and none of whose tasks ever sent an event."""
+    silent_tasks: list[SilentTask] = field(default_factory=list)
+    """Also from before the window."""
+    quiet_sources: list[QuietSource] = field(default_factory=list)
+    unreported_datasets: dict[Name, str] = field(default_factory=dict)
+    """Those that a job rule names and no event does, each with that rule's pattern."""
+    parents: set[Name] = field(default_factory=set)
+    """The jobs that started other jobs, also before the window."""
     environments_left_out: Counter[str] = field(default_factory=Counter)
     """How many runs in the window the config left out, for each environment."""
     silent_environments: list[str] = field(default_factory=list)
@@ -318,12 +366,24 @@ class History:
     def in_role(self, role: JobRole) -> list[Job]:
         return [job for job in self.jobs.values() if job.role == role]
 
+    def all_series(self) -> list[Series]:
+        """Also those before the window."""
+        return [*self.earlier, *(series for job in self.jobs.values() for series in job.series)]
+
     def in_window(self, time: int) -> bool:
         return self.window.since is None or time >= self.window.since
 
     def names_of(self, dataset: Name) -> tuple[Name, ...]:
         """Every name that the events used for the dataset, those of its parts included."""
-        return (*self.names.spellings[dataset], *self.names.parts.get(dataset, ()))
+        names, local = (*self.names.spellings[dataset], *self.names.parts.get(dataset, ())), self.names.local
+        return (*names, *(local[name].as_sent for name in names if name in local)) if local else names
+
+    def all_datasets(self) -> set[Name]:
+        """Also those that only events before the window name."""
+        profiles = [series.profile for series in self.all_series()] + [
+            sent.profile for sent in self.descriptions
+        ]
+        return {dataset for used in {profile.datasets for profile in profiles} for dataset in used.facets}
 
     @cached_property
     def job_count(self) -> int:

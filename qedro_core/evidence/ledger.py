@@ -8,7 +8,7 @@ every window and every config.
 
 import sys
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import msgspec
@@ -71,6 +71,17 @@ class Ledger:
     def column(self, which: int) -> "array[int]":
         return self.event_rows[which::WIDTH]
 
+    def parts(self) -> Iterator[tuple[PartSummary, slice]]:
+        """Each file or page, with the rows of its events."""
+        start = 0
+        for summary in self.summaries:
+            yield summary, slice(start, start := start + summary.events)
+
+    def copy(self) -> "Ledger":
+        same = Ledger()
+        same.merge(self)
+        return same
+
     def merge(self, other: "Ledger") -> None:
         numbers = [self._number(encoded) for encoded in other.shared_values]
         self._append(other.event_rows, numbers)
@@ -90,14 +101,12 @@ class Ledger:
         wanted = list(wanted)
         if all(wanted):
             return self
-        kept, event_rows, start = Ledger(), array("q"), 0
-        for summary, keep in zip(self.summaries, wanted, strict=True):
-            end = start + summary.events
+        kept, event_rows = Ledger(), array("q")
+        for (summary, rows), keep in zip(self.parts(), wanted, strict=True):
             if keep:
-                event_rows += self.event_rows[start * WIDTH : end * WIDTH]
-                kept.run_ids += self.run_ids[start:end]
+                event_rows += self.event_rows[rows.start * WIDTH : rows.stop * WIDTH]
+                kept.run_ids += self.run_ids[rows]
                 kept.summaries.append(summary)
-            start = end
         used = {number for column in range(KIND, WIDTH) for number in set(event_rows[column::WIDTH])}
         numbers = [
             kept._number(encoded) if number in used else -1

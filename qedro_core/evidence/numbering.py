@@ -19,6 +19,7 @@ from qedro_core.model.facts import (
     Tag,
     TaskRun,
     Unreadable,
+    WorkflowRun,
 )
 from qedro_core.model.identity import MASK, Name, mask
 from qedro_core.model.passwords import is_secret
@@ -45,7 +46,7 @@ _ENTRY_BYTES = 300
 # Kept out of what runs share, so that a job's thousand runs do not make a thousand profiles.
 _CHANGING: dict[Place, tuple[type, ...]] = {
     "job": (Code,),
-    "run": (Parent, Invocation, TaskRun),
+    "run": (Parent, Invocation, TaskRun, WorkflowRun),
     "dataset": (),
 }
 _FACT_TYPES = get_args(Fact)

@@ -26,6 +26,7 @@ from qedro_core.model.facts import (
     Parent,
     Tag,
     TaskRun,
+    WorkflowRun,
 )
 from qedro_core.model.identity import Name
 
@@ -45,6 +46,7 @@ class Links(NamedTuple):
     parent: Parent | None
     invocation: str | None
     task: str | None
+    workflow_run: str | None
 
 
 def _last_of_each(items: Iterable[int]) -> tuple[int, ...]:
@@ -79,15 +81,17 @@ class Profiles:
 
     def _links(self, numbers: tuple[int, ...]) -> Links:
         merged_facets = self._merge(numbers, "")
-        parents, invocations, tasks = (
+        parents, invocations, tasks, workflow_runs = (
             merged_facets.of(Parent),
             merged_facets.of(Invocation),
             merged_facets.of(TaskRun),
+            merged_facets.of(WorkflowRun),
         )
         return Links(
             parents[-1] if parents else None,
             invocations[-1].id if invocations else None,
             tasks[-1].key if tasks else None,
+            workflow_runs[-1].key if workflow_runs else None,
         )
 
     def codes(self, numbers: Iterable[int]) -> list[Code]:
@@ -100,7 +104,8 @@ class Profiles:
             outcome = OUTCOMES.get(self.kind(shape[0])[0], outcome)
         _, job_facets, run_facets, datasets = zip(*shapes, strict=True)
         numbers = _last_of_each(job_facets), _last_of_each(run_facets), _last_of_each(datasets)
-        return self._profile(outcome, *numbers, job, parent_job)
+        has_start = any(self.kind(shape[0])[0] == "START" for shape in shapes)
+        return self._profile(outcome, has_start, *numbers, job, parent_job)
 
     def _merge(self, numbers: tuple[int, ...], prefix: str) -> MergedFacets:
         return merged(map(self.facets, numbers), prefix)
@@ -108,6 +113,7 @@ class Profiles:
     def _build(
         self,
         outcome: Outcome,
+        has_start: bool,
         job_facets: tuple[int, ...],
         run_facets: tuple[int, ...],
         datasets: tuple[int, ...],
@@ -138,6 +144,7 @@ class Profiles:
             kind=kind,
             node=node,
             environment=by_type[Environment][-1].name if by_type[Environment] else None,
+            has_start=has_start,
             runner=runner,
         )
 

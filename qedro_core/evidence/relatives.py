@@ -83,7 +83,7 @@ def skipped_by_parent(runs: Runs, parents: dict[int, int]) -> Iterator[list[int]
 
 
 def with_siblings_inputs(runs: Runs, steps: dict[int, int]) -> Iterator[tuple[int, Profile]]:
-    """New profiles for Spark's actions that write a dataset and name no inputs.
+    """New profiles for Spark's actions that write a dataset and name no input, or only that dataset.
 
     Spark divides one statement, such as CREATE TABLE AS SELECT, into actions, and only one names the inputs.
     """
@@ -99,7 +99,10 @@ def with_siblings_inputs(runs: Runs, steps: dict[int, int]) -> Iterator[tuple[in
         )
         profiles = [runs.patterns[row].profile for row in readers]
         filled = {
-            name for profile in profiles if profile.outcome == "completed" for name in profile.datasets.writes
+            name
+            for profile in profiles
+            if profile.outcome == "completed" and not names_no_input(profile)
+            for name in profile.datasets.writes
         }
         read: set[Name] = set()
         started = 0
@@ -108,13 +111,19 @@ def with_siblings_inputs(runs: Runs, steps: dict[int, int]) -> Iterator[tuple[in
                 read.update(profiles[started].datasets.reads)
                 started += 1
             profile = runs.patterns[row].profile
-            if profile.datasets.writes and not profile.datasets.reads:
+            if profile.datasets.writes and names_no_input(profile):
                 yield (
                     row,
                     completed(
                         profile, frozenset(filled.intersection(profile.datasets.writes)), sorted_names(read)
                     ),
                 )
+
+
+def names_no_input(profile: Profile) -> bool:
+    """Spark gives some actions their own output as their only input, whatever they read."""
+    reads, is_action = profile.datasets.reads, profile.kind.kind in SPARK_ACTIONS
+    return not reads or (is_action and len(reads) == 1 and reads == profile.datasets.writes)
 
 
 def _with_siblings(profile: Profile, filled: frozenset[Name], read: tuple[Name, ...]) -> Profile:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.fold import Progress, fold
 from qedro_core.evidence.history import ReadingAccount
@@ -14,7 +16,7 @@ from qedro_core.evidence.pieces import Piece, cut, rejoined
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.problems import Problem
 from qedro_core.sources.archives import CheckedFile
-from qedro_core.sources.base import Part, RecordedNotice, Source, each_once
+from qedro_core.sources.base import HeardNotice, Part, Source, each_once
 from qedro_core.sources.files import legible
 from qedro_core.wording import translatable, translatable_count
 
@@ -70,8 +72,9 @@ class Scan:
                     yield part
                 else:
                     self._sized.append(part)
-            elif isinstance(part, RecordedNotice):
-                self.account.problems.append(part.problem)
+            elif isinstance(part, HeardNotice):
+                names = (source.label, *part.heard.names)
+                self.account.archived_sources.append(part.heard._replace(names=names))
             elif part.code == "note":
                 self.account.notes.append(
                     translatable("{place}: {problem}", place=part.place, problem=part.message)
@@ -79,7 +82,7 @@ class Scan:
                     else part.message
                 )
             else:
-                self.account.problems.append(Problem(part.code, part.place, 0, part.message))
+                self.account.problems.append(part.as_problem())
 
     def _fold_cached(self) -> Ledger:
         from qedro_core.evidence.cache import Cache
@@ -170,19 +173,29 @@ class Scan:
 
     def _account(self, ledger: Ledger) -> None:
         account = self.account
+        accepted = {
+            part.name: part.open.accepted for part in self._sized if isinstance(part.open, CheckedFile)
+        }
         for summary in ledger.summaries:
-            account.problems += summary.problems
+            by = accepted.get(summary.name)
+            account.problems += (
+                replace(problem, accepted=by) if by else problem for problem in summary.problems
+            )
             if not (summary.problems and summary.problems[0].code == "passed-over"):
                 account.units[self._origins[summary.name].unit] += 1
                 account.paths.append(summary.name)
         filled = {summary.name for summary in ledger.summaries if summary.events}
-        heard = {self._origins[name].label for name in filled}
-        heard.update(source.label for source, part in self._met_again if part.name in filled)
+        heard = account.parts_of_sources
+        for name, source in (*self._origins.items(), *((part.name, own) for own, part in self._met_again)):
+            if name in filled:
+                heard.setdefault(source.label, set()).add(name)
         account.empty_sources = [source.label for source in self._sources if source.label not in heard]
+        account.problems.sort(key=lambda problem: (problem.file, not problem.line, problem.line))
+        account.accepted = [problem for problem in account.problems if problem.accepted]
+        account.problems = [problem for problem in account.problems if not problem.accepted]
         account.empty_sources += (
             problem.file for problem in account.problems if problem.code == "empty-source"
         )
-        account.problems.sort(key=lambda problem: (problem.file, not problem.line, problem.line))
         if not ledger.run_ids:
             _refuse_if_unusable(account.problems)
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import compress
@@ -11,15 +11,20 @@ from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.history import History, Job, JobRole, Profile, ReadingAccount, Series, are_checks
 from qedro_core.evidence.ledger import Datasets, Kind, Ledger
+from qedro_core.evidence.local_names import with_local_names_apart
 from qedro_core.evidence.profiles import Profiles
+from qedro_core.evidence.quiet_sources import LongestSilence, quiet_sources
 from qedro_core.evidence.relatives import owner_of, parent_rows, skipped_by_parent, with_siblings_inputs
 from qedro_core.evidence.run_datasets import names_in
 from qedro_core.evidence.runs import RunPattern, Runs
+from qedro_core.evidence.silent_tasks import TaskCount
 from qedro_core.evidence.steps import with_step
 from qedro_core.evidence.symlinks import Symlink, mentions_symlinks, symlinks_in
 from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
+from qedro_core.model.problems import Problem, in_the_future
 from qedro_core.model.times import EARLIEST, LATEST, Window
+from qedro_core.sources.archives import unchecked_until
 
 
 def settle(
@@ -28,15 +33,38 @@ def settle(
     window: Window,
     naming: Naming,
     environments: Collection[str] = (),
+    longest_silence: LongestSilence = dict.fromkeys,
+    *,
+    local_names_apart: bool = True,
 ) -> History:
     """With `environments`, runs that name another environment are left out."""
-    profiles = Profiles(ledger.shared_values)
-    profiles.names = _dataset_names(ledger, profiles, window.until, naming)
+    profiles, newest = Profiles(ledger.shared_values), max(ledger.column(columns.TIME), default=EARLIEST)
+    until = window.last_counted if newest > window.last_counted else None
+    ledger, local = with_local_names_apart(ledger, profiles, until) if local_names_apart else (ledger, {})
+    profiles = Profiles(ledger.shared_values) if local else profiles
+    profiles.names = _dataset_names(ledger, profiles, until, naming)
+    profiles.names.local = local
+    misdated = (
+        list(_dated_in_the_future(ledger, profiles, window)) if newest > window.latest_believable else []
+    )
     problems = [problem for problem in account.problems if not problem.is_after(window.until)]
-    history = History(replace(account, problems=problems), window, profiles.names)
-    _HistoryBuilder(history, Runs(ledger, profiles, window.until), environments).finish()
-    history.events_outside = len(ledger.run_ids) - history.event_types.total()
+    history = History(replace(account, problems=problems + misdated), window, profiles.names)
+    _HistoryBuilder(history, Runs(ledger, profiles, until), environments).finish()
+    history.events_outside = (
+        len(ledger.run_ids) - history.event_types.total() - sum(problem.count for problem in misdated)
+    )
+    history.quiet_sources = quiet_sources(ledger, profiles, account, window, longest_silence)
     return history
+
+
+def _dated_in_the_future(ledger: Ledger, profiles: Profiles, window: Window) -> Iterator[Problem]:
+    """Nobody knows when such an event really happened, so no window is clear of it."""
+    times, jobs = ledger.column(columns.TIME), ledger.column(columns.JOB)
+    for summary, rows in ledger.parts():
+        if late := [row for row in range(rows.start, rows.stop) if times[row] > window.latest_believable]:
+            job = str(profiles.name(jobs[late[0]]) or "")
+            what = in_the_future(times[late[0]], len(late))
+            yield Problem("unusable-record", summary.name, 0, what, len(late), job)
 
 
 def _dataset_names(ledger: Ledger, profiles: Profiles, until: int | None, naming: Naming) -> DatasetNames:
@@ -88,6 +116,7 @@ class _HistoryBuilder:
         self._collect_runs()
         self._collect_descriptions()
         self._assign_roles()
+        self._find_silent_tasks()
         history.jobs = {name: history.jobs[name] for name in sorted_names(history.jobs)}
         history.reused_run_ids = {
             runs.patterns[row].job for row in runs.reused_ids if runs.last[row] >= self._since
@@ -205,7 +234,7 @@ class _HistoryBuilder:
     def _assign_roles(self) -> None:
         history, runs = self._history, self._runs
         patterns = set(runs.patterns)
-        parents = {
+        parents = history.parents = {
             runs.patterns[parent].job for row, parent in self._parents.items() if row not in self._owners
         }
         parents |= runs.runners | {
@@ -213,10 +242,18 @@ class _HistoryBuilder:
         }
         for job in history.jobs.values():
             job.role = _role(job, named_as_parent=job.name in parents)
+
+    def _find_silent_tasks(self) -> None:
+        history, runs = self._history, self._runs
+        count = TaskCount(runs, self._parents, unchecked_until(history.account.problems) or EARLIEST)
+        history.silent_tasks = list(count.silent())
+        counted = {runs.patterns[row].job for row in count.counted}
         childless = {
             job.name
             for job in history.in_role("parent")
-            if job.name not in parents and any(series.profile.outcome == "completed" for series in job.series)
+            if job.name not in history.parents
+            and job.name not in counted
+            and any(series.profile.outcome == "completed" for series in job.series)
         }
         if childless:
             # A task may name its workflow without the run id that we have, or only by its own name.

@@ -6,7 +6,16 @@ from msgspec.structs import replace as changed
 
 from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets
 from qedro_core.model.dataset_keys import WHOLE, Part
-from qedro_core.model.facts import Check, ExtractionFailed, JobTag, Lifecycle, ModelVersion, Signature
+from qedro_core.model.facts import (
+    Check,
+    ExtractionFailed,
+    JobTag,
+    Lifecycle,
+    ModelVersion,
+    OverwritesParts,
+    RanSql,
+    Signature,
+)
 from qedro_core.model.identity import Name, sorted_names
 
 # A write that reports no change still undoes an earlier step's DROP.
@@ -21,7 +30,9 @@ def with_step(parent: Profile, step: Profile) -> Profile:
         tuple(
             item
             for item in step.facets.current
-            if isinstance(item[1], Check | ModelVersion | ExtractionFailed | JobTag)
+            if isinstance(
+                item[1], Check | ModelVersion | ExtractionFailed | RanSql | OverwritesParts | JobTag
+            )
         )
     )
     if step.signed() is False:

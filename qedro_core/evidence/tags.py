@@ -66,8 +66,7 @@ def in_force_at_the_start(history: History) -> list[tuple[Name, MergedFacets, st
     """
     if history.window.since is None and not history.carried_over:
         return []
-    every_series = [*history.earlier, *(series for job in history.jobs.values() for series in job.series)]
-    events = [(series.profile.datasets, str(series.job), max(series.last)) for series in every_series]
+    events = [(series.profile.datasets, str(series.job), max(series.last)) for series in history.all_series()]
     for job, profile, times in history.descriptions:
         # A dataset event is followed by no run that would repeat it, so a later one adds to it.
         earlier = [time for time in times if not history.in_window(time)]

@@ -44,6 +44,9 @@ _PART_FILE = re.compile(
 _MAY_HAVE_PARTS = re.compile(r"[=$*]|part-|/\d{6}_").search
 # Several stores fold only these letters.
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+_ABSOLUTE_PATH = re.compile(r"[/\\]|[A-Za-z]:[/\\]").match
+# After an absolute path come a URL and MotherDuck.
+_NOT_A_LOCAL_DATABASE = re.compile(r"[/\\]|[A-Za-z]:[/\\]|\w+://|(?:md|motherduck|ducklake):").match
 _MOST_LEVELS = 3
 _CLOSING_QUOTES = {"[": "]"}
 
@@ -56,6 +59,7 @@ class Store(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     port: int | None = None
     hosts: tuple[tuple[str, str], ...] = ()
     unique_hosts: bool = False
+    instances: bool = False
     host_is_path: bool = False
     relative_paths: bool = False
     case: Literal["upper", "lower", "ignored"] | None = None
@@ -116,6 +120,9 @@ def address_of(namespace: str) -> Address:
             store, scheme, f"{scheme}://" + ",".join(sorted({key.partition("://")[2] for key in hosts}))
         )
     host, account, rest = found["host"].lower().rstrip("."), "", (found["rest"] or "").rstrip("/")
+    if store.instances:
+        host, _, instance = host.partition("\\")
+        rest = re.sub(r"^/[^;?]*", lambda path: path[0].lower(), f"/{instance}{rest}" if instance else rest)
     for pattern, replacement in store.hosts:
         if matched := re.search(pattern, host):
             account = matched.groupdict().get("account", account)
@@ -203,6 +210,22 @@ def split_part(dataset: Name) -> tuple[Name, Part]:
     if end == len(segments):
         return dataset, WHOLE
     return Name(dataset.namespace, "/".join(segments[:end]) or "/"), tuple(segments[end:])
+
+
+def is_local(dataset: Name) -> bool:
+    """Whether the name has no host and no absolute path, so that it depends on where the job ran."""
+    address = address_of(dataset.namespace)
+    if address.store.host_is_path:
+        return not _NOT_A_LOCAL_DATABASE(address.key.removeprefix(address.scheme).removeprefix("://"))
+    if not address.key.endswith("//"):
+        return False
+    if address.store.relative_paths:
+        return not (address.path or _ABSOLUTE_PATH(dataset.name))
+    return address.store.holds == "tables" and bool(address.store.port) and "://" in dataset.namespace
+
+
+def is_in_memory(dataset: Name) -> bool:
+    return ":memory:" in dataset.namespace and address_of(dataset.namespace).store.host_is_path
 
 
 def overlap(first: Part, second: Part) -> bool:

@@ -93,6 +93,34 @@ class SkippedTasks(_Fact, frozen=True):
     tasks: tuple[str, ...]
 
 
+class EndedTasks(_Fact, frozen=True):
+    """The ids of the tasks that succeeded or failed in this run of a workflow.
+
+    `instant` are those of them that succeeded without taking any time, and so were never started.
+    """
+
+    tasks: tuple[str, ...]
+    instant: tuple[str, ...] = ()
+
+
+class ListedTasks(_Fact, frozen=True):
+    """The ids of a workflow's tasks, by whether they send events. An `empty` one does no work."""
+
+    emitting: tuple[str, ...]
+    switched_off: tuple[str, ...]
+    empty: tuple[str, ...]
+
+
+class WorkflowRun(_Fact, frozen=True):
+    """One run of a workflow. The key stays the same when some of its tasks run again under a new run id."""
+
+    key: str
+
+
+class OwnTask(_Fact, frozen=True):
+    """The job runs Qedro itself, so its events do not show that other jobs still reach their source."""
+
+
 class Owner(_Fact, frozen=True):
     """The person or team that answers for a job. It counts where nobody named the owner of its entry."""
 
@@ -152,6 +180,14 @@ class ParentJob(_Fact, frozen=True):
 
 class ExtractionFailed(_Fact, frozen=True):
     """The job could not work out all the datasets that it read and wrote."""
+
+
+class RanSql(_Fact, frozen=True):
+    """The job sent a statement of SQL. The statement itself is never kept."""
+
+
+class OverwritesParts(_Fact, frozen=True):
+    """The job's engine also reports OVERWRITE where it replaced only some partitions or rows."""
 
 
 class DatasetType(_Fact, frozen=True):
@@ -256,6 +292,10 @@ Fact = (
     | NodeRunner
     | TaskRun
     | SkippedTasks
+    | EndedTasks
+    | ListedTasks
+    | WorkflowRun
+    | OwnTask
     | Owner
     | Exposure
     | HowToDeclare
@@ -265,6 +305,8 @@ Fact = (
     | JobTag
     | ParentJob
     | ExtractionFailed
+    | RanSql
+    | OverwritesParts
     | DatasetType
     | Subset
     | JobInputs

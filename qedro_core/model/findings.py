@@ -24,6 +24,7 @@ SubjectKind = Literal[
     "namespace",
     "rule",
     "job",
+    "run",
     "activity",
     "dataset",
     "entry",
@@ -188,7 +189,8 @@ def by_code(findings: Iterable[Finding]) -> Iterator[list[Finding]]:
 def is_summed_up(alike: list[Finding]) -> bool:
     """Whether the verdict has one sentence for these findings of one code, instead of one for each."""
     many = len({finding.subject for finding in alike}) > _MOST_SUBJECTS_SPELT_OUT
-    return many and FINDING_KINDS[alike[0].code].summary is not None
+    has_own_answer = "line" in alike[0].parameters  # A line of config, which a summary would hide.
+    return many and not has_own_answer and FINDING_KINDS[alike[0].code].summary is not None
 
 
 def _fixes(alike: list[Finding], kind: FindingKind) -> list[str]:

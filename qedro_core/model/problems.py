@@ -2,12 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import date
 
 from msgspec import Struct
 
-from qedro_core.wording import Text, translatable_count
+from qedro_core.model.times import moment
+from qedro_core.wording import Message, Text, translatable_count
 
 _MOST_PLACES = 1000
+
+
+class Acceptance(Struct, frozen=True):
+    """Somebody accepted that events are missing from an archive. The name is what they typed."""
+
+    by: str
+    on: date
 
 
 class Problem(Struct, frozen=True, array_like=True, gc=False):
@@ -25,6 +34,9 @@ class Problem(Struct, frozen=True, array_like=True, gc=False):
     """The job whose event it is in, where that is known."""
     time: int | None = None
     """That of its event, or of the earliest if it stands for several. None where it may be of any time."""
+    clear_from: int | None = None
+    """For a loss of old events: a window that starts at this time or later misses nothing."""
+    accepted: Acceptance | None = None
 
     def is_after(self, until: int | None) -> bool:
         return until is not None and self.time is not None and self.time > until
@@ -32,6 +44,15 @@ class Problem(Struct, frozen=True, array_like=True, gc=False):
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
+
+
+def in_the_future(time: int, count: int = 1) -> Message:
+    return translatable_count(
+        "{count} event is dated in the future, at {time}",
+        "{count} events are dated in the future, one of them at {time}",
+        count,
+        time=moment(time),
+    )
 
 
 class Problems:

@@ -57,6 +57,26 @@ class Window:
 
     since: int | None = None
     until: int | None = None
+    now: int | None = None
+    """The moment of running. None for a seal that did not store it."""
+    is_live: bool = False
+    """Whether the sources are expected to be receiving events at that moment."""
+
+    @property
+    def latest_believable(self) -> int:
+        """Clocks differ a little, and a time without an offset may be local."""
+        return LATEST if self.now is None else self.now + DAY
+
+    @property
+    def heard_by(self) -> int | None:
+        """The time against which a source is judged to have gone quiet. None if the window has no end."""
+        if self.now is None or self.is_live:
+            return self.now
+        return None if self.until is None else min(self.until, self.now)
+
+    @property
+    def last_counted(self) -> int:
+        return min(self.latest_believable, LATEST if self.until is None else self.until)
 
     @classmethod
     def of(cls, since: When | None, until: When | None, days: int | None, now: datetime) -> "Window":
@@ -73,7 +93,7 @@ class Window:
             start = max(EARLIEST, counted_from - days * DAY)
         elif start is not None and end is not None and start > end:
             raise UsageError(f"--since {since} is after --until {until}: swap them")
-        return cls(start, end)
+        return cls(start, end, micros(now), is_live=days is not None and end is None)
 
 
 def _bound(flag: str, value: When, *, end_of_day: bool) -> int:

@@ -1,7 +1,7 @@
 """Builds the activity of one job, and one declared activity."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from qedro_core.evidence.history import Profile, Run, Series, latest_run
 from qedro_core.model.facts import ModelVersion, Owner, Remark
@@ -39,6 +39,8 @@ def job_activity(
     unclassified: set[str],
     exposures: Mapping[str, tuple[Exposed, ...]],
     vocabulary: Vocabulary,
+    *,
+    has_unknown_datasets: bool,
 ) -> Activity:
     all_series, descriptions = job.series, job.descriptions
     described = reads_and_writes(description.profile.datasets for description in descriptions)
@@ -92,7 +94,20 @@ def job_activity(
         recipients=with_exposures(job.rule.statement("recipients"), "recipients", exposed),
         transfers=with_exposures(job.rule.statement("transfers"), "transfers", exposed),
         security_measures=job.rule.statement("security_measures"),
+        declared_reads=_never_reported((own.reads, own.declared_reads) for own in job.datasets),
+        declared_writes=_never_reported((own.writes, own.declared_writes) for own in job.datasets),
+        has_unknown_datasets=has_unknown_datasets,
     )
+
+
+def _never_reported(of_runs: Iterable[tuple[tuple[Name, ...], frozenset[Name]]]) -> tuple[str, ...]:
+    """Takes the datasets of each run, with those of them that only the rule names."""
+    declared: set[Name] = set()
+    reported: set[Name] = set()
+    for names, of_the_rule in of_runs:
+        declared |= of_the_rule
+        reported.update(name for name in names if name not in of_the_rule)
+    return shown_names(declared - reported)
 
 
 def _owners(profile: Profile) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from qedro_core.record.classification import unrecognised
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.values import DeclaredRuns, UndeclaredRuns
 from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import is_answer
+from qedro_core.statements.words.answers import is_purpose
 from qedro_core.wording import Message, some, translatable, translatable_count
 
 _LACKS: dict[tuple[str, ...], Message] = {
@@ -86,7 +86,7 @@ def claim(
 
 
 def _answer(text: str | None) -> str | None:
-    return text if text and is_answer(text) else None
+    return text if text and is_purpose(text) else None
 
 
 @lru_cache(maxsize=1 << 12)
@@ -94,12 +94,6 @@ def _answers(pairs: tuple[Declaration, ...]) -> tuple[Declaration, ...]:
     """Without placeholders, such as "TODO" or a template that was never filled in."""
     kept = (Declaration(pair.via, _answer(pair.purpose), _answer(pair.legal_basis)) for pair in pairs)
     return tuple(pair for pair in kept if pair.purpose or pair.legal_basis)
-
-
-def _failed_before_it_began(profile: Profile) -> bool:
-    """Such a run named no dataset and may have had no chance to declare, so it is not expected to."""
-    silent = not (profile.datasets or profile.declared.pairs or profile.declared.withdrawn)
-    return silent and profile.outcome in ("failed", "aborted")
 
 
 def _declared_in_full(profile: Profile) -> bool:
@@ -113,7 +107,7 @@ class JobDeclarations:
     def __init__(self, job: RuledJob, vocabulary: Vocabulary) -> None:
         self._job, self._vocabulary = job, vocabulary
         self._series = job.series
-        expected = [series for series in self._series if not _failed_before_it_began(series.profile)]
+        expected = [series for series in self._series if not series.profile.failed_before_it_began]
         self._full = [series for series in expected if _declared_in_full(series.profile)]
         self._lacking = [series for series in expected if not _declared_in_full(series.profile)]
         self.runs_expected = sum(map(len, expected))

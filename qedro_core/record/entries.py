@@ -17,7 +17,7 @@ from qedro_core.record.findings import CONFIG_DISAGREES, NO_CONTRACT, RULE_UNUSE
 from qedro_core.record.gaps import Gap, Work, gaps
 from qedro_core.record.gathering import Group
 from qedro_core.record.holders import holder
-from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNREADABLE_CELL
+from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATASETS, UNREADABLE_CELL
 from qedro_core.record.retention import retention_by_category
 from qedro_core.record.values import Activity, Classified, DeclaredActivity, Label
 from qedro_core.statements.config import Settings
@@ -168,6 +168,10 @@ def _questions(group: Group, settings: Settings, newest_event: datetime | None) 
         yield Gap(
             MAY_HAVE_ENDED, translatable("It last ran on {day}. Has it ended?", day=group.last_run.date())
         )
+    for job in (activity.job for activity, _ in group.jobs if activity.has_unknown_datasets):
+        yield Gap(
+            UNKNOWN_DATASETS, translatable("Nobody has said which data {job} reads and writes.", job=job)
+        )
     for key, reason in group.described.unread.items():
         label = BY_KEY[key].label if key in BY_KEY else key
         what = translatable(
@@ -190,6 +194,8 @@ def _evidence(activity: Activity, runs: PurposeRuns, vocabulary: Vocabulary) -> 
             for field in fields("statement", "job")
             if (values := getattr(activity, field.key).values)
         },
+        declared_reads=activity.declared_reads,
+        declared_writes=activity.declared_writes,
     )
 
 

@@ -22,6 +22,9 @@ class JobEvidence(Struct, frozen=True, kw_only=True):
     writes: tuple[str, ...]
     stated: dict[str, tuple[str, ...]]
     """What the job's rule says about its recipients, transfers and security measures."""
+    declared_reads: tuple[str, ...] = ()
+    """Those of `reads` that the job's rule states, and no run reported."""
+    declared_writes: tuple[str, ...] = ()
 
 
 class Retention(Struct, frozen=True, kw_only=True):

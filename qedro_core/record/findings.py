@@ -3,7 +3,11 @@
 from qedro_core.model.findings import FindingKind
 from qedro_core.wording import translatable, translatable_count
 
-_DECLARE = translatable("Make the job declare its purpose and legal basis.")
+_DECLARE = translatable(
+    "Make the job declare its purpose and legal basis. With OpenLineage's Python client, the variables "
+    "OPENLINEAGE__TAGS__JOB__PURPOSE and OPENLINEAGE__TAGS__JOB__LEGAL_BASIS give one purpose to the whole "
+    "process."
+)
 
 NO_CONTROLLER = FindingKind(
     code="no-controller",
@@ -140,12 +144,17 @@ NO_TASK_EVENTS = FindingKind(
     code="no-task-events",
     withholds_mark=True,
     summary=translatable_count(
-        "{count} workflow completed, and none of its tasks sent an event: {names}.",
-        "{count} workflows completed, and none of their tasks sent an event: {names}.",
+        "{count} task or workflow ran, and its events are missing: {names}.",
+        "{count} tasks or workflows ran, and their events are missing: {names}.",
     ),
     fix=translatable(
-        "Make its tasks emit lineage. If they touch no data, give it a rule with 'out_of_scope:'."
+        "Find out where the events were lost. If it touches no data, give it a rule with 'out_of_scope:'."
     ),
+)
+EXTRACTION_FAILED = FindingKind(
+    code="extraction-failed",
+    withholds_mark=False,
+    fix=translatable("Make the job name its datasets, or give it a rule with 'reads:' and 'writes:'."),
 )
 ENVIRONMENTS_DIFFER = FindingKind(
     code="environments-differ",

@@ -107,13 +107,24 @@ def silent_domains(configured: Iterable[str], jobs: list[RuledJob]) -> list[Find
     ]
 
 
-def job_namer(history: History, settings: Settings) -> Callable[[Name], str]:
-    """Gives the name that a job has in the record, so that `merge_as` holds in every report."""
+def job_ruler(history: History, settings: Settings) -> Callable[[Name], tuple[Name, ConfigEntry]]:
+    """Gives the name that a job has in the record, and its rule."""
     rules = Rules(settings.jobs)
 
     @cache
-    def name_of(job: Name) -> str:
-        emitted = history.jobs[job].emitted if job in history.jobs else ()
-        return str(ruled_name([job, *emitted], rules)[0])
+    def ruled(job: Name) -> tuple[Name, ConfigEntry]:
+        return ruled_name([job, *(history.jobs[job].emitted if job in history.jobs else ())], rules)
 
-    return name_of
+    return ruled
+
+
+def job_namer(history: History, settings: Settings) -> Callable[[Name], str]:
+    """Gives the name that a job has in the record, so that `merge_as` holds in every report."""
+    ruled = job_ruler(history, settings)
+    return lambda job: str(ruled(job)[0])
+
+
+def only_checks_or_starts_jobs(series: Series, history: History) -> bool:
+    profile = series.profile
+    is_parent = series.job in history.parents or profile.kind.kind == "DAG"
+    return profile.is_check or (is_parent and not (profile.datasets or profile.declared.pairs))

@@ -94,11 +94,6 @@ class Review:
                 yield ANSWER_UNCLEAR.of(None, what)
 
     def _not_used(self, reviews: Reviews, groups: Mapping[str, Group]) -> Iterator[Finding]:
-        if not reviews.exists:
-            what = translatable(
-                "The folder of reviews, {place}, does not exist, so no answer or approval was read."
-            )
-            yield REVIEW_NOT_USED.about("place", reviews.folder, what.filled(place=str(reviews.folder)))
         for name in reviews.passed_over:
             what = translatable(
                 "{place} is neither a workbook nor an approval, and was not read.", place=name

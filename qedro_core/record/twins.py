@@ -1,15 +1,20 @@
 """Finds names that are probably one dataset, but that no rule can join with certainty."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from itertools import combinations
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
+from itertools import combinations, product
 
 from qedro_core.evidence.dataset_names import DatasetNames
-from qedro_core.model.dataset_keys import address_of, dataset_key
-from qedro_core.model.findings import Finding, FindingKind
+from qedro_core.evidence.history import History
+from qedro_core.model.dataset_keys import address_of, dataset_key, is_in_memory
+from qedro_core.model.findings import Finding, FindingKind, SubjectKind
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.record.findings import RULE_UNUSED
+from qedro_core.statements.entries import ConfigEntry
+from qedro_core.statements.rules import DatasetRules
 from qedro_core.wording import Message, translatable, translatable_count
 
 POSSIBLE_TWIN = FindingKind(
@@ -28,45 +33,48 @@ _HOW_TO_SETTLE = translatable(
     "If they are one, add this under '{section}:' in the config: {same}. If they are not: {distinct}."
 )
 _MOST_COMPARED_IN_PAIRS = 6
+_Spellings = Mapping[Name, tuple[Name, ...]]
 
 
 def twin_findings(
-    names: DatasetNames, in_view: Collection[Name], *, withholds: bool = False
+    history: History, in_view: Collection[Name], *, across_systems: bool = False
 ) -> Iterator[Finding]:
     """Findings about pairs of which at least one is `in_view`.
 
-    With `withholds`, those on one host withhold the mark. The same name on another host never does,
-    because that is often a test system.
+    With `across_systems`, any other dataset with the same schema and table counts too. That is for
+    following copies, and would be noise in a record.
     """
-    for (first, second), what in _on_one_host(names).items():
-        if (first in in_view or second in in_view) and not _said_to_differ(names, first, second):
+    names = history.names
+    # A name that only column lineage shortened is no dataset.
+    spellings = {dataset: names.spellings[dataset] for dataset in history.all_datasets()}
+    said_to_differ = _SaidToDiffer(names)
+    on_one_host = _on_one_host(names, spellings)
+    for (first, second), what in on_one_host.items():
+        if (first in in_view or second in in_view) and not said_to_differ(first, second):
             main, other = (first, second) if first in in_view else (second, first)
             fix = _config_lines("datasets", str(other), str(main))
             yield POSSIBLE_TWIN.about(
-                "dataset",
-                other,
-                what.filled(first=str(main), second=str(other)),
-                fix=fix,
-                withholds=withholds,
+                "dataset", other, what.filled(first=str(main), second=str(other)), fix=fix
             )
-    differing = {
-        frozenset(map(names.namespace_key, pair)) for pair in names.naming.namespace_pairs("distinct_from")
-    }
-    for hosts, pairs in _on_two_hosts(names).items():
-        shared = [pair for pair in pairs if any(names.find(name) in in_view for name in pair)]
-        if shared and frozenset(hosts) not in differing:
-            first, second = shared[0]
-            what = translatable_count(
-                "{first} and {second} have {count} name in common, {example}, and may be one system.",
-                "{first} and {second} have {count} names in common, such as {example}, and may be one "
-                "system.",
-                len(shared),
-                first=first.namespace,
-                second=second.namespace,
-                example=first.name,
-            )
-            fix = _config_lines("namespaces", second.namespace, first.namespace)
-            yield POSSIBLE_TWIN.about("namespace", second.namespace, what, fix=fix)
+    dataset_of = {spelling: dataset for dataset, own in spellings.items() for spelling in own}
+    by_places: dict[tuple[str, str, str], dict[tuple[Name, Name], Name]] = defaultdict(dict)
+    for first, second in _alike_elsewhere(names, spellings, in_view, across_systems=across_systems):
+        pair = dataset_of[first], dataset_of[second]
+        if not (pair in on_one_host or pair[::-1] in on_one_host or said_to_differ(*pair)):
+            by_places[_places_of(first, second, names)][pair] = first
+    for (section, main_place, other_place), shared in sorted(by_places.items()):
+        what = translatable_count(
+            "{first} and {second} have {count} name in common, {example}, and may be one system.",
+            "{first} and {second} have {count} names in common, such as {example}, and may be one system.",
+            len(shared),
+            first=main_place,
+            second=other_place,
+            example=min(shared.values()).name,
+        )
+        kind: SubjectKind = "namespace" if section == "namespaces" else "dataset"
+        yield POSSIBLE_TWIN.about(
+            kind, other_place, what, fix=_config_lines(section, other_place, main_place)
+        )
     for line in sorted(names.unmatched):
         what = translatable(
             "The config says that '{rule}' is the same as '{target}', but no event names one of them.",
@@ -83,13 +91,28 @@ def _config_lines(section: str, name: str, main: str) -> Message:
     )
 
 
-def _said_to_differ(names: DatasetNames, first: Name, second: Name) -> bool:
-    return any(
-        names.find_text(text, spelling) == other
-        for dataset, other in ((first, second), (second, first))
-        for spelling in names.spellings[dataset]
-        for _, text in names.naming.about(spelling, "distinct_from")
-    )
+class _SaidToDiffer:
+    def __init__(self, names: DatasetNames) -> None:
+        self._names = names
+        self._systems = {
+            frozenset(map(names.namespace_key, pair))
+            for pair in names.naming.namespace_pairs("distinct_from")
+        }
+        self._rule_for = cache(lambda target: DatasetRules([ConfigEntry(str(target), {})]))
+
+    def __call__(self, first: Name, second: Name) -> bool:
+        spellings, key = self._names.spellings, self._names.namespace_key
+        return any(
+            frozenset((key(own.namespace), key(other.namespace))) in self._systems
+            for own, other in product(spellings[first], spellings[second])
+            if key(own.namespace) != key(other.namespace)
+        ) or any(
+            self._names.find(target) == other or self._rule_for(target).matching(spellings[other])
+            for dataset, other in ((first, second), (second, first))
+            for spelling in spellings[dataset]
+            for _, text in self._names.naming.about(spelling, "distinct_from")
+            for target in [self._names.target(text, spelling)]
+        )
 
 
 def _pairs(alike: Collection[Name]) -> Iterator[tuple[Name, Name]]:
@@ -102,20 +125,22 @@ def _pairs(alike: Collection[Name]) -> Iterator[tuple[Name, Name]]:
     )
 
 
-def _on_one_host(names: DatasetNames) -> dict[tuple[Name, Name], Message]:
+def _on_one_host(names: DatasetNames, spellings: _Spellings) -> dict[tuple[Name, Name], Message]:
     by_letters: dict[tuple[str, str, str], set[Name]] = defaultdict(set)
-    for dataset, spellings in names.spellings.items():
-        for spelling in spellings:
+    for dataset, own in spellings.items():
+        for spelling in own:
             key = dataset_key(spelling)
             by_letters[
-                names.namespace_key(spelling.namespace).casefold(), key.account, key.name.casefold()
+                names.namespace_key(spelling.namespace).casefold(), key.account, _letters(key.name)
             ].add(dataset)
     twins: dict[tuple[Name, Name], Message] = {}
     for (namespace, account, name), alike in by_letters.items():
         if len(alike) > 1:
             twins |= dict.fromkeys(
                 _pairs(alike),
-                translatable("{first} and {second} differ only in letter case, and may be one dataset."),
+                translatable(
+                    "{first} and {second} differ only in letter case or quotes, and may be one dataset."
+                ),
             )
         folder = name if address_of(namespace).store.holds == "files" else ""
         while folder := folder.rpartition("/")[0]:
@@ -134,16 +159,52 @@ def _on_one_host(names: DatasetNames) -> dict[tuple[Name, Name], Message]:
     return dict(sorted(twins.items(), key=lambda item: item[0]))
 
 
-def _on_two_hosts(names: DatasetNames) -> dict[tuple[str, str], list[tuple[Name, Name]]]:
-    by_name: dict[tuple[str, str], dict[Name, Name]] = defaultdict(dict)
-    for dataset, spellings in names.spellings.items():
-        for spelling in spellings:
-            address = address_of(spelling.namespace)
-            if address.scheme and not address.store.unique_hosts:
-                by_name[address.scheme, dataset_key(spelling).name].setdefault(dataset, spelling)
-    shared: dict[tuple[str, str], list[tuple[Name, Name]]] = defaultdict(list)
-    for _, alike in sorted(item for item in by_name.items() if len(item[1]) > 1):
-        for first, second in _pairs(alike.values()):
-            hosts = sorted((names.namespace_key(first.namespace), names.namespace_key(second.namespace)))
-            shared[hosts[0], hosts[1]].append((first, second))
-    return shared
+def _alike_elsewhere(
+    names: DatasetNames, spellings: _Spellings, in_view: Collection[Name], *, across_systems: bool
+) -> Iterator[tuple[Name, Name]]:
+    """The spellings by which two datasets in different systems or databases are alike."""
+    groups: dict[tuple[str, ...], dict[Name, Name]] = defaultdict(dict)
+    for dataset in sorted_names(spellings):
+        for spelling in spellings[dataset]:
+            address, local = address_of(spelling.namespace), names.local.get(spelling)
+            if local and across_systems:
+                # Two processes in different namespaces never share their memory.
+                place = local.job_namespace if is_in_memory(local.as_sent) else ""
+                groups["local", place, *dataset_key(local.as_sent)].setdefault(dataset, spelling)
+            if address.scheme and not address.store.unique_hosts and not local:
+                groups["name", address.scheme, dataset_key(spelling).name].setdefault(dataset, spelling)
+            if across_systems and not is_in_memory(spelling) and (table := _schema_and_table(spelling)):
+                groups["table", *table].setdefault(dataset, spelling)
+    for alike in (alike for alike in groups.values() if len(alike) > 1):
+        if across_systems:
+            # The copies of a dataset that is in view are followed anyway.
+            inside = [spelling for dataset, spelling in alike.items() if dataset in in_view]
+            yield from product(inside, (spelling for spelling in alike.values() if spelling not in inside))
+        else:
+            pairs = _pairs(alike.values())
+            yield from (pair for pair in pairs if any(names.find(name) in in_view for name in pair))
+
+
+def _schema_and_table(name: Name) -> list[str]:
+    """Empty for a file or a topic, and for a name that has no schema."""
+    holds, text = address_of(name.namespace).store.holds, _letters(dataset_key(name).name)
+    if holds in ("files", "topics") or (holds is None and "/" in text):
+        return []
+    levels = re.split(r"[./]", text)
+    return levels[-2:] if len(levels) > 1 else []
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"""["`\[\]]""", "", name).casefold()
+
+
+def _places_of(main: Name, other: Name, names: DatasetNames) -> tuple[str, str, str]:
+    """The section of the config that can speak of all such pairs, and what it calls each side."""
+    if names.namespace_key(main.namespace) != names.namespace_key(other.namespace):
+        return "namespaces", main.namespace, other.namespace
+    keys = dataset_key(main), dataset_key(other)
+    databases = [".".join(key.name.split(".")[:-2]) for key in keys]
+    if not all(databases) or databases[0] == databases[1]:
+        return "datasets", str(main), str(other)
+    first, second = (f"{key.namespace}/{database}.*" for key, database in zip(keys, databases, strict=True))
+    return "datasets", first, second

@@ -159,6 +159,11 @@ class Activity(Struct, frozen=True, kw_only=True):
     """The ids of the legal entities that it works for, where the config has several."""
     owners: tuple[str, ...] = ()
     """Those that its latest run named."""
+    declared_reads: tuple[str, ...] = ()
+    """Those of `reads` that its rule states, and no run reported."""
+    declared_writes: tuple[str, ...] = ()
+    has_unknown_datasets: bool = False
+    """It may have touched datasets that nobody named."""
 
 
 class DeclaredActivity(Struct, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from qedro_core.evidence.history import Outcome
 from qedro_core.evidence.tags import DATASET_EVENT
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, OpenItem, in_words
+from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.wording import Message, Text, say, say_count, some, translatable
 
@@ -89,6 +90,12 @@ def none() -> doc.Absent:
 
 def none_known() -> doc.Absent:
     return doc.Absent(say("none known"), key="none-known")
+
+
+def datasets_cell(names: Iterable[str], declared: Iterable[str], *, stacked: bool = False) -> doc.Cell:
+    """Those that a job reads, or writes. `declared` are the ones that only its rule names."""
+    shown = (doc.Sourced(name, Origin.DECLARED) if name in declared else name for name in names)
+    return listed(shown, none_reported(), stacked=stacked)
 
 
 def none_reported() -> doc.Absent:

@@ -7,18 +7,19 @@ from qedro_core.record import open_items  # noqa: F401 (defines the kinds)
 from qedro_core.statements.config import Settings
 
 _READING = """unusable-record unusable-dataset unusable-tag unusable-field unread-file source-cut-short
-    credentials-masked unknown-event-type empty-source silent-environment no-events archive-kept-less"""
+    credentials-masked unknown-event-type empty-source silent-environment no-events archive-kept-less
+    quiet-source"""
 _NAMES = "possible-twin rule-unused"
 _RECORD = f"""{_NAMES} no-controller no-activity not-declared from-mapping undeclared-runs never-ran
     unrecognised-value declared-activity purpose-changed declaration-ended config-disagrees kept-in-scope
     consent-data-reused special-category-to-unclassified leaves-eea declarations-disagree run-id-reused
     tag-on-job rule-hidden terms-unchecked nodes-not-reported no-task-events environments-differ
     silent-domain ran-after-end not-in-register ambiguous-purpose not-approved approval-changed
-    approval-overdue review-not-used exposure-unclear"""
+    approval-overdue review-not-used exposure-unclear extraction-failed"""
 _BY_ENTRY = f"{_RECORD} silent-entry processor-without-contract dpia-indicated {' '.join(OPEN_ITEM_KINDS)}"
 _OF_REVIEWS = """not-approved approval-changed approval-overdue review-not-used answers-differ answer-outdated
     answer-for-engineer answer-unclear"""
-_TRACING = f"{_NAMES} depth-limit no-dataset start-unseen"
+_TRACING = f"{_NAMES} depth-limit no-dataset start-unseen no-task-events overwrite-may-be-partial"
 
 _BY_REPORT = {
     "events": "",
@@ -32,7 +33,8 @@ _BY_REPORT = {
         ambiguous-producer no-source no-run partial-write""",
     "erasure": f"""{_TRACING} no-erasure erasure-asserted erasure-undone no-descendant not-reached
         erasure-from-copy still-open reloaded reloaded-since extraction-failed masked-name
-        reader-without-output files-may-remain exposure-unseen history-deleted""",
+        reader-without-output files-may-remain exposure-unseen history-deleted loss-accepted
+        erasure-tag-unclear""",
 }
 
 

@@ -9,7 +9,7 @@ from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, reasons
 from qedro_core.reports.base import Header, judged
 from qedro_core.reports.cells import line_if
-from qedro_core.reports.reading import PROBLEM_KINDS
+from qedro_core.reports.reading import PROBLEM_KINDS, QUIET_SOURCE
 from qedro_core.reports.ropa.built import Built
 from qedro_core.reports.ropa.scope import RecordScope
 from qedro_core.wording import say, say_count
@@ -47,7 +47,9 @@ class Derived(Struct, frozen=True, dict=True):
                 len(self.record.reasons),
             )
         )
-        unread = reasons(finding for finding in self.record.findings if finding.code in PROBLEM_KINDS)
+        unread = reasons(
+            finding for finding in self.record.findings if finding.code in (*PROBLEM_KINDS, QUIET_SOURCE.code)
+        )
         return doc.Verdict(None, statement, unread, beside=of_record)
 
     def _scope(self, limits: str, *own: doc.Line | None) -> doc.Scope:

@@ -1,14 +1,16 @@
 """The findings about reading, which every report that reads events shares."""
 
+import shlex
 from collections.abc import Iterator
 from datetime import date, datetime
 
 from qedro_core.evidence.fold import UNKNOWN_TYPE
-from qedro_core.evidence.history import History
+from qedro_core.evidence.history import History, QuietSource
 from qedro_core.model.findings import Finding, FindingKind
-from qedro_core.model.times import optional_moment
-from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, STARTS_DELETED
-from qedro_core.wording import some, translatable, translatable_count
+from qedro_core.model.problems import Problem
+from qedro_core.model.times import moment, optional_moment
+from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, PERHAPS_DELETED, STARTS_DELETED, is_damage
+from qedro_core.wording import Message, some, translatable, translatable_count
 
 _MEND = translatable("Repair it, or correct the job that emits it.")
 _PROBLEM_KINDS = (
@@ -98,9 +100,37 @@ ARCHIVE_KEPT_LESS = FindingKind(
         "To have it all, archive the sources again into a new folder, if they still hold the events."
     ),
 )
+QUIET_SOURCE = FindingKind(
+    code="quiet-source",
+    withholds_mark=True,
+    summary=translatable_count(
+        "{count} source has gone quiet: {names}.", "{count} sources have gone quiet: {names}."
+    ),
+    fix=translatable(
+        "Find out why events no longer arrive. If that is expected, set 'quiet_after:' in the config."
+    ),
+)
 NO_EVENTS = FindingKind(code="no-events", withholds_mark=True)
-NOT_READ = (*PROBLEM_KINDS, EMPTY_SOURCE.code, NO_EVENTS.code)
+NOT_READ = (*PROBLEM_KINDS, EMPTY_SOURCE.code, NO_EVENTS.code, QUIET_SOURCE.code)
 """The codes of the findings that say that events are missing from a report."""
+
+
+def kind_of(problem: Problem) -> FindingKind | None:
+    """None for a problem that costs no mark, or that has a finding of its own."""
+    if not is_damage(problem) or problem.code == EMPTY_SOURCE.code:
+        return None
+    return PROBLEM_KINDS.get(problem.code, PROBLEM_KINDS["source-cut-short"])
+
+
+def how_to_answer(place: str, first_day: date) -> Message:
+    """For the missing oldest days of an archive of format 1."""
+    command = f"qedro archive --to {shlex.quote(place)}"
+    deleted, lost = f"{command} --delete-before {first_day}", f"{command} --restore"
+    return translatable(
+        "If they were deleted on purpose, run `{deleted}`. If not, run `{lost}` with its sources.",
+        deleted=deleted,
+        lost=lost,
+    )
 
 
 def days_deleted(history: History) -> Iterator[tuple[str, date]]:
@@ -130,12 +160,27 @@ def _about_archives(history: History) -> Iterator[Finding]:
                 place=problem.place,
             )
             yield PROBLEM_KINDS["source-cut-short"].about("source", problem.place, what)
+    in_question = {problem.place for problem in history.account.problems if problem.code == PERHAPS_DELETED}
     for place, day in days_deleted(history):
-        if (asked := since or until) and asked.date() < day:
+        if place in in_question and (since is None or since.date() < day):
+            what = translatable("The days before {day} are missing from {place}.", place=place, day=day)
+            yield PROBLEM_KINDS["source-cut-short"].about(
+                "source", place, what, fix=how_to_answer(place, day)
+            )
+        elif (asked := since or until) and asked.date() < day:
             what = translatable(
                 "The window reaches into days that were deleted from {place}, which begins on {day}."
             )
             yield PROBLEM_KINDS["source-cut-short"].about("source", place, what.filled(place=place, day=day))
+
+
+def _quiet(source: QuietSource) -> Finding:
+    what = (
+        translatable("'{source}' has no event but those of Qedro's own tasks.")
+        if source.last is None
+        else translatable("'{source}' has no event between {last} and {end}.", last=moment(source.last))
+    )
+    return QUIET_SOURCE.about("source", source.name, what.filled(source=source.name, end=moment(source.end)))
 
 
 def reading_findings(history: History) -> list[Finding]:
@@ -153,7 +198,7 @@ def reading_findings(history: History) -> list[Finding]:
             ),
         )
         for problem in account.problems
-        if (kind := PROBLEM_KINDS.get(problem.code))
+        if (kind := kind_of(problem))
     ]
     if masked := [problem.place for problem in account.problems if problem.code == CREDENTIALS_MASKED.code]:
         what = translatable(
@@ -176,6 +221,7 @@ def reading_findings(history: History) -> list[Finding]:
         )
         findings.append(SILENT_ENVIRONMENT.about("environment", name, what))
     if history.event_types:
+        findings += map(_quiet, history.quiet_sources)
         findings += (
             EMPTY_SOURCE.about("source", label, translatable("'{source}' holds no event.", source=label))
             for label in account.empty_sources

@@ -140,7 +140,9 @@ def _values(holder: Json) -> Iterator[Value]:
         if key in _TEXTS:
             yield from _listed(key, member)
         elif key in _DATASETS:
-            yield from _listed(key, member, Origin.FACET)
+            declared = holder.get(f"declared_{key}", ())
+            for value in _listed(key, member, Origin.FACET):
+                yield value._replace(origin=Origin.DECLARED) if value.text in declared else value
         elif key in _FLAGS:
             yield from _listed(key, member and YES)
         elif key in ("purpose", "legal_basis", "dpia") and isinstance(member, str):

@@ -1,6 +1,6 @@
 """The scope that ends every report: what it covers, and how its sources were read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
 from typing import Any, TypedDict
@@ -12,10 +12,11 @@ from qedro_core.evidence.dataset_names import DeclaredName
 from qedro_core.evidence.history import History, ReadingAccount
 from qedro_core.model import document as doc
 from qedro_core.model.identity import other_spellings
-from qedro_core.model.times import optional_moment
+from qedro_core.model.times import moment, optional_moment
 from qedro_core.reports.cells import count_of_datasets, line, line_if, names_line
-from qedro_core.reports.reading import PROBLEM_KINDS, days_deleted
-from qedro_core.wording import Text, say, say_count
+from qedro_core.reports.reading import days_deleted, kind_of
+from qedro_core.sources.archives import unchecked_until
+from qedro_core.wording import Message, Text, say, say_count, some, translatable
 
 
 class Span(Struct, frozen=True):
@@ -46,6 +47,22 @@ class LeftOut(Struct, frozen=True):
         return f"{self.name} ({self.reason})"
 
 
+class AcceptedLoss(Struct, frozen=True):
+    """What somebody accepted as missing from an archive on one day. The name is what they typed."""
+
+    by: str
+    on: date
+    places: tuple[str, ...]
+
+    def in_words(self) -> Message:
+        return translatable(
+            "{places}, accepted by {by} on {on}", places=some(self.places), by=self.by, on=self.on
+        )
+
+    def __str__(self) -> str:
+        return str(self.in_words())
+
+
 class Scope(Struct, frozen=True, kw_only=True, dict=True):
     """The members that `content.ACCOUNT_KEYS` names say how the sources were read. The rest is content."""
 
@@ -68,6 +85,9 @@ class Scope(Struct, frozen=True, kw_only=True, dict=True):
     environments_left_out: dict[str, int]
     reaches_back_to: date | None
     """Set where older days were deleted from an archive."""
+    losses_accepted: tuple[AcceptedLoss, ...]
+    unchecked_until: date | None
+    """The last day of an archive that did not keep what shows silent tasks, and SQL with no dataset."""
 
     def read_as(self, account: ReadingAccount) -> None:
         """Keeps the account beside the JSON's English copy of it, so that it can be drawn in any language."""
@@ -144,6 +164,17 @@ class Scope(Struct, frozen=True, kw_only=True, dict=True):
                     say("{count} {code}", count=count, code=code) for code, count in self.problems.items()
                 ),
             ),
+            *(line("loss", say("missing events"), str(loss)) for loss in self.losses_accepted),
+            line_if(
+                "unchecked",
+                say("not checked"),
+                self.unchecked_until is not None
+                and say(
+                    "Up to {day}, an earlier release filled the archive. For that time, "
+                    "tasks that sent no event and SQL that named no dataset could not be checked.",
+                    day=self.unchecked_until,
+                ),
+            ),
             *self._account_lines(),
         ]
         return doc.Scope(title, list(filter(None, lines)), limits, dates=self.window.dates())
@@ -176,6 +207,8 @@ class ScopeMembers(TypedDict):
     declared_names: tuple[DeclaredName, ...]
     environments_left_out: dict[str, int]
     reaches_back_to: date | None
+    losses_accepted: tuple[AcceptedLoss, ...]
+    unchecked_until: date | None
 
 
 def scope_members(history: History, datasets: int) -> ScopeMembers:
@@ -186,8 +219,9 @@ def scope_members(history: History, datasets: int) -> ScopeMembers:
     )
     problems: Counter[str] = Counter()
     for problem in account.problems:
-        if problem.code in PROBLEM_KINDS:
-            problems[problem.code] += problem.count
+        if kind := kind_of(problem):
+            problems[kind.code] += problem.count
+    unchecked = unchecked_until(account.problems)
     return {
         "source": account.label,
         "window": Span(optional_moment(since), optional_moment(until)),
@@ -211,9 +245,19 @@ def scope_members(history: History, datasets: int) -> ScopeMembers:
             )
         ),
         "reaches_back_to": max((day for _, day in days_deleted(history)), default=None),
+        "losses_accepted": accepted_losses(history),
+        "unchecked_until": moment(unchecked).date() if unchecked and history.in_window(unchecked) else None,
         "declared_names": tuple(sorted(history.names.declared)),
         "environments_left_out": dict(sorted(history.environments_left_out.items())),
     }
+
+
+def accepted_losses(history: History) -> tuple[AcceptedLoss, ...]:
+    places: dict[tuple[date, str], dict[str, None]] = defaultdict(dict)
+    for problem in history.account.accepted:
+        if problem.accepted and not problem.is_after(history.window.until):
+            places[problem.accepted.on, problem.accepted.by][problem.place] = None
+    return tuple(AcceptedLoss(by, on, tuple(own)) for (on, by), own in sorted(places.items()))
 
 
 def _left_out(environment: str, runs: int) -> str:

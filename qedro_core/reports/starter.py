@@ -17,6 +17,8 @@ from qedro_core.statements.registers.register import Register
 from qedro_core.statements.vocabulary import legal_bases
 from qedro_core.statements.words.lists import plain
 
+REVIEWS_FOLDER = "returned"
+
 _LONGEST_KEY = 500  # YAML allows a plain key 1,024 characters.
 _LEAST_DATED_NAMES = 3
 _CHANGING = re.compile(
@@ -74,7 +76,10 @@ def _opening(record: Record, schema: str) -> Iterator[str]:
     yield ""
     yield "# To use one of these two lines, remove the # before it."
     yield "# language: de           # of the documents: en, de or fr"
-    yield "# reviews: returned      # the folder for approvals, and for the workbooks that owners send back"
+    yield (
+        f"# reviews: {REVIEWS_FOLDER}      # the folder for approvals, and for the workbooks that owners "
+        "send back"
+    )
 
 
 def _controllers(registers: Sequence[Register]) -> Iterator[str]:

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from qedro_core.evidence.history import Outcome, Run
-from qedro_core.model.findings import Finding, FindingKind
+from qedro_core.model.findings import Finding, FindingKind, Parameters, worded_members
 from qedro_core.model.identity import Name
 from qedro_core.model.times import moment
+from qedro_core.statements.checked import line_that_answers
 from qedro_core.wording import Message, translatable, translatable_count
 
 DEPTH_LIMIT = FindingKind(
@@ -27,6 +29,14 @@ NO_DATASET = FindingKind(
 )
 START_UNSEEN = FindingKind(
     code="start-unseen", withholds_mark=False, fix=translatable("Make the job send a START event.")
+)
+PARTIAL_OVERWRITE = FindingKind(
+    code="overwrite-may-be-partial",
+    withholds_mark=False,
+    fix=translatable("Check that the job always replaces the whole of what it writes."),
+)
+_ANSWER = translatable(
+    "Then add this to the list under 'erasure: checked:' in the config, with your reason: {line}"
 )
 
 _RUN_IN_WORDS: dict[Outcome, Message] = {
@@ -53,6 +63,25 @@ class RunSeen(Struct, frozen=True, kw_only=True):
 def run_seen(run: Run, name_of: Callable[[Name], str]) -> RunSeen:
     return RunSeen(
         job=name_of(run.series.job), run_id=run.id, when=moment(run.ended), outcome=run.profile.outcome
+    )
+
+
+def partial_overwrite(job: str, dataset: Name) -> Finding:
+    what = translatable(
+        "{job} reported OVERWRITE for {dataset}, which Spark also does when it replaces only some partitions "
+        "or rows."
+    )
+    return PARTIAL_OVERWRITE.about("job", job, what.filled(job=job, dataset=str(dataset)))
+
+
+def with_its_answer(doubt: Finding) -> Finding:
+    """The same finding, which now ends with the line of config that answers it."""
+    added = worded_members(_ANSWER.filled(line=line_that_answers(doubt.code, doubt.subject)))
+    return replace(
+        doubt,
+        message=f"{doubt.message} {added['message']}",
+        wording=doubt.wording + added["wording"],
+        parameters=Parameters(doubt.parameters | added["parameters"]),
     )
 
 

@@ -1,23 +1,26 @@
 """The index of an archive: its files, what they kept, and what could not be read from their sources."""
 
 import re
-from datetime import date
+from collections.abc import Collection
+from datetime import date, timedelta
 from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
+from qedro_core.model.problems import Acceptance
+
 INDEX = "qedro-archive.json"
 LOCK = ".qedro-archive.lock"
-FORMAT = 1
+FORMAT = 2
 EVENT_FILE = re.compile(
     r"(?P<folder>\d{4}-\d\d-\d\d|flawed)/(?P<digest>[0-9a-f]{32})-(?P<kept>[0-9a-f]{8})\.qedro\.jsonl\.gz"
 )
 EVENT_FILE_SUFFIX = ".qedro.jsonl.gz"
 
 
-class EventFile(Struct, frozen=True):
+class EventFile(Struct, frozen=True, omit_defaults=True):
     """Its name holds its day, the digest of its bytes, and the id of what it kept."""
 
     name: str
@@ -26,6 +29,13 @@ class EventFile(Struct, frozen=True):
     """Before compression."""
     line_sum: int
     """Of a checksum of each line. It shows when lost events have come back, in whatever files."""
+    last: int | None = None
+    """The time of its newest event."""
+    found_unlisted: bool = False
+    """No index listed it, so nobody knows what the run that wrote it could not read."""
+    after_a_loss: bool = False
+    """It was written while another file of its day was lost, and may hold some of that one's events."""
+    accepted: Acceptance | None = None
 
     @property
     def day(self) -> str:
@@ -43,9 +53,18 @@ class NotedProblem(Struct, frozen=True, omit_defaults=True):
     count: int = 1
     job: str = ""
     time: int | None = None
+    clear_from: int | None = None
 
 
-class Trouble(Struct, frozen=True, kw_only=True):
+class Content(Struct, frozen=True):
+    """Tells a file that gave no event from another one of the same name."""
+
+    digest: str
+    length: int | None
+    """Of the bytes that `digest` covers. None if the file would not open: it then covers size and date."""
+
+
+class Trouble(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What was wrong with one file or page of a source, or with the source itself."""
 
     source: str
@@ -64,6 +83,8 @@ class Trouble(Struct, frozen=True, kw_only=True):
     flawed_names: tuple[str, ...] = ()
     flawed_lines: tuple[int, ...] = ()
     """Where they stood in `place`. Empty where that is not known."""
+    content: Content | None = None
+    accepted: Acceptance | None = None
 
 
 class RunEvent(NamedTuple):
@@ -83,6 +104,25 @@ class LastingFacet(Struct, frozen=True):
     facet: dict[str, object]
 
 
+class SourceHeard(Struct, kw_only=True):
+    """When one source last showed a sign of life, and when it was read."""
+
+    names: tuple[str, ...]
+    last: int | None = None
+    read_on: list[str] = []
+    """The last two days."""
+    is_watched: bool = True
+    """Whether it still fills the archive, so that its silence counts."""
+
+
+class TopicRead(Struct, frozen=True):
+    """Tells a Kafka topic from one that was made anew under its name."""
+
+    id: str | None
+    last_messages: dict[int, tuple[int, str]]
+    """For each partition, the offset and the digest of the last message that was read."""
+
+
 class Index(Struct, kw_only=True):
     qedro_archive: int = FORMAT
     kept: dict[str, dict[str, list[str] | None]] = {}
@@ -98,16 +138,31 @@ class Index(Struct, kw_only=True):
 
     For a Kafka topic, the offset up to which each partition was read.
     """
+    topics: dict[str, TopicRead] = {}
+    heard: list[SourceHeard] = []
+    replaced: list[str] = []
+    """Files of flawed events that no longer count. A copy of the archive may still have them."""
+    deleted_before: str = ""
+    by_hand_until: str = ""
+    """The last day of format 1, whose users were told to delete old days by hand."""
+    asked_before: str = ""
+    """The owner has been asked about the missing days before this one."""
 
     def every_file(self) -> list[EventFile]:
         """Those of the days, and those of flawed events."""
         return [*self.files, *filter(None, (trouble.flawed for trouble in self.troubles))]
 
-    def days_deleted(self, present: set[str]) -> list[str]:
-        """The oldest days, of which no file is left. `present` has the names of the files that exist."""
+    def perhaps_deleted(self, present: Collection[str]) -> list[EventFile]:
+        """The files of the oldest days of format 1, if none is left. `present` names the files that exist."""
         newest = max((file.day for file in self.files), default="")
         oldest = min((file.day for file in self.files if file.name in present), default=newest)
-        return sorted({file.day for file in self.files if file.day < oldest})
+        return [file for file in self.files if file.day < oldest and file.day <= self.by_hand_until]
+
+    def first_day(self, present: Collection[str]) -> str:
+        """The one after those that were or may have been deleted. Empty if there are none."""
+        if days := [file.day for file in self.perhaps_deleted(present)]:
+            return (date.fromisoformat(max(days)) + timedelta(days=1)).isoformat()
+        return self.deleted_before
 
 
 def digest_of(content: bytes) -> str:
@@ -125,7 +180,7 @@ def decoded_index(content: bytes) -> Index:
     if not found or digest_of(body := b"{" + found[2]) != found[1].decode():
         raise ValueError("it was changed or damaged")
     try:
-        if (version := msgspec.json.decode(body).get("qedro_archive")) != FORMAT:
+        if (version := msgspec.json.decode(body).get("qedro_archive")) not in (1, FORMAT):
             raise ValueError(f"it has the format version {version}, which needs a later Qedro")
         index = msgspec.json.decode(body, type=Index)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -135,4 +190,6 @@ def decoded_index(content: bytes) -> Index:
             raise ValueError("it lists a file that no archive has")
     for file in index.files:
         date.fromisoformat(file.day)
+    if version == 1:
+        index.by_hand_until = max((file.day for file in index.files), default="")
     return index

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from io import BytesIO
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, NamedTuple
 
 from qedro_core.model.problems import Problem
 from qedro_core.wording import Text
@@ -42,12 +42,34 @@ class Notice:
     place: str
     message: Text
 
+    def as_problem(self) -> Problem:
+        return Problem(self.code, self.place, 0, self.message)
+
 
 @dataclass(frozen=True)
 class RecordedNotice(Notice):
-    """A problem that an archive passes on, with the code, line and count that it had in its source."""
+    """A problem with all its details, such as one that an archive passes on from its source."""
 
     problem: Problem
+
+    def as_problem(self) -> Problem:
+        return self.problem
+
+
+class Heard(NamedTuple):
+    """When a source last showed a sign of life."""
+
+    names: tuple[str, ...]
+    """Its label, after those of the archives through which it was read."""
+    last: int | None
+    """None if it has only the events of Qedro's own tasks."""
+
+
+@dataclass(frozen=True)
+class HeardNotice(Notice):
+    """An archive passes this on about a source from which it is filled."""
+
+    heard: Heard
 
 
 @dataclass(frozen=True)

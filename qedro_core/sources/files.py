@@ -21,6 +21,8 @@ Identity = tuple[int, int] | str
 
 PART_OF_THE_CONFIGURATION = translatable("part of the configuration")
 
+LOST_AND_FOUND = "lost+found"
+
 _NANOSECONDS = 10**9
 
 
@@ -83,6 +85,8 @@ class Files:
                     yield Notice("passed-over", name, translatable("not a regular file"))
                 elif inside and os.path.basename(path).startswith("."):
                     yield Notice("passed-over", name, translatable("a hidden folder"))
+                elif inside and os.path.basename(path) == LOST_AND_FOUND:
+                    yield Notice("passed-over", name, translatable("the file system's own folder"))
                 elif identity not in entered:
                     entered.add(identity)
                     if inside and (claimed := self._claim(replace(request, location=path))):

@@ -1,16 +1,19 @@
 """The config, and the documents that go with it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from msgspec import Struct
 
 from qedro_core.errors import UsageError
+from qedro_core.model.values import NONE
 from qedro_core.sources.sql.address import database_file, with_database_file
 from qedro_core.statements.catalogs import Catalog, CatalogAdapter, catalog_shape, read_catalog
-from qedro_core.statements.documents import documents
+from qedro_core.statements.checked import CHECKED, Checked
+from qedro_core.statements.documents import Attempts, DocumentKind, documents
 from qedro_core.statements.entries import (
     ANSWER,
     NAME,
@@ -20,6 +23,7 @@ from qedro_core.statements.entries import (
     field_shapes,
 )
 from qedro_core.statements.naming import NAMING_KEYS, NamingRules
+from qedro_core.statements.quiet_after import QUIET_AFTER, QuietAfter
 from qedro_core.statements.registers.register import COLUMN_FIELDS, Register, load_register
 from qedro_core.statements.reviews.values import Reviews
 from qedro_core.statements.shapes import (
@@ -30,6 +34,7 @@ from qedro_core.statements.shapes import (
     Keys,
     ListOf,
     MapOf,
+    Schema,
     Shape,
     Text,
     Then,
@@ -39,6 +44,7 @@ from qedro_core.statements.syntax import Node
 from qedro_core.statements.tag_meanings import tags_shape
 from qedro_core.statements.translations import Translations, collecting_translations
 from qedro_core.statements.vocabulary import Vocabulary, load_vocabulary
+from qedro_core.statements.words.answers import is_placeholder
 from qedro_core.statements.words.lists import letters_only
 from qedro_core.statements.words.periods import length_in_minutes, period
 from qedro_core.wording.locales import installed_languages
@@ -79,6 +85,10 @@ class Settings:
     tags: tuple[ConfigEntry, ...] = ()
     reviews: Reviews | None = None
     review_every: str = _A_YEAR
+    quiet_after: QuietAfter = field(default_factory=QuietAfter)
+    checked: tuple[Checked, ...] = ()
+    unreadable: tuple[str, ...] = ()
+    """Why each document was left out that could not be read."""
 
     @property
     def further_shown(self) -> tuple[str, ...]:
@@ -122,6 +132,19 @@ def _review_period(text: str) -> str:
     return spelt
 
 
+class _DatasetNames(Shape):
+    """Both `none` and an empty list say that there are none, which a blank does not."""
+
+    def read(self, node: Node, key: str) -> list[str] | None:
+        names = [name for name in TEXTS.read(node, key) or () if not is_placeholder(name)]
+        if node.value == [] or [name.lower() for name in names] == [NONE]:
+            return []
+        return names or None
+
+    def schema(self) -> Schema:
+        return TEXTS.schema()
+
+
 def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) -> Shape:
     keys = list(classification)
     contacts = dict.fromkeys(("dpo", "representative"), ANSWER) | dict.fromkeys(
@@ -134,6 +157,7 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
         "controller": TEXT,
         "domain": TEXT,
         "merge_as": TEXT,
+        **dict.fromkeys(("reads", "writes"), _DatasetNames()),
         "out_of_scope": Text(required="a reason, such as 'sensors touch no data'"),
     }
     one_name = Then(TEXT, lambda name: [name])
@@ -146,6 +170,7 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
             "controllers": Then(MapOf(Keys({**controller, "default": Flag()})), _with_one_default),
             "register": ListOf(Either(register, Then(TEXT, lambda path: {"path": path}))),
             "sources": TEXTS,
+            "quiet_after": QUIET_AFTER,
             "language": Text(installed_languages()),
             "domains": TEXTS,
             "vocabulary": TEXT,
@@ -155,6 +180,7 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
             "environments": TEXTS,
             "purposes": MapOf(Then(Keys(entry_shapes(keys)), _with_role)),
             "tags": tags_shape(keys),
+            "erasure": Keys({"checked": ListOf(CHECKED)}),
             "reviews": TEXT,
             "review_every": Then(TEXT, _review_period),
             "catalogs": ListOf(catalog_shape(keys, catalog_types)),
@@ -180,10 +206,15 @@ def load_settings(
     activities: Path | None,
     adapters: Sequence[CatalogAdapter],
     registers: Sequence[Path] | None = None,
+    needs: Collection[DocumentKind] = get_args(DocumentKind),
 ) -> Settings:
-    """With `registers`, these are read in place of the config's. Without, none is read."""
+    """With `registers`, these are read in place of the config's. Without, none is read.
+
+    A document that cannot be read is an error if its kind is among `needs`, and is otherwise left out.
+    """
+    attempts = Attempts(needs)
     with collecting_translations() as translations:
-        settings = _loaded(config, vocabulary, activities, adapters, registers)
+        settings = _loaded(config, vocabulary, activities, adapters, registers, attempts)
     for kind, entries in (
         ("job rule", settings.jobs),
         ("purpose", settings.purposes),
@@ -198,7 +229,7 @@ def load_settings(
                     f"which is not under 'controllers:' "
                     f"in the config (there: {known})"
                 )
-    return replace(settings, translations=translations)
+    return replace(settings, translations=translations, unreadable=tuple(attempts.failures))
 
 
 def _register_entries(
@@ -229,7 +260,12 @@ def _loaded(
     activities: Path | None,
     adapters: Sequence[CatalogAdapter],
     registers: Sequence[Path] | None,
+    attempts: Attempts,
 ) -> Settings:
+    @cache
+    def terms_in(path: Path | None) -> Vocabulary:
+        return attempts.read("vocabulary", load_vocabulary, path) or load_vocabulary(None)
+
     by_type = {adapter.type: adapter for adapter in adapters}
     document: dict[str, Any] = {}
     if config:
@@ -240,13 +276,19 @@ def _loaded(
             named = root.value.get("vocabulary") if isinstance(root.value, dict) else None
             if not vocabulary and named and (relative := TEXT.read(named, "'vocabulary'")):
                 vocabulary = documents().joined(config.parent, relative)
-            return config_shape(load_vocabulary(vocabulary).classification, by_type)
+            return config_shape(terms_in(vocabulary).classification, by_type)
 
         document = load(config, shape)
-    terms = load_vocabulary(vocabulary)
-    declared = load(activities, activities_shape(terms.classification)) if activities else {}
+    terms = terms_in(vocabulary)
+    declared = activities and attempts.read(
+        "activities", load, activities, activities_shape(terms.classification)
+    )
     folder = config.parent if config else Path()
-    catalogs = [read_catalog(entry, folder, by_type[entry["type"]]) for entry in document.get("catalogs", ())]
+    catalogs = [
+        catalog
+        for entry in document.get("catalogs", ())
+        if (catalog := attempts.read("catalog", read_catalog, entry, folder, by_type[entry["type"]]))
+    ]
     listed = _register_entries(document, folder, registers or ())
     files = (
         *(config, vocabulary, activities),
@@ -259,7 +301,7 @@ def _loaded(
 
         configured = (documents().joined(folder, entry["path"]) for entry in document.get("register", ()))
         returned = documents().joined(folder, document["reviews"])
-        reviews = load_reviews(returned, terms, [*filter(None, files), *configured])
+        reviews = load_reviews(returned, terms, [*filter(None, files), *configured], attempts)
     if "controller" in document and document.get("controllers"):
         raise UsageError(f"{config} has both 'controller:' and 'controllers:': move the one into the list")
     entities = {key: dict(values or {}) for key, values in document.get("controllers", {}).items()}
@@ -275,21 +317,21 @@ def _loaded(
         controllers=controllers,
         default_controller=defaults[0] if defaults else None,
         registers=tuple(
-            replace(
-                load_register(entry["path"], entry.get("columns")),
-                for_authority=tuple(entry.get("for_authority", ())),
-            )
+            replace(register, for_authority=tuple(entry.get("for_authority", ())))
             for entry in (() if registers is None else listed)
+            if (register := attempts.read("register", load_register, entry["path"], entry.get("columns")))
         ),
         sources=tuple(_seen_from(folder, source) for source in document.get("sources", ())),
+        quiet_after=document.get("quiet_after", QuietAfter()),
         language=document.get("language"),
         domains=tuple(dict.fromkeys(document.get("domains", ()))),
         jobs=ConfigEntry.all(document.get("jobs")),
         datasets=tuple(rule for rule in dataset_rules if not rule.values or rule.values.keys() - NAMING_KEYS),
         purposes=ConfigEntry.all(document.get("purposes")),
-        activities=ConfigEntry.all(declared.get("activities")),
+        activities=ConfigEntry.all(declared["activities"] if declared else None),
         catalogs=tuple(catalogs),
         tags=ConfigEntry.all(document.get("tags")),
+        checked=tuple(document.get("erasure", {}).get("checked", ())),
         reviews=reviews,
         review_every=document.get("review_every", _A_YEAR),
         files=(*filter(None, files), *(reviews.files if reviews else ())),

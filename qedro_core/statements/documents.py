@@ -4,10 +4,17 @@ A seal notes what is read here, and later answers in place of the disk.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Literal, ParamSpec, TypeVar
+
+from qedro_core.errors import QedroError
+
+DocumentKind = Literal["vocabulary", "activities", "catalog", "register", "folder of reviews", "review"]
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # Excel's lock files start with the first, and LibreOffice's with the second.
 _NOT_DOCUMENTS = ("~$", ".")
@@ -21,9 +28,9 @@ class Disk:
         with path.open("rb") as file:
             return file.read(most)
 
-    def files_in(self, folder: Path) -> list[Path] | None:
-        """With those of its subfolders. None if there is no such folder."""
-        return list(_files(folder)) if os.path.lexists(folder) else None
+    def files_in(self, folder: Path) -> list[Path]:
+        """With those of its subfolders."""
+        return list(_files(folder))
 
     def joined(self, folder: Path, written: str) -> Path:
         """Where a path leads that a config in this folder names."""
@@ -43,6 +50,23 @@ def _files(folder: Path) -> Iterator[Path]:
             yield from () if path.resolve() in (folder.resolve(), *folder.resolve().parents) else _files(path)
         elif path.is_file() or path.is_symlink():
             yield path
+
+
+class Attempts:
+    """Reads documents. Where one of a kind that is not needed fails, it keeps the error and goes on."""
+
+    def __init__(self, needs: Collection[DocumentKind]) -> None:
+        self._needs = needs
+        self.failures: list[str] = []
+
+    def read(self, kind: DocumentKind, reader: Callable[P, T], *given: P.args, **named: P.kwargs) -> T | None:
+        try:
+            return reader(*given, **named)
+        except QedroError as error:
+            if kind in self._needs:
+                raise
+            self.failures.append(str(error))
+            return None
 
 
 _DISK = Disk()

@@ -16,7 +16,7 @@ from qedro_core.model.values import NONE, Statement
 from qedro_core.statements.criteria import CRITERIA_SHAPE
 from qedro_core.statements.shapes import TEXT, TEXTS, Either, Keys, ListOf, MapOf, Shape, Text, Then
 from qedro_core.statements.translations import IN_ANY_LANGUAGE, InLanguages
-from qedro_core.statements.words.answers import is_answer, is_placeholder, says_none
+from qedro_core.statements.words.answers import is_answer, is_placeholder, is_purpose, says_none
 from qedro_core.statements.words.dates import date_of
 from qedro_core.statements.words.lists import any_of, plain
 from qedro_core.statements.words.periods import split_retention
@@ -65,6 +65,8 @@ ANSWER = Then(IN_ANY_LANGUAGE, lambda text: None if is_placeholder(text) else te
 
 NAME = Then(IN_ANY_LANGUAGE, lambda text: text if is_answer(text) else None)
 """A text for a field that "none" does not answer."""
+
+_PURPOSE = Then(IN_ANY_LANGUAGE, lambda text: text if is_purpose(text) else None)
 
 
 def _with_parts(first: str, *rest: str, **shaped: Shape) -> Shape:
@@ -196,7 +198,7 @@ ENTRY_SHAPES: dict[str, Shape] = {
 
 def field_shapes(holder: Holder, classification_keys: Iterable[str] = ()) -> dict[str, Shape]:
     return {
-        **{known.key: NAME for known in fields("claim", holder)},
+        **{known.key: _PURPOSE for known in fields("claim", holder)},
         **{key: values_shape(key) for key in classification_keys},
         **{known.key: STATEMENT_SHAPES[known.form] for known in fields("statement", holder)},
     }
@@ -212,7 +214,7 @@ def entry_shapes(classification_keys: Iterable[str]) -> dict[str, Shape]:
 
 def activity_shapes(classification_keys: Iterable[str]) -> dict[str, Shape]:
     """The keys of a declared activity or a register's row."""
-    own = {"purpose": NAME, "domain": TEXT, "model": TEXT, "inputs": TEXTS, "note": TEXT}
+    own = {"purpose": _PURPOSE, "domain": TEXT, "model": TEXT, "inputs": TEXTS, "note": TEXT}
     return own | entry_shapes(classification_keys)
 
 

@@ -229,6 +229,8 @@ def _read(path: Path) -> Vocabulary:
             for value, meaning in term.get("values", {}).items()
             if meaning and "label" in meaning and path != _SHIPPED
         }
+    if path != _SHIPPED:  # The law fixes their values, whether or not a vocabulary repeats them.
+        terms = {key: _shipped().terms[key] for key in LEGAL_TERMS} | terms
     name = " ".join(filter(None, (document.get("name", path.stem), document.get("version"))))
     return Vocabulary(name, terms, own_labels)
 

@@ -72,6 +72,10 @@ def test_a_templated_until_gives_a_past_record_and_no_mark_is_no_failure(ran, ta
     assert window["since"].startswith("2019-12-2")
 
 
+def test_a_source_that_has_gone_quiet_withholds_the_mark_without_any_window(ran):
+    assert [own["code"] for own in written(ran, "quiet")["findings"] if own["withholds"]] == ["quiet-source"]
+
+
 def test_address_and_token_come_from_the_connection(ran):
     assert list(activities(written(ran, "from_api"))) == ["invoice"]
     assert ran.tokens == {"Bearer the-api-token"}

@@ -59,11 +59,11 @@ def test_config_entries_dropped():
 
 def test_erasure_since_hides_copy():
     reach = qedro.erasure("lineage", dataset="contacts", since="2026-03-09")
-    assert {copy.dataset: copy.reached for copy in reach.descendants} == {
-        "wh/partner_dump": False,
-        "wh/profiles": True,
+    assert {copy.dataset: copy.state for copy in reach.descendants} == {
+        "wh/partner_dump": "untouched",
+        "wh/profiles": "in-doubt",
     }
-    assert codes(reach) == ["not-reached"]
+    assert codes(reach) == ["not-reached", "start-unseen"]
 
 
 def test_facet_deleted():

@@ -31,6 +31,7 @@ def test_samples_are_what_the_commands_print(page, demo):
 
 def test_the_sample_documents_are_read(demo):
     (demo / "lf.json").write_text('{"TableList": []}')
+    (demo / "returned").mkdir()
     for name in ("VVT.xlsx", "VVT 2026.xlsx"):
         shutil.copy("company/VVT.xlsx", name)
     config_keys = json.loads((ROOT / "schemas" / "config.schema.json").read_text())["properties"]

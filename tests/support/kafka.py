@@ -4,9 +4,15 @@ It has offsets, groups and retention by size. It does not compact, hides nothing
 open or aborted, and does not answer questions about a topic's settings.
 """
 
+import ctypes
 import json
+import socket
+from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
+from threading import Thread
 
+import confluent_kafka
 from confluent_kafka import Consumer, Producer, TopicPartition
 
 PARTITIONS = range(4)
@@ -50,3 +56,48 @@ class KafkaStandIn:
         found = consumer.committed([TopicPartition(topic, number) for number in PARTITIONS], timeout=10)
         consumer.close()
         return [partition.offset for partition in found if partition.offset >= 0]
+
+
+class Front:
+    """One loopback address for whichever stand-in is `behind` it. A topic made anew keeps its address."""
+
+    def __init__(self, behind):
+        self.behind, self.server = behind, socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self.server.getsockname()[1]}"
+        Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self):
+        with suppress(OSError):
+            while client := self.server.accept()[0]:
+                host, port = self.behind.settings["bootstrap.servers"].split(":")
+                broker = socket.create_connection((host, int(port)))
+                for ends in ((client, broker), (broker, client)):
+                    Thread(target=_forward, args=ends, daemon=True).start()
+
+
+def _forward(source, target):
+    with source, suppress(OSError):
+        while data := source.recv(1 << 16):
+            target.sendall(data)
+        target.shutdown(socket.SHUT_WR)
+
+
+@contextmanager
+def cluster_without_rights_on_groups():
+    """The address of a mock cluster that answers FindCoordinator as a broker does for such a login."""
+    libraries = Path(confluent_kafka.__file__).parents[1] / "confluent_kafka.libs"
+    library = ctypes.CDLL(str(next(libraries.glob("librdkafka*"))))
+    for name in ("rd_kafka_new", "rd_kafka_mock_cluster_new"):
+        getattr(library, name).restype = ctypes.c_void_p
+    library.rd_kafka_mock_cluster_bootstraps.restype = ctypes.c_char_p
+    owner = ctypes.c_void_p(library.rd_kafka_new(0, None, None, ctypes.c_size_t(0)))
+    cluster = ctypes.c_void_p(library.rd_kafka_mock_cluster_new(owner, 1))
+    find_coordinator, refusals = 10, [confluent_kafka.KafkaError.GROUP_AUTHORIZATION_FAILED] * 1000
+    library.rd_kafka_mock_push_request_errors_array(
+        cluster, find_coordinator, ctypes.c_size_t(len(refusals)), (ctypes.c_int * len(refusals))(*refusals)
+    )
+    try:
+        yield library.rd_kafka_mock_cluster_bootstraps(cluster).decode()
+    finally:
+        library.rd_kafka_mock_cluster_destroy(cluster)
+        library.rd_kafka_destroy(owner)

@@ -45,6 +45,23 @@ def parent(run_id, job):
     return {"parent": {"run": {"runId": run_id}, "job": {"namespace": "qf.billing", "name": job}}}
 
 
+def dag_run(dag, started, ended, states, *, run, listed=None, durations=None, key=None):
+    """A DAG's two events, as Airflow's provider sends them. `listed` has each task's operator and flag."""
+    tasks = {task: {"operator": own[0], "emits_ol_events": own[1]} for task, own in (listed or {}).items()}
+    of_run = {"airflowDagRun": {"dagRun": {"run_id": key or run}}}
+    state = {
+        "airflowState": {
+            "tasksState": states,
+            "tasksDuration": dict.fromkeys(states, 2.5) | (durations or {}),
+        }
+    }
+    at_start = job_type("DAG") | ({"airflow": {"tasks": tasks}} if tasks else {})
+    return [
+        event(dag, started, "START", run=run, pair=None, facets=at_start, run_facets=of_run),
+        event(dag, ended, run=run, pair=None, facets=job_type("DAG"), run_facets=of_run | state),
+    ]
+
+
 def event(
     job="invoices",
     when=0,
@@ -92,6 +109,12 @@ def lines(events):
 
 def codes(report, withholds=True):
     return sorted({finding.code for finding in report.findings if finding.withholds == withholds})
+
+
+def with_answers(reach):
+    """The config that answers each of an erasure's doubts, by the line that it prints."""
+    printed = (reason[reason.index("{code:") :] for reason in reach.reasons if "{code:" in reason)
+    return "\nerasure:\n  checked:\n" + "".join(f"    - {line[:-6]}Looked at it.}}\n" for line in printed)
 
 
 def as_json(report):

@@ -5,12 +5,27 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from qedro_core import Fact, HowToDeclare, NodeRunner, SkippedTasks, TaskRun, translatable
+from qedro_core import (
+    EndedTasks,
+    Fact,
+    HowToDeclare,
+    ListedTasks,
+    NodeRunner,
+    OwnTask,
+    SkippedTasks,
+    TaskRun,
+    WorkflowRun,
+    translatable,
+)
 
 _COSMOS_OPERATOR = re.compile(
     r"cosmos\..*\.Dbt(Run(?!Operation)|Seed|Snapshot|Build|Test|Source)\w*Operator"
 ).fullmatch
 _RUNS: dict[str, Literal["checks", "build"]] = {"Test": "checks", "Source": "checks", "Build": "build"}
+_EMPTY_OPERATORS = (".EmptyOperator", ".DummyOperator")
+
+OWN_PURPOSE = "accountability"
+"""What `RopaOperator` declares."""
 
 
 def advise(facet: dict[str, Any]) -> Iterator[Fact]:
@@ -24,7 +39,7 @@ def advise(facet: dict[str, Any]) -> Iterator[Fact]:
 
 
 def read_task(facet: dict[str, Any]) -> Iterator[Fact]:
-    """Recognises the tasks of Cosmos, which run dbt's nodes."""
+    """Recognises the tasks of Cosmos, which run dbt's nodes, and Qedro's own."""
     operator = str(_member(facet, "task", "operator_class_path"))
     if found := _COSMOS_OPERATOR(operator):
         yield NodeRunner(_RUNS.get(found[1], "nodes"))
@@ -37,16 +52,52 @@ def read_task(facet: dict[str, Any]) -> Iterator[Fact]:
         yield TaskRun(json.dumps(list(map(str, key))))
     elif operator.endswith(".operators.empty.EmptyOperator"):
         yield NodeRunner("nothing")
+    elif operator.endswith(".RopaOperator"):
+        yield OwnTask()
+
+
+def read_own_purpose(facet: dict[str, Any]) -> Iterator[Fact]:
+    """This also finds a subclass of `RopaOperator`, and a task that runs the command."""
+    if facet.get("purpose") == OWN_PURPOSE:
+        yield OwnTask()
+
+
+def read_task_list(facet: dict[str, Any]) -> Iterator[Fact]:
+    """`emits_ol_events` is false both for an empty task and for one whose lineage was switched off."""
+    emitting: list[str] = []
+    switched_off: list[str] = []
+    empty: list[str] = []
+    for task in sorted(tasks := _mapping(facet, "tasks")):
+        emits = _member(tasks, task, "emits_ol_events")
+        if emits is not True and f".{_member(tasks, task, 'operator')}".endswith(_EMPTY_OPERATORS):
+            empty.append(task)
+        else:
+            (switched_off if emits is False else emitting).append(task)
+    if tasks:
+        yield ListedTasks(tuple(emitting), tuple(switched_off), tuple(empty))
+
+
+def read_dag_run(facet: dict[str, Any]) -> Iterator[Fact]:
+    if isinstance(run_id := _member(facet, "dagRun", "run_id"), str):
+        yield WorkflowRun(run_id)
 
 
 def read_states(facet: dict[str, Any]) -> Iterator[Fact]:
     """A skipped task is sent as COMPLETE, and only its DAG's last event says that it did not run."""
-    states = facet.get("tasksState")
-    if isinstance(states, dict) and (
-        skipped := sorted(task for task, state in states.items() if state == "skipped")
-    ):
-        yield SkippedTasks(tuple(skipped))
+    states = sorted(_mapping(facet, "tasksState").items())
+    if skipped := tuple(task for task, state in states if state == "skipped"):
+        yield SkippedTasks(skipped)
+    if states:
+        ended = tuple(task for task, state in states if state in ("success", "failed"))
+        # The scheduler gives this duration to any subclass of EmptyOperator, which it does not start.
+        durations = _mapping(facet, "tasksDuration")
+        instant = tuple(task for task, state in states if state == "success" and durations.get(task) == 0)
+        yield EndedTasks(ended, instant)
+
+
+def _mapping(facet: dict[str, Any], key: str) -> dict[str, Any]:
+    return facet[key] if isinstance(facet.get(key), dict) else {}
 
 
 def _member(facet: dict[str, Any], holder: str, key: str) -> object:
-    return facet[holder].get(key) if isinstance(facet.get(holder), dict) else None
+    return _mapping(facet, holder).get(key)

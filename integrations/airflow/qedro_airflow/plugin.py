@@ -2,7 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from qedro_airflow.facets import advise, read_states, read_task
+from qedro_airflow.facets import (
+    advise,
+    read_dag_run,
+    read_own_purpose,
+    read_states,
+    read_task,
+    read_task_list,
+)
 from qedro_airflow.tags import read_tags
 from qedro_core import FacetReader, hookimpl
 
@@ -22,8 +29,11 @@ def qedro_facet_readers() -> list[FacetReader]:
     return [
         FacetReader("job", "tags", read_tags, needs=("tags.key",)),
         FacetReader("job", "jobType", advise, needs=("integration",)),
+        FacetReader("job", "processing", read_own_purpose, needs=("purpose",)),
+        FacetReader("job", "airflow", read_task_list, needs=("tasks.*.operator", "tasks.*.emits_ol_events")),
         FacetReader("run", "airflow", read_task, needs=task),
-        FacetReader("run", "airflowState", read_states, needs=("tasksState.*",)),
+        FacetReader("run", "airflowDagRun", read_dag_run, needs=("dagRun.run_id",)),
+        FacetReader("run", "airflowState", read_states, needs=("tasksState.*", "tasksDuration.*")),
     ]
 
 

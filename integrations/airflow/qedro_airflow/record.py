@@ -111,7 +111,7 @@ class RopaOperator(Art30Mixin):
         for place in places:
             qedro_core.format_for(place.name)
         sources, options = self._sources_and_options()
-        report = qedro_core.ropa(sources, view=self.view, **options)
+        report = qedro_core.ropa(sources, view=self.view, live=True, **options)
         # A view that has no mark of its own passes on the verdict of its record.
         verdict = report if isinstance(report, qedro_core.Report) else report.record
         result = {"complete": verdict.complete, "reasons": list(verdict.reasons)}

@@ -38,6 +38,8 @@ class Delivery:
             terminal.show(qedro_core.render(report, self._shown, terminal.file_style()))
         else:
             mark = f" {style.mark}" if getattr(report, "complete", False) else ""
+            for failure in getattr(report, "unreadable", ()):
+                warn(failure)
             terminal.show("".join(f"wrote {printable(path)}{mark}\n" for path in self._files))
             name_reasons(report)
 

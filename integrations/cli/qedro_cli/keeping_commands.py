@@ -18,19 +18,44 @@ _DOES_NOT_FOLLOW = 4
 @click.option(
     "--to", required=True, type=options.FILE, metavar="FOLDER", help="The archive. It is made if it is new."
 )
+@click.option("--delete-before", metavar="DATE", help="Delete the days before this one, for good.")
+@click.option("--accept-loss", is_flag=True, help="Accept what is missing. Reports will say so.")
+@click.option("--by", metavar="NAME", help="With --accept-loss: who accepts it.")
+@click.option(
+    "--restore", is_flag=True, help="Bring back the oldest days that are missing from an archive of 0.2.0."
+)
 @options.config
 @options.sources
 def archive(**arguments: Any) -> None:
-    """Add events to an archive, cut down and compressed."""
+    """Add events to an archive, cut down and compressed.
+
+    Exits with 3 if the archive or a source is damaged, or if a source is empty. Then keep the raw events.
+    """
     done = reading(qedro_core.archive, workers=None, cache=None, scheduler=None, **arguments)
     too_old = f", and left out {done.too_old:,} of days that were deleted" if done.too_old else ""
-    terminal.show(
-        f"read {done.read:,} events, added {done.added:,} to {printable(arguments['to'])}{too_old}\n"
-    )
+    said = []
+    if done.read or not (arguments["delete_before"] or arguments["accept_loss"]):
+        said.append(f"read {done.read:,} events, added {done.added:,} to {arguments['to']}{too_old}")
+    if arguments["delete_before"]:
+        said.append(f"deleted {done.deleted:,} events")
+    if arguments["accept_loss"]:
+        said += [f"accepted {problem}" for problem in done.accepted] or [
+            "nothing is missing, so nothing was accepted"
+        ]
+    terminal.show("".join(f"{printable(line)}\n" for line in said))
     for problem in done.problems[:_MOST_PROBLEMS_SHOWN]:
         warn(problem)
+    if (more := len(done.problems) - _MOST_PROBLEMS_SHOWN) > 0:
+        warn(f"and {more:,} more")
     if done.problems:
-        warn("Reports from this archive have no mark until a later run has read what is missing.")
+        warn(
+            "Keep the raw events. Mend this and run again or, if events are gone for good, "
+            "add --accept-loss --by NAME."
+        )
+    if done.question:
+        warn(done.question)
+    if done.problems or (done.question and done.too_old):
+        raise click.exceptions.Exit(GATE_CLOSED)
 
 
 @click.command()

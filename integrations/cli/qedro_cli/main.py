@@ -4,8 +4,10 @@ import gc
 import os
 import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -37,11 +39,24 @@ def _reopen_closed_streams() -> None:
             setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115
 
 
+@contextmanager
+def _cleaning_up_when_stopped() -> Iterator[None]:
+    """`timeout` and systemd stop a command with SIGTERM, which by itself would leave its drafts behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     _reopen_closed_streams()
     # Loading modules makes many objects and no garbage, so searching for cycles that often is wasted.
     gc.set_threshold(100_000)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _cleaning_up_when_stopped():
         warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
         warnings.simplefilter("always", qedro_core.PluginWarning)
         try:

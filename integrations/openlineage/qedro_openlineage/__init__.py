@@ -35,6 +35,8 @@ class CutDownTransformer(EventTransformer):
         for key in ("inputs", "outputs"):
             for place, dataset in enumerate(getattr(event, key, None) or ()):
                 _take_over(dataset, cut[key][place] if key in cut else {})
+        if isinstance(sql := cut.get("job", {}).get("facets", {}).get("sql"), dict):
+            sql["query"] = _MASK  # The facet's schema demands one, and Marquez refuses an event without it.
         if parent := cut.get("run", {}).get("facets", {}).get("parent"):
             event.run.facets["parent"] = _parent_facet(parent)
         return event

@@ -21,9 +21,11 @@ from qedro_core.model.facts import (
     HowToDeclare,
     JobKind,
     ModelVersion,
+    OverwritesParts,
     Owner,
     Parent,
     ParentJob,
+    RanSql,
     Signature,
     Unreadable,
 )
@@ -114,9 +116,18 @@ def read_how_to_declare(facet: Facet) -> Iterator[Fact]:
         )
 
 
+def read_engine(key: str, facet: Facet) -> Iterator[Fact]:
+    if (text_of(facet.get(key)) or "").upper() == "SPARK":
+        yield OverwritesParts()
+
+
 def read_extraction_error(facet: Facet) -> Iterator[Fact]:
     if facet.get("failedTasks") != 0 or facet.get("errors"):
         yield ExtractionFailed()
+
+
+def read_sql(facet: Facet) -> Iterator[Fact]:
+    yield RanSql()
 
 
 _JOB_TYPE = ("jobType", "processingType", "integration")
@@ -127,11 +138,14 @@ _CHECK = ("name", "success", "status", "severity", "column")
 READERS = [
     FacetReader("job", "jobType", read_job_type, needs=_JOB_TYPE),
     FacetReader("job", "jobType", read_how_to_declare, needs=_JOB_TYPE),
+    FacetReader("job", "jobType", partial(read_engine, "integration"), needs=_JOB_TYPE),
+    FacetReader("run", "processing_engine", partial(read_engine, "name"), needs=("name", "version")),
     FacetReader("job", "ownership", read_owners, needs=_OWNERS),
     FacetReader("dataset", "ownership", read_owners, needs=_OWNERS),
     FacetReader(
         "job", "sourceCodeLocation", read_code, needs=("type", "repoUrl", "url", "version", "branch", "path")
     ),
+    FacetReader("job", "sql", read_sql, needs=()),
     FacetReader("job", "parent", read_parent_job, needs=_PARENT),
     FacetReader("run", "parentRun", read_parent, needs=_PARENT),
     FacetReader("run", "parent", read_parent, needs=_PARENT),

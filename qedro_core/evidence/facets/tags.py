@@ -22,9 +22,10 @@ from qedro_core.model.facts import (
 from qedro_core.model.fields import fields
 from qedro_core.wording import translatable
 
-ERASURE_TAG = JobTag("erasure", "true")
+ERASURE, BARE = "erasure", "true"
+"""The key of the tag that vouches for a deletion, and its value where it names no dataset."""
 
-_KEYS_WITH_A_MEANING = {ERASURE_TAG.key, *(field.key for field in fields("classification"))}
+_KEYS_WITH_A_MEANING = {ERASURE, *(field.key for field in fields("classification"))}
 
 
 def _tag_entries(facet: Facet) -> Iterator[tuple[str, Facet] | Unreadable]:
@@ -95,15 +96,22 @@ def read_dataset_tags(facet: Facet) -> Iterator[Fact]:
 
 def read_job_tags(facet: Facet) -> Iterator[Fact]:
     for item in _tag_entries(facet):
-        if not isinstance(item, Unreadable):
-            key, value = item[0], item[1].get("value")
-            # Airflow sends a DAG's tag whole, as the key.
-            if key == f"{ERASURE_TAG.key}={ERASURE_TAG.value}" or (
-                key == ERASURE_TAG.key and str(value).lower() == ERASURE_TAG.value
-            ):
-                yield ERASURE_TAG
-            elif key.isidentifier() and not _is_only_a_word(item[1]):
-                yield JobTag(key, (text_of(value) or "") if key in _KEYS_WITH_A_MEANING else "")
+        if isinstance(item, Unreadable):
+            continue
+        key, value = item[0], item[1].get("value")
+        if key.startswith(f"{ERASURE}="):  # Airflow sends a DAG's tag whole, as the key.
+            key, value = ERASURE, str(item[1]["key"]).partition("=")[2]
+        if key == ERASURE:
+            texts = value if isinstance(value, list) else [value]
+            names = (name.strip() for text in texts if text is not None for name in str(text).split(","))
+            yield from (JobTag(key, BARE if name.lower() == BARE else name) for name in names if name)
+        elif key.isidentifier() and not _is_only_a_word(item[1]):
+            yield JobTag(key, (text_of(value) or "") if key in _KEYS_WITH_A_MEANING else "")
+
+
+def has_no_meaning(fact: Fact) -> bool:
+    """Only the key of such a tag is read, for the hint that a term of the user's own belongs on a dataset."""
+    return type(fact) is JobTag and fact.key not in _KEYS_WITH_A_MEANING
 
 
 _TAGS = under("tags", "key", "value", "field", "source")

@@ -3,28 +3,25 @@
 The index keeps them, so that they outlive the days that sent them.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from qedro_core.evidence import ledger as columns
-from qedro_core.evidence.fold import fold
 from qedro_core.evidence.history import ReadingAccount
+from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.settle import settle, symlinks_sent
 from qedro_core.evidence.tags import DATASET_EVENT, in_force_at_the_start
-from qedro_core.model.facts import FacetReader, Tag
+from qedro_core.model.facts import Tag
 from qedro_core.model.times import LATEST, Window
 from qedro_core.sources.archive_index import LastingFacet
-from qedro_core.sources.base import Part
 from qedro_core.statements.naming import NamingRules
 
 _DELETED: dict[str, object] = {"_deleted": True}
 
 
-def lasting_facets(
-    known: Iterable[LastingFacet], parts: Iterable[Part], readers: Sequence[FacetReader]
-) -> list[LastingFacet]:
+def lasting_facets(known: Iterable[LastingFacet]) -> list[LastingFacet]:
     latest: dict[tuple[str, ...], dict[str, LastingFacet]] = {}
-    for lasting in (*known, *_sent_in(parts, readers)):
+    for lasting in known:
         # A job's tags take the place of its earlier ones. Each symlink stands by itself.
         key = (
             lasting.namespace,
@@ -41,9 +38,8 @@ def lasting_facets(
     return [lasting for _, alike in sorted(latest.items()) for _, lasting in sorted(alike.items())]
 
 
-def _sent_in(parts: Iterable[Part], readers: Sequence[FacetReader]) -> Iterator[LastingFacet]:
-    ledger = fold(parts, readers)
-    history = settle(ledger, ReadingAccount(), Window(LATEST), NamingRules())
+def sent_in(ledger: Ledger) -> Iterator[LastingFacet]:
+    history = settle(ledger, ReadingAccount(), Window(LATEST), NamingRules(), local_names_apart=False)
     for dataset, facets, sender, time in in_force_at_the_start(history):
         tags = [{"key": tag.key, "value": tag.value, "field": tag.column} for tag in facets.of(Tag)]
         yield LastingFacet(time, *dataset, sender, "tags", {"tags": tags} if tags else _DELETED)

@@ -1,89 +1,117 @@
-"""Decides which troubles of earlier runs still stand. One goes only when a later run has read that place."""
+"""Decides which troubles of earlier runs still stand. One goes only when the same data has been read."""
 
 import os
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from qedro_core.output.archive.intake import Found, Intake
+from qedro_core.output.archive.topics import losses_of_topics
 from qedro_core.sources.archive_index import Index, NotedProblem, Trouble
 from qedro_core.sources.base import Source
 from qedro_core.sources.kafka.source import TopicSource
 
+EMPTY = NotedProblem("empty-source", "it holds no event")
+
 
 def troubles_after(
-    index: Index, intake: Intake, sources: Sequence[Source], today: str
+    index: Index, intake: Intake, sources: Sequence[Source]
 ) -> tuple[list[Trouble], list[Found]]:
     """Those of earlier runs that stay, and those of this run."""
-    found = list(intake.found)
-    for source in sources:
-        read_before = index.sources.get(source.label)
-        if (removed := intake.removed_by_kafka.get(source.label)) and not _nothing_missed(
-            source, read_before
-        ):
-            found.append(Found(removed))
-        if source.label not in intake.heard and read_before is None and len(sources) > 1:
-            empty = NotedProblem("empty-source", "it holds no event")
-            found.append(
-                Found(Trouble(source=source.label, place=source.label, day=today, problems=(empty,)))
-            )
-    cut_short = {new.trouble.source for new in found if _has(new.trouble, "source-cut-short")}
-    read_whole = intake.heard - cut_short - intake.removed_by_kafka.keys()
-    again = {_identity(new.trouble) for new in found if not new.flawed}
-    of_pages = {source.label for source in sources if source.unit == "page"}
+    found = [*intake.found, *map(Found, losses_of_topics(index, intake, sources))]
+    found += (
+        Found(Trouble(source=source.label, place=source.label, day=intake.today, problems=(EMPTY,)))
+        for source in sources
+        if source.label not in intake.heard and source.label not in index.sources and len(sources) > 1
+    )
+    rereading = _Rereading(intake, sources, [new.trouble for new in found if not new.flawed])
+    staying: list[Trouble] = []
+    accepted: list[Trouble] = []
+    for old in index.troubles:
+        if not rereading.has_read(old):
+            staying.append(old)
+        elif old.accepted:
+            accepted.append(old)
+    known = {_as_noted(old) for old in staying}
+    return staying, [
+        _as_accepted(new, accepted) for new in found if new.flawed or _as_noted(new.trouble) not in known
+    ]
 
-    def is_settled(old: Trouble) -> bool:
+
+class _Rereading:
+    """What this run has read of the places where earlier ones had trouble. `found` are its own troubles."""
+
+    def __init__(self, intake: Intake, sources: Sequence[Source], found: list[Trouble]) -> None:
+        self._intake = intake
+        self._cut_short = {new.source for new in found if _has(new, "source-cut-short")}
+        self._read_whole = intake.heard.keys() - self._cut_short - intake.removed_by_kafka.keys()
+        self._damaged_again = {new.witness for new in found if new.events_read}
+        self._noticed_again = {(new.place, problem.code) for new in found for problem in new.problems[:1]}
+        self._of_pages = {source.label for source in sources if source.unit == "page"}
+        self._topics = {source.label for source in sources if isinstance(source, TopicSource)}
+
+    def has_read(self, old: Trouble) -> bool:
+        """If so, whatever is still wrong there is among this run's own troubles."""
+        intake = self._intake
         if old.flawed:
             return all(name in intake.met for name in old.flawed_names)
-        if _identity(old) in again:
-            return True
         if old.events_read:
-            return old.source not in cut_short and _was_read_again(old, intake, old.source in of_pages)
-        if _has(old, "unread-file") or old.place in intake.events_in:
+            return old.witness in self._damaged_again or (
+                old.source not in self._cut_short and self._met_witness(old)
+            )
+        if old.content or old.place in intake.events_in:
+            return (old.place, old.content) in intake.contents_met
+        if (
+            old.source in self._topics
+            and old.place == old.source
+            and not old.witness
+            and not _has(old, EMPTY.code)
+        ):
+            return False  # What a topic has lost does not come back.
+        if _has(old, "unread-file") and os.path.isdir(old.place):
             inside = os.path.join(old.place, "")
-            counts = [
-                n for name, n in intake.events_in.items() if name == old.place or name.startswith(inside)
-            ]
-            return any(counts) if counts else old.source in read_whole and _holds_something(old.place)
+            if any(count for name, count in intake.events_in.items() if name.startswith(inside)):
+                return True
+        if old.witness and old.witness not in intake.met:
+            return False
+        if (old.place, old.problems[0].code) in self._noticed_again:
+            return True
+        if _has(old, "unread-file"):
+            return old.source in self._read_whole and _holds_something(old.place)
         # A damaged file that has only vanished was never read. A row of a table is no file.
         is_no_file = (
             old.place == old.source or old.place.startswith(f"{old.source} ") or _has(old, "source-cut-short")
         )
-        return is_no_file and old.source in read_whole and (not old.witness or old.witness in intake.met)
+        return is_no_file and old.source in self._read_whole
 
-    return [old for old in index.troubles if not is_settled(old)], found
-
-
-def awaited_by(index: Index) -> set[str]:
-    return {name for trouble in index.troubles for name in (trouble.witness, *trouble.flawed_names) if name}
-
-
-def _was_read_again(old: Trouble, intake: Intake, is_page: bool) -> bool:
-    met = intake.met.get(old.witness or "", ())
-    if is_page:
-        # Retention removes what stood before the witness.
-        return any(meeting.line >= old.witness_line for meeting in met)
-    # Under another name, it may only be a copy of what could be read.
-    return any(
-        meeting.place == old.place or intake.events_in[meeting.place] > old.events_read for meeting in met
-    )
+    def _met_witness(self, old: Trouble) -> bool:
+        met, events_in = self._intake.met.get(old.witness or "", ()), self._intake.events_in
+        if old.source in self._of_pages:
+            # Retention removes what stood before the witness.
+            return any(meeting.line >= old.witness_line for meeting in met)
+        # Under another name, it may only be a copy of what could be read.
+        return any(
+            meeting.place == old.place or events_in[meeting.place] > old.events_read for meeting in met
+        )
 
 
-def offsets_after(index: Index, intake: Intake, sources: Sequence[Source]) -> dict[str, dict[int, int]]:
-    known = dict(index.sources)
-    for source in sources:
-        if source.label in intake.heard or source.label in known:
-            read = source.offsets_read if isinstance(source, TopicSource) else {}
-            known[source.label] = known.get(source.label, {}) | {
-                partition: own.stop for partition, own in read.items()
-            }
-    return known
+def _as_accepted(new: Found, accepted: list[Trouble]) -> Found:
+    """Damage that was accepted stays so when the source still has it, but further damage is new."""
+    own = new.trouble
+    for old in accepted:
+        is_same = own.place == old.place or (own.witness is not None and own.witness == old.witness)
+        if is_same and _damage_in(own) <= _damage_in(old) and {*own.flawed_names} <= {*old.flawed_names}:
+            return Found(replace(own, accepted=old.accepted), new.flawed)
+    return new
 
 
-def _nothing_missed(source: Source, read_before: dict[int, int] | None) -> bool:
-    """Kafka may remove what an earlier run has already archived."""
-    offsets = source.offsets_read if isinstance(source, TopicSource) else {}
-    return bool(read_before and offsets) and all(
-        own.start <= (read_before or {}).get(partition, 0) for partition, own in offsets.items()
-    )
+def _damage_in(trouble: Trouble) -> set[NotedProblem]:
+    """A line that was cut short is described in other words once more lines follow it."""
+    return {replace(own, message="") if own.line else own for own in trouble.problems}
+
+
+def _as_noted(trouble: Trouble) -> tuple[object, ...]:
+    return trouble.place, trouble.problems, trouble.content, trouble.witness
 
 
 def _holds_something(path: str) -> bool:
@@ -93,9 +121,3 @@ def _holds_something(path: str) -> bool:
 
 def _has(trouble: Trouble, code: str) -> bool:
     return any(problem.code == code for problem in trouble.problems)
-
-
-def _identity(trouble: Trouble) -> tuple[object, ...]:
-    if trouble.events_read:
-        return (trouble.witness,)
-    return (trouble.place, *(problem.code for problem in trouble.problems[:1]))

@@ -74,6 +74,10 @@ class Description(Struct, kw_only=True, forbid_unknown_fields=True):
     """Those that could read its events and catalogues."""
     fingerprint_version: int | None = None
     entities: dict[str, EntityCopy] = {}
+    made_at: datetime | None = None
+    """By the clock of the machine. Without it, no event is in the future and no source is quiet."""
+    is_live: bool = False
+    """The window was to reach up to that moment."""
 
     def records(self) -> dict[str, str]:
         """The files that hold the record, each with its view."""
@@ -97,8 +101,8 @@ def description_in(bag: Files) -> Description:
         raise ValueError("its format has no such version of the fingerprint")
     if description.view not in VIEWS:
         raise ValueError(f"there is no view '{description.view}'")
-    for key, time in (("since", description.since), ("until", description.until)):
-        if time and time.utcoffset() != timedelta(0):
+    for key in ("since", "until", "made_at"):
+        if (time := getattr(description, key)) and time.utcoffset() != timedelta(0):
             raise ValueError(f"'{key}' is no time in UTC")
     return description
 

@@ -26,11 +26,9 @@ class NotingDisk(Disk):
             self.files[name] = content
         return self.files[self.sealed.files[key]]
 
-    def files_in(self, folder: Path) -> list[Path] | None:
+    def files_in(self, folder: Path) -> list[Path]:
         paths = super().files_in(folder)
-        self.sealed.folders[folder.as_posix()] = (
-            None if paths is None else [path.as_posix() for path in paths]
-        )
+        self.sealed.folders[folder.as_posix()] = [path.as_posix() for path in paths]
         return paths
 
     def identity(self, path: Path) -> str:
@@ -54,12 +52,10 @@ class SealedDisk(Disk):
             raise OSError(errno.ENOENT, "the seal does not hold it")
         return self._bag[name] if most < 0 else self._bag[name][:most]
 
-    def files_in(self, folder: Path) -> list[Path] | None:
+    def files_in(self, folder: Path) -> list[Path]:
         if (key := self._key(folder)) not in self._sealed.folders:
             raise OSError(errno.ENOENT, "the seal does not hold it")
-        names = self._sealed.folders[key]
-        if names is None:
-            return None
+        names = self._sealed.folders[key] or ()  # 0.2.0 took a missing folder for an empty one.
         return [folder / posixpath.relpath(f"/{name}", f"/{key}") for name in names]
 
     def identity(self, path: Path) -> str:

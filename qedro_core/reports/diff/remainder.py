@@ -31,6 +31,7 @@ _CHANGE_EVERY_NIGHT = frozenset(
         "events",
         "events_span",
         "reaches_back_to",
+        "unchecked_until",
         "fingerprint",
         "events_outside_window",
         "times_assumed_utc",

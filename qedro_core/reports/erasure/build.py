@@ -1,7 +1,8 @@
 """Follows an erasure through every dataset that was ever made from the erased one."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first
@@ -12,18 +13,19 @@ from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name, may_hide_a_name, shown_names, sorted_names
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
-from qedro_core.record.exposures import exposures_of
 from qedro_core.record.jobs import job_namer
-from qedro_core.record.twins import twin_findings
+from qedro_core.record.twins import POSSIBLE_TWIN, twin_findings
+from qedro_core.record.unseen_work import unreported_dataset_findings
 from qedro_core.reports.base import judged
 from qedro_core.reports.erasure import findings as kinds
-from qedro_core.reports.erasure.changes import REPLACEMENTS, change_to
-from qedro_core.reports.erasure.event import find_erasure, refills, reloaded_from
+from qedro_core.reports.erasure.changes import REPLACEMENTS, change_to, erasure_tags, is_tagged_as_erasure
+from qedro_core.reports.erasure.doubts import Doubts
+from qedro_core.reports.erasure.event import find_erasure, reloaded_from
 from qedro_core.reports.erasure.reach import STATES, Descendant, Erased, Reach, ReachScope, Reader, State
-from qedro_core.reports.erasure.sweep import Sweep
+from qedro_core.reports.erasure.sweep import Clearing, Sweep
 from qedro_core.reports.reading import days_deleted, reading_findings
 from qedro_core.reports.scope import scope_members
-from qedro_core.reports.tracing import DEPTH_LIMIT, START_UNSEEN, no_dataset_at_all, run_seen
+from qedro_core.reports.tracing import DEPTH_LIMIT, no_dataset_at_all, run_seen
 from qedro_core.statements.config import Settings
 from qedro_core.wording import some, translatable, translatable_count
 
@@ -35,7 +37,7 @@ def build_reach(history: History, settings: Settings, dataset: str, depth: int) 
             "The days before {day} were deleted from {place}, so older copies are no longer known."
         )
         findings.append(kinds.OLDER_COPIES_UNKNOWN.about("source", place, what.filled(place=place, day=day)))
-    erased, descendants, readers, beyond = None, [], [], 0
+    erased, descendants, readers, beyond, doubts = None, [], [], 0, None
     of_checks = {
         str(name)
         for name, writers in graph.writers.items()
@@ -44,9 +46,9 @@ def build_reach(history: History, settings: Settings, dataset: str, depth: int) 
     if root := find_dataset(dataset, history, graph.datasets):
         trace = _Trace(history, settings, graph, root)
         erased, everything, readers = trace.erased(), trace.descendants(), trace.readers_without_output()
-        descendants = [copy for copy in everything if copy.depth <= depth]
+        descendants, doubts = [copy for copy in everything if copy.depth <= depth], trace.doubts
         beyond = len(everything) - len(descendants)
-        findings += (*trace.findings(erased, descendants), *_reader_findings(readers))
+        findings += (*trace.findings(erased, descendants), *doubts.unanswered(trace.all_doubts(readers)))
         if beyond:
             what = translatable_count(
                 "The depth limit leaves out {count} further copy.",
@@ -63,24 +65,14 @@ def build_reach(history: History, settings: Settings, dataset: str, depth: int) 
         descendants=tuple(copy for copy in descendants if copy.dataset not in of_checks),
         test_outputs=tuple(copy for copy in descendants if copy.dataset in of_checks),
         readers_without_output=tuple(readers),
-        scope=ReachScope(**scope_members(history, len(history.datasets)), depth=depth, beyond_depth=beyond),
+        scope=ReachScope(
+            **scope_members(history, len(history.datasets)),
+            depth=depth,
+            beyond_depth=beyond,
+            checked=tuple(doubts.checked if doubts else ()),
+            stated_by_rules=tuple(doubts.by_rules if doubts else ()),
+        ),
     )
-
-
-def _reader_findings(readers: list[Reader]) -> Iterator[Finding]:
-    for reader in readers:
-        if reader.extraction_failed:
-            what = translatable(
-                "{job} read {datasets}, named no output, and reported that it could not work out its lineage."
-            )
-            yield kinds.EXTRACTION_FAILED.about(
-                "job", reader.job, what.filled(job=reader.job, datasets=some(reader.reads))
-            )
-        elif not reader.is_check:
-            what = translatable(
-                "{job} read {datasets}, and named no output.", job=reader.job, datasets=some(reader.reads)
-            )
-            yield kinds.READER_WITHOUT_OUTPUT.about("job", reader.job, what)
 
 
 class _Trace:
@@ -92,7 +84,34 @@ class _Trace:
         self._event = find_erasure(graph, root, history.window.since)
         self._time = self._event.run.ended if self._event else history.window.since
         self._depths, self._children = graph.copies_of(root)
-        self._cleared = Sweep(history, graph, root, set(self._depths), self._event, self._time).cleared
+        self.doubts = Doubts(graph, settings, self._depths)
+        self._twins = list(twin_findings(history, self._depths, across_systems=True))
+        sweep = partial(Sweep, graph, root, set(self._depths), self._event, self._time)
+        self._at_best = sweep()
+        """With every doubt answered."""
+        is_doubted = any(map(self._is_doubted, self._at_best.clearings))
+        self._cleared = sweep(self._is_doubted).cleared if is_doubted else self._at_best.cleared
+
+    def _doubts_about(self, clearing: Clearing) -> Iterable[Finding]:
+        is_the_erasure = self._event and clearing.dataset == self._root and clearing.run == self._event.run
+        return () if is_the_erasure else self.doubts.about_clearing(clearing)
+
+    def _is_doubted(self, clearing: Clearing) -> bool:
+        return any(map(self.doubts.is_open, self._doubts_about(clearing)))
+
+    def all_doubts(self, readers: list[Reader]) -> Iterator[Finding]:
+        """An open doubt about a write is left out if nothing depends on it, as after a later DROP."""
+        in_doubt = self._at_best.cleared.keys() - self._cleared.keys()
+        matters = cache(lambda dataset: not in_doubt.isdisjoint(self._graph.copies_of(dataset).depths))
+        for clearing in self._at_best.clearings:
+            for doubt in self._doubts_about(clearing):
+                if not self.doubts.is_open(doubt) or matters(clearing.dataset):
+                    yield doubt
+        if self._event:
+            yield from self.doubts.about_the_erasure(self._root, self._event)
+        yield from self.doubts.about_open_runs(self._at_best.cleared.values())
+        yield from self.doubts.about_unseen_copies(readers)
+        yield from (twin for twin in self._twins if twin.code == POSSIBLE_TWIN.code)
 
     def erased(self) -> Erased | None:
         if event := self._event:
@@ -139,12 +158,15 @@ class _Trace:
 
     def _is_only_a_possible_copy(self, dataset: Name) -> bool:
         used = [series.profile.datasets for series in self._graph.writers.get(dataset, ())]
-        named = any(name in self._depths for datasets in used for name in datasets.inputs_of(dataset))
+        inputs = {name for datasets in used for name in datasets.inputs_of(dataset)} - {dataset}
+        named = any(name in self._depths for name in inputs)
         return not named and any(dataset in datasets.possible_inputs for datasets in used)
 
     def _state(self, dataset: Name) -> tuple[State, Run | None]:
-        if dataset in self._cleared:
-            return self._cleared[dataset]
+        if clearing := self._cleared.get(dataset):
+            return clearing.how, clearing.run
+        if clearing := self._at_best.cleared.get(dataset):
+            return "in-doubt", clearing.run
         writers = self._graph.writers.get(dataset, ())
         latest = [run for series in writers for run in runs_at(series, series.ended, max(series.ended))]
         since = [
@@ -195,7 +217,7 @@ class _Trace:
     def findings(self, erased: Erased | None, descendants: list[Descendant]) -> Iterator[Finding]:
         root = str(self._root)
         for copy in descendants:
-            if not copy.reached:
+            if not copy.reached and copy.state != "in-doubt":
                 what = translatable(
                     "{dataset} was not reached: {state}.", dataset=copy.dataset, state=STATES[copy.state]
                 )
@@ -206,7 +228,8 @@ class _Trace:
                 "Lineage shows no copy of {dataset}, so there is nothing to confirm.", dataset=root
             )
             yield kinds.NO_COPY.about("dataset", root, what)
-        yield from twin_findings(self._history.names, self._depths, withholds=True)
+        yield from (finding for finding in self._twins if finding.code != POSSIBLE_TWIN.code)
+        yield from unreported_dataset_findings(self._history)
         for dataset in sorted_names(self._depths):
             if any(may_hide_a_name(str(name)) for name in self._history.names_of(dataset)):
                 what = translatable(
@@ -214,17 +237,32 @@ class _Trace:
                     dataset=str(dataset),
                 )
                 yield kinds.MASKED_NAME.about("dataset", dataset, what)
-        yield from self._cautions()
-        exposures = exposures_of(self._history, all_history=True)
-        used: dict[str, dict[str, None]] = defaultdict(dict)
+        yield from self._unclear_tags()
+
+    def _unclear_tags(self) -> Iterator[Finding]:
+        """Explains why a run with the tag did not count."""
         for dataset in sorted_names(self._depths):
-            for exposed in exposures.get(dataset, ()):
-                used[exposed.name][str(dataset)] = None
-        for name, datasets in sorted(used.items()):
-            what = translatable("The exposure {name} uses {datasets}, and lineage cannot see into it.")
-            yield kinds.EXPOSURE_UNSEEN.about(
-                "exposure", name, what.filled(name=name, datasets=some(datasets))
-            )
+            for series in self._graph.writers.get(dataset, ()) if not self._is_settled(dataset) else ():
+                profile = series.profile
+                if (
+                    profile.outcome == "completed"
+                    and (names := erasure_tags(profile))
+                    and not is_tagged_as_erasure(profile, dataset, self._history)
+                ):
+                    what = translatable(
+                        "{job} has the tag erasure={names} and wrote {datasets}, "
+                        "so it does not vouch for {dataset}.",
+                        job=self._name_of(series.job),
+                        names=",".join(names),
+                        datasets=some(shown_names(profile.datasets.writes)),
+                        dataset=str(dataset),
+                    )
+                    yield kinds.TAG_UNCLEAR.about("dataset", dataset, what)
+
+    def _is_settled(self, dataset: Name) -> bool:
+        if dataset == self._root:
+            return self._event is not None and self._event.kind != "reloaded"
+        return dataset in self._at_best.cleared
 
     def _about_the_erasure(self, erased: Erased | None) -> Iterator[Finding]:
         root = str(self._root)
@@ -252,65 +290,8 @@ class _Trace:
                 )
             )
             yield kinds.RELOADED.about("dataset", root, what.filled(job=erased.job, dataset=root))
-        if self._root not in self._cleared:
+        if self._root not in self._at_best.cleared:
             what = translatable(
                 "{dataset} was written again from a copy that had not been reached.", dataset=root
             )
             yield kinds.RESTORED.about("dataset", root, what)
-
-    def _cautions(self) -> Iterator[Finding]:
-        """Doubts that lineage cannot settle, about datasets that the events show as cleared."""
-        root = self._root
-        used = self._event.run.profile.datasets if self._event else None
-        read = used.inputs_of(root) if used else ()
-        if copies := [str(name) for name in read if name != root and name in self._depths]:
-            what = translatable(
-                "The run that erased {dataset} read a copy of it: {copies}.",
-                dataset=str(root),
-                copies=some(copies),
-            )
-            yield kinds.FROM_COPY.about("dataset", root, what)
-        if self._event and self._event.kind != "reloaded":
-            again = refills(self._graph, root, self._event.run)
-            if sources := [str(name) for name in again if name not in self._depths]:
-                what = translatable(
-                    "After the erasure, {dataset} was filled again from {sources}, as it had been before.",
-                    dataset=str(root),
-                    sources=some(sources),
-                )
-                yield kinds.RELOADED_SINCE.about("dataset", root, what)
-        for dataset in sorted_names(self._cleared):
-            how, run = self._cleared[dataset]
-            if run and dataset in run.profile.datasets.dropped_by_table_name:
-                locations = shown_names(
-                    self._history.names.locations.intersection(self._history.names_of(dataset))
-                )
-                what = translatable(
-                    "{dataset} was dropped as a table. If it is an external one, "
-                    "its files remain at {locations}.",
-                    dataset=str(dataset),
-                    locations=some(locations),
-                )
-                yield kinds.FILES_MAY_REMAIN.about("dataset", dataset, what)
-            if dataset == root or run is None:
-                continue
-            if run.started == run.ended and how in ("rebuilt", "created"):
-                what = translatable(
-                    "{dataset} was rebuilt by a run whose start was not seen, so its end stands for it.",
-                    dataset=str(dataset),
-                )
-                yield START_UNSEEN.about("dataset", dataset, what)
-            unended = [
-                run_seen(earlier, self._name_of).in_words()
-                for series in self._graph.writers[dataset]
-                if series.profile.outcome == "open" and not series.profile.kind.streaming
-                for earlier in series
-                if earlier.started <= run.started
-            ]
-            if unended:
-                what = translatable(
-                    "{dataset} may yet be written by an earlier run: {runs}.",
-                    dataset=str(dataset),
-                    runs=some(sorted(unended, key=str)),
-                )
-                yield kinds.STILL_OPEN.about("dataset", dataset, what)

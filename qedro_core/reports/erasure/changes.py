@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from qedro_core.evidence.facets.tags import ERASURE_TAG
+from qedro_core.evidence.facets.tags import BARE, ERASURE
+from qedro_core.evidence.finding_datasets import datasets_called
 from qedro_core.evidence.graph import finished_writing
-from qedro_core.evidence.history import Profile
+from qedro_core.evidence.history import History, Profile
 from qedro_core.model.dataset_keys import Part
 from qedro_core.model.facts import JobTag, Lifecycle
 from qedro_core.model.identity import Name
@@ -29,5 +30,17 @@ def change_to(profile: Profile, dataset: Name, part: Part) -> Change | None:
     return "CREATE" if changes[0].change == "CREATE" else None
 
 
-def is_tagged_as_erasure(profile: Profile, dataset: Name) -> bool:
-    return finished_writing(profile, dataset) and ERASURE_TAG in profile.facets.of(JobTag)
+def erasure_tags(profile: Profile) -> list[str]:
+    """The names in the run's tag `erasure`, and `true` for the bare tag."""
+    return [
+        tag.value for tag in profile.facets.of(JobTag) if tag.key == ERASURE and tag.value.lower() != "false"
+    ]
+
+
+def is_tagged_as_erasure(profile: Profile, dataset: Name, history: History) -> bool:
+    """A name that fits several of the run's outputs vouches for none, and so does the bare tag."""
+    writes = profile.datasets.writes
+    return finished_writing(profile, dataset) and any(
+        (writes if name == BARE else datasets_called(name, history, writes)) == (dataset,)
+        for name in erasure_tags(profile)
+    )

@@ -1,6 +1,7 @@
 """Finds the run that erased a dataset, and tells an erasure from an ordinary reload."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from qedro_core.evidence.graph import Graph
@@ -30,11 +31,7 @@ class _Write(NamedTuple):
 
 def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent | None:
     """The first at or after `since`, or else the latest. Any real erasure is preferred to a reload."""
-    events = [
-        event
-        for event in _events(_writes(graph, dataset), dataset, _parts_read(graph, dataset))
-        if since is None or event.run.ended >= since
-    ]
+    events = [event for event in _events(graph, dataset) if since is None or event.run.ended >= since]
     events = [event for event in events if event.kind != "reloaded"] or events
     return events[-1 if since is None else 0] if events else None
 
@@ -51,15 +48,26 @@ def reloaded_from(graph: Graph, dataset: Name, reload: Run) -> tuple[Name, ...]:
     return ()
 
 
-def refills(graph: Graph, dataset: Name, erasure: Run) -> tuple[Name, ...]:
-    """The sources that filled the dataset before its erasure, and again after it."""
-    before: set[Name] = set()
-    after: set[Name] = set()
-    for series in graph.writers.get(dataset, ()):
-        inputs = series.profile.datasets.inputs_of(dataset)
-        before.update(inputs if min(series.ended) < erasure.started else ())
-        after.update(inputs if max(series.ended) > erasure.ended else ())
-    return sorted_names((before & after) - {dataset})
+def refills(graph: Graph, dataset: Name, erasure: Run, passed: tuple[Name, ...] = ()) -> tuple[Name, ...]:
+    """The sources that filled the dataset before its erasure and again after it, with no erasure of their own
+    in between.
+    """
+    before: dict[Name, int] = {}
+    after: dict[Name, int] = {}
+    for run in (run for series in graph.writers.get(dataset, ()) for run in series):
+        for source in set(run.profile.datasets.inputs_of(dataset)) - {dataset}:
+            if run.ended < erasure.started:
+                before[source] = max(run.started, before.get(source, run.started))
+            elif run.ended > erasure.ended:
+                after[source] = min(run.started, after.get(source, run.started))
+
+    def was_erased(source: Name) -> bool:
+        own = None if source in passed else find_erasure(graph, source, before[source])
+        # Any other kind of erasure may have doubts of its own.
+        in_time = own and own.kind == "tagged" and own.run.ended < after[source]
+        return bool(own and in_time and not refills(graph, source, own.run, (*passed, dataset)))
+
+    return sorted_names(source for source in before.keys() & after.keys() if not was_erased(source))
 
 
 def _writes(graph: Graph, dataset: Name) -> list[_Write]:
@@ -78,18 +86,23 @@ def _parts_read(graph: Graph, dataset: Name) -> set[Part]:
     return {part for series in readers for part in series.profile.datasets.parts_of_input(dataset)}
 
 
-def _events(writes: list[_Write], dataset: Name, parts_read: set[Part]) -> Iterator[ErasureEvent]:
+def _events(graph: Graph, dataset: Name) -> Iterator[ErasureEvent]:
     """A dataset that is written in parts is erased when the last part that was filled or read is.
 
     If it was ever read whole, it may have parts that no event names. Then only a tag can say so.
     """
+    writes, parts_read = _writes(graph, dataset), _parts_read(graph, dataset)
+    is_tagged = cache(lambda profile: is_tagged_as_erasure(profile, dataset, graph.history))
     fills = (write for write in writes if write.change not in REMOVALS)
     last_fill = max((write.run.last for write in fills), default=EARLIEST)
     held, erasing = Holdings(), set()
     in_parts_only = all(write.part != WHOLE or write.change in REMOVALS for write in writes)
     never_written = parts_read - {WHOLE, *(write.part for write in writes)}
     for run, part, change in writes:
-        kind = _kind(run.profile, dataset, change, refilled=part == WHOLE and last_fill > run.ended)
+        refilled = part == WHOLE and last_fill > run.ended
+        kind: Kind | None = (
+            "tagged" if is_tagged(run.profile) else _kind(run.profile, dataset, change, refilled=refilled)
+        )
         if part == WHOLE and kind:
             yield ErasureEvent(run, kind, change, frozenset([run]))
         if kind in (None, "reloaded"):
@@ -107,8 +120,6 @@ def _events(writes: list[_Write], dataset: Name, parts_read: set[Part]) -> Itera
 
 
 def _kind(profile: Profile, dataset: Name, change: Change | None, *, refilled: bool) -> Kind | None:
-    if is_tagged_as_erasure(profile, dataset):
-        return "tagged"
     if change not in REPLACEMENTS:
         return None
     datasets = profile.datasets
@@ -116,4 +127,5 @@ def _kind(profile: Profile, dataset: Name, change: Change | None, *, refilled: b
     if change == "DROP" or (change == "TRUNCATE" and not inputs):
         return "reloaded" if refilled else "dropped" if change == "DROP" else "emptied"
     # A run that emptied the dataset before it read it has not rewritten it from itself.
-    return "rewritten" if inputs == (dataset,) and not datasets.cleared_unread.get(dataset) else "reloaded"
+    is_doubtful = datasets.cleared_unread.get(dataset) or dataset in datasets.possible_inputs
+    return "rewritten" if inputs == (dataset,) and not is_doubtful else "reloaded"

@@ -27,27 +27,26 @@ NOT_REACHED = FindingKind(
 )
 FROM_COPY = FindingKind(
     code="erasure-from-copy",
-    withholds_mark=False,
+    withholds_mark=True,
     fix=translatable("Check that it erased, and did not restore."),
 )
 STILL_OPEN = FindingKind(
-    code="still-open", withholds_mark=False, fix=translatable("Check that this run has stopped.")
+    code="still-open", withholds_mark=True, fix=translatable("Check that this run has stopped.")
+)
+LOSS_ACCEPTED = FindingKind(
+    code="loss-accepted", withholds_mark=True, fix=translatable("Check that no copy was made in those runs.")
+)
+TAG_UNCLEAR = FindingKind(
+    code="erasure-tag-unclear",
+    withholds_mark=False,
+    fix=translatable("Name each dataset that the run erases from, as in erasure=crm.people,crm.notes."),
 )
 RELOADED = FindingKind(
     code="reloaded",
     withholds_mark=True,
     fix=translatable(
-        "Erase the data where it came from. If this run was the erasure, give it the tag erasure=true."
+        "Erase the data where it came from. If this run was the erasure, name the dataset in its tag erasure."
     ),
-)
-EXTRACTION_FAILED = FindingKind(
-    code="extraction-failed",
-    withholds_mark=True,
-    summary=translatable_count(
-        "{count} job read the data and could not report where it went: {names}.",
-        "{count} jobs read the data and could not report where it went: {names}.",
-    ),
-    fix=translatable("Make the job name its outputs."),
 )
 MASKED_NAME = FindingKind(
     code="masked-name",
@@ -60,20 +59,20 @@ MASKED_NAME = FindingKind(
 )
 READER_WITHOUT_OUTPUT = FindingKind(
     code="reader-without-output",
-    withholds_mark=False,
+    withholds_mark=True,
     fix=translatable("Check whether it keeps or sends a copy."),
 )
 FILES_MAY_REMAIN = FindingKind(
-    code="files-may-remain", withholds_mark=False, fix=translatable("Check that they were deleted.")
+    code="files-may-remain", withholds_mark=True, fix=translatable("Check that they were deleted.")
 )
 RELOADED_SINCE = FindingKind(
     code="reloaded-since",
-    withholds_mark=False,
+    withholds_mark=True,
     fix=translatable("Check that the data was erased there too."),
 )
 EXPOSURE_UNSEEN = FindingKind(
     code="exposure-unseen",
-    withholds_mark=False,
+    withholds_mark=True,
     fix=translatable("Check whether it holds a copy, and erase it there."),
 )
 OLDER_COPIES_UNKNOWN = FindingKind(

@@ -13,19 +13,21 @@ from qedro_core.reports.cells import column, count_of_datasets, line, line_if, r
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.erasure.event import Kind
 from qedro_core.reports.erasure.sweep import Cleared
-from qedro_core.reports.scope import Scope
+from qedro_core.reports.scope import LeftOut, Scope
 from qedro_core.reports.tracing import RunSeen
+from qedro_core.statements.checked import Checked
 from qedro_core.wording import Message, say, say_count, translatable
 
-State = Literal[Cleared, "stale-input", "stale-view", "some-parts", "written", "untouched"]
+State = Literal[Cleared, "in-doubt", "stale-input", "stale-view", "some-parts", "written", "untouched"]
 
 STATES: dict[State, Message] = {
     "dropped": translatable("dropped"),
     "rebuilt": translatable("rebuilt"),
     "renamed": translatable("renamed away"),
     "created": translatable("created from data that was already clear"),
-    "rows-deleted": translatable("rows deleted by a run with the tag erasure=true"),
+    "rows-deleted": translatable("rows deleted by a run with the tag erasure"),
     "view": translatable("a view, whose inputs were reached"),
+    "in-doubt": translatable("cleared, unless a doubt that nobody has answered is true"),
     "stale-view": translatable("a view of an input that was not reached"),
     "some-parts": translatable("parts were replaced, but not every part that held the data"),
     "stale-input": translatable("replaced, but then or since fed from an input that had not been reached"),
@@ -33,7 +35,7 @@ STATES: dict[State, Message] = {
     "untouched": translatable("no completed write since the erasure"),
 }
 _WHAT_WAS_SEEN: dict[Kind, Message] = {
-    "tagged": translatable("The dataset was changed by {job} at {time}, in a run with the tag erasure=true."),
+    "tagged": translatable("The dataset was changed by {job} at {time}, in a run with the tag erasure."),
     "rewritten": translatable("The dataset was rewritten from itself by {job} at {time}."),
     "dropped": translatable("The dataset was dropped by {job} at {time}."),
     "emptied": translatable("The dataset was emptied by {job} at {time}."),
@@ -81,6 +83,10 @@ class Reader(Struct, frozen=True, kw_only=True):
 class ReachScope(Scope, frozen=True, kw_only=True):
     depth: int
     beyond_depth: int
+    checked: tuple[Checked, ...]
+    """The lines of the config that answered a doubt. They are declared, and no evidence."""
+    stated_by_rules: tuple[LeftOut, ...]
+    """The jobs whose rule says what they touch, or that they touch nothing."""
 
 
 class Reach(Report, frozen=True, kw_only=True):
@@ -107,6 +113,18 @@ class Reach(Report, frozen=True, kw_only=True):
             ),
             line("followed", say("followed"), followed),
             line_if("beyond", say("beyond that"), beyond and count_of_datasets(beyond)),
+            *(
+                line(
+                    "checked",
+                    say("checked by hand"),
+                    doc.Sourced(f"{own.code}: {own.subject}: {own.reason}", Origin.DECLARED),
+                )
+                for own in self.scope.checked
+            ),
+            *(
+                line("job-rule", say("job rule"), doc.Sourced(f"{own.name}: {own.reason}", Origin.DECLARED))
+                for own in self.scope.stated_by_rules
+            ),
         ]
         limits = say(
             "Lineage sees datasets, not rows: this shows that copies were dropped or rebuilt, not that one "

@@ -6,13 +6,14 @@ makes its output stale again. All of this holds for each part of a dataset by it
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
 from qedro_core.evidence.graph import Graph
-from qedro_core.evidence.history import History, Profile, Run, runs_at
+from qedro_core.evidence.history import Profile, Run, runs_at
+from qedro_core.evidence.relatives import names_no_input
 from qedro_core.model.dataset_keys import WHOLE, Part, overlap
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.identity import Name
@@ -30,6 +31,8 @@ _START, _END = range(2)
 class Clearing(NamedTuple):
     how: Cleared
     run: Run | None
+    dataset: Name
+    part: Part = WHOLE
 
 
 @dataclass(eq=False, slots=True)
@@ -45,19 +48,24 @@ class _Write:
 
 
 class Sweep:
-    """`cleared` has each dataset that ends up clear, with how that came about."""
+    """`cleared` has each dataset that ends up clear, with how that came about.
+
+    `clearings` has every write that cleared something. One for which `distrusts` is true clears nothing.
+    """
 
     def __init__(
         self,
-        history: History,
         graph: Graph,
         root: Name,
         affected: set[Name],
         erasure: ErasureEvent | None,
         time: int | None,
+        distrusts: Callable[[Clearing], object] = lambda clearing: False,
     ) -> None:
+        self.clearings: list[Clearing] = []
+        self._distrusts = distrusts
         self.cleared: dict[Name, Clearing] = {}
-        self._names, self._graph, self._root, self._affected = history.names, graph, root, affected
+        self._names, self._graph, self._root, self._affected = graph.history.names, graph, root, affected
         self._erasure, self._time = erasure, time
         self._sources: dict[Name, set[Name]] = defaultdict(set)
         for source in affected:
@@ -74,7 +82,7 @@ class Sweep:
         )
         for view in self._views:
             if all(table in self.cleared for table in self._behind(view)):
-                self.cleared[view] = Clearing("view", None)
+                self.cleared[view] = Clearing("view", None, view)
 
     def _replay(self, writes: list[_Write]) -> None:
         moments = [(write.start, _START, number) for number, write in enumerate(writes)]
@@ -92,7 +100,7 @@ class Sweep:
         for series in self._graph.writers.get(dataset, ()):
             profile = series.profile
             endless = profile.outcome == "open" and profile.kind.streaming
-            tagged = erasure is not None and is_tagged_as_erasure(profile, dataset)
+            tagged = erasure is not None and is_tagged_as_erasure(profile, dataset, self._graph.history)
             for part in profile.datasets.parts_of_output(dataset):
                 change = change_to(profile, dataset, part)
                 inputs = self._inputs(profile, dataset, change)
@@ -157,7 +165,10 @@ class Sweep:
         if change == "DROP" or (change == "TRUNCATE" and not named):
             return ()
         # Naming no input is not having none, so such a run is taken to have read the usual ones.
-        inputs = named or (() if output == self._root else self._sources[output])
+        usual = (
+            self._sources[output] if output != self._root and (not named or names_no_input(profile)) else ()
+        )
+        inputs = (*named, *usual)
         return self._affected_parts(
             profile, (name for name in inputs if not datasets.cleared_unread.get(name))
         )
@@ -242,10 +253,15 @@ class Sweep:
             self._reading[dataset].discard(write)
         if not write.clears:
             return
+        clearing, held = Clearing(write.clears, write.run, write.output, write.part), self._held[write.output]
+        if self._distrusts(clearing):
+            return
+        if not held.is_clear(write.part):
+            self.clearings.append(clearing)
         if write.clears == "created":
             self._keep_to_known_parts(write.output)
-        self._held[write.output].clear(write.part)
-        if self._held[write.output].is_clear(WHOLE):
-            known = self.cleared.setdefault(write.output, Clearing(write.clears, write.run)).run
+        held.clear(write.part)
+        if held.is_clear(WHOLE):
+            known = self.cleared.setdefault(write.output, clearing).run
             if known and write.run and write.run.ended == known.ended and write.run.order < known.order:
-                self.cleared[write.output] = Clearing(write.clears, write.run)
+                self.cleared[write.output] = clearing

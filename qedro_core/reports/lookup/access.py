@@ -14,6 +14,7 @@ from qedro_core.reports.lookup.holdings import (
     Holdings,
 )
 from qedro_core.reports.lookup.people import People, subjects_in
+from qedro_core.reports.lookup.sheet import sheet_members
 from qedro_core.reports.ropa.built import Built
 
 
@@ -62,6 +63,7 @@ def access_sheet(built: Built, subject: str, *, since_ignored: bool) -> AccessSh
     }
     return AccessSheet(
         **derived_from(built, "lookup", "access"),
+        **sheet_members(built),
         subject=people.value,
         subject_found=any(map(people.are, every_subject)),
         since_ignored=since_ignored,

@@ -8,7 +8,6 @@ from qedro_core.model.placing import Placing
 from qedro_core.record.entry_values import Entry
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if, listed
-from qedro_core.reports.derived import Derived
 from qedro_core.reports.lookup.holdings import (
     Holding,
     blanks,
@@ -19,6 +18,7 @@ from qedro_core.reports.lookup.holdings import (
     labels_cell,
     owners_cell,
 )
+from qedro_core.reports.lookup.sheet import Sheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.statements.config import Controller
@@ -48,7 +48,7 @@ class System(Struct, frozen=True, kw_only=True):
     """Those that its jobs use."""
 
 
-class AccessSheet(Derived, frozen=True, kw_only=True):
+class AccessSheet(Sheet, frozen=True, kw_only=True):
     subject: str
     subject_found: bool
     """Whether any entry or dataset names these people."""
@@ -97,8 +97,9 @@ class AccessSheet(Derived, frozen=True, kw_only=True):
             say_count("{count} entry", "{count} entries", len(self.possible_entries)),
         ]
         has_possible = self.possible_datasets or self.possible_entries
-        out_of_view = list(copies_out_of_view(self.scope))
+        out_of_view = [*copies_out_of_view(self.scope), *self._jobs_to_check_in_words()]
         head = [
+            self._not_read_line(),
             line("subject", say("data subjects"), label_of("subject_type", self.subject)),
             line_if("warning", say("warning"), warning),
             line("purposes", say("purposes"), listed(map(title_of, self.purposes), cells.none_known())),
@@ -141,7 +142,14 @@ class AccessSheet(Derived, frozen=True, kw_only=True):
         exposures = exposures_table(
             [*self.datasets, *self.possible_datasets, *self.datasets_with_unknown_subjects]
         )
-        return [self._places(), *(table for table in apart if table.rows), purposes, *exposures, to_add]
+        return [
+            self._places(),
+            *(table for table in apart if table.rows),
+            purposes,
+            *exposures,
+            *self._jobs_to_check_table(),
+            to_add,
+        ]
 
     def _purpose_row(self, entry: Entry) -> doc.Row:
         entity = self.controllers.get(entry.controller or "") if len(self.controllers) > 1 else None

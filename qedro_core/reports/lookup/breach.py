@@ -17,6 +17,7 @@ from qedro_core.record.values import Classified, Label
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
 from qedro_core.reports.lookup.holdings import Holdings, Relation
+from qedro_core.reports.lookup.sheet import sheet_members
 from qedro_core.reports.ropa.built import Built
 
 _KEYS = ("special_category", "data_category", "subject_type")
@@ -70,6 +71,7 @@ def breach_sheet(
     involved = {entry.controller for entry in purposes.values()}
     return BreachSheet(
         **derived_from(built, "lookup", "breach"),
+        **sheet_members(built),
         affected=(*(str(name) for name in found), *(entry.title for entry in named)),
         controllers=tuple(
             entity
@@ -88,7 +90,7 @@ def breach_sheet(
         ),
         entry_leads=tuple(entry_leads),
         since_ignored=since_ignored,
-        findings=tuple(twin_findings(built.history.names, placed)),
+        findings=tuple(twin_findings(built.history, placed, across_systems=True)),
     )
 
 

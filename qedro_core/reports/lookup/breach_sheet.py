@@ -11,7 +11,6 @@ from qedro_core.record.entry_values import Entry
 from qedro_core.record.values import Label
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if
-from qedro_core.reports.derived import Derived
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.lookup.holdings import (
     Holding,
@@ -24,6 +23,7 @@ from qedro_core.reports.lookup.holdings import (
     labels_cell,
     owners_cell,
 )
+from qedro_core.reports.lookup.sheet import Sheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
 from qedro_core.statements.config import Controller
 from qedro_core.statements.glossary import label_of, own_words
@@ -58,7 +58,7 @@ class EntryLead(Struct, frozen=True, kw_only=True):
     classification: tuple[Label, ...]
 
 
-class BreachSheet(Derived, frozen=True, kw_only=True):
+class BreachSheet(Sheet, frozen=True, kw_only=True):
     affected: tuple[str, ...]
     controllers: tuple[Controller, ...]
     classification: tuple[Label, ...]
@@ -92,6 +92,7 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
         )
 
     def _head(self) -> Iterator[doc.Line | None]:
+        yield self._not_read_line()
         yield line("affected", say("affected"), doc.Items(list(map(own_words, self.affected)), stacked=True))
         for key, label in (
             ("special_category", say("special categories")),
@@ -183,7 +184,7 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
                 "{count} related datasets are unclassified.",
                 count,
             )
-        yield from copies_out_of_view(self.scope)
+        yield from (*copies_out_of_view(self.scope), *self._jobs_to_check_in_words())
         yield from map(in_words, self.findings)
 
     def _body(self) -> list[doc.Block]:
@@ -234,7 +235,7 @@ class BreachSheet(Derived, frozen=True, kw_only=True):
             self._diagram(),
             *exposures_table(list(self.datasets)),
         ]
-        return [purposes, *(of_lineage if self.datasets else ()), to_add]
+        return [purposes, *(of_lineage if self.datasets else ()), *self._jobs_to_check_table(), to_add]
 
     def _datasets(self) -> doc.Table:
         columns = [

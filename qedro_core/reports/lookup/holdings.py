@@ -21,7 +21,7 @@ from qedro_core.reports import cells
 from qedro_core.reports.ropa.built import Built
 from qedro_core.reports.ropa.scope import RecordScope
 from qedro_core.statements.glossary import label_of, own_words
-from qedro_core.wording import say, some
+from qedro_core.wording import say
 
 Relation = Literal["affected", "upstream", "downstream"]
 
@@ -121,10 +121,8 @@ def exposures_table(holdings: list[Holding]) -> list[doc.Table]:
 def copies_out_of_view(scope: RecordScope) -> Iterator[str]:
     if day := scope.reaches_back_to:
         yield say("Copies that were made before {day} are no longer known.", day=day)
-    if scope.environments_left_out:
-        yield say(
-            "Copies in these environments are left out: {names}.", names=some(scope.environments_left_out)
-        )
+    for loss in scope.losses_accepted:
+        yield say("Events are missing: {loss}.", loss=loss)
 
 
 def earlier_runs_line(since_ignored: bool) -> doc.Line | None:

@@ -7,20 +7,32 @@ from typing import get_args
 from msgspec.structs import asdict, replace
 
 from qedro_core.evidence.finding_datasets import find_dataset
-from qedro_core.evidence.graph import Graph, depth_first
+from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_parts
 from qedro_core.evidence.history import History, Run
+from qedro_core.evidence.relatives import names_no_input
+from qedro_core.model.dataset_keys import Part
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name
 from qedro_core.record.jobs import job_namer
 from qedro_core.record.twins import twin_findings
+from qedro_core.record.unseen_work import silent_tasks_of
 from qedro_core.reports.base import judged
 from qedro_core.reports.provenance import findings as kinds
 from qedro_core.reports.provenance.chain import Chain, ChainScope, CodeSeen, Ending, Production, Step
 from qedro_core.reports.provenance.walk import Visit, Walk
 from qedro_core.reports.reading import reading_findings
 from qedro_core.reports.scope import scope_members
-from qedro_core.reports.tracing import DEPTH_LIMIT, START_UNSEEN, RunSeen, no_dataset_at_all, run_seen
+from qedro_core.reports.tracing import (
+    DEPTH_LIMIT,
+    PARTIAL_OVERWRITE,
+    START_UNSEEN,
+    RunSeen,
+    no_dataset_at_all,
+    partial_overwrite,
+    run_seen,
+    with_its_answer,
+)
 from qedro_core.statements.config import Settings
 from qedro_core.statements.rules import DatasetRules
 from qedro_core.wording import some, translatable
@@ -34,27 +46,43 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
         rule = rules.first(history.names_of(name))
         return bool(rule and rule.values.get("source"))
 
-    findings, steps = reading_findings(history), []
-    if root := find_dataset(dataset, history, graph.datasets):
-        walk = Walk(graph, is_source, name_of, depth)
-        places = {
-            visit: place for place, visit in enumerate(depth_first(walk.from_root(root), walk.children))
-        }
-        steps = [_step(visit, places, graph, name_of) for visit in places]
-        findings += (finding for step in steps for finding in _step_findings(step))
-        findings += (
-            finding
-            for visit, step in zip(places, steps, strict=True)
-            if visit.run and step.production
-            for finding in _doubts(visit, visit.run, graph, name_of)
+    replace_whole = {line.subject for line in settings.checked if line.code == PARTIAL_OVERWRITE.code}
+
+    def may_be_partial(run: Run, name: Name, part: Part) -> bool:
+        return (
+            may_overwrite_only_parts(run.profile, name, part) and name_of(run.series.job) not in replace_whole
         )
-        findings += twin_findings(history.names, {visit.dataset for visit in places})
+
+    findings, steps, not_shown = reading_findings(history), [], 0
+    if root := find_dataset(dataset, history, graph.datasets):
+        walk = Walk(graph, is_source, name_of, may_be_partial, depth)
+        top = walk.from_root(root)
+        found = {visit: list(_findings_of(visit, walk, graph, name_of)) for visit in walk.visits.values()}
+        children = _worth_showing(found)
+        places = {visit: place for place, visit in enumerate(depth_first(top, children))}
+        steps = [_step(visit, places, children, walk, graph, name_of) for visit in places]
+        not_shown = len(found) - len(places)
+        findings += (finding for visit in places for finding in found[visit])
+        findings += (
+            with_its_answer(partial_overwrite(name_of(visit.run.series.job), visit.dataset))
+            for visit, step in zip(places, steps, strict=True)
+            if visit.run and step.other_writers
+            if any(
+                may_be_partial(visit.run, visit.dataset, part)
+                for part in visit.run.profile.datasets.parts_of_output(visit.dataset)
+            )
+        )
+        in_chain = {visit.dataset for visit in found}
+        findings += twin_findings(history, in_chain)
+        findings += silent_tasks_of(history, settings, all_history=False, datasets=in_chain).findings()
         if steps[0].ended == "source" and not steps[0].production:
             what = translatable(
                 "{dataset} is a declared source, and no run in the window wrote it.", dataset=str(root)
             )
             findings.append(kinds.NO_RUN.about("dataset", root, what))
-        elif not any(step.ended or (step.production and not step.production.reads) for step in steps):
+        elif not (
+            any(step.ended for step in steps) or any(own.code == kinds.NO_INPUTS.code for own in findings)
+        ):
             what = translatable("Every branch behind {dataset} runs in a circle.", dataset=str(root))
             findings.append(kinds.NO_SOURCE.about("dataset", root, what))
     elif history.event_types:
@@ -64,13 +92,70 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
         **judged("provenance", findings),
         dataset=str(root or dataset),
         steps=tuple(steps),
-        scope=ChainScope(**scope_members(history, len(history.datasets)), depth=depth, endings=endings),
+        scope=ChainScope(
+            **scope_members(history, len(history.datasets)),
+            depth=depth,
+            endings=endings,
+            older_writes=not_shown,
+        ),
     )
 
 
-def _step(visit: Visit, places: dict[Visit, int], graph: Graph, name_of: Callable[[Name], str]) -> Step:
+def _findings_of(visit: Visit, walk: Walk, graph: Graph, name_of: Callable[[Name], str]) -> Iterator[Finding]:
+    step = _step(visit, None, {}, walk, graph, name_of)
+    if visit.run and step.production:
+        no_inputs = step.ended != "source" and _names_no_input(visit, visit.run)
+        yield from _run_findings(step.dataset, step.production, no_inputs=no_inputs)
+        yield from _doubts(visit, visit.run, graph, name_of)
+    yield from _step_findings(step)
+
+
+def _names_no_input(visit: Visit, run: Run) -> bool:
+    """A run that read only its own output, which no earlier run had written, got its rows from elsewhere."""
+    datasets = run.profile.datasets
+    reported = set(datasets.inputs_of(visit.dataset)) - datasets.declared_reads
+    return not reported or names_no_input(run.profile) or (reported == {visit.dataset} and not visit.inputs)
+
+
+def _worth_showing(found: dict[Visit, list[Finding]]) -> dict[Visit, list[Visit]]:
+    """The tree of visits. Of the older writes it has only those that lead to a finding of a new kind."""
+
+    def kinds_in(visit: Visit) -> set[tuple[str, Name, Name | None]]:
+        job = visit.run.series.job if visit.run else None
+        return {(finding.code, visit.dataset, job) for finding in found[visit] if finding.withholds}
+
+    shown = {visit for visit in found if not visit.is_older_write}
+    known = {kind for visit in shown for kind in kinds_in(visit)}
+    for candidate in found:
+        pending = [candidate] if kinds_in(candidate) - known else []
+        while pending:
+            if (visit := pending.pop()) not in shown:
+                shown.add(visit)
+                known |= kinds_in(visit)
+                pending += (*visit.inputs, *filter(None, [visit.parent]))
+    children: dict[Visit, list[Visit]] = {}
+    for visit in found:
+        if visit in shown and visit.parent:
+            children.setdefault(visit.parent, []).append(visit)
+    return children
+
+
+def _step(
+    visit: Visit,
+    places: dict[Visit, int] | None,
+    children: dict[Visit, list[Visit]],
+    walk: Walk,
+    graph: Graph,
+    name_of: Callable[[Name], str],
+) -> Step:
+    """Without `places`, it refers to no other step."""
     run, production = visit.run, None
-    earlier = run if run and run.series in graph.earlier else None
+    earlier = run if walk.is_before_the_window(visit) else None
+    older = (
+        child
+        for child in children.get(visit, ())
+        if child.dataset == visit.dataset and child not in visit.inputs
+    )
     if run and not earlier and visit.ended != "depth-limit":
         code = run.code
         production = Production(
@@ -82,6 +167,9 @@ def _step(visit: Visit, places: dict[Visit, int], graph: Graph, name_of: Callabl
             overlapping=visit.overlapping,
         )
 
+    def places_of(visits: Iterable[Visit]) -> tuple[int, ...]:
+        return tuple(places[other] for other in visits if other in places) if places else ()
+
     def in_order(runs: Iterable[Run]) -> tuple[RunSeen, ...]:
         return tuple(run_seen(other, name_of) for other in sorted(runs, key=lambda other: other.order))
 
@@ -90,8 +178,8 @@ def _step(visit: Visit, places: dict[Visit, int], graph: Graph, name_of: Callabl
         depth=visit.depth,
         ended=visit.ended,
         production=production,
-        inputs=tuple(places[source] for source in visit.inputs),
-        other_writers=tuple(places[other] for other in visit.other_writers),
+        inputs=places_of(visit.inputs),
+        other_writers=places_of(dict.fromkeys((*visit.other_writers, *older))),
         # Among partial writes, a run that completed is one whose writing step did not.
         partial_writes=tuple(
             replace(seen, outcome="failed") if seen.outcome == "completed" else seen
@@ -136,7 +224,7 @@ def _doubts(visit: Visit, run: Run, graph: Graph, name_of: Callable[[Name], str]
         and not source.staged
         and graph.writes(source.dataset, source.part).last_by(source.run.ended - 1, run)
     ]
-    if run.started == run.ended and rewritten:
+    if not run.profile.has_start and rewritten:
         what = translatable(
             "The run behind {dataset} has no start, so it may have read an older {inputs}.",
             dataset=str(dataset),
@@ -147,8 +235,6 @@ def _doubts(visit: Visit, run: Run, graph: Graph, name_of: Callable[[Name], str]
 
 def _step_findings(step: Step) -> Iterator[Finding]:
     dataset = step.dataset
-    if step.production:
-        yield from _run_findings(dataset, step.production, at_source=step.ended == "source")
     if step.ended == "depth-limit":
         what = translatable("The branch through {dataset} stops at the depth limit.", dataset=dataset)
         yield DEPTH_LIMIT.about("dataset", dataset, what)
@@ -176,7 +262,7 @@ def _step_findings(step: Step) -> Iterator[Finding]:
         )
 
 
-def _run_findings(dataset: str, run: Production, *, at_source: bool) -> Iterator[Finding]:
+def _run_findings(dataset: str, run: Production, *, no_inputs: bool) -> Iterator[Finding]:
     faults = [
         (
             not run.code.commit,
@@ -196,7 +282,7 @@ def _run_findings(dataset: str, run: Production, *, at_source: bool) -> Iterator
             translatable("{dataset} comes from {job} at {time}, whose commit was unsigned."),
         ),
         (
-            not (run.reads or at_source),
+            no_inputs,
             kinds.NO_INPUTS,
             translatable("{dataset} comes from {job} at {time}, which named no inputs."),
         ),
@@ -207,7 +293,7 @@ def _run_findings(dataset: str, run: Production, *, at_source: bool) -> Iterator
             "Other actions of its application read {inputs}.",
             inputs=some(run.possible_inputs),
         )
-        faults[-1] = (not at_source, kinds.NO_INPUTS, what)
+        faults[-1] = (no_inputs, kinds.NO_INPUTS, what)
     for applies, kind, what in faults:
         if applies:
             yield kind.about("dataset", dataset, what.filled(dataset=dataset, job=run.job, time=run.when))

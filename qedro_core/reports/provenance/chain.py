@@ -11,7 +11,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report
-from qedro_core.reports.cells import column, line, listed
+from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.scope import Scope
 from qedro_core.reports.tracing import RunSeen
@@ -65,7 +65,7 @@ class Step(Struct, frozen=True, kw_only=True):
     inputs: tuple[int, ...]
     """The places in `steps` of what the run read. A step that several runs read is listed once."""
     other_writers: tuple[int, ...]
-    """The places in `steps` of other jobs that wrote the dataset since it was last replaced."""
+    """The places in `steps` of other runs that wrote the dataset since it was last replaced."""
     partial_writes: tuple[RunSeen, ...]
     rewritten_while_read: tuple[RunSeen, ...]
     produced_earlier: RunSeen | None
@@ -75,6 +75,8 @@ class Step(Struct, frozen=True, kw_only=True):
 class ChainScope(Scope, frozen=True, kw_only=True):
     depth: int
     endings: dict[Ending, int]
+    older_writes: int
+    """The steps of older writes that were judged, and are not listed because they add no new finding."""
 
 
 class Chain(Report, frozen=True, kw_only=True):
@@ -102,8 +104,19 @@ class Chain(Report, frozen=True, kw_only=True):
             unproduced=self.scope.endings["unproduced"],
             cut=self.scope.endings["depth-limit"],
         )
+        older = self.scope.older_writes
         lines = [
             line("followed", say("followed"), followed),
+            line_if(
+                "older",
+                say("also judged"),
+                older
+                and say_count(
+                    "{count} step of an older write, with nothing new",
+                    "{count} steps of older writes, with nothing new",
+                    older,
+                ),
+            ),
             line("signatures", say("signatures"), signatures or say("none")),
             line("branches", say("branches end"), endings),
         ]

@@ -14,6 +14,7 @@ from qedro_core.model.printing import capitalised
 from qedro_core.model.values import NONE
 from qedro_core.record.coverage import ITEM_OF_FIELD, PROCESSOR_ITEM_OF_FIELD
 from qedro_core.record.entry_values import Entry
+from qedro_core.record.findings import NO_TASK_EVENTS
 from qedro_core.record.open_items import DISPUTED, UNREADABLE_CELL
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if, listed
@@ -29,7 +30,7 @@ from qedro_core.reports.purposes.entry_cells import (
     title_of,
 )
 from qedro_core.reports.purposes.view import PurposesScope, PurposesView
-from qedro_core.reports.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS
+from qedro_core.reports.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS, QUIET_SOURCE
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.reports.ropa.built import Built
 from qedro_core.statements.glossary import label_of, own_words
@@ -216,8 +217,13 @@ def authority_view(built: Built) -> AuthorityView:
 
 
 def _reports_not_read(scope: PurposesScope, findings: Iterable[Finding]) -> int:
-    empty = sum(finding.code in (EMPTY_SOURCE.code, NO_EVENTS.code) for finding in findings)
-    return empty + sum(scope.problems.get(code, 0) for code in PROBLEM_KINDS)
+    missing = {kind.code for kind in (EMPTY_SOURCE, NO_EVENTS, QUIET_SOURCE, NO_TASK_EVENTS)}
+    accepted = sum(len(loss.places) for loss in scope.losses_accepted)
+    return (
+        accepted
+        + sum(finding.code in missing for finding in findings)
+        + sum(scope.problems.get(code, 0) for code in PROBLEM_KINDS)
+    )
 
 
 def _lacks_an_item(entry: Entry) -> bool:

@@ -187,8 +187,8 @@ class PurposesView(Report, frozen=True, kw_only=True):
                         job.job if job.provenance is Origin.ABSENT else doc.Sourced(job.job, job.provenance),
                         shared_cells.claim_cell(job.legal_basis),
                         job.runs or cells.never_ran(),
-                        listed(job.reads, cells.none_reported(), stacked=True),
-                        listed(job.writes, cells.none_reported(), stacked=True),
+                        cells.datasets_cell(job.reads, job.declared_reads, stacked=True),
+                        cells.datasets_cell(job.writes, job.declared_writes, stacked=True),
                     ],
                     placing=Placing(key=f"job:{job.job}", about=about(entry).about),
                 )

@@ -95,7 +95,7 @@ def build_quality(history: History, settings: Settings, wanted: Sequence[str]) -
     ]
 
     shown = {found.dataset for found in checked}
-    findings = [*reading_findings(history), *twin_findings(history.names, history.datasets)]
+    findings = [*reading_findings(history), *twin_findings(history, history.datasets)]
     findings += (
         UNCHECKED.about("dataset", dataset, translatable("No check ran on {dataset}.", dataset=dataset))
         for dataset in unchecked

@@ -16,7 +16,7 @@ from qedro_core.record.entry_answers import controller_ids, ids_of, shown_about
 from qedro_core.record.entry_content import approved_fields, datasets_of_entry, entry_content
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.gathering import Group
-from qedro_core.record.open_items import ANSWER_UNCLEAR
+from qedro_core.record.open_items import ANSWER_UNCLEAR, UNKNOWN_DATASETS
 from qedro_core.record.screening import Screening
 from qedro_core.record.suggestions import Suggester, by_use
 from qedro_core.reports.purposes.entry_cells import approval_in_words, title_of
@@ -151,6 +151,8 @@ class OwnerBook:
             for item in entry.open_items:
                 # Answers about a dataset or a risk are asked about again on their own sheets.
                 if "problem" in item.parameters or item.field == "dpia_criteria":
+                    continue
+                if item.code == UNKNOWN_DATASETS.code:  # Only the job or its rule can answer this.
                     continue
                 for asked in questions(item, entry, self._of_entry(entry, group, field_asked(item))[1]):
                     if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:

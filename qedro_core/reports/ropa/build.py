@@ -26,6 +26,7 @@ from qedro_core.record.jobs import RuledJob, apply_rules, silent_domains
 from qedro_core.record.review import Review
 from qedro_core.record.run_findings import run_findings, workflow_findings
 from qedro_core.record.twins import twin_findings
+from qedro_core.record.unseen_work import SilentTasks, jobs_with_unknown_datasets, unreported_dataset_findings
 from qedro_core.record.values import Activity, Dataset, DeclaredActivity
 from qedro_core.reports.base import judged
 from qedro_core.reports.reading import reading_findings
@@ -79,10 +80,24 @@ def build_record(history: History, settings: Settings, today: date, controller: 
     labels = {dataset.dataset: dataset.classification for dataset in datasets}
     holders = {dataset: holder(dataset, own, vocabulary) for dataset, own in labels.items()}
     unclassified = {dataset for dataset, held in holders.items() if not held.is_classified}
-    activities = []
+    activities, in_scope = [], [series for job in jobs for series in job.series]
+    unknown = {own.job: own for own in jobs_with_unknown_datasets(history, settings, in_scope)}
+    findings += (
+        kinds.EXTRACTION_FAILED.about("job", job, own.what, fix=own.fix) for job, own in unknown.items()
+    )
     for job in jobs:
         declarations = JobDeclarations(job, vocabulary)
-        activities.append(job_activity(job, declarations, labels, unclassified, exposures, vocabulary))
+        activities.append(
+            job_activity(
+                job,
+                declarations,
+                labels,
+                unclassified,
+                exposures,
+                vocabulary,
+                has_unknown_datasets=str(job.name) in unknown,
+            )
+        )
         findings += (*declarations.findings(), *run_findings(job, history, settings))
     findings += (
         *data_flow_findings(activities, jobs, vocabulary),
@@ -122,7 +137,14 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         for finding in _declared_findings(activity, vocabulary, is_row=activity.id in rows)
     )
     findings += gathering.findings()
-    findings += (*workflow_findings(history, rules), *twin_findings(history.names, set(every_name)))
+    findings += (*workflow_findings(history, rules), *twin_findings(history, set(every_name)))
+    silent_tasks = SilentTasks(
+        (task for task in history.silent_tasks if history.in_window(task.time)),
+        rules,
+        {name for job in jobs for member in job.members for name in (member.name, *member.emitted)},
+    )
+    findings += (*silent_tasks.findings(), *unreported_dataset_findings(history))
+    out_of_scope += (LeftOut(str(job), reason) for job, reason in silent_tasks.excused.items())
     findings += (silent := silent_domains(settings.domains, jobs))
     findings += _unused_rules(history, settings, rules, classifier)
     if unchecked := vocabulary.unchecked_terms:
@@ -183,7 +205,7 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         checks=shown_names(job.name for job in history.in_role("check")),
         skipped=shown_names(history.skipped - history.jobs.keys()),
         never_run=tuple(activity.job for activity in activities if not activity.runs),
-        out_of_scope=tuple(out_of_scope),
+        out_of_scope=tuple(dict.fromkeys(out_of_scope)),
         models_not_listed=_models_not_listed(history, activities),
         unclassified=tuple(dataset.dataset for dataset in datasets if dataset.dataset in unclassified),
         datasets_without_activity=shown_names(history.datasets - set(names)),

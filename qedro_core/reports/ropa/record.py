@@ -95,14 +95,19 @@ class Record(Report, frozen=True, kw_only=True):
         reads, writes, describes = say("reads"), say("writes"), say("describes")
         rows = [
             doc.Row(
-                [activity.job, access, dataset, summaries[dataset]],
+                [
+                    activity.job,
+                    doc.Sourced(access, Origin.DECLARED) if dataset in declared else access,
+                    dataset,
+                    summaries[dataset],
+                ],
                 placing=Placing(key=f"dataset:{dataset}", about=[f"job:{activity.job}"]),
             )
             for activity in self.activities
-            for access, datasets in (
-                (reads, activity.reads),
-                (writes, activity.writes),
-                (describes, activity.described_only),
+            for access, datasets, declared in (
+                (reads, activity.reads, activity.declared_reads),
+                (writes, activity.writes, activity.declared_writes),
+                (describes, activity.described_only, ()),
             )
             for dataset in datasets
         ]
@@ -249,8 +254,8 @@ def _lineage_cells(activity: Activity) -> dict[str, doc.Cell]:
             _declarations(activity), doc.Absent(say("no other"), key="none"), stacked=True
         ),
         "unclassified": _unclassified(activity),
-        "reads": listed(activity.reads, cells.none_reported()),
-        "writes": listed(activity.writes, cells.none_reported()),
+        "reads": cells.datasets_cell(activity.reads, activity.declared_reads),
+        "writes": cells.datasets_cell(activity.writes, activity.declared_writes),
         "runs_in_words": _runs_in_words(activity) if activity.runs else never,
         "runs": activity.runs or never,
         "failed": activity.runs_failed if activity.runs else never,

@@ -99,12 +99,32 @@ class Client:
             return None
         return "compact" in policy if policy else None
 
+    def topic_id(self) -> str | None:
+        """A topic that is made anew gets another one. None where the broker does not say."""
+        from confluent_kafka import TopicCollection
+        from confluent_kafka.admin import AdminClient
+
+        try:
+            # Without a controller, the library would wait for one until the timeout.
+            cluster = self._consumer.list_topics(self._address.topic, self._timeout)
+            if cluster.controller_id not in cluster.brokers:
+                return None
+            admin = AdminClient(dict(self._settings))
+            (reply,) = admin.describe_topics(
+                TopicCollection([self._address.topic]), request_timeout=self._timeout
+            ).values()
+            found = reply.result(self._timeout + 1).topic_id
+        except (KafkaException, TimeoutError):
+            return None
+        return str(found) if found and found.get_most_significant_bits() else None
+
     def _new_consumer(self, changes: dict[str, str]) -> Any:
         errors = self._errors
 
         def remember(error: KafkaError) -> None:
-            errors.pop(error.code(), None)
-            errors[error.code()] = error.str()
+            if not _is_about_the_group(error):
+                errors.pop(error.code(), None)
+                errors[error.code()] = error.str()
 
         try:
             return Consumer({**self._settings, **changes, "error_cb": remember})
@@ -136,7 +156,11 @@ class Client:
         while time.monotonic() < deadline:
             message = self._consumer.poll(_POLL_SECONDS)
             # An error that concerns no partition has none, or -1.
-            if message is not None and message.partition() in (partition, None, -1):
+            if (
+                message is not None
+                and message.partition() in (partition, None, -1)
+                and not _is_about_the_group(message.error())
+            ):
                 return message
         return None
 
@@ -155,6 +179,11 @@ class Client:
     def _failed(self, why: str) -> QedroError:
         why = without_secrets(why, secrets_in(self._settings))
         return QedroError(f"cannot read {self._address.label}: {why}")
+
+
+def _is_about_the_group(error: KafkaError | None) -> bool:
+    """The library asks for its group's coordinator although it never joins, and may be refused."""
+    return error is not None and error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED
 
 
 def _text_of(error: Exception) -> str:

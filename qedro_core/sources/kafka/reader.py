@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
+from qedro_core.sources.archive_index import digest_of
 from qedro_core.sources.base import Notice, Part, SourceRequest
 from qedro_core.sources.kafka.client import Client, OpenTransactionError
 from qedro_core.sources.kafka.retention import Retention
+from qedro_core.sources.kafka.source import TopicState
 from qedro_core.sources.pages import Pages
 from qedro_core.wording import translatable, translatable_count
 
 
 class TopicReader:
-    def __init__(
-        self, client: Client, label: str, request: SourceRequest, offsets_read: dict[int, range]
-    ) -> None:
+    def __init__(self, client: Client, label: str, request: SourceRequest, state: TopicState) -> None:
         self._client = client
         self._label = label
         self._offsets = client.offsets()
-        self._offsets_read = offsets_read
+        self._state = state
         self._pages = Pages(label, request.max_events)
-        self._retention = Retention(self._offsets, request.since)
+        self._retention = Retention(self._offsets)
         self._tombstones = 0
         self._has_gaps = self._held_back = False
 
@@ -28,13 +28,19 @@ class TopicReader:
             yield from self._pages.of(self._values(partition), place, "offset")
             if self._pages.stopped:
                 return
+        if earlier := self._state.earlier:
+            self._state.id = self._client.topic_id()
+            self._state.was_made_anew |= bool(earlier.id and self._state.id and earlier.id != self._state.id)
         yield from self._notices()
 
     def _values(self, partition: int) -> Iterator[tuple[int, bytes]]:
-        offsets, count = self._offsets[partition], 0
+        offsets, count, last = self._offsets[partition], 0, None
+        earlier = self._state.earlier.last_messages.get(partition) if self._state.earlier else None
         try:
             for offset, value, written in self._client.read(partition, offsets):
-                count += 1
+                count, last = count + 1, (offset, value or b"")
+                if earlier and offset == earlier[0]:
+                    self._state.was_made_anew |= digest_of(value or b"") != earlier[1]
                 self._retention.see(partition, value or b"", written)
                 if value is None:
                     self._tombstones += 1
@@ -44,7 +50,9 @@ class TopicReader:
             self._held_back = True
         else:
             self._has_gaps |= count < offsets.stop - offsets.start
-            self._offsets_read[partition] = offsets
+            self._state.offsets[partition] = offsets
+            if last:
+                self._state.last_messages[partition] = last[0], digest_of(last[1])
 
     def _notices(self) -> Iterator[Notice]:
         if notice := self._retention.notice(self._label):

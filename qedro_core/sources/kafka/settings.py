@@ -1,16 +1,14 @@
 """A topic's address, and the client's settings."""
 
-import os
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-from qedro_core.errors import UsageError, cause
+from qedro_core.errors import UsageError
+from qedro_core.sources.settings_file import settings_named_by
 
 _BROKER = r"(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?"
 _ADDRESS = re.compile(rf"kafka://({_BROKER}(?:,{_BROKER})*)/([\w.-]{{1,249}})/?", re.IGNORECASE | re.ASCII)
 _SECRET_KEY = re.compile(r"password|passphrase|secret|jaas|\.pem$|oauthbearer\.config").search
-_MOST_BYTES = 1 << 20
 
 _DEFAULTS = {
     # The client insists on a group, although Qedro never joins it.
@@ -56,8 +54,7 @@ def parse_address(location: str) -> TopicAddress:
 
 def client_settings(address: TopicAddress) -> dict[str, str]:
     """A file that is shared with other consumers may ask for commits. That part of it is not followed."""
-    path = os.environ.get("QEDRO_KAFKA_CONFIG")
-    given = _read_properties(path) if path else {}
+    given = settings_named_by("QEDRO_KAFKA_CONFIG")
     # librdkafka also takes a topic's settings with this prefix.
     allowed = {key: value for key, value in given.items() if key.removeprefix("topic.") not in _IGNORED}
     return _DEFAULTS | allowed | _FIXED | {"bootstrap.servers": address.brokers}
@@ -65,23 +62,3 @@ def client_settings(address: TopicAddress) -> dict[str, str]:
 
 def secrets_in(settings: dict[str, str]) -> list[str]:
     return [value for key, value in settings.items() if _SECRET_KEY(key)]
-
-
-def _read_properties(path: str) -> dict[str, str]:
-    try:
-        with Path(path).open("rb") as file:
-            content = file.read(_MOST_BYTES + 1)
-        if len(content) > _MOST_BYTES:
-            raise OSError("it is larger than 1 MiB")
-        text = content.decode("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        why = cause(error) if isinstance(error, OSError) else "it is not UTF-8"
-        raise UsageError(f"cannot read {path}, which QEDRO_KAFKA_CONFIG names: {why}") from None
-    properties = {}
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line and not line.startswith(("#", "!")):
-            found = re.fullmatch(r"([a-z][a-z0-9._]*)\s*=\s*([^\0]*)", line)
-            if not found:
-                raise UsageError(f"{path}:{number}: write one setting on each line, as NAME=VALUE")
-            properties[found[1]] = found[2]
-    return properties

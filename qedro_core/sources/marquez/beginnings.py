@@ -24,7 +24,7 @@ class Beginnings:
     def __init__(self, since: int) -> None:
         self._since = since
         self._started: set[str] = set()
-        self._unstarted: dict[str, str | None] = {}
+        self._unstarted: dict[str, tuple[str | None, int]] = {}
         self._announcing: set[str | None] = set()
 
     def note(self, events: Events) -> list[str | None]:
@@ -33,7 +33,11 @@ class Beginnings:
 
     def missing(self) -> set[str]:
         """A producer that only ever reports ends has no START to look for."""
-        return {run for run, producer in self._unstarted.items() if producer in self._announcing}
+        return {run for run, (producer, _) in self._unstarted.items() if producer in self._announcing}
+
+    def last_time_missing(self) -> int | None:
+        """That of the last event of any run whose START is missing."""
+        return max((self._unstarted[run][1] for run in self.missing()), default=None)
 
     def _noted(self, raw: bytes) -> str | None:
         try:
@@ -48,5 +52,5 @@ class Beginnings:
             self._started.add(run)
             self._unstarted.pop(run, None)
         elif time >= self._since and run not in self._started:
-            self._unstarted[run] = event.producer
+            self._unstarted[run] = event.producer, max(time, self._unstarted.get(run, (None, time))[1])
         return run

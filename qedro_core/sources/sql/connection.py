@@ -1,7 +1,9 @@
 """Connects to a database so that nothing can be written, where the database offers that."""
 
+import json
 import math
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -15,14 +17,31 @@ from sqlalchemy.pool import NullPool
 
 from qedro_core.errors import QedroError, UsageError, cause, missing_extra
 from qedro_core.sources.servers import timeout_seconds
-from qedro_core.sources.sql.address import TableAddress, database_file
+from qedro_core.sources.settings_file import settings_named_by
+from qedro_core.sources.sql.address import TableAddress, database_file, is_secret
 
 _POSTGRESQL_DRIVERS = ("psycopg2", "psycopg")
 _READ_ONLY_BY_STATEMENT = ("mysql", "mariadb", "oracle", "redshift")
+_SETTINGS = "QEDRO_DB_CONFIG"
+_IS_FLAG_OR_NUMBER = re.compile(r"true|false|0|[1-9]\d{0,9}", re.IGNORECASE | re.ASCII).fullmatch
 
 
 def password() -> str:
     return os.environ.get("QEDRO_DB_PASSWORD", "")
+
+
+def secrets() -> list[str]:
+    """What no message may repeat."""
+    given = settings_named_by(_SETTINGS).items()
+    return [password(), *(value for key, value in given if is_secret(key, value))]
+
+
+def _driver_settings() -> dict[str, Any]:
+    """Drivers want a flag or a number as such. A password of digits stays text."""
+    return {
+        key: json.loads(value.lower()) if _IS_FLAG_OR_NUMBER(value) and not is_secret(key, value) else value
+        for key, value in settings_named_by(_SETTINGS).items()
+    }
 
 
 @contextmanager
@@ -32,6 +51,9 @@ def read_only_connection(address: TableAddress) -> Iterator[Connection]:
         if connection.dialect.name == "postgresql":
             connection = connection.execution_options(postgresql_readonly=True)
         transaction = connection.begin()
+        if connection.dialect.name == "postgresql":
+            # Otherwise the server would go on waiting for a lock after we have given up, and block others.
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {math.ceil(timeout_seconds() * 1000)}")
         if connection.dialect.name in _READ_ONLY_BY_STATEMENT:
             connection.exec_driver_sql("SET TRANSACTION READ ONLY")
         yield connection
@@ -95,7 +117,7 @@ def _for_a_server(url: URL) -> tuple[URL, dict[str, Any]]:
             raise missing_extra("sql", "postgresql://")
         url = url.set(drivername=f"postgresql+{driver}")
     if url.drivername.partition("+")[2] not in _POSTGRESQL_DRIVERS:
-        return url, {}
+        return url, {"connect_args": _driver_settings()}
     # By itself, libpq waits for minutes for a server that does not answer, and hours for one that is gone.
     seconds = math.ceil(timeout_seconds())
     defaults = {
@@ -104,4 +126,5 @@ def _for_a_server(url: URL) -> tuple[URL, dict[str, Any]]:
         "keepalives_interval": 5,
         "client_encoding": "utf8",
     }
-    return url, {"connect_args": {key: value for key, value in defaults.items() if key not in url.query}}
+    defaults = {key: value for key, value in defaults.items() if key not in url.query}
+    return url, {"connect_args": defaults | settings_named_by(_SETTINGS)}

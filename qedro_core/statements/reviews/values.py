@@ -108,7 +108,6 @@ class GivenApproval:
 @dataclass(frozen=True)
 class Reviews:
     folder: Path
-    exists: bool = True
     answers: tuple[Answer, ...] = ()
     approvals: tuple[GivenApproval, ...] = ()
     unclear: tuple[Unclear, ...] = ()

@@ -7,6 +7,18 @@ from qedro_core.statements.words.lists import any_of, as_words, plain
 
 _LONGEST_PLACEHOLDER = 2000
 _MOST_WORDS_AROUND_A_TEMPLATE = 5
+# What programs print for a value that is no text: a flag, a missing value, or an object.
+_NO_TEXT = re.compile(
+    r"[-+.]?(?:\w+\.)*(?:true|false|yes|on|off|na[nt]?|null|nil|none|undefined|inf(?:inity)?)"
+    r"|\\N|#\w+(?:/0)?[!?]|<.* (?:at 0x\w+|'[\w.]+')>",
+    re.IGNORECASE,
+).fullmatch
+_ITEMS_OF_A_LIST = re.compile(r"<.*>|[^\s,'\"`()\[\]{}]+").findall
+# A name in or behind any of the signs with which template languages mark a variable. No purpose needs these.
+_TEMPLATE = re.compile(
+    r"\{+[^}]*\}*|\}|<[%#?]|<+[\w.: -]+>|\[\[|\(\(|\$+[(\[A-Za-z_]\S*|(?<![\d%])%[(A-Za-z_]\S*"
+    r"|(?<!\w)@[\w.]+[(@]\S*|@@\w+|(?<![^\W_])__[^\W_]\w*__|#[\w.]+#|![A-Z_]+!"
+)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -87,6 +99,15 @@ def _is_one_of(kind: str, words: str) -> bool:
 def is_answer(text: str) -> bool:
     """For a field that "none" cannot answer, such as a purpose or the controller's name."""
     return not (is_placeholder(text) or (says_none(text) and not re.match(r"\w+[.,] ?\w", text)))
+
+
+@lru_cache(maxsize=1 << 14)
+def is_purpose(text: str) -> bool:
+    """Programs write purposes too, and print a missing value or leave a template as it is."""
+    rest, templates = _TEMPLATE.subn(" ", text[:_LONGEST_PLACEHOLDER])
+    is_template = templates and len(rest.split()) <= _MOST_WORDS_AROUND_A_TEMPLATE
+    is_no_text = all(map(_NO_TEXT, _ITEMS_OF_A_LIST(text[:_LONGEST_PLACEHOLDER])))
+    return is_answer(text) and not (is_template or is_no_text)
 
 
 def is_denied(text: str) -> bool:

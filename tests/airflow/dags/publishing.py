@@ -33,6 +33,7 @@ with DAG("publishing", schedule=None, params={"day": "2020-01-01"}):
         out=HOME / "out/authority.md",
     )
     record("past", until="{{ params.day }}", days="{{ 7 }}")
+    record("quiet", source=HOME / "declared.jsonl")
     record("from_api", source=None, conn_id="marquez")
     record(
         "to_stores",

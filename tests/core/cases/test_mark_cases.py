@@ -18,8 +18,7 @@ def replace_in(path, old, new):
 
 def test_erasure_external_table_drop():
     reach = qedro.erasure("lineage", dataset="people")
-    assert reach.complete
-    assert "files-may-remain" in codes(reach, withholds=False)
+    assert codes(reach) == ["files-may-remain"]
     assert "/lake/mart" in as_text(reach)
 
 
@@ -56,9 +55,16 @@ def test_leaves_eea():
 
 
 def test_partial_vocabulary():
-    (finding,) = qedro.ropa("lineage", view="purposes").findings
-    assert finding.aspects == ("legal_basis", "special_category", "art9_condition")
-    assert "extends: gdpr" in finding.message
+    assert [finding.code for finding in qedro.ropa("lineage", view="purposes").findings] == [
+        "unrecognised-value"
+    ] * 3
+    replace_in("terms.yaml", "terms:", "terms:\n  legal_basis: {values: [ours]}")
+    *_, finding = qedro.ropa("lineage", view="purposes").findings
+    assert (finding.code, finding.aspects, "extends: gdpr" in finding.message) == (
+        "terms-unchecked",
+        ("legal_basis",),
+        True,
+    )
     replace_in("terms.yaml", "terms:", "extends: gdpr\nterms:")
     view = qedro.ropa("lineage", view="purposes")
     assert ([finding.code for finding in view.findings], view.complete) == (["unrecognised-value"] * 3, False)

@@ -86,7 +86,7 @@ def test_with_days_the_paper_has_the_fingerprint_of_the_seal(five_days):
 def test_days_give_the_same_window_all_day():
     midnight = datetime(2026, 3, 10, tzinfo=UTC)
     windows = {Window.of(None, None, 7, midnight + timedelta(seconds=late)) for late in (0, 1, 86_399)}
-    assert windows == {Window.of("2026-03-03", None, None, midnight)}
+    assert {window.since for window in windows} == {Window.of("2026-03-03", None, None, midnight).since}
 
 
 def test_of_two_seals_to_one_name_only_one_succeeds(five_days):

@@ -54,7 +54,7 @@ def test_a_reload_after_the_erasure_is_pointed_out(estate):
         run("load", 4, 5, reads=["crm"], writes=[changed("people")]),
         dataset="people",
     )
-    assert "reloaded-since" in codes(reach, withholds=False)
+    assert "reloaded-since" in codes(reach)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_reader_cannot_make_a_table_a_view(estate):
         run("erase", 4, 5, reads=["people"], writes=[changed("people")]),
         dataset="people",
     )
-    assert codes(reach) == ["not-reached"]
+    assert codes(reach) == ["not-reached", "reader-without-output"]
 
 
 def test_provenance_judges_the_other_writers_of_every_part(estate):

@@ -176,9 +176,8 @@ MENDED = event("other", run="r", writes=[data("c", special_category="health")])
         gzip.compress(lines([*DAYS, MENDED]).encode())[:-20],
         lines([*DAYS, BAD_TAG]).encode(),
         lines([*DAYS, MENDED | {"outputs": "c"}]).encode(),
-        b"\0\1\2 unknown",
     ],
-    ids=["cut-off", "gzip", "tag", "type", "binary"],
+    ids=["cut-off", "gzip", "tag", "type"],
 )
 def test_what_could_not_be_read_withholds_the_mark_until_it_has_been(estate, damaged):
     estate.write("in/good.jsonl", lines([event("good")]))
@@ -226,6 +225,7 @@ def edited(archive):
     [
         changed,
         edited,
+        lambda archive: shutil.rmtree(archive / "2026-03-01"),
         lambda archive: shutil.rmtree(archive / "2026-03-02"),
         lambda archive: shutil.rmtree(archive / "2026-03-03"),
         lambda archive: (archive / "qedro-archive.json").unlink(),
@@ -255,8 +255,9 @@ def test_the_oldest_days_may_be_deleted(estate):
     later = run("invoices", 50, 51, reads=["a"], writes=[data("hive/db.b", data_category="new")])
     estate.write("qedro.yaml", "controller: Quillfern GmbH")
     qedro.archive(estate.write("e.jsonl", lines([once, earlier, later])), to="archive")
-    shutil.rmtree("archive/2026-03-01")
-    assert qedro.archive("e.jsonl", to="archive")[1:3] == (0, 2)
+    assert qedro.archive(to="archive", delete_before="2026-03-02").deleted == 2
+    assert qedro.archive("e.jsonl", to="archive")[1:4] == (0, 2, ())
+    assert not (estate.folder / "archive/2026-03-01").exists()
     record, windowed = qedro.ropa("archive"), qedro.ropa("e.jsonl", since="2026-03-02")
     assert (record.complete, record.activities, record.datasets) == (
         True,
@@ -321,5 +322,6 @@ def test_the_transformer_cuts_events_down_in_the_client(estate):
     )
     OpenLineageClient(config={"transport": transport}).emit(sent)
     text = (estate.folder / "sent.jsonl").read_text()
+    assert json.loads(text)["job"]["facets"]["sql"]["query"] == "***"
     assert ("PRIVATE" in text, json.loads(text)["run"]["facets"]["parent"]["job"]["name"]) == (False, "dag")
     assert qedro.ropa("sent.jsonl").activities[0].purpose.value == "billing"

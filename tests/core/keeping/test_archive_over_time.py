@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 import qedro_core as qedro
+from qedro_core.sources.files import LocalFile
 from tests.support.lineage import codes, data, event, lines, run
 
 GOOD, LATER = event(), event(when=30)
@@ -47,7 +48,27 @@ def test_a_file_that_was_emptied_or_has_a_twin_was_never_read(estate):
     archived(estate, a=CUT_OFF, b=lines([GOOD]) + CUT_OFF, twin=lines([GOOD]))
     report = archived(estate, a="", twin=lines([GOOD]))
     assert all(name in str(report.findings) for name in ("a.jsonl", "b.jsonl"))
-    assert archived(estate, a=lines([LATER]), renamed=lines([GOOD, event("hidden", 1)])).complete
+    report = archived(estate, a=lines([LATER]), renamed=lines([GOOD, event("hidden", 1)]))
+    assert [finding.subject.rpartition("/")[2] for finding in report.findings] == ["a.jsonl:1"]
+
+
+def test_a_file_that_gave_no_event_is_mended_once_it_has_grown_whole(estate):
+    archived(estate, a=lines([LATER])[:-20], b=lines([GOOD]))
+    assert archived(estate, a=lines([LATER]), b=lines([GOOD])).complete
+
+
+def test_a_file_that_would_not_open_is_mended_only_by_that_file(estate, monkeypatch):
+    def refuse(file):
+        raise PermissionError(13, "Permission denied")
+
+    same, other = (estate.write(f"{name}/e.jsonl", lines([GOOD])) for name in ("same", "other"))
+    with monkeypatch.context() as locked:
+        locked.setattr(LocalFile, "__call__", refuse)
+        assert all(qedro.archive(path.parent, to=f"{path.parent}-kept").problems for path in (same, other))
+    other.write_text(lines([LATER]))
+    assert [
+        bool(qedro.archive(path.parent, to=f"{path.parent}-kept").problems) for path in (same, other)
+    ] == [False, True]
 
 
 def test_a_flawed_event_stays_until_it_is_mended(estate):
@@ -67,7 +88,7 @@ def test_the_first_event_of_a_file_can_be_mended(estate):
 
 def test_what_could_not_be_read_may_be_of_a_later_day(estate):
     archived(estate, a=lines([GOOD]) + CUT_OFF, b=lines([LATER]))
-    shutil.rmtree("archive/2026-03-01")
+    qedro.archive(to="archive", delete_before="2026-03-02")
     assert codes(qedro.events("archive", since="2026-03-02")) == ["unusable-record"]
 
 
@@ -75,7 +96,7 @@ def test_a_run_whose_start_was_deleted_withholds_the_mark(estate):
     start, end = run("night", 23, 25, reads=["health"], writes=["b"])
     archived(estate, a=lines([start | {"inputs": [data("health")]}]))
     archived(estate, a=lines([end | {"inputs": []}, LATER]))
-    shutil.rmtree("archive/2026-03-01")
+    qedro.archive(to="archive", delete_before="2026-03-02")
     assert codes(qedro.events("archive")) == ["source-cut-short"]
     assert qedro.events("archive", since="2026-03-02T02:00:00Z").complete
 

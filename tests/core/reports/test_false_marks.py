@@ -59,7 +59,9 @@ def test_a_dropped_copy_that_the_next_step_refills_is_not_gone(estate):
 @pytest.mark.parametrize(("when", "reached"), [(3, False), (12, True)])
 def test_an_overwrite_that_names_no_input_read_the_usual_ones(estate, when, reached):
     assert (
-        estate.erasure(COPY, event("copy", when, writes=[changed("copy")]), ERASE, dataset="raw").complete
+        estate.erasure(
+            COPY, run("copy", when, when + 1, writes=[changed("copy")]), ERASE, dataset="raw"
+        ).complete
         is reached
     )
 
@@ -137,8 +139,14 @@ def test_a_lineage_entry_with_a_job_among_its_inputs_still_names_its_datasets(es
 
 def test_stored_test_failures_are_a_copy(estate):
     def stored(when):
-        return event(
-            "test", when, pair=None, facets=job_type("TEST"), reads=["raw"], writes=[changed("failures")]
+        return run(
+            "test",
+            when,
+            when + 0.5,
+            pair=None,
+            facets=job_type("TEST"),
+            reads=["raw"],
+            writes=[changed("failures")],
         )
 
     report = estate.erasure(stored(1), ERASE, dataset="raw")
@@ -314,7 +322,7 @@ REBUILD = run("copy", 12, 13, reads=["raw"], writes=[changed("copy")])
 )
 def test_erasure_says_what_lineage_cannot_decide(estate, events, cautions):
     report = estate.erasure(COPY, *events, dataset="raw")
-    assert (report.complete, codes(report, withholds=False)) == (True, cautions)
+    assert codes(report) == cautions
 
 
 def signed(job, when, reads, writes, run_facets=SIGNED):

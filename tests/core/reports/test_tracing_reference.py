@@ -70,41 +70,49 @@ def last(runs):
     return max(runs, key=lambda writer: (writer.ended, writer.started, writer.id), default=None)
 
 
-def plain_provenance(runs, limit):
-    depths = {}
+def plain_provenance(runs):
+    """Each dataset with each run whose rows may have gone into `a`, or with None where no run wrote it."""
+    found = set()
 
-    def walk(dataset, reader, depth, written=None):
-        writes = [
-            writer
-            for writer in runs
-            if writer.completed and dataset in writer.writes and writer is not reader
-        ]
+    def walk(dataset, reader, written=None):
+        completed = [writer for writer in runs if writer.completed and dataset in writer.writes]
+        writes = [writer for writer in completed if writer is not reader]
         if reader:
             writes = [writer for writer in writes if writer.ended <= reader.started] or [
                 writer for writer in writes if writer.ended <= reader.ended
             ]
-        producer = last(writes)
-        if reader and not producer and dataset == written:
-            return  # A table that reads itself was empty before its first run.
-        key = dataset, producer and producer.id
-        depths[key] = min(depth, depths.get(key, depth))
-        for source in producer.reads if producer and depth < limit else ():
-            walk(source, producer, depth + 1, dataset)
+        if not (producer := last(writes)):
+            # A table that reads itself was empty before its first run.
+            found.update([] if reader and dataset == written else [(dataset, None)])
+            return
+        earlier = [writer for writer in completed if writer.ended <= producer.ended]
+        replaced = max((writer.ended for writer in earlier if writer.writes[dataset]), default=-1)
+        remaining = [
+            writer
+            for writer in earlier
+            if replaced < producer.ended
+            and writer.ended >= replaced
+            and (writer.reads or writer.writes[dataset] != "DROP")
+        ]
+        for writer in (producer, *remaining):
+            if (dataset, writer.id) not in found:
+                found.add((dataset, writer.id))
+                for source in writer.reads:
+                    walk(source, writer, dataset)
 
-    walk("a", None, 0)
-    return sorted(
-        (f"wh/{name}", depth, run_id if run_id and depth < limit else "")
-        for (name, run_id), depth in depths.items()
-    )
+    walk("a", None)
+    return found
 
 
 @settings(max_examples=300)
-@given(histories(), st.integers(1, 5))
-def test_provenance(runs, depth):
-    steps = report(qedro.provenance, runs, depth=depth).steps
-    assert sorted(
-        (step.dataset, step.depth, step.production.run_id if step.production else "") for step in steps
-    ) == plain_provenance(runs, depth)
+@given(histories())
+def test_provenance(runs):
+    chain, expected = report(qedro.provenance, runs, depth=99), plain_provenance(runs)
+    steps = {(step.dataset[3:], step.production and step.production.run_id) for step in chain.steps}
+    assert steps <= expected
+    assert len(chain.steps) + chain.scope.older_writes == len(expected)
+    unproduced = {finding.subject[3:] for finding in chain.findings if finding.code == "unproduced"}
+    assert unproduced == {name for name, run_id in expected if run_id is None}
 
 
 def plain_erasure(runs):

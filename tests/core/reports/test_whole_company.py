@@ -128,10 +128,10 @@ def test_a_row_that_contradicts_a_job_shows_both(company):
 
 
 def test_a_described_entry_never_vanishes(company, estate):
-    events = event(), event("other", 24 * 400, pair=("support", "contract"))
+    events = event(when=-24 * 365), event("other", 24 * 35, pair=("support", "contract"))
     view = company(*events, rows=ROWS[:1], since=at(24))
     silent = by_id(view)["gmbh/Invoicing"]
-    assert (codes(view), silent.silent, silent.last_run.date()) == (["silent-entry"], True, date(2026, 3, 1))
+    assert (codes(view), silent.silent, silent.last_run.date()) == (["silent-entry"], True, date(2025, 3, 1))
     assert "may-have-ended" in open_codes(silent) & open_codes(company(*events, rows=ROWS[:1]).purposes[0])
     assert company(*events, rows=ROWS[:1], since=at(24), view="art30").complete
 
@@ -205,6 +205,29 @@ def test_init_writes_a_config_that_needs_no_options(company, estate):
     qedro.init("events.ndjson", register="vvt.csv")
     view = qedro.ropa(view="purposes")
     assert (view.scope.events, view.scope.registers[0].rows, len(view.controllers)) == (1, 3, 3)
+
+
+def test_init_makes_the_folder_of_reviews_with_a_file_that_git_keeps(estate):
+    config = qedro.init(estate.write("events.ndjson", lines([event()])))
+    config.write_text(config.read_text().replace("# reviews:", "reviews:"))
+    assert [path.name for path in (estate.folder / "returned").iterdir()] == [".gitkeep"]
+    assert qedro.ropa(view="purposes").scope.events == 1
+
+
+@pytest.mark.parametrize("lost", ["vvt.csv", "returned/answers.xlsx", "gone.ndjson"])
+def test_a_lookup_answers_from_the_rest_and_says_first_what_it_could_not_read(company, estate, lost):
+    company(event(reads=[data("people", subject_type="customer")]))
+    config = estate.folder / "qedro.yaml"
+    config.write_text(config.read_text() + "\nreviews: returned\n")
+    estate.write("returned/.gitkeep", "")
+    sources = ["events.ndjson", *[lost] * lost.endswith("ndjson")]
+    if lost.endswith("xlsx"):
+        estate.write(lost, "no workbook")
+    else:
+        (estate.folder / lost).unlink(missing_ok=True)
+    sheet = qedro.lookup(sources, subject="customer")
+    assert [lost in problem for problem in sheet.unreadable] == [True]
+    assert as_text(sheet).index(lost) < as_text(sheet).index("wh/people")
 
 
 def test_the_register_is_never_overwritten(company):

@@ -319,8 +319,6 @@ def test_what_finds_no_place_is_a_finding(company):
     view = company.ran(NEWSLETTER).states(purposes="").view()
     said = " ".join(finding.message for finding in view.findings if finding.code == "review-not-used")
     assert all(words in said for words in ("'the bank'", "scan.pdf", "its approval"))
-    shutil.rmtree(company.reviews)
-    assert "does not exist" in company.view().findings[-1].message
 
 
 def lose_the_key(book):

@@ -109,11 +109,11 @@ def test_a_vocabulary_replaces_the_shipped_one_and_is_found_beside_the_config(es
         event(
             pair=("p", "vertrag"),
             reads=[data("a", residency="home")],
-            writes=[data("b", secrecy="high", special_category="odd", residency="moon")],
+            writes=[data("b", secrecy="high", special_category="none", residency="moon")],
         )
     ]
     record = qedro.ropa(estate.write("e", lines(events)), config=config)
-    assert (record.complete, codes(record, withholds=False)) == (True, ["leaves-eea", "terms-unchecked"])
+    assert (record.complete, codes(record, withholds=False)) == (True, ["leaves-eea"])
     assert {(label.key, label.art30_item) for label in record.activities[0].classification} == {
         ("secrecy", "c"),
         ("special_category", "c"),

@@ -19,7 +19,7 @@ from qedro_core.sources.kafka import client
 from qedro_core.sources.kafka.retention import Retention
 from qedro_core.sources.kafka.source import topic_source
 from tests.support.command import DEMO, shell
-from tests.support.kafka import KafkaStandIn
+from tests.support.kafka import Front, KafkaStandIn, cluster_without_rights_on_groups
 from tests.support.lineage import START, as_json, at, codes, event, run
 from tests.support.machine import free_port
 
@@ -173,12 +173,12 @@ def test_retention_withholds_the_mark_unless_the_window_begins_well_after_it(kaf
         assert "sent before 2026-03-02T00:00:00+00:00" in messages(report)
     report = qedro.events(url, since=at(24 * 8))
     assert report.complete
-    assert "older symlinks and tags are not in view" in report.scope.notes[0]
+    assert "older symlinks and tags are not in view" in report.scope.notes[-1]
 
     source = topic_source(qedro.SourceRequest(url))
     (notice,) = (part for part in source.parts if getattr(part, "code", None) == "source-cut-short")
-    assert (notice.place, notice.oldest_kept) == (source.label, START + timedelta(hours=24))
-    assert [(offsets.start > 0, offsets.stop) for offsets in source.offsets_read.values()] == [
+    assert (notice.place, notice.problem.clear_from) == (source.label, milliseconds(24 * 8) * 1000)
+    assert [(offsets.start > 0, offsets.stop) for offsets in source.state.offsets.values()] == [
         *((True, 10), (True, 8)),
         *((False, 0), (False, 0)),
     ]
@@ -188,12 +188,49 @@ def test_retention_withholds_the_mark_unless_the_window_begins_well_after_it(kaf
 
 
 def test_an_emptied_partition_and_an_event_that_was_sent_late():
-    since = START + timedelta(days=30)
-    emptied = Retention({0: range(5, 5)}, since).notice("topic")
-    assert (emptied.code, emptied.oldest_kept) == ("source-cut-short", None)
-    late = Retention({0: range(5, 6)}, since)
+    emptied = Retention({0: range(5, 5)}).notice("topic")
+    assert (emptied.code, emptied.problem.clear_from) == ("source-cut-short", None)
+    late = Retention({0: range(5, 6)})
     late.see(0, json.dumps(event(when=0)).encode(), milliseconds(24 * 29) * 1000)
-    assert late.notice("topic").oldest_kept == START + timedelta(days=29)
+    assert late.notice("topic").problem.clear_from == milliseconds(24 * (29 + 7)) * 1000
+
+
+def test_an_archive_that_began_after_retention_gives_the_verdicts_of_the_topic(kafka, topic):
+    kafka.send(topic, [event("removed")])
+    kafka.overflow(topic, timestamp=milliseconds(24))
+    kafka.send(topic, run("kept", 24 * 20, 24 * 20 + 1))
+    assert qedro.archive(kafka.url(topic), to="archive").problems
+    for since, expected in ((None, False), (at(24 * 8 - 1), False), (at(24 * 8), True)):
+        verdicts = {qedro.events(source, since=since).complete for source in ("archive", kafka.url(topic))}
+        assert verdicts == {expected}
+
+
+@pytest.mark.parametrize("messages_in_the_new_topic", [1, 2, 5])
+def test_an_archive_notices_a_topic_that_was_made_anew(estate, messages_in_the_new_topic):
+    old, new = KafkaStandIn(), KafkaStandIn()
+    topic, front = old.new_topic(), Front(old)
+    url = f"kafka://{front.address}/{topic}"
+    with front.server:
+        old.send(topic, [event(when=0), event(when=1)])
+        assert [qedro.archive(url, to="archive").problems for _ in range(2)] == [(), ()]
+        front.behind = new
+        new.send(topic, [event(when=50 + number) for number in range(messages_in_the_new_topic)])
+        for _ in range(2):
+            (problem,) = qedro.archive(url, to="archive").problems
+            assert ("made anew" in problem, codes(qedro.events("archive"))) == (True, ["source-cut-short"])
+        qedro.archive(url, to="archive", accept_loss=True, by="Officer")
+        assert (qedro.archive(url, to="archive").problems, qedro.events("archive").complete) == ((), True)
+
+
+def test_a_login_needs_no_right_on_a_group(estate):
+    with cluster_without_rights_on_groups() as address:
+        producer = confluent_kafka.Producer({"bootstrap.servers": address, "log_level": 0})
+        for _ in range(3):
+            producer.produce("lineage", json.dumps(event()))
+        assert producer.flush(10) == 0
+        del producer
+        report = qedro.events(f"kafka://{address}/lineage")
+    assert (report.scope.events, report.complete) == (3, True)
 
 
 def test_messages_that_are_removed_during_the_read_are_an_error(kafka, topic):

@@ -85,7 +85,8 @@ def test_what_the_real_client_posts_comes_back(marquez):
             producer="https://quillfern.example",
         )
     )
-    assert [activity.job for activity in qedro.ropa(marquez.url).activities] == ["qf/late"]
+    # Left to itself, Marquez returns nothing from after 2030.
+    assert [sent["job"]["name"] for sent in qedro.iter_events(marquez.url)] == ["late"]
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/api/v1", "/api/v1/lineage", "/api/v1/events/lineage/"])

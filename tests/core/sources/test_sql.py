@@ -167,6 +167,7 @@ def test_it_only_selects_in_a_transaction_that_cannot_write(database):
     assert qedro.events(f"{database.url}#events").complete
     statements = re.findall(r"statement: (.*)", log.read_bytes()[before:].decode())
     allowed = r"(?i)select |show |begin|rollback|declare \S+ cursor without hold for select |fetch |close "
+    allowed += "|set local lock_timeout "
     assert [statement for statement in statements if not re.match(allowed, statement)] == []
     assert any(statement.startswith("FETCH") for statement in statements)
     assert "read-only transaction" in failure(f"{database.url}#writing")
@@ -222,6 +223,16 @@ def test_the_password_comes_from_the_environment_or_the_driver(database, estate,
         assert SECRET not in done.stdout + done.stderr
     monkeypatch.setenv("QEDRO_DB_PASSWORD", SECRET)
     assert "password authentication failed" in failure(url)
+    monkeypatch.delenv("QEDRO_DB_PASSWORD")
+    settings = estate.write("db.properties", f"# The login\r\npassword = {password}\r\nconnect_timeout=5\r\n")
+    monkeypatch.setenv("QEDRO_DB_CONFIG", str(settings))
+    assert qedro.events(url).complete
+    for wrong, kind, message in [
+        (f"password={SECRET}\nsslmode={SECRET}", qedro.QedroError, "invalid sslmode"),
+        (f"\npassword: {SECRET}", qedro.UsageError, "db.properties:2: write one setting"),
+    ]:
+        settings.write_text(wrong)
+        assert message in failure(url, kind)
 
 
 @pytest.mark.parametrize(
@@ -268,6 +279,15 @@ def test_what_cannot_be_read_says_why(database, monkeypatch):
     monkeypatch.setenv("QEDRO_API_TIMEOUT", "1")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         assert "timeout expired" in failure(f"postgresql://127.0.0.1:{silent.getsockname()[1]}/db#t")
+
+
+def test_it_gives_up_on_a_locked_table_and_on_a_query_that_does_not_end(database, monkeypatch):
+    database.sql("create table events (event text); create view slow as select pg_sleep(8)::text as event")
+    monkeypatch.setenv("QEDRO_API_TIMEOUT", "0.5")
+    with closing(psycopg2.connect(database.url)) as other:
+        other.cursor().execute("lock table events")
+        assert "lock timeout" in failure(f"{database.url}#events")
+    assert "sent nothing for 0.5 seconds" in failure(f"{database.url}#slow")
 
 
 def test_a_sqlite_file_is_never_created_or_changed(estate):

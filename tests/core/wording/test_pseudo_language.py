@@ -32,7 +32,7 @@ UNTRANSLATED = " ".join(
         *Locale("pl").territories.values(),  # Babel names countries, in the language whose plurals we borrow.
         Path(vocabulary.__file__).with_suffix(".yaml").read_text(),
         "UTC JobEvent DatasetEvent OTHER processing tags model_versions datasets namespaces same_as "
-        "distinct_from",
+        "distinct_from code subject reason",
     ]
 )
 
@@ -148,11 +148,12 @@ CASES = sorted(path.parent for path in (DATA / "cases").rglob("lineage"))
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_no_english_is_left_in_the_reports_of_a_case(case, pseudo_language, monkeypatch):
     monkeypatch.chdir(case)
+    evidence = qedro.read("lineage")
     try:
-        evidence = qedro.read("lineage")
         reports = [qedro.ropa(evidence, view=view) for view in ("art30", "purposes", "deployer")]
     except qedro.UsageError:
-        evidence, reports = qedro.read("lineage"), []  # The case is about a wrong config.
+        reports = []  # The case is about a wrong config.
+        monkeypatch.chdir("lineage")
     reports += [qedro.events(evidence), *([qedro.quality(evidence)] if reports else [])]
     for dataset in getattr(reports[0], "datasets", ())[:3]:
         reports += (trace(evidence, dataset=dataset.dataset) for trace in (qedro.provenance, qedro.erasure))

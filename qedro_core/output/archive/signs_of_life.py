@@ -1,0 +1,29 @@
+"""Notes when each source last had an event, so that a report can tell which has gone quiet."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from qedro_core.sources.archive_index import Index, SourceHeard
+from qedro_core.sources.base import Heard
+
+_FORGOTTEN_AFTER = timedelta(days=35)
+
+
+def note_signs_of_life(index: Index, labels: Iterable[str], heard: Iterable[Heard], today: str) -> None:
+    """`labels` are those of this run's sources.
+
+    A source is watched if this run read it, or if another run reads it day after day. So a folder that is
+    archived once, such as one for each day, does not go quiet afterwards.
+    """
+    known = {source.names: source for source in index.heard}
+    read: set[tuple[str, ...]] = {(label,) for label in labels}
+    for names, last in heard:
+        read.add(names)
+        source = known.setdefault(names, SourceHeard(names=names))
+        source.last = max((time for time in (source.last, last) if time is not None), default=None)
+    for source in known.values():
+        if source.names in read:
+            source.read_on = sorted({*source.read_on, today})[-2:]
+        source.is_watched = source.names in read or source.read_on[1:] == [today]
+    oldest = (date.fromisoformat(today) - _FORGOTTEN_AFTER).isoformat()
+    index.heard = [source for _, source in sorted(known.items()) if source.read_on[-1] >= oldest]

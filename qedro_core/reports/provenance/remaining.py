@@ -1,0 +1,84 @@
+"""The writes whose rows a dataset still held at some time."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from qedro_core.evidence.graph import Writes
+from qedro_core.evidence.history import Run
+from qedro_core.model.dataset_keys import Part, overlap
+from qedro_core.model.facts import Lifecycle
+from qedro_core.model.identity import Name
+from qedro_core.model.times import LATEST
+
+MayBePartial = Callable[[Run, Name, Part], bool]
+"""Whether the run's OVERWRITE of this part may have left older rows."""
+
+
+class RemainingWrites:
+    """For one part of one dataset."""
+
+    def __init__(
+        self,
+        writes: Writes,
+        dataset: Name,
+        part: Part,
+        name_of: Callable[[Name], str],
+        may_be_partial: MayBePartial,
+    ) -> None:
+        self._dataset, self._part = dataset, part
+        self._replaced_at: dict[Part, list[int]] = defaultdict(list)
+        for run in writes.completed:
+            for written, facets in run.profile.datasets.parts_of_output(dataset).items():
+                replaces = (
+                    own.clears or (own.change == "RENAME" and own.previous) for own in facets.of(Lifecycle)
+                )
+                if any(replaces) and not may_be_partial(run, dataset, written):
+                    self._replaced_at[written].append(run.ended)
+        runs = (run for run in (*writes.completed, *writes.streams) if not _only_removes(run, dataset))
+        self._not_taken = sorted(runs, key=lambda run: (_first_effect(run), run.order))
+        self._gone_at = {run: self._time_gone(run) for run in self._not_taken}
+        self._by_job: dict[str, list[Run]] = defaultdict(list)
+        for run in self._not_taken:
+            self._by_job[name_of(run.series.job)].append(run)
+
+    def latest_of_other_jobs(self, job: str, time: int) -> Iterator[Run]:
+        for other, runs in sorted(self._by_job.items()):
+            earlier = bisect_right(runs, time, key=_first_effect)
+            if other != job and earlier and self._gone_at[runs[earlier - 1]] > time:
+                yield runs[earlier - 1]
+
+    def take(self, time: int) -> list[Run]:
+        """All of them, except those that an earlier call gave."""
+        end = bisect_right(self._not_taken, time, key=_first_effect)
+        earlier = self._not_taken[:end]
+        self._not_taken[:end] = [run for run in earlier if self._gone_at[run] <= time]
+        return [run for run in earlier if self._gone_at[run] > time]
+
+    def was_replaced_at(self, time: int) -> bool:
+        return self._next_replacement(self._part, time - 1) == time
+
+    def _time_gone(self, run: Run) -> int:
+        parts = (
+            own for own in run.profile.datasets.parts_of_output(self._dataset) if overlap(own, self._part)
+        )
+        return max(self._next_replacement(max(own, self._part, key=len), run.last) for own in parts)
+
+    def _next_replacement(self, part: Part, after: int) -> int:
+        around = (self._replaced_at.get(part[:length], []) for length in range(len(part) + 1))
+        return min(
+            (times[at] for times in around if (at := bisect_right(times, after)) < len(times)),
+            default=LATEST + 1,
+        )
+
+
+def _first_effect(run: Run) -> int:
+    return run.started if run.profile.kind.streaming else run.ended
+
+
+def _only_removes(run: Run, dataset: Name) -> bool:
+    datasets = run.profile.datasets
+    return not datasets.inputs_of(dataset) and all(
+        any(change.change in ("DROP", "TRUNCATE") for change in facets.of(Lifecycle)[-1:])
+        for facets in datasets.parts_of_output(dataset).values()
+    )
