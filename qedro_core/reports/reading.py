@@ -225,6 +225,7 @@ def reading_findings(history: History) -> list[Finding]:
         findings += (
             EMPTY_SOURCE.about("source", label, translatable("'{source}' holds no event.", source=label))
             for label in account.empty_sources
+            if not any(kind_of(problem) for problem in account.problems if problem.file == label)
         )
     elif history.events_outside:
         what = translatable_count(

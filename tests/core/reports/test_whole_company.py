@@ -218,16 +218,16 @@ def test_init_makes_the_folder_of_reviews_with_a_file_that_git_keeps(estate):
 def test_a_lookup_answers_from_the_rest_and_says_first_what_it_could_not_read(company, estate, lost):
     company(event(reads=[data("people", subject_type="customer")]))
     config = estate.folder / "qedro.yaml"
-    config.write_text(config.read_text() + "\nreviews: returned\n")
+    config.write_text(config.read_text() + "\nreviews: returned\nregister: vvt.csv\n")
     estate.write("returned/.gitkeep", "")
     sources = ["events.ndjson", *[lost] * lost.endswith("ndjson")]
     if lost.endswith("xlsx"):
         estate.write(lost, "no workbook")
     else:
         (estate.folder / lost).unlink(missing_ok=True)
-    sheet = qedro.lookup(sources, subject="customer")
-    assert [lost in problem for problem in sheet.unreadable] == [True]
-    assert as_text(sheet).index(lost) < as_text(sheet).index("wh/people")
+    sheet = as_text(qedro.lookup(sources, subject="customer"))
+    assert (lost in sheet.splitlines()[2], "wh/people" in sheet) == (True, True)
+    assert "holds no event" not in sheet
 
 
 def test_the_register_is_never_overwritten(company):
