@@ -9,6 +9,7 @@ from qedro_core.evidence.history import History, QuietSource
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import moment, optional_moment
+from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX
 from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, PERHAPS_DELETED, STARTS_DELETED, is_damage
 from qedro_core.wording import Message, some, translatable, translatable_count
 
@@ -115,6 +116,11 @@ NOT_READ = (*PROBLEM_KINDS, EMPTY_SOURCE.code, NO_EVENTS.code, QUIET_SOURCE.code
 """The codes of the findings that say that events are missing from a report."""
 
 
+_MEND_THE_ARCHIVE = translatable(
+    "Run qedro archive again on a source that still has that day. If none has, add --accept-loss --by NAME."
+)
+
+
 def kind_of(problem: Problem) -> FindingKind | None:
     """None for a problem that costs no mark, or that has a finding of its own."""
     if not is_damage(problem) or problem.code == EMPTY_SOURCE.code:
@@ -196,6 +202,7 @@ def reading_findings(history: History) -> list[Finding]:
                 job=problem.job,
                 problems=problem.count,
             ),
+            fix=_MEND_THE_ARCHIVE if problem.file.endswith(EVENT_FILE_SUFFIX) else None,
         )
         for problem in account.problems
         if (kind := kind_of(problem))
