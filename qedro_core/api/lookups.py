@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from qedro_core.reports.lookup.access_sheet import AccessSheet
     from qedro_core.reports.lookup.breach_sheet import BreachSheet
 
+_CONFIG_LEFT_OUT = "the whole config was left out, with its rules and the documents that it names"
+
 
 @overload
 def lookup(
@@ -83,7 +85,7 @@ def _what_can_be_read(options: RecordOptions) -> Settings:
             None, vocabulary, activities, (), paths_of(options.get("register", ())), needs=()
         )
         language = checked_language(lang) if (lang := options.get("lang")) else None
-        return replace(rest, language=language, unreadable=(str(error), *rest.unreadable))
+        return replace(rest, language=language, unreadable=(f"{_CONFIG_LEFT_OUT}: {error}", *rest.unreadable))
 
 
 def _events_that_can_be_read(given: Sources | None, request: RecordRequest) -> Sources:

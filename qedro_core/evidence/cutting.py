@@ -79,6 +79,7 @@ class Cutter:
         }
         self._keys = {place: facet_keys(readers, place) for place in get_args(Place)}
         self._remembered = lru_cache(_MOST_REMEMBERED)(self._facet)
+        self._remembered_masked = lru_cache(_MOST_REMEMBERED)(self._masked)
         self._unused_tags = {
             place: UnusedTags(partial(self._facts_in, place, "tags")) for place in ("job", "run")
         }
@@ -147,12 +148,18 @@ class Cutter:
         # A reader may object to a member that it does not know, and a plugin may need more than it says.
         forms = (_part_of(facet, tree, with_other_keys=others) for others in (False, True))
         kept = next((form for form in forms if facts_in(form) == facts), facet)
-        mask_facet(kept, tree, facts_in)
+        # What differs from run to run is mostly gone by now, and masking is slow.
+        cut = _encode(_with_digits(kept))
+        masked = self._remembered_masked if len(cut) < _LONGEST_REMEMBERED else self._masked
         return _CutFacet(
-            Raw(_encode(_with_digits(kept))),
+            masked(place, key, cut),
             any(type(fact) is Unreadable for fact in facts),
             any(map(holds_a_secret, facts)),
         )
+
+    def _masked(self, place: Place, key: str, cut: bytes) -> Raw:
+        mask_facet(kept := _decode(cut), self._trees[f"{place}.{key}"], partial(self._facts_in, place, key))
+        return Raw(_encode(_with_digits(kept)))
 
     def _facts_in(self, place: str, key: str, facet: dict[str, Any]) -> list[Fact]:
         if facet.get("_deleted") is True:

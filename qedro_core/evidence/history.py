@@ -19,7 +19,7 @@ from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.model.dataset_keys import WHOLE, Part
 from qedro_core.model.facts import Check, Code, Declaration, Fact, JobKind, Signature
 from qedro_core.model.identity import Name
-from qedro_core.model.problems import Problem
+from qedro_core.model.problems import Acceptance, Problem
 from qedro_core.model.times import Window
 from qedro_core.sources.base import Heard
 from qedro_core.wording import Text
@@ -132,6 +132,8 @@ class Profile:
     environment: str | None = None
     has_start: bool = True
     """Whether a START event was seen."""
+    shares_its_erasure_tag: bool = False
+    """Its bare tag `erasure` is that of its parent, whose runs wrote several datasets."""
     runner: str | None = None
     """What a `NodeRunner` runs. In a settled run it is set only if the nodes' own events are missing."""
 
@@ -294,6 +296,8 @@ class ReadingAccount:
     label: str = ""
     units: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
+    accepted_files: dict[str, Acceptance] = field(default_factory=dict)
+    """The files of an archive with which somebody accepted whatever is wrong."""
     accepted: list[Problem] = field(default_factory=list)
     """Those of an archive that somebody accepted as a loss. They are not among `problems`."""
     notes: list[Text] = field(default_factory=list)

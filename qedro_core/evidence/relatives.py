@@ -6,12 +6,15 @@ from dataclasses import replace
 from functools import cache
 
 from qedro_core.evidence.declarations import task_id
+from qedro_core.evidence.facets.tags import BARE, ERASURE
 from qedro_core.evidence.history import Profile
 from qedro_core.evidence.runs import SPARK_ACTIONS, Runs
-from qedro_core.model.facts import Lifecycle, SkippedTasks
+from qedro_core.model.facts import JobTag, Lifecycle, SkippedTasks
 from qedro_core.model.identity import Name, sorted_names
 
 _STATEMENT_KINDS = ("QUERY", "SQL")
+
+_BARE_TAG = JobTag(ERASURE, BARE)
 
 
 def parent_rows(runs: Runs) -> dict[int, int]:
@@ -118,6 +121,29 @@ def with_siblings_inputs(runs: Runs, steps: dict[int, int]) -> Iterator[tuple[in
                         profile, frozenset(filled.intersection(profile.datasets.writes)), sorted_names(read)
                     ),
                 )
+
+
+def sharing_an_erasure_tag(runs: Runs, steps: dict[int, int], parents: dict[int, int]) -> Iterator[int]:
+    """The rows whose bare tag cannot say which dataset it is about.
+
+    A workflow and a Spark application hand their tags down to each task and each action.
+    """
+    tagged = {pattern for pattern in set(runs.patterns) if _BARE_TAG in pattern.profile.facets.of(JobTag)}
+    by_parent: dict[str, list[int]] = defaultdict(list)
+    for pattern in tagged:
+        for row in pattern.rows:
+            is_handed_down = pattern.profile.kind.kind in SPARK_ACTIONS or (
+                row in parents and runs.patterns[parents[row]] in tagged
+            )
+            if is_handed_down and row not in steps and (parent := runs.links[row].parent):
+                by_parent[parent.run_id].append(row)
+    steps_of: dict[int, list[int]] = defaultdict(list)
+    for step, owner in steps.items() if by_parent else ():
+        steps_of[owner].append(step)
+    for rows in by_parent.values():
+        profiles = (runs.patterns[own].profile for row in rows for own in (row, *steps_of[row]))
+        if len({name for profile in profiles for name in profile.datasets.writes}) > 1:
+            yield from rows
 
 
 def names_no_input(profile: Profile) -> bool:

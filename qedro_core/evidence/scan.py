@@ -173,11 +173,13 @@ class Scan:
 
     def _account(self, ledger: Ledger) -> None:
         account = self.account
-        accepted = {
-            part.name: part.open.accepted for part in self._sized if isinstance(part.open, CheckedFile)
+        account.accepted_files = {
+            part.name: part.open.accepted
+            for part in self._sized
+            if isinstance(part.open, CheckedFile) and part.open.accepted
         }
         for summary in ledger.summaries:
-            by = accepted.get(summary.name)
+            by = account.accepted_files.get(summary.name)
             account.problems += (
                 replace(problem, accepted=by) if by else problem for problem in summary.problems
             )

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import compress
 
+from msgspec.structs import replace as replace_members
+
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.history import History, Job, JobRole, Profile, ReadingAccount, Series, are_checks
@@ -14,7 +16,13 @@ from qedro_core.evidence.ledger import Datasets, Kind, Ledger
 from qedro_core.evidence.local_names import with_local_names_apart
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.quiet_sources import LongestSilence, quiet_sources
-from qedro_core.evidence.relatives import owner_of, parent_rows, skipped_by_parent, with_siblings_inputs
+from qedro_core.evidence.relatives import (
+    owner_of,
+    parent_rows,
+    sharing_an_erasure_tag,
+    skipped_by_parent,
+    with_siblings_inputs,
+)
 from qedro_core.evidence.run_datasets import names_in
 from qedro_core.evidence.runs import RunPattern, Runs
 from qedro_core.evidence.silent_tasks import TaskCount
@@ -48,7 +56,12 @@ def settle(
         list(_dated_in_the_future(ledger, profiles, window)) if newest > window.latest_believable else []
     )
     problems = [problem for problem in account.problems if not problem.is_after(window.until)]
-    history = History(replace(account, problems=problems + misdated), window, profiles.names)
+    problems += (own for own in misdated if own.file not in account.accepted_files)
+    accepted = [
+        replace_members(own, accepted=by) for own in misdated if (by := account.accepted_files.get(own.file))
+    ]
+    account = replace(account, problems=problems, accepted=account.accepted + accepted)
+    history = History(account, window, profiles.names)
     _HistoryBuilder(history, Runs(ledger, profiles, until), environments).finish()
     history.events_outside = (
         len(ledger.run_ids) - history.event_types.total() - sum(problem.count for problem in misdated)
@@ -112,6 +125,7 @@ class _HistoryBuilder:
         history, runs = self._history, self._runs
         self._changed.update(with_siblings_inputs(runs, self._owners))
         self._absorb_steps()
+        self._note_shared_tags()
         self._apply_skips()
         self._collect_runs()
         self._collect_descriptions()
@@ -143,6 +157,11 @@ class _HistoryBuilder:
             runs.started[owner] = min(runs.started[owner], runs.started[step])
             runs.last[owner] = max(runs.last[owner], runs.last[step])
         self._changed.update(widened)
+
+    def _note_shared_tags(self) -> None:
+        shared = cache(lambda profile: replace(profile, shares_its_erasure_tag=True))
+        for row in sharing_an_erasure_tag(self._runs, self._owners, self._parents):
+            self._changed[row] = shared(self._changed.get(row, self._runs.patterns[row].profile))
 
     def _apply_skips(self) -> None:
         """A workflow reports one state for all runs of a mapped task, and a task can skip itself midway.

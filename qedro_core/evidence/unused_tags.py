@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from qedro_core.evidence.facets.members import text_of
 from qedro_core.evidence.facets.tags import has_no_meaning
 from qedro_core.model.facts import Fact
 
@@ -24,6 +25,7 @@ class UnusedTags:
     def without_them(self, facet: _Facet) -> _Facet:
         if not isinstance(facet.get("tags"), list):
             return facet
+        facet = facet | {"tags": list(map(_without_a_stray_value, facet["tags"]))}
         # Trying each key is slow, and a tag that changes with every run is nearly always an unused one.
         shorter = _without(facet, self._unused_before)
         if len(shorter["tags"]) < len(facet["tags"]) and self._meaning(shorter) == self._meaning(facet):
@@ -43,6 +45,12 @@ class UnusedTags:
 
     def _meaning(self, facet: _Facet) -> list[Fact]:
         return [fact for fact in self._facts_in(facet) if not has_no_meaning(fact)]
+
+
+def _without_a_stray_value(tag: object) -> object:
+    """A tag with no key stays, because it is a flaw."""
+    is_stray = isinstance(tag, dict) and not text_of(tag.get("key")) and tag.get("value") is not None
+    return {"value": "?"} if is_stray else tag
 
 
 def _without(facet: _Facet, keys: set[str]) -> _Facet:

@@ -216,7 +216,8 @@ def is_local(dataset: Name) -> bool:
     """Whether the name has no host and no absolute path, so that it depends on where the job ran."""
     address = address_of(dataset.namespace)
     if address.store.host_is_path:
-        return not _NOT_A_LOCAL_DATABASE(address.key.removeprefix(address.scheme).removeprefix("://"))
+        path = address.key.removeprefix(address.scheme).removeprefix("://")
+        return is_in_memory(dataset) or not _NOT_A_LOCAL_DATABASE(path)
     if not address.key.endswith("//"):
         return False
     if address.store.relative_paths:

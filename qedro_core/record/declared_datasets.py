@@ -1,5 +1,6 @@
 """Gives the runs of a job the datasets that its rule says it `reads` and `writes`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -9,6 +10,8 @@ from qedro_core.evidence.history import History, MergedFacets, RunDatasets
 from qedro_core.model.identity import Name, mask, sorted_names
 from qedro_core.record.jobs import job_ruler, only_checks_or_starts_jobs
 from qedro_core.statements.config import Settings
+from qedro_core.statements.entries import ConfigEntry
+from qedro_core.statements.rules import DatasetRules
 from qedro_core.wording import some
 
 
@@ -19,24 +22,30 @@ def add_declared_datasets(history: History, settings: Settings) -> None:
     ruled, reported = job_ruler(history, settings), history.all_datasets()
 
     @cache
-    def dataset(text: str, rule: str) -> Name:
-        found = datasets_called(text, history, reported)
-        if len(found) > 1:
+    def datasets(text: str, rule: str) -> Sequence[Name]:
+        if "*" in text:
+            pattern = DatasetRules([ConfigEntry(text, {})])
+            if found := [name for name in reported if pattern.matching(history.names_of(name))]:
+                return found
+            raise UsageError(f"the job rule '{rule}' names {mask(text)}, which matches no dataset")
+        called = datasets_called(text, history, reported)
+        if len(called) > 1:
             raise UsageError(
-                f"the job rule '{rule}' names the dataset {mask(text)}, which could be {some(found, 10)}: "
+                f"the job rule '{rule}' names the dataset {mask(text)}, which could be {some(called, 10)}: "
                 "give more of its name"
             )
-        if found:
-            return found[0]
+        if called:
+            return called
         name = history.names.add(Name.parse(text).masked())
         history.unreported_datasets.setdefault(name, rule)
-        return name
+        return [name]
 
     for series in history.all_series():
         (_, rule), profile = ruled(series.job), series.profile
         if not (profile.failed_before_it_began or only_checks_or_starts_jobs(series, history)):
             reads, writes = (
-                {dataset(text, rule.id) for text in rule.texts(key)} for key in ("reads", "writes")
+                {name for text in rule.texts(key) for name in datasets(text, rule.id)}
+                for key in ("reads", "writes")
             )
             if reads or writes:
                 series.profile = replace(profile, datasets=_with_declared(profile.datasets, reads, writes))

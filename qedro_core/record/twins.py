@@ -4,8 +4,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.history import History
@@ -33,6 +34,7 @@ _HOW_TO_SETTLE = translatable(
     "If they are one, add this under '{section}:' in the config: {same}. If they are not: {distinct}."
 )
 _MOST_COMPARED_IN_PAIRS = 6
+_LEAST_LIKENESS = 0.88
 _Spellings = Mapping[Name, tuple[Name, ...]]
 
 
@@ -48,8 +50,10 @@ def twin_findings(
     # A name that only column lineage shortened is no dataset.
     spellings = {dataset: names.spellings[dataset] for dataset in history.all_datasets()}
     said_to_differ = _SaidToDiffer(names)
-    on_one_host = _on_one_host(names, spellings)
-    for (first, second), what in on_one_host.items():
+    in_pairs = _on_one_host(names, spellings)
+    if across_systems:
+        in_pairs = dict(_shortened(names, spellings, in_view)) | dict(_misspelt(history, in_view)) | in_pairs
+    for (first, second), what in in_pairs.items():
         if (first in in_view or second in in_view) and not said_to_differ(first, second):
             main, other = (first, second) if first in in_view else (second, first)
             fix = _config_lines("datasets", str(other), str(main))
@@ -60,7 +64,7 @@ def twin_findings(
     by_places: dict[tuple[str, str, str], dict[tuple[Name, Name], Name]] = defaultdict(dict)
     for first, second in _alike_elsewhere(names, spellings, in_view, across_systems=across_systems):
         pair = dataset_of[first], dataset_of[second]
-        if not (pair in on_one_host or pair[::-1] in on_one_host or said_to_differ(*pair)):
+        if not (pair in in_pairs or pair[::-1] in in_pairs or said_to_differ(*pair)):
             by_places[_places_of(first, second, names)][pair] = first
     for (section, main_place, other_place), shared in sorted(by_places.items()):
         what = translatable_count(
@@ -159,6 +163,36 @@ def _on_one_host(names: DatasetNames, spellings: _Spellings) -> dict[tuple[Name,
     return dict(sorted(twins.items(), key=lambda item: item[0]))
 
 
+def _shortened(
+    names: DatasetNames, spellings: _Spellings, in_view: Collection[Name]
+) -> Iterator[tuple[tuple[Name, Name], Message]]:
+    """SQL may leave out a table's database and its schema."""
+    by_table: dict[tuple[str, str], list[tuple[Name, set[str]]]] = defaultdict(list)
+    for dataset in sorted_names(spellings):
+        for spelling in spellings[dataset]:
+            if address_of(spelling.namespace).store.holds == "tables":
+                *above, table = _letters(dataset_key(spelling).name).split(".")
+                by_table[names.namespace_key(spelling.namespace), table].append((dataset, set(above)))
+    what = translatable("{first} and {second} differ only in that one is shorter, and may be one dataset.")
+    for alike in by_table.values():
+        for (full, longer), (short, shorter) in permutations(alike, 2):
+            if shorter < longer and (full in in_view) != (short in in_view):
+                yield (full, short), what
+
+
+def _misspelt(history: History, in_view: Collection[Name]) -> Iterator[tuple[tuple[Name, Name], Message]]:
+    """A typing error in what a job is stated to read would hide its copies."""
+    what = translatable("Only a job rule names {second}, which may be a misspelling of {first}.")
+    for stated in sorted_names(history.unreported_datasets.keys() - in_view):
+        for dataset in sorted_names(in_view):
+            levels = stated.name.count(".") + 1
+            endings = (
+                ".".join(_letters(name.name).split(".")[-levels:]) for name in history.names_of(dataset)
+            )
+            if get_close_matches(_letters(stated.name), list(endings), cutoff=_LEAST_LIKENESS):
+                yield (dataset, stated), what
+
+
 def _alike_elsewhere(
     names: DatasetNames, spellings: _Spellings, in_view: Collection[Name], *, across_systems: bool
 ) -> Iterator[tuple[Name, Name]]:
@@ -173,13 +207,16 @@ def _alike_elsewhere(
                 groups["local", place, *dataset_key(local.as_sent)].setdefault(dataset, spelling)
             if address.scheme and not address.store.unique_hosts and not local:
                 groups["name", address.scheme, dataset_key(spelling).name].setdefault(dataset, spelling)
-            if across_systems and not is_in_memory(spelling) and (table := _schema_and_table(spelling)):
+            if across_systems and (table := _schema_and_table(spelling)):
                 groups["table", *table].setdefault(dataset, spelling)
-    for alike in (alike for alike in groups.values() if len(alike) > 1):
+    for (kind, *_), alike in (group for group in groups.items() if len(group[1]) > 1):
         if across_systems:
             # The copies of a dataset that is in view are followed anyway.
             inside = [spelling for dataset, spelling in alike.items() if dataset in in_view]
-            yield from product(inside, (spelling for spelling in alike.values() if spelling not in inside))
+            pairs_across = product(
+                inside, (spelling for spelling in alike.values() if spelling not in inside)
+            )
+            yield from (pair for pair in pairs_across if kind == "local" or not all(map(is_in_memory, pair)))
         else:
             pairs = _pairs(alike.values())
             yield from (pair for pair in pairs if any(names.find(name) in in_view for name in pair))
@@ -200,11 +237,14 @@ def _letters(name: str) -> str:
 
 def _places_of(main: Name, other: Name, names: DatasetNames) -> tuple[str, str, str]:
     """The section of the config that can speak of all such pairs, and what it calls each side."""
+    if not (main.namespace and other.namespace):
+        return "datasets", str(main), str(other)
     if names.namespace_key(main.namespace) != names.namespace_key(other.namespace):
         return "namespaces", main.namespace, other.namespace
     keys = dataset_key(main), dataset_key(other)
     databases = [".".join(key.name.split(".")[:-2]) for key in keys]
-    if not all(databases) or databases[0] == databases[1]:
+    tables = {key.name.removeprefix(database) for key, database in zip(keys, databases, strict=True)}
+    if not all(databases) or databases[0] == databases[1] or len(tables) > 1:
         return "datasets", str(main), str(other)
     first, second = (f"{key.namespace}/{database}.*" for key, database in zip(keys, databases, strict=True))
     return "datasets", first, second

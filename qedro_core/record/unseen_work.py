@@ -19,6 +19,10 @@ _SWITCH_ON = translatable(
     "Its lineage is switched off. Switch it on or, if it touches no data, give it a rule with "
     "'out_of_scope:'."
 )
+_CANNOT_BE_EXCUSED = translatable(
+    "Its other runs process data, so no rule can excuse it. "
+    "Add the missing events, or start the window later."
+)
 
 
 class UnknownDatasets(NamedTuple):
@@ -81,6 +85,10 @@ def _shows_processing(series: Iterable[Series]) -> bool:
     return any(own.profile.datasets or own.profile.declared.pairs for own in series)
 
 
+def declaring_or_naming_data(series: Iterable[Series]) -> set[Name]:
+    return {own.job for own in series if _shows_processing([own])}
+
+
 def unreported_dataset_findings(history: History) -> Iterator[Finding]:
     for dataset, rule in sorted(history.unreported_datasets.items()):
         what = translatable(
@@ -110,7 +118,8 @@ class SilentTasks:
 
     def findings(self) -> Iterator[Finding]:
         for job, silent in self.unexcused.items():
-            yield NO_TASK_EVENTS.about("job", job, silence_in_words(silent), fix=fix_for(silent))
+            fix = _CANNOT_BE_EXCUSED if job in self.in_scope else fix_for(silent)
+            yield NO_TASK_EVENTS.about("job", job, silence_in_words(silent), fix=fix)
 
 
 def silent_tasks_of(

@@ -9,7 +9,7 @@ from qedro_core.evidence.history import History, QuietSource
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import moment, optional_moment
-from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX
+from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX, INDEX
 from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, PERHAPS_DELETED, STARTS_DELETED, is_damage
 from qedro_core.wording import Message, some, translatable, translatable_count
 
@@ -116,9 +116,13 @@ NOT_READ = (*PROBLEM_KINDS, EMPTY_SOURCE.code, NO_EVENTS.code, QUIET_SOURCE.code
 """The codes of the findings that say that events are missing from a report."""
 
 
-_MEND_THE_ARCHIVE = translatable(
-    "Run qedro archive again on a source that still has that day. If none has, add --accept-loss --by NAME."
-)
+_HOW_TO_MEND_AN_ARCHIVE = {
+    INDEX: translatable("Put the index back, or archive the events again into a new folder."),
+    EVENT_FILE_SUFFIX: translatable(
+        "Run qedro archive again on a source that still has that day. "
+        "If none has, add --accept-loss --by NAME."
+    ),
+}
 
 
 def kind_of(problem: Problem) -> FindingKind | None:
@@ -202,7 +206,9 @@ def reading_findings(history: History) -> list[Finding]:
                 job=problem.job,
                 problems=problem.count,
             ),
-            fix=_MEND_THE_ARCHIVE if problem.file.endswith(EVENT_FILE_SUFFIX) else None,
+            fix=next(
+                (fix for end, fix in _HOW_TO_MEND_AN_ARCHIVE.items() if problem.file.endswith(end)), None
+            ),
         )
         for problem in account.problems
         if (kind := kind_of(problem))

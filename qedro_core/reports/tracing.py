@@ -7,11 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qedro_core.evidence.history import Outcome, Run
+from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Parameters, worded_members
 from qedro_core.model.identity import Name
+from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
-from qedro_core.statements.checked import line_that_answers
-from qedro_core.wording import Message, translatable, translatable_count
+from qedro_core.record.twins import POSSIBLE_TWIN
+from qedro_core.reports.cells import line
+from qedro_core.statements.checked import Checked, line_that_answers
+from qedro_core.wording import Message, say, translatable, translatable_count
 
 DEPTH_LIMIT = FindingKind(
     code="depth-limit",
@@ -37,6 +41,10 @@ PARTIAL_OVERWRITE = FindingKind(
 )
 _ANSWER = translatable(
     "Then add this to the list under 'erasure: checked:' in the config, with your reason: {line}"
+)
+_ANSWER_TO_A_TWIN = translatable(
+    "If you cannot tell, but have checked that neither it nor any copy of it holds the data, "
+    "add this under 'erasure: checked:' instead: {line}"
 )
 
 _RUN_IN_WORDS: dict[Outcome, Message] = {
@@ -76,13 +84,19 @@ def partial_overwrite(job: str, dataset: Name) -> Finding:
 
 def with_its_answer(doubt: Finding) -> Finding:
     """The same finding, which now ends with the line of config that answers it."""
-    added = worded_members(_ANSWER.filled(line=line_that_answers(doubt.code, doubt.subject)))
+    answer = _ANSWER_TO_A_TWIN if doubt.code == POSSIBLE_TWIN.code else _ANSWER
+    added = worded_members(answer.filled(line=line_that_answers(doubt.code, doubt.subject)))
     return replace(
         doubt,
         message=f"{doubt.message} {added['message']}",
         wording=doubt.wording + added["wording"],
         parameters=Parameters(doubt.parameters | added["parameters"]),
     )
+
+
+def checked_line(checked: Checked) -> doc.Line:
+    said = f"{checked.code}: {checked.subject}: {checked.reason}"
+    return line("checked", say("checked by hand"), doc.Sourced(said, Origin.DECLARED))
 
 
 def no_dataset_at_all(wanted: str) -> Finding:

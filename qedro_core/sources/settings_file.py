@@ -10,7 +10,7 @@ _MOST_BYTES = 1 << 20
 
 
 def settings_named_by(variable: str) -> dict[str, str]:
-    """None if the variable is not set. Each line of the file is NAME=VALUE, or a comment."""
+    """Empty if the variable is not set. Each line of the file is NAME=VALUE, or a comment."""
     if not (path := os.environ.get(variable)):
         return {}
     try:
@@ -23,7 +23,7 @@ def settings_named_by(variable: str) -> dict[str, str]:
         why = cause(error) if isinstance(error, OSError) else "it is not UTF-8"
         raise UsageError(f"cannot read {path}, which {variable} names: {why}") from None
     settings = {}
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
         if line and not line.startswith(("#", "!")):
             found = re.fullmatch(r"([A-Za-z][\w.]*)\s*=\s*([^\0]*)", line, re.ASCII)
             if not found:

@@ -49,8 +49,8 @@ def archive(**arguments: Any) -> None:
         warn(f"and {more:,} more")
     if done.problems:
         warn(
-            "Keep the raw events. Mend this and run again or, if events are gone for good, "
-            "add --accept-loss --by NAME."
+            "Keep the raw events. Mend this and run again. Leave out a source that is empty for good, "
+            "and accept damage that cannot be mended with --accept-loss --by NAME."
         )
     if done.question:
         warn(done.question)

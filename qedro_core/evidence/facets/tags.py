@@ -1,5 +1,6 @@
 """Reads the `processing` facet, and the tags of jobs, runs and datasets."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -25,6 +26,7 @@ from qedro_core.wording import translatable
 ERASURE, BARE = "erasure", "true"
 """The key of the tag that vouches for a deletion, and its value where it names no dataset."""
 
+_IS_A_PRINTED_LIST = re.compile(r"""\[\s*['"].*\]""").fullmatch
 _KEYS_WITH_A_MEANING = {ERASURE, *(field.key for field in fields("classification"))}
 
 
@@ -103,10 +105,17 @@ def read_job_tags(facet: Facet) -> Iterator[Fact]:
             key, value = ERASURE, str(item[1]["key"]).partition("=")[2]
         if key == ERASURE:
             texts = value if isinstance(value, list) else [value]
-            names = (name.strip() for text in texts if text is not None for name in str(text).split(","))
+            names = (name for text in texts if text is not None for name in _names_in(str(text)))
             yield from (JobTag(key, BARE if name.lower() == BARE else name) for name in names if name)
         elif key.isidentifier() and not _is_only_a_word(item[1]):
             yield JobTag(key, (text_of(value) or "") if key in _KEYS_WITH_A_MEANING else "")
+
+
+def _names_in(text: str) -> Iterator[str]:
+    """A program may have printed its list, as `["a", "b"]`."""
+    if _IS_A_PRINTED_LIST(text := text.strip()):
+        return (name.strip(" '\"") for name in text[1:-1].split(","))
+    return map(str.strip, text.split(","))
 
 
 def has_no_meaning(fact: Fact) -> bool:

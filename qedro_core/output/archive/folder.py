@@ -49,6 +49,7 @@ from qedro_core.sources.archive_index import (
 from qedro_core.sources.archives import CHANGED, FOUND_UNLISTED, MISSING, is_damage
 from qedro_core.sources.base import Heard, Part, Source
 from qedro_core.sources.files import LOST_AND_FOUND, LocalFile
+from qedro_core.wording import Text
 
 
 @dataclass(frozen=True)
@@ -241,13 +242,18 @@ class _Folder:
 
     def _unaccepted_if_back(self, file: EventFile) -> EventFile:
         """If it is lost again, that is a new loss."""
-        is_back = file.accepted and not file.found_unlisted and self._files.is_intact(file.name)
-        return replace(file, accepted=None) if is_back else file
+        return replace(file, accepted=None) if file.accepted and not self._fault_of(file) else file
+
+    def _fault_of(self, file: EventFile) -> Text | None:
+        if not self._files.is_intact(file.name):
+            return CHANGED if (self._path / file.name).exists() else MISSING
+        if file.day > day_name(self._intake.window.latest_believable):  # Format 1 stored such days.
+            return "its events are dated in the future"
+        return FOUND_UNLISTED if file.found_unlisted else None
 
     def _damage(self) -> Iterator[tuple[Trouble | EventFile, str]]:
         """What nobody has accepted. Every file is checked, while its source may still have that day."""
-        present = self._files.present()
-        first_day = self.index.first_day(present)
+        first_day = self.index.first_day(self._files.present())
         for trouble in (own for own in self.index.troubles if own.day >= first_day and not own.accepted):
             for noted in trouble.problems:
                 if is_damage(problem := Problem(noted.code, trouble.place, noted.line, noted.message)):
@@ -258,10 +264,8 @@ class _Folder:
                     f"{trouble.place}: {trouble.flawed.events:,} of its events can be used only in part",
                 )
         for file in (own for own in self.index.files if own.day >= first_day and not own.accepted):
-            if not self._files.is_intact(file.name):
-                yield file, f"{self._path / file.name}: {CHANGED if file.name in present else MISSING}"
-            elif file.found_unlisted:
-                yield file, f"{self._path / file.name}: {FOUND_UNLISTED}"
+            if fault := self._fault_of(file):
+                yield file, f"{self._path / file.name}: {fault}"
 
     def _question(self) -> str | None:
         index, present = self.index, self._files.present()

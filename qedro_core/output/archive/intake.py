@@ -130,11 +130,12 @@ class Intake:
         believable, last_counted = self.window.latest_believable, self.window.last_counted
         first, first_line, count, was_masked = None, 0, 0, False
         flawed: list[tuple[int, str, bytes, int]] = []
-        flaws_found = Problems(part.name)
+        flaws_found, misdated = Problems(part.name), None
         for decoded in records:
             event, time, _, flaws, _ = decoded
             if time > believable:
                 records.problems.add("unusable-record", in_the_future(time), records.line, job=_job_of(event))
+                misdated = misdated or _undated_name(event)
                 continue
             count += 1
             if time > last_counted:
@@ -147,6 +148,8 @@ class Intake:
             if label not in self._oldest or time < self._oldest[label][0]:
                 self._oldest[label] = time, event_name(event, time)
             if self._awaited and (name := event_name(event, time)) in self._awaited:
+                self.met[name].append(Meeting(part.name, records.line))
+            if self._awaited and count == 1 and (name := _undated_name(event)) in self._awaited:
                 self.met[name].append(Meeting(part.name, records.line))
             if cutter.was_masked and not was_masked:
                 was_masked = True
@@ -172,7 +175,9 @@ class Intake:
             unread = replace(
                 trouble, witness=first, witness_line=first_line, events_read=count, problems=problems
             )
-            self.found.append(Found(unread if count else replace(unread, content=content_of(unfetched))))
+            if not count or any(problem.code == "unread-file" for problem in problems):
+                unread = replace(unread, witness=first or misdated, content=content_of(unfetched))
+            self.found.append(Found(unread))
         if flawed:
             times, names, lines, numbers = zip(*flawed, strict=True)
             day, problems = day_name(max(times)), tuple(map(_noted, flaws_found))
@@ -204,6 +209,12 @@ def event_key(event: Any, time: int) -> str:
 def event_name(event: Any, time: int) -> str:
     """What an event still has once it has been mended, which may give it a run or a namespace."""
     return digest_of(repr((time, event.eventType, mask((event.job or event.dataset).name))).encode())[:16]
+
+
+def _undated_name(event: Any) -> str:
+    """What an event from the future still has once its time has been corrected."""
+    subject = event.job or event.dataset
+    return digest_of(repr((event.run and event.run.runId, event.eventType, mask(subject.name))).encode())[:16]
 
 
 def _job_of(event: Any) -> str:

@@ -12,8 +12,8 @@ _FORGOTTEN_AFTER = timedelta(days=35)
 def note_signs_of_life(index: Index, labels: Iterable[str], heard: Iterable[Heard], today: str) -> None:
     """`labels` are those of this run's sources.
 
-    A source is watched if this run read it, or if another run reads it day after day. So a folder that is
-    archived once, such as one for each day, does not go quiet afterwards.
+    A source is watched if this run read it, or if it was read on more than one day. So a folder that is
+    archived once does not go quiet afterwards, and one whose nightly run has stopped does.
     """
     known = {source.names: source for source in index.heard}
     read: set[tuple[str, ...]] = {(label,) for label in labels}
@@ -24,6 +24,8 @@ def note_signs_of_life(index: Index, labels: Iterable[str], heard: Iterable[Hear
     for source in known.values():
         if source.names in read:
             source.read_on = sorted({*source.read_on, today})[-2:]
-        source.is_watched = source.names in read or source.read_on[1:] == [today]
+        source.is_watched = source.names in read or len(source.read_on) > 1
     oldest = (date.fromisoformat(today) - _FORGOTTEN_AFTER).isoformat()
-    index.heard = [source for _, source in sorted(known.items()) if source.read_on[-1] >= oldest]
+    index.heard = [
+        source for _, source in sorted(known.items()) if source.is_watched or source.read_on[-1] >= oldest
+    ]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from qedro_core.output.archive.intake import Found, Intake
 from qedro_core.output.archive.topics import losses_of_topics
-from qedro_core.sources.archive_index import Index, NotedProblem, Trouble
+from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX, Index, NotedProblem, Trouble
 from qedro_core.sources.base import Source
 from qedro_core.sources.kafka.source import TopicSource
 
@@ -45,8 +45,9 @@ class _Rereading:
         self._intake = intake
         self._cut_short = {new.source for new in found if _has(new, "source-cut-short")}
         self._read_whole = intake.heard.keys() - self._cut_short - intake.removed_by_kafka.keys()
-        self._damaged_again = {new.witness for new in found if new.events_read}
+        self._damaged_again = {new.witness: new.events_read for new in found if new.events_read}
         self._noticed_again = {(new.place, problem.code) for new in found for problem in new.problems[:1]}
+        self._labels = {source.label for source in sources}
         self._of_pages = {source.label for source in sources if source.unit == "page"}
         self._topics = {source.label for source in sources if isinstance(source, TopicSource)}
 
@@ -56,11 +57,16 @@ class _Rereading:
         if old.flawed:
             return all(name in intake.met for name in old.flawed_names)
         if old.events_read:
-            return old.witness in self._damaged_again or (
+            return self._damaged_again.get(old.witness, 0) >= old.events_read or (
                 old.source not in self._cut_short and self._met_witness(old)
             )
+        if old.place.endswith(EVENT_FILE_SUFFIX) and intake.events_in.get(old.place):
+            return True  # The name of an archive's file is the digest of its content.
         if old.content or old.place in intake.events_in:
-            return (old.place, old.content) in intake.contents_met
+            is_corrected = old.content is not None and old.witness in intake.met
+            return is_corrected or (old.place, old.content) in intake.contents_met
+        if _has(old, EMPTY.code) and intake.heard and old.source not in self._labels:
+            return True  # It never gave an event, and has been left out, as a misspelt name is.
         if (
             old.source in self._topics
             and old.place == old.source
@@ -89,9 +95,12 @@ class _Rereading:
         if old.source in self._of_pages:
             # Retention removes what stood before the witness.
             return any(meeting.line >= old.witness_line for meeting in met)
-        # Under another name, it may only be a copy of what could be read.
+        # A file with no more events may only be a copy of what could be read. Where single records were
+        # damaged, the file itself may have had them removed.
+        is_the_same_file = not old.content or (old.place, old.content) in self._intake.contents_met
         return any(
-            meeting.place == old.place or events_in[meeting.place] > old.events_read for meeting in met
+            events_in[meeting.place] + (meeting.place == old.place and is_the_same_file) > old.events_read
+            for meeting in met
         )
 
 

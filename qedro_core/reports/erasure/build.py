@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
+from qedro_core.evidence.facets.tags import BARE
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first
 from qedro_core.evidence.history import History, Run, Series, runs_at
@@ -28,6 +29,11 @@ from qedro_core.reports.scope import scope_members
 from qedro_core.reports.tracing import DEPTH_LIMIT, no_dataset_at_all, run_seen
 from qedro_core.statements.config import Settings
 from qedro_core.wording import some, translatable, translatable_count
+
+_SHARED_TAG = translatable(
+    "{job} shares the tag erasure={names} with runs that wrote other datasets, "
+    "so it does not vouch for {dataset}."
+)
 
 
 def build_reach(history: History, settings: Settings, dataset: str, depth: int) -> Reach:
@@ -247,11 +253,17 @@ class _Trace:
                 if (
                     profile.outcome == "completed"
                     and (names := erasure_tags(profile))
-                    and not is_tagged_as_erasure(profile, dataset, self._history)
+                    and not is_tagged_as_erasure(
+                        profile, dataset, self._history, is_a_copy=dataset != self._root
+                    )
                 ):
                     what = translatable(
                         "{job} has the tag erasure={names} and wrote {datasets}, "
-                        "so it does not vouch for {dataset}.",
+                        "so it does not vouch for {dataset}."
+                    )
+                    if names == [BARE] and len(profile.datasets.writes) == 1:
+                        what = _SHARED_TAG
+                    what = what.filled(
                         job=self._name_of(series.job),
                         names=",".join(names),
                         datasets=some(shown_names(profile.datasets.writes)),

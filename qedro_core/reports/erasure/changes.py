@@ -37,10 +37,16 @@ def erasure_tags(profile: Profile) -> list[str]:
     ]
 
 
-def is_tagged_as_erasure(profile: Profile, dataset: Name, history: History) -> bool:
-    """A name that fits several of the run's outputs vouches for none, and so does the bare tag."""
+def is_tagged_as_erasure(
+    profile: Profile, dataset: Name, history: History, *, is_a_copy: bool = False
+) -> bool:
+    """A name that fits several of the run's outputs vouches for none, and so does the bare tag.
+
+    A bare tag that a run shares with others clears no copy, since such a run may only keep their log.
+    """
     writes = profile.datasets.writes
+    of_the_bare_tag = () if is_a_copy and profile.shares_its_erasure_tag else writes
     return finished_writing(profile, dataset) and any(
-        (writes if name == BARE else datasets_called(name, history, writes)) == (dataset,)
+        (of_the_bare_tag if name == BARE else datasets_called(name, history, writes)) == (dataset,)
         for name in erasure_tags(profile)
     )

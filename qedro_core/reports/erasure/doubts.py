@@ -80,7 +80,8 @@ class Doubts:
                 locations=some(shown_names(names.locations.intersection(self._history.names_of(dataset)))),
             )
             yield kinds.FILES_MAY_REMAIN.about("run", _in_run(dataset, run), what)
-        if how not in ("rebuilt", "created") or is_tagged_as_erasure(profile, dataset, self._history):
+        is_tagged = is_tagged_as_erasure(profile, dataset, self._history, is_a_copy=not is_the_erasure)
+        if how not in ("rebuilt", "created") or is_tagged:
             return
         if may_overwrite_only_parts(profile, dataset, part):
             yield partial_overwrite(self._name_of(run.series.job), dataset)
@@ -104,14 +105,23 @@ class Doubts:
                 copies=some(copies),
             )
             yield kinds.FROM_COPY.about("run", _in_run(root, event.run), what)
-        for source in refills(self._graph, root, event.run) if event.kind != "reloaded" else ():
-            if source not in self._affected:
-                what = translatable(
-                    "After the erasure, {dataset} was filled again from {sources}, as it had been before.",
-                    dataset=str(root),
-                    sources=str(source),
-                )
-                yield kinds.RELOADED_SINCE.about("run", _in_run(source, event.run), what)
+        if event.kind == "reloaded":
+            return
+        again = refills(self._graph, root, event.run, self._affected)
+        for source in again.sources:
+            what = translatable(
+                "After the erasure, {dataset} was filled again from {sources}, as it had been before.",
+                dataset=str(root),
+                sources=str(source),
+            )
+            yield kinds.RELOADED_SINCE.about("run", _in_run(source, event.run), what)
+        for job in again.jobs:
+            what = translatable(
+                "After the erasure, {job} filled {dataset} from a place that may still hold the data.",
+                job=self._name_of(job),
+                dataset=str(root),
+            )
+            yield kinds.RELOADED_SINCE.about("run", _in_run(job, event.run), what)
 
     def about_open_runs(self, cleared: Iterable[Clearing]) -> Iterator[Finding]:
         for _, run, dataset, _ in sorted(cleared, key=lambda clearing: clearing.dataset):

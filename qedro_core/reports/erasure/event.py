@@ -1,6 +1,6 @@
 """Finds the run that erased a dataset, and tells an erasure from an ordinary reload."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -48,26 +48,68 @@ def reloaded_from(graph: Graph, dataset: Name, reload: Run) -> tuple[Name, ...]:
     return ()
 
 
-def refills(graph: Graph, dataset: Name, erasure: Run, passed: tuple[Name, ...] = ()) -> tuple[Name, ...]:
-    """The sources that filled the dataset before its erasure and again after it, with no erasure of their own
-    in between.
-    """
+class Refills(NamedTuple):
+    """What may have brought the data back after an erasure."""
+
+    sources: tuple[Name, ...]
+    """They filled the dataset before and after it, with no erasure of their own in between."""
+    jobs: tuple[Name, ...]
+    """They filled it afterwards from anywhere else, or without saying from where."""
+
+
+def refills(graph: Graph, dataset: Name, erasure: Run, passed: Collection[Name] = ()) -> Refills:
+    """Rows that come from one of `passed` are not looked at."""
     before: dict[Name, int] = {}
-    after: dict[Name, int] = {}
+    loaders: set[Name] = set()
+    later: list[tuple[Run, set[Name]]] = []
     for run in (run for series in graph.writers.get(dataset, ()) for run in series):
-        for source in set(run.profile.datasets.inputs_of(dataset)) - {dataset}:
-            if run.ended < erasure.started:
-                before[source] = max(run.started, before.get(source, run.started))
-            elif run.ended > erasure.ended:
-                after[source] = min(run.started, after.get(source, run.started))
+        used = run.profile.datasets
+        sources = {*used.inputs_of(dataset), *used.possible_inputs.get(dataset, ())} - {dataset}
+        if run.ended > erasure.ended:
+            later.append((run, sources))
+        elif run.ended < erasure.started and sources:
+            loaders.add(run.series.job)
+            before |= {source: max(run.started, before.get(source, run.started)) for source in sources}
+
+    @cache
+    def is_older(source: Name) -> bool:
+        return any(run.started < erasure.ended for series in graph.writers.get(source, ()) for run in series)
+
+    after: dict[Name, int] = {}
+    jobs: set[Name] = set()
+    for run, sources in later:
+        after |= {own: min(run.started, after.get(own, run.started)) for own in sources if own in before}
+        others = {source for source in sources if source not in before and source not in passed}
+        changes = {
+            change_to(run.profile, dataset, part) for part in run.profile.datasets.parts_of_output(dataset)
+        }
+        fills = others or (not sources and _fills_from_nowhere(run.profile, dataset, changes, graph))
+        # Rows that a new job adds from a new place are new data.
+        only_adds = run.series.job not in loaders and changes.isdisjoint(REPLACEMENTS)
+        if fills and (not only_adds or any(map(is_older, others))):
+            jobs.add(run.series.job)
 
     def was_erased(source: Name) -> bool:
-        own = None if source in passed else find_erasure(graph, source, before[source])
+        own = find_erasure(graph, source, before[source])
         # Any other kind of erasure may have doubts of its own.
         in_time = own and own.kind == "tagged" and own.run.ended < after[source]
-        return bool(own and in_time and not refills(graph, source, own.run, (*passed, dataset)))
+        return bool(own and in_time and not any(refills(graph, source, own.run, (*passed, dataset))))
 
-    return sorted_names(source for source in before.keys() & after.keys() if not was_erased(source))
+    return Refills(
+        sorted_names(source for source in after if not (source in passed or was_erased(source))),
+        sorted_names(jobs),
+    )
+
+
+def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[Change | None], graph: Graph) -> bool:
+    """For a run that names no other input."""
+    used = profile.datasets
+    return not (
+        changes <= {*REMOVALS}
+        or used.inputs_of(dataset)
+        or dataset in used.written_by_sibling
+        or is_tagged_as_erasure(profile, dataset, graph.history)
+    )
 
 
 def _writes(graph: Graph, dataset: Name) -> list[_Write]:

@@ -14,7 +14,7 @@ from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.erasure.event import Kind
 from qedro_core.reports.erasure.sweep import Cleared
 from qedro_core.reports.scope import LeftOut, Scope
-from qedro_core.reports.tracing import RunSeen
+from qedro_core.reports.tracing import RunSeen, checked_line
 from qedro_core.statements.checked import Checked
 from qedro_core.wording import Message, say, say_count, translatable
 
@@ -113,14 +113,7 @@ class Reach(Report, frozen=True, kw_only=True):
             ),
             line("followed", say("followed"), followed),
             line_if("beyond", say("beyond that"), beyond and count_of_datasets(beyond)),
-            *(
-                line(
-                    "checked",
-                    say("checked by hand"),
-                    doc.Sourced(f"{own.code}: {own.subject}: {own.reason}", Origin.DECLARED),
-                )
-                for own in self.scope.checked
-            ),
+            *map(checked_line, self.scope.checked),
             *(
                 line("job-rule", say("job rule"), doc.Sourced(f"{own.name}: {own.reason}", Origin.DECLARED))
                 for own in self.scope.stated_by_rules

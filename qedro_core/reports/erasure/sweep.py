@@ -100,7 +100,9 @@ class Sweep:
         for series in self._graph.writers.get(dataset, ()):
             profile = series.profile
             endless = profile.outcome == "open" and profile.kind.streaming
-            tagged = erasure is not None and is_tagged_as_erasure(profile, dataset, self._graph.history)
+            tagged = erasure is not None and is_tagged_as_erasure(
+                profile, dataset, self._graph.history, is_a_copy=not is_root
+            )
             for part in profile.datasets.parts_of_output(dataset):
                 change = change_to(profile, dataset, part)
                 inputs = self._inputs(profile, dataset, change)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import filterfalse
 from typing import get_args
 
 from msgspec.structs import asdict, replace
@@ -14,12 +15,14 @@ from qedro_core.model.dataset_keys import Part
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name
+from qedro_core.record.findings import EXTRACTION_FAILED
 from qedro_core.record.jobs import job_namer
 from qedro_core.record.twins import twin_findings
-from qedro_core.record.unseen_work import silent_tasks_of
+from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silent_tasks_of
 from qedro_core.reports.base import judged
 from qedro_core.reports.provenance import findings as kinds
 from qedro_core.reports.provenance.chain import Chain, ChainScope, CodeSeen, Ending, Production, Step
+from qedro_core.reports.provenance.remaining import has_a_signed_commit
 from qedro_core.reports.provenance.walk import Visit, Walk
 from qedro_core.reports.reading import reading_findings
 from qedro_core.reports.scope import scope_members
@@ -37,6 +40,8 @@ from qedro_core.statements.config import Settings
 from qedro_core.statements.rules import DatasetRules
 from qedro_core.wording import some, translatable
 
+_REPLACE = translatable("Its rows remain until a run from a signed commit replaces the dataset.")
+
 
 def build_chain(history: History, settings: Settings, dataset: str, depth: int) -> Chain:
     graph, rules, name_of = Graph(history), DatasetRules(settings.datasets), job_namer(history, settings)
@@ -46,12 +51,14 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
         rule = rules.first(history.names_of(name))
         return bool(rule and rule.values.get("source"))
 
-    replace_whole = {line.subject for line in settings.checked if line.code == PARTIAL_OVERWRITE.code}
+    replace_whole = {line.subject: line for line in settings.checked if line.code == PARTIAL_OVERWRITE.code}
+    relied_on: set[str] = set()
 
     def may_be_partial(run: Run, name: Name, part: Part) -> bool:
-        return (
-            may_overwrite_only_parts(run.profile, name, part) and name_of(run.series.job) not in replace_whole
-        )
+        if not may_overwrite_only_parts(run.profile, name, part):
+            return False
+        relied_on.add(job := name_of(run.series.job))
+        return job not in replace_whole
 
     findings, steps, not_shown = reading_findings(history), [], 0
     if root := find_dataset(dataset, history, graph.datasets):
@@ -71,6 +78,12 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
                 may_be_partial(visit.run, visit.dataset, part)
                 for part in visit.run.profile.datasets.parts_of_output(visit.dataset)
             )
+        )
+        followed = {visit.run.series for visit in found if visit.run and not visit.ended}
+        findings += (
+            EXTRACTION_FAILED.about("job", own.job, own.what, fix=own.fix, withholds=True)
+            for own in jobs_with_unknown_datasets(history, settings, followed)
+            if own.extraction_failed
         )
         in_chain = {visit.dataset for visit in found}
         findings += twin_findings(history, in_chain)
@@ -97,6 +110,7 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
             depth=depth,
             endings=endings,
             older_writes=not_shown,
+            checked=tuple(line for job, line in replace_whole.items() if job in relied_on),
         ),
     )
 
@@ -105,7 +119,13 @@ def _findings_of(visit: Visit, walk: Walk, graph: Graph, name_of: Callable[[Name
     step = _step(visit, None, {}, walk, graph, name_of)
     if visit.run and step.production:
         no_inputs = step.ended != "source" and _names_no_input(visit, visit.run)
-        yield from _run_findings(step.dataset, step.production, no_inputs=no_inputs)
+        yield from _run_findings(
+            step.dataset, step.production, no_inputs=no_inputs, is_old=visit.is_older_write
+        )
+        for partial in sorted(filterfalse(has_a_signed_commit, visit.partial), key=lambda run: run.order)[
+            -1:
+        ]:
+            yield from _run_findings(step.dataset, _production(visit, partial, name_of), is_old=True)
         yield from _doubts(visit, visit.run, graph, name_of)
     yield from _step_findings(step)
 
@@ -157,15 +177,7 @@ def _step(
         if child.dataset == visit.dataset and child not in visit.inputs
     )
     if run and not earlier and visit.ended != "depth-limit":
-        code = run.code
-        production = Production(
-            **asdict(run_seen(run, name_of)),
-            reads=tuple(map(str, run.profile.datasets.inputs_of(visit.dataset))),
-            code=CodeSeen(repository=code.repository, commit=run.commit, branch=code.branch, path=code.path),
-            signed=run.profile.signed(run.commit),
-            possible_inputs=tuple(map(str, run.profile.datasets.possible_inputs.get(visit.dataset, ()))),
-            overlapping=visit.overlapping,
-        )
+        production = _production(visit, run, name_of)
 
     def places_of(visits: Iterable[Visit]) -> tuple[int, ...]:
         return tuple(places[other] for other in visits if other in places) if places else ()
@@ -188,6 +200,18 @@ def _step(
         rewritten_while_read=in_order(visit.rewritten),
         produced_earlier=earlier and run_seen(earlier, name_of),
         described_by=() if run else tuple(sorted(map(name_of, graph.described_by.get(visit.dataset, ())))),
+    )
+
+
+def _production(visit: Visit, run: Run, name_of: Callable[[Name], str]) -> Production:
+    code, datasets = run.code, run.profile.datasets
+    return Production(
+        **asdict(run_seen(run, name_of)),
+        reads=tuple(map(str, datasets.inputs_of(visit.dataset))),
+        code=CodeSeen(repository=code.repository, commit=run.commit, branch=code.branch, path=code.path),
+        signed=run.profile.signed(run.commit),
+        possible_inputs=tuple(map(str, datasets.possible_inputs.get(visit.dataset, ()))),
+        overlapping=visit.overlapping,
     )
 
 
@@ -262,7 +286,9 @@ def _step_findings(step: Step) -> Iterator[Finding]:
         )
 
 
-def _run_findings(dataset: str, run: Production, *, no_inputs: bool) -> Iterator[Finding]:
+def _run_findings(
+    dataset: str, run: Production, *, is_old: bool, no_inputs: bool = False
+) -> Iterator[Finding]:
     faults = [
         (
             not run.code.commit,
@@ -296,4 +322,7 @@ def _run_findings(dataset: str, run: Production, *, no_inputs: bool) -> Iterator
         faults[-1] = (no_inputs, kinds.NO_INPUTS, what)
     for applies, kind, what in faults:
         if applies:
-            yield kind.about("dataset", dataset, what.filled(dataset=dataset, job=run.job, time=run.when))
+            filled = what.filled(dataset=dataset, job=run.job, time=run.when)
+            yield kind.about(
+                "dataset", dataset, filled, fix=_REPLACE if is_old and kind != kinds.NO_INPUTS else None
+            )

@@ -14,7 +14,8 @@ from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.scope import Scope
-from qedro_core.reports.tracing import RunSeen
+from qedro_core.reports.tracing import RunSeen, checked_line
+from qedro_core.statements.checked import Checked
 from qedro_core.wording import Message, say, say_count, some, translatable, translatable_count
 
 Ending = Literal["source", "unproduced", "depth-limit"]
@@ -77,6 +78,8 @@ class ChainScope(Scope, frozen=True, kw_only=True):
     endings: dict[Ending, int]
     older_writes: int
     """The steps of older writes that were judged, and are not listed because they add no new finding."""
+    checked: tuple[Checked, ...]
+    """The lines of the config by which a job replaces its whole table. They are declared, and no evidence."""
 
 
 class Chain(Report, frozen=True, kw_only=True):
@@ -119,6 +122,7 @@ class Chain(Report, frozen=True, kw_only=True):
             ),
             line("signatures", say("signatures"), signatures or say("none")),
             line("branches", say("branches end"), endings),
+            *map(checked_line, self.scope.checked),
         ]
         limits = say(
             "Links rest on time: the producer of an input is the last completed write before it was read. "

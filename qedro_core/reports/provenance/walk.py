@@ -128,6 +128,7 @@ class Walk:
             self._visit(visit.dataset, part, other, visit, visit.depth)
             for other in remaining.latest_of_other_jobs(self._name_of(producer.series.job), time)
         )
+        visit.partial.update(remaining.unfinished_and_unsigned(time))
         visit.other_writers = list(dict.fromkeys((*visit.other_writers, *others)))
         if not self.is_before_the_window(visit):
             self._with_older_writes.append((visit, part, time))

@@ -26,7 +26,12 @@ from qedro_core.record.jobs import RuledJob, apply_rules, silent_domains
 from qedro_core.record.review import Review
 from qedro_core.record.run_findings import run_findings, workflow_findings
 from qedro_core.record.twins import twin_findings
-from qedro_core.record.unseen_work import SilentTasks, jobs_with_unknown_datasets, unreported_dataset_findings
+from qedro_core.record.unseen_work import (
+    SilentTasks,
+    declaring_or_naming_data,
+    jobs_with_unknown_datasets,
+    unreported_dataset_findings,
+)
 from qedro_core.record.values import Activity, Dataset, DeclaredActivity
 from qedro_core.reports.base import judged
 from qedro_core.reports.reading import reading_findings
@@ -141,7 +146,8 @@ def build_record(history: History, settings: Settings, today: date, controller: 
     silent_tasks = SilentTasks(
         (task for task in history.silent_tasks if history.in_window(task.time)),
         rules,
-        {name for job in jobs for member in job.members for name in (member.name, *member.emitted)},
+        {name for job in jobs for member in job.members for name in (member.name, *member.emitted)}
+        | declaring_or_naming_data(history.earlier),
     )
     findings += (*silent_tasks.findings(), *unreported_dataset_findings(history))
     out_of_scope += (LeftOut(str(job), reason) for job, reason in silent_tasks.excused.items())

@@ -16,7 +16,7 @@ _NO_TEXT = re.compile(
 _ITEMS_OF_A_LIST = re.compile(r"<.*>|[^\s,'\"`()\[\]{}]+").findall
 # A name in or behind any of the signs with which template languages mark a variable. No purpose needs these.
 _TEMPLATE = re.compile(
-    r"\{+[^}]*\}*|\}|<[%#?]|<+[\w.: -]+>|\[\[|\(\(|\$+[(\[A-Za-z_]\S*|(?<![\d%])%[(A-Za-z_]\S*"
+    r"\{+[^}]*\}*|\}|<[%#?]|<+ ?[^\W\d][\w.: -]*>|\[\[|\(\(|\$+[(\[A-Za-z_]\S*|(?<![\d%])%[(A-Za-z_]\S*"
     r"|(?<!\w)@[\w.]+[(@]\S*|@@\w+|(?<![^\W_])__[^\W_]\w*__|#[\w.]+#|![A-Z_]+!"
 )
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import qedro_core as qedro
+from qedro_core.api.options import day_of
 from tests.support.command import DATA, shell
 from tests.support.lineage import (
     CONTROLLER,
@@ -355,6 +356,7 @@ def test_what_a_program_left_behind_is_no_purpose(estate, text):
         "true-up billing",
         "Onboarding",
         "onoff",
+        "Pflege <18 Jahre>",
         "19% VAT returns",
         "Payouts in US$",
         "R&D (phase 2)",
@@ -365,3 +367,22 @@ def test_what_a_program_left_behind_is_no_purpose(estate, text):
 )
 def test_an_odd_purpose_is_still_one(estate, text):
     assert estate.ropa(event(pair=(text, "contract"))).complete
+
+
+def test_a_window_does_not_let_a_rule_excuse_a_task_that_processes_data(estate):
+    events = (
+        event("night.load", 1, reads=["people"]),
+        dag_run("night", 48, 50, {"load": "success", "send": "success"}, run="d2"),
+        event("night.send", 49, run_facets=parent("d2", "night")),
+    )
+    record = estate.ropa(*events, since="2026-03-03", config="jobs: {night: {out_of_scope: only sensors}}")
+    assert (codes(record), "no rule can excuse it" in record.reasons[0]) == (["no-task-events"], True)
+
+
+def test_a_source_whose_nightly_archiving_stops_goes_quiet(two_sources, monkeypatch):
+    today = day_of(None)
+    for ago, sources in ((60, two_sources), (59, two_sources), (1, two_sources[:1]), (0, two_sources[:1])):
+        monkeypatch.setattr("qedro_core.api.archives.day_of", lambda _, ago=ago: today - timedelta(days=ago))
+        for source in sources:
+            qedro.archive(source, to="archive")
+    assert codes(qedro.ropa("archive", days=30)) == ["quiet-source"]

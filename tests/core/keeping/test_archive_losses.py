@@ -1,5 +1,6 @@
 """A loss ends only when a command records it."""
 
+import gzip
 import os
 import shutil
 import signal
@@ -11,6 +12,7 @@ import pytest
 from msgspec.structs import replace
 
 import qedro_core as qedro
+from qedro_core.model.times import LATEST, Window
 from qedro_core.sources.archive_index import NotedProblem, Trouble, decoded_index, encoded
 from tests.support.command import DATA, shell
 from tests.support.lineage import (
@@ -218,3 +220,53 @@ def test_each_answer_brings_the_mark_back(of_0_2_0, answer, runs):
     assert (archive(answer)[0], archive("all.jsonl")[0]) == (0, 0)
     record = qedro.ropa("archive")
     assert (record.complete, record.activities[0].runs) == (True, runs)
+
+
+@pytest.mark.parametrize("kept", ["the first event", "what could be read", "all"])
+def test_only_the_whole_file_mends_one_that_was_cut_off(estate, kept):
+    events = [event(when=100 + number / 100) for number in range(3000)]
+    whole = gzip.compress(lines(events).encode())
+    readable = qedro.archive(
+        estate.write("cut/a.jsonl.gz", whole[: len(whole) // 2]).parent, to="archive"
+    ).read
+    count = {"the first event": 1, "what could be read": readable, "all": len(events)}[kept]
+    estate.write("cut/a.jsonl.gz", gzip.compress(lines(events[:count]).encode()))
+    assert (qedro.archive("cut", to="archive").problems == ()) == (kept == "all")
+
+
+def test_a_misspelt_source_is_forgotten_once_it_is_left_out():
+    os.mkdir("nwe")
+    assert [archive(sources)[0] for sources in ("old nwe", "old new")] == [3, 0]
+    assert qedro.ropa("archive").complete
+
+
+def test_an_event_from_the_future_is_mended_by_its_right_time(estate):
+    for sent, status in (
+        (event(when="2099-01-01T00:00:00Z", run="r"), 3),
+        (event(when=90), 3),
+        (event(when=90, run="r"), 0),
+    ):
+        estate.write("new/b.json", lines([sent]))
+        assert archive("new")[0] == status
+
+
+def test_a_copy_of_an_archive_is_mended_with_it():
+    shutil.move("archive/2026-03-02", "away")
+    assert qedro.archive("archive", to="second").problems
+    shutil.move("away", "archive/2026-03-02")
+    assert qedro.archive("archive", to="second").problems == ()
+
+
+def test_a_stored_day_in_the_future_can_be_accepted(estate, monkeypatch):
+    with monkeypatch.context() as of_format_1:
+        of_format_1.setattr(Window, "latest_believable", LATEST)
+        qedro.archive(estate.write("clock.jsonl", lines([event(when="2099-01-01T00:00:00Z")])), to="archive")
+    assert (archive("new")[0], codes(qedro.ropa("archive"))) == (3, ["unusable-record"])
+    assert [archive(arguments)[0] for arguments in ("--accept-loss --by Officer", "new")] == [0, 0]
+    record = qedro.ropa("archive")
+    assert (record.complete, len(record.scope.losses_accepted)) == (True, 1)
+
+
+def test_a_tag_with_no_key_stays_a_flaw_and_loses_its_value():
+    cut = qedro.cut_down(event(facets={"tags": {"tags": [{"value": "ada@quillfern.example"}]}}))
+    assert cut["job"]["facets"]["tags"] == {"tags": [{"value": "?"}]}

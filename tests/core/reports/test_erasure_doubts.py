@@ -145,6 +145,9 @@ def with_other(estate, other, config=""):
         ("warehouse", '"x"."crm"."people"', True),
         ("arn:aws:glue:eu-west-1:1", "table/crm/people", True),
         ("postgres://db:5432", "dev.crm.people", True),
+        ("postgres://db:5432", "people", True),
+        ("postgres://db:5432", "shop.people", True),
+        ("duckdb://:memory:", "memory.crm.people", True),
         ("postgres://db:5432", "shop.hr.people", False),
         ("s3://lake", "crm.people", False),
     ],
@@ -195,6 +198,7 @@ def test_spellings_of_one_server_are_joined(estate, first, second):
     ("namespace", "name", "is_shared", "is_twin"),
     [
         ("duckdb://:memory:", "memory.main.tmp", False, False),
+        ("sqlite:///:memory:", "main.tmp", False, False),
         ("duckdb://dev.duckdb", "dev.main.tmp", False, True),
         ("file", "data/tmp.csv", False, True),
         ("duckdb:///srv/dev.duckdb", "dev.main.tmp", True, False),
@@ -306,4 +310,88 @@ def test_an_overwrite_by_spark_ends_older_writes_only_once_it_has_been_checked(e
     line = (
         "\nerasure: {checked: [{code: overwrite-may-be-partial, subject: qf.billing/load, reason: Whole.}]}"
     )
-    assert estate.provenance(*events, dataset="orders", config=SOURCE + line).complete
+    chain = estate.provenance(*events, dataset="orders", config=SOURCE + line)
+    assert (chain.complete, "Whole. (declared)" in as_text(chain)) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_doubted"),
+    [
+        ([rebuild(0, "raw", "people", "load")], run("load", 20, 21, writes=[changed("people")]), True),
+        ([rebuild(0, "raw", "people", "load")], run("load", 20, 21, writes=["people"]), True),
+        (
+            [rebuild(0, "dump_1", "people", "load")],
+            run("load", 20, 21, reads=["dump_2"], writes=["people"]),
+            True,
+        ),
+        ([], run("load", 20, 21, writes=[changed("people")]), True),
+        (
+            [rebuild(0, "raw", "backup", "save")],
+            run("restore", 20, 21, reads=["backup"], writes=["people"]),
+            True,
+        ),
+        ([], run("sign_up", 20, 21, writes=["people"]), False),
+        ([], run("import", 20, 21, reads=["new"], writes=["people"]), False),
+    ],
+)
+def test_whatever_may_have_brought_the_data_back_is_a_doubt(estate, before, after, is_doubted):
+    events = *before, erase(), rebuild(), after
+    reach = estate.erasure(*events, dataset="people")
+    assert codes(reach) == ["reloaded-since"] * is_doubted
+    assert estate.erasure(*events, dataset="people", config=with_answers(reach) * is_doubted).complete
+
+
+@pytest.mark.parametrize("kind", [SPARK, {}], ids=["actions", "tasks"])
+@pytest.mark.parametrize(("tag", "reached"), [("true", False), ('["people", "log"]', True)])
+def test_a_bare_tag_that_a_parent_hands_down_clears_no_copy(estate, kind, tag, reached):
+    own = {"facets": kind | tags(erasure=tag), "run_facets": parent("whole", "erase")}
+    reach = estate.erasure(
+        event("copy", reads=["people"], writes=["log"]),
+        run("erase", 9, 14, run="whole", pair=None, facets=tags(erasure=tag)),
+        run("erase.delete", 10, 11, writes=["people"], **own),
+        run("erase.note", 12, 13, writes=["log"], **own),
+        dataset="people",
+    )
+    assert (copies(reach), reach.complete) == ({"wh/log": reached}, reached)
+    assert ("erasure-tag-unclear" in codes(reach, withholds=False)) != reached
+
+
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        ("crm.peple", ["possible-twin"]),
+        ("CRM.PEOPLE", ["possible-twin"]),
+        ("shop.crm.*", ["not-reached"]),
+        ("hr.staff", []),
+    ],
+)
+def test_a_stated_input_hides_no_copy_by_its_spelling(estate, stated, expected):
+    events = erase(PEOPLE), rebuild(source=PEOPLE), event("call", facets={"sql": {"query": "CALL p()"}})
+    rule = f"jobs: {{call: {{reads: '{stated}', writes: wh/other}}}}\n"
+    reach = estate.erasure(*events, dataset=PEOPLE["name"], config=rule)
+    assert codes(reach) == expected
+    if expected == ["possible-twin"]:
+        line = reach.reasons[0].partition("If they are not: ")[2].partition("}.")[0]
+        assert estate.erasure(*events, dataset=PEOPLE["name"], config=f"{rule}datasets:\n  {line}}}").complete
+
+
+def test_the_printed_line_joins_a_table_that_differs_in_database_and_case(estate):
+    other = named("postgres://db:5432", "alias.CRM.PEOPLE")
+    line = with_other(estate, other).reasons[0].partition("in the config: ")[2].partition("}.")[0]
+    assert codes(with_other(estate, other, f"datasets:\n  {line}}}")) == ["not-reached"]
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [([], ["unsigned"]), ([load(4)], ["unsigned"]), ([load(4, output=changed("orders"))], [])],
+)
+def test_a_run_that_failed_is_judged_while_its_rows_may_remain(estate, later, expected):
+    start, end = load(2, False)
+    events = load(0), start, end | {"eventType": "FAIL"}, *later
+    assert codes(estate.provenance(*events, dataset="orders", config=SOURCE)) == expected
+
+
+def test_a_producer_that_could_not_work_out_its_inputs_ends_no_chain(estate):
+    start, end = load(0)
+    end["run"]["facets"]["extractionError"] = {"totalTasks": 2, "failedTasks": 1, "errors": []}
+    assert codes(estate.provenance(start, end, dataset="orders", config=SOURCE)) == ["extraction-failed"]
