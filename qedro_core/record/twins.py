@@ -241,10 +241,13 @@ def _places_of(main: Name, other: Name, names: DatasetNames) -> tuple[str, str, 
         return "datasets", str(main), str(other)
     if names.namespace_key(main.namespace) != names.namespace_key(other.namespace):
         return "namespaces", main.namespace, other.namespace
-    keys = dataset_key(main), dataset_key(other)
+    keys = dataset_key(main), dataset_key(Name(main.namespace, other.name))
     databases = [".".join(key.name.split(".")[:-2]) for key in keys]
     tables = {key.name.removeprefix(database) for key, database in zip(keys, databases, strict=True)}
     if not all(databases) or databases[0] == databases[1] or len(tables) > 1:
         return "datasets", str(main), str(other)
-    first, second = (f"{key.namespace}/{database}.*" for key, database in zip(keys, databases, strict=True))
+    first, second = (
+        f"{dataset_key(name).namespace}/{database}.*"
+        for name, database in zip((main, other), databases, strict=True)
+    )
     return "datasets", first, second

@@ -14,7 +14,7 @@ from qedro_core.reports.fingerprint import fingerprint_of
 from qedro_core.reports.record_facts import of_one_entity
 from tests.support.command import DATA, shell
 from tests.support.later_release import later_release
-from tests.support.lineage import as_json
+from tests.support.lineage import as_json, codes
 
 SAVED = DATA / "saved"
 RECORDS = SAVED / "schema-1"
@@ -90,6 +90,15 @@ def test_an_archive_whose_oldest_days_were_deleted_keeps_their_tags():
     (entry,) = record.purposes
     assert (str(record.scope.reaches_back_to), entry.evidence[0].runs) == ("2026-03-03", 4)
     assert [label.value for label in entry.classification] == ["contact", "customer"]
+
+
+def test_an_archive_of_format_2_keeps_what_was_deleted_and_accepted():
+    record = qedro.ropa(SAVED / "archive-2", view="purposes")
+    (entry,), (loss,) = record.purposes, record.scope.losses_accepted
+    assert (str(record.scope.reaches_back_to), loss.by) == ("2026-03-02", "The officer")
+    assert ([job.runs for job in entry.evidence], codes(record)) == ([3, 3], ["no-controller"])
+    assert [label.value for label in entry.classification] == ["contact", "customer"]
+    assert "unknown-datasets" in {item.code for item in entry.open_items}
 
 
 def test_two_rounds_of_review_give_the_answers_and_approvals_that_they_gave(monkeypatch):
