@@ -132,8 +132,8 @@ class Profile:
     environment: str | None = None
     has_start: bool = True
     """Whether a START event was seen."""
-    shares_its_erasure_tag: bool = False
-    """Its bare tag `erasure` is that of its parent, whose runs wrote several datasets."""
+    writes_under_its_tag: tuple[Name, ...] = ()
+    """Where it shares its tag `erasure` with other runs: what all of them wrote."""
     runner: str | None = None
     """What a `NodeRunner` runs. In a settled run it is set only if the nodes' own events are missing."""
 

@@ -6,15 +6,13 @@ from dataclasses import replace
 from functools import cache
 
 from qedro_core.evidence.declarations import task_id
-from qedro_core.evidence.facets.tags import BARE, ERASURE
+from qedro_core.evidence.facets.tags import ERASURE
 from qedro_core.evidence.history import Profile
 from qedro_core.evidence.runs import SPARK_ACTIONS, Runs
 from qedro_core.model.facts import JobTag, Lifecycle, SkippedTasks
 from qedro_core.model.identity import Name, sorted_names
 
 _STATEMENT_KINDS = ("QUERY", "SQL")
-
-_BARE_TAG = JobTag(ERASURE, BARE)
 
 
 def parent_rows(runs: Runs) -> dict[int, int]:
@@ -123,27 +121,38 @@ def with_siblings_inputs(runs: Runs, steps: dict[int, int]) -> Iterator[tuple[in
                 )
 
 
-def sharing_an_erasure_tag(runs: Runs, steps: dict[int, int], parents: dict[int, int]) -> Iterator[int]:
-    """The rows whose bare tag cannot say which dataset it is about.
+def writes_under_one_tag(
+    runs: Runs, steps: dict[int, int], parents: dict[int, int]
+) -> Iterator[tuple[int, tuple[Name, ...]]]:
+    """The runs that share the tag `erasure` with others, each with what all of those wrote.
 
     A workflow and a Spark application hand their tags down to each task and each action.
     """
-    tagged = {pattern for pattern in set(runs.patterns) if _BARE_TAG in pattern.profile.facets.of(JobTag)}
-    by_parent: dict[str, list[int]] = defaultdict(list)
-    for pattern in tagged:
-        for row in pattern.rows:
-            is_handed_down = pattern.profile.kind.kind in SPARK_ACTIONS or (
-                row in parents and runs.patterns[parents[row]] in tagged
-            )
-            if is_handed_down and row not in steps and (parent := runs.links[row].parent):
-                by_parent[parent.run_id].append(row)
+    tagged = {
+        pattern
+        for pattern in set(runs.patterns)
+        if any(tag.key == ERASURE for tag in pattern.profile.facets.of(JobTag))
+    }
+
+    def whose_tag(row: int) -> str:
+        """The run id of the highest ancestor that has it, or may have it."""
+        passed = {row}
+        while (parent := parents.get(row)) is not None and parent not in passed:
+            if not (runs.patterns[parent] in tagged or runs.patterns[row].profile.kind.kind in SPARK_ACTIONS):
+                return runs.ids[row]
+            passed.add(row := parent)
+        return link.run_id if (link := runs.links[row].parent) else runs.ids[row]
+
+    sharing: dict[str, list[int]] = defaultdict(list)
+    for row in (steps.get(row, row) for pattern in tagged for row in pattern.rows):
+        sharing[whose_tag(row)].append(row)
     steps_of: dict[int, list[int]] = defaultdict(list)
-    for step, owner in steps.items() if by_parent else ():
+    for step, owner in steps.items() if sharing else ():
         steps_of[owner].append(step)
-    for rows in by_parent.values():
+    for rows in (rows for rows in map(set, sharing.values()) if len(rows) > 1):
         profiles = (runs.patterns[own].profile for row in rows for own in (row, *steps_of[row]))
-        if len({name for profile in profiles for name in profile.datasets.writes}) > 1:
-            yield from rows
+        writes = sorted_names({name for profile in profiles for name in profile.datasets.writes})
+        yield from ((row, writes) for row in rows if len(writes) > 1)
 
 
 def names_no_input(profile: Profile) -> bool:

@@ -19,9 +19,9 @@ from qedro_core.evidence.quiet_sources import LongestSilence, quiet_sources
 from qedro_core.evidence.relatives import (
     owner_of,
     parent_rows,
-    sharing_an_erasure_tag,
     skipped_by_parent,
     with_siblings_inputs,
+    writes_under_one_tag,
 )
 from qedro_core.evidence.run_datasets import names_in
 from qedro_core.evidence.runs import RunPattern, Runs
@@ -159,9 +159,9 @@ class _HistoryBuilder:
         self._changed.update(widened)
 
     def _note_shared_tags(self) -> None:
-        shared = cache(lambda profile: replace(profile, shares_its_erasure_tag=True))
-        for row in sharing_an_erasure_tag(self._runs, self._owners, self._parents):
-            self._changed[row] = shared(self._changed.get(row, self._runs.patterns[row].profile))
+        shared = cache(lambda profile, writes: replace(profile, writes_under_its_tag=writes))
+        for row, writes in writes_under_one_tag(self._runs, self._owners, self._parents):
+            self._changed[row] = shared(self._changed.get(row, self._runs.patterns[row].profile), writes)
 
     def _apply_skips(self) -> None:
         """A workflow reports one state for all runs of a mapped task, and a task can skip itself midway.

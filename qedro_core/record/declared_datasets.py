@@ -24,7 +24,7 @@ def add_declared_datasets(history: History, settings: Settings) -> None:
     @cache
     def datasets(text: str, rule: str) -> Sequence[Name]:
         if "*" in text:
-            pattern = DatasetRules([ConfigEntry(text, {})])
+            pattern = DatasetRules([ConfigEntry(own, {}) for own in (text, f"*.{text}")])
             if found := [name for name in reported if pattern.matching(history.names_of(name))]:
                 return found
             raise UsageError(f"the job rule '{rule}' names {mask(text)}, which matches no dataset")

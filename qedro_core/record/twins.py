@@ -33,6 +33,10 @@ POSSIBLE_TWIN = FindingKind(
 _HOW_TO_SETTLE = translatable(
     "If they are one, add this under '{section}:' in the config: {same}. If they are not: {distinct}."
 )
+_HOW_TO_CORRECT = translatable(
+    "If they are one, correct the job's rule. If they are not, add this under '{section}:' in the config: "
+    "{distinct}."
+)
 _MOST_COMPARED_IN_PAIRS = 6
 _LEAST_LIKENESS = 0.88
 _Spellings = Mapping[Name, tuple[Name, ...]]
@@ -56,7 +60,9 @@ def twin_findings(
     for (first, second), what in in_pairs.items():
         if (first in in_view or second in in_view) and not said_to_differ(first, second):
             main, other = (first, second) if first in in_view else (second, first)
-            fix = _config_lines("datasets", str(other), str(main))
+            fix = _config_lines(
+                "datasets", str(other), str(main), is_stated=other in history.unreported_datasets
+            )
             yield POSSIBLE_TWIN.about(
                 "dataset", other, what.filled(first=str(main), second=str(other)), fix=fix
             )
@@ -88,9 +94,9 @@ def twin_findings(
         yield RULE_UNUSED.about("rule", line.rule, what)
 
 
-def _config_lines(section: str, name: str, main: str) -> Message:
+def _config_lines(section: str, name: str, main: str, *, is_stated: bool = False) -> Message:
     name, main = (json.dumps(text, ensure_ascii=False) for text in (name, main))
-    return _HOW_TO_SETTLE.filled(
+    return (_HOW_TO_CORRECT if is_stated else _HOW_TO_SETTLE).filled(
         section=section, same=f"{name}: {{same_as: {main}}}", distinct=f"{name}: {{distinct_from: {main}}}"
     )
 
@@ -186,10 +192,12 @@ def _misspelt(history: History, in_view: Collection[Name]) -> Iterator[tuple[tup
     for stated in sorted_names(history.unreported_datasets.keys() - in_view):
         for dataset in sorted_names(in_view):
             levels = stated.name.count(".") + 1
-            endings = (
+            endings = [
                 ".".join(_letters(name.name).split(".")[-levels:]) for name in history.names_of(dataset)
-            )
-            if get_close_matches(_letters(stated.name), list(endings), cutoff=_LEAST_LIKENESS):
+            ]
+            typed = _letters(stated.name)
+            has_letters_swapped = sorted(typed) in map(sorted, endings)
+            if has_letters_swapped or get_close_matches(typed, endings, cutoff=_LEAST_LIKENESS):
                 yield (dataset, stated), what
 
 

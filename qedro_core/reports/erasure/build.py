@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
-from qedro_core.evidence.facets.tags import BARE
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first
 from qedro_core.evidence.history import History, Run, Series, runs_at
@@ -261,7 +260,7 @@ class _Trace:
                         "{job} has the tag erasure={names} and wrote {datasets}, "
                         "so it does not vouch for {dataset}."
                     )
-                    if names == [BARE] and len(profile.datasets.writes) == 1:
+                    if is_tagged_as_erasure(profile, dataset, self._history):
                         what = _SHARED_TAG
                     what = what.filled(
                         job=self._name_of(series.job),

@@ -42,11 +42,11 @@ def is_tagged_as_erasure(
 ) -> bool:
     """A name that fits several of the run's outputs vouches for none, and so does the bare tag.
 
-    A bare tag that a run shares with others clears no copy, since such a run may only keep their log.
+    To clear a copy, a tag that runs share must single it out among all that they wrote, since one of them may
+    only keep their log.
     """
-    writes = profile.datasets.writes
-    of_the_bare_tag = () if is_a_copy and profile.shares_its_erasure_tag else writes
+    writes = (is_a_copy and profile.writes_under_its_tag) or profile.datasets.writes
     return finished_writing(profile, dataset) and any(
-        (of_the_bare_tag if name == BARE else datasets_called(name, history, writes)) == (dataset,)
+        (writes if name == BARE else datasets_called(name, history, writes)) == (dataset,)
         for name in erasure_tags(profile)
     )

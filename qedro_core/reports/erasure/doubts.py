@@ -107,7 +107,7 @@ class Doubts:
             yield kinds.FROM_COPY.about("run", _in_run(root, event.run), what)
         if event.kind == "reloaded":
             return
-        again = refills(self._graph, root, event.run, self._affected)
+        again = refills(self._graph, root, event.run, self._history.window.since, self._affected)
         for source in again.sources:
             what = translatable(
                 "After the erasure, {dataset} was filled again from {sources}, as it had been before.",

@@ -57,24 +57,23 @@ class Refills(NamedTuple):
     """They filled it afterwards from anywhere else, or without saying from where."""
 
 
-def refills(graph: Graph, dataset: Name, erasure: Run, passed: Collection[Name] = ()) -> Refills:
-    """Rows that come from one of `passed` are not looked at."""
+def refills(
+    graph: Graph, dataset: Name, erasure: Run, since: int | None, passed: Collection[Name]
+) -> Refills:
+    """Rows that come from one of `passed` are not looked at. No erasure before `since` counts."""
     before: dict[Name, int] = {}
     loaders: set[Name] = set()
     later: list[tuple[Run, set[Name]]] = []
     for run in (run for series in graph.writers.get(dataset, ()) for run in series):
         used = run.profile.datasets
         sources = {*used.inputs_of(dataset), *used.possible_inputs.get(dataset, ())} - {dataset}
-        if run.ended > erasure.ended:
+        if run.ended > erasure.ended or (run.profile.outcome == "open" and run.profile.kind.streaming):
             later.append((run, sources))
-        elif run.ended < erasure.started and sources:
+        if run.started < erasure.started and sources:
             loaders.add(run.series.job)
             before |= {source: max(run.started, before.get(source, run.started)) for source in sources}
 
-    @cache
-    def is_older(source: Name) -> bool:
-        return any(run.started < erasure.ended for series in graph.writers.get(source, ()) for run in series)
-
+    is_older = cache(lambda source: _holds_older_rows(graph, source, erasure.ended, {dataset}))
     after: dict[Name, int] = {}
     jobs: set[Name] = set()
     for run, sources in later:
@@ -90,15 +89,27 @@ def refills(graph: Graph, dataset: Name, erasure: Run, passed: Collection[Name] 
             jobs.add(run.series.job)
 
     def was_erased(source: Name) -> bool:
-        own = find_erasure(graph, source, before[source])
+        own = find_erasure(graph, source, max(before[source], since or EARLIEST))
         # Any other kind of erasure may have doubts of its own.
         in_time = own and own.kind == "tagged" and own.run.ended < after[source]
-        return bool(own and in_time and not any(refills(graph, source, own.run, (*passed, dataset))))
+        return bool(own and in_time and not any(refills(graph, source, own.run, since, (*passed, dataset))))
 
     return Refills(
         sorted_names(source for source in after if not (source in passed or was_erased(source))),
         sorted_names(jobs),
     )
+
+
+def _holds_older_rows(graph: Graph, dataset: Name, time: int, seen: set[Name]) -> bool:
+    """Whether it, or anything that it was made from, was in use before that time."""
+    pending = [dataset]
+    while pending:
+        seen.add(name := pending.pop())
+        writers = graph.writers.get(name, ())
+        if any(run.started < time for series in (*writers, *graph.readers.get(name, ())) for run in series):
+            return True
+        pending += {own for series in writers for own in series.profile.datasets.inputs_of(name)} - seen
+    return False
 
 
 def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[Change | None], graph: Graph) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import filterfalse
 from typing import get_args
 
 from msgspec.structs import asdict, replace
@@ -22,7 +21,6 @@ from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silent_tas
 from qedro_core.reports.base import judged
 from qedro_core.reports.provenance import findings as kinds
 from qedro_core.reports.provenance.chain import Chain, ChainScope, CodeSeen, Ending, Production, Step
-from qedro_core.reports.provenance.remaining import has_a_signed_commit
 from qedro_core.reports.provenance.walk import Visit, Walk
 from qedro_core.reports.reading import reading_findings
 from qedro_core.reports.scope import scope_members
@@ -122,10 +120,6 @@ def _findings_of(visit: Visit, walk: Walk, graph: Graph, name_of: Callable[[Name
         yield from _run_findings(
             step.dataset, step.production, no_inputs=no_inputs, is_old=visit.is_older_write
         )
-        for partial in sorted(filterfalse(has_a_signed_commit, visit.partial), key=lambda run: run.order)[
-            -1:
-        ]:
-            yield from _run_findings(step.dataset, _production(visit, partial, name_of), is_old=True)
         yield from _doubts(visit, visit.run, graph, name_of)
     yield from _step_findings(step)
 
@@ -286,9 +280,7 @@ def _step_findings(step: Step) -> Iterator[Finding]:
         )
 
 
-def _run_findings(
-    dataset: str, run: Production, *, is_old: bool, no_inputs: bool = False
-) -> Iterator[Finding]:
+def _run_findings(dataset: str, run: Production, *, no_inputs: bool, is_old: bool) -> Iterator[Finding]:
     faults = [
         (
             not run.code.commit,

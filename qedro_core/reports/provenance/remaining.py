@@ -35,14 +35,16 @@ class RemainingWrites:
                 )
                 if any(replaces) and not may_be_partial(run, dataset, written):
                     self._replaced_at[written].append(run.ended)
-        runs = (run for run in (*writes.completed, *writes.streams) if not _only_removes(run, dataset))
-        self._not_taken = sorted(runs, key=lambda run: (_first_effect(run), run.order))
+        # A run that failed may have left rows too.
+        runs = dict.fromkeys((*writes.completed, *writes.streams, *writes.unfinished))
+        self._not_taken = sorted(
+            (run for run in runs if not _only_removes(run, dataset)),
+            key=lambda run: (_first_effect(run), run.order),
+        )
         self._gone_at = {run: self._time_gone(run) for run in self._not_taken}
-        self._unfinished = [
-            (run, self._time_gone(run)) for run in writes.unfinished if not has_a_signed_commit(run)
-        ]
         self._by_job: dict[str, list[Run]] = defaultdict(list)
-        for run in self._not_taken:
+        unfinished = set(writes.unfinished).difference(writes.streams)
+        for run in (run for run in self._not_taken if run not in unfinished):
             self._by_job[name_of(run.series.job)].append(run)
 
     def latest_of_other_jobs(self, job: str, time: int) -> Iterator[Run]:
@@ -57,10 +59,6 @@ class RemainingWrites:
         earlier = self._not_taken[:end]
         self._not_taken[:end] = [run for run in earlier if self._gone_at[run] <= time]
         return [run for run in earlier if self._gone_at[run] > time]
-
-    def unfinished_and_unsigned(self, time: int) -> Iterator[Run]:
-        """A run that failed may have left rows too."""
-        return (run for run, gone_at in self._unfinished if run.started <= time < gone_at)
 
     def was_replaced_at(self, time: int) -> bool:
         return self._next_replacement(self._part, time - 1) == time
@@ -77,10 +75,6 @@ class RemainingWrites:
             (times[at] for times in around if (at := bisect_right(times, after)) < len(times)),
             default=LATEST + 1,
         )
-
-
-def has_a_signed_commit(run: Run) -> bool:
-    return bool(run.commit and run.profile.signed(run.commit))
 
 
 def _first_effect(run: Run) -> int:

@@ -55,6 +55,8 @@ class Walk:
         self._graph, self._is_source, self._name_of, self._limit = graph, is_source, name_of, limit
         self._pending: list[tuple[int, int, Visit]] = []
         self._with_older_writes: list[tuple[Visit, Part, int]] = []
+        self._with_later_writes: list[tuple[Visit, Part, set[Run]]] = []
+        """Those that did not finish, or that went on during the read. They are judged as older ones are."""
         self._is_at_older_writes = False
         self._remaining = cache(
             lambda dataset, part: RemainingWrites(
@@ -70,6 +72,10 @@ class Walk:
             if visit.run and not visit.ended:
                 visit.inputs = list(dict.fromkeys(self._inputs(visit, visit.run)))
             self._is_at_older_writes |= not self._pending
+            while self._is_at_older_writes and self._with_later_writes:
+                latest, part, runs = self._with_later_writes.pop()
+                for run in sorted(runs, key=lambda run: run.order, reverse=True):
+                    self._visit(latest.dataset, part, run, latest, latest.depth)
             while self._is_at_older_writes and self._with_older_writes:
                 latest, part, time = self._with_older_writes.pop()
                 for run in reversed(self._remaining(latest.dataset, part).take(time)):
@@ -108,6 +114,8 @@ class Walk:
             for other in writes.unfinished
             if other.started <= ended and (run is None or other.last >= run.ended)
         )
+        if run and visit.ended != "depth-limit" and not self.is_before_the_window(visit):
+            self._with_later_writes.append((visit, part, visit.partial | visit.rewritten))
         return visit
 
     def _visit(self, dataset: Name, part: Part, run: Run | None, parent: Visit | None, depth: int) -> Visit:
@@ -128,7 +136,6 @@ class Walk:
             self._visit(visit.dataset, part, other, visit, visit.depth)
             for other in remaining.latest_of_other_jobs(self._name_of(producer.series.job), time)
         )
-        visit.partial.update(remaining.unfinished_and_unsigned(time))
         visit.other_writers = list(dict.fromkeys((*visit.other_writers, *others)))
         if not self.is_before_the_window(visit):
             self._with_older_writes.append((visit, part, time))

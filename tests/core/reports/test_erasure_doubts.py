@@ -8,10 +8,12 @@ from tests.support.lineage import (
     COMMIT,
     SIGNED,
     as_text,
+    at,
     changed,
     codes,
     data,
     event,
+    job_type,
     parent,
     run,
     tags,
@@ -101,6 +103,7 @@ def test_a_source_that_was_erased_too_may_fill_the_dataset_again(estate):
     assert codes(estate.erasure(*events, dataset="people")) == ["reloaded-since"]
     assert estate.erasure(*events, erase("crm", 8), dataset="people").complete
     assert not estate.erasure(*events, erase("crm", 30), dataset="people").complete
+    assert not estate.erasure(*events, erase("crm", 2), dataset="people", since=at(9)).complete
 
 
 @pytest.mark.parametrize(
@@ -330,6 +333,17 @@ def test_an_overwrite_by_spark_ends_older_writes_only_once_it_has_been_checked(e
             run("restore", 20, 21, reads=["backup"], writes=["people"]),
             True,
         ),
+        (
+            [],
+            run("stream", 0, 5, None, reads=["raw"], writes=["people"], facets=job_type("JOB", "STREAMING")),
+            True,
+        ),
+        ([], run("slow", 0, 21, reads=["raw"], writes=["people"]), True),
+        (
+            [rebuild(0, "raw", "people", "load"), rebuild(18, "raw", "stage", "stage")],
+            run("move", 20, 21, reads=["stage"], writes=["people"]),
+            True,
+        ),
         ([], run("sign_up", 20, 21, writes=["people"]), False),
         ([], run("import", 20, 21, reads=["new"], writes=["people"]), False),
     ],
@@ -361,7 +375,8 @@ def test_a_bare_tag_that_a_parent_hands_down_clears_no_copy(estate, kind, tag, r
     [
         ("crm.peple", ["possible-twin"]),
         ("CRM.PEOPLE", ["possible-twin"]),
-        ("shop.crm.*", ["not-reached"]),
+        ("peopel", ["possible-twin"]),
+        ("crm.*", ["not-reached"]),
         ("hr.staff", []),
     ],
 )
@@ -371,7 +386,7 @@ def test_a_stated_input_hides_no_copy_by_its_spelling(estate, stated, expected):
     reach = estate.erasure(*events, dataset=PEOPLE["name"], config=rule)
     assert codes(reach) == expected
     if expected == ["possible-twin"]:
-        line = reach.reasons[0].partition("If they are not: ")[2].partition("}.")[0]
+        line = reach.reasons[0].partition("in the config: ")[2].partition("}.")[0]
         assert estate.erasure(*events, dataset=PEOPLE["name"], config=f"{rule}datasets:\n  {line}}}").complete
 
 
@@ -395,3 +410,25 @@ def test_a_producer_that_could_not_work_out_its_inputs_ends_no_chain(estate):
     start, end = load(0)
     end["run"]["facets"]["extractionError"] = {"totalTasks": 2, "failedTasks": 1, "errors": []}
     assert codes(estate.provenance(start, end, dataset="orders", config=SOURCE)) == ["extraction-failed"]
+
+
+@pytest.mark.parametrize("tag", ["true", "people"])
+@pytest.mark.parametrize("has_the_dag", [True, False])
+def test_a_tag_is_shared_through_every_level_below_its_workflow(estate, tag, has_the_dag):
+    tagged = tags(erasure=tag)
+    events = [event("copy", reads=["crm.people"], writes=["log.people"])]
+    events += run("dag", 9, 14, run="dag", pair=None, facets=tagged) * has_the_dag
+    for task, output in (("delete", "crm.people"), ("note", "log.people")):
+        events += run(f"dag.{task}", 10, 13, run=task, facets=tagged, run_facets=parent("dag", "dag"))
+        events += run(
+            f"app_{task}", 11, 12, writes=[output], facets=tagged, run_facets=parent(task, f"dag.{task}")
+        )
+    assert copies(estate.erasure(*events, dataset="crm.people")) == {"wh/log.people": False}
+
+
+def test_the_inputs_of_a_failed_run_and_a_write_during_a_read_are_judged(estate):
+    start, end = load(4, source="stage")
+    failed = load(0, False, "stage"), load(2), start, end | {"eventType": "FAIL"}
+    during = load(0, output="stage"), load(3.5, False, "stage"), load(4, source="stage")
+    for events in (failed, (*failed, load(6)), during):
+        assert codes(estate.provenance(*events, dataset="orders", config=SOURCE)) == ["unsigned"]

@@ -94,7 +94,19 @@ def plain_provenance(runs):
             and writer.ended >= replaced
             and (writer.reads or writer.writes[dataset] != "DROP")
         ]
-        for writer in (producer, *remaining):
+        read_from, read_until = (reader.started, reader.ended) if reader else (99, 99)
+        failed = [
+            writer
+            for writer in runs
+            if not writer.completed and dataset in writer.writes
+            if (writer.started <= read_until and writer.ended >= producer.ended)
+            or (
+                replaced <= writer.ended < producer.ended
+                and (writer.reads or writer.writes[dataset] != "DROP")
+            )
+        ]
+        during = [own for own in completed if read_from < own.ended <= read_until and own is not reader]
+        for writer in (producer, *remaining, *failed, *during):
             if (dataset, writer.id) not in found:
                 found.add((dataset, writer.id))
                 for source in writer.reads:
