@@ -1,6 +1,7 @@
 """One real `dbt build` on DuckDB, read from the project folder."""
 
 import json
+from datetime import UTC, datetime
 
 import qedro_core
 from tests.dbt.projects import SHOP
@@ -103,7 +104,7 @@ def test_an_erasure_reaches_a_view_that_was_not_built_again(built_shop, tmp_path
     dropped = {"lifecycleStateChange": {"lifecycleStateChange": "DROP"}}
     erasure = {
         "eventType": "COMPLETE",
-        "eventTime": "2099-01-01T00:00:00Z",
+        "eventTime": datetime.now(UTC).isoformat(),
         "run": {"runId": "0192f0c1-7a55-7000-8000-000000000001"},
         "job": {"namespace": "privacy", "name": "erase"},
         "outputs": [
