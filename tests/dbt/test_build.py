@@ -106,7 +106,7 @@ def test_an_erasure_reaches_a_view_that_was_not_built_again(built_shop, tmp_path
         "eventType": "COMPLETE",
         "eventTime": datetime.now(UTC).isoformat(),
         "run": {"runId": "0192f0c1-7a55-7000-8000-000000000001"},
-        "job": {"namespace": "privacy", "name": "erase"},
+        "job": {"namespace": "dbt", "name": "erase"},  # A relative path is not shared with another namespace.
         "outputs": [
             {"namespace": "duckdb://shop.duckdb", "name": "shop.crm.tbl_customers", "facets": dropped}
         ],

@@ -64,7 +64,13 @@ def refills(
     before: dict[Name, int] = {}
     loaders: set[Name] = set()
     later: list[tuple[Run, set[Name]]] = []
-    for run in (run for series in graph.writers.get(dataset, ()) for run in series):
+    # A tagged run may read a list of requests, and fills nothing.
+    filling = (
+        own
+        for own in graph.writers.get(dataset, ())
+        if not is_tagged_as_erasure(own.profile, dataset, graph.history)
+    )
+    for run in (run for series in filling for run in series):
         used = run.profile.datasets
         sources = {*used.inputs_of(dataset), *used.possible_inputs.get(dataset, ())} - {dataset}
         if run.ended > erasure.ended or (run.profile.outcome == "open" and run.profile.kind.streaming):
@@ -73,7 +79,6 @@ def refills(
             loaders.add(run.series.job)
             before |= {source: max(run.started, before.get(source, run.started)) for source in sources}
 
-    is_older = cache(lambda source: _holds_older_rows(graph, source, erasure.ended, {dataset}))
     after: dict[Name, int] = {}
     jobs: set[Name] = set()
     for run, sources in later:
@@ -82,10 +87,9 @@ def refills(
         changes = {
             change_to(run.profile, dataset, part) for part in run.profile.datasets.parts_of_output(dataset)
         }
-        fills = others or (not sources and _fills_from_nowhere(run.profile, dataset, changes, graph))
-        # Rows that a new job adds from a new place are new data.
+        # A job that never names an input, and only adds rows, is where new data enters.
         only_adds = run.series.job not in loaders and changes.isdisjoint(REPLACEMENTS)
-        if fills and (not only_adds or any(map(is_older, others))):
+        if others or (not (sources or only_adds) and _fills_from_nowhere(run.profile, dataset, changes)):
             jobs.add(run.series.job)
 
     def was_erased(source: Name) -> bool:
@@ -100,27 +104,10 @@ def refills(
     )
 
 
-def _holds_older_rows(graph: Graph, dataset: Name, time: int, seen: set[Name]) -> bool:
-    """Whether it, or anything that it was made from, was in use before that time."""
-    pending = [dataset]
-    while pending:
-        seen.add(name := pending.pop())
-        writers = graph.writers.get(name, ())
-        if any(run.started < time for series in (*writers, *graph.readers.get(name, ())) for run in series):
-            return True
-        pending += {own for series in writers for own in series.profile.datasets.inputs_of(name)} - seen
-    return False
-
-
-def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[Change | None], graph: Graph) -> bool:
+def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[Change | None]) -> bool:
     """For a run that names no other input."""
     used = profile.datasets
-    return not (
-        changes <= {*REMOVALS}
-        or used.inputs_of(dataset)
-        or dataset in used.written_by_sibling
-        or is_tagged_as_erasure(profile, dataset, graph.history)
-    )
+    return not (changes <= {*REMOVALS} or used.inputs_of(dataset) or dataset in used.written_by_sibling)
 
 
 def _writes(graph: Graph, dataset: Name) -> list[_Write]:

@@ -344,15 +344,17 @@ def test_an_overwrite_by_spark_ends_older_writes_only_once_it_has_been_checked(e
             run("move", 20, 21, reads=["stage"], writes=["people"]),
             True,
         ),
+        ([], run("erase", 20, 21, reads=["requests"], writes=["people"], facets=tags(erasure="true")), False),
         ([], run("sign_up", 20, 21, writes=["people"]), False),
-        ([], run("import", 20, 21, reads=["new"], writes=["people"]), False),
+        ([], run("import", 20, 21, reads=["unseen"], writes=["people"]), True),
     ],
 )
 def test_whatever_may_have_brought_the_data_back_is_a_doubt(estate, before, after, is_doubted):
     events = *before, erase(), rebuild(), after
-    reach = estate.erasure(*events, dataset="people")
+    reach = estate.erasure(*events, dataset="people", since=at(9))
     assert codes(reach) == ["reloaded-since"] * is_doubted
-    assert estate.erasure(*events, dataset="people", config=with_answers(reach) * is_doubted).complete
+    config = with_answers(reach) * is_doubted
+    assert estate.erasure(*events, dataset="people", since=at(9), config=config).complete
 
 
 @pytest.mark.parametrize("kind", [SPARK, {}], ids=["actions", "tasks"])
