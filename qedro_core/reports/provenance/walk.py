@@ -115,7 +115,9 @@ class Walk:
             if other.started <= ended and (run is None or other.last >= run.ended)
         )
         if run and visit.ended != "depth-limit" and not self.is_before_the_window(visit):
-            self._with_later_writes.append((visit, part, visit.partial | visit.rewritten))
+            # A later write is never credited, but one without a signed commit may still have been read.
+            unsigned = {own for own in visit.rewritten if not (own.commit and own.profile.signed(own.commit))}
+            self._with_later_writes.append((visit, part, visit.partial | unsigned))
         return visit
 
     def _visit(self, dataset: Name, part: Part, run: Run | None, parent: Visit | None, depth: int) -> Visit:
