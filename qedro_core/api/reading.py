@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, final
 
 from qedro_core.errors import QedroError, UsageError
+from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.envelope import EnvelopeDecoder, load_leniently
 from qedro_core.evidence.facets.columns import COLUMN_READERS
 from qedro_core.evidence.fold import no_cycle_collection
-from qedro_core.evidence.history import History, ReadingAccount
+from qedro_core.evidence.history import History
 from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.scan import Reading, Scan
 from qedro_core.evidence.settle import settle

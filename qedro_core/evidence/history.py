@@ -15,14 +15,12 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.model.dataset_keys import WHOLE, Part
 from qedro_core.model.facts import Check, Code, Declaration, Fact, JobKind, Signature
 from qedro_core.model.identity import Name
-from qedro_core.model.problems import Acceptance, Problem
 from qedro_core.model.times import Window
-from qedro_core.sources.base import Heard
-from qedro_core.wording import Text
 
 F = TypeVar("F", bound=Fact)
 
@@ -287,27 +285,6 @@ class Job:
     role: JobRole = "activity"
     series: list[Series] = field(default_factory=list)
     descriptions: list[Description] = field(default_factory=list)
-
-
-@dataclass
-class ReadingAccount:
-    """How the sources were read. It is no part of a report's content."""
-
-    label: str = ""
-    units: Counter[str] = field(default_factory=Counter)
-    problems: list[Problem] = field(default_factory=list)
-    accepted_files: dict[str, Acceptance] = field(default_factory=dict)
-    """The files of an archive with which somebody accepted whatever is wrong."""
-    accepted: list[Problem] = field(default_factory=list)
-    """Those of an archive that somebody accepted as a loss. They are not among `problems`."""
-    notes: list[Text] = field(default_factory=list)
-    empty_sources: list[str] = field(default_factory=list)
-    paths: list[str] = field(default_factory=list)
-    """The files that hold events, or may. No report is written over one of them."""
-    parts_of_sources: dict[str, set[str]] = field(default_factory=dict)
-    """For each source, the names of its files or pages."""
-    archived_sources: list[Heard] = field(default_factory=list)
-    """The sources from which an archive was filled."""
 
 
 class SilentTask(NamedTuple):

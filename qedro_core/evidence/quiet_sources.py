@@ -6,7 +6,8 @@ from heapq import nlargest
 from itertools import compress
 
 from qedro_core.evidence import ledger as columns
-from qedro_core.evidence.history import QuietSource, ReadingAccount
+from qedro_core.evidence.account import ReadingAccount
+from qedro_core.evidence.history import QuietSource
 from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.model.facts import OwnTask

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from qedro_core.errors import QedroError, UsageError
+from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.fold import Progress, fold
-from qedro_core.evidence.history import ReadingAccount
 from qedro_core.evidence.ledger import Ledger, PartSummary
 from qedro_core.evidence.pieces import Piece, cut, rejoined
 from qedro_core.model.facts import FacetReader
@@ -179,10 +177,7 @@ class Scan:
             if isinstance(part.open, CheckedFile) and part.open.accepted
         }
         for summary in ledger.summaries:
-            by = account.accepted_files.get(summary.name)
-            account.problems += (
-                replace(problem, accepted=by) if by else problem for problem in summary.problems
-            )
+            account.problems += map(account.with_its_acceptance, summary.problems)
             if not (summary.problems and summary.problems[0].code == "passed-over"):
                 account.units[self._origins[summary.name].unit] += 1
                 account.paths.append(summary.name)

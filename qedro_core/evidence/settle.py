@@ -7,11 +7,10 @@ from dataclasses import replace
 from functools import cache
 from itertools import compress
 
-from msgspec.structs import replace as replace_members
-
 from qedro_core.evidence import ledger as columns
+from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
-from qedro_core.evidence.history import History, Job, JobRole, Profile, ReadingAccount, Series, are_checks
+from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
 from qedro_core.evidence.ledger import Datasets, Kind, Ledger
 from qedro_core.evidence.local_names import with_local_names_apart
 from qedro_core.evidence.profiles import Profiles
@@ -52,15 +51,14 @@ def settle(
     profiles = Profiles(ledger.shared_values) if local else profiles
     profiles.names = _dataset_names(ledger, profiles, until, naming)
     profiles.names.local = local
-    misdated = (
-        list(_dated_in_the_future(ledger, profiles, window)) if newest > window.latest_believable else []
-    )
+    future = _dated_in_the_future(ledger, profiles, window) if newest > window.latest_believable else ()
+    misdated = list(map(account.with_its_acceptance, future))
     problems = [problem for problem in account.problems if not problem.is_after(window.until)]
-    problems += (own for own in misdated if own.file not in account.accepted_files)
-    accepted = [
-        replace_members(own, accepted=by) for own in misdated if (by := account.accepted_files.get(own.file))
-    ]
-    account = replace(account, problems=problems, accepted=account.accepted + accepted)
+    account = replace(
+        account,
+        problems=problems + [own for own in misdated if not own.accepted],
+        accepted=account.accepted + [own for own in misdated if own.accepted],
+    )
     history = History(account, window, profiles.names)
     _HistoryBuilder(history, Runs(ledger, profiles, until), environments).finish()
     history.events_outside = (

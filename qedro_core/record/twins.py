@@ -4,9 +4,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from difflib import get_close_matches
 from functools import cache
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.history import History
@@ -181,21 +180,24 @@ def _shortened(
                 by_table[names.namespace_key(spelling.namespace), table].append((dataset, set(above)))
     what = translatable("{first} and {second} differ only in that one is shorter, and may be one dataset.")
     for alike in by_table.values():
-        for (full, longer), (short, shorter) in permutations(alike, 2):
-            if shorter < longer and (full in in_view) != (short in in_view):
-                yield (full, short), what
+        inside = [(dataset, above) for dataset, above in alike if dataset in in_view]
+        outside = [(dataset, above) for dataset, above in alike if dataset not in in_view]
+        for full, longer in alike:
+            others = outside if full in in_view else inside
+            yield from (((full, short), what) for short, shorter in others if shorter < longer)
 
 
 def _misspelt(history: History, in_view: Collection[Name]) -> Iterator[tuple[tuple[Name, Name], Message]]:
     """A typing error in what a job is stated to read would hide its copies."""
+    from difflib import get_close_matches
+
     what = translatable("Only a job rule names {second}, which may be a misspelling of {first}.")
     for stated in sorted_names(history.unreported_datasets.keys() - in_view):
+        typed, levels = _letters(stated.name), stated.name.count(".") + 1
         for dataset in sorted_names(in_view):
-            levels = stated.name.count(".") + 1
             endings = [
                 ".".join(_letters(name.name).split(".")[-levels:]) for name in history.names_of(dataset)
             ]
-            typed = _letters(stated.name)
             has_letters_swapped = sorted(typed) in map(sorted, endings)
             if has_letters_swapped or get_close_matches(typed, endings, cutoff=_LEAST_LIKENESS):
                 yield (dataset, stated), what

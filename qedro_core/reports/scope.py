@@ -8,8 +8,9 @@ from typing import Any, TypedDict
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DeclaredName
-from qedro_core.evidence.history import History, ReadingAccount
+from qedro_core.evidence.history import History
 from qedro_core.model import document as doc
 from qedro_core.model.identity import other_spellings
 from qedro_core.model.times import moment, optional_moment

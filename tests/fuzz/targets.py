@@ -10,8 +10,8 @@ from io import BytesIO
 from pathlib import Path
 
 import qedro_core as qedro
+from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.fold import fold
-from qedro_core.evidence.history import ReadingAccount
 from qedro_core.evidence.settle import settle
 from qedro_core.model.times import Window
 from qedro_core.plugins import plugins

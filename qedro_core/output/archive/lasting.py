@@ -6,7 +6,7 @@ The index keeps them, so that they outlive the days that sent them.
 from collections.abc import Iterable, Iterator
 
 from qedro_core.evidence import ledger as columns
-from qedro_core.evidence.history import ReadingAccount
+from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.settle import settle, symlinks_sent

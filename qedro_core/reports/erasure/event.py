@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from qedro_core.evidence.graph import Graph
-from qedro_core.evidence.history import Profile, Run
+from qedro_core.evidence.history import Profile, Run, Series
 from qedro_core.model.dataset_keys import WHOLE, Part
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import EARLIEST
@@ -41,7 +41,7 @@ def reloaded_from(graph: Graph, dataset: Name, reload: Run) -> tuple[Name, ...]:
     later = (write.run for write in _writes(graph, dataset) if write.run.order >= reload.order)
     for run in later:
         datasets = run.profile.datasets
-        if inputs := {*datasets.inputs_of(dataset), *datasets.possible_inputs.get(dataset, ())} - {dataset}:
+        if inputs := _sources_of(run.profile, dataset):
             return sorted_names(inputs)
         if change_to(run.profile, dataset, next(iter(datasets.parts_of_output(dataset)))) not in REMOVALS:
             break
@@ -63,34 +63,30 @@ def refills(
     """Rows that come from one of `passed` are not looked at. No erasure before `since` counts."""
     before: dict[Name, int] = {}
     loaders: set[Name] = set()
-    later: list[tuple[Run, set[Name]]] = []
-    # A tagged run may read a list of requests, and fills nothing.
-    filling = (
-        own
-        for own in graph.writers.get(dataset, ())
-        if not is_tagged_as_erasure(own.profile, dataset, graph.history)
-    )
-    for run in (run for series in filling for run in series):
-        used = run.profile.datasets
-        sources = {*used.inputs_of(dataset), *used.possible_inputs.get(dataset, ())} - {dataset}
-        if run.ended > erasure.ended or (run.profile.outcome == "open" and run.profile.kind.streaming):
-            later.append((run, sources))
-        if run.started < erasure.started and sources:
-            loaders.add(run.series.job)
-            before |= {source: max(run.started, before.get(source, run.started)) for source in sources}
+    later: list[tuple[Series, int]] = []
+    for series in graph.writers.get(dataset, ()):
+        profile = series.profile
+        if is_tagged_as_erasure(profile, dataset, graph.history):
+            continue  # It may read a list of requests, and fills nothing.
+        is_endless = profile.outcome == "open" and profile.kind.streaming
+        if starts := [run.started for run in series if is_endless or run.ended > erasure.ended]:
+            later.append((series, min(starts)))
+        sources = _sources_of(profile, dataset)
+        if sources and (starts := [run.started for run in series if run.started < erasure.started]):
+            loaders.add(series.job)
+            before |= {source: max(*starts, before.get(source, EARLIEST)) for source in sources}
 
     after: dict[Name, int] = {}
     jobs: set[Name] = set()
-    for run, sources in later:
-        after |= {own: min(run.started, after.get(own, run.started)) for own in sources if own in before}
+    for series, started in later:
+        profile, sources = series.profile, _sources_of(series.profile, dataset)
+        after |= {own: min(started, after.get(own, started)) for own in sources if own in before}
         others = {source for source in sources if source not in before and source not in passed}
-        changes = {
-            change_to(run.profile, dataset, part) for part in run.profile.datasets.parts_of_output(dataset)
-        }
+        changes = {change_to(profile, dataset, part) for part in profile.datasets.parts_of_output(dataset)}
         # A job that never names an input, and only adds rows, is where new data enters.
-        only_adds = run.series.job not in loaders and changes.isdisjoint(REPLACEMENTS)
-        if others or (not (sources or only_adds) and _fills_from_nowhere(run.profile, dataset, changes)):
-            jobs.add(run.series.job)
+        only_adds = series.job not in loaders and changes.isdisjoint(REPLACEMENTS)
+        if others or (not (sources or only_adds) and _fills_from_nowhere(profile, dataset, changes)):
+            jobs.add(series.job)
 
     def was_erased(source: Name) -> bool:
         own = find_erasure(graph, source, max(before[source], since or EARLIEST))
@@ -102,6 +98,12 @@ def refills(
         sorted_names(source for source in after if not (source in passed or was_erased(source))),
         sorted_names(jobs),
     )
+
+
+def _sources_of(profile: Profile, dataset: Name) -> set[Name]:
+    """The other datasets from which a run filled it, or may have."""
+    used = profile.datasets
+    return {*used.inputs_of(dataset), *used.possible_inputs.get(dataset, ())} - {dataset}
 
 
 def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[Change | None]) -> bool:
