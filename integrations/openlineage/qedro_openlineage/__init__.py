@@ -1,9 +1,10 @@
 """A transformer for the OpenLineage client. It cuts events down before they leave the job."""
 
 import logging
+from copy import copy
 from typing import Any
 
-from openlineage.client.facet_v2 import parent_run
+import attrs
 from openlineage.client.serde import Serde
 from openlineage.client.transport.transform import EventTransformer
 
@@ -11,6 +12,9 @@ __all__ = ["CutDownTransformer"]
 _log = logging.getLogger(__name__)
 _MASK = "***"
 _FACET_HOLDERS = ("facets", "inputFacets", "outputFacets")
+# Kafka's transport takes its message key from the first, and others choose by the second how to send.
+# They need them as objects.
+_READ_BY_TRANSPORTS = {"parent", "jobType"}
 
 
 class CutDownTransformer(EventTransformer):
@@ -37,8 +41,6 @@ class CutDownTransformer(EventTransformer):
                 _take_over(dataset, cut[key][place] if key in cut else {})
         if isinstance(sql := cut.get("job", {}).get("facets", {}).get("sql"), dict):
             sql["query"] = _MASK  # The facet's schema demands one, and Marquez refuses an event without it.
-        if parent := cut.get("run", {}).get("facets", {}).get("parent"):
-            event.run.facets["parent"] = _parent_facet(parent)
         return event
 
 
@@ -50,7 +52,10 @@ def _take_over(subject: Any, cut: dict[str, Any]) -> None:
                 setattr(subject, key, names.get(key, _MASK))
     for key in _FACET_HOLDERS:
         if hasattr(subject, key):
-            setattr(subject, key, cut.get(key, {}))
+            sent, facets = getattr(subject, key), cut.get(key, {})
+            for name in facets.keys() & _READ_BY_TRANSPORTS:
+                facets[name] = _in_the_form_of(sent[name], facets[name])
+            setattr(subject, key, facets)
 
 
 def _masked_name(namespace: object, name: object) -> dict[str, str]:
@@ -69,17 +74,12 @@ def _masked_name(namespace: object, name: object) -> dict[str, str]:
     return masked
 
 
-def _parent_facet(parent: dict[str, Any]) -> Any:
-    """The Kafka transport takes its message key from this facet, and needs it as an object."""
-    try:
-        root = parent.get("root")
-        return parent_run.ParentRunFacet(
-            run=parent_run.Run(**parent["run"]),
-            job=parent_run.Job(**parent["job"]),
-            root=parent_run.Root(parent_run.RootRun(**root["run"]), parent_run.RootJob(**root["job"]))
-            if root
-            else None,
-            producer=parent.get("_producer", ""),
-        )
-    except (KeyError, TypeError, ValueError):
-        return parent
+def _in_the_form_of(sent: Any, cut: Any) -> Any:
+    """The values of `cut`, in objects of the classes that `sent` has."""
+    if not (attrs.has(type(sent)) and isinstance(cut, dict)):
+        return cut
+    same = copy(sent)
+    for field in attrs.fields(type(sent)):
+        # Past the validators, which refuse a member that was cut away.
+        object.__setattr__(same, field.name, _in_the_form_of(getattr(sent, field.name), cut.get(field.name)))
+    return same

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 import confluent_kafka
 import confluent_kafka.admin
 import pytest
+from openlineage.client import OpenLineageClient
 from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, RunEvent, RunState
-from openlineage.client.facet_v2 import parent_run
+from openlineage.client.facet_v2 import job_type_job, parent_job, parent_run
 from openlineage.client.transport.kafka import KafkaConfig, KafkaTransport
 
 import qedro_core as qedro
@@ -18,6 +19,7 @@ from qedro_core.reports.content import content_of
 from qedro_core.sources.kafka import client
 from qedro_core.sources.kafka.retention import Retention
 from qedro_core.sources.kafka.source import topic_source
+from qedro_openlineage import CutDownTransformer
 from tests.support.command import DEMO, shell
 from tests.support.kafka import Front, KafkaStandIn, cluster_without_rights_on_groups
 from tests.support.lineage import START, as_json, at, codes, event, run
@@ -333,3 +335,36 @@ def test_a_wrong_address_or_setting_is_a_usage_error_that_shows_no_secret(
     with pytest.raises(qedro.UsageError, match=message) as raised:
         qedro.events("kafka://" + address.replace("BROKER", f"127.0.0.1:{free_port()}"))
     assert SECRET not in "".join(traceback.format_exception(raised.value))
+
+
+@pytest.mark.parametrize("on", ["job", "run"])
+def test_an_event_that_was_cut_down_keeps_its_key(kafka, topic, on):
+    run_id = "0190b0a0-0000-7000-8000-000000000001"
+    of_job = {"jobType": job_type_job.JobTypeJobFacet("BATCH", "DBT", "MODEL")}
+    of_run = {}
+    if on == "job":
+        of_job["parent"] = parent_job.ParentJobFacet(job=parent_job.ParentJobFacetJob("quillfern", "nightly"))
+    else:
+        of_run["parent"] = parent_run.ParentRunFacet(
+            parent_run.Run(run_id), parent_run.Job("quillfern", "nightly")
+        )
+    sent = RunEvent(
+        eventType=RunState.COMPLETE,
+        eventTime=at(0),
+        run=Run(run_id, of_run),
+        job=Job("quillfern", "child", of_job),
+    )
+    plain = {"type": "kafka", "topic": topic, "flush": True, "config": kafka.settings}
+    cut = {
+        "type": "transform",
+        "transformer_class": "qedro_openlineage.CutDownTransformer",
+        "transport": plain,
+    }
+    for transport in (plain, cut):
+        OpenLineageClient(config={"transport": transport}).emit(sent)
+    consumer = confluent_kafka.Consumer(kafka.settings | {"group.id": "keys"})
+    consumer.assign([confluent_kafka.TopicPartition(topic, number, 0) for number in range(4)])
+    keys = [message.key() for message in consumer.consume(2, 20)]
+    consumer.close()
+    assert keys == [b"run:quillfern/nightly"] * 2
+    assert CutDownTransformer({}).transform(sent).job.facets["jobType"].integration == "DBT"
