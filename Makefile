@@ -47,6 +47,7 @@ lint: $(VENV)/.development
 
 schemas: $(VENV)/.base
 	$(BIN)/python -m qedro_core.resources.schemas schemas
+	$(BIN)/python -m tests.dbt.placeholder_patterns
 
 benchmark: $(VENV)/.development
 	$(BIN)/python tests/benchmarks/compare.py

@@ -34,8 +34,10 @@ if TYPE_CHECKING:
         ListedTasks,
         Node,
         NodeRunner,
+        OutdatedProducer,
         Owner,
         OwnTask,
+        PlannedNodes,
         Remark,
         SkippedTasks,
         Tag,
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
     from qedro_core.plugins import installed_commands
     from qedro_core.reports.base import Report
     from qedro_core.resources.shipped import copy_demo
-    from qedro_core.sources.base import Notice, Part, Source, SourceRequest
+    from qedro_core.sources.base import KnownNodes, Notice, OlderEventsLost, Part, Source, SourceRequest
     from qedro_core.statements.catalogs import CatalogAdapter, CatalogLabel
     from qedro_core.statements.vocabulary import legal_bases
     from qedro_core.wording import Message, translatable, translatable_count
@@ -68,14 +70,18 @@ __all__ = [
     "GateError",
     "HowToDeclare",
     "Invocation",
+    "KnownNodes",
     "ListedTasks",
     "Message",
     "Node",
     "NodeRunner",
     "Notice",
+    "OlderEventsLost",
+    "OutdatedProducer",
     "OwnTask",
     "Owner",
     "Part",
+    "PlannedNodes",
     "PluginWarning",
     "QedroError",
     "Reading",
@@ -152,8 +158,10 @@ _NAMES_BY_MODULE = {
         "ListedTasks",
         "Node",
         "NodeRunner",
+        "OutdatedProducer",
         "Owner",
         "OwnTask",
+        "PlannedNodes",
         "Remark",
         "SkippedTasks",
         "Tag",
@@ -167,7 +175,7 @@ _NAMES_BY_MODULE = {
     "plugins": ("installed_commands",),
     "reports.base": ("Report",),
     "resources.shipped": ("copy_demo",),
-    "sources.base": ("Notice", "Part", "Source", "SourceRequest"),
+    "sources.base": ("KnownNodes", "Notice", "OlderEventsLost", "Part", "Source", "SourceRequest"),
     "statements.catalogs": ("CatalogAdapter", "CatalogLabel"),
     "statements.vocabulary": ("legal_bases",),
     "wording": ("Message", "translatable", "translatable_count"),

@@ -202,7 +202,10 @@ def open_sources(
     def opened(request: SourceRequest) -> Source:
         return checking_archives(plugins().claim(request) or files.source(request))
 
-    return [_with_failure_as_notice(opened, request) if may_fail else opened(request) for request in requests]
+    sources = [_with_failure_as_notice(opened, own) if may_fail else opened(own) for own in requests]
+    if sources and all(source.only_describes for source in sources):
+        raise QedroError(sources[0].only_describes)
+    return sources
 
 
 def _with_failure_as_notice(opened: Callable[[SourceRequest], Source], request: SourceRequest) -> Source:
@@ -222,7 +225,7 @@ def _with_failure_as_notice(opened: Callable[[SourceRequest], Source], request: 
     except QedroError as error:
         label = mask(legible(request.location), address=True)
         return Source(label, [notice(label, error)])
-    return Source(source.label, parts(source), source.unit)
+    return Source(source.label, parts(source), source.unit, only_describes=source.only_describes)
 
 
 def checking_archives(source: Source) -> Source:
@@ -231,8 +234,4 @@ def checking_archives(source: Source) -> Source:
 
         return lacking_in(kept, kept_by(facet_readers(columns=True)))
 
-    return (
-        source
-        if source.unit == "page"
-        else Source(source.label, with_archives(source.parts, lacking), source.unit)
-    )
+    return source if source.unit == "page" else replace(source, parts=with_archives(source.parts, lacking))

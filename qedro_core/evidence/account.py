@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from qedro_core.model.problems import Acceptance, Problem
-from qedro_core.sources.base import Heard
+from qedro_core.sources.base import Heard, KnownNodes
 from qedro_core.wording import Text
 
 
@@ -29,6 +29,7 @@ class ReadingAccount:
     """For each source, the names of its files or pages."""
     archived_sources: list[Heard] = field(default_factory=list)
     """The sources from which an archive was filled."""
+    known_nodes: list[KnownNodes] = field(default_factory=list)
 
     def with_its_acceptance(self, problem: Problem) -> Problem:
         accepted = self.accepted_files.get(problem.file)

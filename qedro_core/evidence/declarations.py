@@ -75,7 +75,7 @@ def _strongest(own: list[_FacetAndFact]) -> tuple[list[_FacetAndFact], int]:
     if len(own) < 2:
         return own, _strength(own[0][1])[0] if own else 0
     if any(fact.via == OF_A_NODE for _, fact in own):
-        own = _without_copies_of_the_workflows(own)
+        own = _without_copies_of_halves(_without_copies_of_the_workflows(own))
     best = min(_strength(fact) for _, fact in own)
     own = [(facet, fact) for facet, fact in own if _strength(fact) == best]
     return [
@@ -92,6 +92,16 @@ def _without_copies_of_the_workflows(own: list[_FacetAndFact]) -> list[_FacetAnd
         (facet, fact)
         for facet, fact in own
         if fact.via != "processing" or (fact.purpose, fact.legal_basis) not in for_all_tasks
+    ]
+
+
+def _without_copies_of_halves(own: list[_FacetAndFact]) -> list[_FacetAndFact]:
+    """Earlier releases put such a pair into `processing`, which does not make it one."""
+    halves = {(fact.purpose, fact.legal_basis) for _, fact in own if fact.in_halves}
+    return [
+        (facet, fact)
+        for facet, fact in own
+        if fact.via != "processing" or (fact.purpose, fact.legal_basis) not in halves
     ]
 
 

@@ -172,4 +172,4 @@ def may_overwrite_only_parts(profile: Profile, dataset: Name, part: Part) -> boo
 
 
 def finished_writing(profile: Profile, dataset: Name) -> bool:
-    return profile.outcome == "completed" and dataset not in profile.datasets.unfinished
+    return profile.outcome_of_write(dataset) == "completed"

@@ -64,7 +64,9 @@ class RunDatasets:
     """The facets that datasets had as outputs. A change reported on an input is not this run's work."""
     flows: dict[Name, tuple[Name, ...]]
     unfinished: frozenset[Name] = frozenset()
-    """Outputs that only steps wrote, none of which completed."""
+    """Outputs whose steps did not complete, although the run may have."""
+    step_outcomes: dict[Name, Outcome] = field(default_factory=dict)
+    """For the outputs whose last step says how the write ended, whatever became of the run."""
     first_step: dict[Name, Literal["read", "write"]] = field(default_factory=dict)
     """What the run's steps did first with each dataset. After a write, the run reads its own work."""
     cleared_unread: dict[Name, bool] = field(default_factory=dict)
@@ -134,6 +136,22 @@ class Profile:
     """Where it shares its tag `erasure` with other runs: what all of them wrote."""
     runner: str | None = None
     """What a `NodeRunner` runs. In a settled run it is set only if the nodes' own events are missing."""
+    is_parent: bool = False
+    """It is a task that ran nodes, and says nothing of them itself."""
+    failed_steps: frozenset[Name] = frozenset()
+    """The jobs of the steps that failed, and did not complete afterwards."""
+
+    @property
+    def result(self) -> Outcome:
+        """Spark's application completes although one of its actions failed."""
+        return "failed" if self.failed_steps and self.outcome in ("completed", "open") else self.outcome
+
+    def outcome_of_write(self, dataset: Name) -> Outcome:
+        if outcome := self.datasets.step_outcomes.get(dataset):
+            return outcome
+        return (
+            "failed" if self.outcome == "completed" and dataset in self.datasets.unfinished else self.outcome
+        )
 
     @property
     def is_check(self) -> bool:
@@ -298,6 +316,22 @@ class SilentTask(NamedTuple):
     switched_off: bool
 
 
+class MissingNodes(NamedTuple):
+    """An invocation that never ended, or a task whose nodes nobody reported."""
+
+    time: int
+    cause: Literal["interrupted", "stopped", "late"]
+    job: Name
+    run_id: str
+    clear_from: int | None
+    """By this time it was over, as far as the events show."""
+    ran_again: bool
+    """Whether later runs showed what its nodes do."""
+
+    def may_have_run_after(self, time: int | None) -> bool:
+        return time is None or self.clear_from is None or self.clear_from > time
+
+
 class QuietSource(NamedTuple):
     name: str
     last: int | None
@@ -329,6 +363,8 @@ class History:
     workflows_without_tasks: set[Name] = field(default_factory=set)
     """Workflows that completed without saying which tasks ran, and none of whose tasks ever sent an event."""
     silent_tasks: list[SilentTask] = field(default_factory=list)
+    """Also from before the window."""
+    missing_nodes: list[MissingNodes] = field(default_factory=list)
     """Also from before the window."""
     quiet_sources: list[QuietSource] = field(default_factory=list)
     unreported_datasets: dict[Name, str] = field(default_factory=dict)

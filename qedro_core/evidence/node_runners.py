@@ -5,17 +5,24 @@ whole story, and the task is their parent.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from qedro_core.evidence.declarations import NOTHING_DECLARED, declared_by_task
 from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets
 from qedro_core.evidence.profiles import Links
-from qedro_core.model.facts import JobKind
+from qedro_core.model.facts import JobKind, OutdatedProducer
 from qedro_core.model.identity import Name
+from qedro_core.model.times import EARLIEST, LATEST
 
 _NO_DATASETS = RunDatasets(reads=(), writes=(), facets={}, output_facets={}, flows={})
+
+TaskRole = Literal["parent", "alone", "stopped", "late"]
+"""A task is the `parent` of whatever it ran, or `alone` in telling of it.
+
+Nobody tells what it ran if it `stopped` before its nodes reported, or came too `late` for their source.
+"""
 
 
 class Span(NamedTuple):
@@ -23,25 +30,38 @@ class Span(NamedTuple):
     end: int
 
 
+class Task(NamedTuple):
+    job: Name
+    profile: Profile
+    links: Links
+    span: Span
+    is_node: bool
+
+
 class NodeReports:
-    """The invocations whose nodes sent their own events."""
+    """The invocations that sent their own events."""
 
     def __init__(self) -> None:
-        self._spans: dict[str, Span] = {}
+        self.spans: dict[str, Span] = {}
+        self.outdated: set[str] = set()
+        """Those of a producer that may not announce its invocations."""
         self._by_task: dict[str, list[str]] = {}
         self._with_task: set[str] = set()
 
-    def note(self, links: Links, span: Span) -> None:
+    def note(self, profile: Profile, links: Links, span: Span) -> None:
         if invocation := links.invocation:
-            known = self._spans.get(invocation, span)
-            self._spans[invocation] = Span(min(known.start, span.start), max(known.end, span.end))
+            if invocation not in self.spans and profile.facets.of(OutdatedProducer):
+                self.outdated.add(invocation)
+            known = self.spans.get(invocation, span)
+            self.spans[invocation] = Span(min(known.start, span.start), max(known.end, span.end))
             if links.task and invocation not in self._with_task:
                 self._with_task.add(invocation)
-                self._by_task.setdefault(links.task, []).append(invocation)
+                self._by_task.setdefault(links.task.key, []).append(invocation)
 
     def started_by(self, task: Links) -> list[str]:
-        own = [task.invocation] if task.invocation in self._spans else []
-        invocations = list(dict.fromkeys(filter(None, (*own, *self._by_task.get(task.task or "", ())))))
+        own = [task.invocation] if task.invocation in self.spans else []
+        named = self._by_task.get(task.task.key, ()) if task.task else ()
+        invocations = list(dict.fromkeys(filter(None, (*own, *named))))
         self._with_task.update(invocations)
         return invocations
 
@@ -50,7 +70,7 @@ class NodeReports:
 
         This is for events that name neither their task nor their invocation, as those of a seed's task do.
         """
-        free = sorted(span for invocation, span in self._spans.items() if invocation not in self._with_task)
+        free = sorted(span for invocation, span in self.spans.items() if invocation not in self._with_task)
         matched = set()
         for task, number in sorted(tasks, key=lambda item: item[0].end):
             place = bisect_left(free, Span(task.start, task.start))
@@ -63,9 +83,85 @@ class NodeReports:
         return matched
 
 
+class TaskRoles:
+    """`started` has the invocations of each task."""
+
+    def __init__(self, tasks: Sequence[Task], reports: NodeReports) -> None:
+        self.started = [reports.started_by(task.links) for task in tasks]
+        self._tasks = tasks
+        self._reported = {number for number, invocations in enumerate(self.started) if invocations}
+        self._reported |= reports.match_by_time(
+            (task.span, number)
+            for number, task in enumerate(tasks)
+            if task.profile.runner == "nodes"
+            and not (self.started[number] or task.links.invocation or task.profile.datasets)
+        )
+        self._newest = max((span.end for span in reports.spans.values()), default=EARLIEST)
+        self._heard: dict[Name | None, Span] = {}
+        """For each task and each workflow, the time from the first report of its nodes to the last."""
+        self._outdated_until: dict[Name | None, int] = {}
+        self._first_try: dict[tuple[Name, str], int] = {}
+        self._last_whole_try: dict[tuple[Name, str], int] = {}
+        for number, task in sorted(enumerate(tasks), key=lambda item: item[1].span):
+            self._first_try.setdefault(_tries_of(task), task.span.start)
+            if task.profile.outcome == "completed" and (number in self._reported or task.profile.datasets):
+                self._last_whole_try[_tries_of(task)] = task.span.start
+            for invocation in self.started[number]:
+                span = reports.spans[invocation]
+                for job in (task.job, _workflow_of(task)):
+                    known = self._heard.get(job, span)
+                    self._heard[job] = Span(min(known.start, span.start), max(known.end, span.end))
+                if invocation in reports.outdated:
+                    self._outdated_until[_workflow_of(task)] = span.end
+
+    def of(self, number: int) -> TaskRole:
+        task = self._tasks[number]
+        profile = task.profile
+        if number in self._reported or profile.runner == "compiles":
+            return "parent"
+        if profile.runner == "watches" and not task.links.invocation:
+            is_retry = self._first_try[_tries_of(task)] < task.span.start
+            return "late" if is_retry and profile.outcome == "completed" and self._is_late(task) else "parent"
+        if task.is_node or profile.runner in ("checks", "nothing", "sql"):
+            return "alone"
+        if profile.datasets or profile.outcome == "completed":
+            return "late" if self._is_late(task) else "alone"
+        was_retried = self._last_whole_try.get(_tries_of(task), EARLIEST) > task.span.start
+        return "parent" if was_retried or self._never_began(task) else "stopped"
+
+    def _is_late(self, task: Task) -> bool:
+        """Whether its nodes' events used to arrive, and end before it began."""
+        of_workflow = self._heard.get(_workflow_of(task))
+        if of_workflow is None:
+            return False
+        return task.span.start > (of_workflow.end if task.job in self._heard else self._newest)
+
+    def _never_began(self, task: Task) -> bool:
+        """Whether an invocation would have shown: its workflow's were announced before it, and after it."""
+        heard = self._heard.get(_workflow_of(task), Span(LATEST, EARLIEST))
+        announced_from = max(heard.start, self._outdated_until.get(_workflow_of(task), EARLIEST))
+        return announced_from < task.span.start and task.span.end < heard.end
+
+
+def _workflow_of(task: Task) -> Name | None:
+    return task.links.parent.job if task.links.parent else task.job
+
+
+def _tries_of(task: Task) -> tuple[Name, str]:
+    """The same for all tries of a task in one run of its workflow."""
+    run = task.links.task
+    return task.job, run.workflow_run if run and run.workflow_run else str(task.span)
+
+
 def as_parent(task: Profile) -> Profile:
     return replace(
-        task, facets=MergedFacets(), datasets=_NO_DATASETS, declared=NOTHING_DECLARED, node=None, runner=None
+        task,
+        facets=MergedFacets(),
+        datasets=_NO_DATASETS,
+        declared=NOTHING_DECLARED,
+        node=None,
+        runner=None,
+        is_parent=True,
     )
 
 
@@ -73,10 +169,4 @@ def on_its_own(task: Profile, job: Name, parent_job: Name | None) -> Profile:
     """The profile of a task whose nodes sent no events, and which is not itself one node."""
     if task.runner == "checks":
         return replace(task, kind=JobKind("TEST", streaming=False), declared=NOTHING_DECLARED, runner=None)
-    # A task that failed before it named a dataset hides no node.
-    hides_nodes = task.runner != "nothing" and (task.datasets or task.outcome == "completed")
-    return replace(
-        task,
-        declared=declared_by_task(task.facets, job, parent_job),
-        runner=task.runner if hides_nodes or task.runner == "nothing" else None,
-    )
+    return replace(task, declared=declared_by_task(task.facets, job, parent_job))

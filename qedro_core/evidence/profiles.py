@@ -45,7 +45,7 @@ class Links(NamedTuple):
 
     parent: Parent | None
     invocation: str | None
-    task: str | None
+    task: TaskRun | None
     workflow_run: str | None
 
 
@@ -90,7 +90,7 @@ class Profiles:
         return Links(
             parents[-1] if parents else None,
             invocations[-1].id if invocations else None,
-            tasks[-1].key if tasks else None,
+            tasks[-1] if tasks else None,
             workflow_runs[-1].key if workflow_runs else None,
         )
 
@@ -132,7 +132,7 @@ class Profiles:
             datasets, lineage, tuple(by_type[Tag]) if node else (), kind.kind == "TEST"
         )
         if kind.kind == "TASK" and (node or runner):
-            runner = _what_a_task_ran(runner, of_run)
+            runner = _what_a_task_ran(runner, of_run, names_a_node=bool(node))
             if runner != "nodes" or len(of_run.writes) != 1:
                 # The event has the name and the tags of one node, but is not about that node alone.
                 node, of_run = None, self._run_datasets(datasets, lineage, (), False)
@@ -158,10 +158,11 @@ class Profiles:
         return run_datasets(map(self.datasets, numbers), self.names, lineage, node_tags, test=test)
 
 
-def _what_a_task_ran(reported: str | None, datasets: RunDatasets) -> str:
-    """A task of someone's own class does not say, but its datasets show it."""
-    if reported:
+def _what_a_task_ran(reported: str | None, datasets: RunDatasets, *, names_a_node: bool) -> str:
+    """A task of someone's own class does not say, nor does one that stopped watching. Its datasets do."""
+    has_checks = any(facets.of(Check) for facets in datasets.facets.values())
+    if reported and not (reported == "watches" and (names_a_node or has_checks)):
         return reported
-    if not any(facets.of(Check) for facets in datasets.facets.values()):
+    if not has_checks:
         return "nodes"
     return "build" if datasets.writes else "checks"

@@ -8,7 +8,7 @@ from qedro_core.evidence.history import MergedFacets, RunDatasets
 from qedro_core.evidence.ledger import Datasets, Facets, Role
 from qedro_core.evidence.merging import merged
 from qedro_core.model.dataset_keys import WHOLE, Part, dataset_key, split_part
-from qedro_core.model.facts import ColumnSources, Fact, Flow, JobInputs, Lifecycle, Subset, Tag
+from qedro_core.model.facts import ColumnSources, DatasetType, Fact, Flow, JobInputs, Lifecycle, Subset, Tag
 from qedro_core.model.identity import Name, sorted_names
 
 
@@ -54,6 +54,7 @@ class _Builder:
         self._sources: dict[Name, dict[Name, None]] = defaultdict(dict)
         """The inputs of those outputs for which the events name them one by one."""
         self._inexact: set[Name] = set()
+        self._behind_own_views: set[Name] = set()
 
     def note(self, role: Role, name: Name, facets: Facets = ()) -> Name:
         dataset = self._names.resolved[name].dataset
@@ -87,7 +88,12 @@ class _Builder:
         )
         for name, flow in flows:
             target = self.note("write", name)
-            self._sources[target].update((self.note("read", source), None) for source in flow.sources)
+            is_view = DatasetType(is_view=True) in _facts(self.roles["write"][name])
+            for source in flow.sources:
+                # A view over a table that the same run wrote shows that run's rows. The run read none.
+                role: Role = "write" if is_view and source in self.roles["write"] else "read"
+                self._sources[target][dataset := self.note(role, source)] = None
+                self._behind_own_views.update([dataset] if role == "write" else ())
             if not flow.exact:
                 self._inexact.add(target)
         for source in (source for fact in job_lineage if type(fact) is JobInputs for source in fact.sources):
@@ -147,6 +153,7 @@ class _Builder:
                 for target, sources in self._sources.items()
                 if target not in self._inexact
             },
+            first_step=dict.fromkeys(self._behind_own_views - read.keys(), "write"),
             parts_read={
                 dataset: tuple(sorted(parts)) for dataset, parts in read.items() if WHOLE not in parts
             },

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress, count, pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.declarations import declared_by_task, inherited
 from qedro_core.evidence.history import Description, Profile, RunDeclarations
 from qedro_core.evidence.ledger import Kind, Ledger
-from qedro_core.evidence.node_runners import NodeReports, Span, as_parent, on_its_own
+from qedro_core.evidence.node_runners import NodeReports, Span, Task, TaskRoles, as_parent, on_its_own
 from qedro_core.evidence.profiles import OUTCOMES, EventShape, Links, Profiles
-from qedro_core.model.facts import Code
+from qedro_core.model.facts import Code, PlannedNodes
 from qedro_core.model.identity import Name
 
 # What clients use when nobody chose a namespace.
@@ -32,6 +32,7 @@ class RunPattern:
     decisive: int
     """Which of the events gave the outcome."""
     is_node: bool
+    is_invocation: bool
     restarts: tuple[int, ...]
     """Which of the events are a START that follows an outcome."""
     rows: list[int] = field(default_factory=list)
@@ -60,6 +61,11 @@ class Runs:
         """The rows of runs that took the id of an earlier run."""
         self.runners: set[Name] = set()
         """Tasks that ran nodes which sent their own events."""
+        self.tasks_without_nodes: dict[int, Literal["stopped", "late"]] = {}
+        self.node_reports = NodeReports()
+        self.unended_invocations: list[tuple[Profile, Name, Links, int]] = []
+        """Each with its start. An invocation has no row, so that every route gives the same record."""
+        self.events_of_invocations = 0
         self.static: list[tuple[Name | None, list[int]]] = []
 
         self._profiles = profiles
@@ -75,7 +81,6 @@ class Runs:
         self._known: dict[tuple[object, ...], RunPattern] = {}
         self._nodes: dict[str, dict[str, list[_ReportedRun]]] = defaultdict(dict)
         self._tasks: list[_ReportedRun] = []
-        self._node_reports = NodeReports()
         self._declared_by_task: dict[str, RunDeclarations] = {}
         self._own_namespaces: dict[tuple[str, str], str] = {}
 
@@ -128,9 +133,13 @@ class Runs:
         if pattern.profile.runner:
             self._tasks.append(run)
             return
-        if pattern.is_node or pattern.profile.is_check:
-            self._node_reports.note(links, self._span(events))
-        if pattern.is_node:
+        if pattern.is_node or pattern.is_invocation or pattern.profile.is_check:
+            self.node_reports.note(pattern.profile, links, self._span(events))
+        if pattern.is_invocation:
+            self.events_of_invocations += len(events)
+            if pattern.profile.outcome == "open":
+                self.unended_invocations.append((pattern.profile, pattern.job, links, self._times[events[0]]))
+        elif pattern.is_node:
             self._file_node(run)
         else:
             self.reused_ids.update([len(self.ids)] if reused else ())
@@ -146,13 +155,14 @@ class Runs:
 
     def _group_tasks(self) -> None:
         """Each task that runs nodes is their parent, or is its one node, or stands in for them."""
-        started = [self._node_reports.started_by(task.links) for task in self._tasks]
-        by_time = self._node_reports.match_by_time(
-            (self._span(task.events), number)
-            for number, task in enumerate(self._tasks)
-            if task.pattern.profile.runner == "nodes"
-            and not (started[number] or task.links.invocation or task.pattern.profile.datasets)
+        roles = TaskRoles(
+            [
+                Task(pattern.job, pattern.profile, links, self._span(events), pattern.is_node)
+                for pattern, links, _, events in self._tasks
+            ],
+            self.node_reports,
         )
+        started = roles.started
 
         @cache
         def changed(pattern: RunPattern, parent_job: Name | None, is_parent: bool) -> RunPattern:
@@ -166,7 +176,10 @@ class Runs:
 
         for number, task in enumerate(self._tasks):
             pattern, parent_job = task.pattern, task.links.parent.job if task.links.parent else None
-            is_parent = bool(started[number]) or number in by_time
+            role = roles.of(number)
+            is_parent = role != "alone"
+            if role == "stopped" or role == "late":
+                self.tasks_without_nodes[len(self.ids)] = role
             if is_parent:
                 self.runners.add(pattern.job)
                 self._declared_by_task |= dict.fromkeys(
@@ -243,6 +256,7 @@ class Runs:
                 kinds=kinds,
                 decisive=decisive,
                 is_node=bool(profile.node) and profile.kind.kind != "TEST",
+                is_invocation=bool(linked.invocation and profile.facets.of(PlannedNodes)),
                 # Spark sends several STARTs and COMPLETEs for one action.
                 restarts=() if profile.kind.kind in SPARK_ACTIONS else _restarts(kinds),
             )

@@ -14,7 +14,7 @@ from qedro_core.evidence.pieces import Piece, cut, rejoined
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.problems import Problem
 from qedro_core.sources.archives import CheckedFile
-from qedro_core.sources.base import HeardNotice, Part, Source, each_once
+from qedro_core.sources.base import HeardNotice, KnownNodes, Part, Source, each_once
 from qedro_core.sources.files import legible
 from qedro_core.wording import translatable, translatable_count
 
@@ -73,6 +73,8 @@ class Scan:
             elif isinstance(part, HeardNotice):
                 names = (source.label, *part.heard.names)
                 self.account.archived_sources.append(part.heard._replace(names=names))
+            elif isinstance(part, KnownNodes):
+                self.account.known_nodes.append(part)
             elif part.code == "note":
                 self.account.notes.append(
                     translatable("{place}: {problem}", place=part.place, problem=part.message)
@@ -186,7 +188,9 @@ class Scan:
         for name, source in (*self._origins.items(), *((part.name, own) for own, part in self._met_again)):
             if name in filled:
                 heard.setdefault(source.label, set()).add(name)
-        account.empty_sources = [source.label for source in self._sources if source.label not in heard]
+        account.empty_sources = [
+            source.label for source in self._sources if not (source.label in heard or source.only_describes)
+        ]
         account.problems.sort(key=lambda problem: (problem.file, not problem.line, problem.line))
         account.accepted = [problem for problem in account.problems if problem.accepted]
         account.problems = [problem for problem in account.problems if not problem.accepted]

@@ -13,6 +13,7 @@ from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
 from qedro_core.evidence.ledger import Datasets, Kind, Ledger
 from qedro_core.evidence.local_names import with_local_names_apart
+from qedro_core.evidence.missing_nodes import NodeCount
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.quiet_sources import LongestSilence, quiet_sources
 from qedro_core.evidence.relatives import (
@@ -25,7 +26,7 @@ from qedro_core.evidence.relatives import (
 from qedro_core.evidence.run_datasets import names_in
 from qedro_core.evidence.runs import RunPattern, Runs
 from qedro_core.evidence.silent_tasks import TaskCount
-from qedro_core.evidence.steps import with_step
+from qedro_core.evidence.steps import with_steps
 from qedro_core.evidence.symlinks import Symlink, mentions_symlinks, symlinks_in
 from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
@@ -60,10 +61,10 @@ def settle(
         accepted=account.accepted + [own for own in misdated if own.accepted],
     )
     history = History(account, window, profiles.names)
-    _HistoryBuilder(history, Runs(ledger, profiles, until), environments).finish()
-    history.events_outside = (
-        len(ledger.run_ids) - history.event_types.total() - sum(problem.count for problem in misdated)
-    )
+    runs = Runs(ledger, profiles, until)
+    _HistoryBuilder(history, runs, environments).finish()
+    uncounted = runs.events_of_invocations + sum(problem.count for problem in misdated)
+    history.events_outside = len(ledger.run_ids) - history.event_types.total() - uncounted
     history.quiet_sources = quiet_sources(ledger, profiles, account, window, longest_silence)
     return history
 
@@ -129,6 +130,8 @@ class _HistoryBuilder:
         self._collect_descriptions()
         self._assign_roles()
         self._find_silent_tasks()
+        skipped = {row for row, change in self._changed.items() if change == "skipped"}
+        history.missing_nodes = NodeCount(runs, skipped, self._environments).missing()
         history.jobs = {name: history.jobs[name] for name in sorted_names(history.jobs)}
         history.reused_run_ids = {
             runs.patterns[row].job for row in runs.reused_ids if runs.last[row] >= self._since
@@ -143,18 +146,19 @@ class _HistoryBuilder:
 
     def _absorb_steps(self) -> None:
         runs = self._runs
-        widened: dict[int, Profile] = {}
-        joined = cache(with_step)
+        steps: dict[int, list[tuple[Name, Profile]]] = defaultdict(list)
         for step in sorted(
             self._owners, key=lambda row: (runs.ended[row], runs.patterns[row].job, runs.ids[row])
         ):
             owner = self._owners[step]
-            widened[owner] = joined(
-                widened.get(owner) or runs.patterns[owner].profile, runs.patterns[step].profile
-            )
+            steps[owner].append((runs.patterns[step].job, runs.patterns[step].profile))
             runs.started[owner] = min(runs.started[owner], runs.started[step])
             runs.last[owner] = max(runs.last[owner], runs.last[step])
-        self._changed.update(widened)
+            if runs.patterns[owner].profile.outcome == "open":
+                runs.ended[owner] = runs.last[owner]
+        joined = cache(with_steps)
+        for owner, own in steps.items():
+            self._changed[owner] = joined(runs.patterns[owner].profile, tuple(own))
 
     def _note_shared_tags(self) -> None:
         shared = cache(lambda profile, writes: replace(profile, writes_under_its_tag=writes))
@@ -258,6 +262,8 @@ class _HistoryBuilder:
             fact.job for pattern in patterns for fact in pattern.profile.facets.of(ParentJob)
         }
         for job in history.jobs.values():
+            # A task's runs whose nodes reported are no part of what it is in its other runs.
+            job.series = [series for series in job.series if not series.profile.is_parent] or job.series
             job.role = _role(job, named_as_parent=job.name in parents)
 
     def _find_silent_tasks(self) -> None:
@@ -291,7 +297,8 @@ class _HistoryBuilder:
 
 
 def _with_unfinished_writes(profile: Profile) -> Profile:
-    return replace(profile, datasets=replace(profile.datasets, unfinished=frozenset(profile.datasets.writes)))
+    datasets = replace(profile.datasets, unfinished=frozenset(profile.datasets.writes), step_outcomes={})
+    return replace(profile, datasets=datasets)
 
 
 def _role(job: Job, *, named_as_parent: bool) -> JobRole:

@@ -1,10 +1,12 @@
-"""Makes a step, such as a query or a statement, part of its parent's run."""
+"""Makes steps, such as queries or Spark's actions, part of their parent's run."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from msgspec.structs import replace as changed
 
 from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets
+from qedro_core.evidence.runs import SPARK_ACTIONS
 from qedro_core.model.dataset_keys import WHOLE, Part
 from qedro_core.model.facts import (
     Check,
@@ -24,8 +26,52 @@ _PLAIN_WRITE = MergedFacets((("lifecycleStateChange", Lifecycle("WRITE")),))
 _UNSIGNED = MergedFacets((("step", Signature(rank=-1, signed=False)),))
 
 
-def with_step(parent: Profile, step: Profile) -> Profile:
-    """Steps must come in the order in which they ended."""
+def with_steps(parent: Profile, steps: tuple[tuple[Name, Profile], ...]) -> Profile:
+    """Each step comes with its job, in the order in which they ended."""
+    whole, failed = parent, set()
+    for job, step in steps:
+        whole = _with_step(whole, step)
+        if step.outcome == "failed":
+            failed.add(job)
+        elif step.outcome == "completed":
+            failed.discard(job)
+    if flows := _flows_of_statements(parent.datasets, [step for _, step in steps]):
+        whole = replace(whole, datasets=replace(whole.datasets, flows=flows))
+    return replace(whole, failed_steps=frozenset(failed)) if failed else whole
+
+
+def _flows_of_statements(script: RunDatasets, steps: list[Profile]) -> dict[Name, tuple[Name, ...]]:
+    """The inputs of each output, where the steps are statements that account for all of a script's datasets.
+
+    A parent that names no dataset may be a program, which can carry rows from one statement to another.
+    """
+    used = [step.datasets for step in steps]
+    is_exact = (
+        script.writes
+        and not any(step.kind.kind in SPARK_ACTIONS or step.facets.of(ExtractionFailed) for step in steps)
+        and {name for own in used for name in own.reads} >= {*script.reads}
+        and {name for own in used for name in own.writes} >= {*script.writes}
+    )
+    if not is_exact:
+        return {}
+    # What a statement read into a variable, or into a table without a name, may be in any output.
+    loose = {name for own in used if not own.writes for name in own.reads}
+    sources: dict[Name, set[Name]] = defaultdict(set)
+    for own in used:
+        for output in own.writes:
+            sources[output].update(loose, own.inputs_of(output), script.flows.get(output, ()))
+    flows = {}
+    for output, direct in sources.items():
+        # A table in between may be gone, or be filled anew, by the script's end.
+        found = list(direct)
+        for source in found:
+            found += sources.get(source, set()).difference(found)
+        if found:
+            flows[output] = sorted_names(found)
+    return flows
+
+
+def _with_step(parent: Profile, step: Profile) -> Profile:
     taken = MergedFacets(
         tuple(
             item
@@ -78,6 +124,13 @@ def _joined_datasets(ours: RunDatasets, step: Profile) -> RunDatasets:
     unfinished = ours.unfinished - theirs.output_facets.keys()
     if not completed:
         unfinished = ours.unfinished | (theirs.output_facets.keys() - ours.output_facets.keys())
+    outcomes = dict(ours.step_outcomes)
+    for name in theirs.output_facets:
+        # A statement that completed may be rolled back with its parent. Spark's action has committed.
+        if step.outcome in ("failed", "aborted") or (completed and step.kind.kind in SPARK_ACTIONS):
+            outcomes[name] = step.outcome
+        elif completed:
+            outcomes.pop(name, None)
     flows = {name: sources for name, sources in ours.flows.items() if name not in theirs.output_facets}
     reads = sorted_names({*ours.reads, *theirs.reads})
     return RunDatasets(
@@ -87,6 +140,7 @@ def _joined_datasets(ours: RunDatasets, step: Profile) -> RunDatasets:
         output_facets=written,
         flows=flows,
         unfinished=frozenset(unfinished),
+        step_outcomes=outcomes,
         first_step=first_step,
         cleared_unread=cleared,
         parts_read=_parts_read(ours, theirs),

@@ -24,12 +24,16 @@ class Declaration(_Fact, frozen=True):
 
     `task` is for declarations written on a workflow and copied to all its events: "" covers each
     of its tasks, and any other value only the job named `<parent job>.<task>`.
+
+    `in_halves` is for two values that may each be inherited from another place. Nobody need have said that
+    they belong together, so they are shown and are no evidence.
     """
 
     via: str
     purpose: str | None
     legal_basis: str | None
     task: str | None = None
+    in_halves: bool = False
 
 
 class Tag(_Fact, frozen=True):
@@ -74,17 +78,40 @@ class Environment(_Fact, frozen=True):
 class NodeRunner(_Fact, frozen=True):
     """The run is a scheduler's task that only runs another tool's nodes, as Cosmos's tasks run dbt's.
 
-    `runs` is "nodes", "checks" for data tests, "build" where its event can never show all that it ran,
-    or "nothing" for a placeholder that does no work.
+    `runs` is one of these:
+
+    - "nodes", or "checks" for data tests.
+    - "build" where its event can never show all that it ran.
+    - "watches" for a task that waits while another runs its node, and runs it itself only on a retry.
+    - "compiles" for one that has the tool write SQL and run none, and "sql" for one that runs that SQL.
+    - "nothing" for a placeholder that does no work.
     """
 
-    runs: Literal["nodes", "checks", "build", "nothing"]
+    runs: Literal["nodes", "checks", "build", "watches", "compiles", "sql", "nothing"]
+
+
+class PlannedNodes(_Fact, frozen=True):
+    """The run is an `Invocation` itself. It reports these nodes only when it ends, and is no job."""
+
+    nodes: tuple[str, ...]
+
+
+class OutdatedProducer(_Fact, frozen=True):
+    """The event is from an old release of its producer. `omits` says what that does not send."""
+
+    name: str
+    omits: Text
+    advice: Text
 
 
 class TaskRun(_Fact, frozen=True):
-    """One run of a scheduler's task. A `NodeRunner` gives its own key, and its nodes give the same one."""
+    """One run of a scheduler's task. A `NodeRunner` gives its own key, and its nodes give the same one.
+
+    `workflow_run` is the same for all tasks, and all their tries, in one run of a workflow.
+    """
 
     key: str
+    workflow_run: str = ""
 
 
 class SkippedTasks(_Fact, frozen=True):
@@ -290,6 +317,8 @@ Fact = (
     | Unreadable
     | Environment
     | NodeRunner
+    | PlannedNodes
+    | OutdatedProducer
     | TaskRun
     | SkippedTasks
     | EndedTasks

@@ -31,6 +31,11 @@ def moment(time: int) -> datetime:
     return _EPOCH + timedelta(microseconds=time)
 
 
+def as_option(time: int) -> str:
+    """As --since takes it."""
+    return moment(time).isoformat().replace("+00:00", "Z")
+
+
 def optional_moment(time: int | None) -> datetime | None:
     return None if time is None else moment(time)
 

@@ -48,7 +48,7 @@ def job_activity(
     used = {*reads, *writes}
     outcomes: Counter[str] = Counter()
     for series in all_series:
-        outcomes[series.profile.outcome] += len(series)
+        outcomes[series.profile.result] += len(series)
     models = _model_uses(all_series)
     unversioned = (series for series in all_series if not series.profile.facets.of(ModelVersion))
     remarks = {(fact.label, fact.value) for series in all_series for fact in series.profile.facets.of(Remark)}
@@ -122,7 +122,7 @@ def _latest_run(run: Run) -> LatestRun:
     return LatestRun(
         run_id=run.id,
         started=moment(run.started),
-        outcome=run.profile.outcome,
+        outcome=run.profile.result,
         reads=shown_names(run.profile.datasets.reads),
     )
 

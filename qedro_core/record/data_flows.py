@@ -38,8 +38,8 @@ def runs_by_purpose(activity: Activity) -> Iterator[PurposeRuns]:
         for claim in (activity.purpose, activity.legal_basis)
     )
     for pair in activity.declarations:
-        purpose = Claim(pair.purpose, Origin.FACET) if pair.purpose else mapped_purpose
-        basis = Claim(pair.legal_basis, Origin.FACET) if pair.legal_basis else mapped_basis
+        purpose = Claim(pair.purpose, pair.provenance) if pair.purpose else mapped_purpose
+        basis = Claim(pair.legal_basis, pair.provenance) if pair.legal_basis else mapped_basis
         yield PurposeRuns(purpose, basis, pair.runs, pair.reads, pair.writes, pair.last_seen)
     if activity.undeclared or not activity.declarations:
         rest = activity.undeclared or activity
@@ -53,7 +53,8 @@ def data_flow_findings(
     for activity, ruled in zip(activities, jobs, strict=True):
         job = activity.job
         special = _datasets_with(activity, "reads", "special_category", lambda value: value != NONE)
-        if special and (unclassified := sorted({*activity.writes} & {*activity.unclassified})):
+        outputs = {*activity.writes} & {*activity.unclassified} if special else set()
+        if unclassified := sorted(outputs - _made_without(special, ruled) if outputs else ()):
             what = translatable(
                 "{job} reads a special category in {inputs}, and writes {outputs}, which nobody classified.",
                 job=job,
@@ -87,6 +88,17 @@ def _datasets_with(
 
 def _in_words(datasets: set[_Labelled]) -> list[str]:
     return sorted(f"{dataset} ({value})" for dataset, value in datasets)
+
+
+def _made_without(inputs: set[_Labelled], job: RuledJob) -> set[str]:
+    """The outputs for which every run named the exact inputs, and none of these."""
+    names = {found.dataset for found in inputs}
+    is_apart: dict[str, bool] = {}
+    for datasets in job.datasets:
+        for output in datasets.writes:
+            apart = output in datasets.flows and names.isdisjoint(map(str, datasets.flows[output]))
+            is_apart[str(output)] = apart and is_apart.get(str(output), True)
+    return {output for output, apart in is_apart.items() if apart}
 
 
 def _in_one_run(

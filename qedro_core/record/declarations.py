@@ -11,7 +11,7 @@ from qedro_core.model.facts import Declaration, HowToDeclare
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import shown_names
 from qedro_core.model.origins import Origin
-from qedro_core.model.times import DAY, SECOND, moment, optional_moment
+from qedro_core.model.times import DAY, SECOND, as_option, moment, optional_moment
 from qedro_core.model.values import Claim
 from qedro_core.record import findings as kinds
 from qedro_core.record.classification import unrecognised
@@ -54,6 +54,7 @@ class _Recency(NamedTuple):
     last_event: int
     place_in_run: int
     via: str
+    origin: Origin
 
 
 @dataclass
@@ -77,7 +78,7 @@ def claim(
     """A job must send a value of the vocabulary. A person may cite or name it, and may give several."""
     if value is None:
         return Claim()
-    if origin.is_evidence:
+    if via:
         lacking = vocabulary.lacks(key, value)
         return Claim(value, origin, via, lacking, (value,) if key == "legal_basis" and not lacking else ())
     names = vocabulary.named_in(key, value) if key == "legal_basis" else ()
@@ -92,13 +93,18 @@ def _answer(text: str | None) -> str | None:
 @lru_cache(maxsize=1 << 12)
 def _answers(pairs: tuple[Declaration, ...]) -> tuple[Declaration, ...]:
     """Without placeholders, such as "TODO" or a template that was never filled in."""
-    kept = (Declaration(pair.via, _answer(pair.purpose), _answer(pair.legal_basis)) for pair in pairs)
+    kept = (
+        Declaration(pair.via, _answer(pair.purpose), _answer(pair.legal_basis), in_halves=pair.in_halves)
+        for pair in pairs
+    )
     return tuple(pair for pair in kept if pair.purpose or pair.legal_basis)
 
 
 def _declared_in_full(profile: Profile) -> bool:
     pairs = profile.declared.pairs
-    return bool(pairs) and all(_answer(pair.purpose) and _answer(pair.legal_basis) for pair in pairs)
+    return bool(pairs) and all(
+        _answer(pair.purpose) and _answer(pair.legal_basis) and not pair.in_halves for pair in pairs
+    )
 
 
 class JobDeclarations:
@@ -141,7 +147,8 @@ class JobDeclarations:
                 use = uses[key]
                 use.runs += runs
                 use.first.append(first)
-                use.recency.append(_Recency(latest_start, last, place, pair.via))
+                origin = Origin.DECLARED if pair.in_halves else Origin.FACET
+                use.recency.append(_Recency(latest_start, last, place, pair.via, origin))
                 use.datasets.add(profile.datasets)
                 withdrawn = place < len(earlier)
                 use.facet_keys.update(profile.facets.deleted if withdrawn else [declared.facet_key])
@@ -169,6 +176,7 @@ class JobDeclarations:
                     first_seen=moment(min(use.first)),
                     last_seen=moment(last),
                     via=max(use.recency).via,
+                    provenance=max(use.recency).origin,
                     ended=optional_moment(min((time for time in deleted if time >= last), default=None)),
                     reads=reads,
                     writes=writes,
@@ -178,7 +186,7 @@ class JobDeclarations:
 
     def _claim(self, key: str) -> Claim:
         if self.pairs and (emitted := getattr(self.pairs[-1], key)):
-            return claim(key, emitted, Origin.FACET, self._vocabulary, self.pairs[-1].via)
+            return claim(key, emitted, self.pairs[-1].provenance, self._vocabulary, self.pairs[-1].via)
         return claim(key, self._job.rule.text(key), Origin.MAPPING, self._vocabulary)
 
     def findings(self) -> Iterator[Finding]:
@@ -192,7 +200,7 @@ class JobDeclarations:
                 yield unrecognised("job", job, key, value, self._vocabulary)
             configured = claim(key, self._job.rule.text(key), Origin.MAPPING, self._vocabulary)
             agrees = latest.value in (configured.value, *configured.names)
-            if latest.provenance.is_evidence and configured.value and not agrees:
+            if latest.via and configured.value and not agrees:
                 what = _CONFIG_SAYS_OTHERWISE[key].filled(
                     job=job, emitted=latest.value, configured=configured.value
                 )
@@ -232,10 +240,15 @@ class JobDeclarations:
             yield kinds.FROM_MAPPING.about(
                 "job", job, _TAKES_FROM_MAPPING[mapped].filled(job=job), aspects=mapped, fix=advice
             )
+        if is_flat := any(own.provenance is Origin.DECLARED for own in claims.values()):
+            what = translatable(
+                "{job} takes its purpose and legal basis from flat keys, which are no evidence."
+            )
+            yield kinds.FLAT_KEYS.about("job", job, what.filled(job=job))
         if not self._series:
             what = translatable("{job} is described by a JobEvent, but was never seen running.", job=job)
             yield kinds.NEVER_RAN.about("job", job, what)
-        elif self._lacking and (self._full or not (absent or mapped)):
+        elif self._lacking and (self._full or not (absent or mapped or is_flat)):
             what = translatable_count(
                 "{job} declared in {declared} of {count} run.",
                 "{job} declared in {declared} of {count} runs.",
@@ -265,7 +278,7 @@ class JobDeclarations:
         if first_full <= last_lacking:
             return translatable("Make every run declare its purpose and legal basis.")
         day, second = (last_lacking - last_lacking % unit + unit for unit in (DAY, SECOND))
-        since = moment(second if second <= first_full else first_full).isoformat().replace("+00:00", "Z")
+        since = as_option(second if second <= first_full else first_full)
         since = str(moment(day).date()) if day <= first_full else since
         return translatable("Only early runs did not: --since {since} leaves them out.", since=since)
 

@@ -9,6 +9,16 @@ _DECLARE = translatable(
     "process."
 )
 
+SOURCE_CUT_SHORT = FindingKind(
+    code="source-cut-short",
+    withholds_mark=True,
+    summary=translatable_count(
+        "{count} source was cut short: {names}.", "{count} sources were cut short: {names}."
+    ),
+    fix=translatable("Events are missing from this report."),
+)
+OUTDATED_PRODUCER = FindingKind(code="outdated-producer", withholds_mark=False)
+
 NO_CONTROLLER = FindingKind(
     code="no-controller",
     withholds_mark=True,
@@ -41,6 +51,20 @@ FROM_MAPPING = FindingKind(
     has_several_fixes=True,
     milder_than=("not-declared",),
 )
+FLAT_KEYS = FindingKind(
+    code="flat-keys",
+    withholds_mark=True,
+    summary=translatable_count(
+        "{count} activity takes its purpose and legal basis from flat keys, which are no evidence: {names}.",
+        "{count} activities take their purpose and legal basis from flat keys, which are no evidence: "
+        "{names}.",
+    ),
+    fix=translatable(
+        "Each key may be inherited from another place. Put both under 'processing:', "
+        "as `qedro dbt check` shows."
+    ),
+    milder_than=("not-declared",),
+)
 UNDECLARED_RUNS = FindingKind(
     code="undeclared-runs",
     withholds_mark=True,
@@ -49,7 +73,7 @@ UNDECLARED_RUNS = FindingKind(
         "{count} activities declared in only some of their runs: {names}.",
     ),
     fix=translatable("Make every run declare, or start the window later with --since."),
-    milder_than=("not-declared", "from-mapping"),
+    milder_than=("not-declared", "from-mapping", "flat-keys"),
 )
 NEVER_RAN = FindingKind(
     code="never-ran",
@@ -139,6 +163,7 @@ NODES_NOT_REPORTED = FindingKind(
     fix=translatable(
         "Add the dbt package with `qedro dbt install`, and read its events together with Airflow's."
     ),
+    has_several_fixes=True,
 )
 NO_TASK_EVENTS = FindingKind(
     code="no-task-events",

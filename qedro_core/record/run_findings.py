@@ -17,7 +17,16 @@ from qedro_core.wording import some, translatable
 
 def run_findings(job: RuledJob, history: History, settings: Settings) -> Iterator[Finding]:
     name, profiles = str(job.name), {series.profile for series in job.series}
-    if any(profile.runner not in (None, "nothing") for profile in profiles):
+    runners = {profile.runner for profile in profiles} - {None, "nothing"}
+    if "sql" in runners:
+        what = translatable(
+            "{job} ran a model's SQL without dbt, as in Cosmos's async mode, so nobody sent its meta."
+        )
+        fix = translatable(
+            "Only the modes in which dbt runs the model can earn the mark, such as the watcher."
+        )
+        yield kinds.NODES_NOT_REPORTED.about("job", name, what.filled(job=name), fix=fix)
+    elif runners:
         what = translatable(
             "{job} ran dbt, and its events do not show each model, seed and snapshot that it built.", job=name
         )

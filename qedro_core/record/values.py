@@ -84,6 +84,7 @@ class DeclaredRuns(Struct, frozen=True, kw_only=True):
     first_seen: datetime
     last_seen: datetime
     via: str
+    provenance: Origin
     ended: datetime | None
     reads: tuple[str, ...]
     writes: tuple[str, ...]

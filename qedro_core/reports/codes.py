@@ -15,7 +15,7 @@ _RECORD = f"""{_NAMES} no-controller no-activity not-declared from-mapping undec
     consent-data-reused special-category-to-unclassified leaves-eea declarations-disagree run-id-reused
     tag-on-job rule-hidden terms-unchecked nodes-not-reported no-task-events environments-differ
     silent-domain ran-after-end not-in-register ambiguous-purpose not-approved approval-changed
-    approval-overdue review-not-used exposure-unclear extraction-failed"""
+    approval-overdue review-not-used exposure-unclear extraction-failed flat-keys outdated-producer"""
 _BY_ENTRY = f"{_RECORD} silent-entry processor-without-contract dpia-indicated {' '.join(OPEN_ITEM_KINDS)}"
 _OF_REVIEWS = """not-approved approval-changed approval-overdue review-not-used answers-differ answer-outdated
     answer-for-engineer answer-unclear"""
@@ -25,7 +25,8 @@ _BY_REPORT = {
     "events": "",
     "art30": _RECORD,
     **dict.fromkeys(("purposes", "authority"), _BY_ENTRY),
-    "recipients": "processor-without-contract exposure-unclear no-recipients recipient-without-transfer",
+    "recipients": """processor-without-contract exposure-unclear no-recipients recipient-without-transfer
+        outdated-producer""",
     "dpia": "dpia-indicated",
     "deployer": f"{_RECORD} no-use-case model-not-listed no-model-version use-case-gone",
     "quality": f"{_NAMES} unchecked stale-check empty-filter domain-not-found no-dataset silent-domain",
@@ -34,7 +35,7 @@ _BY_REPORT = {
     "erasure": f"""{_TRACING} no-erasure erasure-asserted erasure-undone no-descendant not-reached
         erasure-from-copy still-open reloaded reloaded-since extraction-failed masked-name
         reader-without-output files-may-remain exposure-unseen history-deleted loss-accepted
-        erasure-tag-unclear""",
+        erasure-tag-unclear outdated-producer""",
 }
 
 

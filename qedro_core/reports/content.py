@@ -7,7 +7,17 @@ whether or not a cache was used.
 from collections.abc import Mapping
 from typing import Any
 
-ACCOUNT_KEYS = ("source", "files", "pages", "objects", "passed_over", "notes", "registers", "reviews")
+ACCOUNT_KEYS = (
+    "source",
+    "files",
+    "pages",
+    "objects",
+    "passed_over",
+    "notes",
+    "registers",
+    "reviews",
+    "nodes_not_run",
+)
 """The members of a scope that belong to the account."""
 
 _ABOUT_READING = ("place", "source")

@@ -8,7 +8,9 @@ from qedro_core.evidence.fold import UNKNOWN_TYPE
 from qedro_core.evidence.history import History, QuietSource
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.problems import Problem
-from qedro_core.model.times import moment, optional_moment
+from qedro_core.model.times import as_option, moment, optional_moment
+from qedro_core.record.findings import SOURCE_CUT_SHORT
+from qedro_core.record.missing_nodes import missing_node_findings
 from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX, INDEX
 from qedro_core.sources.archives import HISTORY_DELETED, KEPT_LESS, PERHAPS_DELETED, STARTS_DELETED, is_damage
 from qedro_core.wording import Message, some, translatable, translatable_count
@@ -59,14 +61,7 @@ _PROBLEM_KINDS = (
         ),
         fix=translatable("Repair the file, or move it out of the source."),
     ),
-    FindingKind(
-        code="source-cut-short",
-        withholds_mark=True,
-        summary=translatable_count(
-            "{count} source was cut short: {names}.", "{count} sources were cut short: {names}."
-        ),
-        fix=translatable("Events are missing from this report."),
-    ),
+    SOURCE_CUT_SHORT,
 )
 PROBLEM_KINDS = {kind.code: kind for kind in _PROBLEM_KINDS}
 """The reading problems that withhold the mark, by code."""
@@ -129,7 +124,7 @@ def kind_of(problem: Problem) -> FindingKind | None:
     """None for a problem that costs no mark, or that has a finding of its own."""
     if not is_damage(problem) or problem.code == EMPTY_SOURCE.code:
         return None
-    return PROBLEM_KINDS.get(problem.code, PROBLEM_KINDS["source-cut-short"])
+    return PROBLEM_KINDS.get(problem.code, SOURCE_CUT_SHORT)
 
 
 def how_to_answer(place: str, first_day: date) -> Message:
@@ -169,19 +164,27 @@ def _about_archives(history: History) -> Iterator[Finding]:
                 time=ended,
                 place=problem.place,
             )
-            yield PROBLEM_KINDS["source-cut-short"].about("source", problem.place, what)
+            yield SOURCE_CUT_SHORT.about("source", problem.place, what)
     in_question = {problem.place for problem in history.account.problems if problem.code == PERHAPS_DELETED}
     for place, day in days_deleted(history):
         if place in in_question and (since is None or since.date() < day):
             what = translatable("The days before {day} are missing from {place}.", place=place, day=day)
-            yield PROBLEM_KINDS["source-cut-short"].about(
-                "source", place, what, fix=how_to_answer(place, day)
-            )
+            yield SOURCE_CUT_SHORT.about("source", place, what, fix=how_to_answer(place, day))
         elif (asked := since or until) and asked.date() < day:
             what = translatable(
                 "The window reaches into days that were deleted from {place}, which begins on {day}."
             )
-            yield PROBLEM_KINDS["source-cut-short"].about("source", place, what.filled(place=place, day=day))
+            yield SOURCE_CUT_SHORT.about("source", place, what.filled(place=place, day=day))
+
+
+def _how_to_mend(problem: Problem) -> Message | None:
+    if problem.clear_from is not None:
+        return translatable(
+            "For the record, --since {since} leaves that out. "
+            "To reach further back, keep the events in an archive.",
+            since=as_option(problem.clear_from),
+        )
+    return next((fix for end, fix in _HOW_TO_MEND_AN_ARCHIVE.items() if problem.file.endswith(end)), None)
 
 
 def _quiet(source: QuietSource) -> Finding:
@@ -193,7 +196,7 @@ def _quiet(source: QuietSource) -> Finding:
     return QUIET_SOURCE.about("source", source.name, what.filled(source=source.name, end=moment(source.end)))
 
 
-def reading_findings(history: History) -> list[Finding]:
+def reading_findings(history: History, *, with_missing_nodes: bool = True) -> list[Finding]:
     account = history.account
     findings = [
         kind.about(
@@ -206,9 +209,7 @@ def reading_findings(history: History) -> list[Finding]:
                 job=problem.job,
                 problems=problem.count,
             ),
-            fix=next(
-                (fix for end, fix in _HOW_TO_MEND_AN_ARCHIVE.items() if problem.file.endswith(end)), None
-            ),
+            fix=_how_to_mend(problem),
         )
         for problem in account.problems
         if (kind := kind_of(problem))
@@ -219,6 +220,11 @@ def reading_findings(history: History) -> list[Finding]:
         )
         findings.append(CREDENTIALS_MASKED.about("place", masked[0], what))
     findings += _about_archives(history)
+    findings += missing_node_findings(
+        own
+        for own in history.missing_nodes
+        if with_missing_nodes and own.may_have_run_after(history.window.since)
+    )
     if unknown := history.event_types[UNKNOWN_TYPE]:
         what = translatable_count(
             "The eventType of {count} event is none of OpenLineage's, so it ends no run.",

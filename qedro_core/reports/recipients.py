@@ -12,7 +12,7 @@ from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE, Statement
 from qedro_core.record.entries import contract_findings, lacks_contract
 from qedro_core.record.entry_values import Entry
-from qedro_core.record.findings import EXPOSURE_UNCLEAR
+from qedro_core.record.findings import EXPOSURE_UNCLEAR, OUTDATED_PRODUCER
 from qedro_core.record.gathering import Group
 from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_WITHOUT_TRANSFER
 from qedro_core.record.retention import CATEGORY_KEYS
@@ -182,6 +182,7 @@ def recipients_view(built: Built) -> RecipientsView:
             names.setdefault(key, recipient["name"])
             disclosures[key].append(_disclosure(recipient, entry, group))
     asked = (NO_RECIPIENTS.code, RECIPIENT_WITHOUT_TRANSFER.code)
+    may_hide_one = (EXPOSURE_UNCLEAR.code, OUTDATED_PRODUCER.code)
     return RecipientsView(
         **derived_from(built, "ropa", "recipients"),
         recipients=tuple(
@@ -190,7 +191,7 @@ def recipients_view(built: Built) -> RecipientsView:
         outside_places=tuple(place for pair in current for place in _outside_places(*pair)),
         findings=(
             *(finding for entry, _ in current for finding in contract_findings(entry)),
-            *(finding for finding in built.record.findings if finding.code == EXPOSURE_UNCLEAR.code),
+            *(finding for finding in built.record.findings if finding.code in may_hide_one),
         ),
         open_items=tuple(item for entry, _ in current for item in entry.open_items if item.code in asked),
         titles={entry.id: entry.title for entry, _ in current},

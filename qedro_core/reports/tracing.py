@@ -68,9 +68,13 @@ class RunSeen(Struct, frozen=True, kw_only=True):
         return str(self.in_words())
 
 
-def run_seen(run: Run, name_of: Callable[[Name], str]) -> RunSeen:
+def run_seen(run: Run, dataset: Name, name_of: Callable[[Name], str]) -> RunSeen:
+    """With the outcome of its write to the dataset."""
     return RunSeen(
-        job=name_of(run.series.job), run_id=run.id, when=moment(run.ended), outcome=run.profile.outcome
+        job=name_of(run.series.job),
+        run_id=run.id,
+        when=moment(run.ended),
+        outcome=run.profile.outcome_of_write(dataset),
     )
 
 

@@ -47,6 +47,7 @@ _KEPT_SINCE_FORMAT_2 = (
     "job.airflow",
     "run.airflowDagRun",
     "run.airflowState",
+    "run.art30_run",
     "run.processing_engine",
 )
 _MOST_BYTES = 256 << 20

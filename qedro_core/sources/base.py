@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import BinaryIO, Literal, NamedTuple
 
 from qedro_core.model.problems import Problem
+from qedro_core.model.times import micros
 from qedro_core.wording import Text
 
 
@@ -56,6 +57,25 @@ class RecordedNotice(Notice):
         return self.problem
 
 
+@dataclass(frozen=True)
+class OlderEventsLost(Notice):
+    """The source has dropped its oldest events. A window that starts at `whole_from` misses nothing."""
+
+    whole_from: datetime
+
+    def as_problem(self) -> Problem:
+        return Problem(self.code, self.place, 0, self.message, clear_from=micros(self.whole_from))
+
+
+@dataclass(frozen=True)
+class KnownNodes(Notice):
+    """The nodes that a project had at some time. The scope names those that did not run."""
+
+    project: str
+    time: datetime
+    nodes: tuple[str, ...]
+
+
 class Heard(NamedTuple):
     """When a source last showed a sign of life."""
 
@@ -74,11 +94,15 @@ class HeardNotice(Notice):
 
 @dataclass(frozen=True)
 class Source:
-    """`label` is printed, so it holds no secret. `parts` is iterated once, and may raise QedroError."""
+    """`label` is printed, so it holds no secret. `parts` is iterated once, and may raise QedroError.
+
+    `only_describes` is for a source that holds no events by design. It is the error for reading it alone.
+    """
 
     label: str
     parts: Iterable[Part | Notice]
     unit: Literal["file", "page", "object"] = "file"
+    only_describes: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True)

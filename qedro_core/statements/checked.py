@@ -12,10 +12,12 @@ ANSWERABLE = (
     "files-may-remain",
     "loss-accepted",
     "no-task-events",
+    "outdated-producer",
     "overwrite-may-be-partial",
     "possible-twin",
     "reader-without-output",
     "reloaded-since",
+    "source-cut-short",
     "start-unseen",
     "still-open",
 )

@@ -81,12 +81,12 @@ def run_everything(home, postgres, layouts=LAYOUTS):
         rows = postgres.sql(f"select event_json from audit.{name} order by event_time", "acme")
         (events / name / "package.jsonl").write_text(rows + "\n")
     for dag_id in dag_ids:
-        _copy_events_of_dag(dag_id, home / "airflow.jsonl", events / dag_id)
-    _copy_events_of_dag(DECLARED_DAG, home / "transformed.jsonl", events / DECLARED_DAG)
+        copy_events_of_dag(dag_id, home / "airflow.jsonl", events / dag_id)
+    copy_events_of_dag(DECLARED_DAG, home / "transformed.jsonl", events / DECLARED_DAG)
     return events
 
 
-def _copy_events_of_dag(dag_id, path, folder):
+def copy_events_of_dag(dag_id, path, folder):
     lines = path.read_text().splitlines(keepends=True)
     of_dag = [line for line in lines if json.loads(line)["job"]["name"].partition(".")[0] == dag_id]
     (folder / path.name).write_text("".join(of_dag))

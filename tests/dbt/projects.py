@@ -58,9 +58,9 @@ class Outcome:
 class DbtServer:
     """A process that runs dbt commands. QEDRO_TEST_DBT_PYTHON names the interpreter of another version."""
 
-    def __init__(self, scratch):
+    def __init__(self, scratch, python=None):
         self._output = scratch / "output"
-        python = os.environ.get("QEDRO_TEST_DBT_PYTHON", sys.executable)
+        python = python or os.environ.get("QEDRO_TEST_DBT_PYTHON", sys.executable)
         self.process = subprocess.Popen(
             [python, "-P", HERE / "dbt_server.py"],
             stdin=subprocess.PIPE,

@@ -26,6 +26,11 @@ def events(*sources):
     return list(qedro_core.iter_events([str(source) for source in sources]))
 
 
+def node_events(*sources):
+    """Without the start and the end of each invocation, which only the table always has."""
+    return [event for event in events(*sources) if not event["job"]["name"].startswith("invocation.")]
+
+
 def activities(record, prefix):
     """The record's activities in the shape of `SHOP`, with the prefix removed from dataset names."""
     return {
@@ -68,7 +73,7 @@ def facts(on, facets, *, archived=False):
     found = []
     for reader in readers:
         if reader.on == on and (facet := (facets or {}).get(reader.key)):
-            paths = [path.split(".") for path in reader.needs]
+            paths = [path.split(".") for path in (*reader.needs, "_producer")]
             found += reader.read(_only(facet, paths) if archived else facet)
     return found
 

@@ -10,11 +10,19 @@ from tests.dbt.records import activities, qedro, record
 
 GOOD = "processing: {purpose: billing, legal_basis: contract}"
 BASES = "consent, contract, legal-obligation, vital-interests, public-task, legitimate-interest"
+FLAT = (
+    "flat keys are no evidence, as each is inherited by itself; "
+    "if these two belong together, write  processing: {purpose: billing, legal_basis: contract}"
+)
 
 # Model: its meta in a schema file, and what is said about it.
 CASES = {
     "good": (f"{{{GOOD}, owner: team, items: 7, since: 2026-07-01, chart: {{a: [1]}}, odd: .nan}}", []),
-    "flat": ("{Purpose: billing, legal_basis: contract, processing: null}", []),
+    "flat": ("{Purpose: billing, legal_basis: contract, processing: null}", [FLAT]),
+    "placeholder": (
+        "{processing: {purpose: TODO, legal_basis: contract}}",
+        ["the purpose 'TODO' is a placeholder, which the record takes for no purpose"],
+    ),
     "as_json": ("""{processing: '{"purpose": "billing", "legal_basis": "contract"}'}""", []),
     "bare": ("{}", ["no purpose and no legal_basis"]),
     "nulls": ("{processing: null, retention: null}", ["no purpose and no legal_basis"]),
@@ -90,17 +98,19 @@ def test_nothing_is_guessed_and_the_mark_is_withheld(odd, tmp_path, route):
         **dict.fromkeys(["bare", "nulls", "misspelt_key", "a_list", "a_number", "odd_halves"], (None, None)),
         **dict.fromkeys(["half", "misspelt_half"], ("billing", None)),
         "misspelt_basis": ("billing", "contrcat"),
+        "placeholder": (None, "contract"),
     }
     assert not found["complete"]
     for problem in ("'residency' is false to YAML", "'processing' is not a mapping", "purpose is not text"):
         assert problem in str(found)
 
 
-def test_enforce_stops_the_run_before_any_model(odd, tmp_path):
+@pytest.mark.parametrize("model", ["half", "placeholder", "flat"])
+def test_enforce_stops_the_run_before_any_model(odd, tmp_path, model):
     project = odd.project.copy(tmp_path)
     before = record(project.folder)["activities"]
-    output = project.dbt("run", "--select", "good", "half", variables={"art30_enforce": True}, status=2)
-    assert faults_in(output) == [line for line in EXPECTED if line.startswith("model.shop.half ")]
+    output = project.dbt("run", "--select", "good", model, variables={"art30_enforce": True}, status=2)
+    assert faults_in(output) == [line for line in EXPECTED if line.startswith(f"model.shop.{model} ")]
     assert "START sql" not in output
     assert record(project.folder)["activities"] == before
 
@@ -137,6 +147,25 @@ def test_a_model_s_own_pair_never_takes_a_half_from_its_folder(shop):
         "'procesing' is not read; did you mean processing?",
         "no purpose and no legal_basis",
     ]
+
+
+def test_a_half_that_is_inherited_through_flat_keys_is_no_evidence(dbt_server, tmp_path):
+    files = {
+        "dbt_project.yml": "name: shop\nprofile: shop\n"
+        "models: {+meta: {purpose: invoicing, legal_basis: contract}}",
+        "models/ads.sql": "{{ config(meta={'purpose': 'newsletter'}) }} select 1",
+    }
+    project = Project.of(dbt_server, tmp_path / "shop", files)
+    project.dbt("run")
+    for source in (project.folder, project.artifacts(tmp_path / "artifacts")):
+        found = record(source)
+        basis = found["activities"][0]["legal_basis"]
+        assert (basis["value"], basis["provenance"], found["complete"]) == ("contract", "declared", False)
+    done = qedro("dbt", "check", project.folder)
+    assert (done.returncode, "processing: {purpose: newsletter, legal_basis: contract}" in done.stdout) == (
+        3,
+        True,
+    )
 
 
 def test_check_passes_a_declared_project_and_refuses_an_old_manifest(shop):

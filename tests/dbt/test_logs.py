@@ -1,5 +1,6 @@
 """How far a project's logs vouch for its runs, and what is said where they do not."""
 
+import json
 import re
 import shutil
 from datetime import datetime
@@ -7,6 +8,7 @@ from signal import SIGINT, SIGKILL
 
 import pytest
 
+import qedro_core
 from tests.dbt.projects import SHOP, Project
 from tests.dbt.records import activities, events, record, runs
 from tests.support.machine import ROOT
@@ -15,6 +17,11 @@ ONCE = dict.fromkeys(SHOP, 1)
 SEED = "seed.shop.vat_rates"
 # Written from Fusion's source, with events of the package's first release. Fusion was not run.
 FUSION_LOG = ROOT / "tests" / "data" / "captures" / "dbt-fusion" / "dbt.log"
+WITHOUT = (
+    "10:00:00.1 [debug] [MainThread]: done\n" * 5
+    + f"{'=' * 30} 10:00:01.0 | without-the-package {'=' * 30}\n"
+    + "10:00:02.0 [info ] [Thread-1  ]: 1 of 1 START sql table model a\n"
+)
 
 
 def log_of(project):
@@ -30,6 +37,59 @@ def test_json_text_and_rotated_logs_are_read(shop):
     for source in (shop.folder, shop.folder / "logs"):
         found = record(source)
         assert (runs(found), found["reasons"]) == (ONCE | {SEED: 4}, [])
+
+
+def test_logs_that_lost_their_oldest_files_cover_only_a_later_window(dbt_server, tmp_path):
+    files = {"models/a.sql": "{{ art30.declare('billing', 'contract') }} select 1"}
+    project = Project.of(dbt_server, tmp_path / "shop", files)
+    for _ in range(3):
+        project.dbt("run")
+    qedro_core.archive(project.folder, to=tmp_path / "in time")
+    # Rotated by hand, since the number of dbt's files depends on the length of this machine's paths.
+    _, _, rest = log_of(project).read_text().partition("art30: 2 events")
+    log_of(project).write_text(rest[rest.index("Finished running") :])
+    found = record(project.folder)
+    (reason,) = found["reasons"]
+    assert (runs(found), "rotated its logs" in reason) == ({"model.shop.a": 2}, True)
+    assert not record(project.folder, since="2026-01-01")["complete"]
+    assert record(project.folder, since=re.search(r"--since (\S+)", reason)[1])["complete"]
+    for name, complete in (("in time", True), ("too late", False)):
+        for _ in range(2):
+            qedro_core.archive(project.folder, to=tmp_path / name)
+            assert record(tmp_path / name)["complete"] == complete
+
+
+def test_dbt_s_own_rotation_is_noticed(shop):
+    shop.dbt("--log-file-max-bytes", "1500", "seed")
+    found = record(shop.folder)
+    assert (runs(found), "rotated its logs" in str(found["reasons"])) == ({SEED: 1}, True)
+
+
+def test_logs_that_were_rotated_before_the_package_came_have_lost_no_event(shop):
+    log_of(shop).write_text(
+        f"the rest of a line\n10:00:00.0 [info ] [Thread-1  ]: 1 of 1 OK\n{WITHOUT}{log_of(shop).read_text()}"
+    )
+    assert record(shop.folder)["complete"]
+    assert not record(shop.folder, since="2026-01-01")["complete"]
+
+
+def test_a_log_that_is_missing_between_two_others_is_a_gap(shop):
+    shutil.copy(log_of(shop), shop.folder / "logs" / "dbt.log.2")
+    assert "dbt.log.1: this log is missing" in str(record(shop.folder)["reasons"])
+
+
+def test_nodes_that_never_ran_are_named_wherever_the_manifest_is_known(shop, tmp_path):
+    exported = tmp_path / "events.jsonl"
+    exported.write_text("".join(json.dumps(event) + "\n" for event in events(shop.folder)))
+    manifest = shutil.copy(shop.folder / "target" / "manifest.json", tmp_path)
+    for sources in ([shop.folder], [shop.artifacts(tmp_path / "saved")], [exported, manifest]):
+        found = record(*sources)
+        assert (found["scope"]["nodes_not_run"], found["complete"]) == (["model.shop.winback"], True)
+    qedro_core.archive([exported, manifest], to=tmp_path / "archive")
+    assert record(tmp_path / "archive")["complete"]
+    shop.dbt("seed")
+    found = record(shop.folder, since=events(shop.folder)[-2]["eventTime"])
+    assert set(found["scope"]["nodes_not_run"]) == {*SHOP, "model.shop.winback"} - {SEED}
 
 
 def test_the_scope_says_how_far_back_the_logs_reach(shop):

@@ -17,6 +17,8 @@ from qedro_core import Declaration, Tag, Unreadable, translatable
 from qedro_dbt.facets import CLASSIFICATION_KEYS, read_meta
 from qedro_dbt.macros import PACKAGE, load_macros
 from qedro_dbt.transformer import ProcessingTransformer
+from qedro_dbt.trial import placeholders
+from tests.dbt import placeholder_patterns
 from tests.dbt.records import events, record, runs
 from tests.support.machine import ROOT
 
@@ -57,6 +59,35 @@ def test_a_half_that_json_cannot_hold_stays_something_other_than_text():
     assert art30.given_halves({"purpose": date(2026, 7, 1), "legal_basis": None}) == {
         "purpose": ["2026-07-01"]
     }
+
+
+def test_the_package_has_the_record_s_words_for_a_placeholder():
+    assert placeholder_patterns.PATH.read_text() == placeholder_patterns.macro(), "run `make schemas`"
+
+
+def test_the_package_takes_for_a_placeholder_what_the_record_does():
+    refused = [
+        "TODO",
+        "tbd",
+        "N/A",
+        "???",
+        "NOT_SET",
+        "noch zu klären",
+        "À définir",
+        "none",
+        "{{ x }}",
+        "ads TODO",
+    ]
+    accepted = [
+        "todo list sync",
+        "no-show analysis",
+        "open banking",
+        "Kundenpflege",
+        "nonprofit",
+        "on-boarding",
+    ]
+    assert [text for text in refused + accepted if art30.is_placeholder(text)] == refused
+    assert placeholders(refused + accepted) == set(refused)
 
 
 def test_a_token_in_a_duckdb_path_is_left_out():
@@ -127,19 +158,23 @@ def meta(**values):
     return {"tags": [{"key": key, "value": value, "source": "DBT_META"} for key, value in values.items()]}
 
 
+def flat(purpose):
+    return Declaration("dbt-meta", purpose, None, in_halves=True)
+
+
 @pytest.mark.parametrize(
     ("facet", "facts"),
     [
-        (meta(processing="null", purpose="a", legal_basis="null"), [Declaration("dbt-meta", "a", None)]),
+        (meta(processing="null", purpose="a", legal_basis="null"), [flat("a")]),
         (meta(processing='{"purpose": "a"}', legal_basis="consent"), [Declaration("dbt-meta", "a", None)]),
         (
             meta(purpose='["a"]'),
             [
                 Unreadable(translatable("{key} is not text", key="purpose")),
-                Declaration("dbt-meta", None, None),
+                flat(None),
             ],
         ),
-        (meta(purpose='"a"'), [Declaration("dbt-meta", '"a"', None)]),
+        (meta(purpose='"a"'), [flat('"a"')]),
         (meta(Retention="7", residency="null"), [Tag("retention", "7")]),
         ({"tags": [{"key": "purpose", "value": "a", "source": "DBT"}, None]}, []),
     ],

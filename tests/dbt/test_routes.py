@@ -10,7 +10,7 @@ import qedro_core
 from qedro_core import Exposure
 from qedro_core.reports.content import content_of
 from tests.dbt.projects import AWKWARD_PURPOSE, SHOP, Project, clean_environment, postgres_output
-from tests.dbt.records import activities, as_json, classification, events, facts, record, runs
+from tests.dbt.records import activities, as_json, classification, events, facts, node_events, record, runs
 from tests.support.machine import ROOT
 
 
@@ -61,11 +61,12 @@ def test_each_of_our_routes_gives_the_whole_record(routes, built_shop, route):
 
 def test_our_routes_give_the_same_events(routes):
     hook, artifacts, table, database = (
-        sorted(json.dumps(event, sort_keys=True) for event in events(source))
+        sorted(json.dumps(event, sort_keys=True) for event in node_events(source))
         for source in (routes.hook, routes.artifacts, routes.table, routes.database)
     )
     assert len(hook) == 24
     assert hook == artifacts == table == database
+    assert len(events(routes.table)) == 26
 
 
 def test_the_table_read_in_place_gives_the_record_that_the_files_give(routes):

@@ -1,10 +1,16 @@
 """The opt-in table of events in the warehouse."""
 
+import json
+import re
+import subprocess
+import sys
+
 import duckdb
 import pytest
 
-from tests.dbt.projects import AWKWARD_PURPOSE, HERE, SHOP, Project, postgres_output
-from tests.dbt.records import activities, events, record, runs
+from tests.dbt.projects import AWKWARD_PURPOSE, HERE, SHOP, Project, clean_environment, postgres_output
+from tests.dbt.records import activities, events, node_events, record, runs
+from tests.support.machine import ROOT
 
 TABLE = {"art30_events_table": "audit.events"}
 EXPORT = ("--quiet", "--log-level-file", "none", "run-operation", "art30.export_events")
@@ -42,14 +48,15 @@ def test_a_warehouse_that_reads_backslashes_as_escapes_and_several_inserts(dbt_s
         .read_text()
         .replace("{{ ref('customer_history') }}", "(select 1 id, 2 email) t")
     )
-    model += "{{ config(meta={'note': 'long' * 70000}) }}"
+    model += "{{ config(meta={'note': 'long' * 10000}) }}"
+    model += "".join(f"{{{{ config(meta={{'note{n}': 'long' * 10000}}) }}}}" for n in range(6))
     project = Project.of(
         dbt_server, tmp_path / "shop", {"models/a.sql": model, "models/b.sql": "select 1"}, output
     )
     project.dbt("run", "--threads", "1", variables=TABLE)
-    assert (project.folder / "logs" / "dbt.log").read_text().count("insert into") == 2
+    assert (project.folder / "logs" / "dbt.log").read_text().count("insert into") == 3
     exported = export(project, variables=TABLE)
-    assert events(exported) == events(project.folder)
+    assert sorted(map(str, node_events(exported))) == sorted(map(str, events(project.folder)))
     assert activities(record(exported), "")["model.shop.a"][0] == AWKWARD_PURPOSE
 
 
@@ -58,6 +65,86 @@ def test_a_table_that_refuses_the_events_costs_neither_models_nor_the_copy_on_di
         warehouse.execute("create or replace table audit.events (other text)")
     assert "OK loaded seed" in shop.dbt("seed", status=2)
     assert runs(record(shop.folder))["seed.shop.vat_rates"] == 2
+
+
+def test_a_killed_invocation_shows_in_the_table(shop):
+    kill = "import os\ndef model(dbt, session):\n    return os.kill(os.getpid(), 9)"
+    shop.write({"models/billing/stop.py": kill}).dbt("run", "--select", "stop", status=-9)
+    shop.dbt("seed")
+    (reason,) = record(export(shop))["reasons"]
+    assert "it was interrupted" in reason
+    (of_the_logs,) = record(shop.folder)["reasons"]
+    assert of_the_logs.partition("--since")[0] == reason.partition("--since")[0]
+
+
+def test_invocations_that_end_early_or_build_nothing_leave_no_open_start(shop):
+    shop.dbt("run", "--fail-fast", status=1)
+    shop.dbt("retry", status=1)
+    shop.dbt("test", "--select", "stg_customers")
+    shop.dbt("run", "--empty", "--select", "stg_customers")
+    assert record(export(shop))["reasons"] == []
+
+
+def test_a_connection_that_executes_nothing_reports_nothing(shop, tmp_path):
+    """A stand-in for Cosmos's async mode, which does the same to BigQuery's connection."""
+    before = events(export(shop))
+    program = """
+from dbt.adapters.contracts.connection import AdapterResponse
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import cli
+from dbt_common.clients.agate_helper import empty_table
+response = AdapterResponse("mock_duckdb_adapter_response")
+DuckDBConnectionManager.execute = lambda *_, **__: (response, empty_table())
+cli(["run", "--select", "stg_customers"])"""
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=shop.folder,
+        env=clean_environment(),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "OK created sql view" in done.stdout) == (0, True), done.stdout
+    assert "Cosmos's async mode" in str(record(shop.artifacts(tmp_path / "saved"))["scope"]["passed_over"])
+    assert (runs(record(shop.folder)), record(shop.folder)["reasons"]) == (dict.fromkeys(SHOP, 1), [])
+    assert events(export(shop)) == before
+
+
+@pytest.mark.parametrize("width", [65535, 8000])
+def test_a_wide_model_fits_a_narrow_column_whole(dbt_server, postgres, tmp_path, width):
+    """PostgreSQL stands in for Redshift's widest text, and for a narrow column on SQL Server."""
+    output = postgres_output(postgres, database := f"dbt_width_{width}")
+    postgres.sql(
+        f"create schema audit; create table audit.events (event_time text, event_json varchar({width}))",
+        database,
+    )
+    columns = [{"name": f"column_{n}", "config": {"meta": {"data_category": "contact"}}} for n in range(1500)]
+    meta = {"processing": {"purpose": "billing", "legal_basis": "contract"}, "note": "long" * 70000}
+    schema = {"models": [{"name": "wide", "config": {"meta": meta}, "columns": columns}]}
+    files = {"models/wide.sql": "select 1", "models/schema.yml": json.dumps(schema)}
+    project = Project.of(dbt_server, tmp_path / "shop", files, output)
+    project.dbt("run", variables=TABLE)
+    found = record(export(project, variables=TABLE))
+    assert (runs(found), found["reasons"]) == ({"model.shop.wide": 1}, [])
+    assert len(found["datasets"][0]["classification"]) == len(columns)
+    assert found["datasets"] == record(project.folder)["datasets"]
+
+
+def test_the_guides_setting_keeps_developers_out_of_the_table(dbt_server, postgres, tmp_path):
+    output = postgres_output(postgres, "dbt_rights")
+    setting = re.search(
+        r"vars:\n  art30_events_table: .*", (ROOT / "docs" / "guides" / "cosmos.md").read_text()
+    )[0]
+    files = {
+        "dbt_project.yml": f"name: shop\nprofile: shop\non-run-end: vacuum\n{setting}",
+        "models/a.sql": "{{ art30.declare('billing', 'contract') }} select 1",
+    }
+    project = Project.of(dbt_server, tmp_path / "shop", files, output)
+    project.dbt("run", "--target", "prod")
+    postgres.sql("create role dbt_developer login; grant create on database dbt_rights to dbt_developer")
+    project.connect(output | {"user": "dbt_developer"}).dbt("run")
+    assert postgres.sql("select count(*) from audit.art30_events", "dbt_rights") == "4"
+    refused = project.dbt("run", variables={"art30_events_table": "audit.art30_events"}, status=2)
+    assert ("OK created" in refused, "permission denied" in refused) == (True, True)
 
 
 def test_a_bad_table_name_stops_the_run_before_any_model(shop):

@@ -30,7 +30,7 @@ def pair_of_model(event: Any, dag_pair: Pair | None) -> Pair | None:
     tags = event.run.facets.get("tags")
     for fact in read_meta(Serde.to_dict(tags) if tags else {}):
         if isinstance(fact, Declaration):
-            return Pair(fact.purpose, fact.legal_basis)
+            return None if fact.in_halves else Pair(fact.purpose, fact.legal_basis)
     return dag_pair
 
 

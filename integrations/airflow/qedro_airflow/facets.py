@@ -1,9 +1,9 @@
 """Reads the facets that only Airflow's events have."""
 
-import json
 import re
 from collections.abc import Iterator
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any
 
 from qedro_core import (
     EndedTasks,
@@ -13,15 +13,21 @@ from qedro_core import (
     NodeRunner,
     OwnTask,
     SkippedTasks,
-    TaskRun,
     WorkflowRun,
     translatable,
 )
+from qedro_dbt.facets import task_run
 
-_COSMOS_OPERATOR = re.compile(
-    r"cosmos\..*\.Dbt(Run(?!Operation)|Seed|Snapshot|Build|Test|Source)\w*Operator"
-).fullmatch
-_RUNS: dict[str, Literal["checks", "build"]] = {"Test": "checks", "Source": "checks", "Build": "build"}
+# The first that fits a class counts.
+_COSMOS_OPERATORS = {
+    r"SetupAsync": NodeRunner("compiles"),
+    r"TeardownAsync": NodeRunner("nothing"),
+    r"DbtRunAirflowAsync\w*": NodeRunner("sql"),
+    r"Dbt(Build|ProducerWatcher)\w*": NodeRunner("build"),
+    r"Dbt(Run|Seed|Snapshot|Test|Source)Watcher\w*|DbtConsumerWatcher\w*": NodeRunner("watches"),
+    r"Dbt(Test|Source)\w*": NodeRunner("checks"),
+    r"Dbt(Run(?!Operation)|Seed|Snapshot)\w*": NodeRunner("nodes"),
+}
 _EMPTY_OPERATORS = (".EmptyOperator", ".DummyOperator")
 
 OWN_PURPOSE = "accountability"
@@ -41,19 +47,26 @@ def advise(facet: dict[str, Any]) -> Iterator[Fact]:
 def read_task(facet: dict[str, Any]) -> Iterator[Fact]:
     """Recognises the tasks of Cosmos, which run dbt's nodes, and Qedro's own."""
     operator = str(_member(facet, "task", "operator_class_path"))
-    if found := _COSMOS_OPERATOR(operator):
-        yield NodeRunner(_RUNS.get(found[1], "nodes"))
-        key = (
+    if runner := _cosmos_runner(operator):
+        yield runner
+        yield task_run(
             _member(facet, "dag", "dag_id"),
             _member(facet, "task", "task_id"),
             _member(facet, "dagRun", "run_id"),
             _member(facet, "taskInstance", "try_number"),
         )
-        yield TaskRun(json.dumps(list(map(str, key))))
     elif operator.endswith(".operators.empty.EmptyOperator"):
         yield NodeRunner("nothing")
     elif operator.endswith(".RopaOperator"):
         yield OwnTask()
+
+
+@lru_cache(maxsize=1 << 10)
+def _cosmos_runner(operator: str) -> NodeRunner | None:
+    for name, runner in _COSMOS_OPERATORS.items():
+        if re.fullmatch(rf"cosmos\..*\.(?:{name})(?:Operator|Sensor)", operator):
+            return runner
+    return None
 
 
 def read_own_purpose(facet: dict[str, Any]) -> Iterator[Fact]:

@@ -1,6 +1,7 @@
 """Turns `run_results.json` and `manifest.json` into the events that the end hook would have written."""
 
 import os
+import re
 from collections.abc import Container
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from qedro_core import Message, Notice, translatable
 from qedro_dbt.history import SavedEvents
 from qedro_dbt.macros import load_macros
+from qedro_dbt.manifests import version_views
 from qedro_dbt.project import FileError, Project, connection
 from qedro_dbt.shapes import Arguments, Manifest, Result, RunResults, read_artifact
 
@@ -40,6 +42,10 @@ def _convert(path: Path, run: RunResults) -> tuple[SavedEvents | None, list[Noti
             )
         ]
 
+    if any(_was_mocked(result) for result in run.results):
+        what = translatable("written in Cosmos's async mode, in which dbt runs no SQL")
+        return None, [Notice("passed-over", str(path), what)]
+
     manifest = read_artifact(path.with_name("manifest.json"), Manifest)
     nodes = art30.all_nodes(manifest)
     if manifest.metadata.invocation_id != run.metadata.invocation_id:
@@ -71,10 +77,16 @@ def _convert(path: Path, run: RunResults) -> tuple[SavedEvents | None, list[Noti
         "external_root": address.get("external_root"),
         "full_refresh": args.full_refresh,
         "store_failures": args.store_failures,
+        "version_views": version_views(manifest, nodes, args.latest_version_pointer_enabled_by_default),
     }
     events = art30.run_events([_result_for_macros(result, run) for result in run.results], nodes, invocation)
     lines = [(str(path), number, event["json"].encode()) for number, event in enumerate(events, 1)]
     return SavedEvents(run.metadata.invocation_id, lines), notices
+
+
+def _was_mocked(result: Result) -> bool:
+    response = result.adapter_response
+    return bool(response and re.fullmatch(r"mock_\w+_adapter_response", str(response.message)))
 
 
 def _result_for_macros(result: Result, run: RunResults) -> dict[str, str]:

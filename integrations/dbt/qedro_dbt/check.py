@@ -8,12 +8,13 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from warnings import warn
 
-from qedro_core import QedroError
+from qedro_core import QedroError, __version__
 from qedro_dbt import trial
 from qedro_dbt.exposures import misread_keys
 from qedro_dbt.macros import Macros, load_macros
 from qedro_dbt.manifests import Parsed, read_manifest
 from qedro_dbt.problems import Problem
+from qedro_dbt.releases import outdated
 from qedro_dbt.shapes import Node
 
 UNDECLARED = "no purpose and no legal_basis"
@@ -26,10 +27,16 @@ _PAIR_TO_FILL_IN = "+meta: {processing: {purpose: TODO, legal_basis: TODO}}"
 def check(parsed: Parsed, config: str | None) -> list[Problem]:
     art30, nodes = parsed.macros, parsed.nodes
     faults = sorted(
-        [*art30.faults(parsed.activities, nodes), *_placeholders(parsed), *_misread_exposures(parsed)],
+        dict.fromkeys(
+            [*art30.faults(parsed.activities, nodes), *_placeholders(parsed), *_misread_exposures(parsed)]
+        ),
         key=lambda fault: fault[0],
     )
-    warnings = [*_lost_classifications(parsed, config), *_residencies_without_transfer(parsed)]
+    warnings = [
+        *art30.unknown_dependencies([*parsed.activities, *parsed.manifest.exposures], nodes),
+        *_lost_classifications(parsed, config),
+        *_residencies_without_transfer(parsed),
+    ]
     folders = _folders(nodes[key] for key, _ in warnings) | _folders(nodes[key] for key, _ in faults)
 
     def problem(key: str, fault: str, *, is_warning: bool) -> Problem:
@@ -50,6 +57,7 @@ def check(parsed: Parsed, config: str | None) -> list[Problem]:
         )
 
     return [
+        *_outdated_package(parsed),
         *(problem(key, fault, is_warning=False) for key, fault in faults),
         *(problem(key, fault, is_warning=True) for key, fault in warnings),
     ]
@@ -63,7 +71,7 @@ def activity_nodes(location: Path) -> list[Node]:
 def pair_faults(node: Mapping[str, Any], bases: list[str]) -> list[str] | None:
     """The faults in a node's purpose and legal basis, or None if its `meta` makes no attempt at either."""
     art30 = _macros()
-    faults: list[str] = art30.pair_faults(art30.meta_of(node)[0], bases)
+    faults: list[str] = art30.pair_faults(art30.meta_of(node)[0], bases, {})
     return None if faults == [UNDECLARED] else faults
 
 
@@ -86,12 +94,20 @@ def purpose_of(node: Mapping[str, Any]) -> str | None:
 
 
 def placeholder_fault(purpose: str) -> str:
-    return f"the purpose {purpose!r} is a placeholder, which the record takes for no purpose"
+    return str(_macros().placeholder_fault(purpose))
 
 
 @cache
 def _macros() -> Macros:
     return load_macros({}, {})
+
+
+def _outdated_package(parsed: Parsed) -> Iterator[Problem]:
+    macro = parsed.manifest.macros.get("macro.art30.producer")
+    if old := macro and outdated(macro.macro_sql):
+        fault = f"{old.name} is older than Qedro {__version__}"
+        line = f"{fault}. {old.omits} {old.advice}"
+        yield Problem(subject="art30", fault=fault, line=line, group="art30", name="art30", is_warning=True)
 
 
 def _placeholders(parsed: Parsed) -> list[tuple[str, str]]:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from qedro_core import (
     Declaration,
     Environment,
@@ -12,12 +14,14 @@ from qedro_core import (
     Invocation,
     Node,
     Owner,
+    PlannedNodes,
     Tag,
     TaskRun,
     Unreadable,
     declaration,
     translatable,
 )
+from qedro_dbt.releases import outdated
 
 PAIR = ("purpose", "legal_basis")
 CLASSIFICATION_KEYS = ("data_category", "special_category", "subject_type", "residency", "retention")
@@ -56,8 +60,25 @@ def read_invocation(facet: dict[str, Any]) -> Iterator[Fact]:
     if isinstance(target := facet.get("target_name"), str) and target:
         yield Environment(target)
     if isinstance(task := facet.get("airflow_task"), dict):
-        # The same key as the Airflow plugin gives the task.
-        yield TaskRun(json.dumps([str(task.get(key)) for key in TASK_KEYS]))
+        yield task_run(*(task.get(key) for key in TASK_KEYS))
+    if old := outdated(str(facet.get("_producer"))):
+        yield old
+
+
+def task_run(dag_id: object, task_id: object, run_id: object, try_number: object) -> TaskRun:
+    """The Airflow plugin names its tasks in this way too."""
+    key = [str(part) for part in (dag_id, task_id, run_id, try_number)]
+    return TaskRun(json.dumps(key), json.dumps([key[0], key[2]]))
+
+
+def read_own_run(facet: dict[str, Any]) -> Iterator[Fact]:
+    if isinstance(planned := facet.get("planned"), list):
+        yield PlannedNodes(tuple(map(str, planned)))
+    if isinstance(left_out := facet.get("left_out"), list) and left_out:
+        parts = ", ".join(map(str, left_out))
+        yield Unreadable(
+            translatable("a value in the node's meta was too large to send ({parts})", parts=parts)
+        )
 
 
 def read_meta(facet: dict[str, Any]) -> Iterator[Fact]:
@@ -67,7 +88,9 @@ def read_meta(facet: dict[str, Any]) -> Iterator[Fact]:
         yield Unreadable(translatable("dbt meta 'processing' is not a mapping of purpose and legal_basis"))
         yield Declaration("dbt-meta", None, None)  # Keeps a weaker declaration from standing in.
     else:
-        yield from declaration("dbt-meta", pair.get("purpose"), pair.get("legal_basis"))
+        for fact in declaration("dbt-meta", pair.get("purpose"), pair.get("legal_basis")):
+            is_flat = isinstance(fact, Declaration) and "processing" not in dict(meta)
+            yield replace(fact, in_halves=True) if is_flat else fact
     yield from read_misread_values(facet)
     for key, value in meta:
         if key != "processing" and key not in PAIR:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
-from qedro_core import Message, Notice, Part, SourceRequest, translatable, translatable_count
+from qedro_core import Message, Notice, OlderEventsLost, Part, SourceRequest, translatable, translatable_count
 
 EventLine = tuple[str, int, bytes]
 """An event with its file and line number."""
 
 _EVENT_TIME = re.compile(rb'"eventTime": ?"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)')
+# The hooks escape every "*", so these are dbt's, in place of a secret.
+_BLANKED = b"*****"
 
 
 @dataclass
@@ -22,7 +24,7 @@ class SavedEvents:
     lines: list[EventLine]
 
 
-@dataclass
+@dataclass(eq=False)
 class Invocation:
     """What is known of one dbt command. `announced` is the number of events that it should have."""
 
@@ -31,10 +33,11 @@ class Invocation:
     announced: int | None = None
     nodes_started: int = 0
     blanked: int = 0
+    start: EventLine | None = None
+    """What the start hook logged."""
 
     def add(self, line: EventLine) -> None:
-        # The hook escapes every "*", so these are dbt's, in place of a secret.
-        if b"*****" in line[2]:
+        if _BLANKED in line[2]:
             self.blanked += 1
         else:
             self.lines.append(line)
@@ -47,10 +50,17 @@ class Invocation:
     def has_all_events(self) -> bool:
         return self.announced is not None and len(self.lines) >= self.announced
 
+    @property
+    def lines_of_its_start(self) -> list[EventLine]:
+        """They are evidence only where it ran nodes and never ended."""
+        is_unended = self.nodes_started and self.announced is None
+        return [self.start] if is_unended and self.start and _BLANKED not in self.start[2] else []
+
     @cached_property
     def began(self) -> datetime | None:
         """The time of the first event, to the second. The log's own times have no date."""
-        times = (found[1] for _, _, event in self.lines if (found := _EVENT_TIME.search(event)))
+        lines = self.lines or self.lines_of_its_start
+        times = (found[1] for _, _, event in lines if (found := _EVENT_TIME.search(event)))
         try:
             return datetime.fromisoformat(min(times).decode()).replace(tzinfo=UTC)
         except ValueError:
@@ -83,7 +93,7 @@ class History:
         """The events by file. Other lines are left blank, so that problems have their true line numbers."""
         files: dict[str, dict[int, list[bytes]]] = {}
         for invocation in self._invocations.values():
-            for name, number, event in invocation.lines:
+            for name, number, event in (*invocation.lines, *invocation.lines_of_its_start):
                 files.setdefault(name, {}).setdefault(number, []).append(event)
         for name, events in files.items():
             lines = (b" ".join(events.get(number, ())) for number in range(1, max(events) + 2))
@@ -100,13 +110,27 @@ class History:
             time=min(times).isoformat(),
         )
 
+    def loss_by_rotation(self, place: str, request: SourceRequest) -> Iterator[Notice]:
+        """For logs whose older files are gone. Those held no events if the package was added later."""
+        ordered = list(self._invocations.values())
+        first = next((own for own in ordered if own.began), None)
+        if not (first and first.began):
+            return
+        before = ordered[: ordered.index(first)]
+        if request.since or not any(own.nodes_started and not own.start for own in before):
+            what = translatable(
+                "dbt has rotated its logs, and the events before {time} are gone",
+                time=first.began.isoformat(),
+            )
+            yield OlderEventsLost("source-cut-short", place, what, first.began)
+
     def gaps(self, request: SourceRequest) -> Iterator[Notice]:
         """A notice for each invocation since recording began that ran nodes and lacks some events."""
         ordered = list(self._invocations.items())
         recording, previous = False, None
         for position, (key, invocation) in enumerate(ordered):
-            if not invocation.has_all_events and (
-                invocation.announced or (recording and invocation.nodes_started)
+            if not (invocation.has_all_events or invocation.lines_of_its_start) and (
+                invocation.announced or ((recording or invocation.start) and invocation.nodes_started)
             ):
                 following = next((later.began for _, later in ordered[position + 1 :] if later.began), None)
                 before_window = following and request.since and following <= request.since

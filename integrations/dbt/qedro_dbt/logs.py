@@ -1,8 +1,9 @@
-"""Finds the end hook's events in dbt's log files, whatever their format, and under `target/`."""
+"""Finds the hooks' events in dbt's log files, whatever their format, and under `target/`."""
 
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from qedro_core import Notice, translatable
@@ -18,12 +19,16 @@ _SEPARATOR = re.compile(rb"={20,30} \S+ \| (\S+) ={20}")
 # The log format `text` has no separator, and only the hook's lines name the invocation.
 _PLAIN_BEGINNING = re.compile(rb"(?:\x1b\[0m)?\d\d:\d\d:\d\d  Running with dbt")
 _HEADING = re.compile(rb"art30: (\d{1,9}) events of invocation (\S+)")
+_START = re.compile(rb"art30: start of invocation (\S+) (.*)")
 _EVENT_OPENING = b'{"producer": '
 _NODE_START = re.compile(
     rb"\d+ of \d+ START (?:sql|python|seed|snapshot|test) "  # dbt Core
     rb"|Started (?:model|seed|snapshot|test) "  # dbt Fusion
 )
 _MAY_BE_RELEVANT = re.compile(rb'art30: | START |Started |Running with dbt|={20} |{"producer": ').search
+_BEGINNING = b"Running with dbt"
+_OPENING_LINES = 5
+_OLDEST_FILE_KEPT = 5
 _INVOCATION_ID = re.compile(rb'"invocation_id": ?"([\w-]+)"')
 
 
@@ -34,6 +39,29 @@ def log_files(folder: Path) -> list[Path]:
     except OSError as error:
         return [] if isinstance(error, FileNotFoundError) else [folder / "dbt.log"]
     return [folder / name[0] for name in sorted(names, key=lambda name: -int(name[1] or 0))]
+
+
+def has_lost_older_files(paths: list[Path]) -> bool:
+    """dbt deletes the oldest of its files when it needs one more. A whole log opens with a command."""
+    numbers = [int(name[1] or 0) for path in paths if (name := LOG_NAME.fullmatch(path.name))]
+    if not numbers or numbers[0] >= _OLDEST_FILE_KEPT:
+        return bool(numbers)
+    try:
+        opening = [line for line in _lines(paths[0])[:_OPENING_LINES] if line.strip()]
+    except FileError:
+        return False  # The reader reports it.
+    return bool(opening) and not any(_SEPARATOR.match(line) or _BEGINNING in line for line in opening)
+
+
+def missing_files(paths: list[Path]) -> Iterator[Notice]:
+    """For a file that is gone from between two others."""
+    numbers = {int(name[1] or 0) for path in paths if (name := LOG_NAME.fullmatch(path.name))}
+    for newer, older in pairwise(sorted(numbers)):
+        if older > newer + 1:
+            place = str(paths[0].with_name(f"dbt.log.{newer + 1}"))
+            yield Notice(
+                "source-cut-short", place, translatable("this log is missing, and older ones are here")
+            )
 
 
 def read_logs(paths: list[Path], history: History) -> Iterator[Notice]:
@@ -64,6 +92,9 @@ class _LogReader:
                     collecting = self._start_collecting(heading, f"{name}:{number}")
                     for event in message.splitlines()[1:]:
                         collecting.add((name, number, event))
+                elif start := _START.match(message):
+                    self._running = self._named(start[1], f"{name}:{number}")
+                    self._running.start = name, number, start[2]
                 elif _HEADING.search(line) or (line.startswith(_EVENT_OPENING) and not self._unnamed):
                     yield Notice(
                         "unread-file",
@@ -74,10 +105,15 @@ class _LogReader:
                     self._track_progress(invocation_id, line, message, f"{name}:{number}")
 
     def _start_collecting(self, heading: re.Match[bytes], place: str) -> Invocation:
-        if self._running and self._unnamed:
-            self._running.nodes_started = 0
-        invocation = self._history.invocation(_text(heading[2]), place)
+        invocation = self._named(heading[2], place)
         invocation.announced, invocation.lines = int(heading[1]), []
+        return invocation
+
+    def _named(self, invocation_id: bytes, place: str) -> Invocation:
+        """In a log without ids, it takes the place of the invocation that is running."""
+        invocation = self._history.invocation(_text(invocation_id), place)
+        if self._running and self._unnamed and self._running is not invocation:
+            self._running.nodes_started = 0
         return invocation
 
     def _track_progress(self, invocation_id: str | None, line: bytes, message: bytes, place: str) -> None:

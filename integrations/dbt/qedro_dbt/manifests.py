@@ -1,5 +1,6 @@
 """Finds and reads the manifest that a command was given."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,18 @@ class Parsed:
         """The models, seeds and snapshots, apart from ephemeral models."""
         nodes = (item for item in self.manifest.nodes.items() if item[1]["resource_type"] != "test")
         return {key: node for key, node in nodes if self.macros.is_activity(node)}
+
+
+def version_views(
+    manifest: Manifest, nodes: Mapping[str, Any], by_default: bool | None
+) -> dict[str, str | None]:
+    """The view of each model's latest version. None where a macro names it, which only dbt can run."""
+    views = load_macros({}, {}).version_views(nodes, nodes, manifest.metadata.dbt_version, by_default)
+    is_renamed = any(
+        key.endswith("generate_latest_version_pointer_alias") and not key.startswith("macro.dbt.")
+        for key in manifest.macros
+    )
+    return dict.fromkeys(views) if is_renamed else dict(views)
 
 
 def read_manifest(location: Path) -> Parsed:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qedro_core import FacetReader, Source, SourceRequest, hookimpl
@@ -22,6 +21,7 @@ def qedro_facet_readers() -> list[FacetReader]:
         FacetReader("job", "dbt_node", facets.advise_node, needs=("unique_id",)),
         FacetReader("job", "jobType", facets.advise_job, needs=("integration",)),
         FacetReader("run", "dbt_run", facets.read_invocation, needs=("invocation_id", "target_name", *task)),
+        FacetReader("run", "art30_run", facets.read_own_run, needs=("planned", "left_out")),
         FacetReader("run", "tags", facets.read_meta, needs=tags),
         FacetReader("run", "tags", facets.read_owners, needs=tags),
         FacetReader("run", "tags", facets.read_dbt_tags, needs=("tags.key", "tags.source")),
@@ -42,9 +42,9 @@ def qedro_source(request: SourceRequest) -> Source | None:
         for name in ("dbt_project.yml", "run_results.json", "dbt.log")
     ):
         return None
-    from qedro_dbt.sources import read_location
+    from qedro_dbt.sources import source_at
 
-    return Source(location, read_location(Path(location), request))
+    return source_at(request)
 
 
 @hookimpl

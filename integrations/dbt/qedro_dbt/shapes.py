@@ -30,6 +30,7 @@ class _Config(TypedDict, total=False):
     location: Any
     format: Any
     options: Any
+    latest_version_pointer: Any
 
 
 class _Column(TypedDict, total=False):
@@ -64,6 +65,8 @@ class _Optional(TypedDict, total=False):
     attached_node: str | None
     column_name: str | None
     test_metadata: _GenericTest | None
+    version: Any
+    latest_version: Any
 
 
 class Node(_Optional):
@@ -85,7 +88,7 @@ class _Owner(TypedDict, total=False):
 
 
 class _Resource(TypedDict):
-    """What has no table: an exposure, a group, or a part of the semantic layer."""
+    """What has no table: an exposure, a function, a group, or a part of the semantic layer."""
 
     unique_id: str
     resource_type: str
@@ -102,17 +105,55 @@ class _ManifestMetadata(Struct):
     invocation_id: str | None = None
     project_name: str | None = None
     adapter_type: str | None = None
+    dbt_version: str | None = None
+
+
+class _Macro(Struct):
+    macro_sql: str = ""
 
 
 class Manifest(Struct):
     metadata: _ManifestMetadata
     nodes: dict[str, Node]
     sources: dict[str, Node]
+    functions: dict[str, _Resource] = {}
     exposures: dict[str, _Resource] = {}
     groups: dict[str, _Resource] = {}
     metrics: dict[str, _Resource] = {}
     semantic_models: dict[str, _Resource] = {}
     saved_queries: dict[str, _Resource] = {}
+    macros: dict[str, _Macro] = {}
+
+
+class _NodeConfig(Struct):
+    materialized: str | None = None
+    enabled: bool = True
+
+
+class _ListedNode(Struct):
+    resource_type: str
+    config: _NodeConfig
+    original_file_path: str = ""
+
+    @property
+    def is_built(self) -> bool:
+        """A model of another project has no file here."""
+        is_activity = (
+            self.resource_type in ("model", "seed", "snapshot") and self.config.materialized != "ephemeral"
+        )
+        return is_activity and self.config.enabled and bool(self.original_file_path)
+
+
+class _ListMetadata(Struct):
+    generated_at: datetime
+    project_name: str | None = None
+
+
+class NodeList(Struct):
+    """As much of a manifest as names its nodes."""
+
+    metadata: _ListMetadata
+    nodes: dict[str, _ListedNode]
 
 
 class _CatalogRelation(Struct):
@@ -153,6 +194,7 @@ class Arguments(Struct):
     profiles_dir: str | None = None
     profile: str | None = None
     target: str | None = None
+    latest_version_pointer_enabled_by_default: bool | None = None
 
 
 class _Timing(Struct):
@@ -160,10 +202,15 @@ class _Timing(Struct):
     completed_at: datetime | None = None
 
 
+class _AdapterResponse(Struct):
+    message: Any = msgspec.field(default=None, name="_message")
+
+
 class Result(Struct):
     unique_id: str
     status: str
     timing: list[_Timing]
+    adapter_response: _AdapterResponse | None = None
 
 
 class RunResults(Struct):

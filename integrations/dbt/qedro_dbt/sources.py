@@ -1,13 +1,21 @@
 """A dbt project, a folder of dbt's artifacts or logs, or one such file, as a source of events."""
 
 from collections.abc import Iterator
+from datetime import UTC
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from qedro_core import Notice, Part, QedroError, SourceRequest, translatable
+from qedro_core import KnownNodes, Notice, Part, Source, SourceRequest, translatable
 from qedro_dbt.history import History
-from qedro_dbt.logs import LOG_NAME, log_files, read_last_events, read_logs
+from qedro_dbt.logs import (
+    LOG_NAME,
+    has_lost_older_files,
+    log_files,
+    missing_files,
+    read_last_events,
+    read_logs,
+)
 from qedro_dbt.project import FileError, Project
 
 Parts = Iterator[Part | Notice]
@@ -23,18 +31,39 @@ _NOTHING_YET = translatable(
 )
 
 
-def read_location(path: Path, request: SourceRequest) -> Parts:
+def source_at(request: SourceRequest) -> Source:
+    path = Path(request.location)
+    if path.name == "manifest.json" and path.is_file() and not path.with_name("run_results.json").exists():
+        alone = f"{path} says nothing of what ran: there is no run_results.json beside it"
+        return Source(request.location, _only_nodes(path), only_describes=alone)
+    return Source(request.location, _read_location(path, request))
+
+
+def _read_location(path: Path, request: SourceRequest) -> Parts:
     try:
         if path.is_dir():
             yield from _read_folder(path, request, set())
-        elif path.name not in _ARTIFACTS:
-            yield from _read(path, [path], None, request)
-        elif path.with_name("run_results.json").exists():
+        elif path.name in _ARTIFACTS:
             yield from _read(path, [], path.parent, request)
         else:
-            raise QedroError(f"{path} says nothing of what ran: there is no run_results.json beside it")
+            yield from _read(path, [path], None, request)
     except OSError as error:
         yield Notice("unread-file", str(path), error.strerror or str(error))
+
+
+def _only_nodes(manifest: Path) -> Parts:
+    yield _known_nodes(manifest)
+    yield Notice("note", str(manifest), translatable("it names the nodes, and says nothing of what ran"))
+
+
+def _known_nodes(path: Path) -> KnownNodes:
+    from qedro_dbt.shapes import NodeList, read_artifact
+
+    manifest = read_artifact(path, NodeList)
+    nodes = tuple(key for key, node in manifest.nodes.items() if node.is_built)
+    about = manifest.metadata
+    time = about.generated_at if about.generated_at.tzinfo else about.generated_at.replace(tzinfo=UTC)
+    return KnownNodes("note", str(path), "", about.project_name or "", time, nodes)
 
 
 def _read_folder(folder: Path, request: SourceRequest, seen: set[Path]) -> Parts:
@@ -86,7 +115,15 @@ def _read(place: Path, logs: list[Path], target: Path | None, request: SourceReq
         from qedro_dbt.catalog import add_columns
 
         yield from add_columns(target / "catalog.json", history)
+    if target and (target / "manifest.json").is_file():
+        try:
+            yield _known_nodes(target / "manifest.json")
+        except FileError as error:
+            yield Notice("passed-over", str(error.path), error.reason)
     yield from history.parts()
+    yield from missing_files(logs)
+    if has_lost_older_files(logs):
+        yield from history.loss_by_rotation(str(place), request)
     yield from history.gaps(request)
     yield Notice("note", str(place), history.describe_period() or _NOTHING_YET)
 

@@ -34,7 +34,7 @@ def _add_facet(event: Any) -> None:
     if not tags or FACET_KEY in facets or getattr(facets.get("jobType"), "jobType", None) == "TEST":
         return
     for fact in read_meta(Serde.to_dict(tags)):
-        if isinstance(fact, Declaration):
+        if isinstance(fact, Declaration) and not fact.in_halves:
             facet = ProcessingJobFacet(
                 fact.purpose, fact.legal_basis, producer=f"urn:qedro:dbt:{__version__}"
             )

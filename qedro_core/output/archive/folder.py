@@ -97,9 +97,7 @@ def add_to_archive(
             with _locked(folder):
                 archive = _Folder(folder, readers, intake)
                 archive.index.lasting = lasting_facets((*archive.index.lasting, *lasting))
-                if sources:
-                    note_signs_of_life(archive.index, (own.label for own in sources), heard, intake.today)
-                return archive.add(sources, orders)
+                return archive.add(sources, heard, orders)
     except OSError as error:
         raise QedroError(f"cannot write the archive {folder}: {cause(error)}") from None
 
@@ -164,13 +162,15 @@ class _Folder:
             index.kept[self._files.kept] = kept
             self._save()
 
-    def add(self, sources: Sequence[Source], orders: Orders) -> Archived:
+    def add(self, sources: Sequence[Source], heard: list[Heard], orders: Orders) -> Archived:
         index, intake = self.index, self._intake
         self._take_over_leftovers()
         listed_before = {file.name for file in index.every_file()}
         if orders.restore:
             index.by_hand_until = ""
         staying, found = troubles_after(index, intake, sources)
+        if sources:
+            note_signs_of_life(index, (own.label for own in sources), heard, intake.today)
         index.troubles = [self._without_mended(old) for old in staying] + [
             replace(new.trouble, flawed=self._files.write("flawed", new.flawed) if new.flawed else None)
             for new in found

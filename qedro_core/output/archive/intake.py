@@ -20,7 +20,7 @@ from qedro_core.output.archive.long_runs import LongRuns
 from qedro_core.output.archive.waiting_room import WaitingRoom
 from qedro_core.sources.archive_index import Content, NotedProblem, Trouble, digest_of
 from qedro_core.sources.archives import CheckedFile
-from qedro_core.sources.base import Heard, HeardNotice, Notice, Part, Source, each_once
+from qedro_core.sources.base import Heard, HeardNotice, Notice, OlderEventsLost, Part, Source, each_once
 from qedro_core.sources.kafka.retention import RetentionNotice
 from qedro_core.sources.records import Records
 
@@ -64,6 +64,7 @@ class Intake:
         """The sources that gave an event, each with those under which its events wait."""
         self.behind_archives: list[Heard] = []
         self.removed_by_kafka: dict[str, Trouble] = {}
+        self.dropped_by_sources: list[Trouble] = []
         self.events = 0
         self._oldest: dict[str, tuple[int, str]] = {}
         self._awaited = {name for old in earlier for name in (old.witness, *old.flawed_names) if name}
@@ -122,6 +123,8 @@ class Intake:
         )
         if isinstance(notice, RetentionNotice):
             self.removed_by_kafka[label] = trouble
+        elif isinstance(notice, OlderEventsLost):
+            self.dropped_by_sources.append(trouble)
         else:
             self._of_sources.append(trouble)
 

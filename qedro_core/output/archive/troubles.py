@@ -1,10 +1,12 @@
 """Decides which troubles of earlier runs still stand. One goes only when the same data has been read."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from msgspec.structs import replace
 
+from qedro_core.model.times import EARLIEST, LATEST, micros
 from qedro_core.output.archive.intake import Found, Intake
 from qedro_core.output.archive.topics import losses_of_topics
 from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX, Index, NotedProblem, Trouble
@@ -18,11 +20,15 @@ def troubles_after(
     index: Index, intake: Intake, sources: Sequence[Source]
 ) -> tuple[list[Trouble], list[Found]]:
     """Those of earlier runs that stay, and those of this run."""
-    found = [*intake.found, *map(Found, losses_of_topics(index, intake, sources))]
+    losses = (*losses_of_topics(index, intake, sources), *_losses_of_old_events(index, intake))
+    found = [*intake.found, *map(Found, losses)]
     found += (
         Found(Trouble(source=source.label, place=source.label, day=intake.today, problems=(EMPTY,)))
         for source in sources
-        if source.label not in intake.heard and source.label not in index.sources and len(sources) > 1
+        if source.label not in intake.heard
+        and source.label not in index.sources
+        and len(sources) > 1
+        and not source.only_describes
     )
     rereading = _Rereading(intake, sources, [new.trouble for new in found if not new.flawed])
     staying: list[Trouble] = []
@@ -36,6 +42,19 @@ def troubles_after(
     return staying, [
         _as_accepted(new, accepted) for new in found if new.flawed or _as_noted(new.trouble) not in known
     ]
+
+
+def _losses_of_old_events(index: Index, intake: Intake) -> Iterator[Trouble]:
+    """What a source has dropped is no loss if the archive had read it up to where it now begins."""
+    # An archive of format 1 did not note each source's last event.
+    last_day = max((file.day for file in index.files), default=None)
+    read_until: dict[tuple[str, ...], int] = {
+        (label,): micros(datetime.fromisoformat(last_day)) for label in index.sources if last_day
+    }
+    read_until |= {source.names: source.last or EARLIEST for source in index.heard}
+    for trouble in intake.dropped_by_sources:
+        if read_until.get((trouble.source,), EARLIEST) < (trouble.problems[0].clear_from or LATEST):
+            yield trouble
 
 
 class _Rereading:
@@ -67,6 +86,8 @@ class _Rereading:
             return is_corrected or (old.place, old.content) in intake.contents_met
         if _has(old, EMPTY.code) and intake.heard and old.source not in self._labels:
             return True  # It never gave an event, and has been left out, as a misspelt name is.
+        if not old.witness and any(problem.clear_from for problem in old.problems):
+            return False  # What a source has dropped does not come back.
         if (
             old.source in self._topics
             and old.place == old.source

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from qedro_core.evidence.finding_datasets import find_dataset
-from qedro_core.evidence.graph import Graph, depth_first
+from qedro_core.evidence.graph import Graph, depth_first, finished_writing
 from qedro_core.evidence.history import History, Run, Series, runs_at
 from qedro_core.evidence.tags import DATASET_EVENT
 from qedro_core.model.facts import ExtractionFailed
@@ -14,6 +14,7 @@ from qedro_core.model.identity import Name, may_hide_a_name, shown_names, sorted
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
 from qedro_core.record.jobs import job_namer
+from qedro_core.record.missing_nodes import missing_node_findings
 from qedro_core.record.twins import POSSIBLE_TWIN, twin_findings
 from qedro_core.record.unseen_work import unreported_dataset_findings
 from qedro_core.reports.base import judged
@@ -36,7 +37,7 @@ _SHARED_TAG = translatable(
 
 
 def build_reach(history: History, settings: Settings, dataset: str, depth: int) -> Reach:
-    graph, findings = Graph(history), reading_findings(history)
+    graph, findings = Graph(history), reading_findings(history, with_missing_nodes=False)
     for place, day in days_deleted(history):
         what = translatable(
             "The days before {day} were deleted from {place}, so older copies are no longer known."
@@ -62,7 +63,7 @@ def build_reach(history: History, settings: Settings, dataset: str, depth: int) 
             )
             findings.append(DEPTH_LIMIT.about("dataset", root, what))
     elif history.event_types:
-        findings.append(no_dataset_at_all(dataset))
+        findings += (no_dataset_at_all(dataset), *missing_node_findings(history.missing_nodes))
     return Reach(
         **judged("erasure", findings),
         dataset=str(root or dataset),
@@ -116,6 +117,7 @@ class _Trace:
             yield from self.doubts.about_the_erasure(self._root, self._event)
         yield from self.doubts.about_open_runs(self._at_best.cleared.values())
         yield from self.doubts.about_unseen_copies(readers)
+        yield from self.doubts.about_unreported_nodes(self._event.run.started if self._event else self._time)
         yield from (twin for twin in self._twins if twin.code == POSSIBLE_TWIN.code)
 
     def erased(self) -> Erased | None:
@@ -155,7 +157,7 @@ class _Trace:
                     ),
                     reached=dataset in self._cleared,
                     state=state,
-                    run=run and run_seen(run, self._name_of),
+                    run=run and run_seen(run, dataset, self._name_of),
                     only_possibly=self._is_only_a_possible_copy(dataset),
                 )
             )
@@ -177,7 +179,7 @@ class _Trace:
         since = [
             run
             for run in latest
-            if self._time is not None and run.ended >= self._time and run.profile.outcome == "completed"
+            if self._time is not None and run.ended >= self._time and finished_writing(run.profile, dataset)
         ]
         replaced = {
             part
@@ -250,7 +252,7 @@ class _Trace:
             for series in self._graph.writers.get(dataset, ()) if not self._is_settled(dataset) else ():
                 profile = series.profile
                 if (
-                    profile.outcome == "completed"
+                    finished_writing(profile, dataset)
                     and (names := erasure_tags(profile))
                     and not is_tagged_as_erasure(
                         profile, dataset, self._history, is_a_copy=dataset != self._root

@@ -15,6 +15,7 @@ from qedro_core.model.times import moment
 from qedro_core.record.exposures import exposures_of
 from qedro_core.record.findings import EXTRACTION_FAILED, NO_TASK_EVENTS
 from qedro_core.record.jobs import job_namer, job_ruler
+from qedro_core.record.missing_nodes import missing_node_findings, outdated_findings
 from qedro_core.record.run_findings import workflow_findings
 from qedro_core.record.unseen_work import (
     fix_for,
@@ -89,7 +90,7 @@ class Doubts:
             what = translatable(
                 "{dataset} was rebuilt by a run whose start was not seen: {run}.",
                 dataset=str(dataset),
-                run=run_seen(run, self._name_of).in_words(),
+                run=run_seen(run, dataset, self._name_of).in_words(),
             )
             yield START_UNSEEN.about("run", _in_run(dataset, run), what, fix=_CHECK_THE_START)
 
@@ -128,7 +129,7 @@ class Doubts:
             unended = (
                 earlier
                 for series in self._graph.writers.get(dataset, ())
-                if series.profile.outcome == "open" and not series.profile.kind.streaming
+                if series.profile.outcome_of_write(dataset) == "open" and not series.profile.kind.streaming
                 for earlier in series
                 if run and earlier.started <= run.started
             )
@@ -136,7 +137,7 @@ class Doubts:
                 what = translatable(
                     "{dataset} may yet be written by an earlier run: {runs}.",
                     dataset=str(dataset),
-                    runs=run_seen(earlier, self._name_of).in_words(),
+                    runs=run_seen(earlier, dataset, self._name_of).in_words(),
                 )
                 yield kinds.STILL_OPEN.about("run", _in_run(dataset, earlier), what)
 
@@ -158,6 +159,15 @@ class Doubts:
             what = translatable("Events are missing from the archive: {loss}.", loss=loss.in_words())
             files = short_digest(sorted(PureWindowsPath(place).name for place in loss.places))
             yield kinds.LOSS_ACCEPTED.about("source", f"{loss.on}#{files}", what)
+
+    def about_unreported_nodes(self, erased_at: int | None) -> Iterator[Finding]:
+        """A run before the erasure is no doubt once its nodes ran again, as its copies are then known."""
+        history = self._history
+        missing = (
+            own for own in history.missing_nodes if own.may_have_run_after(erased_at) or not own.ran_again
+        )
+        yield from missing_node_findings(missing, _CHECK_THE_TASK)
+        yield from outdated_findings(history.all_series())
 
     def _about_jobs(self, readers: Iterable[Reader]) -> Iterator[Finding]:
         history, ruled = self._history, job_ruler(self._history, self._settings)

@@ -6,9 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qedro_core.model import document as doc
-from qedro_core.model.findings import in_words, reasons, worded_members
+from qedro_core.model.findings import Finding, in_words, reasons, worded_members
 from qedro_core.model.placing import Placing
 from qedro_core.record.findings import EXTRACTION_FAILED, NO_TASK_EVENTS
+from qedro_core.record.missing_nodes import outdated_findings
 from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silence_in_words, silent_tasks_of
 from qedro_core.reports.cells import column, line_if
 from qedro_core.reports.derived import Derived
@@ -31,6 +32,7 @@ class Sheet(Derived, frozen=True, kw_only=True):
     unreadable: tuple[str, ...]
     """Why each document was left out that could not be read."""
     jobs_to_check: tuple[JobToCheck, ...]
+    outdated_producers: tuple[Finding, ...]
 
     def _verdict(self, statement: str) -> doc.Verdict:
         """What could not be read stands first on the sheet, and not here."""
@@ -38,7 +40,7 @@ class Sheet(Derived, frozen=True, kw_only=True):
 
     def _not_read_line(self) -> doc.Line | None:
         of_events = [finding for finding in self.record.findings if finding.code in NOT_READ]
-        unread = [*self.unreadable, *reasons(of_events)]
+        unread = [*self.unreadable, *reasons(of_events), *map(in_words, self.outdated_producers)]
         lead = say("This sheet may be incomplete")
         return line_if(
             "not-read",
@@ -66,6 +68,7 @@ class Sheet(Derived, frozen=True, kw_only=True):
 class SheetMembers(TypedDict):
     unreadable: tuple[str, ...]
     jobs_to_check: tuple[JobToCheck, ...]
+    outdated_producers: tuple[Finding, ...]
 
 
 def sheet_members(built: Built) -> SheetMembers:
@@ -79,4 +82,8 @@ def sheet_members(built: Built) -> SheetMembers:
         JobToCheck(job=str(job), code=NO_TASK_EVENTS.code, **worded_members(silence_in_words(silent)))
         for job, silent in silent_tasks_of(history, settings, all_history=True).unexcused.items()
     )
-    return {"unreadable": settings.unreadable, "jobs_to_check": tuple(jobs)}
+    return {
+        "unreadable": settings.unreadable,
+        "jobs_to_check": tuple(jobs),
+        "outdated_producers": tuple(outdated_findings(history.all_series())),
+    }

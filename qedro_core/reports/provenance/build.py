@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import get_args
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_parts
@@ -177,7 +177,9 @@ def _step(
         return tuple(places[other] for other in visits if other in places) if places else ()
 
     def in_order(runs: Iterable[Run]) -> tuple[RunSeen, ...]:
-        return tuple(run_seen(other, name_of) for other in sorted(runs, key=lambda other: other.order))
+        return tuple(
+            run_seen(other, visit.dataset, name_of) for other in sorted(runs, key=lambda other: other.order)
+        )
 
     return Step(
         dataset=str(visit.dataset),
@@ -186,13 +188,9 @@ def _step(
         production=production,
         inputs=places_of(visit.inputs),
         other_writers=places_of(dict.fromkeys((*visit.other_writers, *older))),
-        # Among partial writes, a run that completed is one whose writing step did not.
-        partial_writes=tuple(
-            replace(seen, outcome="failed") if seen.outcome == "completed" else seen
-            for seen in in_order(visit.partial)
-        ),
+        partial_writes=in_order(visit.partial),
         rewritten_while_read=in_order(visit.rewritten),
-        produced_earlier=earlier and run_seen(earlier, name_of),
+        produced_earlier=earlier and run_seen(earlier, visit.dataset, name_of),
         described_by=() if run else tuple(sorted(map(name_of, graph.described_by.get(visit.dataset, ())))),
     )
 
@@ -200,7 +198,7 @@ def _step(
 def _production(visit: Visit, run: Run, name_of: Callable[[Name], str]) -> Production:
     code, datasets = run.code, run.profile.datasets
     return Production(
-        **asdict(run_seen(run, name_of)),
+        **asdict(run_seen(run, visit.dataset, name_of)),
         reads=tuple(map(str, datasets.inputs_of(visit.dataset))),
         code=CodeSeen(repository=code.repository, commit=run.commit, branch=code.branch, path=code.path),
         signed=run.profile.signed(run.commit),
@@ -211,7 +209,7 @@ def _production(visit: Visit, run: Run, name_of: Callable[[Name], str]) -> Produ
 
 def _doubts(visit: Visit, run: Run, graph: Graph, name_of: Callable[[Name], str]) -> Iterator[Finding]:
     """Reasons to doubt that the last write in time is what the dataset held."""
-    dataset, seen = visit.dataset, run_seen(run, name_of).in_words()
+    dataset, seen = visit.dataset, run_seen(run, visit.dataset, name_of).in_words()
     changes = run.profile.datasets.output_facets[dataset].of(Lifecycle)
     if changes and changes[-1].change == "DROP" and not visit.staged:
         what = translatable(
@@ -224,7 +222,7 @@ def _doubts(visit: Visit, run: Run, graph: Graph, name_of: Callable[[Name], str]
 
     tied = graph.writes(dataset, visit.part).tied_with(run)
     if rivals := [
-        run_seen(rival, name_of).in_words()
+        run_seen(rival, dataset, name_of).in_words()
         for rival in tied
         if code_and_inputs(rival) != code_and_inputs(run)
     ]:

@@ -156,4 +156,6 @@ class Walk:
 def _span(reader: Run | None) -> tuple[int, int]:
     if reader is None:
         return LATEST, LATEST
-    return reader.started, LATEST if reader.profile.outcome == "open" else reader.ended
+    profile = reader.profile
+    outcomes = [profile.outcome_of_write(output) for output in profile.datasets.writes] or [profile.outcome]
+    return reader.started, LATEST if "open" in outcomes else reader.ended

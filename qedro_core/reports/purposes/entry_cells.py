@@ -84,10 +84,13 @@ def day_cell(day: date | None) -> doc.Cell:
 
 def purposes_of(entry: Entry) -> list[tuple[str, Origin]]:
     """What a person wrote as the purpose, and then the purposes of its jobs."""
-    stated = (
-        [(entry.purpose, Origin.DECLARED)] if entry.purpose and Origin.DECLARED in entry.provenance else []
+    of_jobs = {job.provenance for job in entry.evidence}
+    # Where only jobs gave it, with flat keys, it is among `includes`.
+    is_stated = Origin.DECLARED in entry.provenance and not (
+        Origin.DECLARED in of_jobs and entry.purpose in entry.includes
     )
-    origins = [origin for origin in entry.provenance if origin in (Origin.FACET, Origin.MAPPING)]
+    stated = [(entry.purpose, Origin.DECLARED)] if entry.purpose and is_stated else []
+    origins = [origin for origin in entry.provenance if origin in of_jobs - {Origin.ABSENT}]
     if len(entry.includes) > 1:
         origins = [min(origins, key=lambda origin: origin.is_evidence)]
     return stated + [(purpose, origin) for purpose in entry.includes for origin in origins]

@@ -53,6 +53,10 @@ _JOBS_BY_ORIGIN = {
         "{count} job stated this purpose when it ran: {runs}.",
         "{count} jobs stated this purpose when they ran: {runs}.",
     ),
+    Origin.DECLARED: translatable_count(
+        "{count} job has this purpose from flat keys, which are no evidence: {runs}.",
+        "{count} jobs have this purpose from flat keys, which are no evidence: {runs}.",
+    ),
     Origin.MAPPING: translatable_count(
         "{count} job is assigned to it in the config (mapping): {runs}.",
         "{count} jobs are assigned to it in the config (mapping): {runs}.",

@@ -23,6 +23,7 @@ from qedro_core.record.exposures import exposure_findings, exposures_of
 from qedro_core.record.gathering import Gathering, Group
 from qedro_core.record.holders import holder
 from qedro_core.record.jobs import RuledJob, apply_rules, silent_domains
+from qedro_core.record.missing_nodes import nodes_not_run, outdated_findings
 from qedro_core.record.review import Review
 from qedro_core.record.run_findings import run_findings, workflow_findings
 from qedro_core.record.twins import twin_findings
@@ -149,6 +150,7 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         {name for job in jobs for member in job.members for name in (member.name, *member.emitted)}
         | declaring_or_naming_data(history.earlier),
     )
+    findings += outdated_findings(in_scope)
     findings += (*silent_tasks.findings(), *unreported_dataset_findings(history))
     out_of_scope += (LeftOut(str(job), reason) for job, reason in silent_tasks.excused.items())
     findings += (silent := silent_domains(settings.domains, jobs))
@@ -211,6 +213,7 @@ def build_record(history: History, settings: Settings, today: date, controller: 
         checks=shown_names(job.name for job in history.in_role("check")),
         skipped=shown_names(history.skipped - history.jobs.keys()),
         never_run=tuple(activity.job for activity in activities if not activity.runs),
+        nodes_not_run=nodes_not_run(history),
         out_of_scope=tuple(dict.fromkeys(out_of_scope)),
         models_not_listed=_models_not_listed(history, activities),
         unclassified=tuple(dataset.dataset for dataset in datasets if dataset.dataset in unclassified),

@@ -60,6 +60,8 @@ class RecordScope(Scope, frozen=True, kw_only=True):
     checks: tuple[str, ...]
     skipped: tuple[str, ...]
     never_run: tuple[str, ...]
+    nodes_not_run: tuple[str, ...]
+    """Those that a dbt manifest among the sources has, and that have no run in the window."""
     out_of_scope: tuple[LeftOut, ...]
     models_not_listed: tuple[ModelNotListed, ...]
     unclassified: tuple[str, ...]
@@ -115,6 +117,7 @@ def draw_record_scope(
         names_line("checks", say("checks"), scope.checks, say("tests of data")),
         names_line("skipped", say("skipped"), scope.skipped, say("did not run")),
         names_line("never-run", say("never run"), scope.never_run, say("only described")),
+        names_line("nodes-not-run", say("not run"), scope.nodes_not_run, say("enabled in dbt")),
         names_line("out-of-scope", say("out of scope"), scope.out_of_scope),
         names_line(
             "other-models", say("other models"), scope.models_not_listed, say("reported by no activity")

@@ -1,8 +1,10 @@
 """What real producers send. Each folder's expected.md says what must come out."""
 
+from pathlib import Path
+
 import qedro_core as qedro
 from tests.support.cases import case_fixture, copies, open_codes
-from tests.support.lineage import as_text, codes
+from tests.support.lineage import as_text, codes, with_answers
 
 case = case_fixture("producers")
 
@@ -107,3 +109,57 @@ def test_test_job_copies_data():
 
 def test_trino_through_a_view():
     assert copies(qedro.erasure("lineage", dataset="h.crm.contacts"))["trino://t:8080/h.share.copy"] is False
+
+
+def test_bigquery_script_union():
+    # The bare tag vouches for neither of the two tables.
+    events = Path("events.jsonl")
+    events.write_text(
+        events.read_text().replace('"value": "true"', '"value": "p.hr.sick_notes,p.hr.absence"')
+    )
+    reach = qedro.erasure("events.jsonl", dataset="p.hr.sick_notes")
+    assert (copies(reach), reach.complete) == ({"bigquery/p.hr.absence": True}, True)
+    chain = qedro.provenance("events.jsonl", dataset="p.shop.stock_daily")
+    assert chain.steps[0].production.reads == ("bigquery/p.shop.stock",)
+    assert "special-category-to-unclassified" not in codes(qedro.ropa("events.jsonl"), withholds=False)
+
+
+def test_cosmos_watcher():
+    record = qedro.ropa(["airflow.jsonl", "dbt.jsonl"])
+    assert (record.activities, record.complete) == (qedro.ropa("dbt.jsonl").activities, True)
+    assert {(own.code, own.subject) for own in qedro.ropa("airflow.jsonl").findings} == {
+        (code, "default/pond.dbt_producer_watcher") for code in ("nodes-not-reported", "not-declared")
+    }
+
+
+def test_dbt_task_timeout():
+    record = qedro.ropa(["airflow.jsonl", "dbt.jsonl"])
+    assert ([own.name for own in record.activities], record.complete) == (
+        ["model.pond.members", "model.pond.slow", "seed.pond.raw_members"],
+        True,
+    )
+    before_the_retry = qedro.ropa(["airflow.jsonl"], until="2026-12-31T08:21:23Z")
+    assert "Nobody reported what dbt had built" in as_text(before_the_retry)
+
+
+def test_spark_app_complete_action_failed():
+    (activity, _) = qedro.ropa("events.jsonl").activities
+    assert (activity.runs, activity.runs_failed, activity.latest_run.outcome) == (2, 1, "failed")
+    (copy,) = qedro.erasure("events.jsonl", dataset="members").descendants
+    assert (copy.reached, copy.state, copy.run.outcome) == (False, "untouched", "failed")
+    step = qedro.provenance("events.jsonl", dataset="audience").steps[0]
+    assert [(run.when.day, run.outcome) for run in step.partial_writes] == [(3, "failed")]
+
+
+def test_databricks_application_never_ends():
+    production = qedro.provenance("events.jsonl", dataset="audience").steps[0].production
+    assert (production.job, production.when.day, production.outcome) == ("larkmoor/job_7", 3, "completed")
+    reach = qedro.erasure("events.jsonl", dataset="members")
+    assert codes(reach) == ["overwrite-may-be-partial"]
+    Path("qedro.yaml").write_text(with_answers(reach))
+    reach = qedro.erasure("events.jsonl", dataset="members")
+    assert (reach.descendants[0].state, reach.descendants[0].run.when.day, reach.complete) == (
+        "rebuilt",
+        3,
+        True,
+    )

@@ -27,7 +27,6 @@ PLAIN = tags(Purpose="plain", LEGAL_BASIS="contract")
         (AIRFLOW, DBT, ("dbt", "dbt-meta")),
         (AIRFLOW, PLAIN, ("airflow", "airflow-tags")),
         (PLAIN, DBT, ("dbt", "dbt-meta")),
-        ({}, tags("DBT_META", purpose="flat", legal_basis="contract"), ("flat", "dbt-meta")),
         (PLAIN, {}, ("plain", "tags")),
         ({"processing": {"purpose": " ", "legal_basis": None}}, PLAIN, ("plain", "tags")),
         (tags(purpose="cost-centre"), {}, (None, None)),

@@ -17,7 +17,7 @@ from tests.support.machine import outside
 def model(target, when=0, purpose="billing", **rest):
     run_facets = {"dbt_run": {"invocation_id": f"{target}{when}", "target_name": target}}
     facets = {"dbt_node": {"unique_id": "model.shop.invoices"}}
-    run_facets |= tags("DBT_META", purpose=purpose, legal_basis="contract")
+    run_facets |= tags("DBT_META", processing=json.dumps({"purpose": purpose, "legal_basis": "contract"}))
     return event(
         "dbt/invoices",
         when,

@@ -86,9 +86,9 @@
 
 {#- (unique id, dataset) for each table that a node read. To keep the logs small, only a source has its
     columns here, as it has no event of its own. -#}
-{% macro inputs_of(node, nodes, invocation, known) %}
+{% macro inputs_of(node, nodes, invocation, known, unknown) %}
   {% set inputs, is_test = [], node['resource_type'] == 'test' %}
-  {% for parent in art30.read_nodes(node, nodes) %}
+  {% for parent in art30.read_nodes(node, nodes, unknown) %}
     {% set form = 'dataset' if parent['resource_type'] == 'source' and not is_test else 'without_columns' %}
     {% set dataset = (known[parent['unique_id']] or art30.look_up(parent, invocation, known))[form] %}
     {% set deferred = parent['defer_relation'] and art30.is_deferred(parent) %}

@@ -3,9 +3,7 @@
   {% set events = [] %}
   {% for pair in art30.event_pairs(results, nodes, invocation) %}
     {% for event in pair %}
-      {#- With no ' the text is safe in SQL. With no *, any in a log is a secret that dbt blanked. -#}
-      {% set json = tojson(event) | replace("'", '\\u0027') | replace('*', '\\u002a') %}
-      {% do events.append({'time': event['eventTime'], 'json': json}) %}
+      {% do events.extend(art30.rows_of(event)) %}
     {% endfor %}
   {% endfor %}
   {% do return(events) %}
@@ -22,19 +20,8 @@
     exposures=art30.exposures_by_node(nodes),
     group_owners=art30.group_owners(nodes),
   ) %}
-  {% set shared = {'dbt_run': dict(
-    invocation['facets']['dbt_run'], invocation_id=invocation['id'], project_name=invocation['project']
-  )} %}
-  {% if invocation['target'] %}
-    {% do shared['dbt_run'].update(target_name=invocation['target']) %}
-  {% endif %}
-  {% do shared['dbt_run'].update(art30.airflow_task()) %}
-  {% do shared.update(art30.parent_facet(invocation)) %}
-  {% set envelope = {
-    'producer': art30.producer(),
-    'schemaURL': 'https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent',
-  } %}
-  {% set job_namespace = env_var('OPENLINEAGE_NAMESPACE', '') or 'dbt' %}
+  {% set shared = art30.invocation_facets(invocation, invocation['facets']) %}
+  {% set envelope, job_namespace = art30.envelope(), art30.job_namespace() %}
   {% set pairs, known = [], {} %}
   {% for result in results if result['status'] not in ['skipped', 'no-op', 'reused'] %}
     {% set node = nodes[result['unique_id']] %}
@@ -70,10 +57,11 @@
   {% set own = known[node['unique_id']] or art30.look_up(node, invocation, known) %}
   {% set output = art30.with_type(own['dataset'], node, invocation) %}
   {% set replaced = result['status'] == 'success' and art30.replaces_table(node, invocation) %}
+  {% set unknown = [] %}
   {% set details = {
     'job_facets': art30.job_facets(node, invocation),
     'run_facets': {},
-    'inputs': art30.inputs_of(node, nodes, invocation, known) | map('last') | list,
+    'inputs': art30.inputs_of(node, nodes, invocation, known, unknown) | map('last') | list,
     'outputs': [art30.overwritten(output, invocation) if replaced else output],
   } %}
   {% if node['config']['materialized'] == 'external' %}
@@ -81,6 +69,13 @@
       art30.external_file(node, own['dataset'], result['status'] == 'success', invocation)
     ) %}
   {% endif %}
+  {% set view = (invocation['version_views'] or {}).get(node['unique_id'], node['alias']) %}
+  {% if view != node['alias'] and view is none %}
+    {% do unknown.append('the view of the latest version') %}
+  {% elif view != node['alias'] %}
+    {% do art30.add_version_view(details, node, own['dataset'], result['status'] == 'success', invocation) %}
+  {% endif %}
+  {% do details['run_facets'].update(art30.extraction_error(unknown, headers) if unknown else {}) %}
   {% set group = node['config']['group'] %}
   {% if own['meta']['owner'] or group %}
     {% set owners = art30.meta_owners(own['meta']['owner']) %}
@@ -91,12 +86,15 @@
   {% endif %}
   {% set pair = art30.written_pair(own['meta']) %}
   {% set halves = art30.given_halves(pair) %}
-  {% if halves %}
+  {% if halves and own['meta'].get('processing') is not none %}
     {% do details['job_facets'].update(processing=dict(headers['processing'], **halves)) %}
-  {% elif pair is not mapping %}
-    {#- The facet has no room for this, so it travels as dbt-ol would send it. -#}
-    {% set tag = {'key': 'processing', 'value': tojson(pair | string), 'source': 'DBT_META'} %}
-    {% do details['run_facets'].update(tags=dict(headers['run_tags'], tags=[tag])) %}
+  {% elif halves or pair is not mapping %}
+    {#- The facet is for a whole declaration, so anything else travels as dbt-ol would send it. -#}
+    {% set tags = [] %}
+    {% for key, value in (halves or {'processing': tojson(pair | string)}) | items %}
+      {% do tags.append({'key': key, 'value': value if value is string else tojson(value), 'source': 'DBT_META'}) %}
+    {% endfor %}
+    {% do details['run_facets'].update(tags=dict(headers['run_tags'], tags=tags)) %}
   {% endif %}
   {% do return(details) %}
 {% endmacro %}
@@ -122,11 +120,12 @@
     'inputs': [],
     'outputs': art30.stored_failures(test, result, invocation),
   } %}
-  {% set tested = art30.tested_ids(test, nodes) %}
+  {% set tested, unknown = art30.tested_ids(test, nodes), [] %}
   {% set asserted = {'dataQualityAssertions': dict(headers['assertions'], assertions=[assertion])} %}
-  {% for id, dataset in art30.inputs_of(test, nodes, invocation, known) %}
+  {% for id, dataset in art30.inputs_of(test, nodes, invocation, known, unknown) %}
     {% do details['inputs'].append(dict(dataset, inputFacets=asserted) if id in tested else dataset) %}
   {% endfor %}
+  {% do details['run_facets'].update(art30.extraction_error(unknown, headers) if unknown else {}) %}
   {#- A test of an ephemeral model, or of no model, has no dataset to sit on. -#}
   {% if not details['inputs'] | selectattr('inputFacets') | list %}
     {% do details['run_facets'].update(test=dict(headers['test'], tests=[{
@@ -140,10 +139,8 @@
 {% endmacro %}
 
 
-{#- With store_failures, a test copies the failing rows into a table of its own. -#}
 {% macro stored_failures(test, result, invocation) %}
-  {% set stores = test['config']['store_failures'] %}
-  {% if not (stores if stores is boolean else invocation['store_failures']) %}
+  {% if not art30.stores_failures(test, invocation) %}
     {% do return([]) %}
   {% endif %}
   {% set table = {'namespace': invocation['namespace'], 'name': art30.table_name(test)} %}

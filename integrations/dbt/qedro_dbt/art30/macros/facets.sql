@@ -3,12 +3,26 @@
 {% endmacro %}
 
 
+{% macro envelope() %}
+  {% do return({
+    'producer': art30.producer(),
+    'schemaURL': 'https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent',
+  }) %}
+{% endmacro %}
+
+
+{% macro job_namespace() %}
+  {% do return(env_var('OPENLINEAGE_NAMESPACE', '') or 'dbt') %}
+{% endmacro %}
+
+
 {#- The two fields that open each kind of facet. -#}
 {% macro facet_headers() %}
   {% set dbt_ol = 'https://github.com/OpenLineage/OpenLineage/tree/main/integration/common/openlineage/schema/' %}
   {% set schemas = {
     'processing': 'https://github.com/cordata-tech/qedro/blob/main/schemas/openlineage-art30-processing-facet.json',
     'exposures': 'https://github.com/cordata-tech/qedro/blob/main/integrations/dbt/qedro_dbt/art30/exposures-facet.json',
+    'run': 'https://github.com/cordata-tech/qedro/blob/main/integrations/dbt/qedro_dbt/art30/run-facet.json',
     'dbt_node': dbt_ol ~ 'dbt-node-job-facet.json',
     'dbt_run': dbt_ol ~ 'dbt-run-run-facet.json',
   } %}
@@ -16,8 +30,10 @@
     ('assertions', '1-1-0', 'DataQualityAssertionsDatasetFacet'),
     ('code', '1-1-0', 'SourceCodeLocationJobFacet'),
     ('dataset_type', '1-0-1', 'DatasetTypeDatasetFacet'),
+    ('extraction_error', '1-1-2', 'ExtractionErrorRunFacet'),
     ('job_type', '2-0-4', 'JobTypeJobFacet'),
     ('lifecycle', '1-0-1', 'LifecycleStateChangeDatasetFacet'),
+    ('lineage', '1-0-0', 'LineageJobFacet'),
     ('ownership', '1-0-1', 'OwnershipJobFacet'),
     ('parent', '1-2-0', 'ParentRunFacet'),
     ('run_tags', '1-0-0', 'TagsRunFacet'),
@@ -25,13 +41,32 @@
     ('tags', '1-0-0', 'TagsDatasetFacet'),
     ('test', '1-0-1', 'TestRunFacet'),
   ] %}
-    {% do schemas.update({key: 'https://openlineage.io/spec/facets/%s/%s.json#/$defs/%s' | format(version, name, name)}) %}
+    {% set file = 'LineageFacet' if key == 'lineage' else name %}
+    {% do schemas.update({key: 'https://openlineage.io/spec/facets/%s/%s.json#/$defs/%s' | format(version, file, name)}) %}
   {% endfor %}
   {% set headers = {} %}
   {% for key, schema in schemas.items() %}
     {% do headers.update({key: {'_producer': art30.producer(), '_schemaURL': schema}}) %}
   {% endfor %}
   {% do return(headers) %}
+{% endmacro %}
+
+
+{#- The run facets that all events of an invocation share. -#}
+{% macro invocation_facets(invocation, headers) %}
+  {% set facet = dict(headers['dbt_run'], invocation_id=invocation['id'], project_name=invocation['project']) %}
+  {% do facet.update({'target_name': invocation['target']} if invocation['target'] else {}) %}
+  {% do return(dict({'dbt_run': dict(facet, **art30.airflow_task())}, **art30.parent_facet(headers))) %}
+{% endmacro %}
+
+
+{% macro extraction_error(unknown, headers) %}
+  {% set errors = [] %}
+  {% for what in unknown %}
+    {% do errors.append({'errorMessage': 'the art30 package cannot tell which tables this stands for', 'task': what}) %}
+  {% endfor %}
+  {% set count = errors | length %}
+  {% do return({'extractionError': dict(headers['extraction_error'], totalTasks=count, failedTasks=count, errors=errors)}) %}
 {% endmacro %}
 
 
@@ -68,10 +103,10 @@
 
 
 {#- The task that started dbt, given as namespace/job/run id, the way dbt-ol takes it. -#}
-{% macro parent_facet(invocation) %}
+{% macro parent_facet(headers) %}
   {% set parent = modules.re.fullmatch('((?:\\w+://)?[^/]+)/(.+)/([^/]+)', env_var('OPENLINEAGE_PARENT_ID', '')) %}
   {% do return({'parent': dict(
-    invocation['facets']['parent'], job={'namespace': parent[1], 'name': parent[2]}, run={'runId': parent[3]}
+    headers['parent'], job={'namespace': parent[1], 'name': parent[2]}, run={'runId': parent[3]}
   )} if parent else {}) %}
 {% endmacro %}
 

@@ -1,7 +1,7 @@
 {#- All that the macros read of dbt's graph or of a manifest, by unique id. -#}
 {% macro all_nodes(graph) %}
   {% set nodes = {} %}
-  {% for kind in ['nodes', 'sources', 'exposures', 'groups', 'metrics', 'semantic_models', 'saved_queries'] %}
+  {% for kind in ['nodes', 'sources', 'functions', 'exposures', 'groups', 'metrics', 'semantic_models', 'saved_queries'] %}
     {% do nodes.update(graph[kind] or {}) %}
   {% endfor %}
   {% do return(nodes) %}
@@ -16,17 +16,27 @@
 {% endmacro %}
 
 
-{#- The nodes whose tables a node reads, looking through what has no table: ephemeral models and metrics. -#}
-{% macro read_nodes(node, nodes) %}
-  {% set queue = (node['depends_on'] or {})['nodes'] | default([], true) | unique | list %}
+{#- With store_failures, a test copies the failing rows into a table of its own. -#}
+{% macro stores_failures(test, invocation) %}
+  {% set stores = test['config']['store_failures'] %}
+  {% do return(stores if stores is boolean else invocation['store_failures']) %}
+{% endmacro %}
+
+
+{#- The nodes whose tables a node reads, looking through what has no table. The list `unknown` gets the id of
+    each dependency that is neither. -#}
+{% macro read_nodes(node, nodes, unknown=none) %}
+  {% set queue = (node['depends_on'] or {})['nodes'] | default([], true) | unique(case_sensitive=true) | list %}
   {% set found = [] %}
-  {% for id in queue if id in nodes %}
-    {% set parent = nodes[id] %}
-    {% if parent['resource_type'] in ['metric', 'semantic_model', 'saved_query']
-      or parent['config']['materialized'] == 'ephemeral' %}
-      {% do queue.extend((parent['depends_on'] or {})['nodes'] | unique | reject('in', queue) | list) %}
-    {% else %}
+  {% for id in queue %}
+    {% set parent = nodes.get(id, {}) %}
+    {% if parent['resource_type'] in ['function', 'metric', 'semantic_model', 'saved_query']
+      or (parent['config'] or {})['materialized'] == 'ephemeral' %}
+      {% do queue.extend((parent['depends_on'] or {})['nodes'] | unique(case_sensitive=true) | reject('in', queue) | list) %}
+    {% elif parent['resource_type'] in ['model', 'seed', 'snapshot', 'source'] %}
       {% do found.append(parent) %}
+    {% elif unknown is not none %}
+      {% do unknown.append(id) %}
     {% endif %}
   {% endfor %}
   {% do return(found) %}

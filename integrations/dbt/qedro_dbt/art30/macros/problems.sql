@@ -1,7 +1,7 @@
-{#- One line for each fault of the selected nodes, and of the datasets that they read. -#}
-{% macro problems(selected, nodes) %}
+{#- One line for each (unique id, fault). -#}
+{% macro problems(faults, nodes) %}
   {% set lines = [] %}
-  {% for id, fault in art30.faults(selected, nodes) %}
+  {% for id, fault in faults %}
     {% do lines.append(art30.id_and_files(nodes[id]) ~ ': ' ~ fault) %}
   {% endfor %}
   {% do return(lines) %}
@@ -14,7 +14,21 @@
 {% endmacro %}
 
 
-{#- (unique id, fault) for each of those lines. -#}
+{#- (unique id, fault) for each dependency of these nodes or exposures that the package cannot follow. -#}
+{% macro unknown_dependencies(selected, nodes) %}
+  {% set faults = [] %}
+  {% for id in selected | sort if id in nodes %}
+    {% set unknown = [] %}
+    {% do art30.read_nodes(nodes[id], nodes, unknown) %}
+    {% for dependency in unknown %}
+      {% do faults.append((id, 'depends on %s, and the art30 package cannot tell which tables that reads' | format(dependency))) %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(faults) %}
+{% endmacro %}
+
+
+{#- (unique id, fault) for each fault of the selected nodes, and of the datasets that they read. -#}
 {% macro faults(selected, nodes) %}
   {% set bases, keys = art30.legal_bases(), art30.classification_keys() %}
   {% set involved = {} %}
@@ -24,10 +38,10 @@
     {% endfor %}
     {% do involved.update({id: true}) %}
   {% endfor %}
-  {% set faults = [] %}
+  {% set faults, placeholders = [], {} %}
   {% for id, runs in involved | dictsort %}
     {% set meta, values = art30.meta_of(nodes[id]) %}
-    {% for fault in (art30.pair_faults(meta, bases) if runs else []) + art30.classification_faults(values, keys) %}
+    {% for fault in (art30.pair_faults(meta, bases, placeholders) if runs else []) + art30.classification_faults(values, keys) %}
       {% do faults.append((id, fault)) %}
     {% endfor %}
   {% endfor %}
@@ -35,7 +49,8 @@
 {% endmacro %}
 
 
-{% macro pair_faults(meta, bases) %}
+{#- `placeholders` remembers which purposes are one, as many nodes share a purpose. -#}
+{% macro pair_faults(meta, bases, placeholders) %}
   {% set pair = art30.written_pair(meta) %}
   {% if pair is not mapping %}
     {% do return(['processing must be a mapping of purpose and legal_basis, not %r' | format(pair)]) %}
@@ -49,11 +64,24 @@
       {% do faults.append('%s must be text, not %r' | format(key, pair[key])) %}
     {% elif halves and key == 'legal_basis' and halves[key] | trim not in bases %}
       {% do faults.append('unknown legal_basis %r; use one of %s' | format(halves[key], bases | join(', '))) %}
+    {% elif halves and key == 'purpose' %}
+      {% if halves[key] not in placeholders %}
+        {% do placeholders.update({halves[key]: art30.is_placeholder(halves[key])}) %}
+      {% endif %}
+      {% do faults.extend([art30.placeholder_fault(halves[key])] if placeholders[halves[key]] else []) %}
     {% endif %}
     {% if key in meta and meta[key] is not none and meta[key] != pair.get(key) %}
       {% do faults.append('%s %r is ignored, because processing is set too' | format(key, meta[key])) %}
     {% endif %}
   {% endfor %}
+  {% if halves and meta.get('processing') is none %}
+    {% do faults.append(
+      'flat keys are no evidence, as each is inherited by itself; if these two belong together, write  '
+      ~ 'processing: {purpose: %s, legal_basis: %s}' | format(
+        art30.as_yaml(halves.get('purpose', 'TODO')), art30.as_yaml(halves.get('legal_basis', 'TODO'))
+      )
+    ) %}
+  {% endif %}
   {% for key in pair if key not in ['purpose', 'legal_basis'] %}
     {% do faults.append('processing takes only purpose and legal_basis, not %r' | format(key)) %}
   {% endfor %}
@@ -64,6 +92,32 @@
     {% endif %}
   {% endfor %}
   {% do return(faults) %}
+{% endmacro %}
+
+
+{% macro as_yaml(value) %}
+  {% do return(value if value is string and modules.re.fullmatch('[^\\W\\d][\\w -]*\\w', value) else tojson(value)) %}
+{% endmacro %}
+
+
+{% macro placeholder_fault(purpose) %}
+  {% do return('the purpose %r is a placeholder, which the record takes for no purpose' | format(purpose)) %}
+{% endmacro %}
+
+
+{#- The plain cases of the record's rule. `qedro dbt check` asks the record itself, and so finds a few more. -#}
+{% macro is_placeholder(purpose) %}
+  {% set patterns, re = art30.placeholder_patterns(), modules.re %}
+  {% set text = namespace(plain=purpose[:2000].casefold().split() | join(' ')) %}
+  {% for accented, plain in [('ä', 'ae'), ('ö', 'oe'), ('ü', 'ue'), ('[àâ]', 'a'), ('[éèê]', 'e')] %}
+    {% set text.plain = re.sub(accented, plain, text.plain) %}
+  {% endfor %}
+  {% for form in [text.plain, text.plain.strip('.!?()[]"\' '), re.sub('[-_]', ' ', text.plain)] %}
+    {% if re.fullmatch(patterns['whole'], form) or re.search(patterns['anywhere'], form) %}
+      {% do return(true) %}
+    {% endif %}
+  {% endfor %}
+  {% do return(re.search('(?<![\\w-])TODO(?![\\w-])', purpose) is not none) %}
 {% endmacro %}
 
 

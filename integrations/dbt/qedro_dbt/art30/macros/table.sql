@@ -11,28 +11,39 @@
   {% endif %}
   {% set parts = name.split('.') %}
   {% set database, schema, table = [target.database, target.schema][:3 - parts | length] + parts %}
-  {% do return(api.Relation.create(database=database, schema=schema, identifier=table)) %}
+  {% do return(api.Relation.create(database=database, schema=schema, identifier=table, type='table')) %}
+{% endmacro %}
+
+
+{#- A table that plainly cannot take the row must not cost the models. The end hook then gets the error. -#}
+{% macro keep_start_in_table(events, table) %}
+  {% set columns = art30.columns_of_events_table(table) %}
+  {% if 'event_time' in columns and 'event_json' in columns %}
+    {% do art30.insert_events(events, table, columns) %}
+  {% else %}
+    {% do log('art30: %s does not show the columns event_time and event_json to this user' | format(table), info=true) %}
+  {% endif %}
 {% endmacro %}
 
 
 {% macro keep_in_table(events) %}
   {% set table = art30.events_table() if events else none %}
   {% if table is not none %}
-    {% if load_relation(table) is none %}
-      {% do art30.create_events_table(table) %}
-    {% endif %}
-    {#- Some warehouses read a backslash in a literal as an escape, and some by a setting. So ask. -#}
-    {% set backslash = '\\' if run_query('select ' ~ dbt.length("'\\\\'") ~ ' as n')[0][0] == 2 else '\\\\' %}
-    {% for batch in art30.batches(events) %}
-      {% call statement('art30_insert') %}
-        insert into {{ table }} (event_time, event_json) values
-        {%- for event in batch %}
-        ('{{ event.time }}', '{{ event.json.replace('\\', backslash) }}'){{ '' if loop.last else ',' }}
-        {%- endfor %}
-      {% endcall %}
-    {% endfor %}
-    {% do adapter.commit() %}
+    {% do art30.insert_events(events, table, art30.columns_of_events_table(table)) %}
   {% endif %}
+{% endmacro %}
+
+
+{#- The most characters that each column takes, if it has a limit. A missing table is created. -#}
+{% macro columns_of_events_table(table) %}
+  {% if load_relation(table) is none %}
+    {% do art30.create_events_table(table) %}
+  {% endif %}
+  {% set columns = {} %}
+  {% for column in adapter.get_columns_in_relation(table) %}
+    {% do columns.update({column.name | lower: column.char_size | int}) %}
+  {% endfor %}
+  {% do return(columns) %}
 {% endmacro %}
 
 
@@ -40,24 +51,50 @@
   {% if not adapter.check_schema_exists(table.database, table.schema) %}
     {% do adapter.create_schema(table) %}
   {% endif %}
-  {#- Redshift's text type holds 256 bytes. -#}
-  {% set text = 'varchar(max)' if target.type == 'redshift' else dbt.type_string() %}
+  {#- dbt's text type holds 256 bytes on Redshift, and 8,000 on SQL Server. -#}
+  {% set text = 'varchar(max)' if target.type in ['redshift', 'sqlserver'] else dbt.type_string() %}
+  {% set no_rows = dbt.get_empty_subquery_sql(
+    "select cast('' as %s) as event_time, cast('' as %s) as event_json" | format(text, text)
+  ) %}
+  {% set create = dbt.get_create_table_as_sql(false, table, no_rows) %}
+  {#- Another invocation may have made the table a moment ago, and its rows must not be replaced. -#}
   {% call statement('art30_create') %}
-    create table if not exists {{ table }} (event_time {{ text }}, event_json {{ text }})
+    {{ modules.re.sub('(?i)create\\s+or\\s+replace\\s+(?:transient\\s+)?table', 'create table if not exists', create) }}
   {% endcall %}
+  {% do adapter.commit() %}
+  {% do adapter.cache_added(table) %}
 {% endmacro %}
 
 
-{#- Several warehouses refuse a statement of a million characters. -#}
-{% macro batches(events) %}
-  {% set batches, filled = [[]], namespace(size=0) %}
+{% macro insert_events(events, table, columns) %}
+  {#- Some warehouses read a backslash in a literal as an escape, and some by a setting. So ask. -#}
+  {% set backslash = '\\' if run_query('select ' ~ dbt.length("'\\\\'") ~ ' as n')[0][0] == 2 else '\\\\' %}
+  {% set values, width = [], columns.get('event_json', 0) %}
   {% for event in events %}
-    {% if filled.size > 250000 %}
+    {% for row in (art30.rows_of(fromjson(event.json), width) if 4000 <= width < event.json | length else [event]) %}
+      {% do values.append("('%s', '%s')" | format(row.time, row.json.replace('\\', backslash))) %}
+    {% endfor %}
+  {% endfor %}
+  {% for batch in art30.batches(values) %}
+    {% call statement('art30_insert') %}
+      insert into {{ table }} (event_time, event_json) values
+      {{ batch | join(',\n') }}
+    {% endcall %}
+  {% endfor %}
+  {% do adapter.commit() %}
+{% endmacro %}
+
+
+{#- Athena takes a statement of 262,144 bytes, and dbt adds a comment to each. -#}
+{% macro batches(values) %}
+  {% set batches, free = [], namespace(size=0) %}
+  {% for value in values %}
+    {% if value | length + 2 > free.size %}
       {% do batches.append([]) %}
-      {% set filled.size = 0 %}
+      {% set free.size = 240000 %}
     {% endif %}
-    {% do batches[-1].append(event) %}
-    {% set filled.size = filled.size + event.json | length %}
+    {% do batches[-1].append(value) %}
+    {% set free.size = free.size - value | length - 2 %}
   {% endfor %}
   {% do return(batches) %}
 {% endmacro %}
