@@ -105,6 +105,8 @@ class FindingKind:
     withholds_mark: bool
     summary: Message | None = None
     """One sentence for many findings of this kind, with the blanks `{count}` and `{names}`."""
+    summary_of_runs: Message | None = None
+    """Takes its place for those that are about a run. The fix of the last one mends them all."""
     fix: Message | None = None
     """What would mend it, unless a finding has better advice."""
     has_several_fixes: bool = False
@@ -181,20 +183,26 @@ def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 
 def by_code(findings: Iterable[Finding]) -> Iterator[list[Finding]]:
-    return (
-        list(group) for _, group in groupby(findings, key=lambda finding: (finding.withholds, finding.code))
-    )
+    groups = groupby(findings, key=lambda finding: (finding.withholds, finding.code, _summary_for(finding)))
+    return (list(group) for _, group in groups)
+
+
+def _summary_for(finding: Finding) -> Message | None:
+    kind = FINDING_KINDS[finding.code]
+    return (finding.subject_kind == "run" and kind.summary_of_runs) or kind.summary
 
 
 def is_summed_up(alike: list[Finding]) -> bool:
     """Whether the verdict has one sentence for these findings of one code, instead of one for each."""
     many = len({finding.subject for finding in alike}) > _MOST_SUBJECTS_SPELT_OUT
     has_own_answer = "line" in alike[0].parameters  # A line of config, which a summary would hide.
-    return many and not has_own_answer and FINDING_KINDS[alike[0].code].summary is not None
+    return many and not has_own_answer and _summary_for(alike[0]) is not None
 
 
 def _fixes(alike: list[Finding], kind: FindingKind) -> list[str]:
-    if not kind.has_several_fixes:
+    if _summary_for(alike[0]) is kind.summary_of_runs:
+        alike = alike[-1:]
+    elif not kind.has_several_fixes:
         return [str(kind.fix)]
     return list(dict.fromkeys(str(Message(finding.wording[-1], finding.parameters)) for finding in alike))
 
@@ -204,13 +212,13 @@ def reasons(findings: Iterable[Finding]) -> tuple[str, ...]:
     sentences: list[str] = []
     for alike in by_code(finding for finding in findings if finding.withholds):
         kind = FINDING_KINDS[alike[0].code]
-        if kind.summary and is_summed_up(alike):
+        if (summary := _summary_for(alike[0])) and is_summed_up(alike):
             subjects = list(dict.fromkeys(finding.subject for finding in alike))
             # Past a thousand in one file, one finding stands for all the rest.
             more = sum(finding.parameters.get("problems", 1) - 1 for finding in alike)
             named = some(subjects)
             named = Shortlist(named.items, named.more + more)
-            summary = kind.summary.filled(count=len(subjects) + more, names=named)
+            summary = summary.filled(count=len(subjects) + more, names=named)
             sentences.append(" ".join((str(summary), *_fixes(alike, kind))))
         else:
             sentences += map(in_words, alike)

@@ -240,15 +240,20 @@ class JobDeclarations:
             yield kinds.FROM_MAPPING.about(
                 "job", job, _TAKES_FROM_MAPPING[mapped].filled(job=job), aspects=mapped, fix=advice
             )
-        if is_flat := any(own.provenance is Origin.DECLARED for own in claims.values()):
+        flat = [own for own in self._lacking if any(pair.in_halves for pair in own.profile.declared.pairs)]
+        if flat:
             what = translatable(
                 "{job} takes its purpose and legal basis from flat keys, which are no evidence."
             )
-            yield kinds.FLAT_KEYS.about("job", job, what.filled(job=job))
+            last_flat = max(max(own.last) for own in flat)
+            later = (time for own in self._full for time in own.last if time > last_flat)
+            since = _since_between(last_flat, min(later, default=last_flat))
+            fix = translatable("Only earlier runs did: --since {since} leaves them out.", since=since)
+            yield kinds.FLAT_KEYS.about("job", job, what.filled(job=job), fix=fix if since else None)
         if not self._series:
             what = translatable("{job} is described by a JobEvent, but was never seen running.", job=job)
             yield kinds.NEVER_RAN.about("job", job, what)
-        elif self._lacking and (self._full or not (absent or mapped or is_flat)):
+        elif len(self._lacking) > len(flat) and (self._full or not (absent or mapped)):
             what = translatable_count(
                 "{job} declared in {declared} of {count} run.",
                 "{job} declared in {declared} of {count} runs.",
@@ -272,15 +277,19 @@ class JobDeclarations:
         return translatable("{advice}", advice=advice) if isinstance(advice, str) else advice
 
     def _fix_for_undeclared_runs(self) -> Message:
-        """If only early runs did not declare, this names the simplest --since that leaves them out."""
         last_lacking = max(max(series.last) for series in self._lacking)
         first_full = min((min(series.last) for series in self._full), default=last_lacking)
-        if first_full <= last_lacking:
-            return translatable("Make every run declare its purpose and legal basis.")
-        day, second = (last_lacking - last_lacking % unit + unit for unit in (DAY, SECOND))
-        since = as_option(second if second <= first_full else first_full)
-        since = str(moment(day).date()) if day <= first_full else since
-        return translatable("Only early runs did not: --since {since} leaves them out.", since=since)
+        if since := _since_between(last_lacking, first_full):
+            return translatable("Only early runs did not: --since {since} leaves them out.", since=since)
+        return translatable("Make every run declare its purpose and legal basis.")
+
+
+def _since_between(left_out: int, kept: int) -> str | None:
+    """The simplest --since that parts the two times, if they are in that order."""
+    if kept <= left_out:
+        return None
+    day, second = (left_out - left_out % unit + unit for unit in (DAY, SECOND))
+    return str(moment(day).date()) if day <= kept else as_option(min(second, kept))
 
 
 def pair_in_words(pair: DeclaredRuns | Declaration) -> Message:

@@ -15,6 +15,11 @@ SOURCE_CUT_SHORT = FindingKind(
     summary=translatable_count(
         "{count} source was cut short: {names}.", "{count} sources were cut short: {names}."
     ),
+    summary_of_runs=translatable_count(
+        "{count} run of dbt was interrupted or has not ended, and nobody reported what it built: {names}.",
+        "{count} runs of dbt were interrupted or have not ended, and nobody reported what they built: "
+        "{names}.",
+    ),
     fix=translatable("Events are missing from this report."),
 )
 OUTDATED_PRODUCER = FindingKind(code="outdated-producer", withholds_mark=False)
@@ -63,6 +68,7 @@ FLAT_KEYS = FindingKind(
         "Each key may be inherited from another place. Put both under 'processing:', "
         "as `qedro dbt check` shows."
     ),
+    has_several_fixes=True,
     milder_than=("not-declared",),
 )
 UNDECLARED_RUNS = FindingKind(

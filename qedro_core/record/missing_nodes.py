@@ -7,7 +7,7 @@ from qedro_core.evidence.history import History, MissingNodes, Series, latest_ru
 from qedro_core.model.facts import OutdatedProducer
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name, shown_names
-from qedro_core.model.times import as_option, moment
+from qedro_core.model.times import LATEST, as_option, moment
 from qedro_core.record.findings import OUTDATED_PRODUCER, SOURCE_CUT_SHORT
 from qedro_core.version import __version__
 from qedro_core.wording import Message, some, translatable, translatable_count
@@ -27,7 +27,7 @@ _EXPORT_AGAIN = translatable("If they are an export of the events table, export 
 def missing_node_findings(missing: Iterable[MissingNodes], fix: Message | None = None) -> Iterator[Finding]:
     """`fix` takes the place of the advice to move the window."""
     late = []
-    for own in missing:
+    for own in sorted(missing, key=lambda own: own.clear_from or LATEST):
         if own.cause == "late":
             late.append(own)
         else:
@@ -41,11 +41,11 @@ def missing_node_findings(missing: Iterable[MissingNodes], fix: Message | None =
             "The dbt package's events are older than Airflow's. "
             "They end before {time}, when {count} more tasks ran dbt: {tasks}.",
             len(tasks),
-            time=moment(late[0].time),
+            time=moment(min(own.time for own in late)),
             tasks=some(tasks),
         )
         # An answer or a baseline then covers no later night.
-        yield SOURCE_CUT_SHORT.about("run", late[-1].run_id, what, fix=_EXPORT_AGAIN)
+        yield SOURCE_CUT_SHORT.about("report", late[-1].run_id, what, fix=_EXPORT_AGAIN)
 
 
 def _how_to_leave_out(missing: MissingNodes) -> Message:

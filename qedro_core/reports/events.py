@@ -37,9 +37,8 @@ class Events(Report, frozen=True, kw_only=True):
             doc.Row([say("unknown") if kind == UNKNOWN_TYPE else kind, count])
             for kind, count in self.event_types.items()
         ]
-        places = {
-            alike[0].code: list(map(in_words, alike[:_MOST_PLACES])) for alike in by_code(self.findings)
-        }
+        of_files = (finding for finding in self.findings if finding.subject_kind not in ("run", "report"))
+        places = {alike[0].code: list(map(in_words, alike[:_MOST_PLACES])) for alike in by_code(of_files)}
         problems = [
             doc.Row([code, count, doc.Items(places[code], stacked=True)])
             for code, count in self.scope.problems.items()

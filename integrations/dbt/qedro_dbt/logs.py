@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from qedro_core import Notice, translatable
@@ -27,6 +27,7 @@ _NODE_START = re.compile(
 )
 _MAY_BE_RELEVANT = re.compile(rb'art30: | START |Started |Running with dbt|={20} |{"producer": ').search
 _BEGINNING = b"Running with dbt"
+# dbt may log a few warnings before it names its version.
 _OPENING_LINES = 5
 _OLDEST_FILE_KEPT = 5
 _INVOCATION_ID = re.compile(rb'"invocation_id": ?"([\w-]+)"')
@@ -47,7 +48,8 @@ def has_lost_older_files(paths: list[Path]) -> bool:
     if not numbers or numbers[0] >= _OLDEST_FILE_KEPT:
         return bool(numbers)
     try:
-        opening = [line for line in _lines(paths[0])[:_OPENING_LINES] if line.strip()]
+        entries = (line for line in _lines(paths[0]) if _SEPARATOR.match(line) or _entry(line)[1])
+        opening = list(islice(entries, _OPENING_LINES))
     except FileError:
         return False  # The reader reports it.
     return bool(opening) and not any(_SEPARATOR.match(line) or _BEGINNING in line for line in opening)

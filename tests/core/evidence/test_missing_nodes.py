@@ -83,6 +83,13 @@ def test_an_invocation_with_no_end_withholds_the_mark_until_the_window_is_past_i
     assert qedro.ropa("archive").findings == record.findings
 
 
+def test_many_interrupted_runs_are_one_reason_with_a_window_that_leaves_out_all(estate):
+    events = [invocation(24 * day, ends=day % 2 == 0) for day in range(11)]
+    (reason,) = estate.ropa(*events).reasons
+    assert reason.startswith("5 runs of dbt were interrupted")
+    assert estate.ropa(*events, since=re.search(r"--since (\S+)", reason)[1]).complete
+
+
 def test_a_baseline_accepts_one_interrupted_run_and_no_other(estate):
     events = [invocation(0), invocation(24, ends=False), invocation(48)]
     qedro.write(estate.ropa(*events), "baseline.json")
@@ -211,4 +218,5 @@ def test_flat_keys_are_shown_in_every_view_and_are_no_evidence(estate, copied):
         assert "newsletter" in as_text(estate.ropa(flat, view=view))
     nested = night(24, processing=json.dumps({"purpose": "newsletter", "legal_basis": "contract"}))
     assert "--since 2026-03-02 leaves them out" in estate.ropa(flat, nested).reasons[0]
+    assert codes(estate.ropa(flat, nested)) == ["flat-keys"]
     assert estate.ropa(flat, nested, since="2026-03-02").complete
