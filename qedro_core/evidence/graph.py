@@ -52,7 +52,7 @@ def depth_first(root: Node, children: Mapping[Node, Sequence[Node]]) -> Iterator
 
 class Graph:
     def __init__(self, history: History) -> None:
-        self.earlier = set(history.earlier)
+        self.earlier = {series for whole in history.earlier for series in whole.actions or [whole]}
         self.writers: dict[Name, list[Series]] = defaultdict(list)
         self.readers: dict[Name, list[Series]] = defaultdict(list)
         self.described_by: dict[Name, set[Name]] = defaultdict(set)
@@ -60,7 +60,7 @@ class Graph:
         self._writers_by_part = cache(self._index_parts)
         self.history = history
         self._jobs_by_datasets: dict[RunDatasets, set[Name | None]] = defaultdict(set)
-        for series in history.all_series():
+        for series in (own for whole in history.all_series() for own in whole.actions or [whole]):
             self._jobs_by_datasets[series.profile.datasets].add(series.job)
             for dataset in series.profile.datasets.writes:
                 self.writers[dataset].append(series)

@@ -65,8 +65,6 @@ class RunDatasets:
     flows: dict[Name, tuple[Name, ...]]
     unfinished: frozenset[Name] = frozenset()
     """Outputs whose steps did not complete, although the run may have."""
-    step_outcomes: dict[Name, Outcome] = field(default_factory=dict)
-    """For the outputs whose last step says how the write ended, whatever became of the run."""
     first_step: dict[Name, Literal["read", "write"]] = field(default_factory=dict)
     """What the run's steps did first with each dataset. After a write, the run reads its own work."""
     cleared_unread: dict[Name, bool] = field(default_factory=dict)
@@ -138,17 +136,15 @@ class Profile:
     """What a `NodeRunner` runs. In a settled run it is set only if the nodes' own events are missing."""
     is_parent: bool = False
     """It is a task that ran nodes, and says nothing of them itself."""
-    failed_steps: frozenset[Name] = frozenset()
-    """The jobs of the steps that failed, and did not complete afterwards."""
+    has_failed_step: bool = False
+    """Whether one of its steps failed, and did not complete afterwards."""
 
     @property
     def result(self) -> Outcome:
         """Spark's application completes although one of its actions failed."""
-        return "failed" if self.failed_steps and self.outcome in ("completed", "open") else self.outcome
+        return "failed" if self.has_failed_step and self.outcome in ("completed", "open") else self.outcome
 
     def outcome_of_write(self, dataset: Name) -> Outcome:
-        if outcome := self.datasets.step_outcomes.get(dataset):
-            return outcome
         return (
             "failed" if self.outcome == "completed" and dataset in self.datasets.unfinished else self.outcome
         )
@@ -206,6 +202,8 @@ class Series:
     """The time of the outcome, or of the last event of an open run."""
     codes_of: Callable[[int], list[Code]]
     """Few reports ask for a run's code, so it is looked up only then."""
+    actions: list["Series"] = field(default_factory=list)
+    """For Spark's applications, each action as a run of the same job, with the application's id."""
 
     def __len__(self) -> int:
         return len(self.run_ids)

@@ -83,7 +83,7 @@ def skipped_by_parent(runs: Runs, parents: dict[int, int]) -> Iterator[list[int]
     return iter(found.values())
 
 
-def with_siblings_inputs(runs: Runs, steps: dict[int, int]) -> Iterator[tuple[int, Profile]]:
+def with_siblings_inputs(runs: Runs) -> Iterator[tuple[int, Profile]]:
     """New profiles for Spark's actions that write a dataset and name no input, or only that dataset.
 
     Spark divides one statement, such as CREATE TABLE AS SELECT, into actions, and only one names the inputs.
@@ -91,7 +91,7 @@ def with_siblings_inputs(runs: Runs, steps: dict[int, int]) -> Iterator[tuple[in
     applications: dict[str, list[int]] = defaultdict(list)
     for pattern in set(runs.patterns):
         for row in pattern.rows if pattern.profile.kind.kind in SPARK_ACTIONS else ():
-            if row not in steps and (parent := runs.links[row].parent):
+            if parent := runs.links[row].parent:
                 applications[parent.run_id].append(row)
     completed = cache(_with_siblings)
     for rows in applications.values():

@@ -9,6 +9,7 @@ from itertools import compress
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.account import ReadingAccount
+from qedro_core.evidence.actions import Action, ActionWrites
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
 from qedro_core.evidence.ledger import Datasets, Kind, Ledger
@@ -24,7 +25,7 @@ from qedro_core.evidence.relatives import (
     writes_under_one_tag,
 )
 from qedro_core.evidence.run_datasets import names_in
-from qedro_core.evidence.runs import RunPattern, Runs
+from qedro_core.evidence.runs import SPARK_ACTIONS, RunPattern, Runs
 from qedro_core.evidence.silent_tasks import TaskCount
 from qedro_core.evidence.steps import with_steps
 from qedro_core.evidence.symlinks import Symlink, mentions_symlinks, symlinks_in
@@ -115,6 +116,10 @@ class _HistoryBuilder:
             row: owner for row in self._parents if (owner := owner_of(row, runs, self._parents)) != row
         }
         """For each step, the run that it is part of."""
+        self._steps: dict[int, list[int]] = defaultdict(list)
+        """The steps of each run that has some, in the order of their ends."""
+        self._skipped_midway: set[int] = set()
+        self._action_writes = ActionWrites()
         self._changed: dict[int, Profile | str] = {}
         """The runs whose profile other runs changed, or that are "skipped"."""
         self._kinds: Counter[Kind] = Counter()
@@ -122,7 +127,7 @@ class _HistoryBuilder:
 
     def finish(self) -> None:
         history, runs = self._history, self._runs
-        self._changed.update(with_siblings_inputs(runs, self._owners))
+        self._changed.update(with_siblings_inputs(runs))
         self._absorb_steps()
         self._note_shared_tags()
         self._apply_skips()
@@ -146,19 +151,28 @@ class _HistoryBuilder:
 
     def _absorb_steps(self) -> None:
         runs = self._runs
-        steps: dict[int, list[tuple[Name, Profile]]] = defaultdict(list)
         for step in sorted(
             self._owners, key=lambda row: (runs.ended[row], runs.patterns[row].job, runs.ids[row])
         ):
             owner = self._owners[step]
-            steps[owner].append((runs.patterns[step].job, runs.patterns[step].profile))
+            self._steps[owner].append(step)
             runs.started[owner] = min(runs.started[owner], runs.started[step])
             runs.last[owner] = max(runs.last[owner], runs.last[step])
-            if runs.patterns[owner].profile.outcome == "open":
-                runs.ended[owner] = runs.last[owner]
-        joined = cache(with_steps)
-        for owner, own in steps.items():
-            self._changed[owner] = joined(runs.patterns[owner].profile, tuple(own))
+        joined, ended_as = (
+            cache(with_steps),
+            cache(lambda profile, outcome: replace(profile, outcome=outcome)),
+        )
+
+        def as_step(row: int) -> tuple[Name, Profile]:
+            """A statement inside one that failed may have been rolled back with it."""
+            profile, outer = runs.patterns[row].profile, row
+            while profile.kind.kind not in SPARK_ACTIONS and (outer := self._parents[outer]) in self._owners:
+                if profile.outcome == "completed" != (outcome := runs.patterns[outer].profile.outcome):
+                    profile = ended_as(profile, outcome)
+            return runs.patterns[row].job, profile
+
+        for owner, steps in self._steps.items():
+            self._changed[owner] = joined(runs.patterns[owner].profile, tuple(map(as_step, steps)))
 
     def _note_shared_tags(self) -> None:
         shared = cache(lambda profile, writes: replace(profile, writes_under_its_tag=writes))
@@ -174,6 +188,7 @@ class _HistoryBuilder:
         for rows in skipped_by_parent(self._runs, self._parents):
             for row in rows:
                 profile = self._changed.get(row, self._runs.patterns[row].profile)
+                self._skipped_midway.add(row)
                 did_work = len(rows) > 1 or row in self._changed
                 self._changed[row] = (
                     unfinished(profile) if did_work and isinstance(profile, Profile) else "skipped"
@@ -202,11 +217,11 @@ class _HistoryBuilder:
         for (name, profile, current), rows in alike.items():
             if current:
                 job = self._job(name)
-                job.series.append(self._series(name, profile, rows))
+                job.series.append(self._series_with_actions(name, profile, rows))
                 for row in filter(runs.emitted.__contains__, rows):
                     job.emitted.update(emitted for emitted, _ in runs.emitted[row])
             else:
-                history.earlier.append(self._series(name, profile, rows))
+                history.earlier.append(self._series_with_actions(name, profile, rows))
 
     def _grouped_rows(self, pattern: RunPattern) -> dict[tuple[Profile | str, bool], list[int]]:
         """A pattern's runs, grouped by their final profile and by whether they are in the window."""
@@ -223,12 +238,43 @@ class _HistoryBuilder:
             found[kind, last[owners.get(row, row)] >= self._since].append(row)
         return found
 
-    def _series(self, job: Name, profile: Profile, rows: list[int]) -> Series:
-        runs, find_code, places = self._runs, self._find_code, array("q", rows)
+    def _series_with_actions(self, job: Name, profile: Profile, rows: list[int]) -> Series:
+        runs, series = self._runs, self._series(job, profile, rows, rows)
+        # The runs of one profile have steps of the same kinds.
+        steps = [runs.patterns[step].profile for step in self._steps.get(rows[0], ())]
+        are_actions = all(step.kind.kind in SPARK_ACTIONS for step in steps)
+        if (
+            are_actions
+            and any(step.datasets.writes for step in steps)
+            and rows[0] not in self._skipped_midway
+        ):
+            alike: dict[Profile, list[tuple[int, int]]] = defaultdict(list)
+            for row in rows:
+                application = self._action(row, runs.patterns[row].profile)
+                actions = [self._action(step, self._changed.get(step)) for step in self._steps[row]]
+                for action in self._action_writes.of(application, profile, actions):
+                    alike[action.profile].append((action.row, row))
+            series.actions = [
+                self._series(job, own, [step for step, _ in pairs], [row for _, row in pairs])
+                for own, pairs in alike.items()
+            ]
+        return series
+
+    def _action(self, row: int, changed: Profile | str | None) -> Action:
+        runs = self._runs
+        profile = changed if isinstance(changed, Profile) else runs.patterns[row].profile
+        return Action(runs.patterns[row].job, profile, runs.started[row], runs.ended[row], row)
+
+    def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
+        """The times are those of `rows`, and the ids and the code those of their `owners`."""
+        runs, find_code, places = self._runs, self._find_code, array("q", owners)
         started, last, ended = (
             array("q", map(times.__getitem__, rows)) for times in (runs.started, runs.last, runs.ended)
         )
-        run_ids, invocations = [runs.ids[row] for row in rows], [runs.links[row].invocation for row in rows]
+        run_ids, invocations = (
+            [runs.ids[row] for row in owners],
+            [runs.links[row].invocation for row in owners],
+        )
         return Series(
             job, profile, run_ids, invocations, started, last, ended, lambda row: find_code(places[row])
         )
@@ -297,8 +343,7 @@ class _HistoryBuilder:
 
 
 def _with_unfinished_writes(profile: Profile) -> Profile:
-    datasets = replace(profile.datasets, unfinished=frozenset(profile.datasets.writes), step_outcomes={})
-    return replace(profile, datasets=datasets)
+    return replace(profile, datasets=replace(profile.datasets, unfinished=frozenset(profile.datasets.writes)))
 
 
 def _role(job: Job, *, named_as_parent: bool) -> JobRole:

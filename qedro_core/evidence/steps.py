@@ -23,21 +23,32 @@ from qedro_core.model.identity import Name, sorted_names
 # A write that reports no change still undoes an earlier step's DROP.
 _PLAIN_WRITE = MergedFacets((("lifecycleStateChange", Lifecycle("WRITE")),))
 # It outranks whatever the parent says of its own commit.
-_UNSIGNED = MergedFacets((("step", Signature(rank=-1, signed=False)),))
+UNSIGNED = MergedFacets((("step", Signature(rank=-1, signed=False)),))
 
 
 def with_steps(parent: Profile, steps: tuple[tuple[Name, Profile], ...]) -> Profile:
     """Each step comes with its job, in the order in which they ended."""
-    whole, failed = parent, set()
+    whole, failed = parent, {}
     for job, step in steps:
         whole = _with_step(whole, step)
         if step.outcome == "failed":
-            failed.add(job)
+            failed[job] = set(step.datasets.writes)
         elif step.outcome == "completed":
-            failed.discard(job)
+            failed.pop(job, None)
+            for outputs in failed.values():
+                outputs -= {name for name in outputs if _is_replaced_by(step, name)}
     if flows := _flows_of_statements(parent.datasets, [step for _, step in steps]):
         whole = replace(whole, datasets=replace(whole.datasets, flows=flows))
-    return replace(whole, failed_steps=frozenset(failed)) if failed else whole
+    if not failed:
+        return whole
+    unfinished = whole.datasets.unfinished.union(*failed.values())
+    return replace(whole, has_failed_step=True, datasets=replace(whole.datasets, unfinished=unfinished))
+
+
+def _is_replaced_by(step: Profile, dataset: Name) -> bool:
+    return any(
+        change.clears for change in step.datasets.output_facets.get(dataset, MergedFacets()).of(Lifecycle)
+    )
 
 
 def _flows_of_statements(script: RunDatasets, steps: list[Profile]) -> dict[Name, tuple[Name, ...]]:
@@ -82,7 +93,7 @@ def _with_step(parent: Profile, step: Profile) -> Profile:
         )
     )
     if step.signed() is False:
-        taken += _UNSIGNED
+        taken += UNSIGNED
     if not (step.datasets or taken.current):
         return parent
     return replace(
@@ -124,13 +135,6 @@ def _joined_datasets(ours: RunDatasets, step: Profile) -> RunDatasets:
     unfinished = ours.unfinished - theirs.output_facets.keys()
     if not completed:
         unfinished = ours.unfinished | (theirs.output_facets.keys() - ours.output_facets.keys())
-    outcomes = dict(ours.step_outcomes)
-    for name in theirs.output_facets:
-        # A statement that completed may be rolled back with its parent. Spark's action has committed.
-        if step.outcome in ("failed", "aborted") or (completed and step.kind.kind in SPARK_ACTIONS):
-            outcomes[name] = step.outcome
-        elif completed:
-            outcomes.pop(name, None)
     flows = {name: sources for name, sources in ours.flows.items() if name not in theirs.output_facets}
     reads = sorted_names({*ours.reads, *theirs.reads})
     return RunDatasets(
@@ -140,7 +144,6 @@ def _joined_datasets(ours: RunDatasets, step: Profile) -> RunDatasets:
         output_facets=written,
         flows=flows,
         unfinished=frozenset(unfinished),
-        step_outcomes=outcomes,
         first_step=first_step,
         cleared_unread=cleared,
         parts_read=_parts_read(ours, theirs),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from qedro_core.errors import UsageError
+from qedro_core.evidence.actions import only_writing
 from qedro_core.evidence.finding_datasets import datasets_called
 from qedro_core.evidence.history import History, MergedFacets, RunDatasets
 from qedro_core.model.identity import Name, mask, sorted_names
@@ -49,6 +50,13 @@ def add_declared_datasets(history: History, settings: Settings) -> None:
             )
             if reads or writes:
                 series.profile = replace(profile, datasets=_with_declared(profile.datasets, reads, writes))
+                for action in series.actions:
+                    declared = _with_declared(action.profile.datasets, reads, set())
+                    action.profile = replace(action.profile, datasets=declared)
+                if series.actions and (more := series.profile.datasets.declared_writes):
+                    series.actions.append(
+                        replace(series, profile=only_writing(series.profile, more), actions=[])
+                    )
 
 
 def _with_declared(used: RunDatasets, reads: set[Name], writes: set[Name]) -> RunDatasets:

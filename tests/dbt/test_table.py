@@ -147,6 +147,29 @@ def test_the_guides_setting_keeps_developers_out_of_the_table(dbt_server, postgr
     assert ("OK created" in refused, "permission denied" in refused) == (True, True)
 
 
+@pytest.mark.parametrize("setting", ["+unlogged: true", "+contract: {enforced: true}"])
+def test_what_a_project_sets_for_all_models_is_not_set_for_the_table(dbt_server, postgres, tmp_path, setting):
+    output = postgres_output(postgres, database := f"dbt_{setting[1:9]}")
+    files = {
+        "dbt_project.yml": f"name: shop\nprofile: shop\nmodels: {{{setting}}}",
+        "models/a.sql": "{{ art30.declare('billing', 'contract') }} select 1 as id",
+        "models/a.yml": "models: [{name: a, columns: [{name: id, data_type: integer}]}]",
+    }
+    Project.of(dbt_server, tmp_path, files, output).dbt("run", variables=TABLE)
+    assert postgres.sql("select relpersistence from pg_class where relname = 'events'", database) == "p"
+    assert postgres.sql("select count(*) from audit.events", database) == "4"
+
+
+def test_a_warehouse_s_own_macro_creates_the_table(dbt_server, tmp_path):
+    own = "{% macro duckdb__create_table_as(temporary, relation, sql, language='sql') %}"
+    own += "{% do [varargs, kwargs] %}"
+    own += "create table {{ relation }} as select *, 1 as its_own from ({{ sql }}){% endmacro %}"
+    project = Project.of(dbt_server, tmp_path, {"macros/create.sql": own, "models/a.sql": "select 1"})
+    project.dbt("run", variables=TABLE)
+    with duckdb.connect(project.folder / "shop.duckdb") as warehouse:
+        assert warehouse.sql("select count(*), count(its_own) from audit.events").fetchall() == [(4, 0)]
+
+
 def test_a_bad_table_name_stops_the_run_before_any_model(shop):
     output = shop.dbt("run", variables={"art30_events_table": "events; drop table x"}, status=2)
     assert "art30_events_table must be a name" in output

@@ -129,7 +129,7 @@ class Doubts:
             unended = (
                 earlier
                 for series in self._graph.writers.get(dataset, ())
-                if series.profile.outcome_of_write(dataset) == "open" and not series.profile.kind.streaming
+                if series.profile.outcome == "open" and not series.profile.kind.streaming
                 for earlier in series
                 if run and earlier.started <= run.started
             )

@@ -170,7 +170,7 @@ class Sweep:
         usual = (
             self._sources[output] if output != self._root and (not named or names_no_input(profile)) else ()
         )
-        inputs = (*named, *usual)
+        inputs = (*named, *usual, *datasets.possible_inputs.get(output, ()))
         return self._affected_parts(
             profile, (name for name in inputs if not datasets.cleared_unread.get(name))
         )

@@ -63,7 +63,7 @@ class Walk:
                 graph.writes(dataset, part), dataset, part, name_of, may_be_partial
             )
         )
-        self._with_other_writers: set[tuple[Visit, Part]] = set()
+        self._with_other_writers: set[tuple[Visit, Part, bool]] = set()
 
     def from_root(self, dataset: Name) -> Visit:
         root = self._read(dataset, WHOLE, None)
@@ -101,9 +101,13 @@ class Walk:
         run, (started, ended) = self._producer(dataset, part, reader), _span(reader)
         staged = reader is not None and run == reader
         visit = self._visit(dataset, part, run, parent, parent.depth + 1 if parent else 0)
-        if run and (visit, part) not in self._with_other_writers and visit.ended != "depth-limit":
-            self._with_other_writers.add((visit, part))
-            self._add_other_writers(visit, run, part, started)
+        # A run that added to a table and then read it saw the older rows, whatever it did to it later.
+        saw_older = bool(staged and run and run.profile.datasets.cleared_unread.get(dataset) is False)
+        if run and (visit, part, saw_older) not in self._with_other_writers and visit.ended != "depth-limit":
+            self._with_other_writers.add((visit, part, saw_older))
+            is_stream = run.profile.kind.streaming
+            time = run.started if saw_older else min(run.last, started) if is_stream else run.ended
+            self._add_other_writers(visit, run, part, time)
         visit.staged &= staged
         visit.overlapping |= bool(run and run.ended > started and not staged)
         visit.rewritten.update(
@@ -129,9 +133,8 @@ class Walk:
             heappush(self._pending, (depth, len(self.visits), visit))
         return visit
 
-    def _add_other_writers(self, visit: Visit, producer: Run, part: Part, read_at: int) -> None:
+    def _add_other_writers(self, visit: Visit, producer: Run, part: Part, time: int) -> None:
         remaining = self._remaining(visit.dataset, part)
-        time = min(producer.last, read_at) if producer.profile.kind.streaming else producer.ended
         if remaining.was_replaced_at(time):
             return
         others = (
@@ -156,6 +159,4 @@ class Walk:
 def _span(reader: Run | None) -> tuple[int, int]:
     if reader is None:
         return LATEST, LATEST
-    profile = reader.profile
-    outcomes = [profile.outcome_of_write(output) for output in profile.datasets.writes] or [profile.outcome]
-    return reader.started, LATEST if "open" in outcomes else reader.ended
+    return reader.started, LATEST if reader.profile.outcome == "open" else reader.ended

@@ -61,7 +61,7 @@ def test_rows_stay_stale_through_a_table_that_the_script_filled_itself(estate):
         ("SQL_JOB", None, ["COMPLETE"], True, 0),
         ("SQL_JOB", "FAIL", ["COMPLETE"], True, 1),
         ("SQL_JOB", "COMPLETE", ["FAIL", "COMPLETE"], True, 0),
-        ("SQL_JOB", "COMPLETE", ["COMPLETE", "FAIL"], False, 1),
+        ("SQL_JOB", "COMPLETE", ["COMPLETE", "FAIL"], True, 1),
         ("SQL_JOB", None, ["FAIL"], False, 1),
         ("SQL_JOB", None, [None], False, 0),
         ("QUERY", "FAIL", ["COMPLETE"], False, 1),
@@ -86,3 +86,121 @@ def test_an_action_that_has_not_ended_may_still_write(estate):
     rebuild = run("rebuild", 20, 21, reads=["people"], writes=[changed("copy")])
     events = run("app", 0, 1, None, run="whole"), unended, ERASE, rebuild
     assert codes(estate.erasure(*events, dataset="people")) == ["still-open"]
+
+
+def action(name, started, outcome="COMPLETE", tag=None, **datasets):
+    sent = step("SQL_JOB", name, started, outcome, **datasets)
+    for own in sent if tag else ():
+        own["job"]["facets"] |= tags(erasure=tag)
+    return sent
+
+
+CLUSTER = run("app", 1, 1, None, run="whole")
+REBUILD = {"reads": ["people"], "writes": [changed("copy")]}
+DELETE = {"reads": ["people"], "writes": ["people"], "tag": "people"}
+IDLE = action("look", 40, reads=["stock"])
+
+
+@pytest.mark.parametrize(
+    ("events", "found"),
+    [
+        ([action("w", 2, **REBUILD), ERASE, action("w", 20, **REBUILD)], []),
+        ([action("delete", 10, **DELETE), run("mk", 20, 21, **REBUILD), IDLE], []),
+        ([action("delete", 10, **DELETE), action("w", 12, **REBUILD)], []),
+        ([action("w", 2, **REBUILD), ERASE, IDLE], ["not-reached"]),
+        ([action("delete", 2, reads=["copy"], writes=["copy"], tag="copy"), ERASE, IDLE], ["not-reached"]),
+        (
+            [action("delete", 10, "FAIL", **DELETE), action("add", 12, writes=["people"], tag="people")],
+            ["no-erasure", "not-reached"],
+        ),
+        (
+            [
+                action("delete", 10, **DELETE),
+                action("load", 12, reads=["raw"], writes=[changed("people")]),
+                run("mk", 20, 21, **REBUILD),
+            ],
+            ["reloaded-since"],
+        ),
+        (
+            [ERASE, action("w", 20, **REBUILD), action("send", 22, reads=["people"])],
+            ["reader-without-output"],
+        ),
+        ([ERASE, action("w", 20, **REBUILD), action("count", 19, reads=["people"])], []),
+    ],
+    ids=[
+        *(
+            "rebuilt-days-later",
+            "erased-days-before",
+            "erased-and-rebuilt",
+            "idle-since",
+            "an-earlier-request",
+        ),
+        *("the-deletion-failed", "reloaded", "read-last", "read-first"),
+    ],
+)
+def test_each_action_of_a_long_application_counts_at_its_own_time(estate, events, found):
+    assert codes(estate.erasure(FIRST_COPY, CLUSTER, *events, dataset="people")) == found
+
+
+def test_an_action_may_write_what_an_earlier_one_read(estate):
+    collect = action("collect", 20, reads=["copy"])
+    write = action("w", 21, reads=["stock"], writes=[changed("out")])
+    reach = estate.erasure(FIRST_COPY, CLUSTER, ERASE, collect, write, dataset="people")
+    assert [(own.dataset, own.state, own.only_possibly) for own in reach.descendants][1:] == [
+        ("wh/out", "stale-input", True)
+    ]
+
+
+def test_a_rule_s_datasets_count_for_an_application_s_actions(estate):
+    config = "jobs: {app: {reads: [people], writes: [wh/export]}}"
+    events = CLUSTER, action("w", 2, reads=["stock"], writes=["out"]), ERASE
+    assert copies(estate.erasure(*events, config=config, dataset="people")) == {
+        "wh/out": False,
+        "wh/export": False,
+    }
+
+
+def test_a_later_action_does_not_move_an_earlier_write_past_its_reader(estate):
+    events = (
+        run("earlier", 0, 0.5, reads=["raw"], writes=[changed("t")]),
+        *(CLUSTER, action("w", 2, reads=["raw"], writes=[changed("t")]), IDLE),
+        run("report", 5, 6, reads=["t"], writes=["report"]),
+    )
+    assert estate.provenance(*events, dataset="report").steps[1].production.job == "qf.billing/app"
+
+
+def test_a_script_that_empties_a_table_at_its_end_has_read_its_older_rows(estate):
+    statements = (["raw"], ["t"]), (["t"], ["report"]), ([], [changed("t", "TRUNCATE")])
+    events = run("earlier", -2, -1, writes=[changed("t")]), script(["raw", "t"], ["t", "report"], *statements)
+    chain = estate.provenance(*events, dataset="report")
+    assert "qf.billing/earlier" in {own.production.job for own in chain.steps if own.production}
+
+
+def test_a_statement_inside_one_that_failed_finishes_no_write(estate):
+    outer = run(
+        "app.script",
+        21,
+        25,
+        "FAIL",
+        run="outer",
+        pair=None,
+        facets=job_type("QUERY"),
+        run_facets=parent("whole", "app"),
+    )
+    inner = run(
+        "app.1",
+        22,
+        23,
+        pair=None,
+        facets=job_type("QUERY"),
+        run_facets=parent("outer", "app.script"),
+        **REBUILD,
+    )
+    events = FIRST_COPY, ERASE, run("app", 20, 29, run="whole"), outer, inner
+    assert copies(estate.erasure(*events, dataset="people")) == {"wh/copy": False}
+
+
+def test_a_statement_that_failed_is_not_made_good_by_another_that_adds_rows(estate):
+    whole = run("app", 10, 19, run="whole", facets=tags(erasure="people"))
+    statements = step("QUERY", 1, 11, "FAIL", writes=["people"]), step("QUERY", 2, 12, writes=["people"])
+    assert "no-erasure" in codes(estate.erasure(FIRST_COPY, whole, *statements, dataset="people"))

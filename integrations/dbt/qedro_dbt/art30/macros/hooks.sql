@@ -43,7 +43,7 @@
       {% do art30.log_invocation('end', end) %}
     {% endif %}
     {#- The end comes last, as some warehouses keep the first batches when a later one fails. -#}
-    {% do art30.keep_in_table(events + end) %}
+    {% do art30.keep_in_table(events + end, had_start=end | length > 0) %}
   {% endif %}
   {% do return('') %}
 {% endmacro %}

@@ -17,7 +17,8 @@
 
 {#- A table that plainly cannot take the row must not cost the models. The end hook then gets the error. -#}
 {% macro keep_start_in_table(events, table) %}
-  {% set columns = art30.columns_of_events_table(table) %}
+  {% do art30.create_events_table(table) %}
+  {% set columns = art30.column_widths(table) %}
   {% if 'event_time' in columns and 'event_json' in columns %}
     {% do art30.insert_events(events, table, columns) %}
   {% else %}
@@ -26,19 +27,20 @@
 {% endmacro %}
 
 
-{% macro keep_in_table(events) %}
+{#- dbt's cache still takes a table for missing after the start hook has made it. -#}
+{% macro keep_in_table(events, had_start) %}
   {% set table = art30.events_table() if events else none %}
   {% if table is not none %}
-    {% do art30.insert_events(events, table, art30.columns_of_events_table(table)) %}
+    {% if not had_start %}
+      {% do art30.create_events_table(table) %}
+    {% endif %}
+    {% do art30.insert_events(events, table, art30.column_widths(table)) %}
   {% endif %}
 {% endmacro %}
 
 
-{#- The most characters that each column takes, if it has a limit. A missing table is created. -#}
-{% macro columns_of_events_table(table) %}
-  {% if load_relation(table) is none %}
-    {% do art30.create_events_table(table) %}
-  {% endif %}
+{#- The most characters that each column takes, or 0 where the adapter names no limit. -#}
+{% macro column_widths(table) %}
   {% set columns = {} %}
   {% for column in adapter.get_columns_in_relation(table) %}
     {% do columns.update({column.name | lower: column.char_size | int}) %}
@@ -48,21 +50,34 @@
 
 
 {% macro create_events_table(table) %}
-  {% if not adapter.check_schema_exists(table.database, table.schema) %}
-    {% do adapter.create_schema(table) %}
+  {% if load_relation(table) is none %}
+    {% if not adapter.check_schema_exists(table.database, table.schema) %}
+      {% do adapter.create_schema(table) %}
+    {% endif %}
+    {% call statement('art30_create') %}
+      {{ art30.create_statement(table) }}
+    {% endcall %}
+    {% do adapter.commit() %}
   {% endif %}
+{% endmacro %}
+
+
+{#- dbt's own macro knows each warehouse's dialect, but it is made for models. On some warehouses it replaces a
+    table that another invocation has just made. It also applies what the project sets for all models, such
+    as a contract or an expiry, and on Athena it empties the table's location. -#}
+{% macro create_statement(table) %}
   {#- dbt's text type holds 256 bytes on Redshift, and 8,000 on SQL Server. -#}
   {% set text = 'varchar(max)' if target.type in ['redshift', 'sqlserver'] else dbt.type_string() %}
-  {% set no_rows = dbt.get_empty_subquery_sql(
+  {% set columns = '(event_time %s, event_json %s)' | format(text, text) %}
+  {% if target.type in ['bigquery', 'databricks', 'redshift', 'snowflake', 'spark', 'trino'] %}
+    {% do return('create table if not exists %s %s' | format(table, columns)) %}
+  {% elif config.model is undefined or config.model.config.extra or config.model.config.contract.enforced
+    or 'unique' not in target.get('s3_data_naming', 'unique') %}
+    {% do return('create table %s %s' | format(table, columns)) %}
+  {% endif %}
+  {% do return(dbt.get_create_table_as_sql(false, table, dbt.get_empty_subquery_sql(
     "select cast('' as %s) as event_time, cast('' as %s) as event_json" | format(text, text)
-  ) %}
-  {% set create = dbt.get_create_table_as_sql(false, table, no_rows) %}
-  {#- Another invocation may have made the table a moment ago, and its rows must not be replaced. -#}
-  {% call statement('art30_create') %}
-    {{ modules.re.sub('(?i)create\\s+or\\s+replace\\s+(?:transient\\s+)?table', 'create table if not exists', create) }}
-  {% endcall %}
-  {% do adapter.commit() %}
-  {% do adapter.cache_added(table) %}
+  ))) %}
 {% endmacro %}
 
 
