@@ -322,7 +322,7 @@ class MissingNodes(NamedTuple):
     job: Name
     run_id: str
     clear_from: int | None
-    """By this time it was over, as far as the events show."""
+    """By this time it was over. None while it may still be running."""
     ran_again: bool
     """Whether later runs showed what its nodes do."""
 

@@ -122,9 +122,9 @@ class TaskRoles:
         if profile.runner == "watches" and not task.links.invocation:
             is_retry = self._first_try[_tries_of(task)] < task.span.start
             return "late" if is_retry and profile.outcome == "completed" and self._is_late(task) else "parent"
-        if task.is_node or profile.runner in ("checks", "nothing", "sql"):
+        if profile.runner in ("checks", "nothing", "sql"):
             return "alone"
-        if profile.datasets or profile.outcome == "completed":
+        if task.is_node or profile.datasets or profile.outcome == "completed":
             return "late" if self._is_late(task) else "alone"
         was_retried = self._last_whole_try.get(_tries_of(task), EARLIEST) > task.span.start
         return "parent" if was_retried or self._never_began(task) else "stopped"

@@ -185,7 +185,7 @@ class Runs:
                 self._declared_by_task |= dict.fromkeys(
                     started[number], declared_by_task(pattern.profile.facets, pattern.job, parent_job)
                 )
-            if pattern.is_node and is_parent:
+            if pattern.is_node and role == "parent":
                 self._note_own_namespace(pattern, started[number])
             if pattern.is_node and not is_parent:
                 self._file_node(task)

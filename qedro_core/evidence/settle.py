@@ -136,7 +136,7 @@ class _HistoryBuilder:
         self._assign_roles()
         self._find_silent_tasks()
         skipped = {row for row, change in self._changed.items() if change == "skipped"}
-        history.missing_nodes = NodeCount(runs, skipped, self._environments).missing()
+        history.missing_nodes = NodeCount(history, runs, skipped, self._environments).missing()
         history.jobs = {name: history.jobs[name] for name in sorted_names(history.jobs)}
         history.reused_run_ids = {
             runs.patterns[row].job for row in runs.reused_ids if runs.last[row] >= self._since

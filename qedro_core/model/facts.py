@@ -91,9 +91,12 @@ class NodeRunner(_Fact, frozen=True):
 
 
 class PlannedNodes(_Fact, frozen=True):
-    """The run is an `Invocation` itself. It reports these nodes only when it ends, and is no job."""
+    """The run is an `Invocation` itself. It reports these nodes only when it ends, and is no job.
 
-    nodes: tuple[str, ...]
+    Each comes with the namespace and the name of the dataset that it builds.
+    """
+
+    nodes: tuple[tuple[str, str, str], ...]
 
 
 class OutdatedProducer(_Fact, frozen=True):

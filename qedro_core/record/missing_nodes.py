@@ -14,8 +14,8 @@ from qedro_core.wording import Message, some, translatable, translatable_count
 
 _WHAT = {
     "interrupted": translatable(
-        "dbt invocation {run} began at {time}, and its end is missing: it was interrupted, or was still "
-        "running when its events were read. Nobody reported what it built."
+        "dbt invocation {run} began at {time}, and its end is missing: it was interrupted, a hook of the "
+        "project failed, or it was still running when its events were read. Nobody reported what it built."
     ),
     "stopped": translatable(
         "{job} began at {time}, in the run {run}, and did not complete. Nobody reported what dbt had built."
@@ -50,7 +50,7 @@ def missing_node_findings(missing: Iterable[MissingNodes], fix: Message | None =
 
 def _how_to_leave_out(missing: MissingNodes) -> Message:
     if missing.clear_from is None:
-        return translatable("After the next build, --since leaves it out.")
+        return translatable("Once its nodes have run again, --since leaves it out. A baseline accepts it.")
     since = as_option(missing.clear_from)
     return translatable("--since {since} leaves it out, and a baseline accepts this one run.", since=since)
 

@@ -181,7 +181,7 @@ def _how_to_mend(problem: Problem) -> Message | None:
     if problem.clear_from is not None:
         return translatable(
             "For the record, --since {since} leaves that out. "
-            "To reach further back, keep the events in an archive.",
+            "To reach further back, keep the events in an archive, and read that instead.",
             since=as_option(problem.clear_from),
         )
     return next((fix for end, fix in _HOW_TO_MEND_AN_ARCHIVE.items() if problem.file.endswith(end)), None)

@@ -141,6 +141,20 @@ def test_an_older_dbt_has_functions_and_makes_no_view(dbt_server, postgres, tmp_
     assert (found["mailing"][0], found["audience.v2"][1]) == (["people"], ["audience_v2"])
 
 
+@pytest.mark.parametrize("release", ["dbt_server", "newest_dbt"])
+def test_a_function_s_source_is_read_too(request, postgres, tmp_path, release):
+    output = postgres_output(postgres, database := f"of_{release}")
+    postgres.sql("create schema crm; create table crm.customers (id int, email text)", database)
+    files = FILES | {
+        "functions/email_of.sql": "select email from {{ source('crm', 'customers') }} where id = person",
+        "models/sources.yml": "sources: [{name: crm, tables: [{name: customers}]}]",
+    }
+    project = Project.of(request.getfixturevalue(release), tmp_path / "shop", files, output)
+    project.dbt("build", "--select", "+mailing")
+    for source in (project.folder, project.artifacts(tmp_path / "saved")):
+        assert datasets(record(source))["mailing"][0] == ["customers"]
+
+
 def test_a_kind_of_dependency_that_the_package_does_not_know_is_reported(built, tmp_path):
     folder = built.artifacts(tmp_path)
     manifest = json.loads((folder / "manifest.json").read_text())

@@ -119,7 +119,14 @@ def test_an_interrupted_run_withholds_the_mark(shop, signal, status):
     shop.dbt("build", "--select", "stop", status=status)
     found = record(shop.folder)
     assert (runs(found), found["complete"]) == (ONCE, False)
-    assert "it was interrupted" in str(found)
+    assert "its end is missing: it was interrupted" in str(found["reasons"])
+
+
+def test_at_the_level_info_an_earlier_invocation_is_a_gap(shop):
+    log_of(shop).unlink()
+    for _ in range(2):
+        shop.dbt("--log-level-file", "info", "seed")
+    assert "above the file log level debug" in str(record(shop.folder)["reasons"])
 
 
 def test_events_that_dbt_blanked_are_not_believed(dbt_server, tmp_path):

@@ -69,7 +69,7 @@ def test_evidence_that_fits_in_no_event_is_never_shortened_and_costs_the_mark(me
 
 
 def test_a_start_with_thousands_of_nodes_names_them_all():
-    planned = [f"model.shop.a_model_with_a_long_name_{n}" for n in range(4000)]
+    planned = [{"node": f"model.shop.m{n}", "namespace": "wh", "name": f"m{n}"} for n in range(4000)]
     invocation = {"id": "i", "project": "shop", "started": "2026-07-01T00:00:00.000000Z"}
     rows = art30.invocation_rows("START", planned, invocation)
     events = [json.loads(row["json"]) for row in rows]

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pytest
@@ -73,8 +74,7 @@ def test_a_killed_invocation_shows_in_the_table(shop):
     shop.dbt("seed")
     (reason,) = record(export(shop))["reasons"]
     assert "it was interrupted" in reason
-    (of_the_logs,) = record(shop.folder)["reasons"]
-    assert of_the_logs.partition("--since")[0] == reason.partition("--since")[0]
+    assert record(shop.folder)["reasons"] == [reason]
 
 
 def test_invocations_that_end_early_or_build_nothing_leave_no_open_start(shop):
@@ -158,6 +158,23 @@ def test_what_a_project_sets_for_all_models_is_not_set_for_the_table(dbt_server,
     Project.of(dbt_server, tmp_path, files, output).dbt("run", variables=TABLE)
     assert postgres.sql("select relpersistence from pg_class where relname = 'events'", database) == "p"
     assert postgres.sql("select count(*) from audit.events", database) == "4"
+
+
+def test_first_invocations_take_turns_in_creating_the_table(dbt_server, postgres, tmp_path):
+    """Another one makes the table while this one waits for the lock."""
+    output = postgres_output(postgres, "dbt_turns")
+    project = Project.of(dbt_server, tmp_path, {"models/a.sql": "select 1"}, output)
+    other = """begin; select pg_advisory_xact_lock(30);
+    create schema audit; create table audit.events (event_time text, event_json text);
+    do $$ begin for n in 1..1200 loop
+      exit when exists (select from pg_locks where locktype = 'advisory' and not granted);
+      perform pg_sleep(0.1);
+    end loop; end $$; commit"""
+    with ThreadPoolExecutor() as pool:
+        made = pool.submit(postgres.sql, other, "dbt_turns")
+        project.dbt("run", variables=TABLE)
+        made.result()
+    assert postgres.sql("select count(*) from audit.events", "dbt_turns") == "4"
 
 
 def test_a_warehouse_s_own_macro_creates_the_table(dbt_server, tmp_path):

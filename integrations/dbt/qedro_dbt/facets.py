@@ -73,7 +73,10 @@ def task_run(dag_id: object, task_id: object, run_id: object, try_number: object
 
 def read_own_run(facet: dict[str, Any]) -> Iterator[Fact]:
     if isinstance(planned := facet.get("planned"), list):
-        yield PlannedNodes(tuple(map(str, planned)))
+        entries = (entry if isinstance(entry, dict) else {} for entry in planned)
+        yield PlannedNodes(
+            tuple((str(own.get("node")), str(own.get("namespace")), str(own.get("name"))) for own in entries)
+        )
     if isinstance(left_out := facet.get("left_out"), list) and left_out:
         parts = ", ".join(map(str, left_out))
         yield Unreadable(

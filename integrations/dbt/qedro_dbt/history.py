@@ -35,6 +35,9 @@ class Invocation:
     blanked: int = 0
     start: EventLine | None = None
     """What the start hook logged."""
+    has_package: bool = False
+    has_ended: bool = False
+    """Whether the log has the end hook's events, or some of them."""
 
     def add(self, line: EventLine) -> None:
         if _BLANKED in line[2]:
@@ -53,7 +56,7 @@ class Invocation:
     @property
     def lines_of_its_start(self) -> list[EventLine]:
         """They are evidence only where it ran nodes and never ended."""
-        is_unended = self.nodes_started and self.announced is None
+        is_unended = self.nodes_started and not (self.has_ended or self.has_all_events)
         return [self.start] if is_unended and self.start and _BLANKED not in self.start[2] else []
 
     @cached_property
@@ -117,7 +120,7 @@ class History:
         if not (first and first.began):
             return
         before = ordered[: ordered.index(first)]
-        if request.since or not any(own.nodes_started and not own.start for own in before):
+        if request.since or not any(own.nodes_started and not own.has_package for own in before):
             what = translatable(
                 "dbt has rotated its logs, and the events before {time} are gone",
                 time=first.began.isoformat(),
@@ -130,7 +133,7 @@ class History:
         recording, previous = False, None
         for position, (key, invocation) in enumerate(ordered):
             if not (invocation.has_all_events or invocation.lines_of_its_start) and (
-                invocation.announced or ((recording or invocation.start) and invocation.nodes_started)
+                invocation.announced or ((recording or invocation.has_package) and invocation.nodes_started)
             ):
                 following = next((later.began for _, later in ordered[position + 1 :] if later.began), None)
                 before_window = following and request.since and following <= request.since

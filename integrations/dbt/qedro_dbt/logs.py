@@ -25,6 +25,8 @@ _NODE_START = re.compile(
     rb"\d+ of \d+ START (?:sql|python|seed|snapshot|test) "  # dbt Core
     rb"|Started (?:model|seed|snapshot|test) "  # dbt Fusion
 )
+# Unlike what the hooks themselves log, this is there at the level `info` too.
+_START_HOOK = re.compile(rb"\d+ of \d+ START hook: art30\.on-run-start")
 _MAY_BE_RELEVANT = re.compile(rb'art30: | START |Started |Running with dbt|={20} |{"producer": ').search
 _BEGINNING = b"Running with dbt"
 # dbt may log a few warnings before it names its version.
@@ -108,7 +110,7 @@ class _LogReader:
 
     def _start_collecting(self, heading: re.Match[bytes], place: str) -> Invocation:
         invocation = self._named(heading[2], place)
-        invocation.announced, invocation.lines = int(heading[1]), []
+        invocation.announced, invocation.lines, invocation.has_ended = int(heading[1]), [], True
         return invocation
 
     def _named(self, invocation_id: bytes, place: str) -> Invocation:
@@ -124,6 +126,8 @@ class _LogReader:
             self._unnamed = not invocation_id
         if self._running and _NODE_START.match(message):
             self._running.nodes_started += 1
+        elif self._running and _START_HOOK.match(message):
+            self._running.has_package = True
 
 
 def read_last_events(target: Path, history: History) -> Iterator[Notice]:

@@ -16,12 +16,13 @@ def qedro_facet_readers() -> list[FacetReader]:
     tags = ("tags.key", "tags.value", "tags.source")
     task = tuple(f"airflow_task.{key}" for key in facets.TASK_KEYS)
     written = tuple(f"exposures.{key}" for key in exposures.KEYS)
+    planned = ("planned.node", "planned.namespace", "planned.name")
     return [
         FacetReader("job", "dbt_node", facets.read_node, needs=("unique_id",)),
         FacetReader("job", "dbt_node", facets.advise_node, needs=("unique_id",)),
         FacetReader("job", "jobType", facets.advise_job, needs=("integration",)),
         FacetReader("run", "dbt_run", facets.read_invocation, needs=("invocation_id", "target_name", *task)),
-        FacetReader("run", "art30_run", facets.read_own_run, needs=("planned", "left_out")),
+        FacetReader("run", "art30_run", facets.read_own_run, needs=("left_out", *planned)),
         FacetReader("run", "tags", facets.read_meta, needs=tags),
         FacetReader("run", "tags", facets.read_owners, needs=tags),
         FacetReader("run", "tags", facets.read_dbt_tags, needs=("tags.key", "tags.source")),

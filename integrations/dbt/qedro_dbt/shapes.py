@@ -98,6 +98,7 @@ class _Resource(TypedDict):
     meta: NotRequired[Any]
     config: NotRequired[_MetaOnly | None]
     depends_on: NotRequired[_Dependencies]
+    sources: NotRequired[list[tuple[str, str]]]
     owner: NotRequired[_Owner | None]
 
 

@@ -31,8 +31,12 @@ def of_dbt(hour, task=None, attempt=1, target="prod", release="0.3.0"):
 
 def invocation(hour, nodes="ab", *, ends=True, **of_run):
     """As the package writes it to the table."""
+
+    def table(name):
+        return {"node": f"model.shop.{name}", "namespace": of_run.get("target", "wh"), "name": name}
+
     facets = of_dbt(hour, **of_run)
-    planned = {"art30_run": {"planned": [f"model.shop.{name}" for name in nodes]}}
+    planned = {"art30_run": {"planned": list(map(table, nodes))}}
     own = {"run": f"whole{hour}", "pair": None, "facets": job_type("JOB"), "run_facets": facets | planned}
     start, end = (event("dbt/invocation.shop", hour + 0.1, kind, **own) for kind in ("START", "COMPLETE"))
     return [start, *built(hour, nodes, **of_run), end] if ends else [start]
@@ -49,7 +53,7 @@ def built(hour, nodes="ab", **of_run):
             facets={"dbt_node": {"unique_id": f"model.shop.{name}"}},
             run_facets=of_dbt(hour, **of_run),
             reads=["people"],
-            writes=[changed(name)],
+            writes=[changed(f"{of_run.get('target', 'wh')}/{name}")],
         )
     ]
 
@@ -83,6 +87,32 @@ def test_an_invocation_with_no_end_withholds_the_mark_until_the_window_is_past_i
     assert qedro.ropa("archive").findings == record.findings
 
 
+def test_another_invocation_does_not_show_that_a_killed_one_was_over(estate):
+    events = invocation(0, ends=False), invocation(1, "a"), invocation(2, "c"), invocation(20, "c")
+    assert not estate.ropa(*events, since=at(2)).complete
+    assert estate.ropa(*events, since=at(13)).complete
+
+
+def test_a_killed_run_s_copies_stay_in_doubt_if_only_another_target_was_built(estate):
+    erase = run("forget", 30, 31, writes=["people"], facets=tags(erasure="true"))
+    events = invocation(0, ends=False), invocation(1, target="dev"), erase, invocation(48, target="dev")
+    assert codes(estate.erasure(*events, dataset="people")) == ["source-cut-short"]
+
+
+def test_a_model_s_task_after_the_export_is_late_too(estate):
+    of_node = {"name": "a_run", "operator": "local.DbtRunLocalOperator", "writes": ["a"]}
+    late = [
+        sent
+        | {"job": sent["job"] | {"facets": job_type("TASK") | {"dbt_node": {"unique_id": "model.shop.a"}}}}
+        for sent in task(24, **of_node)
+    ]
+    record = estate.ropa(task(0, **of_node), invocation(0, "a", task="a_run"), late)
+    assert (codes(record), [own.job for own in record.activities]) == (
+        ["source-cut-short"],
+        ["dbt/model.shop.a"],
+    )
+
+
 def test_many_interrupted_runs_are_one_reason_with_a_window_that_leaves_out_all(estate):
     events = [invocation(24 * day, ends=day % 2 == 0) for day in range(11)]
     (reason,) = estate.ropa(*events).reasons
@@ -112,8 +142,9 @@ def test_a_developer_s_interrupted_run_counts_only_where_its_environment_does(es
         ([invocation(1, "a", task="a_run", attempt=2), invocation(2, "b", task="b_run", attempt=2)], True),
         ([task(1, attempt=2), invocation(1, "a", task="build", attempt=2)], False),
         ([task(24), invocation(24, task="build")], False),
+        ([invocation(1, task="for_a_tenant", target="tenant")], False),
     ],
-    ids=["retried", "by-other-tasks", "one-node-left", "the-next-night"],
+    ids=["retried", "by-other-tasks", "one-node-left", "the-next-night", "into-other-tables"],
 )
 def test_only_a_retry_of_every_node_makes_up_for_a_killed_run(estate, later, complete):
     record = estate.ropa(task(0, "FAIL"), invocation(0, ends=False, task="build"), *later)

@@ -33,6 +33,12 @@
     {% if parent['resource_type'] in ['function', 'metric', 'semantic_model', 'saved_query']
       or (parent['config'] or {})['materialized'] == 'ephemeral' %}
       {% do queue.extend((parent['depends_on'] or {})['nodes'] | unique(case_sensitive=true) | reject('in', queue) | list) %}
+      {#- dbt leaves a function's sources out of its dependencies. -#}
+      {% for source, table in parent['sources'] or [] if parent['resource_type'] == 'function' %}
+        {% set ids = nodes.values() | selectattr('source_name', 'eq', source) | selectattr('name', 'eq', table)
+          | map(attribute='unique_id') | list %}
+        {% do queue.extend((ids or ['source.%s.%s' | format(source, table)]) | reject('in', queue) | list) %}
+      {% endfor %}
     {% elif parent['resource_type'] in ['model', 'seed', 'snapshot', 'source'] %}
       {% do found.append(parent) %}
     {% elif unknown is not none %}

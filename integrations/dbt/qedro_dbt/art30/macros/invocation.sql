@@ -1,13 +1,13 @@
 {#- The invocation as a run of its own. dbt runs no end hook when it is killed, so a start with no end is all
     that shows it. -#}
 
-{#- The ids of the selected nodes that write data. -#}
+{#- The selected nodes that write data, each with its table. -#}
 {% macro planned_nodes(selected, nodes, invocation) %}
   {% set planned = [] %}
   {% for id in selected | sort if id in nodes %}
     {% set is_test = nodes[id]['resource_type'] == 'test' %}
     {% if (art30.stores_failures(nodes[id], invocation) if is_test else art30.is_activity(nodes[id])) %}
-      {% do planned.append(id) %}
+      {% do planned.append({'node': id, 'namespace': invocation['namespace'], 'name': art30.table_name(nodes[id])}) %}
     {% endif %}
   {% endfor %}
   {% do return(planned) %}

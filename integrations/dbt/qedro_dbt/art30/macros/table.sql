@@ -51,14 +51,27 @@
 
 {% macro create_events_table(table) %}
   {% if load_relation(table) is none %}
+    {% do art30.take_turns() %}
     {% if not adapter.check_schema_exists(table.database, table.schema) %}
       {% do adapter.create_schema(table) %}
     {% endif %}
-    {% call statement('art30_create') %}
-      {{ art30.create_statement(table) }}
-    {% endcall %}
+    {% if not (art30.take_turns() and art30.column_widths(table)) %}
+      {% call statement('art30_create') %}
+        {{ art30.create_statement(table) }}
+      {% endcall %}
+    {% endif %}
     {% do adapter.commit() %}
   {% endif %}
+{% endmacro %}
+
+
+{#- Cosmos starts several first invocations at once, and PostgreSQL fails all but one that create the same thing.
+    True if the others now wait for this transaction. -#}
+{% macro take_turns() %}
+  {% if target.type == 'postgres' %}
+    {% call statement('art30_lock') %} select pg_advisory_xact_lock(30) {% endcall %}
+  {% endif %}
+  {% do return(target.type == 'postgres') %}
 {% endmacro %}
 
 
