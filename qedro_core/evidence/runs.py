@@ -60,7 +60,7 @@ class Runs:
         self.reused_ids: set[int] = set()
         """The rows of runs that took the id of an earlier run."""
         self.runners: set[Name] = set()
-        """Tasks that ran nodes which sent their own events."""
+        """Tasks that are the parents of whatever nodes they ran."""
         self.tasks_without_nodes: dict[int, Literal["stopped", "late"]] = {}
         self.node_reports = NodeReports()
         self.unended_invocations: list[tuple[Profile, Name, Links, int]] = []

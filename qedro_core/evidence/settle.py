@@ -9,7 +9,6 @@ from itertools import compress
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.account import ReadingAccount
-from qedro_core.evidence.actions import Action, ActionWrites
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
 from qedro_core.evidence.ledger import Datasets, Kind, Ledger
@@ -18,16 +17,15 @@ from qedro_core.evidence.missing_nodes import NodeCount
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.quiet_sources import LongestSilence, quiet_sources
 from qedro_core.evidence.relatives import (
-    owner_of,
     parent_rows,
     skipped_by_parent,
     with_siblings_inputs,
     writes_under_one_tag,
 )
 from qedro_core.evidence.run_datasets import names_in
-from qedro_core.evidence.runs import SPARK_ACTIONS, RunPattern, Runs
+from qedro_core.evidence.runs import RunPattern, Runs
 from qedro_core.evidence.silent_tasks import TaskCount
-from qedro_core.evidence.steps import with_steps
+from qedro_core.evidence.step_rows import StepRows
 from qedro_core.evidence.symlinks import Symlink, mentions_symlinks, symlinks_in
 from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
@@ -112,14 +110,9 @@ class _HistoryBuilder:
         self._environments = environments
         self._since = EARLIEST if history.window.since is None else history.window.since
         self._parents = parent_rows(runs)
-        self._owners = {
-            row: owner for row in self._parents if (owner := owner_of(row, runs, self._parents)) != row
-        }
-        """For each step, the run that it is part of."""
-        self._steps: dict[int, list[int]] = defaultdict(list)
-        """The steps of each run that has some, in the order of their ends."""
+        self._steps = StepRows(runs, self._parents)
+        self._owners = self._steps.owners
         self._skipped_midway: set[int] = set()
-        self._action_writes = ActionWrites()
         self._changed: dict[int, Profile | str] = {}
         """The runs whose profile other runs changed, or that are "skipped"."""
         self._kinds: Counter[Kind] = Counter()
@@ -128,7 +121,7 @@ class _HistoryBuilder:
     def finish(self) -> None:
         history, runs = self._history, self._runs
         self._changed.update(with_siblings_inputs(runs))
-        self._absorb_steps()
+        self._changed.update(self._steps.absorb())
         self._note_shared_tags()
         self._apply_skips()
         self._collect_runs()
@@ -148,31 +141,6 @@ class _HistoryBuilder:
             history.event_types[kind] += events
             history.times_assumed += events * assumed
         history.span = (min(self._times), max(self._times)) if self._times else None
-
-    def _absorb_steps(self) -> None:
-        runs = self._runs
-        for step in sorted(
-            self._owners, key=lambda row: (runs.ended[row], runs.patterns[row].job, runs.ids[row])
-        ):
-            owner = self._owners[step]
-            self._steps[owner].append(step)
-            runs.started[owner] = min(runs.started[owner], runs.started[step])
-            runs.last[owner] = max(runs.last[owner], runs.last[step])
-        joined, ended_as = (
-            cache(with_steps),
-            cache(lambda profile, outcome: replace(profile, outcome=outcome)),
-        )
-
-        def as_step(row: int) -> tuple[Name, Profile]:
-            """A statement inside one that failed may have been rolled back with it."""
-            profile, outer = runs.patterns[row].profile, row
-            while profile.kind.kind not in SPARK_ACTIONS and (outer := self._parents[outer]) in self._owners:
-                if profile.outcome == "completed" != (outcome := runs.patterns[outer].profile.outcome):
-                    profile = ended_as(profile, outcome)
-            return runs.patterns[row].job, profile
-
-        for owner, steps in self._steps.items():
-            self._changed[owner] = joined(runs.patterns[owner].profile, tuple(map(as_step, steps)))
 
     def _note_shared_tags(self) -> None:
         shared = cache(lambda profile, writes: replace(profile, writes_under_its_tag=writes))
@@ -239,31 +207,13 @@ class _HistoryBuilder:
         return found
 
     def _series_with_actions(self, job: Name, profile: Profile, rows: list[int]) -> Series:
-        runs, series = self._runs, self._series(job, profile, rows, rows)
-        # The runs of one profile have steps of the same kinds.
-        steps = [runs.patterns[step].profile for step in self._steps.get(rows[0], ())]
-        are_actions = all(step.kind.kind in SPARK_ACTIONS for step in steps)
-        if (
-            are_actions
-            and any(step.datasets.writes for step in steps)
-            and rows[0] not in self._skipped_midway
-        ):
-            alike: dict[Profile, list[tuple[int, int]]] = defaultdict(list)
-            for row in rows:
-                application = self._action(row, runs.patterns[row].profile)
-                actions = [self._action(step, self._changed.get(step)) for step in self._steps[row]]
-                for action in self._action_writes.of(application, profile, actions):
-                    alike[action.profile].append((action.row, row))
+        series = self._series(job, profile, rows, rows)
+        if self._owners and rows[0] not in self._skipped_midway:
             series.actions = [
-                self._series(job, own, [step for step, _ in pairs], [row for _, row in pairs])
-                for own, pairs in alike.items()
+                self._series(job, own, actions, [self._owners.get(row, row) for row in actions])
+                for own, actions in self._steps.actions(rows, profile, self._changed).items()
             ]
         return series
-
-    def _action(self, row: int, changed: Profile | str | None) -> Action:
-        runs = self._runs
-        profile = changed if isinstance(changed, Profile) else runs.patterns[row].profile
-        return Action(runs.patterns[row].job, profile, runs.started[row], runs.ended[row], row)
 
     def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
         """The times are those of `rows`, and the ids and the code those of their `owners`."""
@@ -271,10 +221,8 @@ class _HistoryBuilder:
         started, last, ended = (
             array("q", map(times.__getitem__, rows)) for times in (runs.started, runs.last, runs.ended)
         )
-        run_ids, invocations = (
-            [runs.ids[row] for row in owners],
-            [runs.links[row].invocation for row in owners],
-        )
+        run_ids = [runs.ids[row] for row in owners]
+        invocations = [runs.links[row].invocation for row in owners]
         return Series(
             job, profile, run_ids, invocations, started, last, ended, lambda row: find_code(places[row])
         )

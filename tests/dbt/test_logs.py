@@ -207,3 +207,10 @@ def test_a_fusion_invocation_that_started_a_node_and_left_no_events_is_a_gap(tmp
     found = record(tmp_path / "dbt.log")
     assert found["complete"] == complete
     assert ("dbt invocation cut-short ran nodes" in str(found)) != complete
+
+
+@pytest.mark.parametrize("name", ["dbt.log", "table.jsonl"])
+def test_what_the_package_of_0_3_0_stored_still_shows_its_killed_run(name):
+    found = record(ROOT / "tests" / "data" / "saved" / "dbt-package-0.3.0" / name)
+    assert runs(found) == {"model.shop.invoices": 2, "model.shop.people": 2}
+    assert ["its end is missing" in reason for reason in found["reasons"]] == [True]
