@@ -5,24 +5,25 @@ and outcome say little about any one write.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import NamedTuple
 
 from qedro_core.evidence.facets.tags import ERASURE
-from qedro_core.evidence.history import MergedFacets, Profile
+from qedro_core.evidence.history import MergedFacets, Profile, Span
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.evidence.steps import UNSIGNED
-from qedro_core.model.facts import JobKind, JobTag
+from qedro_core.model.facts import JobKind, JobTag, Lifecycle
 from qedro_core.model.identity import Name, sorted_names
 
 
-class Action(NamedTuple):
+@dataclass
+class Action:
     job: Name
     profile: Profile
-    started: int
-    ended: int
+    span: Span
     row: int
+    earlier_reads: dict[Name, Span] = field(default_factory=dict)
+    """When the application last read each dataset that this action does not name."""
 
 
 class ActionWrites:
@@ -31,46 +32,72 @@ class ActionWrites:
     def __init__(self) -> None:
         self._as_part = cache(_as_part_of)
         self._only_writing = cache(only_writing)
+        self._inside = cache(_inside)
 
     def of(self, application: Action, whole: Profile, actions: Sequence[Action]) -> Iterator[Action]:
         """`whole` is the application together with its actions, which come in the order of their ends."""
-        written = {name for action in actions for name in action.profile.datasets.writes}
-        if own := frozenset(application.profile.datasets.writes) - written:
-            yield application._replace(profile=self._only_writing(whole, own))
-        last_tries = {action.job: action.profile for action in actions}.values()
-        unfinished = {
+        tagged = [action for action in actions if _has_erasure_tag(action.profile)]
+        is_all_tagged = len(tagged) == len(actions) and whole.outcome == "completed"
+        if is_all_tagged or _has_erasure_tag(application.profile):
+            # The tag does not say which action is the deletion, so only their whole can vouch.
+            yield replace(application, profile=whole)
+            return
+        if own := frozenset(application.profile.datasets.writes) - _writes_of(actions):
+            yield replace(application, profile=self._only_writing(whole, own))
+        last_tries = {action.job: action for action in tagged}.values()
+        unfinished = _writes_of([own for own in last_tries if own.profile.outcome != "completed"])
+        under_the_tag = whole.writes_under_its_tag or sorted_names(_writes_of(tagged))
+        _note_earlier_reads(application, actions)
+        accounted = {
             name
-            for profile in last_tries
-            if profile.outcome != "completed"
-            for name in profile.datasets.writes
+            for action in actions
+            if _filled_by(action.profile)
+            for name in (*action.profile.datasets.facets, *action.earlier_reads)
         }
-        tagged = [
-            own for own in actions if _has_erasure_tag(own.profile) or _has_erasure_tag(application.profile)
-        ]
-        under_the_tag = whole.writes_under_its_tag or sorted_names(
-            {name for action in tagged for name in action.profile.datasets.writes}
-        )
-        last_write = max((action.ended for action in actions if action.profile.datasets.writes), default=0)
-        waiting = sorted(actions, key=lambda action: action.started, reverse=True)
-        read = set(application.profile.datasets.reads)
+        around = [action for action in actions if action.profile.datasets.written_by_sibling]
         for action in actions:
-            while waiting and waiting[-1].started <= action.ended:
-                # What the application had filled anew holds only what it read before that.
-                reads = waiting.pop().profile.datasets.reads
-                read.update(name for name in reads if not whole.datasets.cleared_unread.get(name))
-            datasets = action.profile.datasets
-            if datasets.writes or (datasets.reads and action.started > last_write):
-                vouches = unfinished.isdisjoint(datasets.writes)
-                yield action._replace(
-                    profile=self._as_part(
-                        application.profile,
-                        action.profile,
-                        frozenset(read),
-                        under_the_tag,
-                        vouches=vouches,
-                        is_unsigned=whole.signed() is False,
-                    )
+            profile = action.profile
+            if profile.datasets.writes or not accounted.issuperset(profile.datasets.reads):
+                for outer in around:
+                    if outer.span.start <= action.span.start and action.span.end <= outer.span.end:
+                        profile = self._inside(profile, outer.profile)
+                profile = self._as_part(
+                    application.profile,
+                    profile,
+                    frozenset(action.earlier_reads),
+                    under_the_tag,
+                    vouches=unfinished.isdisjoint(profile.datasets.writes),
+                    is_unsigned=whole.signed() is False,
                 )
+                yield replace(action, profile=profile)
+
+
+def _note_earlier_reads(application: Action, actions: Sequence[Action]) -> None:
+    """What the application had filled anew holds only what it read before that, and is left out."""
+    read = dict.fromkeys(application.profile.datasets.reads, application.span)
+    waiting = sorted(actions, key=lambda action: action.span, reverse=True)
+    own_work: set[Name] = set()
+    for action in actions:
+        while waiting and waiting[-1].span.start <= action.span.end:
+            reader = waiting.pop()
+            read.update((name, reader.span) for name in reader.profile.datasets.reads if name not in own_work)
+        datasets = action.profile.datasets
+        action.earlier_reads = {name: span for name, span in read.items() if name not in datasets.reads}
+        if action.profile.outcome == "completed":
+            own_work.update(
+                name for name in datasets.writes if _last_change(action.profile, name) == "OVERWRITE"
+            )
+
+
+def _inside(action: Profile, outer: Profile) -> Profile:
+    """CREATE OR REPLACE AS SELECT is an action that replaces the table, around one that fills it."""
+    datasets, shared = action.datasets, outer.datasets.written_by_sibling - action.datasets.written_by_sibling
+    changes = {
+        name: facets + outer.datasets.output_facets[name]
+        for name, facets in datasets.output_facets.items()
+        if name in shared and outer.outcome == "completed"
+    }
+    return replace(action, datasets=replace(datasets, output_facets=datasets.output_facets | changes))
 
 
 def _as_part_of(
@@ -84,8 +111,8 @@ def _as_part_of(
 ) -> Profile:
     """A program can carry what it has `read` into any later write.
 
-    The tag `erasure` vouches for nothing while another action on the same dataset has not completed, since
-    that one may be the deletion.
+    The tag `erasure` vouches for nothing while another tagged action on the same dataset has not completed,
+    since that one may be the deletion.
     """
     facets = application.facets + action.facets + (UNSIGNED if is_unsigned else MergedFacets())
     if not vouches:
@@ -93,8 +120,8 @@ def _as_part_of(
     datasets = action.datasets
     carried = {
         output: inputs
-        for output in (() if names_no_input(action) else datasets.writes)
-        if (inputs := sorted_names(read - {output, *datasets.inputs_of(output)}))
+        for output in (() if names_no_input(action) else _filled_by(action))
+        if (inputs := sorted_names(read - {output}))
     }
     return replace(
         action,
@@ -114,9 +141,22 @@ def only_writing(profile: Profile, outputs: Collection[Name]) -> Profile:
     )
 
 
+def _writes_of(actions: Sequence[Action]) -> set[Name]:
+    return {name for action in actions for name in action.profile.datasets.writes}
+
+
+def _filled_by(action: Profile) -> list[Name]:
+    return [name for name in action.datasets.writes if _last_change(action, name) not in ("DROP", "TRUNCATE")]
+
+
+def _last_change(action: Profile, output: Name) -> str | None:
+    changes = action.datasets.output_facets[output].of(Lifecycle)
+    return changes[-1].change if changes else None
+
+
 def _has_erasure_tag(profile: Profile) -> bool:
     return any(_is_erasure_tag(fact) for _, fact in profile.facets.current)
 
 
 def _is_erasure_tag(fact: object) -> bool:
-    return isinstance(fact, JobTag) and fact.key == ERASURE
+    return isinstance(fact, JobTag) and fact.key == ERASURE and fact.value.lower() != "false"

@@ -30,6 +30,11 @@ Outcome = Literal["completed", "failed", "aborted", "open"]
 JobRole = Literal["activity", "parent", "check"]
 
 
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
 class MergedFacets(Struct, frozen=True, cache_hash=True, gc=False):
     """The facts that the facets of one job, run or dataset hold, oldest first, each with its facet's key.
 
@@ -204,6 +209,8 @@ class Series:
     """Few reports ask for a run's code, so it is looked up only then."""
     actions: list["Series"] = field(default_factory=list)
     """For Spark's applications, each action as a run of the same job, with the application's id."""
+    earlier_reads: list[dict[Name, Span]] | None = None
+    """For such actions: when their application last read each dataset that they do not name."""
 
     def __len__(self) -> int:
         return len(self.run_ids)
@@ -237,6 +244,10 @@ class Run(NamedTuple):
     @property
     def profile(self) -> Profile:
         return self.series.profile
+
+    @property
+    def earlier_reads(self) -> dict[Name, Span]:
+        return self.series.earlier_reads[self.row] if self.series.earlier_reads else {}
 
     @property
     def code(self) -> Code:

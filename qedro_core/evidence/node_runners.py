@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from qedro_core.evidence.declarations import NOTHING_DECLARED, declared_by_task
-from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets
+from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets, Span
 from qedro_core.evidence.profiles import Links
 from qedro_core.model.facts import JobKind, OutdatedProducer
 from qedro_core.model.identity import Name
@@ -23,11 +23,6 @@ TaskRole = Literal["parent", "alone", "stopped", "late"]
 
 Nobody tells what it ran if it `stopped` before its nodes reported, or came too `late` for their source.
 """
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
 
 
 class Task(NamedTuple):
@@ -99,10 +94,12 @@ class TaskRoles:
         self._newest = max((span.end for span in reports.spans.values()), default=EARLIEST)
         self._heard: dict[Name | None, Span] = {}
         """For each task and each workflow, the time from the first report of its nodes to the last."""
+        self._first_run: dict[Name | None, int] = {}
         self._outdated_until: dict[Name | None, int] = {}
         self._first_try: dict[tuple[Name, str], int] = {}
         self._last_whole_try: dict[tuple[Name, str], int] = {}
         for number, task in sorted(enumerate(tasks), key=lambda item: item[1].span):
+            self._first_run.setdefault(_workflow_of(task), task.span.start)
             self._first_try.setdefault(_tries_of(task), task.span.start)
             if task.profile.outcome == "completed" and (number in self._reported or task.profile.datasets):
                 self._last_whole_try[_tries_of(task)] = task.span.start
@@ -130,10 +127,11 @@ class TaskRoles:
         return "parent" if was_retried or self._never_began(task) else "stopped"
 
     def _is_late(self, task: Task) -> bool:
-        """Whether its nodes' events used to arrive, and end before it began."""
+        """Whether the events of nodes used to arrive, and end before it began."""
         of_workflow = self._heard.get(_workflow_of(task))
         if of_workflow is None:
-            return False
+            # One that ran while other workflows' events still arrived does not send any.
+            return bool(self._heard) and self._first_run[_workflow_of(task)] > self._newest
         return task.span.start > (of_workflow.end if task.job in self._heard else self._newest)
 
     def _never_began(self, task: Task) -> bool:

@@ -11,8 +11,11 @@ from qedro_core.evidence.history import Profile
 from qedro_core.evidence.runs import SPARK_ACTIONS, Runs
 from qedro_core.model.facts import JobTag, Lifecycle, SkippedTasks
 from qedro_core.model.identity import Name, sorted_names
+from qedro_core.model.times import DAY
 
 _STATEMENT_KINDS = ("QUERY", "SQL")
+# Actions that lie further apart belong to different statements.
+_ONE_STATEMENT = DAY // 24
 
 
 def parent_rows(runs: Runs) -> dict[int, int]:
@@ -83,6 +86,25 @@ def skipped_by_parent(runs: Runs, parents: dict[int, int]) -> Iterator[list[int]
     return iter(found.values())
 
 
+def failed_below(runs: Runs, parents: dict[int, int]) -> dict[int, set[Name]]:
+    """The outputs that a run names itself, and whose write by a Spark action below it failed for good."""
+    actions = [pattern for pattern in set(runs.patterns) if pattern.profile.kind.kind in SPARK_ACTIONS]
+    failing = {pattern.job for pattern in actions if pattern.profile.outcome == "failed"}
+    rows = (row for pattern in actions if pattern.job in failing for row in pattern.rows)
+    last_tries: dict[tuple[int, Name], Profile] = {}
+    for row in sorted(rows, key=lambda row: (runs.ended[row], runs.ids[row])):
+        above, passed = row, {row}
+        while (above := parents.get(above, row)) not in passed:
+            passed.add(above)
+            last_tries[above, runs.patterns[row].job] = runs.patterns[row].profile
+    failed: dict[int, set[Name]] = defaultdict(set)
+    for (above, _), action in last_tries.items():
+        named = set(runs.patterns[above].profile.datasets.writes).intersection(action.datasets.writes)
+        if named and action.outcome == "failed":
+            failed[above] |= named
+    return failed
+
+
 def with_siblings_inputs(runs: Runs) -> Iterator[tuple[int, Profile]]:
     """New profiles for Spark's actions that write a dataset and name no input, or only that dataset.
 
@@ -99,12 +121,12 @@ def with_siblings_inputs(runs: Runs) -> Iterator[tuple[int, Profile]]:
             (row for row in rows if runs.patterns[row].profile.datasets.reads), key=runs.started.__getitem__
         )
         profiles = [runs.patterns[row].profile for row in readers]
-        filled = {
-            name
-            for profile in profiles
-            if profile.outcome == "completed" and not names_no_input(profile)
-            for name in profile.datasets.writes
-        }
+        fillers: dict[Name, list[int]] = defaultdict(list)
+        for row, profile in zip(readers, profiles, strict=True):
+            for name in (
+                () if profile.outcome != "completed" or names_no_input(profile) else profile.datasets.writes
+            ):
+                fillers[name].append(row)
         read: set[Name] = set()
         started = 0
         for row in sorted(rows, key=runs.ended.__getitem__) if readers else ():
@@ -113,12 +135,13 @@ def with_siblings_inputs(runs: Runs) -> Iterator[tuple[int, Profile]]:
                 started += 1
             profile = runs.patterns[row].profile
             if profile.datasets.writes and names_no_input(profile):
-                yield (
-                    row,
-                    completed(
-                        profile, frozenset(filled.intersection(profile.datasets.writes)), sorted_names(read)
-                    ),
+                since, until = runs.started[row] - _ONE_STATEMENT, runs.ended[row] + _ONE_STATEMENT
+                filled = frozenset(
+                    name
+                    for name in profile.datasets.writes
+                    if any(runs.ended[own] >= since and runs.started[own] <= until for own in fillers[name])
                 )
+                yield row, completed(profile, filled, sorted_names(read))
 
 
 def writes_under_one_tag(

@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.declarations import declared_by_task, inherited
-from qedro_core.evidence.history import Description, Profile, RunDeclarations
+from qedro_core.evidence.history import Description, Profile, RunDeclarations, Span
 from qedro_core.evidence.ledger import Kind, Ledger
-from qedro_core.evidence.node_runners import NodeReports, Span, Task, TaskRoles, as_parent, on_its_own
+from qedro_core.evidence.node_runners import NodeReports, Task, TaskRoles, as_parent, on_its_own
 from qedro_core.evidence.profiles import OUTCOMES, EventShape, Links, Profiles
 from qedro_core.model.facts import Code, PlannedNodes
 from qedro_core.model.identity import Name

@@ -17,6 +17,7 @@ from qedro_core.evidence.missing_nodes import NodeCount
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.quiet_sources import LongestSilence, quiet_sources
 from qedro_core.evidence.relatives import (
+    failed_below,
     parent_rows,
     skipped_by_parent,
     with_siblings_inputs,
@@ -122,6 +123,7 @@ class _HistoryBuilder:
         history, runs = self._history, self._runs
         self._changed.update(with_siblings_inputs(runs))
         self._changed.update(self._steps.absorb())
+        self._note_failed_actions()
         self._note_shared_tags()
         self._apply_skips()
         self._collect_runs()
@@ -142,6 +144,13 @@ class _HistoryBuilder:
             history.times_assumed += events * assumed
         history.span = (min(self._times), max(self._times)) if self._times else None
 
+    def _note_failed_actions(self) -> None:
+        unfinished = cache(_with_unfinished_writes)
+        for row, outputs in failed_below(self._runs, self._parents).items():
+            profile = self._changed.get(row, self._runs.patterns[row].profile)
+            if isinstance(profile, Profile):
+                self._changed[row] = unfinished(profile, frozenset(outputs))
+
     def _note_shared_tags(self) -> None:
         shared = cache(lambda profile, writes: replace(profile, writes_under_its_tag=writes))
         for row, writes in writes_under_one_tag(self._runs, self._owners, self._parents):
@@ -159,7 +168,9 @@ class _HistoryBuilder:
                 self._skipped_midway.add(row)
                 did_work = len(rows) > 1 or row in self._changed
                 self._changed[row] = (
-                    unfinished(profile) if did_work and isinstance(profile, Profile) else "skipped"
+                    unfinished(profile, profile.datasets.writes)
+                    if did_work and isinstance(profile, Profile)
+                    else "skipped"
                 )
 
     def _collect_runs(self) -> None:
@@ -209,10 +220,11 @@ class _HistoryBuilder:
     def _series_with_actions(self, job: Name, profile: Profile, rows: list[int]) -> Series:
         series = self._series(job, profile, rows, rows)
         if self._owners and rows[0] not in self._skipped_midway:
-            series.actions = [
-                self._series(job, own, actions, [self._owners.get(row, row) for row in actions])
-                for own, actions in self._steps.actions(rows, profile, self._changed).items()
-            ]
+            for own, actions in self._steps.actions(rows, profile, self._changed).items():
+                places = [action.row for action in actions]
+                writes = self._series(job, own, places, [self._owners.get(row, row) for row in places])
+                writes.earlier_reads = [action.earlier_reads for action in actions]
+                series.actions.append(writes)
         return series
 
     def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
@@ -290,8 +302,9 @@ class _HistoryBuilder:
         return jobs.get(name) or jobs.setdefault(name, Job(name))
 
 
-def _with_unfinished_writes(profile: Profile) -> Profile:
-    return replace(profile, datasets=replace(profile.datasets, unfinished=frozenset(profile.datasets.writes)))
+def _with_unfinished_writes(profile: Profile, outputs: Collection[Name]) -> Profile:
+    unfinished = profile.datasets.unfinished.union(outputs)
+    return replace(profile, datasets=replace(profile.datasets, unfinished=unfinished))
 
 
 def _role(job: Job, *, named_as_parent: bool) -> JobRole:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from qedro_core.evidence.actions import Action, ActionWrites
-from qedro_core.evidence.history import Profile
+from qedro_core.evidence.history import Profile, Span
 from qedro_core.evidence.relatives import owner_of
 from qedro_core.evidence.runs import SPARK_ACTIONS, Runs
 from qedro_core.evidence.steps import with_steps
@@ -46,20 +46,20 @@ class StepRows:
 
     def actions(
         self, rows: list[int], whole: Profile, changed: Mapping[int, object]
-    ) -> dict[Profile, list[int]]:
-        """The rows of these runs' Spark actions, by their profiles. Each run has the profile `whole`."""
+    ) -> dict[Profile, list[Action]]:
+        """These runs' Spark actions, by their profiles. Each run has the profile `whole`."""
         runs = self._runs
 
         def action(row: int, profile: object = None) -> Action:
             own = profile if isinstance(profile, Profile) else runs.patterns[row].profile
-            return Action(runs.patterns[row].job, own, runs.started[row], runs.ended[row], row)
+            return Action(runs.patterns[row].job, own, Span(runs.started[row], runs.ended[row]), row)
 
         # Runs of one profile have steps of the same kinds.
         steps = [runs.patterns[step].profile for step in self._steps.get(rows[0], ())]
         are_actions = all(step.kind.kind in SPARK_ACTIONS for step in steps)
-        alike: dict[Profile, list[int]] = defaultdict(list)
+        alike: dict[Profile, list[Action]] = defaultdict(list)
         for row in rows if are_actions and any(step.datasets.writes for step in steps) else ():
             own = [action(step, changed.get(step)) for step in self._steps[row]]
             for write in self._action_writes.of(action(row), whole, own):
-                alike[write.profile].append(write.row)
+                alike[write.profile].append(write)
         return alike

@@ -32,9 +32,11 @@ def with_steps(parent: Profile, steps: tuple[tuple[Name, Profile], ...]) -> Prof
     for job, step in steps:
         whole = _with_step(whole, step)
         if step.outcome == "failed":
-            failed[job] = set(step.datasets.writes)
+            failed[job, step.datasets.reads] = set(step.datasets.writes)
         elif step.outcome == "completed":
-            failed.pop(job, None)
+            # One that failed early may not have named its inputs yet.
+            for reads in (step.datasets.reads, ()):
+                failed.pop((job, reads), None)
             for outputs in failed.values():
                 outputs -= {name for name in outputs if _is_replaced_by(step, name)}
     if flows := _flows_of_statements(parent.datasets, [step for _, step in steps]):

@@ -46,7 +46,12 @@ def is_tagged_as_erasure(
     only keep their log.
     """
     writes = (is_a_copy and profile.writes_under_its_tag) or profile.datasets.writes
-    return finished_writing(profile, dataset) and any(
-        (writes if name == BARE else datasets_called(name, history, writes)) == (dataset,)
-        for name in erasure_tags(profile)
+    # A step that failed may have been the deletion, and need not have named its output.
+    return (
+        finished_writing(profile, dataset)
+        and not profile.has_failed_step
+        and any(
+            (writes if name == BARE else datasets_called(name, history, writes)) == (dataset,)
+            for name in erasure_tags(profile)
+        )
     )

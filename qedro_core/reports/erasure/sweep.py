@@ -18,7 +18,7 @@ from qedro_core.model.dataset_keys import WHOLE, Part, overlap
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.identity import Name
 from qedro_core.model.times import LATEST
-from qedro_core.reports.erasure.changes import REPLACEMENTS, Change, change_to, is_tagged_as_erasure
+from qedro_core.reports.erasure.changes import REMOVALS, REPLACEMENTS, Change, change_to, is_tagged_as_erasure
 from qedro_core.reports.erasure.event import ErasureEvent
 from qedro_core.reports.erasure.holdings import Holdings
 
@@ -119,14 +119,21 @@ class Sweep:
                             self._inputs_of_deletion(profile, dataset),
                             clears or "rows-deleted",
                         )
-                    elif run == created and change == "CREATE":
-                        write.clears = "created"
+                    else:
+                        write.clears = "created" if run == created and change == "CREATE" else clears
+                        writes += self._carried_into(write, run) if change not in REMOVALS else ()
                     writes.append(write)
         for write in writes if is_root or any(write.clears for write in writes) else ():
             if is_root and (time is None or write.end <= time):
                 write.clears = None
             if not (is_root and erasure and write.run in erasure.runs):
                 yield write
+
+    def _carried_into(self, write: _Write, run: Run) -> Iterator[_Write]:
+        """An action may write what its application read long before."""
+        for name, span in run.earlier_reads.items():
+            if name != write.output and (inputs := self._affected_parts(run.profile, [name])):
+                yield _Write(run, write.output, write.part, inputs, None, span.start, write.end)
 
     def _renamed_away(self, dataset: Name) -> Iterator[_Write]:
         """A table that was given another name no longer exists under this one."""
@@ -170,7 +177,7 @@ class Sweep:
         usual = (
             self._sources[output] if output != self._root and (not named or names_no_input(profile)) else ()
         )
-        inputs = (*named, *usual, *datasets.possible_inputs.get(output, ()))
+        inputs = (*named, *usual)
         return self._affected_parts(
             profile, (name for name in inputs if not datasets.cleared_unread.get(name))
         )

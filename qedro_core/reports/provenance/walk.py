@@ -93,12 +93,12 @@ class Walk:
     def _producer(self, dataset: Name, part: Part, reader: Run | None) -> Run | None:
         if reader and reader.profile.datasets.first_step.get(dataset) == "write":
             return reader
-        writes, (started, ended) = self._graph.writes(dataset, part), _span(reader)
+        writes, (started, ended) = self._graph.writes(dataset, part), _span(reader, dataset)
         return writes.last_by(started, reader) or writes.last_by(ended, reader)
 
     def _read(self, dataset: Name, part: Part, parent: Visit | None) -> Visit:
         writes, reader = self._graph.writes(dataset, part), parent.run if parent else None
-        run, (started, ended) = self._producer(dataset, part, reader), _span(reader)
+        run, (started, ended) = self._producer(dataset, part, reader), _span(reader, dataset)
         staged = reader is not None and run == reader
         visit = self._visit(dataset, part, run, parent, parent.depth + 1 if parent else 0)
         # A run that added to a table and then read it saw the older rows, whatever it did to it later.
@@ -156,7 +156,10 @@ class Walk:
         return "depth-limit" if visit.depth >= self._limit else None
 
 
-def _span(reader: Run | None) -> tuple[int, int]:
+def _span(reader: Run | None, dataset: Name) -> tuple[int, int]:
+    """When the dataset may have been read."""
     if reader is None:
         return LATEST, LATEST
+    if dataset in reader.earlier_reads:
+        return reader.earlier_reads[dataset]
     return reader.started, LATEST if reader.profile.outcome == "open" else reader.ended

@@ -192,6 +192,12 @@ def test_a_workflow_that_never_had_the_package_is_told_to_add_it(estate):
     assert (codes(record), "qedro dbt install" in as_text(record)) == (["nodes-not-reported"], True)
 
 
+def test_a_workflow_that_first_ran_after_the_export_is_late(estate):
+    other = json.loads(json.dumps(task(24)).replace('"d"', '"e"').replace('"d.', '"e.'))
+    assert codes(estate.ropa(task(0), invocation(0, task="build"), other)) == ["source-cut-short"]
+    assert "nodes-not-reported" in codes(estate.ropa(other, task(48), invocation(48, task="build")))
+
+
 def test_a_watcher_s_retry_after_the_export_may_have_run_dbt(estate):
     watcher = {"name": "a_run", "operator": "watcher.DbtRunWatcherOperator", "writes": ["a"]}
     producer = task(0, name="p", operator="watcher.DbtProducerWatcherOperator"), invocation(0, task="p")

@@ -122,8 +122,8 @@ IDLE = action("look", 40, reads=["stock"])
             ["reloaded-since"],
         ),
         (
-            [ERASE, action("w", 20, **REBUILD), action("send", 22, reads=["people"])],
-            ["reader-without-output"],
+            [ERASE, action("w", 20, **REBUILD), action("count", 22, reads=["copy"])],
+            [],
         ),
         ([ERASE, action("w", 20, **REBUILD), action("count", 19, reads=["people"])], []),
     ],
@@ -135,7 +135,7 @@ IDLE = action("look", 40, reads=["stock"])
             "idle-since",
             "an-earlier-request",
         ),
-        *("the-deletion-failed", "reloaded", "read-last", "read-first"),
+        *("the-deletion-failed", "reloaded", "counted-last", "read-first"),
     ],
 )
 def test_each_action_of_a_long_application_counts_at_its_own_time(estate, events, found):
@@ -204,3 +204,63 @@ def test_a_statement_that_failed_is_not_made_good_by_another_that_adds_rows(esta
     whole = run("app", 10, 19, run="whole", facets=tags(erasure="people"))
     statements = step("QUERY", 1, 11, "FAIL", writes=["people"]), step("QUERY", 2, 12, writes=["people"])
     assert "no-erasure" in codes(estate.erasure(FIRST_COPY, whole, *statements, dataset="people"))
+
+
+@pytest.mark.parametrize("reads", [["stock"], []])
+def test_what_an_application_read_before_the_erasure_stays_stale(estate, reads):
+    events = (
+        CLUSTER,
+        action("cache", 2, reads=["people"]),
+        ERASE,
+        action("w", 20, reads=reads, writes=[changed("out")]),
+    )
+    assert copies(estate.erasure(*events, dataset="people")) == {"wh/out": False}
+
+
+def test_one_application_rebuilds_a_chain_of_copies(estate):
+    first, second = action("a", 20, **REBUILD), action("b", 22, reads=["copy"], writes=[changed("next")])
+    assert estate.erasure(FIRST_COPY, CLUSTER, ERASE, first, second, dataset="people").complete
+
+
+def test_a_read_that_no_write_follows_is_asked_about(estate):
+    events = action("w", 2, reads=["stock"], writes=["out"]), action("send", 4, reads=["people"])
+    drop = action("drop", 6, writes=[changed("out", "DROP")])
+    assert "reader-without-output" in codes(estate.erasure(CLUSTER, *events, drop, ERASE, dataset="people"))
+
+
+@pytest.mark.parametrize(
+    ("tag", "actions", "found"),
+    [
+        ("people,copy", [("copy", "COMPLETE"), ("people", "COMPLETE")], []),
+        ("true", [("other", "COMPLETE"), ("people", "COMPLETE")], ["no-erasure", "not-reached"]),
+        (
+            "people,copy",
+            [("copy", "COMPLETE"), ("people", "COMPLETE"), (None, "FAIL")],
+            ["no-erasure", "not-reached"],
+        ),
+    ],
+)
+def test_an_application_with_the_tag_vouches_only_as_a_whole(estate, tag, actions, found):
+    events = [FIRST_COPY, run("app", 10, 19, run="whole", facets=tags(erasure=tag))]
+    events += (
+        action(n, 11 + n, outcome, writes=[name] if name else []) for n, (name, outcome) in enumerate(actions)
+    )
+    assert codes(estate.erasure(*events, dataset="people")) == found
+
+
+def test_a_task_that_names_its_application_s_output_does_not_hide_a_failed_action(estate):
+    events = (
+        run("dag.submit", 19, 30, run="task", **REBUILD),
+        run("app", 20, 29, run="whole", run_facets=parent("task", "dag.submit")),
+        action("w", 21, "FAIL", **REBUILD),
+    )
+    assert copies(estate.erasure(FIRST_COPY, ERASE, *events, dataset="people")) == {"wh/copy": False}
+
+
+def test_a_possible_input_is_followed_as_it_was_when_it_was_read(estate):
+    events = (
+        *(CLUSTER, run("first", 0, 0.5, writes=[changed("t")]), action("cache", 2, reads=["t"])),
+        *(run("second", 4, 5, writes=[changed("t")]), action("w", 8, reads=["raw"], writes=["report"])),
+    )
+    steps = estate.provenance(*events, dataset="report").steps
+    assert [own.production.job for own in steps if own.dataset == "wh/t"] == ["qf.billing/first"]

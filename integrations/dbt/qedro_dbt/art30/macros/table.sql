@@ -66,10 +66,10 @@
 
 
 {#- Cosmos starts several first invocations at once, and PostgreSQL fails all but one that create the same thing.
-    True if the others now wait for this transaction. -#}
+    True if the others now wait for this transaction, which dbt does not begin in a hook. -#}
 {% macro take_turns() %}
   {% if target.type == 'postgres' %}
-    {% call statement('art30_lock') %} select pg_advisory_xact_lock(30) {% endcall %}
+    {% call statement('art30_lock') %} begin; select pg_advisory_xact_lock(30) {% endcall %}
   {% endif %}
   {% do return(target.type == 'postgres') %}
 {% endmacro %}
