@@ -35,7 +35,7 @@ def record_of(events):
 
 
 def split(event, most):
-    rows = art30.rows_of(event, most)
+    rows = art30.rows_of([event], most)
     assert max(len(row["json"].encode()) for row in rows) <= most
     return [json.loads(row["json"]) for row in rows]
 

@@ -2,11 +2,9 @@
 {% macro run_events(results, nodes, invocation) %}
   {% set events = [] %}
   {% for pair in art30.event_pairs(results, nodes, invocation) %}
-    {% for event in pair %}
-      {% do events.extend(art30.rows_of(event)) %}
-    {% endfor %}
+    {% do events.extend(pair) %}
   {% endfor %}
-  {% do return(events) %}
+  {% do return(art30.rows_of(events)) %}
 {% endmacro %}
 
 

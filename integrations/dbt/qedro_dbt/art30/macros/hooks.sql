@@ -3,7 +3,8 @@
 {% macro on_run_start() %}
   {% if execute and flags.WHICH in art30.recorded_commands() %}
     {% set nodes = art30.all_nodes(graph) %}
-    {% set problems = art30.problems(art30.faults(selected_resources, nodes), nodes) %}
+    {% set unknown = [] %}
+    {% set problems = art30.problems(art30.faults(selected_resources, nodes, unknown), nodes) %}
     {% if problems %}
       {% set report = ('art30: declarations need attention\n' ~ problems | join('\n')) | indent(2) %}
       {% if art30.is_on(var('art30_enforce', false)) %}
@@ -12,7 +13,7 @@
       {#- Not exceptions.warn: --warn-error would stop a run that nobody asked us to stop. -#}
       {% do log(report, info=true) %}
     {% endif %}
-    {% for line in art30.problems(art30.unknown_dependencies(selected_resources, nodes), nodes) %}
+    {% for line in art30.problems(art30.unknown_dependencies(selected_resources, nodes) if unknown else [], nodes) %}
       {% do log('art30: ' ~ line, info=true) %}
     {% endfor %}
     {#- A bad table name must stop the run now, not lose its events afterwards. -#}
@@ -36,7 +37,8 @@
       {% set nodes, ran, invocation = art30.all_nodes(graph), art30.node_results(results), art30.this_invocation() %}
       {% do invocation.update(version_views=art30.version_views_made(ran, nodes)) %}
       {% set events = art30.run_events(ran, nodes, invocation) %}
-      {% set end = art30.invocation_rows('COMPLETE', art30.planned_nodes(selected_resources, nodes, invocation), invocation) %}
+      {% set planned = art30.planned_nodes(selected_resources, nodes, invocation, only_one=true) %}
+      {% set end = art30.invocation_rows('COMPLETE', planned, invocation) %}
     {% endif %}
     {% do art30.keep_on_disk(events) %}
     {% if end %}

@@ -2,9 +2,9 @@
     that shows it. -#}
 
 {#- The selected nodes that write data, each with its table. -#}
-{% macro planned_nodes(selected, nodes, invocation) %}
+{% macro planned_nodes(selected, nodes, invocation, only_one=false) %}
   {% set planned = [] %}
-  {% for id in selected | sort if id in nodes %}
+  {% for id in selected | sort if id in nodes and not (only_one and planned) %}
     {% set is_test = nodes[id]['resource_type'] == 'test' %}
     {% if (art30.stores_failures(nodes[id], invocation) if is_test else art30.is_activity(nodes[id])) %}
       {% do planned.append({'node': id, 'namespace': invocation['namespace'], 'name': art30.table_name(nodes[id])}) %}
@@ -21,7 +21,7 @@
     art30.invocation_facets(invocation, headers),
     art30_run=dict(headers['run'], planned=planned if type == 'START' else []),
   ) %}
-  {% do return(art30.rows_of(dict(
+  {% do return(art30.rows_of([dict(
     art30.envelope(),
     eventType=type,
     eventTime=invocation['started'],
@@ -31,5 +31,5 @@
       'name': 'invocation.' ~ invocation['project'],
       'facets': {'jobType': dict(headers['job_type'], processingType='BATCH', integration='DBT', jobType='JOB')},
     },
-  )) if planned else []) %}
+  )]) if planned else []) %}
 {% endmacro %}

@@ -28,12 +28,13 @@
 {% endmacro %}
 
 
-{#- (unique id, fault) for each fault of the selected nodes, and of the datasets that they read. -#}
-{% macro faults(selected, nodes) %}
+{#- (unique id, fault) for each fault of the selected nodes, and of the datasets that they read. `unknown`
+    is as for read_nodes. -#}
+{% macro faults(selected, nodes, unknown=none) %}
   {% set bases, keys = art30.legal_bases(), art30.classification_keys() %}
   {% set involved = {} %}
   {% for id in selected if id in nodes and art30.is_activity(nodes[id]) %}
-    {% for parent in art30.read_nodes(nodes[id], nodes) if parent['unique_id'] not in involved %}
+    {% for parent in art30.read_nodes(nodes[id], nodes, unknown) if parent['unique_id'] not in involved %}
       {% do involved.update({parent['unique_id']: false}) %}
     {% endfor %}
     {% do involved.update({id: true}) %}

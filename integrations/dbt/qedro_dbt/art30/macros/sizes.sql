@@ -1,23 +1,32 @@
 {#- Keeps each event small enough for a warehouse's column. -#}
 
-{#- The event as {time, json}, or several events of its run that together say the same. Redshift's widest
+{#- Each event as {time, json}, or as several events of its run that together say the same. Redshift's widest
     text holds 65,535 bytes. -#}
-{% macro rows_of(event, most=60000) %}
-  {% set json = art30.as_json(event) %}
-  {% if json | length <= most %}
-    {% do return([{'time': event['eventTime'], 'json': json}]) %}
-  {% endif %}
+{% macro rows_of(events, most=60000) %}
   {% set rows = [] %}
-  {% for part in art30.split_event(event, most) %}
-    {% do rows.append({'time': event['eventTime'], 'json': art30.as_json(part)}) %}
+  {% for json in art30.each_as_json(events) %}
+    {% set event = events[loop.index0] %}
+    {% for part in ([json] if json | length <= most else art30.each_as_json(art30.split_event(event, most))) %}
+      {% do rows.append({'time': event['eventTime'], 'json': part}) %}
+    {% endfor %}
   {% endfor %}
   {% do return(rows) %}
 {% endmacro %}
 
 
-{#- With no ' the text is safe in SQL. With no *, any in a log is a secret that dbt blanked. -#}
+{#- With no ' the text is safe in SQL. With no *, any in a log is a secret that dbt blanked. It takes a list, as
+    dbt makes each call of a macro cost more than its work. -#}
+{% macro each_as_json(values) %}
+  {% set texts = [] %}
+  {% for value in values %}
+    {% do texts.append(tojson(value) | replace("'", '\\u0027') | replace('*', '\\u002a')) %}
+  {% endfor %}
+  {% do return(texts) %}
+{% endmacro %}
+
+
 {% macro as_json(value) %}
-  {% do return(tojson(value) | replace("'", '\\u0027') | replace('*', '\\u002a')) %}
+  {% do return(art30.each_as_json([value])[0]) %}
 {% endmacro %}
 
 
@@ -105,8 +114,8 @@
 {#- The items in lists that each fit the room. For one that fits in none, `left_out` gets `name`. -#}
 {% macro grouped(items, room, left_out, name) %}
   {% set groups, free = [], namespace(size=0) %}
-  {% for item in items %}
-    {% set size = art30.as_json(item) | length + 2 %}
+  {% for json in art30.each_as_json(items) %}
+    {% set item, size = items[loop.index0], json | length + 2 %}
     {% if size > room %}
       {% do left_out.append(name) %}
     {% else %}

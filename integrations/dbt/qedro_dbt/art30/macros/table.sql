@@ -99,7 +99,7 @@
   {% set backslash = '\\' if run_query('select ' ~ dbt.length("'\\\\'") ~ ' as n')[0][0] == 2 else '\\\\' %}
   {% set values, width = [], columns.get('event_json', 0) %}
   {% for event in events %}
-    {% for row in (art30.rows_of(fromjson(event.json), width) if 4000 <= width < event.json | length else [event]) %}
+    {% for row in (art30.rows_of([fromjson(event.json)], width) if 4000 <= width < event.json | length else [event]) %}
       {% do values.append("('%s', '%s')" | format(row.time, row.json.replace('\\', backslash))) %}
     {% endfor %}
   {% endfor %}
