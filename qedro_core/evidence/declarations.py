@@ -51,7 +51,9 @@ def inherited(own: RunDeclarations, of_task: RunDeclarations) -> RunDeclarations
     """The declarations of a node, together with those of the task that ran it."""
     if not (own.pairs and of_task.pairs):
         return of_task if of_task.pairs and not own.withdrawn else own
-    stronger, weaker = (of_task, own) if of_task.rank < own.rank else (own, of_task)
+    # The dbt package sends a node's `meta` in the facet `processing`, which does not make it stronger.
+    is_stronger = of_task.rank < max(own.rank, _RANKS[OF_A_NODE])
+    stronger, weaker = (of_task, own) if is_stronger else (own, of_task)
     return stronger._replace(overruled=stronger.overruled + _contradicting(weaker.pairs, stronger.pairs))
 
 

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import qedro_core as qedro
+from qedro_airflow.tag_format import Pair, encode
 from tests.support.command import DATA
 from tests.support.lineage import (
     as_text,
@@ -257,3 +258,13 @@ def test_flat_keys_are_shown_in_every_view_and_are_no_evidence(estate, copied):
     assert "--since 2026-03-02 leaves them out" in estate.ropa(flat, nested).reasons[0]
     assert codes(estate.ropa(flat, nested)) == ["flat-keys"]
     assert estate.ropa(flat, nested, since="2026-03-02").complete
+
+
+@pytest.mark.parametrize(("declared_for", "purpose"), [("build", "audit"), ("", "invoicing")])
+def test_a_task_s_own_declaration_beats_its_nodes_and_a_dag_s_does_not(estate, declared_for, purpose):
+    of_task = task(0, pair=None)
+    for sent in of_task:
+        sent["job"]["facets"] |= tags(**dict.fromkeys(encode(declared_for, Pair("audit", "contract")), ""))
+    record = estate.ropa(of_task, invocation(0, "a", task="build"))
+    assert [own.purpose.value for own in record.activities] == [purpose]
+    assert codes(record, withholds=False) == ["declarations-disagree"]
