@@ -37,7 +37,9 @@ watcher = DbtDag(
 )
 # dag.test() runs one task at a time, so a sensor that came first would wait for ever.
 producer = watcher.get_task("dbt_producer_watcher")
-producer >> [task for task in watcher.roots if task is not producer]
+for sensor in (task for task in watcher.tasks if task is not producer):
+    sensor.trigger_rule = producer.trigger_rule.ALL_SUCCESS  # Cosmos lets the first sensors start at once.
+    producer >> sensor
 
 
 def time_out_in_the_slow_model(context):
