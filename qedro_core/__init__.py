@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from qedro_core.api.reviews import approve, ask, suggest
     from qedro_core.api.seals import seal
     from qedro_core.api.verifying import verify
+    from qedro_core.documents.catalogs import CatalogAdapter, CatalogLabel
+    from qedro_core.documents.vocabulary import legal_bases
     from qedro_core.errors import GateError, PluginWarning, QedroError, UsageError
     from qedro_core.evidence.scan import Reading
     from qedro_core.formats.base import Format, Style
@@ -47,13 +49,11 @@ if TYPE_CHECKING:
         declaration,
     )
     from qedro_core.model.printing import printable
-    from qedro_core.output.writing import format_for, installed_formats, render, write
     from qedro_core.plugins import installed_commands
     from qedro_core.reports.base import Report
     from qedro_core.resources.shipped import copy_demo
     from qedro_core.sources.base import KnownNodes, Notice, OlderEventsLost, Part, Source, SourceRequest
-    from qedro_core.statements.catalogs import CatalogAdapter, CatalogLabel
-    from qedro_core.statements.vocabulary import legal_bases
+    from qedro_core.stored.writing import format_for, installed_formats, render, write
     from qedro_core.wording import Message, translatable, translatable_count
 
 __all__ = [
@@ -171,13 +171,13 @@ _NAMES_BY_MODULE = {
         "declaration",
     ),
     "model.printing": ("printable",),
-    "output.writing": ("format_for", "installed_formats", "render", "write"),
+    "stored.writing": ("format_for", "installed_formats", "render", "write"),
     "plugins": ("installed_commands",),
     "reports.base": ("Report",),
     "resources.shipped": ("copy_demo",),
     "sources.base": ("KnownNodes", "Notice", "OlderEventsLost", "Part", "Source", "SourceRequest"),
-    "statements.catalogs": ("CatalogAdapter", "CatalogLabel"),
-    "statements.vocabulary": ("legal_bases",),
+    "documents.catalogs": ("CatalogAdapter", "CatalogLabel"),
+    "documents.vocabulary": ("legal_bases",),
     "wording": ("Message", "translatable", "translatable_count"),
 }
 

@@ -5,6 +5,7 @@ from pkgutil import iter_modules
 
 from qedro_core import formats
 from qedro_core.catalogs import bigquery, lakeformation, purview
+from qedro_core.documents.catalogs import CatalogAdapter
 from qedro_core.evidence.facets import STANDARD_READERS
 from qedro_core.formats.base import Format
 from qedro_core.hookspecs import hookimpl
@@ -13,7 +14,6 @@ from qedro_core.sources.base import Source, SourceRequest
 from qedro_core.sources.buckets import SCHEMES, bucket_source
 from qedro_core.sources.sql.address import is_table_address
 from qedro_core.sources.sql.source import table_source
-from qedro_core.statements.catalogs import CatalogAdapter
 
 
 @hookimpl

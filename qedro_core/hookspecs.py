@@ -8,10 +8,10 @@ import pluggy
 if TYPE_CHECKING:
     import click
 
+    from qedro_core.documents.catalogs import CatalogAdapter
     from qedro_core.formats.base import Format
     from qedro_core.model.facts import FacetReader
     from qedro_core.sources.base import Source, SourceRequest
-    from qedro_core.statements.catalogs import CatalogAdapter
 
 hookspec = pluggy.HookspecMarker("qedro")
 hookimpl = pluggy.HookimplMarker("qedro")

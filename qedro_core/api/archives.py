@@ -9,21 +9,21 @@ import msgspec
 
 from qedro_core.api.options import day_of, settings_of, window_of
 from qedro_core.api.reading import Locations, facet_readers, locations_of, open_sources
+from qedro_core.documents.words.answers import is_answer
+from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.envelope import EnvelopeDecoder
 from qedro_core.evidence.fold import no_cycle_collection
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.problems import Acceptance
 from qedro_core.model.times import Window
-from qedro_core.output.writing import StrPath, local_path
 from qedro_core.sources.archive_index import INDEX
 from qedro_core.sources.records import Unusable
-from qedro_core.statements.words.answers import is_answer
-from qedro_core.statements.words.dates import date_of
+from qedro_core.stored.writing import StrPath, local_path
 
 if TYPE_CHECKING:
     from qedro_core.evidence.cutting import Cutter
-    from qedro_core.output.archive.folder import Archived
+    from qedro_core.stored.archive.folder import Archived
 
 
 def archive(
@@ -41,7 +41,7 @@ def archive(
 
     Without `sources`, the config's are read. With `delete_before` or `accept_loss` there need be none.
     """
-    from qedro_core.output.archive.folder import Orders, add_to_archive
+    from qedro_core.stored.archive.folder import Orders, add_to_archive
 
     folder, reading, today = local_path(to), reading or Reading(), day_of(None)
     orders = Orders(_first_day_kept(delete_before, today), _acceptance(accept_loss, by, today), restore)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Protocol, TypedDict, TypeVar, get_args
 
 from qedro_core.api.options import day_of, entity_of, paths_of, settings_of, window_of
 from qedro_core.api.reading import NO_SOURCES, Sources, history_of
+from qedro_core.documents.config import Settings
+from qedro_core.documents.disk import DocumentKind
 from qedro_core.evidence.fold import no_cycle_collection
 from qedro_core.evidence.history import History
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.times import When, Window
-from qedro_core.output.writing import StrPath, protect
-from qedro_core.statements.config import Settings
-from qedro_core.statements.documents import DocumentKind
+from qedro_core.stored.writing import StrPath, protect
 
 if TYPE_CHECKING:
     from qedro_core.reports.ropa.built import Built

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from qedro_core.api.options import settings_of
+from qedro_core.documents.syntax import MOST_BYTES, DocumentError, decoded
 from qedro_core.errors import UsageError, cause
 from qedro_core.model.findings import Finding, OpenItem
-from qedro_core.output.writing import StrPath, protect
 from qedro_core.reports.base import Report
-from qedro_core.statements.syntax import MOST_BYTES, DocumentError, decoded
+from qedro_core.stored.writing import StrPath, protect
 
 if TYPE_CHECKING:
     from qedro_core.reports.diff.comparison import Comparison

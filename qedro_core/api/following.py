@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
 from qedro_core.errors import QedroError, cause
-from qedro_core.output.seal import contents
-from qedro_core.output.seal.bag import Files
-from qedro_core.output.seal.opening import inputs_of
 from qedro_core.plugins import plugins
 from qedro_core.reports.fingerprint import FINGERPRINT_PATTERN, fingerprint_of
 from qedro_core.reports.record_facts import Json, of_one_entity
 from qedro_core.reports.verification.differences import differences
+from qedro_core.stored.seal import contents
+from qedro_core.stored.seal.bag import Files
+from qedro_core.stored.seal.opening import inputs_of
 from qedro_core.wording import Message, some, translatable
 
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Unpack, overload
 from qedro_core.api.building import RecordOptions, RecordRequest, settings_in, sources_of
 from qedro_core.api.options import paths_of
 from qedro_core.api.reading import NO_SOURCES, Evidence, Sources, read_despite_failures
+from qedro_core.documents.config import Settings, load_settings
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.times import Window
-from qedro_core.output.writing import checked_language
-from qedro_core.statements.config import Settings, load_settings
+from qedro_core.stored.writing import checked_language
 
 if TYPE_CHECKING:
     from qedro_core.reports.lookup.access_sheet import AccessSheet

@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from qedro_core.documents.config import Settings, find_config, load_settings
+from qedro_core.documents.disk import DocumentKind
+from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import UsageError
 from qedro_core.model.times import When, Window
-from qedro_core.output.writing import StrPath, checked_language
 from qedro_core.plugins import plugins
-from qedro_core.statements.config import Settings, find_config, load_settings
-from qedro_core.statements.documents import DocumentKind
-from qedro_core.statements.words.dates import date_of
+from qedro_core.stored.writing import StrPath, checked_language
 
 _WITHOUT_A_RECORD: tuple[DocumentKind, ...] = ("vocabulary", "catalog", "review")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, final
 
+from qedro_core.documents.config import Settings
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.envelope import EnvelopeDecoder, load_leniently
@@ -19,7 +20,6 @@ from qedro_core.model.facts import FacetReader
 from qedro_core.model.identity import mask
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, optional_moment
-from qedro_core.output.writing import StrPath
 from qedro_core.plugins import plugins
 from qedro_core.record.declared_datasets import add_declared_datasets
 from qedro_core.sources.archives import is_damage, with_archives
@@ -27,7 +27,7 @@ from qedro_core.sources.base import Notice, Part, Source, SourceRequest, each_on
 from qedro_core.sources.files import PART_OF_THE_CONFIGURATION, Files, legible
 from qedro_core.sources.records import Records
 from qedro_core.sources.sql.address import database_file
-from qedro_core.statements.config import Settings
+from qedro_core.stored.writing import StrPath
 from qedro_core.wording import translatable
 
 Locations = StrPath | Iterable[StrPath]

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Literal, Unpack, overload
 from qedro_core.api.building import R, RecordOptions, RecordRequest, report_from
 from qedro_core.api.options import day_of, paths_of, settings_of, window_of
 from qedro_core.api.reading import Evidence, Sources
+from qedro_core.documents.config import CONFIG_NAMES, Settings
+from qedro_core.documents.registers.register import load_register
 from qedro_core.errors import UsageError
 from qedro_core.evidence.history import History
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.times import When, Window
-from qedro_core.output.writing import StrPath, protect, write_files
 from qedro_core.reports.views import VIEWS, view_of
 from qedro_core.resources.shipped import shipped
-from qedro_core.statements.config import CONFIG_NAMES, Settings
-from qedro_core.statements.registers.register import load_register
+from qedro_core.stored.writing import StrPath, protect, write_files
 
 if TYPE_CHECKING:
     from qedro_core.reports.deployer import DeployerView

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Unpack
 from qedro_core.api.building import RecordOptions, RecordRequest
 from qedro_core.api.options import day_of
 from qedro_core.api.reading import Sources
+from qedro_core.documents.words.answers import is_answer
 from qedro_core.errors import UsageError
 from qedro_core.model.findings import reasons
-from qedro_core.output.writing import StrPath, drawing_with, local_path
 from qedro_core.reports.reading import NOT_READ
-from qedro_core.statements.words.answers import is_answer
+from qedro_core.stored.writing import StrPath, drawing_with, local_path
 
 if TYPE_CHECKING:
     from qedro_core.reports.suggest import Suggestions
@@ -26,8 +26,8 @@ def suggest(sources: Sources | None = None, **options: Unpack[RecordOptions]) ->
 
 def ask(sources: Sources | None = None, *, out: StrPath, **options: Unpack[RecordOptions]) -> list[Path]:
     """Write a workbook of questions for each owner into the folder `out`. The options are those of `ropa`."""
-    from qedro_core.output.reviews import write_question_books
     from qedro_core.reports.questions.build import question_books
+    from qedro_core.stored.reviews import write_question_books
 
     folder, request = local_path(out), RecordRequest(options)
     built, settings = request.report(sources, lambda built: built, columns=True), request.settings
@@ -48,9 +48,9 @@ def approve(
 
     `as_of` is the approval's date. `on_problem` is called with a sentence for what could not be read.
     """
-    from qedro_core.output.reviews import write_approval
     from qedro_core.record.entry_content import entry_content
     from qedro_core.record.finding_entries import find_entry
+    from qedro_core.stored.reviews import write_approval
 
     wanted, request = [entries] if isinstance(entries, str) else list(entries), RecordRequest(options)
     if bool(wanted) == all_entries:

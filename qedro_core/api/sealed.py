@@ -10,21 +10,21 @@ from msgspec.structs import replace
 from qedro_core.api.building import report_from
 from qedro_core.api.options import entity_of
 from qedro_core.api.reading import Evidence, checking_archives, evidence_from, facet_readers
+from qedro_core.documents.config import load_settings
+from qedro_core.documents.disk import documents_from
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, micros
-from qedro_core.output.seal import contents
-from qedro_core.output.seal.bag import PAYLOAD, Files
-from qedro_core.output.seal.settings import SealedDisk
-from qedro_core.output.writing import checked_language, render
 from qedro_core.plugins import plugins
 from qedro_core.reports.purposes.authority import AuthorityView, authority_view
 from qedro_core.reports.ropa.build import build_record
 from qedro_core.reports.views import view_of
 from qedro_core.sources.archive_index import EVENT_FILE, INDEX, Index
 from qedro_core.sources.base import Part, Source
-from qedro_core.statements.config import load_settings
-from qedro_core.statements.documents import documents_from
+from qedro_core.stored.seal import contents
+from qedro_core.stored.seal.bag import PAYLOAD, Files
+from qedro_core.stored.seal.settings import SealedDisk
+from qedro_core.stored.writing import checked_language, render
 
 if TYPE_CHECKING:
     from qedro_core.reports.views import AnyView

@@ -15,23 +15,23 @@ from qedro_core.api.comparisons import Saved, gate
 from qedro_core.api.options import day_of, paths_of
 from qedro_core.api.reading import NO_SOURCES, Evidence, Locations, facet_readers, locations_of, open_sources
 from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
+from qedro_core.documents.config import find_config
+from qedro_core.documents.disk import documents_from
 from qedro_core.errors import GateError, QedroError, UsageError, cause
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.storage import write_private_and_new
 from qedro_core.model.times import optional_moment
-from qedro_core.output.archive.folder import Orders, add_to_archive
-from qedro_core.output.seal import bag, contents
-from qedro_core.output.seal.copies import code_digest, drawing_libraries
-from qedro_core.output.seal.secrets import without_secrets
-from qedro_core.output.seal.settings import NotingDisk
-from qedro_core.output.seal.signing import signature_of
-from qedro_core.output.writing import StrPath, local_path
 from qedro_core.plugins import plugins
 from qedro_core.reports.fingerprint import FINGERPRINT_VERSION
 from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.views import VIEWS
-from qedro_core.statements.config import find_config
-from qedro_core.statements.documents import documents_from
+from qedro_core.stored.archive.folder import Orders, add_to_archive
+from qedro_core.stored.seal import bag, contents
+from qedro_core.stored.seal.copies import code_digest, drawing_libraries
+from qedro_core.stored.seal.secrets import without_secrets
+from qedro_core.stored.seal.settings import NotingDisk
+from qedro_core.stored.seal.signing import signature_of
+from qedro_core.stored.writing import StrPath, local_path
 from qedro_core.version import __version__
 
 

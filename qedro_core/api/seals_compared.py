@@ -8,10 +8,10 @@ import msgspec
 
 from qedro_core.api.following import rebuilt_from
 from qedro_core.errors import UsageError
-from qedro_core.output.seal.bag import Files
-from qedro_core.output.seal.contents import index_in
-from qedro_core.output.seal.opening import check_signature, opened
 from qedro_core.reports.views import BY_ENTRY
+from qedro_core.stored.seal.bag import Files
+from qedro_core.stored.seal.contents import index_in
+from qedro_core.stored.seal.opening import check_signature, opened
 
 _COMPARABLE = ("art30", "deployer", *BY_ENTRY)
 

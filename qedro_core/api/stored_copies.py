@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from qedro_core.api.sealed import SealedRecord
 from qedro_core.errors import QedroError
 from qedro_core.formats.parts.fonts import not_built_in
-from qedro_core.output.seal.bag import Files
-from qedro_core.output.seal.contents import PAGE, PDF, Description
-from qedro_core.output.seal.copies import code_digest, drawing_libraries, text_of
+from qedro_core.stored.seal.bag import Files
+from qedro_core.stored.seal.contents import PAGE, PDF, Description
+from qedro_core.stored.seal.copies import code_digest, drawing_libraries, text_of
 from qedro_core.version import __version__
 from qedro_core.wording import Message, translatable
 

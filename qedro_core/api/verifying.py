@@ -9,19 +9,19 @@ from qedro_core.api.following import Rebuilt, rebuilt_from
 from qedro_core.api.options import entity_of
 from qedro_core.api.sealed import SealedRecord
 from qedro_core.api.stored_copies import CopiesChecked, check_copies
+from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import UsageError
 from qedro_core.formats.base import Style
 from qedro_core.model.times import When, moment, parse_time
-from qedro_core.output.seal import contents
-from qedro_core.output.seal.opening import OpenedSeal, check_signature, opened
-from qedro_core.output.seal.signing import Trust
-from qedro_core.output.writing import StrPath, checked_language, protect, write
 from qedro_core.reports.base import Header
 from qedro_core.reports.derived import RecordVerdict
 from qedro_core.reports.purposes.authority import AuthorityView
 from qedro_core.reports.verification.result import Verification
 from qedro_core.reports.views import BY_ENTRY
-from qedro_core.statements.words.dates import date_of
+from qedro_core.stored.seal import contents
+from qedro_core.stored.seal.opening import OpenedSeal, check_signature, opened
+from qedro_core.stored.seal.signing import Trust
+from qedro_core.stored.writing import StrPath, checked_language, protect, write
 from qedro_core.wording import Message, translatable
 
 

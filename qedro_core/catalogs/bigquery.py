@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from qedro_core.statements.catalogs import CatalogLabel
+from qedro_core.documents.catalogs import CatalogLabel
 
 _BRANCHES = ("taxonomies", "policyTags", "childPolicyTags")
 

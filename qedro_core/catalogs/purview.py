@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from qedro_core.statements.catalogs import CatalogLabel
+from qedro_core.documents.catalogs import CatalogLabel
 
 _DATABASES = {"mssql": ("mssql", 1433), "postgresql": ("postgres", 5432), "mysql": ("mysql", 3306)}
 _DATABASE = re.compile(r"(\w+)://([^/:]+)(?::(\d+))?/(.+)")

@@ -3,6 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import is_answer
 from qedro_core.evidence.history import Profile, Run, Series, latest_run
 from qedro_core.model.facts import ModelVersion, Owner, Remark
 from qedro_core.model.identity import Name, job_id, shown_names
@@ -22,9 +25,6 @@ from qedro_core.record.values import (
     LatestRun,
     ModelUse,
 )
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import is_answer
 
 
 def datasets_of(job: RuledJob) -> set[Name]:

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from qedro_core.documents.glossary import field_values
+from qedro_core.documents.reviews.items import Item, Items, identities, text_of, without
+from qedro_core.documents.reviews.values import REMARK, Answer, Reviews, Topic
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import BY_KEY, PERSONAL
 from qedro_core.record.gaps import Gap
 from qedro_core.record.open_items import ANSWER_FOR_ENGINEER, ANSWER_OUTDATED, ANSWERS_DIFFER
 from qedro_core.record.values import AnswerGiven
-from qedro_core.statements.glossary import field_values
-from qedro_core.statements.reviews.items import Item, Items, identities, text_of, without
-from qedro_core.statements.reviews.values import REMARK, Answer, Reviews, Topic
-from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.wording import Message, Text, some, translatable
 
 _LABELS = {

@@ -4,6 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.glossary import FieldValue
+from qedro_core.documents.reviews.items import identity
+from qedro_core.documents.reviews.values import Content, ContentValue, GivenApproval
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.periods import day_after
 from qedro_core.model.findings import Finding
 from qedro_core.record import findings as kinds
 from qedro_core.record.answers import label_of_field
@@ -15,12 +21,6 @@ from qedro_core.record.entry_content import (
     without_idle_none,
 )
 from qedro_core.record.entry_values import Approval, Change, Entry
-from qedro_core.statements.config import Settings
-from qedro_core.statements.glossary import FieldValue
-from qedro_core.statements.reviews.items import identity
-from qedro_core.statements.reviews.values import Content, ContentValue, GivenApproval
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.periods import day_after
 from qedro_core.wording import Message, some, translatable
 
 _CHANGES = {

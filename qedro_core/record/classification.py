@@ -7,6 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from qedro_core.documents.catalogs import fits
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import ConfigEntry, split_values
+from qedro_core.documents.reviews.items import without
+from qedro_core.documents.reviews.values import Answer
+from qedro_core.documents.rules import DatasetRules
+from qedro_core.documents.shapes import nearest
+from qedro_core.documents.tag_meanings import TagMeanings
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.periods import comparable
 from qedro_core.evidence.history import History
 from qedro_core.evidence.tags import TagUsage, dataset_tags
 from qedro_core.model.facts import Tag
@@ -20,16 +30,6 @@ from qedro_core.record.answers import Answers, answer_given, outdated
 from qedro_core.record.findings import CONFIG_DISAGREES, RULE_HIDDEN, UNRECOGNISED
 from qedro_core.record.gaps import Gap
 from qedro_core.record.values import Label
-from qedro_core.statements.catalogs import fits
-from qedro_core.statements.config import Settings
-from qedro_core.statements.entries import ConfigEntry, split_values
-from qedro_core.statements.reviews.items import without
-from qedro_core.statements.reviews.values import Answer
-from qedro_core.statements.rules import DatasetRules
-from qedro_core.statements.shapes import nearest
-from qedro_core.statements.tag_meanings import TagMeanings
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.periods import comparable
 from qedro_core.wording import some, translatable
 
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.origins import Origin
 from qedro_core.record.values import Classified, Label
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.vocabulary import Vocabulary
 
 
 @dataclass(slots=True)

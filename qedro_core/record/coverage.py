@@ -5,16 +5,16 @@ from operator import attrgetter
 
 from msgspec.json import encode
 
+from qedro_core.documents.config import Controller
+from qedro_core.documents.entries import EMPTY_ENTRY
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import holds_contact, says_none
 from qedro_core.model.fields import BY_KEY, ITEMS, fields
 from qedro_core.model.findings import OpenItem
 from qedro_core.record.gaps import Work, gaps
 from qedro_core.record.holders import Holder, holder
 from qedro_core.record.open_items import NO_CONTROLLER_CONTACT, NO_CONTROLLER_NAME
 from qedro_core.record.values import Activity, ItemCoverage
-from qedro_core.statements.config import Controller
-from qedro_core.statements.entries import EMPTY_ENTRY
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import holds_contact, says_none
 from qedro_core.wording import translatable
 
 PROCESSOR_ITEMS = {

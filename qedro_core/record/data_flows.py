@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.findings import Finding
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE, Claim
 from qedro_core.record.findings import CONSENT_REUSED, LEAVES_EEA, SPECIAL_TO_UNCLASSIFIED
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.values import Activity
-from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.wording import some, translatable
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import is_purpose
 from qedro_core.evidence.history import Profile, RunDatasets, latest_run
 from qedro_core.model.facts import Declaration, HowToDeclare
 from qedro_core.model.findings import Finding
@@ -17,8 +19,6 @@ from qedro_core.record import findings as kinds
 from qedro_core.record.classification import unrecognised
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.values import DeclaredRuns, UndeclaredRuns
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import is_purpose
 from qedro_core.wording import Message, some, translatable, translatable_count
 
 _LACKS: dict[tuple[str, ...], Message] = {

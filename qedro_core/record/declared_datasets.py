@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.rules import DatasetRules
 from qedro_core.errors import UsageError
 from qedro_core.evidence.actions import only_writing
 from qedro_core.evidence.finding_datasets import datasets_called
 from qedro_core.evidence.history import History, MergedFacets, RunDatasets
 from qedro_core.model.identity import Name, mask, sorted_names
 from qedro_core.record.jobs import job_ruler, only_checks_or_starts_jobs
-from qedro_core.statements.config import Settings
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.rules import DatasetRules
 from qedro_core.wording import some
 
 

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import EMPTY_ENTRY, ConfigEntry
+from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.findings import Finding
 from qedro_core.record.findings import AMBIGUOUS_PURPOSE, CONFIG_DISAGREES
-from qedro_core.statements.config import Settings
-from qedro_core.statements.entries import EMPTY_ENTRY, ConfigEntry
-from qedro_core.statements.words.lists import letters_only
 from qedro_core.wording import some, translatable
 
 NO_PURPOSE_ID = "(no purpose)"

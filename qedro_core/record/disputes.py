@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from qedro_core.documents.glossary import field_values
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.periods import period, periods_in
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.values import NONE, Claim
 from qedro_core.record.gaps import Gap, Work
 from qedro_core.record.open_items import DISPUTED
 from qedro_core.record.retention import CATEGORY_KEYS, periods_of_holder, stated_periods
-from qedro_core.statements.glossary import field_values
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.periods import period, periods_in
 from qedro_core.wording import some, translatable
 
 

@@ -3,6 +3,11 @@
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime, timedelta
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.paperwork import says_it_exists
+from qedro_core.documents.words.periods import comparable
 from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.findings import Finding
 from qedro_core.model.origins import Origin
@@ -20,11 +25,6 @@ from qedro_core.record.holders import holder
 from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATASETS, UNREADABLE_CELL
 from qedro_core.record.retention import retention_by_category
 from qedro_core.record.values import Activity, Classified, DeclaredActivity, Label
-from qedro_core.statements.config import Settings
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.paperwork import says_it_exists
-from qedro_core.statements.words.periods import comparable
 from qedro_core.wording import translatable
 
 _A_YEAR = timedelta(days=365)

@@ -6,6 +6,13 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace as replace_members
 
+from qedro_core.documents.config import Controller, Settings
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.glossary import field_values
+from qedro_core.documents.reviews.items import Item, Items, items_of, text_of, value_of, without
+from qedro_core.documents.reviews.typed import STILL_GOING_ON
+from qedro_core.documents.reviews.values import REMARK, Answer, Shown
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import fields
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.model.origins import Origin
@@ -17,13 +24,6 @@ from qedro_core.record.gaps import Gap
 from qedro_core.record.gathering import Group, in_force
 from qedro_core.record.open_items import ANSWER_UNCLEAR
 from qedro_core.record.values import Activity, DeclaredActivity, Label
-from qedro_core.statements.config import Controller, Settings
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.glossary import field_values
-from qedro_core.statements.reviews.items import Item, Items, items_of, text_of, value_of, without
-from qedro_core.statements.reviews.typed import STILL_GOING_ON
-from qedro_core.statements.reviews.values import REMARK, Answer, Shown
-from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.wording import some, translatable
 
 Labels = Mapping[str, tuple[Label, ...]]

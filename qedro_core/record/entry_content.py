@@ -3,6 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.reviews.items import Item, identity, items_of, text_of
+from qedro_core.documents.reviews.values import Content, ContentValue
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.lists import letters_only
+from qedro_core.documents.words.periods import period
 from qedro_core.model.fields import PERSONAL, fields
 from qedro_core.model.values import NONE
 from qedro_core.record.entry_answers import shown_about
@@ -10,12 +16,6 @@ from qedro_core.record.entry_values import Entry
 from qedro_core.record.gathering import Group
 from qedro_core.record.retention import periods_of_holder
 from qedro_core.record.values import Label
-from qedro_core.statements.config import Settings
-from qedro_core.statements.reviews.items import Item, identity, items_of, text_of
-from qedro_core.statements.reviews.values import Content, ContentValue
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.lists import letters_only
-from qedro_core.statements.words.periods import period
 
 # Enough to tell a value that was taken away from one whose jobs did not run, and few enough to read.
 _MOST_HOLDERS = 5

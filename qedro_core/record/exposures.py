@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from qedro_core.documents.entries import STATEMENT_SHAPES
+from qedro_core.documents.reviews.items import items_of, value_of
+from qedro_core.documents.syntax import DocumentError, Node, parse
 from qedro_core.evidence.history import History
 from qedro_core.model.facts import Exposure
 from qedro_core.model.fields import Form
@@ -12,9 +15,6 @@ from qedro_core.model.values import Statement, joined_statements
 from qedro_core.record.findings import EXPOSURE_UNCLEAR
 from qedro_core.record.holders import Holder
 from qedro_core.record.values import Activity, Exposed
-from qedro_core.statements.entries import STATEMENT_SHAPES
-from qedro_core.statements.reviews.items import items_of, value_of
-from qedro_core.statements.syntax import DocumentError, Node, parse
 from qedro_core.wording import some, translatable
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
 from qedro_core.record.entry_values import Entry
-from qedro_core.statements.words.lists import letters_only
 from qedro_core.wording import some
 
 

@@ -7,6 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.glossary import field_values
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import holds_contact, says_none
+from qedro_core.documents.words.citations import cites_article_9
+from qedro_core.documents.words.countries import countries_in
+from qedro_core.documents.words.periods import sets_a_time_limit
+from qedro_core.documents.words.transfers import Fault, fault_of, names_recipient
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.findings import OpenItemKind
 from qedro_core.model.values import NONE, Claim, Statement
@@ -14,14 +22,6 @@ from qedro_core.record import open_items as kinds
 from qedro_core.record.holders import Holder
 from qedro_core.record.retention import CATEGORY_KEYS, categories_without_period, stated_periods
 from qedro_core.record.values import Activity, DeclaredActivity
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.glossary import field_values
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import holds_contact, says_none
-from qedro_core.statements.words.citations import cites_article_9
-from qedro_core.statements.words.countries import countries_in
-from qedro_core.statements.words.periods import sets_a_time_limit
-from qedro_core.statements.words.transfers import Fault, fault_of, names_recipient
 from qedro_core.wording import Message, some, translatable
 
 _CRIMINAL_OFFENCES = "criminal-offences"

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import EMPTY_ENTRY, ConfigEntry
+from qedro_core.documents.rules import Rules
+from qedro_core.documents.words.lists import letters_only
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import Finding
 from qedro_core.model.times import moment
@@ -16,10 +20,6 @@ from qedro_core.record.directory import Directory, EntryKey
 from qedro_core.record.gaps import Gap
 from qedro_core.record.jobs import RuledJob, ruled_name
 from qedro_core.record.values import Activity, AnswerGiven, DeclaredActivity
-from qedro_core.statements.config import Settings
-from qedro_core.statements.entries import EMPTY_ENTRY, ConfigEntry
-from qedro_core.statements.rules import Rules
-from qedro_core.statements.words.lists import letters_only
 from qedro_core.wording import translatable
 
 # These speak of a declared activity itself. Its other keys describe its entry.

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.values import NONE
 from qedro_core.record.values import Classified, Label
-from qedro_core.statements.vocabulary import Vocabulary
 
 Labels = Sequence[Label] | Sequence[Classified]
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import EMPTY_ENTRY, ConfigEntry
+from qedro_core.documents.rules import Rules
 from qedro_core.evidence.history import Description, History, Job, RunDatasets, Series
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.identity import Name, sorted_names
-from qedro_core.statements.config import Settings
-from qedro_core.statements.entries import EMPTY_ENTRY, ConfigEntry
-from qedro_core.statements.rules import Rules
 from qedro_core.wording import some, translatable, translatable_count
 
 DomainSource = Literal["rule", "guessed"]

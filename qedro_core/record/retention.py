@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.words.periods import length_in_minutes, period
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
 from qedro_core.record.entry_values import Retention
 from qedro_core.record.holders import Holder, Labels
 from qedro_core.record.values import Classified, Label
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.words.periods import length_in_minutes, period
 
 CATEGORY_KEYS = ("data_category", "special_category")
 

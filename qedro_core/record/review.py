@@ -6,6 +6,8 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from qedro_core.documents.config import Controller, Settings
+from qedro_core.documents.reviews.values import GivenApproval, Reviews, Unclear
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.record.answers import Answers, answer_in_words, label_of_field
 from qedro_core.record.approvals import approval_of
@@ -16,8 +18,6 @@ from qedro_core.record.findings import REVIEW_NOT_USED
 from qedro_core.record.gaps import Gap
 from qedro_core.record.gathering import Group
 from qedro_core.record.open_items import ANSWER_UNCLEAR
-from qedro_core.statements.config import Controller, Settings
-from qedro_core.statements.reviews.values import GivenApproval, Reviews, Unclear
 from qedro_core.wording import translatable
 
 

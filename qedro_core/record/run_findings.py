@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.rules import Rules
 from qedro_core.evidence.history import History, Profile
 from qedro_core.model.facts import Declaration, JobTag, Tag
 from qedro_core.model.findings import Finding
@@ -10,8 +12,6 @@ from qedro_core.model.identity import sorted_names
 from qedro_core.record import findings as kinds
 from qedro_core.record.declarations import pair_in_words
 from qedro_core.record.jobs import RuledJob
-from qedro_core.statements.config import Settings
-from qedro_core.statements.rules import Rules
 from qedro_core.wording import some, translatable
 
 

@@ -7,16 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from qedro_core.documents.criteria import CRITERIA
+from qedro_core.documents.glossary import field_values
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.lists import as_words, plain
+from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.model.findings import Finding
 from qedro_core.model.values import NONE
 from qedro_core.record.entry_values import Entry
 from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.gathering import Group
-from qedro_core.statements.criteria import CRITERIA
-from qedro_core.statements.glossary import field_values
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.lists import as_words, plain
-from qedro_core.statements.words.paperwork import says_it_exists
 from qedro_core.wording import Message, some, translatable
 
 State = Literal["met", "not met", "unanswered"]

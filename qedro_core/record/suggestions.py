@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, get_args
 
+from qedro_core.documents.words.column_names import hints_in
 from qedro_core.evidence.history import History
 from qedro_core.model.facts import ColumnCopied, Columns
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.values import NONE
 from qedro_core.record.classification import Classifier
 from qedro_core.record.values import Activity, Label
-from qedro_core.statements.words.column_names import hints_in
 from qedro_core.wording import Message, some, translatable
 
 Ground = Literal["column-lineage", "same-column", "classified-input", "column-name"]

@@ -7,14 +7,14 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import combinations, product
 
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.rules import DatasetRules
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.history import History
 from qedro_core.model.dataset_keys import address_of, dataset_key, is_in_memory
 from qedro_core.model.findings import Finding, FindingKind, SubjectKind
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.record.findings import RULE_UNUSED
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.rules import DatasetRules
 from qedro_core.wording import Message, translatable, translatable_count
 
 POSSIBLE_TWIN = FindingKind(

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.rules import Rules
 from qedro_core.evidence.history import History, Series, SilentTask
 from qedro_core.model.facts import ExtractionFailed, RanSql
 from qedro_core.model.findings import Finding
@@ -11,8 +13,6 @@ from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import moment
 from qedro_core.record.findings import NO_TASK_EVENTS, RULE_UNUSED
 from qedro_core.record.jobs import job_ruler, only_checks_or_starts_jobs
-from qedro_core.statements.config import Settings
-from qedro_core.statements.rules import Rules
 from qedro_core.wording import Message, translatable, translatable_count
 
 _SWITCH_ON = translatable(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from qedro_core.documents.config import Settings
 from qedro_core.model.findings import OPEN_ITEM_KINDS
 from qedro_core.record import open_items  # noqa: F401 (defines the kinds)
-from qedro_core.statements.config import Settings
 
 _READING = """unusable-record unusable-dataset unusable-tag unusable-field unread-file source-cut-short
     credentials-masked unknown-event-type empty-source silent-environment no-events archive-kept-less

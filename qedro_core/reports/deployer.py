@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from qedro_core.documents.config import Controller
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Subject
 from qedro_core.model.origins import Origin
@@ -17,7 +18,6 @@ from qedro_core.reports.cells import column, count_of_runs, line, listed
 from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
 from qedro_core.reports.ropa.shared_cells import claim_cell, head_lines
-from qedro_core.statements.config import Controller
 from qedro_core.wording import say, say_count, some, translatable, translatable_count
 
 NO_USE_CASE = FindingKind(

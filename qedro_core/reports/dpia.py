@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from qedro_core.documents.criteria import CRITERIA
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding
 from qedro_core.model.placing import Placing
@@ -12,7 +13,6 @@ from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, titles_apart
 from qedro_core.reports.ropa.built import Built
-from qedro_core.statements.criteria import CRITERIA
 from qedro_core.wording import Message, say, say_count, translatable
 
 _STATES: dict[State, Message] = {

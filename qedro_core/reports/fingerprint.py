@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from hashlib import sha256
 from unicodedata import normalize
 
+from qedro_core.documents.config import Settings
 from qedro_core.reports.record_facts import Json, RecordFacts, facts_of
-from qedro_core.statements.config import Settings
 
 FINGERPRINT_VERSION = 1
 """Seals name it. A fingerprint that is computed in another way needs a new version beside this one."""

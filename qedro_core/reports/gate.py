@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from typing import Protocol
 
+from qedro_core.documents.shapes import nearest
 from qedro_core.errors import UsageError
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.reports.base import Header
 from qedro_core.reports.codes import codes_of, reports_with, ruled_out_by
 from qedro_core.reports.views import VIEWS
-from qedro_core.statements.shapes import nearest
 
 
 class Gated(Protocol):

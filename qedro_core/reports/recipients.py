@@ -5,6 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from qedro_core.documents.entries import RECIPIENT_ROLES, transfer_in_words
+from qedro_core.documents.glossary import own_words, value_in_words
+from qedro_core.documents.reviews.items import items_of
+from qedro_core.documents.words.countries import countries_in
+from qedro_core.documents.words.lists import letters_only
+from qedro_core.documents.words.transfers import names_recipient
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, OpenItem, in_words
 from qedro_core.model.identity import Name
@@ -21,12 +27,6 @@ from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.purposes.entry_cells import titles_apart
 from qedro_core.reports.ropa.built import Built
-from qedro_core.statements.entries import RECIPIENT_ROLES, transfer_in_words
-from qedro_core.statements.glossary import own_words, value_in_words
-from qedro_core.statements.reviews.items import items_of
-from qedro_core.statements.words.countries import countries_in
-from qedro_core.statements.words.lists import letters_only
-from qedro_core.statements.words.transfers import names_recipient
 from qedro_core.wording import say, say_count
 
 # Data that is written over one of these has usually left the organisation's own stores.

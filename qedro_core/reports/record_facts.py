@@ -12,10 +12,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE, YES
 from qedro_core.record.directory import NO_PURPOSE_ID
-from qedro_core.statements.words.lists import letters_only
 
 Json = Mapping[str, Any]
 

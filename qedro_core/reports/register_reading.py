@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from qedro_core.documents.registers.headings import FURTHER
+from qedro_core.documents.registers.layout import Column
+from qedro_core.documents.registers.register import COLUMN_FIELDS, Register
 from qedro_core.model import document as doc
 from qedro_core.reports.base import Header
 from qedro_core.reports.cells import column, line
-from qedro_core.statements.registers.headings import FURTHER
-from qedro_core.statements.registers.layout import Column
-from qedro_core.statements.registers.register import COLUMN_FIELDS, Register
 from qedro_core.wording import Message, say, say_count
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.rules import DatasetRules
 from qedro_core.errors import UsageError
 from qedro_core.model.dataset_keys import Key, address_of, dataset_key, split_part
 from qedro_core.model.groups import Groups
 from qedro_core.model.identity import Name
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.rules import DatasetRules
 
 _KEYS_THAT_NAME_DATASETS = {
     "dataset",

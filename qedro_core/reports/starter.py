@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from qedro_core.documents.registers.register import Register
+from qedro_core.documents.vocabulary import legal_bases
+from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import fields
 from qedro_core.model.identity import Name, mask
 from qedro_core.model.printing import printable
 from qedro_core.record.findings import NOT_IN_REGISTER
 from qedro_core.reports.ropa.record import Record
 from qedro_core.sources.sql.address import database_file, with_database_file
-from qedro_core.statements.registers.register import Register
-from qedro_core.statements.vocabulary import legal_bases
-from qedro_core.statements.words.lists import plain
 
 REVIEWS_FOLDER = "returned"
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from qedro_core.documents.entries import ConfigEntry
+from qedro_core.documents.glossary import value_in_words
 from qedro_core.model import document as doc
 from qedro_core.model.findings import in_words, worded_members
 from qedro_core.model.printing import printable
@@ -17,8 +19,6 @@ from qedro_core.record.suggestions import Ground, Proposal, Suggester, by_use
 from qedro_core.reports.cells import column, names_line
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.ropa.built import Built
-from qedro_core.statements.entries import ConfigEntry
-from qedro_core.statements.glossary import value_in_words
 from qedro_core.wording import say, say_count
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
+from qedro_core.documents.checked import Checked, line_that_answers
 from qedro_core.evidence.history import Outcome, Run
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Parameters, worded_members
@@ -14,7 +15,6 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
 from qedro_core.record.twins import POSSIBLE_TWIN
 from qedro_core.reports.cells import line
-from qedro_core.statements.checked import Checked, line_that_answers
 from qedro_core.wording import Message, say, translatable, translatable_count
 
 DEPTH_LIMIT = FindingKind(

@@ -7,6 +7,9 @@ from typing import Any
 
 import msgspec
 
+from qedro_core.documents.config import activities_shape, config_shape
+from qedro_core.documents.registers.register import REGISTER
+from qedro_core.documents.vocabulary import VOCABULARY, load_vocabulary
 from qedro_core.plugins import plugins
 from qedro_core.reports.deployer import DeployerView
 from qedro_core.reports.diff.comparison import Comparison
@@ -24,9 +27,6 @@ from qedro_core.reports.register_reading import RegisterReading
 from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.suggest import Suggestions
 from qedro_core.reports.verification.result import Verification
-from qedro_core.statements.config import activities_shape, config_shape
-from qedro_core.statements.registers.register import REGISTER
-from qedro_core.statements.vocabulary import VOCABULARY, load_vocabulary
 
 _REPORTS = {
     "events": Events,

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from qedro_core.errors import QedroError, UsageError, cause
-from qedro_core.output.writing import StrPath
+from qedro_core.stored.writing import StrPath
 
 _PACKAGE = Path(__file__).parents[1]
 _BUILD_OUTPUT = shutil.ignore_patterns("__pycache__", "target", "logs", "dbt_packages", "*.duckdb")

@@ -6,7 +6,7 @@ python -m tests.benchmarks.column_names [--mistakes]
 import argparse
 import time
 
-from qedro_core.statements.words.column_names import hints_in
+from qedro_core.documents.words.column_names import hints_in
 from tests.support.column_names import SCHEMAS, score, tables_in
 
 

@@ -17,12 +17,12 @@ import qedro_core as qedro
 from qedro_cli import terminal
 from qedro_cli.main import main
 from qedro_core import errors
+from qedro_core.documents.config import load_settings
+from qedro_core.documents.disk import documents_from
 from qedro_core.model import storage
-from qedro_core.output.seal.contents import SealedDocuments
-from qedro_core.output.seal.settings import SealedDisk
-from qedro_core.output.writing import write_files
-from qedro_core.statements.config import load_settings
-from qedro_core.statements.documents import documents_from
+from qedro_core.stored.seal.contents import SealedDocuments
+from qedro_core.stored.seal.settings import SealedDisk
+from qedro_core.stored.writing import write_files
 from tests.support.command import DEMO, shell
 from tests.support.machine import ROOT
 

@@ -2,7 +2,7 @@
 
 import json
 
-from qedro_core.statements.words.lists import any_of
+from qedro_core.documents.words.lists import any_of
 from qedro_dbt.macros import PACKAGE
 
 PATH = PACKAGE / "macros" / "placeholder_patterns.sql"

@@ -10,6 +10,9 @@ from io import BytesIO
 from pathlib import Path
 
 import qedro_core as qedro
+from qedro_core.documents.config import Settings, load_settings
+from qedro_core.documents.registers.register import load_register
+from qedro_core.documents.vocabulary import load_vocabulary
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.fold import fold
 from qedro_core.evidence.settle import settle
@@ -17,9 +20,6 @@ from qedro_core.model.times import Window
 from qedro_core.plugins import plugins
 from qedro_core.reports.quality.build import build_quality
 from qedro_core.reports.ropa.build import build_record
-from qedro_core.statements.config import Settings, load_settings
-from qedro_core.statements.registers.register import load_register
-from qedro_core.statements.vocabulary import load_vocabulary
 from tests.support.command import DATA, DEMO
 
 SUFFIXES = [".yaml", ".json", ".toml", ".csv"]

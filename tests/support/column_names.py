@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from qedro_core.statements.words.column_names import hints_in
+from qedro_core.documents.words.column_names import hints_in
 
 SCHEMAS = Path(__file__).parents[1] / "data" / "column-names"
 IDENTIFIER, OTHER_PERSONAL = "!", "+"

@@ -3,8 +3,8 @@
 import json
 import subprocess
 
-from qedro_core.output.seal import bag, contents
-from qedro_core.output.seal.signing import signature_of
+from qedro_core.stored.seal import bag, contents
+from qedro_core.stored.seal.signing import signature_of
 from tests.support.command import DATA
 from tests.support.machine import program
 

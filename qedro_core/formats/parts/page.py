@@ -7,13 +7,13 @@ from typing import NamedTuple
 from markupsafe import Markup
 from msgspec.structs import replace
 
+from qedro_core.documents.words.answers import says_none
 from qedro_core.formats.parts.cells import cards, column_key, grid_columns
 from qedro_core.formats.parts.markup import cell_html, css_text, link_html, text_html
 from qedro_core.formats.parts.page_index import PageIndex, Target, placed_rows
 from qedro_core.formats.parts.svg import draw
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised
-from qedro_core.statements.words.answers import says_none
 from qedro_core.wording import say
 
 _FOLDED_FROM = 5

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from qedro_core.documents.registers.register import NotRead
 from qedro_core.model import document as doc
 from qedro_core.model.findings import in_words
 from qedro_core.model.placing import Placing
@@ -14,7 +15,6 @@ from qedro_core.reports.base import Header
 from qedro_core.reports.cells import column, line, line_if, names_line
 from qedro_core.reports.diff.differences import Difference, Shown
 from qedro_core.reports.scope import Span
-from qedro_core.statements.registers.register import NotRead
 from qedro_core.wording import say, say_count, translatable
 
 FIRST_RECORD, SECOND_RECORD = translatable("the first record"), translatable("the second record")

@@ -7,6 +7,9 @@ from dataclasses import replace as copy_with
 
 from msgspec.structs import replace
 
+from qedro_core.documents.vocabulary import bases_named
+from qedro_core.documents.words.lists import letters_only
+from qedro_core.documents.words.periods import comparable
 from qedro_core.model.dataset_keys import dataset_key, split_part
 from qedro_core.model.fields import fields
 from qedro_core.model.identity import Name
@@ -15,9 +18,6 @@ from qedro_core.record.directory import is_among
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
 from qedro_core.reports.diff.sides import Entry, Side, Values, has_evidence
 from qedro_core.reports.views import BY_ENTRY
-from qedro_core.statements.vocabulary import bases_named
-from qedro_core.statements.words.lists import letters_only
-from qedro_core.statements.words.periods import comparable
 from qedro_core.wording import Message, some, translatable
 
 # A register's field, and the record's fields that can speak to it.

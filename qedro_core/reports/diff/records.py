@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from qedro_core.documents.words.periods import comparable, period
 from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.origins import Origin
 from qedro_core.reports.content import content_of
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
 from qedro_core.reports.diff.remainder import other_changes
 from qedro_core.reports.diff.sides import Entry, Side, Values, has_evidence
-from qedro_core.statements.words.periods import comparable, period
 from qedro_core.wording import Message, some, translatable, translatable_count
 
 _ORIGINS = {

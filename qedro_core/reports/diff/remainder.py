@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from qedro_core.documents.words.periods import period
 from qedro_core.reports.diff.differences import Difference, difference, shortened
-from qedro_core.statements.words.periods import period
 from qedro_core.wording import some, translatable
 
 _CHANGE_EVERY_NIGHT = frozenset(

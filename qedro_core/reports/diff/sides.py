@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from qedro_core.documents.registers.register import COLUMN_FIELDS, NotRead, Register
+from qedro_core.documents.words.answers import says_none
+from qedro_core.documents.words.periods import period
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
 from qedro_core.model.origins import Origin
@@ -14,9 +17,6 @@ from qedro_core.record.directory import NO_PURPOSE_ID
 from qedro_core.reports.base import GENERATOR
 from qedro_core.reports.scope import Span
 from qedro_core.reports.views import BY_ENTRY
-from qedro_core.statements.registers.register import COLUMN_FIELDS, NotRead, Register
-from qedro_core.statements.words.answers import says_none
-from qedro_core.statements.words.periods import period
 from qedro_core.wording import Message
 
 Values = dict[str, Origin]

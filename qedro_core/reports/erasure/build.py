@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
+from qedro_core.documents.config import Settings
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, finished_writing
 from qedro_core.evidence.history import History, Run, Series, runs_at
@@ -27,7 +28,6 @@ from qedro_core.reports.erasure.sweep import Clearing, Sweep
 from qedro_core.reports.reading import days_deleted, reading_findings
 from qedro_core.reports.scope import scope_members
 from qedro_core.reports.tracing import DEPTH_LIMIT, no_dataset_at_all, run_seen
-from qedro_core.statements.config import Settings
 from qedro_core.wording import some, translatable, translatable_count
 
 _SHARED_TAG = translatable(

@@ -7,6 +7,10 @@ from pathlib import PureWindowsPath
 
 from msgspec.structs import replace
 
+from qedro_core.documents.checked import Checked
+from qedro_core.documents.config import Settings
+from qedro_core.documents.reviews.values import short_digest
+from qedro_core.documents.rules import Rules
 from qedro_core.evidence.graph import Graph, may_overwrite_only_parts
 from qedro_core.evidence.history import Run
 from qedro_core.model.findings import Finding
@@ -30,10 +34,6 @@ from qedro_core.reports.erasure.reach import Reader
 from qedro_core.reports.erasure.sweep import Clearing
 from qedro_core.reports.scope import LeftOut, accepted_losses
 from qedro_core.reports.tracing import START_UNSEEN, partial_overwrite, run_seen, with_its_answer
-from qedro_core.statements.checked import Checked
-from qedro_core.statements.config import Settings
-from qedro_core.statements.reviews.values import short_digest
-from qedro_core.statements.rules import Rules
 from qedro_core.wording import some, translatable
 
 _CHECK_THE_START = translatable("Check that it started after its inputs were reached.")

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from qedro_core.documents.checked import Checked
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
@@ -15,7 +16,6 @@ from qedro_core.reports.erasure.event import Kind
 from qedro_core.reports.erasure.sweep import Cleared
 from qedro_core.reports.scope import LeftOut, Scope
 from qedro_core.reports.tracing import RunSeen, checked_line
-from qedro_core.statements.checked import Checked
 from qedro_core.wording import Message, say, say_count, translatable
 
 State = Literal[Cleared, "in-doubt", "stale-input", "stale-view", "some-parts", "written", "untouched"]

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from qedro_core.documents.config import Controller
+from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.placing import Placing
@@ -21,8 +23,6 @@ from qedro_core.reports.lookup.holdings import (
 from qedro_core.reports.lookup.sheet import Sheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
 from qedro_core.reports.ropa import shared_cells
-from qedro_core.statements.config import Controller
-from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.wording import say, say_count, some
 
 _ITEMS = (

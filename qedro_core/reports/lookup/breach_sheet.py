@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from qedro_core.documents.config import Controller
+from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, in_words
 from qedro_core.model.placing import Placing
@@ -25,8 +27,6 @@ from qedro_core.reports.lookup.holdings import (
 )
 from qedro_core.reports.lookup.sheet import Sheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
-from qedro_core.statements.config import Controller
-from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.wording import Message, say, say_count, some, translatable
 
 _RELATIONS: dict[Relation, Message] = {

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
 from qedro_core.model.identity import Name
 from qedro_core.model.placing import Placing
@@ -20,7 +21,6 @@ from qedro_core.record.values import Label
 from qedro_core.reports import cells
 from qedro_core.reports.ropa.built import Built
 from qedro_core.reports.ropa.scope import RecordScope
-from qedro_core.statements.glossary import label_of, own_words
 from qedro_core.wording import say
 
 Relation = Literal["affected", "upstream", "downstream"]

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.lists import any_of, plain
 from qedro_core.model.values import NONE
 from qedro_core.record.values import Classified, Label
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.lists import any_of, plain
 
 _KEY = "subject_type"
 _SHORTEST_PART = 4

@@ -6,6 +6,8 @@ from typing import get_args
 
 from msgspec.structs import asdict
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.rules import DatasetRules
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_parts
 from qedro_core.evidence.history import History, Run
@@ -34,8 +36,6 @@ from qedro_core.reports.tracing import (
     run_seen,
     with_its_answer,
 )
-from qedro_core.statements.config import Settings
-from qedro_core.statements.rules import DatasetRules
 from qedro_core.wording import some, translatable
 
 _REPLACE = translatable("Its rows remain until a run from a signed commit replaces the dataset.")

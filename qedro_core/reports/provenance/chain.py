@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from qedro_core.documents.checked import Checked
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
@@ -15,7 +16,6 @@ from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.scope import Scope
 from qedro_core.reports.tracing import RunSeen, checked_line
-from qedro_core.statements.checked import Checked
 from qedro_core.wording import Message, say, say_count, some, translatable, translatable_count
 
 Ending = Literal["source", "unproduced", "depth-limit"]

@@ -5,6 +5,8 @@ from datetime import date
 
 import msgspec
 
+from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.words.lists import letters_only
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import Finding
@@ -33,8 +35,6 @@ from qedro_core.reports.purposes.view import PurposesScope, PurposesView
 from qedro_core.reports.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS, QUIET_SOURCE
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.reports.ropa.built import Built
-from qedro_core.statements.glossary import label_of, own_words
-from qedro_core.statements.words.lists import letters_only
 from qedro_core.wording import say, say_count, translatable
 
 SIGN = "†"

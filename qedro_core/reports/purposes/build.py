@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.findings import OpenItem
 from qedro_core.record.coverage import controller_open_items, item_coverage
 from qedro_core.record.entries import contract_findings, entry_findings
@@ -10,7 +11,6 @@ from qedro_core.record.screening import Screening, dpia_findings
 from qedro_core.reports.base import judged
 from qedro_core.reports.purposes.view import PurposesScope, PurposesView
 from qedro_core.reports.ropa.built import Built
-from qedro_core.statements.vocabulary import Vocabulary
 
 
 def purposes_view(built: Built) -> PurposesView:

@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
+from qedro_core.documents.glossary import names_a_special_category, own_words, value_in_words
+from qedro_core.documents.reviews.values import REMARK
+from qedro_core.documents.words.lists import plain
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.origins import Origin
@@ -18,9 +21,6 @@ from qedro_core.record.values import Classified
 from qedro_core.reports import cells
 from qedro_core.reports.cells import listed
 from qedro_core.reports.ropa import shared_cells
-from qedro_core.statements.glossary import names_a_special_category, own_words, value_in_words
-from qedro_core.statements.reviews.values import REMARK
-from qedro_core.statements.words.lists import plain
 from qedro_core.wording import (
     current_language,
     say,

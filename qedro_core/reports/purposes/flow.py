@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from qedro_core.documents.glossary import value_in_words
 from qedro_core.model import document as doc
 from qedro_core.model.values import NONE
 from qedro_core.record.entry_content import datasets_of_entry
@@ -10,7 +11,6 @@ from qedro_core.record.entry_values import Entry
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.purposes.entry_cells import special_categories, title_of
 from qedro_core.reports.ropa.shared_cells import statement_texts
-from qedro_core.statements.glossary import value_in_words
 from qedro_core.wording import say, say_count
 
 _MOST_JOBS_DRAWN = 40

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from qedro_core.documents.config import Controller
+from qedro_core.documents.glossary import label_of, own_words, value_in_words
 from qedro_core.model import document as doc
 from qedro_core.model.placing import Placing, keys
 from qedro_core.model.values import NONE
@@ -11,8 +13,6 @@ from qedro_core.record.entry_values import Entry
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.purposes.entry_cells import special_categories, title_of
-from qedro_core.statements.config import Controller
-from qedro_core.statements.glossary import label_of, own_words, value_in_words
 from qedro_core.wording import say, say_count, translatable
 
 _APPROVALS = {

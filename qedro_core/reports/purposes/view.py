@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from qedro_core.documents.config import Controller
+from qedro_core.documents.glossary import own_words
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, FIELDS, Field
 from qedro_core.model.findings import OpenItem, in_words
@@ -31,8 +33,6 @@ from qedro_core.reports.purposes.flow import flow_diagram, purposes_map
 from qedro_core.reports.purposes.overview import datasets_table, overview, parts_of
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
-from qedro_core.statements.config import Controller
-from qedro_core.statements.glossary import own_words
 from qedro_core.wording import (
     ENGLISH,
     current_language,

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.rules import Rules
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import FindingKind
 from qedro_core.model.identity import Name, in_order, sorted_names
@@ -22,8 +24,6 @@ from qedro_core.reports.quality.results import CheckedSubject, CheckKey, Result,
 from qedro_core.reports.reading import reading_findings
 from qedro_core.reports.scope import scope_members
 from qedro_core.reports.tracing import NO_DATASET
-from qedro_core.statements.config import Settings
-from qedro_core.statements.rules import Rules
 from qedro_core.wording import some, translatable, translatable_count
 
 Domain = tuple[str | None, DomainSource]

@@ -1,1 +1,1 @@
-"""`ask`: what the workbook for each owner shows and asks. `output` makes the files."""
+"""`ask`: what the workbook for each owner shows and asks. `stored` makes the files."""

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from qedro_core.documents.glossary import label_of
+from qedro_core.documents.reviews.items import Item, text_of
+from qedro_core.documents.reviews.values import REMARK, Shown
+from qedro_core.documents.reviews.workbook_key import Mode
+from qedro_core.documents.words.answers import holds_contact, says_none
+from qedro_core.documents.words.transfers import fault_of
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import OpenItem
 from qedro_core.record import open_items as kinds
 from qedro_core.record.answers import label_of_field
 from qedro_core.record.entry_values import Entry
 from qedro_core.reports.questions import wording
-from qedro_core.statements.glossary import label_of
-from qedro_core.statements.reviews.items import Item, text_of
-from qedro_core.statements.reviews.values import REMARK, Shown
-from qedro_core.statements.reviews.workbook_key import Mode
-from qedro_core.statements.words.answers import holds_contact, says_none
-from qedro_core.statements.words.transfers import fault_of
 from qedro_core.wording import Message
 
 _ABOUT_A_WRONG_VALUE = {

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qedro_core.statements.reviews.values import Content, Shown, Topic
-from qedro_core.statements.reviews.workbook_key import RowKey
+from qedro_core.documents.reviews.values import Content, Shown, Topic
+from qedro_core.documents.reviews.workbook_key import RowKey
 
 
 class FormColumn(NamedTuple):

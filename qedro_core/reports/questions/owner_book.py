@@ -5,6 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from qedro_core.documents.criteria import CRITERIA
+from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.reviews.items import items_of
+from qedro_core.documents.reviews.values import REMARK, Shown, Topic
+from qedro_core.documents.reviews.workbook_key import RowKey
+from qedro_core.documents.reviews.workbooks import CONFIRMATION, DATASET_FIELDS
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.findings import in_words
 from qedro_core.model.printing import capitalised
@@ -24,12 +30,6 @@ from qedro_core.reports.questions.asking import Question, contact_questions, fie
 from qedro_core.reports.questions.forms import Form, FormColumn, FormRow, QuestionBook
 from qedro_core.reports.questions.recorded import recorded, retention_in_words
 from qedro_core.reports.ropa.built import Built
-from qedro_core.statements.criteria import CRITERIA
-from qedro_core.statements.glossary import label_of, own_words
-from qedro_core.statements.reviews.items import items_of
-from qedro_core.statements.reviews.values import REMARK, Shown, Topic
-from qedro_core.statements.reviews.workbook_key import RowKey
-from qedro_core.statements.reviews.workbooks import CONFIRMATION, DATASET_FIELDS
 from qedro_core.wording import say, say_count, some
 
 _MOST_DATASETS = 2000

@@ -1,11 +1,11 @@
 """Puts what the record says so far into words for an owner."""
 
+from qedro_core.documents.entries import parts_in_words
+from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.reviews.items import Item, text_of
+from qedro_core.documents.reviews.values import Shown
 from qedro_core.model.fields import BY_KEY
 from qedro_core.record.entry_values import Retention
-from qedro_core.statements.entries import parts_in_words
-from qedro_core.statements.glossary import label_of, own_words
-from qedro_core.statements.reviews.items import Item, text_of
-from qedro_core.statements.reviews.values import Shown
 from qedro_core.wording import say
 
 

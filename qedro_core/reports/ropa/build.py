@@ -6,6 +6,9 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.rules import Rules
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.evidence.history import History
 from qedro_core.model.facts import ModelVersion
 from qedro_core.model.fields import BY_KEY
@@ -40,9 +43,6 @@ from qedro_core.reports.ropa.built import Built
 from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.ropa.scope import ModelNotListed, RecordScope, RegisterRead
 from qedro_core.reports.scope import LeftOut, scope_members
-from qedro_core.statements.config import Settings
-from qedro_core.statements.rules import Rules
-from qedro_core.statements.vocabulary import Vocabulary
 from qedro_core.wording import Message, some, translatable
 
 _DECLARED_ACTIVITY_LACKS = {

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from qedro_core.documents.config import Settings
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import Finding
 from qedro_core.record.classification import Classifier
@@ -14,7 +15,6 @@ from qedro_core.record.review import Review
 from qedro_core.record.values import Label
 from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.ropa.scope import RecordScope
-from qedro_core.statements.config import Settings
 
 
 @dataclass

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from qedro_core.documents.config import Controller
+from qedro_core.documents.glossary import value_in_words
 from qedro_core.model import document as doc
 from qedro_core.model.fields import Field, fields
 from qedro_core.model.origins import Origin
@@ -17,8 +19,6 @@ from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.ropa import shared_cells
 from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
-from qedro_core.statements.config import Controller
-from qedro_core.statements.glossary import value_in_words
 from qedro_core.wording import ENGLISH, current_language, say, say_count, some
 
 _MOST_COLUMNS_NAMED = 10

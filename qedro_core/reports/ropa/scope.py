@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from qedro_core.documents.registers.register import Register
 from qedro_core.model import document as doc
 from qedro_core.model.fields import ITEMS
 from qedro_core.record.coverage import PROCESSOR_ITEMS
 from qedro_core.record.values import ItemCoverage
 from qedro_core.reports.cells import line, line_if, names_line
 from qedro_core.reports.scope import LeftOut, Scope
-from qedro_core.statements.registers.register import Register
 from qedro_core.wording import Message, say, say_count, some
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from qedro_core.documents.config import Controller
+from qedro_core.documents.entries import parts_as_stored, parts_in_words
+from qedro_core.documents.glossary import own_words, value_in_words
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, PERSONAL, Field, fields
 from qedro_core.model.findings import Finding
@@ -9,9 +12,6 @@ from qedro_core.model.values import Claim, Statement
 from qedro_core.record.findings import DECLARED_ACTIVITY
 from qedro_core.record.values import AnswerGiven, Classified
 from qedro_core.reports.cells import line, listed, not_stated
-from qedro_core.statements.config import Controller
-from qedro_core.statements.entries import parts_as_stored, parts_in_words
-from qedro_core.statements.glossary import own_words, value_in_words
 from qedro_core.wording import say, say_count, some, translatable
 
 TITLE = translatable("Record of processing activities (GDPR Art. 30)")

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 
+from qedro_core.documents.config import Settings
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import begins_with_a_denial, says_none
+from qedro_core.documents.words.dates import date_of
+from qedro_core.documents.words.periods import period
+from qedro_core.documents.words.same_text import items_in, unmatched, words_of
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
 from qedro_core.reports.record_facts import Holder, HolderKey, Json, RecordFacts, Value, facts_of
 from qedro_core.reports.scope import Span
 from qedro_core.reports.spellings import Spellings
 from qedro_core.reports.verification.sentences import holder_in_words, values_differ
-from qedro_core.statements.config import Settings
-from qedro_core.statements.vocabulary import Vocabulary
-from qedro_core.statements.words.answers import begins_with_a_denial, says_none
-from qedro_core.statements.words.dates import date_of
-from qedro_core.statements.words.periods import period
-from qedro_core.statements.words.same_text import items_in, unmatched, words_of
 from qedro_core.wording import Message, translatable
 
 _IN_EVERY_SEAL = {

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from qedro_core.documents.glossary import FieldValue
 from qedro_core.model.origins import Origin
 from qedro_core.reports.diff.differences import label_of, shortened
 from qedro_core.reports.record_facts import Holder, HolderKey, Value
-from qedro_core.statements.glossary import FieldValue
 from qedro_core.wording import Message, Text, some, translatable
 
 _MOST_VALUES = 5

@@ -11,7 +11,7 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.model.times import Window
-from qedro_core.output.seal import bag, contents
+from qedro_core.stored.seal import bag, contents
 from tests.support.command import DATA, shell
 from tests.support.later_release import later_release
 from tests.support.lineage import CONTROLLER, as_text, event, lines

@@ -15,8 +15,8 @@ import pypdf
 import pytest
 
 import qedro_core as qedro
-from qedro_core.output.seal import bag, contents
-from qedro_core.output.seal.copies import drawing_libraries
+from qedro_core.stored.seal import bag, contents
+from qedro_core.stored.seal.copies import drawing_libraries
 from tests.support.command import shell
 from tests.support.lineage import Estate, as_text, event, lines
 from tests.support.reviews import INVOICING, NEWSLETTER, Company

@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 import qedro_core as qedro
-from qedro_core.output.seal import bag, contents
-from qedro_core.output.seal.secrets import without_secrets
 from qedro_core.sources.archive_index import INDEX, digest_of
+from qedro_core.stored.seal import bag, contents
+from qedro_core.stored.seal.secrets import without_secrets
 from tests.support.lineage import CONTROLLER, as_text, codes, event, lines, tags
 from tests.support.seals import editing, repacked, replacing, verdicts
 

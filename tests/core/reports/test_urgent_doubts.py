@@ -3,7 +3,7 @@
 import pytest
 
 import qedro_core as qedro
-from qedro_core.statements.words.paperwork import says_it_exists
+from qedro_core.documents.words.paperwork import says_it_exists
 from tests.support.lineage import as_text, data, event
 
 CUSTOMERS = data("customers", data_category="contact", subject_type="customer")

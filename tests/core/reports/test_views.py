@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from qedro_core.statements.words.periods import period
+from qedro_core.documents.words.periods import period
 from tests.support.lineage import as_text, codes, data, event, tags
 
 FILLED = {"owner": "Billing", "recipients": "none", "transfers": "none", "security_measures": "locks"}

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from qedro_core import statements
-from qedro_core.statements.words.column_names import NameHint, hints_in
-from qedro_core.statements.words.name_words import look_up, word_lists
+from qedro_core.documents.words.column_names import NameHint, hints_in
+from qedro_core.documents.words.name_words import look_up, word_lists
 from tests.support.column_names import SCHEMAS, score
 
 

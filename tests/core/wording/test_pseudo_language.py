@@ -14,8 +14,8 @@ from babel import Locale
 from babel.messages import Catalog
 
 import qedro_core as qedro
+from qedro_core.documents import vocabulary
 from qedro_core.model.fields import BY_KEY
-from qedro_core.statements import vocabulary
 from qedro_core.wording import drawing_in, say_count
 from qedro_core.wording.catalogues import TranslatedLanguage
 from tests.suite.messages import LOCALES, TEMPLATE, extracted, load

@@ -1,0 +1,116 @@
+"""Classification from a cloud catalogue's exported JSON."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from qedro_core.documents.disk import documents
+from qedro_core.documents.entries import values_shape
+from qedro_core.documents.shapes import TEXT, TEXTS, Keys, MapOf, Shape, Text
+from qedro_core.documents.syntax import DocumentError, decoded
+from qedro_core.errors import UsageError, cause
+from qedro_core.model.dataset_keys import address_of
+from qedro_core.model.identity import mask
+from qedro_core.wording import some
+
+
+class CatalogLabel(NamedTuple):
+    """A label on a table or its column. `table` is the dataset's name as OpenLineage gives it.
+
+    Without a `table`, it is the one that the config names. In `namespace`, `*` stands for what the
+    export does not say.
+    """
+
+    label: str
+    table: str | None = None
+    column: str | None = None
+    namespace: str | None = None
+
+
+def fits(namespace: str, pattern: str | None) -> bool:
+    if pattern is None:
+        return True
+    return fnmatchcase(namespace, pattern) or fnmatchcase(address_of(namespace).key, address_of(pattern).key)
+
+
+@dataclass(frozen=True)
+class CatalogAdapter:
+    """`read` gets every JSON value in an entry's files, and raises ValueError to say what is wrong."""
+
+    type: str
+    read: Callable[[Sequence[Any]], Iterable[CatalogLabel]]
+
+
+@dataclass(frozen=True)
+class Catalog:
+    name: str
+    labels: tuple[CatalogLabel, ...]
+    terms: Mapping[str, Mapping[str, tuple[str, ...]] | None]
+    files: tuple[Path, ...]
+
+
+def catalog_shape(classification: Iterable[str], types: Iterable[str]) -> Shape:
+    terms = MapOf(Keys({key: values_shape(key) for key in classification}))
+    members = {"path": TEXTS, "taxonomy": TEXTS, "namespace": TEXT, "table": TEXT, "terms": terms}
+    return Keys({"type": Text(tuple(sorted(types))), **members}, required=("type", "path"))
+
+
+def read_catalog(entry: Mapping[str, Any], folder: Path, adapter: CatalogAdapter) -> Catalog:
+    files = tuple(documents().joined(folder, path) for path in (*entry["path"], *entry.get("taxonomy", ())))
+    values = [value for path in files for value in _json_values(path)]
+    try:
+        found = list(map(_checked, adapter.read(values)))
+        found = _placed(found, mask(entry["namespace"], address=True)) if "namespace" in entry else found
+    except ValueError as error:
+        raise UsageError(f"{files[0]}: {error}") from None
+    except (AttributeError, KeyError, TypeError) as error:
+        fault = f"{error} is missing" if isinstance(error, KeyError) else "a value has the wrong type"
+        raise UsageError(f"{files[0]}: not shaped like a {adapter.type} export: {fault}") from None
+    if "table" not in entry and any(label.table is None for label in found):
+        raise UsageError(f"{files[0]}: this export names no table. Add 'table:' to its entry in the config")
+    labels = (label._replace(table=label.table or mask(entry["table"])) for label in found)
+    return Catalog(f"{adapter.type} {entry['path'][0]}", tuple(labels), entry.get("terms", {}), files)
+
+
+def _checked(label: CatalogLabel) -> CatalogLabel:
+    if not (isinstance(label.label, str) and all(isinstance(member, str | None) for member in label)):
+        raise TypeError
+    table, namespace = (name and mask(name) for name in (label.table, label.namespace))
+    return label._replace(table=table, namespace=namespace)
+
+
+def _placed(labels: list[CatalogLabel], namespace: str) -> list[CatalogLabel]:
+    """The config's namespace is that of one system in the export, and renames no other."""
+    systems = {label.namespace for label in labels if label.namespace}
+    meant = systems if len(systems) < 2 else {system for system in systems if fits(namespace, system)}
+    if systems and not meant:
+        raise ValueError(
+            f"the export covers {some(sorted(systems))}, and 'namespace:' names none of them: "
+            "export each system by itself"
+        )
+    return [
+        label._replace(namespace=namespace) if label.namespace in (None, *meant) else label
+        for label in labels
+    ]
+
+
+def _json_values(path: Path) -> list[Any]:
+    """Exports are often several replies, one after another."""
+    values, decoder, at = [], json.JSONDecoder(parse_int=str), 0
+    try:
+        text = decoded(documents().read(path)).rstrip()
+        while at < len(text):
+            value, at = decoder.raw_decode(text, json.decoder.WHITESPACE.match(text, at).end())  # type: ignore[attr-defined]
+            values.append(value)
+    except DocumentError as error:
+        raise error.located(path) from None
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"cannot read {path}: {cause(error)}") from None
+    if not values:
+        raise UsageError(f"{path} is empty: export the catalogue again")
+    return values

@@ -1,0 +1,45 @@
+"""`erasure.checked` in the config: a person's answers to the doubts that lineage cannot settle."""
+
+from msgspec import Struct
+
+from qedro_core.documents.shapes import TEXT, Keys, Text, Then
+from qedro_core.documents.words.answers import is_placeholder
+
+ANSWERABLE = (
+    "erasure-from-copy",
+    "exposure-unseen",
+    "extraction-failed",
+    "files-may-remain",
+    "loss-accepted",
+    "no-task-events",
+    "outdated-producer",
+    "overwrite-may-be-partial",
+    "possible-twin",
+    "reader-without-output",
+    "reloaded-since",
+    "source-cut-short",
+    "start-unseen",
+    "still-open",
+)
+
+
+class Checked(Struct, frozen=True):
+    code: str
+    subject: str
+    reason: str
+
+
+def line_that_answers(code: str, subject: str) -> str:
+    """Its reason is a placeholder, so that nobody can paste it without saying what they found."""
+    quoted = subject.replace("'", "''")
+    return f"{{code: {code}, subject: '{quoted}', reason: '...'}}"
+
+
+def _reason(text: str) -> str:
+    if is_placeholder(text):
+        raise ValueError(f"must say what was checked and found, not '{text}'")
+    return text
+
+
+_KEYS = {"code": Text(ANSWERABLE), "subject": TEXT, "reason": Then(TEXT, _reason)}
+CHECKED = Then(Keys(_KEYS, required=tuple(_KEYS)), lambda members: Checked(**members))

@@ -1,0 +1,338 @@
+"""The config, and the documents that go with it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec import Struct
+
+from qedro_core.documents.catalogs import Catalog, CatalogAdapter, catalog_shape, read_catalog
+from qedro_core.documents.checked import CHECKED, Checked
+from qedro_core.documents.disk import Attempts, DocumentKind, documents
+from qedro_core.documents.entries import (
+    ANSWER,
+    NAME,
+    ConfigEntry,
+    activity_shapes,
+    entry_shapes,
+    field_shapes,
+)
+from qedro_core.documents.naming import NAMING_KEYS, NamingRules
+from qedro_core.documents.quiet_after import QUIET_AFTER, QuietAfter
+from qedro_core.documents.registers.register import COLUMN_FIELDS, Register, load_register
+from qedro_core.documents.reviews.values import Reviews
+from qedro_core.documents.shapes import (
+    TEXT,
+    TEXTS,
+    Either,
+    Flag,
+    Keys,
+    ListOf,
+    MapOf,
+    Schema,
+    Shape,
+    Text,
+    Then,
+    load,
+)
+from qedro_core.documents.syntax import Node
+from qedro_core.documents.tag_meanings import tags_shape
+from qedro_core.documents.translations import Translations, collecting_translations
+from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
+from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.words.lists import letters_only
+from qedro_core.documents.words.periods import length_in_minutes, period
+from qedro_core.errors import UsageError
+from qedro_core.model.values import NONE
+from qedro_core.sources.sql.address import database_file, with_database_file
+from qedro_core.wording.locales import installed_languages
+
+_A_YEAR = "1 year"
+CONFIG_NAMES = ("qedro.yaml", "qedro.yml", "qedro.json", "qedro.toml")
+
+
+class Controller(Struct, frozen=True):
+    name: str | None = None
+    contact: str | None = None
+    address: str | None = None
+    dpo: str | None = None
+    representative: str | None = None
+    joint_controllers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    vocabulary: Vocabulary = field(default_factory=lambda: load_vocabulary(None))
+    controller: Controller = field(default_factory=Controller)
+    domains: tuple[str, ...] = ()
+    jobs: tuple[ConfigEntry, ...] = ()
+    datasets: tuple[ConfigEntry, ...] = ()
+    purposes: tuple[ConfigEntry, ...] = ()
+    activities: tuple[ConfigEntry, ...] = ()
+    catalogs: tuple[Catalog, ...] = ()
+    naming: NamingRules = field(default_factory=NamingRules)
+    environments: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+    controllers: Mapping[str, Controller] = field(default_factory=dict)
+    """Several legal entities, by id. `controller` is then the default one, if there is one."""
+    default_controller: str | None = None
+    registers: tuple[Register, ...] = ()
+    sources: tuple[str, ...] = ()
+    language: str | None = None
+    translations: Translations = field(default_factory=dict)
+    tags: tuple[ConfigEntry, ...] = ()
+    reviews: Reviews | None = None
+    review_every: str = _A_YEAR
+    quiet_after: QuietAfter = field(default_factory=QuietAfter)
+    checked: tuple[Checked, ...] = ()
+    unreadable: tuple[str, ...] = ()
+    """Why each document was left out that could not be read."""
+
+    @property
+    def further_shown(self) -> tuple[str, ...]:
+        """The headings of the further information that the authority's copy shows."""
+        return tuple(heading for register in self.registers for heading in register.for_authority)
+
+    def controller_id(self, text: str) -> str | None:
+        """The legal entity that an id or a name stands for."""
+        if text in self.controllers:
+            return text
+        found = [
+            key
+            for key, controller in self.controllers.items()
+            if letters_only(text) in (letters_only(key), letters_only(controller.name or key))
+        ]
+        return found[0] if len(found) == 1 else None
+
+
+def _with_role(purpose: dict[str, Any]) -> dict[str, Any]:
+    if "on_behalf_of" in purpose and purpose.get("role") != "processor":
+        raise ValueError("has 'on_behalf_of', which only a processor has: add 'role: processor'")
+    return purpose
+
+
+def _with_one_default(controllers: dict[str, Any]) -> dict[str, Any]:
+    if sum(bool(values and values.get("default")) for values in controllers.values()) > 1:
+        raise ValueError("has more than one with 'default: true': keep it on one")
+    return controllers
+
+
+def _with_one_name(rule: dict[str, Any]) -> dict[str, Any]:
+    if "same_as" in rule and "merge_as" in rule:
+        raise ValueError("has both 'same_as' and 'merge_as': keep one of the two")
+    return rule
+
+
+def _review_period(text: str) -> str:
+    spelt = period(text)
+    if not spelt or length_in_minutes(spelt) < length_in_minutes("1 day"):
+        raise ValueError(f"must be a period of at least a day, such as '1 year' or '6 months', not '{text}'")
+    return spelt
+
+
+class _DatasetNames(Shape):
+    """Both `none` and an empty list say that there are none, which a blank does not."""
+
+    def read(self, node: Node, key: str) -> list[str] | None:
+        names = [name for name in TEXTS.read(node, key) or () if not is_placeholder(name)]
+        if node.value == [] or [name.lower() for name in names] == [NONE]:
+            return []
+        return names or None
+
+    def schema(self) -> Schema:
+        return TEXTS.schema()
+
+
+def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) -> Shape:
+    keys = list(classification)
+    contacts = dict.fromkeys(("dpo", "representative"), ANSWER) | dict.fromkeys(
+        ("name", "contact", "address"), NAME
+    )
+    controller = {**contacts, "joint_controllers": Then(ListOf(ANSWER), tuple)}
+    register = Keys({"path": TEXT, "columns": MapOf(Text(COLUMN_FIELDS)), "for_authority": TEXTS}, ("path",))
+    job = {
+        **field_shapes("job"),
+        "controller": TEXT,
+        "domain": TEXT,
+        "merge_as": TEXT,
+        **dict.fromkeys(("reads", "writes"), _DatasetNames()),
+        "out_of_scope": Text(required="a reason, such as 'sensors touch no data'"),
+    }
+    one_name = Then(TEXT, lambda name: [name])
+    naming = {"same_as": one_name, "merge_as": one_name, "distinct_from": TEXTS}
+    dataset = {**field_shapes("dataset", keys), "source": Flag(), **naming}
+    return Keys(
+        {
+            "$schema": TEXT,
+            "controller": Either(Keys(controller), Then(NAME, lambda name: {"name": name})),
+            "controllers": Then(MapOf(Keys({**controller, "default": Flag()})), _with_one_default),
+            "register": ListOf(Either(register, Then(TEXT, lambda path: {"path": path}))),
+            "sources": TEXTS,
+            "quiet_after": QUIET_AFTER,
+            "language": Text(installed_languages()),
+            "domains": TEXTS,
+            "vocabulary": TEXT,
+            "jobs": MapOf(Keys(job)),
+            "datasets": MapOf(Then(Keys(dataset), _with_one_name)),
+            "namespaces": MapOf(Keys({"same_as": one_name, "distinct_from": TEXTS})),
+            "environments": TEXTS,
+            "purposes": MapOf(Then(Keys(entry_shapes(keys)), _with_role)),
+            "tags": tags_shape(keys),
+            "erasure": Keys({"checked": ListOf(CHECKED)}),
+            "reviews": TEXT,
+            "review_every": Then(TEXT, _review_period),
+            "catalogs": ListOf(catalog_shape(keys, catalog_types)),
+        }
+    )
+
+
+def activities_shape(classification: Iterable[str]) -> Shape:
+    activity = Then(Keys(activity_shapes(classification)), _with_role)
+    return Keys({"activities": MapOf(activity)}, required=("activities",))
+
+
+def find_config(folder: Path) -> Path | None:
+    found = [folder / name for name in CONFIG_NAMES if (folder / name).exists()]
+    if len(found) > 1:
+        raise UsageError(f"both {found[0]} and {found[1]} exist: remove one, or name one with --config")
+    return found[0] if found else None
+
+
+def load_settings(
+    config: Path | None,
+    vocabulary: Path | None,
+    activities: Path | None,
+    adapters: Sequence[CatalogAdapter],
+    registers: Sequence[Path] | None = None,
+    needs: Collection[DocumentKind] = get_args(DocumentKind),
+) -> Settings:
+    """With `registers`, these are read in place of the config's. Without, none is read.
+
+    A document that cannot be read is an error if its kind is among `needs`, and is otherwise left out.
+    """
+    attempts = Attempts(needs)
+    with collecting_translations() as translations:
+        settings = _loaded(config, vocabulary, activities, adapters, registers, attempts)
+    for kind, entries in (
+        ("job rule", settings.jobs),
+        ("purpose", settings.purposes),
+        ("activity", settings.activities),
+    ):
+        for entry in entries:
+            name = entry.text("controller")
+            if name and not settings.controller_id(name) and name != settings.controller.name:
+                known = ", ".join(settings.controllers) or "none"
+                raise UsageError(
+                    f"the {kind} '{entry.id}' names the controller '{name}', "
+                    f"which is not under 'controllers:' "
+                    f"in the config (there: {known})"
+                )
+    return replace(settings, translations=translations, unreadable=tuple(attempts.failures))
+
+
+def _register_entries(
+    document: Mapping[str, Any], folder: Path, given: Sequence[Path]
+) -> list[dict[str, Any]]:
+    """A file that is given by an option keeps the columns that the config maps for it."""
+    configured = [
+        entry | {"path": documents().joined(folder, entry["path"])} for entry in document.get("register", ())
+    ]
+    by_file = {documents().identity(entry["path"]): entry for entry in configured}
+    chosen = {
+        documents().identity(path): by_file.get(documents().identity(path), {}) | {"path": path}
+        for path in given
+    }
+    return list((chosen or by_file).values())
+
+
+def _seen_from(folder: Path, source: str) -> str:
+    """A path in the config is relative to the config, also inside a database's address."""
+    if file := database_file(source):
+        return with_database_file(source, folder / file)
+    return source if "://" in source or source == "-" else str(folder / source)
+
+
+def _loaded(
+    config: Path | None,
+    vocabulary: Path | None,
+    activities: Path | None,
+    adapters: Sequence[CatalogAdapter],
+    registers: Sequence[Path] | None,
+    attempts: Attempts,
+) -> Settings:
+    @cache
+    def terms_in(path: Path | None) -> Vocabulary:
+        return attempts.read("vocabulary", load_vocabulary, path) or load_vocabulary(None)
+
+    by_type = {adapter.type: adapter for adapter in adapters}
+    document: dict[str, Any] = {}
+    if config:
+
+        def shape(root: Node) -> Shape:
+            # The vocabulary decides which keys the rest may have, so it is read first.
+            nonlocal vocabulary
+            named = root.value.get("vocabulary") if isinstance(root.value, dict) else None
+            if not vocabulary and named and (relative := TEXT.read(named, "'vocabulary'")):
+                vocabulary = documents().joined(config.parent, relative)
+            return config_shape(terms_in(vocabulary).classification, by_type)
+
+        document = load(config, shape)
+    terms = terms_in(vocabulary)
+    declared = activities and attempts.read(
+        "activities", load, activities, activities_shape(terms.classification)
+    )
+    folder = config.parent if config else Path()
+    catalogs = [
+        catalog
+        for entry in document.get("catalogs", ())
+        if (catalog := attempts.read("catalog", read_catalog, entry, folder, by_type[entry["type"]]))
+    ]
+    listed = _register_entries(document, folder, registers or ())
+    files = (
+        *(config, vocabulary, activities),
+        *(path for catalog in catalogs for path in catalog.files),
+        *(entry["path"] for entry in listed),
+    )
+    reviews = None
+    if "reviews" in document:
+        from qedro_core.documents.reviews.folder import load_reviews
+
+        configured = (documents().joined(folder, entry["path"]) for entry in document.get("register", ()))
+        returned = documents().joined(folder, document["reviews"])
+        reviews = load_reviews(returned, terms, [*filter(None, files), *configured], attempts)
+    if "controller" in document and document.get("controllers"):
+        raise UsageError(f"{config} has both 'controller:' and 'controllers:': move the one into the list")
+    entities = {key: dict(values or {}) for key, values in document.get("controllers", {}).items()}
+    defaults = [key for key, values in entities.items() if values.pop("default", len(entities) == 1)]
+    controllers = {key: Controller(**values) for key, values in entities.items()}
+    dataset_rules = ConfigEntry.all(document.get("datasets"))
+    naming_rules = [rule for rule in dataset_rules if rule.values.keys() & NAMING_KEYS]
+    return Settings(
+        naming=NamingRules(naming_rules, ConfigEntry.all(document.get("namespaces"))),
+        environments=tuple(document.get("environments", ())),
+        vocabulary=terms,
+        controller=controllers[defaults[0]] if defaults else Controller(**document.get("controller", {})),
+        controllers=controllers,
+        default_controller=defaults[0] if defaults else None,
+        registers=tuple(
+            replace(register, for_authority=tuple(entry.get("for_authority", ())))
+            for entry in (() if registers is None else listed)
+            if (register := attempts.read("register", load_register, entry["path"], entry.get("columns")))
+        ),
+        sources=tuple(_seen_from(folder, source) for source in document.get("sources", ())),
+        quiet_after=document.get("quiet_after", QuietAfter()),
+        language=document.get("language"),
+        domains=tuple(dict.fromkeys(document.get("domains", ()))),
+        jobs=ConfigEntry.all(document.get("jobs")),
+        datasets=tuple(rule for rule in dataset_rules if not rule.values or rule.values.keys() - NAMING_KEYS),
+        purposes=ConfigEntry.all(document.get("purposes")),
+        activities=ConfigEntry.all(declared["activities"] if declared else None),
+        catalogs=tuple(catalogs),
+        tags=ConfigEntry.all(document.get("tags")),
+        checked=tuple(document.get("erasure", {}).get("checked", ())),
+        reviews=reviews,
+        review_every=document.get("review_every", _A_YEAR),
+        files=(*filter(None, files), *(reviews.files if reviews else ())),
+    )

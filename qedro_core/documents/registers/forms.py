@@ -1,0 +1,130 @@
+"""Reads a sheet with a form for each activity, such as the CNIL's fiche. Labels stand in the first column."""
+
+from collections.abc import Iterator
+
+from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
+from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
+from qedro_core.documents.registers.sheets import Sheet, Unread, Value, column_letters
+from qedro_core.documents.vocabulary import load_vocabulary
+from qedro_core.documents.words.answers import is_answer
+from qedro_core.wording import translatable
+
+_LIST_BLOCKS = (
+    "data_category",
+    "special_category",
+    "subject_type",
+    "recipients",
+    "security_measures",
+    "transfers",
+)
+_LEAST_LABELS = 3
+
+_Values = dict[int, Value]
+
+
+def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
+    rows = {number: found for number in sheet.rows if (found := _written(sheet, number))}
+    margin = min((min(values) for values in rows.values()), default=0)
+    if not any(
+        headings.field(values.get(margin)) == "title" for values in list(rows.values())[:ROWS_SEARCHED]
+    ):
+        return None
+    labels = {number: headings.field(values.get(margin)) for number, values in rows.items()}
+    # In a table, the name's heading has other headings beside it.
+    starts = [
+        number
+        for number, key in labels.items()
+        if key == "title"
+        and sum(bool(headings.field(value)) for value in rows[number].values()) < _LEAST_LABELS
+    ]
+    if not starts or len(set(filter(None, labels.values()))) < _LEAST_LABELS:
+        return None
+    layout = Layout()
+    for start, end in zip(starts, [*starts[1:], max(rows) + 1], strict=True):
+        own = {number: rows[number] for number in range(start, end) if number in rows}
+        form = WrittenRow(sheet.name, start, list(_cells(own, margin, headings)), is_form=True)
+        if any(cell.field not in (None, "reference") for cell in form.cells):
+            layout.rows.append(form)
+        else:
+            address = f"{column_letters(margin)}{start}"
+            layout.doubts.append(Doubt(sheet.name, address, translatable("The form is not filled in.")))
+    first_cells = {(cell.heading, cell.field): cell for form in reversed(layout.rows) for cell in form.cells}
+    layout.columns = [Column(sheet.name, cell.address, *key) for key, cell in first_cells.items()]
+    return layout
+
+
+def _written(sheet: Sheet, number: int) -> _Values:
+    """The cells of a row, without the help and the prompts that the template came with."""
+    prompts = tuple(patterns("fiche", "prompts"))
+    return {
+        index: value
+        for index, value in enumerate(sheet.rows[number])
+        if value and not (isinstance(value, str) and value.lower().startswith(prompts))
+    }
+
+
+def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterator[Cell]:
+    block, heading = None, ""
+    columns: _Values = {}
+    for number, row in rows.items():
+        label = " ".join(str(row.get(margin, "")).split())
+        if is_one_of(label, "fiche", "titles"):
+            return
+        values = {index: value for index, value in row.items() if index != margin}
+        key = headings.field(label)
+        heads_columns = all(is_one_of(value, "fiche", "columns") for value in values.values())
+        if heads_columns and (
+            key in _LIST_BLOCKS or key == "purpose" or is_one_of(label, "fiche", "plain_blocks")
+        ):
+            # "Destinataire 2", left empty, is a row of its block and does not begin another.
+            if values or key != block:
+                block, heading, columns = key, label, values
+        elif not values:
+            continue
+        else:
+            address = f"{column_letters(min(values))}{number}"
+            if unread := [value for value in values.values() if isinstance(value, Unread)]:
+                yield Cell(block or key, heading or label, unread[0], address)
+            texts = {index: value for index, value in values.items() if isinstance(value, str)}
+            if texts and block in _LIST_BLOCKS and key in (None, block, "transfer_recipient"):
+                by_heading = {str(columns.get(index, index)): text for index, text in texts.items()}
+                yield from _of_list(
+                    Cell(block, heading, label, address, is_one_value=True), by_heading, headings
+                )
+            elif texts:
+                first, *others = texts.values()
+                if key == "controller":
+                    yield Cell(key, label, first, address)
+                if key != "controller" or others:
+                    key = (
+                        None
+                        if key == "controller"
+                        else key or ("description" if block == "purpose" else None)
+                    )
+                    yield Cell(key, label or heading, ", ".join(texts.values()), address)
+
+
+def _of_list(row: Cell, texts: dict[str, str], headings: Headings) -> Iterator[Cell]:
+    """One row of a block. `row.value` is its label, and `texts` are by the headings of their columns."""
+    if row.field == "transfers":
+        parts = {"recipients": "transfer_recipient", "safeguard": "safeguard"}
+        for heading, text in texts.items():
+            is_country = heading.lower().startswith("pays") or len(texts) == 1
+            key = parts.get(headings.field(heading) or "", "transfers" if is_country else None)
+            yield Cell(key, f"{row.heading} / {heading}", text, row.address, about=row.address)
+        return
+    periods = {heading: text for heading, text in texts.items() if headings.field(heading) == "retention"}
+    words = [text for heading, text in texts.items() if heading not in periods]
+    if row.field in ("data_category", "special_category"):
+        if words and not any(map(is_answer, words)):
+            return
+        words = [*filter(None, [str(row.value)]), *words]
+        # The fiche lists offences among the sensitive data, but Art. 10 covers them and not Art. 9.
+        if words and "criminal-offences" in load_vocabulary(None).named_in("data_category", words[0]):
+            row = row._replace(field="data_category")
+    value = f"{words[0]} ({', '.join(words[1:])})" if len(words) > 1 else "".join(words)
+    if value:
+        yield row._replace(value=value)
+    yield from (
+        Cell("retention", heading, text, row.address, about=value) for heading, text in periods.items()
+    )

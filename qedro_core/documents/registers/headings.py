@@ -1,0 +1,74 @@
+"""Recognises the headings of a register. The patterns are in headings.toml."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.words.lists import data, letters_only, plain
+
+FURTHER = "further"
+"""Stands for a field in the config, and makes a column further information."""
+
+_LONGEST_HEADING = 300
+
+
+def patterns(*keys: str) -> Any:
+    found: Any = data(Path(__file__).with_name("headings.toml"))
+    for key in keys:
+        found = found[key]
+    return found
+
+
+@cache
+def _any_of(*keys: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{'|'.join(patterns('lead_ins'))})*(?:{'|'.join(patterns(*keys))})")
+
+
+def _spelt(heading: str) -> str:
+    return re.sub(r"[\W_]+", " ", plain(heading.replace("º", ""))).strip()
+
+
+def is_one_of(text: object, *keys: str) -> bool:
+    return isinstance(text, str) and bool(_any_of(*keys).fullmatch(_spelt(text[:_LONGEST_HEADING])))
+
+
+@lru_cache(maxsize=1 << 12)
+def field_of(heading: object) -> str | None:
+    if not isinstance(heading, str) or len(heading) > _LONGEST_HEADING or is_one_of(heading, "no_field"):
+        return None
+    if heading.strip() == "#":
+        return "reference"
+    if is_placeholder(heading):
+        return None
+    if (key := _spelt(heading).replace(" ", "_")) in patterns("fields"):
+        return key
+    # A bracket is mostly a hint, as in "Zweck (bitte kurz)", and so is a second line.
+    bare = re.sub(r"\([^()]*\)", " ", heading)
+    attempts = (heading, bare, bare.split("\n")[0], re.split(r"/| - ", bare)[0])
+    return next(
+        (key for text in attempts for key in patterns("fields") if is_one_of(text, "fields", key)), None
+    )
+
+
+class Headings:
+    """The usual headings, and those that the config maps for one register."""
+
+    def __init__(self, columns: Mapping[str, str]) -> None:
+        self._mapped = {letters_only(heading) or heading: key for heading, key in columns.items()}
+        self._unmet = {letters_only(heading) or heading: heading for heading in columns}
+
+    def mapped(self, heading: object) -> str | None:
+        name = (letters_only(heading) or heading) if isinstance(heading, str) else ""
+        self._unmet.pop(name, None)
+        return self._mapped.get(name)
+
+    def field(self, heading: object) -> str | None:
+        key = self.mapped(heading) or field_of(heading)
+        return None if key == FURTHER else key
+
+    @property
+    def never_met(self) -> list[str]:
+        return list(self._unmet.values())

@@ -1,0 +1,62 @@
+"""What reading a sheet gives, whether it has a row or a form for each activity."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from qedro_core.documents.registers.sheets import Value
+from qedro_core.wording import Message
+
+ROWS_SEARCHED = 40
+"""How far down a sheet its headings, or its first form, may begin."""
+
+
+class Cell(NamedTuple):
+    field: str | None
+    """None for further information."""
+    heading: str
+    value: Value
+    address: str
+    is_one_value: bool = False
+    """It is no list, whatever commas it holds."""
+    about: str = ""
+    """For a retention, the category that it is given for. For a part of a transfer, which transfer."""
+
+
+@dataclass
+class WrittenRow:
+    """The cells of one activity."""
+
+    sheet: str
+    number: int
+    cells: list[Cell] = field(default_factory=list)
+    is_form: bool = False
+
+    def texts(self, key: str) -> list[str]:
+        found = (cell.value for cell in self.cells if cell.field == key)
+        return list(dict.fromkeys(value for value in found if isinstance(value, str)))
+
+
+class Column(Struct, frozen=True):
+    """`place` is the column's letters, or for a form the cell of its label."""
+
+    sheet: str
+    place: str
+    heading: str
+    field: str | None
+
+
+class Doubt(NamedTuple):
+    """Something that was not read, or not understood. With no `address` it is the whole sheet."""
+
+    sheet: str
+    address: str
+    what: Message
+
+
+@dataclass
+class Layout:
+    rows: list[WrittenRow] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)

@@ -1,0 +1,179 @@
+"""A register: the record that people keep by hand, as a spreadsheet or a document. It is only ever read."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from qedro_core.documents.entries import ConfigEntry, activity_shapes
+from qedro_core.documents.registers.forms import read_forms
+from qedro_core.documents.registers.headings import FURTHER, Headings
+from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
+from qedro_core.documents.registers.row_values import TRANSFER_PARTS, RowValues
+from qedro_core.documents.registers.spreadsheets import SUFFIXES, read_sheets
+from qedro_core.documents.registers.tables import NAMING_FIELDS, read_table
+from qedro_core.documents.shapes import TEXT, Keys, MapOf, Shape, load
+from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.documents.words.lists import letters_only, plain
+from qedro_core.errors import UsageError
+from qedro_core.model.fields import fields
+from qedro_core.wording import say, translatable
+
+_ROW = {"job": TEXT, **activity_shapes(known.key for known in fields("classification"))}
+REGISTER = Keys({"register": MapOf(Keys(_ROW))})
+COLUMN_FIELDS = tuple(dict.fromkeys(("id", *_ROW, *TRANSFER_PARTS, FURTHER)))
+"""What the config may map a heading to."""
+
+_NOT_ENGLISH = re.compile(r"zweck|verarbeitung|finalite|traitement")
+
+
+class NotRead(Struct, frozen=True):
+    """A part of a spreadsheet that no field was taken from."""
+
+    kind: Literal["sheet", "column"]
+    name: str
+
+    def __str__(self) -> str:
+        return (
+            say("the sheet '{name}'", name=self.name)
+            if self.kind == "sheet"
+            else say("the column '{name}'", name=self.name)
+        )
+
+
+@dataclass(frozen=True)
+class Register:
+    path: Path
+    rows: tuple[ConfigEntry, ...]
+    columns: tuple[Column, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    mapped: Mapping[str, str] = field(default_factory=dict)
+    for_authority: tuple[str, ...] = ()
+    """The headings of further information that the authority's copy shows."""
+
+    @property
+    def not_read(self) -> tuple[NotRead, ...]:
+        sheets = (NotRead("sheet", doubt.sheet) for doubt in self.doubts if doubt.sheet and not doubt.address)
+        columns = (
+            NotRead("column", column.heading)
+            for column in self.columns
+            if column.heading and not column.field
+        )
+        return tuple(dict.fromkeys((*sheets, *columns)))
+
+    def likely_field(self, column: Column) -> str | None:
+        """The field that a heading misspells, if the sheet has no column for it."""
+        taken = {other.field for other in self.columns if other.sheet == column.sheet}
+        spelt = re.sub(r"[\W_]+", "_", column.heading[:100].lower()).strip("_")
+        missing = [key for key in _ROW if key not in taken]
+        return None if column.field else next(iter(get_close_matches(spelt, missing, n=1, cutoff=0.85)), None)
+
+
+def load_register(path: Path, columns: Mapping[str, str] | None = None) -> Register:
+    """`columns` maps headings to fields, beyond the usual ones."""
+    if path.suffix.lower() not in SUFFIXES:
+        rows = (load(path, _shape).get("register") or {}).items()
+        return Register(
+            path, tuple(ConfigEntry(name, values or {}, place=str(path)) for name, values in rows)
+        )
+    headings = Headings(columns or {})
+    layout = _layout(path, headings)
+    what = translatable("The config maps the heading '{heading}', which the file does not have.")
+    layout.doubts += (Doubt("", "", what.filled(heading=heading)) for heading in headings.never_met)
+    return Register(path, _entries(path, layout), tuple(layout.columns), tuple(layout.doubts), columns or {})
+
+
+def _shape(root: Node) -> Shape:
+    if not isinstance(root.value, dict) or not any(key.lower().startswith("regist") for key in root.value):
+        raise DocumentError(
+            0, "neither a JSON record from `qedro ropa` nor a register, which starts with 'register:'"
+        )
+    return REGISTER
+
+
+def _layout(path: Path, headings: Headings) -> Layout:
+    whole, found = Layout(), False
+    sheets = [sheet for sheet in read_sheets(path) if sheet.rows]
+    for sheet in sheets:
+        try:
+            layout = read_forms(sheet, headings) or read_table(sheet, headings)
+        except DocumentError as error:
+            raise error.located(path) from None
+        if layout:
+            found = True
+            whole.rows += layout.rows
+            whole.columns += layout.columns
+            whole.doubts += layout.doubts
+        else:
+            what = translatable("The sheet has no headings of a register, and was not read.")
+            whole.doubts.append(Doubt(sheet.name, "", what))
+    if not found:
+        raise UsageError(
+            f"{path} has no row of headings that names the activity or its purpose, and one more field. "
+            "Map its headings in the config: 'register: "
+            "{path: FILE, columns: {HEADING: title, HEADING: purpose}}'"
+        )
+    whole.rows = _with_lists_joined(whole.rows)
+    return whole
+
+
+def _with_lists_joined(rows: list[WrittenRow]) -> list[WrittenRow]:
+    """A sheet that lists the forms repeats their names or numbers.
+
+    Its row only adds what the form leaves out.
+    """
+
+    def names_of(row: WrittenRow) -> list[str]:
+        return [*row.texts("title"), *(f"reference {text}" for text in row.texts("reference"))]
+
+    forms = {letters_only(name): row for row in rows if row.is_form for name in names_of(row)}
+    kept = []
+    for row in rows:
+        form = (
+            None
+            if row.is_form
+            else next(filter(None, (forms.get(letters_only(name)) for name in names_of(row))), None)
+        )
+        if form:
+            stated = {cell.field for cell in form.cells} - {None}
+            form.cells += (cell for cell in row.cells if cell.field not in stated)
+        else:
+            kept.append(row)
+    return kept
+
+
+def _entries(path: Path, layout: Layout) -> tuple[ConfigEntry, ...]:
+    day_first = any(_NOT_ENGLISH.search(plain(column.heading)) for column in layout.columns)
+    shapes = {"id": TEXT, **_ROW}
+    entries = []
+    first_places: dict[tuple[str, str], str] = {}
+    counts: Counter[tuple[str, str]] = Counter()
+    for row in layout.rows:
+        place = f"{path}, sheet '{row.sheet}', row {row.number}" if row.sheet else f"{path}:{row.number}"
+        try:
+            read = RowValues(row, shapes, day_first=day_first)
+        except DocumentError as error:
+            raise UsageError(f"{place}: {error.message}") from None
+        layout.doubts += read.doubts
+        values = read.values
+        name = next((values[key] for key in NAMING_FIELDS if key in values), f"row {row.number}")
+        key = (values.get("controller", ""), name)
+        if key in first_places and "id" in values:
+            raise UsageError(
+                f"{place}: the id '{name}' is repeated (first at {first_places[key]}): rename one"
+            )
+        first_places.setdefault(key, place)
+        counts[key] += 1
+        values.pop("id", None)
+        # One job or purpose may well have several rows.
+        if counts[key] > 1:
+            values.setdefault("title", name)
+            name = f"{name} (row {row.number})"
+        unread = {field_key: cell.reason for field_key, cell in read.unread.items()}
+        entries.append(ConfigEntry(name, values, read.further, place, unread))
+    return tuple(entries)

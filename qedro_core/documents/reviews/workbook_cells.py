@@ -1,0 +1,109 @@
+"""Finds what people typed into a question workbook, wherever its rows and columns have been moved."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from html import unescape
+from typing import NamedTuple
+
+from qedro_core.documents.registers.sheets import Sheet, Unread, Value, column_letters
+from qedro_core.documents.reviews.workbook_key import (
+    CHOICES_MARKER,
+    MARKER,
+    RowKey,
+    WorkbookKey,
+    digest_of,
+    has_marker,
+)
+
+SIGNATURE = ("your-name", "your-date")
+"""The inputs that stand beside a label, and not under a heading."""
+_COMMENT = re.compile(
+    r"<(?:\w+:)?(?:comment|threadedComment) .*?</(?:\w+:)?(?:comment|threadedComment)>"
+    r"|<office:annotation[ >].*?</office:annotation>",
+    re.DOTALL,
+)
+
+
+class Typed(NamedTuple):
+    value: Value
+    place: str
+
+    @property
+    def text(self) -> str:
+        return str(self.value.reason if isinstance(self.value, Unread) else self.value)
+
+
+class TypedRow(NamedTuple):
+    """Without a `key` the cells belong to no row that the workbook was written with."""
+
+    key: RowKey | None
+    code: str
+    inputs: dict[str, Typed]
+    stray: list[Typed]
+    """Text in a cell that is not meant for answers."""
+
+
+def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[TypedRow]:
+    """The rows in which somebody typed something. `name` is the file's."""
+    inputs = {digest_of(heading): role for heading, role in key.inputs.items()}
+    known = {*key.printed, *(digest for row in key.rows.values() for digest in row.printed)}
+    for sheet in (sheet for sheet in sheets if not has_marker(sheet, MARKER, CHOICES_MARKER)):
+        # Sorting can move even the row of headings.
+        roles = max((_roles(cells, inputs) for cells in sheet.rows.values()), key=len, default={})
+        for number, cells in sheet.rows.items():
+            typed = {
+                column: Typed(cell, f"{name}, '{sheet.name}'!{column_letters(column)}{number}")
+                for column, cell in enumerate(cells)
+                if cell
+            }
+            row = _row(typed, roles, inputs, key, known)
+            if row.inputs or row.stray:
+                yield row
+
+
+def _roles(cells: list[Value], inputs: dict[str, str]) -> dict[int, str]:
+    found = {column: inputs.get(digest_of(str(cell)), "") for column, cell in enumerate(cells) if cell}
+    return {column: role for column, role in found.items() if role and role not in SIGNATURE}
+
+
+def _row(
+    typed: dict[int, Typed], roles: dict[int, str], inputs: dict[str, str], key: WorkbookKey, known: set[str]
+) -> TypedRow:
+    digests = {column: digest_of(cell.text) for column, cell in typed.items()}
+    code = next((cell.text for column, cell in typed.items() if roles.get(column) == "code"), "")
+    row = key.rows.get(code)
+    given: dict[str, Typed] = {}
+    if row:
+        others = {column for column in typed if column not in roles}
+        # A text of another row shows that only some columns were sorted. The answer may then be anybody's.
+        if not any(digests[column] in known and digests[column] not in row.printed for column in others):
+            given = {role: typed[column] for column, role in roles.items() if column in typed}
+            del given["code"]
+            stray = [typed[column] for column in sorted(others) if digests[column] not in row.printed]
+            return TypedRow(row, code, given, stray)
+    for column, digest in digests.items():
+        if inputs.get(digest) in SIGNATURE and column + 1 in typed:
+            given[inputs[digest]] = typed[column + 1]
+    stray = [
+        cell
+        for column, cell in typed.items()
+        if cell not in given.values()
+        and cell.text != code * bool(row)
+        and digests[column] not in inputs
+        and (digests[column] not in known or column in roles)
+    ]
+    return TypedRow(row, code, given, stray)
+
+
+def comments(name: str, data: bytes) -> Iterator[Typed]:
+    """Notes that are pinned to cells, in xlsx and ods. The workbook has passed the limits on its size."""
+    if not data.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for member in archive.namelist():
+            if member == "content.xml" or re.search(r"(?i)comments?\d*\.xml$", member):
+                for found in _COMMENT.findall(archive.read(member).decode(errors="replace")):
+                    if text := " ".join(unescape(re.sub(r"<[^>]*>", " ", found)).split()):
+                        yield Typed(text, name)

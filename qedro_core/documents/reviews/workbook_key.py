@@ -1,0 +1,94 @@
+"""The hidden sheet of a question workbook. It says what each row asks, and what the workbook showed.
+
+With it, a returned workbook can be read whatever its language, its name and the order of its rows.
+"""
+
+import zlib
+from base64 import b32decode, b32encode
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from qedro_core.documents.registers.sheets import Sheet
+from qedro_core.documents.reviews.values import ContentValue, Shown, Topic, short_digest
+from qedro_core.documents.syntax import MOST_BYTES, DocumentError
+
+MARKER = "qedro-questions"
+CHOICES_MARKER = "qedro-choices"
+"""Begins the hidden sheet that the drop-down lists take their values from."""
+_VERSION = "1"
+_CHARACTERS_IN_A_CELL = 8000
+
+Mode = Literal["add", "restate", "replace", "part"]
+"""An answer adds to the value, restates what is stated for the entry, replaces all that is shown, or gives
+one part of it."""
+
+
+class RowKey(Struct, frozen=True, omit_defaults=True):
+    """One row that a person can fill in."""
+
+    topic: Topic
+    mode: Mode = "replace"
+    part: str = ""
+    printed: tuple[str, ...] = ()
+    """The digests of the texts that the row was written with."""
+
+
+class WorkbookKey(Struct, frozen=True, kw_only=True):
+    shown_on: date
+    language: str
+    inputs: dict[str, str]
+    """For each heading or label of the cells to fill in, what such a cell holds."""
+    rows: dict[str, RowKey]
+    """By the code in each row's last cell."""
+    shown: list[tuple[Topic, Shown]]
+    contents: dict[str, dict[str, tuple[ContentValue, ...]]]
+    """By entry."""
+    unclassified: dict[str, tuple[str, ...]]
+    """By entry, those of its datasets that the workbook lists."""
+    printed: list[str]
+    """The digests of the texts outside those rows."""
+
+
+def digest_of(text: str) -> str:
+    """Spreadsheet programs may change spaces and line breaks when they save."""
+    return short_digest("".join(text.split()))[:8]
+
+
+def key_rows(key: WorkbookKey) -> Iterator[tuple[str, str]]:
+    """Base32 has only letters and digits, which no spreadsheet program takes for a formula or mends."""
+    yield MARKER, _VERSION
+    text = b32encode(zlib.compress(msgspec.json.encode(key), 9)).decode()
+    for number, start in enumerate(range(0, len(text), _CHARACTERS_IN_A_CELL)):
+        yield f"part {number:06}", f"Q{text[start : start + _CHARACTERS_IN_A_CELL]}"
+
+
+def has_marker(sheet: Sheet, *markers: str) -> bool:
+    return any(cells[0] in markers for cells in sheet.rows.values())
+
+
+def read_key(sheets: Iterable[Sheet]) -> WorkbookKey:
+    found = [sheet for sheet in sheets if has_marker(sheet, MARKER)]
+    if len(found) != 1:
+        raise DocumentError(
+            0,
+            "this is no workbook from `qedro ask`, or it has lost its hidden sheet, as it does when it is "
+            "saved as CSV: return the whole workbook, or move this file out of the folder",
+        )
+    cells = {str(row[0]): str(row[-1]) for row in found[0].rows.values()}
+    if (version := cells.pop(MARKER)) != _VERSION:
+        raise DocumentError(0, f"the workbook has the format version {version}: update Qedro to read it")
+    try:
+        packed = b32decode("".join(text[1:] for _, text in sorted(cells.items())))
+        unpacker = zlib.decompressobj()
+        key = msgspec.json.decode(unpacker.decompress(packed, 4 * MOST_BYTES), type=WorkbookKey)
+    except (ValueError, zlib.error, msgspec.DecodeError):
+        key = None
+    if key is None or not unpacker.eof:
+        raise DocumentError(
+            0, "the workbook's hidden sheet was changed: copy the answers into a new workbook"
+        )
+    return key

@@ -1,0 +1,74 @@
+"""A person's text may be given in several languages, as in `title: {de: ..., fr: ...}`.
+
+The record holds one of them, English if there is one. The others are collected while the documents are read,
+and take its place when the record is drawn in their language.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from qedro_core.documents.shapes import TEXT, Schema, Shape
+from qedro_core.documents.syntax import Node
+from qedro_core.wording.locales import installed_languages
+
+Translations = dict[str, dict[str, str]]
+"""For a text in the record, what to show in each language."""
+
+_collected: ContextVar[Translations | None] = ContextVar("translations", default=None)
+
+
+@contextmanager
+def collecting_translations() -> Iterator[Translations]:
+    translations: Translations = {}
+    token = _collected.set(translations)
+    try:
+        yield translations
+    finally:
+        _collected.reset(token)
+
+
+def _is_by_language(node: Node) -> bool:
+    return (
+        isinstance(node.value, dict) and bool(node.value) and node.value.keys() <= set(installed_languages())
+    )
+
+
+class _TextInAnyLanguage(Shape):
+    def read(self, node: Node, key: str) -> str | None:
+        if not (isinstance(node.value, dict) and _is_by_language(node)):
+            return TEXT.read(node, key)
+        texts = {
+            language: text for language, member in node.value.items() if (text := TEXT.read(member, key))
+        }
+        chosen = texts.get("en") or next(iter(texts.values()), None)
+        if chosen and (collected := _collected.get()) is not None:
+            collected[chosen] = collected.get(chosen, {}) | texts
+        return chosen
+
+    def schema(self) -> Schema:
+        by_language = {
+            "type": "object",
+            "propertyNames": {"pattern": "^[a-z]{2}$"},
+            "additionalProperties": TEXT.schema(),
+        }
+        return {"anyOf": [TEXT.schema(), by_language]}
+
+
+@dataclass(frozen=True)
+class InLanguages(Shape):
+    """For a value that may itself be a mapping. A mapping whose keys are all languages is read as `text`."""
+
+    text: Shape
+    otherwise: Shape
+
+    def read(self, node: Node, key: str) -> Any:
+        return (self.text if _is_by_language(node) else self.otherwise).read(node, key)
+
+    def schema(self) -> Schema:
+        return self.otherwise.schema()
+
+
+IN_ANY_LANGUAGE = _TextInAnyLanguage()

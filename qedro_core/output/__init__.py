@@ -1,1 +1,0 @@
-"""Renders reports in a format, and writes files whole or not at all."""

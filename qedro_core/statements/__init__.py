@@ -1,1 +1,0 @@
-"""What people stated: the config, the vocabulary, declared activities and registers."""

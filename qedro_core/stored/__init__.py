@@ -1,0 +1,1 @@
+"""What users keep: written reports, workbooks of questions, approvals, archives and seals."""

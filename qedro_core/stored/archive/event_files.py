@@ -1,0 +1,141 @@
+"""Reads and writes an archive's files of events, and tells which events are new to them."""
+
+import gzip
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from qedro_core.evidence.envelope import EnvelopeDecoder
+from qedro_core.model.storage import write_whole
+from qedro_core.model.times import LATEST
+from qedro_core.sources.archive_index import EVENT_FILE, EVENT_FILE_SUFFIX, EventFile, digest_of
+from qedro_core.sources.records import Unusable
+from qedro_core.stored.archive.intake import event_key, event_name
+
+# Small enough for workers to share a busy day.
+_MOST_BYTES_IN_A_FILE = 32 << 20
+
+
+class EventFiles:
+    """`kept` is the id of what this run keeps of an event."""
+
+    def __init__(self, folder: Path, kept: str) -> None:
+        self._folder, self.kept = folder, kept
+        self._decode = EnvelopeDecoder([])
+
+    def present(self) -> set[str]:
+        names = (
+            path.relative_to(self._folder).as_posix() for path in self._folder.glob(f"*/*{EVENT_FILE_SUFFIX}")
+        )
+        return set(filter(EVENT_FILE.fullmatch, names))
+
+    def is_intact(self, name: str) -> bool:
+        return self._content(name) is not None
+
+    def lines(self, name: str) -> list[bytes]:
+        """None of a file that is missing or was changed."""
+        content = self._content(name)
+        return gzip.decompress(content).splitlines() if content else []
+
+    def _content(self, name: str) -> bytes | None:
+        path, found = self._folder / name, EVENT_FILE.fullmatch(name)
+        content = path.read_bytes() if path.is_file() else b""
+        return content if found and digest_of(content) == found["digest"] else None
+
+    def new_among(self, lines: list[bytes], files: list[EventFile]) -> list[bytes]:
+        """A source may hold an event twice. The archive then does too, however often it reads that source."""
+        new, known = (
+            Counter(lines),
+            Counter((line, file.kept) for file in files for line in self.lines(file.name)),
+        )
+        for (line, kept), count in list(known.items()):
+            same = min(count, new[line])
+            new[line] -= same
+            known[line, kept] -= same
+        # An event may have been archived in another form: by other readers, or with another producer's
+        # version.
+        others: Counter[object] = Counter()
+        for (line, kept), count in (+known).items() if new.total() else ():
+            others[_bare(line) if kept == self.kept else self._key(line)] += count
+        for line in list(+new) if others else ():
+            for form in (_bare(line), self._key(line)):
+                same = min(new[line], others[form])
+                new[line] -= same
+                others[form] -= same
+        return sorted(new.elements(), key=_by_job)
+
+    def are_among(self, lines: list[bytes], others: list[bytes]) -> bool:
+        return set(map(self._key, lines)) <= set(map(self._key, others))
+
+    def _key(self, line: bytes) -> str:
+        decoded = self._decode(line)
+        return "" if isinstance(decoded, Unusable) else event_key(decoded[0], decoded[1])
+
+    def time_of(self, line: bytes) -> int:
+        decoded = self._decode(line)
+        return LATEST if isinstance(decoded, Unusable) else decoded[1]
+
+    def name_of(self, line: bytes) -> str:
+        decoded = self._decode(line)
+        return "" if isinstance(decoded, Unusable) else event_name(decoded[0], decoded[1])
+
+    def write_day(self, day: str, lines: list[bytes]) -> list[EventFile]:
+        return [self.write(day, batch) for batch in _batches(lines) if batch]
+
+    def write(self, folder: str, lines: list[bytes]) -> EventFile:
+        plain = b"".join(line + b"\n" for line in lines)
+        content = gzip.compress(plain, 6, mtime=0)
+        name = f"{folder}/{digest_of(content)}-{self.kept}{EVENT_FILE_SUFFIX}"
+        if not self.is_intact(name):
+            write_whole(self._folder / name, content)
+        return self.described(name, lines)
+
+    def described(self, name: str, lines: list[bytes]) -> EventFile:
+        size, line_sum = sum(map(len, lines)) + len(lines), sum(map(zlib.crc32, lines))
+        return EventFile(name, len(lines), size, line_sum, max(map(self.time_of, lines)))
+
+    def remove(self, names: Iterable[str]) -> None:
+        for path in map(self._folder.joinpath, names):
+            for own in (path, path.with_name(f"._{path.name}")):
+                own.unlink(missing_ok=True)
+            if path.parent.is_dir() and not any(path.parent.iterdir()):
+                path.parent.rmdir()
+
+
+def _bare(line: bytes) -> bytes:
+    """Without what differs when a source derives the same event again, as the columns from dbt's
+    catalog do.
+    """
+    return msgspec.json.encode(_plain(msgspec.json.decode(line)), order="sorted")
+
+
+def _by_job(line: bytes) -> tuple[bytes, bytes]:
+    """The events of one job are much alike, and compress best side by side."""
+    start = line.rfind(b',"job":{"namespace"')
+    return line[start : start + 120], line
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, dict):
+        members = ((key, _plain(member)) for key, member in value.items())
+        return {
+            key: member
+            for key, member in members
+            if member not in (None, {}) and key.lstrip("_") not in ("producer", "schemaURL", "schema")
+        }
+    return list(map(_plain, value)) if isinstance(value, list) else value
+
+
+def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    size = 0
+    for line in lines:
+        if size > _MOST_BYTES_IN_A_FILE:
+            yield batch
+            batch, size = [], 0
+        batch.append(line)
+        size += len(line)
+    yield batch

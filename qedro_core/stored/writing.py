@@ -1,0 +1,140 @@
+"""Renders a report in a format, and writes it."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from qedro_core.documents.config import Settings
+from qedro_core.documents.glossary import with_words_of
+from qedro_core.errors import QedroError, UsageError, cause
+from qedro_core.formats.base import Format, Style
+from qedro_core.model.document import Document
+from qedro_core.model.storage import drafted
+from qedro_core.plugins import plugins
+from qedro_core.wording import ENGLISH, current_language, drawing_in, say
+from qedro_core.wording.locales import installed_languages, load_language
+
+StrPath = str | os.PathLike[str]
+
+
+class Described(Protocol):
+    """Any report: something that can describe itself as a document."""
+
+    def document(self) -> Document: ...
+
+
+def installed_formats() -> dict[str, Format]:
+    """Every installed format, by name."""
+    return {installed.name: installed for installed in plugins().collected("qedro_formats")}
+
+
+def format_for(path: StrPath) -> str:
+    """The name of the format that a path's or a URL's suffix stands for."""
+    suffix, known = PurePosixPath(os.fspath(path)).suffix.lower(), installed_formats().values()
+    for installed in known:
+        if suffix in installed.suffixes:
+            return installed.name
+    suffixes = ", ".join(installed.suffixes[0] for installed in known if installed.suffixes)
+    raise UsageError(f"cannot tell the format of {path} from its suffix: use one of {suffixes}")
+
+
+def render(report: Described, format: str = "text", style: Style | None = None) -> bytes:
+    known = installed_formats()
+    if format not in known:
+        raise UsageError(f"there is no format '{format}': use one of {', '.join(known)}")
+    style, made_with = style or Style(), getattr(report, "__dict__", {})
+    try:
+        with drawing_with(style.language or made_with.get("_language"), made_with.get("_settings")):
+            return known[format].render(_with_mark_explained(report.document(), style), style)
+    except OSError as error:
+        raise QedroError(f"cannot make the {format} output: {cause(error)}") from None
+
+
+@contextmanager
+def drawing_with(code: str | None, settings: Settings | None) -> Iterator[None]:
+    """Inside it, text is in this language, and values have the words that the settings give them."""
+    with (
+        drawing_in(load_language(checked_language(code)) if code else current_language()),
+        with_words_of(settings),
+    ):
+        yield
+
+
+def local_path(target: StrPath) -> Path:
+    if "://" in os.fspath(target):
+        raise UsageError(f"cannot write to {target}: give a local path, and upload the file afterwards")
+    if not os.fspath(target):
+        raise UsageError("the path to write to is empty")
+    return Path(target)
+
+
+def checked_language(code: str | None) -> str:
+    if code and code not in installed_languages():
+        raise UsageError(f"there is no language '{code}': use one of {', '.join(installed_languages())}")
+    return code or ENGLISH.code
+
+
+def _with_mark_explained(document: Document, style: Style) -> Document:
+    verdict = document.verdict
+    if style.symbol or not verdict.complete:
+        return document
+    meaning = say('The mark means "rests on evidence", and not "nothing is missing".')
+    # The mark is printed after the statement, or else in the title.
+    member = "beside" if document.verdict_first else "statement"
+    explained = f"{getattr(verdict, member)} {meaning}".lstrip()
+    return replace(document, verdict=replace(verdict, **{member: explained}))
+
+
+def write(
+    report: Described,
+    path: StrPath | Iterable[StrPath],
+    format: str | None = None,
+    style: Style | None = None,
+) -> None:
+    """Write one file or several, all whole or none at all. None may be one that the report was made from."""
+    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    for target in paths:
+        if _is_among(local_path(target), getattr(report, "__dict__", {}).get("_inputs", ())):
+            raise UsageError(
+                f"{target} is an input of this report, and is never overwritten: choose another name"
+            )
+    write_files({target: render(report, format or format_for(target), style) for target in paths})
+
+
+def write_files(contents: Mapping[StrPath, bytes]) -> None:
+    with ExitStack() as drafts:
+        for path, content in contents.items():
+            drafts.enter_context(_drafted(path, content))
+
+
+@contextmanager
+def _drafted(path: StrPath, content: bytes) -> Iterator[None]:
+    try:
+        with drafted(Path(path), content):
+            yield
+    except (OSError, ValueError) as error:
+        raise QedroError(f"cannot write {path}: {cause(error)}") from None
+
+
+def protect(report: object, inputs: Iterable[StrPath]) -> None:
+    """Notes the files that a report was made from, so that `write` never replaces one of them."""
+    vars(report)["_inputs"] = [os.getcwd(), *inputs]
+
+
+def _is_among(path: StrPath, inputs: Iterable[StrPath]) -> bool:
+    folder, *files = inputs or [""]
+    try:
+        target = os.stat(path)
+    except (OSError, ValueError):
+        return False
+    for file in files:
+        try:
+            if os.path.samestat(target, os.stat(os.path.join(folder, file))):
+                return True
+        except (OSError, ValueError):
+            continue
+    return False
