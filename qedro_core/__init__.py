@@ -11,11 +11,21 @@ from qedro_core.version import __version__
 if TYPE_CHECKING:
     from qedro_core.api.archives import archive, cut_down
     from qedro_core.api.comparisons import diff, gate, new_gaps
-    from qedro_core.api.lookups import lookup
+    from qedro_core.api.project import Project
     from qedro_core.api.reading import Evidence, iter_events, read
-    from qedro_core.api.reports import erasure, events, init, provenance, quality, register, ropa
-    from qedro_core.api.reviews import approve, ask, suggest
+    from qedro_core.api.reports import (
+        approve,
+        ask,
+        erasure,
+        events,
+        lookup,
+        provenance,
+        quality,
+        ropa,
+        suggest,
+    )
     from qedro_core.api.seals import seal
+    from qedro_core.api.setting_up import init, register
     from qedro_core.api.verifying import verify
     from qedro_core.documents.catalogs import CatalogAdapter, CatalogLabel
     from qedro_core.documents.vocabulary import legal_bases
@@ -83,6 +93,7 @@ __all__ = [
     "Part",
     "PlannedNodes",
     "PluginWarning",
+    "Project",
     "QedroError",
     "Reading",
     "Remark",
@@ -135,10 +146,20 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "api.archives": ("archive", "cut_down"),
     "api.comparisons": ("diff", "gate", "new_gaps"),
-    "api.lookups": ("lookup",),
+    "api.project": ("Project",),
     "api.reading": ("Evidence", "iter_events", "read"),
-    "api.reports": ("erasure", "events", "init", "provenance", "quality", "register", "ropa"),
-    "api.reviews": ("approve", "ask", "suggest"),
+    "api.reports": (
+        "approve",
+        "ask",
+        "erasure",
+        "events",
+        "lookup",
+        "provenance",
+        "quality",
+        "ropa",
+        "suggest",
+    ),
+    "api.setting_up": ("init", "register"),
     "api.seals": ("seal",),
     "api.verifying": ("verify",),
     "errors": ("QedroError", "UsageError", "GateError", "PluginWarning"),

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from qedro_core.api.options import day_of, settings_of, window_of
+from qedro_core.api.inputs import Inputs
+from qedro_core.api.options import day_of, window_of
 from qedro_core.api.reading import Locations, facet_readers, locations_of, open_sources
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.envelope import EnvelopeDecoder
-from qedro_core.evidence.fold import no_cycle_collection
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.problems import Acceptance
 from qedro_core.model.times import Window
@@ -45,7 +45,11 @@ def archive(
 
     folder, reading, today = local_path(to), reading or Reading(), day_of(None)
     orders = Orders(_first_day_kept(delete_before, today), _acceptance(accept_loss, by, today), restore)
-    named = settings_of(config, needs=["vocabulary"]).sources if sources is None else sources
+    named = (
+        sources
+        if sources is not None
+        else Inputs(None, {"config": config}).settings(["vocabulary"], with_registers=False).sources
+    )
     if sources is None and not named and (orders.delete_before or orders.accepted):
         if not (folder / INDEX).is_file():
             raise UsageError(f"{folder} is no archive: it has no {INDEX}")
@@ -61,10 +65,9 @@ def archive(
             raise UsageError(
                 f"the archive {folder} and the source {place} lie in one another: keep them apart"
             )
-    with no_cycle_collection():
-        opened = open_sources(locations, Window(), reading)
-        readers, window = facet_readers(columns=True), window_of(None, None, None)
-        return add_to_archive(folder, opened, readers, window, today, orders, reading.progress)
+    opened = open_sources(locations, Window(), reading)
+    readers, window = facet_readers(columns=True), window_of({})
+    return add_to_archive(folder, opened, readers, window, today, orders, reading.progress)
 
 
 def _first_day_kept(given: str | date | None, today: date) -> str:

@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec.structs import replace
 
-from qedro_core.api.options import settings_of
+from qedro_core.api.inputs import Inputs
+from qedro_core.api.options import one_or_more
 from qedro_core.documents.syntax import MOST_BYTES, DocumentError, decoded
 from qedro_core.errors import UsageError, cause
 from qedro_core.model.findings import Finding, OpenItem
+from qedro_core.model.json_members import json_bytes
 from qedro_core.reports.base import Report
-from qedro_core.stored.writing import StrPath, protect
+from qedro_core.reports.context import Context, whole_paths
+from qedro_core.stored.writing import StrPath
 
 if TYPE_CHECKING:
     from qedro_core.reports.diff.comparison import Comparison
@@ -43,9 +47,9 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
     )
     later.follows_from_events, earlier.follows_from_events = follows
     comparison = build_comparison(earlier, later)
-    vars(comparison)["_language"] = settings_of(None, lang=lang, needs=["vocabulary"]).language
-    protect(comparison, [side for side in (before, after) if not isinstance(side, bytes | Report)])
-    return comparison
+    language = Inputs(None, {"lang": lang}).settings(["vocabulary"], with_registers=False).language
+    files = whole_paths(side for side in (before, after) if not isinstance(side, bytes | Report))
+    return replace(comparison, context=Context(language=language, inputs=files))
 
 
 def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:
@@ -66,7 +70,7 @@ def gate(
     """The findings and open items that close the gate. The options are those of the command line."""
     from qedro_core.reports.gate import closing
 
-    allowed, failing = ([codes] if isinstance(codes, str) else list(codes) for codes in (allow, fail_on))
+    allowed, failing = one_or_more(allow), one_or_more(fail_on)
     if not strict and (baseline or allowed):
         raise UsageError(
             f"{'--baseline' if baseline else '--allow'} only has an effect with --strict: add it"
@@ -113,14 +117,14 @@ def _side(given: Saved, name: str, saved: Any, spellings: "Spellings", *, is_sea
     if isinstance(given, bytes | Report) or is_sealed or (isinstance(saved, dict) and "qedro" in saved):
         return record_side(name, spellings.respelt(saved))
     # The config may map this file's headings.
-    settings = settings_of(None, registers=[Path(given)], needs=("vocabulary", "register"))
+    settings = Inputs(None, {"register": given}).settings(("vocabulary", "register"))
     return register_side(name, settings.registers[0])
 
 
 def _json(given: Saved, otherwise: str) -> tuple[str, Any]:
     """Its name, and its value if it is a JSON report."""
     if isinstance(given, Report):
-        return otherwise, msgspec.json.decode(msgspec.json.encode(given))
+        return otherwise, msgspec.json.decode(json_bytes(given))
     name, data = (otherwise, given) if isinstance(given, bytes) else (str(given), _read(Path(given)))
     try:
         return name, msgspec.json.decode(

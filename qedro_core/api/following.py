@@ -54,7 +54,7 @@ def _differences(files: Files, description: contents.Description, record: Sealed
     for name, view in description.records().items():
         stored[view], has_a_key_twice = _json_in(files, name, view)
         if (rebuilt := record.json(view)) != files[name]:
-            found += differences(stored[view], json.loads(rebuilt), record.settings)
+            found += differences(stored[view], json.loads(rebuilt), record.settings.glossary)
         if has_a_key_twice:  # A person would read the first value, and a program the last.
             found.append(translatable("{file} has a key twice, so it says two things.", file=name))
     # Other facts have another fingerprint, which need not be said too.
@@ -81,7 +81,7 @@ def _json_in(files: Files, name: str, view: str) -> tuple[Json, bool]:
 def _about_fingerprints(
     files: Files, description: contents.Description, record: SealedRecord, stored: dict[str, Json]
 ) -> Iterator[Message]:
-    stated, settings = contents.fingerprint_in(files), record.settings
+    stated, glossary = contents.fingerprint_in(files), record.settings.glossary
     shown = {
         *re.findall(FINGERPRINT_PATTERN, files.get(contents.README, b"").decode(errors="replace")),
         *(sealed["fingerprint"] for sealed in stored.values() if "fingerprint" in sealed),
@@ -91,7 +91,7 @@ def _about_fingerprints(
     if not (stated and description.fingerprint_version):
         return
     # The two records have the same facts, so the paper may have the fingerprint of either.
-    if stated != record.copy.fingerprint and stated != fingerprint_of(stored["purposes"], settings):
+    if stated != record.copy.fingerprint and stated != fingerprint_of(stored["purposes"], glossary):
         what = translatable("The fingerprint {fingerprint} is not that of the sealed record and documents.")
         yield what.filled(fingerprint=stated)
     for entity in dict.fromkeys((*record.entities(), *description.entities)):
@@ -109,7 +109,7 @@ def _is_right(
         return False
     part = of_one_entity(stored["purposes"], entity, has_mark=sealed.complete)
     return sealed.fingerprint == copy.fingerprint or sealed.fingerprint == fingerprint_of(
-        part, record.settings
+        part, record.settings.glossary
     )
 
 

@@ -1,20 +1,49 @@
-"""Checks the options that several public functions share, and turns them into values."""
+"""The options of a project, and the checks that turn them into values."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import TypedDict, cast
 
-from qedro_core.documents.config import Settings, find_config, load_settings
-from qedro_core.documents.disk import DocumentKind
+from qedro_core.documents.config import Settings
 from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import UsageError
+from qedro_core.evidence.scan import Reading
 from qedro_core.model.times import When, Window
-from qedro_core.plugins import plugins
-from qedro_core.stored.writing import StrPath, checked_language
+from qedro_core.stored.writing import StrPath
 
-_WITHOUT_A_RECORD: tuple[DocumentKind, ...] = ("vocabulary", "catalog", "review")
+
+class Options(TypedDict, total=False):
+    """The options of a project. Each means the same as the flag of that name."""
+
+    config: StrPath | None
+    vocabulary: StrPath | None
+    activities: StrPath | None
+    register: StrPath | Iterable[StrPath]
+    controller: str | None
+    as_of: str | date | None
+    since: When | None
+    until: When | None
+    days: int | None
+    live: bool
+    """A source that has gone quiet by now withholds the mark, whatever the window is."""
+    reading: Reading | None
+    lang: str | None
+
+
+def document_paths(options: Options) -> list[Path | None]:
+    """The config, the vocabulary and the declared activities, where they are given."""
+    given = {key: options.get(key) for key in ("config", "vocabulary", "activities")}
+    for option, path in given.items():
+        if path == "":  # An unset shell variable must not bring in another file.
+            raise UsageError(f"--{option} is empty: name a file, or leave the option out")
+    return [Path(cast(StrPath, path)) if path else None for path in given.values()]
+
+
+def one_or_more(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def paths_of(given: StrPath | Iterable[StrPath]) -> list[Path]:
@@ -43,25 +72,6 @@ def entity_of(controller: str | None, settings: Settings) -> str | None:
     return entity
 
 
-def window_of(since: When | None, until: When | None, days: int | None) -> Window:
-    return Window.of(since, until, days, datetime.now(UTC))
-
-
-def settings_of(
-    config: StrPath | None,
-    vocabulary: StrPath | None = None,
-    activities: StrPath | None = None,
-    registers: list[Path] | None = None,
-    lang: str | None = None,
-    needs: Collection[DocumentKind] = _WITHOUT_A_RECORD,
-) -> Settings:
-    """A config that cannot be read is an error, and so is a document of a kind among `needs`."""
-    for option, path in (("--config", config), ("--vocabulary", vocabulary), ("--activities", activities)):
-        if path == "":  # An unset shell variable must not bring in another file.
-            raise UsageError(f"{option} is empty: name a file, or leave the option out")
-    paths = (Path(path) if path else None for path in (config, vocabulary, activities))
-    adapters = plugins().collected("qedro_catalog_adapters")
-    settings = load_settings(
-        next(paths) or find_config(Path()), next(paths), next(paths), adapters, registers, needs
-    )
-    return replace(settings, language=checked_language(lang)) if lang else settings
+def window_of(options: Options) -> Window:
+    window = Window.of(options.get("since"), options.get("until"), options.get("days"), datetime.now(UTC))
+    return replace(window, is_live=True) if options.get("live") else window

@@ -6,29 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, final
 
-from qedro_core.documents.config import Settings
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.envelope import EnvelopeDecoder, load_leniently
 from qedro_core.evidence.facets.columns import COLUMN_READERS
-from qedro_core.evidence.fold import no_cycle_collection
-from qedro_core.evidence.history import History
 from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.scan import Reading, Scan
-from qedro_core.evidence.settle import settle
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.identity import mask
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, optional_moment
 from qedro_core.plugins import plugins
-from qedro_core.record.declared_datasets import add_declared_datasets
 from qedro_core.sources.archives import is_damage, with_archives
 from qedro_core.sources.base import Notice, Part, Source, SourceRequest, each_once
-from qedro_core.sources.files import PART_OF_THE_CONFIGURATION, Files, legible
+from qedro_core.sources.files import Files, legible
 from qedro_core.sources.records import Records
 from qedro_core.sources.sql.address import database_file
 from qedro_core.stored.writing import StrPath
-from qedro_core.wording import translatable
 
 Locations = StrPath | Iterable[StrPath]
 
@@ -56,47 +50,7 @@ Sources = Locations | Evidence
 
 def read(sources: Locations, *, reading: Reading | None = None) -> Evidence:
     """Read all events of the sources, for reports with any config and any window."""
-    return _read(sources, Window(), reading or Reading(), facet_readers(columns=True))
-
-
-def read_despite_failures(
-    sources: Locations, window: Window, reading: Reading, documents: Sequence[Path]
-) -> Evidence:
-    """A source that fails is then one more problem with reading."""
-    return _read(sources, window, reading, facet_readers(columns=False), documents, may_fail=True)
-
-
-def history_of(
-    sources: Sources,
-    window: Window,
-    reading: Reading | None,
-    settings: Settings,
-    *,
-    all_history: bool,
-    columns: bool = False,
-) -> tuple[History, list[str]]:
-    """The history, and the paths that it was read from.
-
-    With `all_history`, a source must also deliver what happened before the window.
-    """
-    documents = settings.files  # These may lie among the events.
-    if not isinstance(sources, Evidence):
-        asked = Window(None if all_history else window.since, None if window.is_live else window.until)
-        evidence = _read(sources, asked, reading or Reading(), facet_readers(columns=columns), documents)
-        account = evidence._account
-    elif reading:
-        raise UsageError("the sources have been read already: give `reading` to read(), not to the report")
-    else:
-        evidence, account = sources, _without(documents, sources._account, sources._folder)
-    if window.since is not None and not all_history:
-        account = _without_older_losses(account, window.since)
-    folder = evidence._folder
-    paths = account.paths if folder == os.getcwd() else [os.path.join(folder, path) for path in account.paths]
-    history = settle(
-        evidence._ledger, account, window, settings.naming, settings.environments, settings.quiet_after
-    )
-    add_declared_datasets(history, settings)
-    return history, paths
+    return read_events(sources, Window(), reading or Reading(), facet_readers(columns=True))
 
 
 def iter_events(
@@ -125,7 +79,7 @@ def facet_readers(*, columns: bool) -> list[FacetReader]:
     return [*plugins().collected("qedro_facet_readers"), *(COLUMN_READERS if columns else ())]
 
 
-def _read(
+def read_events(
     sources: Locations,
     window: Window,
     reading: Reading,
@@ -145,33 +99,9 @@ def _read(
 
 def evidence_from(sources: Sequence[Source], readers: Sequence[FacetReader], reading: Reading) -> Evidence:
     scan, evidence = Scan(sources, readers, reading), Evidence()
-    with no_cycle_collection():
-        evidence._ledger, evidence._account, evidence._folder = scan.run(), scan.account, os.getcwd()
+    evidence._ledger, evidence._account, evidence._folder = scan.run(), scan.account, os.getcwd()
     scan.account.notes += plugins().failures
     return evidence
-
-
-def _without(documents: Sequence[Path], account: ReadingAccount, folder: str) -> ReadingAccount:
-    """The account as if the documents had been known when the sources were read, and been passed over."""
-    real_paths = {os.path.realpath(path) for path in documents}
-    files = {problem.file for problem in account.problems}
-    own = {file for file in files if os.path.realpath(os.path.join(folder, file)) in real_paths}
-    problems = [problem for problem in account.problems if problem.file not in own]
-    problems += (Problem("passed-over", file, 0, PART_OF_THE_CONFIGURATION) for file in own)
-    units = account.units.copy()
-    units["file"] -= len(own.intersection(account.paths))
-    return replace(account, problems=sorted(problems, key=lambda problem: problem.file), units=units)
-
-
-def _without_older_losses(account: ReadingAccount, since: int) -> ReadingAccount:
-    """A loss of events that the window is clear of is only a note."""
-    older = [own for own in account.problems if own.clear_from is not None and own.clear_from <= since]
-    note = translatable("{place}: {problem}, so older symlinks and tags are not in view")
-    return replace(
-        account,
-        problems=[problem for problem in account.problems if problem not in older],
-        notes=[*account.notes, *(note.filled(place=own.place, problem=own.message) for own in older)],
-    )
 
 
 def locations_of(sources: Locations) -> list[str]:

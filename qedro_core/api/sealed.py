@@ -1,33 +1,26 @@
 """Builds a record from what is inside a seal. Sealing and verifying both do this, so they cannot disagree."""
 
-from functools import partial
+from functools import cache, partial
 from io import BytesIO
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import cast
 
 from msgspec.structs import replace
 
-from qedro_core.api.building import report_from
-from qedro_core.api.options import entity_of
+from qedro_core.api.inputs import Inputs
+from qedro_core.api.options import Options
+from qedro_core.api.project import Project
 from qedro_core.api.reading import Evidence, checking_archives, evidence_from, facet_readers
-from qedro_core.documents.config import load_settings
-from qedro_core.documents.disk import documents_from
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, micros
 from qedro_core.plugins import plugins
-from qedro_core.reports.purposes.authority import AuthorityView, authority_view
-from qedro_core.reports.ropa.build import build_record
-from qedro_core.reports.views import view_of
+from qedro_core.reports.purposes.authority import AuthorityView
 from qedro_core.sources.archive_index import EVENT_FILE, INDEX, Index
 from qedro_core.sources.base import Part, Source
 from qedro_core.stored.seal import contents
 from qedro_core.stored.seal.bag import PAYLOAD, Files
 from qedro_core.stored.seal.settings import SealedDisk
 from qedro_core.stored.writing import checked_language, render
-
-if TYPE_CHECKING:
-    from qedro_core.reports.views import AnyView
 
 READING_HOOKS = ("qedro_facet_readers", "qedro_catalog_adapters")
 """A plugin that has one of these can change what a seal's files give."""
@@ -69,48 +62,32 @@ def _at_their_first_places(problems: list[Problem], index: Index) -> list[Proble
 
 
 class SealedRecord:
+    """The project that a seal holds. `copy` is the one for the authority."""
+
     def __init__(self, bag: Files, description: contents.Description, evidence: Evidence) -> None:
-        self._description = description
-        config, vocabulary, activities = (
-            Path(path) if path else None
-            for path in (description.config, description.vocabulary, description.activities)
-        )
-        with documents_from(SealedDisk(description.documents, bag)):
-            adapters, registers = plugins().collected("qedro_catalog_adapters"), description.registers
-            self.settings = load_settings(
-                config, vocabulary, activities, adapters, list(map(Path, registers))
-            )
         times = description.since, description.until, description.made_at
         since, until, now = (micros(time) if time else None for time in times)
-        window = Window(since, until, now, description.is_live)
-        entity = entity_of(description.controller, self.settings)
-        self._built = report_from(
-            lambda history: build_record(history, self.settings, description.as_of, entity),
-            evidence,
-            window,
-            None,
-            self.settings,
-        )
-        self.copy = self._with_its_words(authority_view(self._built))
-        """The one for the authority."""
-        self._views: dict[str, AnyView] = {"authority": self.copy}
+        options: Options = {
+            "config": description.config or None,
+            "vocabulary": description.vocabulary or None,
+            "activities": description.activities or None,
+            "register": description.registers,
+            "controller": description.controller,
+            "as_of": description.as_of,
+            "lang": checked_language(description.language),
+        }
+        disk, window = SealedDisk(description.documents, bag), Window(since, until, now, description.is_live)
+        inputs = Inputs(evidence, options, disk=disk, window=window)
+        self.settings, self._project = inputs.settings(), Project._of(inputs)
+        self.view = cache(self._project.ropa)
+        self.copy = cast(AuthorityView, self.view("authority"))
 
     def entities(self) -> list[str]:
         """The legal entities that also have a copy of their own."""
         return list(self.copy.controllers) if len(self.copy.controllers) > 1 else []
 
     def copy_for(self, entity: str) -> AuthorityView:
-        built = build_record(self._built.history, self.settings, self._description.as_of, entity)
-        return self._with_its_words(authority_view(built))
-
-    def with_fingerprint(self, copy: AuthorityView, fingerprint: str) -> AuthorityView:
-        return self._with_its_words(replace(copy, fingerprint=fingerprint))
-
-    def view(self, name: str) -> "AnyView":
-        if name not in self._views:
-            self._views[name] = view_of(name, self._built)
-            vars(self._views[name])["_settings"] = self.settings
-        return self._views[name]
+        return cast(AuthorityView, self._project.ropa("authority", controller=entity))
 
     def json(self, view: str) -> bytes:
         return render(self.view(view), "json")
@@ -118,7 +95,3 @@ class SealedRecord:
     def drawn(self, name: str) -> bytes:
         """The copy for the authority, as the file of this name in the seal holds it."""
         return render(self.copy, name.rpartition(".")[2])
-
-    def _with_its_words(self, copy: AuthorityView) -> AuthorityView:
-        vars(copy).update(_settings=self.settings, _language=checked_language(self._description.language))
-        return copy

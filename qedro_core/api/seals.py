@@ -10,13 +10,12 @@ from typing import Unpack, cast
 
 import msgspec
 
-from qedro_core.api.building import RecordOptions, RecordRequest, sources_of
 from qedro_core.api.comparisons import Saved, gate
-from qedro_core.api.options import day_of, paths_of
+from qedro_core.api.inputs import Inputs
+from qedro_core.api.options import Options, day_of, document_paths, entity_of, paths_of
 from qedro_core.api.reading import NO_SOURCES, Evidence, Locations, facet_readers, locations_of, open_sources
 from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
-from qedro_core.documents.config import find_config
-from qedro_core.documents.disk import documents_from
+from qedro_core.documents.config import Settings, find_config
 from qedro_core.errors import GateError, QedroError, UsageError, cause
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.storage import write_private_and_new
@@ -24,7 +23,7 @@ from qedro_core.model.times import optional_moment
 from qedro_core.plugins import plugins
 from qedro_core.reports.fingerprint import FINGERPRINT_VERSION
 from qedro_core.reports.purposes.view import PurposesView
-from qedro_core.reports.views import VIEWS
+from qedro_core.reports.views import view_named
 from qedro_core.stored.archive.folder import Orders, add_to_archive
 from qedro_core.stored.seal import bag, contents
 from qedro_core.stored.seal.copies import code_digest, drawing_libraries
@@ -60,7 +59,7 @@ def seal(
     baseline: Saved | None = None,
     allow: str | Iterable[str] = (),
     fail_on: str | Iterable[str] = (),
-    **options: Unpack[RecordOptions],
+    **options: Unpack[Options],
 ) -> Sealed:
     """Write a record into a zip file, with all that it was built from.
 
@@ -72,18 +71,17 @@ def seal(
         raise UsageError(f"a seal is a zip file, so {path} must end in .zip")
     if os.path.lexists(path):
         raise _name_is_taken(path)
-    if view not in VIEWS:
-        raise UsageError(f"there is no view '{view}': use one of {', '.join(VIEWS)}")
+    view_named(view)
     if key is not None and not Path(key).is_file():
         raise UsageError(f"cannot sign with {key}: there is no such file")
-    with documents_from(disk):
-        request = RecordRequest(options)
+    inputs = Inputs(sources, options, disk=disk)
+    settings, reading = inputs.settings(), options.get("reading") or Reading()
+    description = _description(inputs, settings, disk.sealed, view, signed=key is not None)
     masked = {
         name: without_secrets(Path(given), disk.files[name]) for given, name in disk.sealed.files.items()
     }
-    source, events = _events(sources, request)
-    description = _description(request, options, disk.sealed, view, source, signed=key is not None)
-    evidence = sealed_evidence(events, source, request.reading.workers if request.reading else None)
+    description.source, events = _events(inputs, settings, reading)
+    evidence = sealed_evidence(events, description.source, reading.workers)
     record = SealedRecord(disk.files, description, evidence)
     _refuse_a_changed_record(record, disk.files, masked, description, evidence)
     by_purpose = cast(PurposesView, record.view("purposes"))
@@ -99,39 +97,30 @@ def seal(
 
 
 def _description(
-    request: RecordRequest,
-    options: RecordOptions,
-    documents: contents.SealedDocuments,
-    view: str,
-    source: str,
-    *,
-    signed: bool,
+    inputs: Inputs, settings: Settings, documents: contents.SealedDocuments, view: str, *, signed: bool
 ) -> contents.Description:
-    named = (
-        options.get("config") or find_config(Path()),
-        options.get("vocabulary"),
-        options.get("activities"),
+    given, *others = document_paths(inputs.options)
+    config, vocabulary, activities = (
+        path.as_posix() if path else None for path in (given or find_config(Path()), *others)
     )
-    config, vocabulary, activities = (Path(given).as_posix() if given else None for given in named)
     return contents.Description(
         qedro_seal=contents.FORMAT,
         version=__version__,
         signed=signed,
         has_pdf=bool(find_spec("typst")),
         view=view,
-        language=request.settings.language,
-        controller=request.entity,
-        as_of=request.today,
-        since=optional_moment(request.window.since),
-        until=optional_moment(request.window.until),
-        made_at=optional_moment(request.window.now),
-        is_live=request.window.is_live,
+        language=settings.language,
+        controller=entity_of(inputs.options.get("controller"), settings),
+        as_of=inputs.today,
+        since=optional_moment(inputs.window.since),
+        until=optional_moment(inputs.window.until),
+        made_at=optional_moment(inputs.window.now),
+        is_live=inputs.window.is_live,
         config=config,
         vocabulary=vocabulary,
         activities=activities,
-        registers=[register.as_posix() for register in paths_of(options.get("register", ()))],
+        registers=[register.as_posix() for register in paths_of(inputs.options["register"])],
         documents=documents,
-        source=source,
         code=code_digest(),
         libraries=drawing_libraries(),
         plugins=plugins().offering(*READING_HOOKS),
@@ -139,20 +128,18 @@ def _description(
     )
 
 
-def _events(given: Locations | None, request: RecordRequest) -> tuple[str, dict[str, bytes]]:
+def _events(inputs: Inputs, settings: Settings, reading: Reading) -> tuple[str, dict[str, bytes]]:
     """What the sources are called, and the files of an archive of them.
 
     Events before the window go in too, as their tags and STARTs count in it.
     """
-    sources, reading = sources_of(given, request.settings), request.reading or Reading()
+    sources = inputs.sources(settings)
     if sources is NO_SOURCES:
         return "", {}
-    opened = open_sources(
-        locations_of(cast(Locations, sources)), request.window, reading, request.settings.files
-    )
+    opened = open_sources(locations_of(cast(Locations, sources)), inputs.window, reading, settings.files)
     with tempfile.TemporaryDirectory(prefix="qedro-") as temporary:
         folder, readers = Path(temporary), facet_readers(columns=True)
-        add_to_archive(folder, opened, readers, request.window, day_of(None), Orders(), reading.progress)
+        add_to_archive(folder, opened, readers, inputs.window, day_of(None), Orders(), reading.progress)
         paths = (path for path in folder.rglob("[!.]*") if path.is_file())
         files = {contents.EVENTS + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     return ", ".join(source.label for source in opened), files

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from qedro_core.api.following import Rebuilt, rebuilt_from
 from qedro_core.api.options import entity_of
 from qedro_core.api.sealed import SealedRecord
@@ -14,6 +16,7 @@ from qedro_core.errors import UsageError
 from qedro_core.formats.base import Style
 from qedro_core.model.times import When, moment, parse_time
 from qedro_core.reports.base import Header
+from qedro_core.reports.context import Context, whole_paths
 from qedro_core.reports.derived import RecordVerdict
 from qedro_core.reports.purposes.authority import AuthorityView
 from qedro_core.reports.verification.result import Verification
@@ -21,7 +24,7 @@ from qedro_core.reports.views import BY_ENTRY
 from qedro_core.stored.seal import contents
 from qedro_core.stored.seal.opening import OpenedSeal, check_signature, opened
 from qedro_core.stored.seal.signing import Trust
-from qedro_core.stored.writing import StrPath, checked_language, protect, write
+from qedro_core.stored.writing import StrPath, checked_language, write
 from qedro_core.wording import Message, translatable
 
 
@@ -53,16 +56,15 @@ def verify(
         rebuilt = rebuilt_from(seal.files, seal.description)
         checked = None if seal.faults or rebuilt.differences else rebuilt.record
         copies = check_copies(seal.files, seal.description, checked)
-    result = _result(str(path), seal, rebuilt, copies)
-    vars(result).update(_language=language, _settings=rebuilt.record and rebuilt.record.settings)
-    inputs = [file for file in (path, signers, revoked) if file]
-    protect(result, inputs)
+    inputs = whole_paths(file for file in (path, signers, revoked) if file)
+    glossary = rebuilt.record.settings.glossary if rebuilt.record else None
+    result = _result(
+        str(path), seal, rebuilt, copies, Context(language=language, glossary=glossary, inputs=inputs)
+    )
     if targets and result.verified and rebuilt.record:
         copy = _fresh_copy(rebuilt.record, result, controller)
-        if lang:
-            vars(copy)["_language"] = language
-        protect(copy, inputs)
-        write(copy, targets, format, style)
+        context = Context(language=lang or copy.context.language, glossary=glossary, inputs=inputs)
+        write(replace(copy, context=context), targets, format, style)
     return result
 
 
@@ -88,7 +90,9 @@ def _day_or_time(text: str) -> date:
     raise UsageError(f"--signed-at {text!r} is not a date or time: write 2026-03-01 or 2026-03-01T09:00:00Z")
 
 
-def _result(name: str, seal: OpenedSeal, rebuilt: Rebuilt, copies: CopiesChecked) -> Verification:
+def _result(
+    name: str, seal: OpenedSeal, rebuilt: Rebuilt, copies: CopiesChecked, context: Context
+) -> Verification:
     faults, description = [*seal.faults, *copies.faults], seal.description
     problems, remarks = list(dict.fromkeys((*faults, *rebuilt.differences))), list(copies.remarks)
     entities = description.entities if description and not faults else {}
@@ -113,7 +117,10 @@ def _result(name: str, seal: OpenedSeal, rebuilt: Rebuilt, copies: CopiesChecked
         fingerprint_checked=has_checked_fingerprint,
         fingerprints={entity: own.fingerprint for entity, own in entities.items()},
         record=RecordVerdict.of(copy.findings) if copy else None,
-    ).worded_as(problems, remarks)
+        problem_messages=tuple(problems),
+        remarks=tuple(remarks),
+        context=context,
+    )
 
 
 def _limits_of_the_first_format(description: contents.Description, copy: AuthorityView) -> Iterator[Message]:
@@ -138,4 +145,4 @@ def _fresh_copy(record: SealedRecord, result: Verification, controller: str | No
     copy, stated = record.copy, result.fingerprint
     if entity and record.entities():
         copy, stated = record.copy_for(entity), result.fingerprints.get(entity)
-    return record.with_fingerprint(copy, stated or copy.fingerprint)
+    return replace(copy, fingerprint=stated or copy.fingerprint)

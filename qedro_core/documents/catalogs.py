@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qedro_core.documents.disk import documents
-from qedro_core.documents.entries import values_shape
+from qedro_core.documents.field_shapes import ValuesAtLine, field_shapes
 from qedro_core.documents.shapes import TEXT, TEXTS, Keys, MapOf, Shape, Text
 from qedro_core.documents.syntax import DocumentError, decoded
 from qedro_core.errors import UsageError, cause
@@ -48,12 +48,13 @@ class CatalogAdapter:
 class Catalog:
     name: str
     labels: tuple[CatalogLabel, ...]
-    terms: Mapping[str, Mapping[str, tuple[str, ...]] | None]
+    terms: Mapping[str, Mapping[str, ValuesAtLine] | None]
+    """What the config says that each label means."""
     files: tuple[Path, ...]
 
 
 def catalog_shape(classification: Iterable[str], types: Iterable[str]) -> Shape:
-    terms = MapOf(Keys({key: values_shape(key) for key in classification}))
+    terms = MapOf(Keys(field_shapes("dataset", classification)))
     members = {"path": TEXTS, "taxonomy": TEXTS, "namespace": TEXT, "table": TEXT, "terms": terms}
     return Keys({"type": Text(tuple(sorted(types))), **members}, required=("type", "path"))
 

@@ -2,27 +2,24 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, get_args
 
 from msgspec import Struct
 
+from qedro_core.documents.attempts import Attempts, DocumentKind, DocumentsRead
 from qedro_core.documents.catalogs import Catalog, CatalogAdapter, catalog_shape, read_catalog
 from qedro_core.documents.checked import CHECKED, Checked
-from qedro_core.documents.disk import Attempts, DocumentKind, documents
-from qedro_core.documents.entries import (
-    ANSWER,
-    NAME,
-    ConfigEntry,
-    activity_shapes,
-    entry_shapes,
-    field_shapes,
-)
-from qedro_core.documents.naming import NAMING_KEYS, NamingRules
+from qedro_core.documents.disk import documents
+from qedro_core.documents.entries import WrittenEntry, entries_in
+from qedro_core.documents.field_shapes import field_shapes
+from qedro_core.documents.glossary import Glossary
+from qedro_core.documents.naming import NAMING_KEYS, NamingRules, only_names
 from qedro_core.documents.quiet_after import QUIET_AFTER, QuietAfter
 from qedro_core.documents.registers.register import COLUMN_FIELDS, Register, load_register
 from qedro_core.documents.reviews.values import Reviews
+from qedro_core.documents.rules import Rule, rules_in
 from qedro_core.documents.shapes import (
     TEXT,
     TEXTS,
@@ -36,6 +33,7 @@ from qedro_core.documents.shapes import (
     Text,
     Then,
     load,
+    root_of,
 )
 from qedro_core.documents.syntax import Node
 from qedro_core.documents.tag_meanings import tags_shape
@@ -45,6 +43,8 @@ from qedro_core.documents.words.answers import is_placeholder
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.periods import length_in_minutes, period
 from qedro_core.errors import UsageError
+from qedro_core.model.fields import fields
+from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE
 from qedro_core.sources.sql.address import database_file, with_database_file
 from qedro_core.wording.locales import installed_languages
@@ -61,28 +61,32 @@ class Controller(Struct, frozen=True):
     representative: str | None = None
     joint_controllers: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, statements: Statements) -> "Controller":
+        details = {known.key: statements.text(known.key) for known in fields("detail", on="controller")}
+        return cls(**details, joint_controllers=statements.texts("joint_controllers"))
+
 
 @dataclass(frozen=True)
 class Settings:
     vocabulary: Vocabulary = field(default_factory=lambda: load_vocabulary(None))
-    controller: Controller = field(default_factory=Controller)
+    written_controllers: Mapping[str, Statements] = field(default_factory=dict)
+    """By the id of each legal entity. The one under `controller:` has the empty id."""
     domains: tuple[str, ...] = ()
-    jobs: tuple[ConfigEntry, ...] = ()
-    datasets: tuple[ConfigEntry, ...] = ()
-    purposes: tuple[ConfigEntry, ...] = ()
-    activities: tuple[ConfigEntry, ...] = ()
+    jobs: tuple[Rule, ...] = ()
+    datasets: tuple[Rule, ...] = ()
+    purposes: tuple[WrittenEntry, ...] = ()
+    activities: tuple[WrittenEntry, ...] = ()
     catalogs: tuple[Catalog, ...] = ()
     naming: NamingRules = field(default_factory=NamingRules)
     environments: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
-    controllers: Mapping[str, Controller] = field(default_factory=dict)
-    """Several legal entities, by id. `controller` is then the default one, if there is one."""
     default_controller: str | None = None
     registers: tuple[Register, ...] = ()
     sources: tuple[str, ...] = ()
     language: str | None = None
     translations: Translations = field(default_factory=dict)
-    tags: tuple[ConfigEntry, ...] = ()
+    tags: tuple[Rule, ...] = ()
     reviews: Reviews | None = None
     review_every: str = _A_YEAR
     quiet_after: QuietAfter = field(default_factory=QuietAfter)
@@ -90,10 +94,20 @@ class Settings:
     unreadable: tuple[str, ...] = ()
     """Why each document was left out that could not be read."""
 
-    @property
-    def further_shown(self) -> tuple[str, ...]:
-        """The headings of the further information that the authority's copy shows."""
-        return tuple(heading for register in self.registers for heading in register.for_authority)
+    @cached_property
+    def controllers(self) -> dict[str, Controller]:
+        """The legal entities under `controllers:`, by id."""
+        return {key: Controller.of(written) for key, written in self.written_controllers.items() if key}
+
+    @cached_property
+    def controller(self) -> Controller:
+        """Of several legal entities, the default one, if there is one."""
+        return Controller.of(self.written_controllers.get(self.default_controller or "", Statements()))
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        further_shown = tuple(heading for register in self.registers for heading in register.for_authority)
+        return Glossary(self.vocabulary, self.translations, further_shown)
 
     def controller_id(self, text: str) -> str | None:
         """The legal entity that an id or a name stands for."""
@@ -108,7 +122,9 @@ class Settings:
 
 
 def _with_role(purpose: dict[str, Any]) -> dict[str, Any]:
-    if "on_behalf_of" in purpose and purpose.get("role") != "processor":
+    if "on_behalf_of" in purpose and not (
+        "role" in purpose and purpose["role"].values[0].text == "processor"
+    ):
         raise ValueError("has 'on_behalf_of', which only a processor has: add 'role: processor'")
     return purpose
 
@@ -147,15 +163,10 @@ class _DatasetNames(Shape):
 
 def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) -> Shape:
     keys = list(classification)
-    contacts = dict.fromkeys(("dpo", "representative"), ANSWER) | dict.fromkeys(
-        ("name", "contact", "address"), NAME
-    )
-    controller = {**contacts, "joint_controllers": Then(ListOf(ANSWER), tuple)}
+    controller = field_shapes("controller")
     register = Keys({"path": TEXT, "columns": MapOf(Text(COLUMN_FIELDS)), "for_authority": TEXTS}, ("path",))
     job = {
         **field_shapes("job"),
-        "controller": TEXT,
-        "domain": TEXT,
         "merge_as": TEXT,
         **dict.fromkeys(("reads", "writes"), _DatasetNames()),
         "out_of_scope": Text(required="a reason, such as 'sensors touch no data'"),
@@ -166,7 +177,7 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
     return Keys(
         {
             "$schema": TEXT,
-            "controller": Either(Keys(controller), Then(NAME, lambda name: {"name": name})),
+            "controller": Either(Keys(controller), Then(controller["name"], lambda name: {"name": name})),
             "controllers": Then(MapOf(Keys({**controller, "default": Flag()})), _with_one_default),
             "register": ListOf(Either(register, Then(TEXT, lambda path: {"path": path}))),
             "sources": TEXTS,
@@ -178,7 +189,7 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
             "datasets": MapOf(Then(Keys(dataset), _with_one_name)),
             "namespaces": MapOf(Keys({"same_as": one_name, "distinct_from": TEXTS})),
             "environments": TEXTS,
-            "purposes": MapOf(Then(Keys(entry_shapes(keys)), _with_role)),
+            "purposes": MapOf(Then(Keys(field_shapes("purpose", keys)), _with_role)),
             "tags": tags_shape(keys),
             "erasure": Keys({"checked": ListOf(CHECKED)}),
             "reviews": TEXT,
@@ -189,12 +200,18 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
 
 
 def activities_shape(classification: Iterable[str]) -> Shape:
-    activity = Then(Keys(activity_shapes(classification)), _with_role)
+    activity = Then(Keys(field_shapes("activity", classification)), _with_role)
     return Keys({"activities": MapOf(activity)}, required=("activities",))
 
 
+def _load_activities(path: Path, vocabulary: Vocabulary) -> tuple[WrittenEntry, ...]:
+    return entries_in(
+        load(path, activities_shape(vocabulary.classification))["activities"], path, "activity", "activity"
+    )
+
+
 def find_config(folder: Path) -> Path | None:
-    found = [folder / name for name in CONFIG_NAMES if (folder / name).exists()]
+    found = [folder / name for name in CONFIG_NAMES if documents().exists(folder / name)]
     if len(found) > 1:
         raise UsageError(f"both {found[0]} and {found[1]} exist: remove one, or name one with --config")
     return found[0] if found else None
@@ -207,29 +224,32 @@ def load_settings(
     adapters: Sequence[CatalogAdapter],
     registers: Sequence[Path] | None = None,
     needs: Collection[DocumentKind] = get_args(DocumentKind),
+    earlier: DocumentsRead | None = None,
 ) -> Settings:
     """With `registers`, these are read in place of the config's. Without, none is read.
 
     A document that cannot be read is an error if its kind is among `needs`, and is otherwise left out.
     """
-    attempts = Attempts(needs)
+    attempts = Attempts(needs, earlier or DocumentsRead())
     with collecting_translations() as translations:
         settings = _loaded(config, vocabulary, activities, adapters, registers, attempts)
-    for kind, entries in (
+    _check_controllers(settings)
+    return replace(settings, translations=translations, unreadable=tuple(attempts.failures))
+
+
+def _check_controllers(settings: Settings) -> None:
+    for kind, written in (
         ("job rule", settings.jobs),
         ("purpose", settings.purposes),
         ("activity", settings.activities),
     ):
-        for entry in entries:
-            name = entry.text("controller")
-            if name and not settings.controller_id(name) and name != settings.controller.name:
-                known = ", ".join(settings.controllers) or "none"
+        for statement in (found for own in written for found in own.statements.of("controller")):
+            name = statement.value.text
+            if not settings.controller_id(name) and name != settings.controller.name:
                 raise UsageError(
-                    f"the {kind} '{entry.id}' names the controller '{name}', "
-                    f"which is not under 'controllers:' "
-                    f"in the config (there: {known})"
+                    f"the {kind} '{statement.via}' names the controller '{name}', which is not under "
+                    f"'controllers:' in the config (there: {', '.join(settings.controllers) or 'none'})"
                 )
-    return replace(settings, translations=translations, unreadable=tuple(attempts.failures))
 
 
 def _register_entries(
@@ -278,11 +298,9 @@ def _loaded(
                 vocabulary = documents().joined(config.parent, relative)
             return config_shape(terms_in(vocabulary).classification, by_type)
 
-        document = load(config, shape)
+        document = load(config, shape, attempts.earlier.result(root_of, config))
     terms = terms_in(vocabulary)
-    declared = activities and attempts.read(
-        "activities", load, activities, activities_shape(terms.classification)
-    )
+    declared = activities and attempts.read("activities", _load_activities, activities, terms)
     folder = config.parent if config else Path()
     catalogs = [
         catalog
@@ -306,15 +324,14 @@ def _loaded(
         raise UsageError(f"{config} has both 'controller:' and 'controllers:': move the one into the list")
     entities = {key: dict(values or {}) for key, values in document.get("controllers", {}).items()}
     defaults = [key for key, values in entities.items() if values.pop("default", len(entities) == 1)]
-    controllers = {key: Controller(**values) for key, values in entities.items()}
-    dataset_rules = ConfigEntry.all(document.get("datasets"))
-    naming_rules = [rule for rule in dataset_rules if rule.values.keys() & NAMING_KEYS]
+    controllers = entries_in(entities or {"": document.get("controller", {})}, config, "controller", "config")
+    dataset_rules = rules_in(document.get("datasets"), config)
+    naming_rules = [rule for rule in dataset_rules if rule.options.keys() & NAMING_KEYS]
     return Settings(
-        naming=NamingRules(naming_rules, ConfigEntry.all(document.get("namespaces"))),
+        naming=NamingRules(naming_rules, rules_in(document.get("namespaces"), config)),
         environments=tuple(document.get("environments", ())),
         vocabulary=terms,
-        controller=controllers[defaults[0]] if defaults else Controller(**document.get("controller", {})),
-        controllers=controllers,
+        written_controllers={controller.id: controller.statements for controller in controllers},
         default_controller=defaults[0] if defaults else None,
         registers=tuple(
             replace(register, for_authority=tuple(entry.get("for_authority", ())))
@@ -325,12 +342,12 @@ def _loaded(
         quiet_after=document.get("quiet_after", QuietAfter()),
         language=document.get("language"),
         domains=tuple(dict.fromkeys(document.get("domains", ()))),
-        jobs=ConfigEntry.all(document.get("jobs")),
-        datasets=tuple(rule for rule in dataset_rules if not rule.values or rule.values.keys() - NAMING_KEYS),
-        purposes=ConfigEntry.all(document.get("purposes")),
-        activities=ConfigEntry.all(declared["activities"] if declared else None),
+        jobs=rules_in(document.get("jobs"), config),
+        datasets=tuple(rule for rule in dataset_rules if not only_names(rule)),
+        purposes=entries_in(document.get("purposes"), config, "entry", "config"),
+        activities=declared or (),
         catalogs=tuple(catalogs),
-        tags=ConfigEntry.all(document.get("tags")),
+        tags=rules_in(document.get("tags"), config, "tag"),
         checked=tuple(document.get("erasure", {}).get("checked", ())),
         reviews=reviews,
         review_every=document.get("review_every", _A_YEAR),

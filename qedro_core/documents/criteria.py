@@ -143,7 +143,7 @@ def _answers(pairs: Iterable[tuple[str, str | None]]) -> dict[str, str] | None:
     return answers or None
 
 
-def _listed(texts: list[str]) -> dict[str, str] | None:
+def criteria_in(texts: list[str]) -> dict[str, str] | None:
     """A criterion that is only named is met. One that is left out is not answered."""
     if len(texts) == 1 and says_none(texts[0]) and not _mentioned(texts[0]):
         return dict.fromkeys(CRITERIA, "no")
@@ -154,4 +154,4 @@ def _listed(texts: list[str]) -> dict[str, str] | None:
     return _answers((name, answer[0].strip() if answer else "yes") for name, *answer in parts)
 
 
-CRITERIA_SHAPE = Either(Then(MapOf(TEXT), lambda given: _answers(given.items())), Then(TEXTS, _listed))
+CRITERIA_SHAPE = Either(Then(MapOf(TEXT), lambda given: _answers(given.items())), Then(TEXTS, criteria_in))

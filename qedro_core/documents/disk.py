@@ -4,17 +4,10 @@ A seal notes what is read here, and later answers in place of the disk.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Literal, ParamSpec, TypeVar
-
-from qedro_core.errors import QedroError
-
-DocumentKind = Literal["vocabulary", "activities", "catalog", "register", "folder of reviews", "review"]
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # Excel's lock files start with the first, and LibreOffice's with the second.
 _NOT_DOCUMENTS = ("~$", ".")
@@ -27,6 +20,9 @@ class Disk:
     def read(self, path: Path, most: int = -1) -> bytes:
         with path.open("rb") as file:
             return file.read(most)
+
+    def exists(self, path: Path) -> bool:
+        return path.exists()
 
     def files_in(self, folder: Path) -> list[Path]:
         """With those of its subfolders."""
@@ -50,23 +46,6 @@ def _files(folder: Path) -> Iterator[Path]:
             yield from () if path.resolve() in (folder.resolve(), *folder.resolve().parents) else _files(path)
         elif path.is_file() or path.is_symlink():
             yield path
-
-
-class Attempts:
-    """Reads documents. Where one of a kind that is not needed fails, it keeps the error and goes on."""
-
-    def __init__(self, needs: Collection[DocumentKind]) -> None:
-        self._needs = needs
-        self.failures: list[str] = []
-
-    def read(self, kind: DocumentKind, reader: Callable[P, T], *given: P.args, **named: P.kwargs) -> T | None:
-        try:
-            return reader(*given, **named)
-        except QedroError as error:
-            if kind in self._needs:
-                raise
-            self.failures.append(str(error))
-            return None
 
 
 _DISK = Disk()

@@ -1,34 +1,53 @@
 """The words for a vocabulary's values and for people's own texts, in the language being drawn."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 from msgspec import Struct
 
-from qedro_core.documents.config import Settings
-from qedro_core.documents.vocabulary import load_vocabulary
+from qedro_core.documents.translations import Translations
+from qedro_core.documents.values import RECIPIENT_ROLES, with_parts
+from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.documents.words.countries import country_name
 from qedro_core.documents.words.periods import period
-from qedro_core.model.values import NONE, YES, period_in_words
+from qedro_core.model.values import NONE, YES, Value, period_in_words
 from qedro_core.wording import ENGLISH, current_language, say
 
-_settings: ContextVar[Settings | None] = ContextVar("settings", default=None)
+
+@dataclass(frozen=True)
+class Glossary:
+    """What people's documents say about how the record is printed."""
+
+    vocabulary: Vocabulary
+    translations: Translations
+    further_shown: tuple[str, ...]
+    """The headings of the further information that the authority's copy shows."""
+
+
+_glossary: ContextVar[Glossary | None] = ContextVar("glossary", default=None)
 
 
 @contextmanager
-def with_words_of(settings: Settings | None) -> Iterator[None]:
-    token = _settings.set(settings)
+def with_words_of(glossary: Glossary | None) -> Iterator[None]:
+    token = _glossary.set(glossary)
     try:
         yield
     finally:
-        _settings.reset(token)
+        _glossary.reset(token)
 
 
 def own_words(text: str) -> str:
     """A person's text, in this language if they gave it so, and otherwise as written."""
-    settings = _settings.get()
-    return settings.translations.get(text, {}).get(current_language().code, text) if settings else text
+    glossary = _glossary.get()
+    return glossary.translations.get(text, {}).get(current_language().code, text) if glossary else text
+
+
+def parts_in_words(key: str, parts: Mapping[str, str]) -> str:
+    """A value that has parts, with a recipient's role in the language being drawn."""
+    role = {"role": str(RECIPIENT_ROLES[parts["role"]])} if "role" in parts else {}
+    return with_parts(key, {**parts, **role}).text
 
 
 def label_of(key: str, value: str) -> str:
@@ -39,19 +58,19 @@ def label_of(key: str, value: str) -> str:
         return say("yes")
     if key == "retention" and (spelt := period(value)):
         return period_in_words(spelt)
-    settings = _settings.get()
-    labels = settings.vocabulary.labels(key, value) if settings else {}
-    if settings and key == "data_category":
-        labels = labels or settings.vocabulary.labels("special_category", value)
-    if settings and key == "residency" and not labels and (country := settings.vocabulary.country_of(value)):
+    glossary = _glossary.get()
+    labels = glossary.vocabulary.labels(key, value) if glossary else {}
+    if glossary and key == "data_category":
+        labels = labels or glossary.vocabulary.labels("special_category", value)
+    if glossary and key == "residency" and not labels and (country := glossary.vocabulary.country_of(value)):
         return country_name(country, current_language().code) or value
     return labels.get(current_language().code) or own_words(value)
 
 
 def names_a_special_category(text: str) -> bool:
-    settings = _settings.get()
+    glossary = _glossary.get()
     return bool(
-        (settings.vocabulary if settings else load_vocabulary(None)).named_in("special_category", text)
+        (glossary.vocabulary if glossary else load_vocabulary(None)).named_in("special_category", text)
     )
 
 
@@ -74,5 +93,5 @@ class FieldValue(Struct, frozen=True):
         return value_in_words(self.key, self.value)
 
 
-def field_values(key: str, values: Iterable[str]) -> list[FieldValue]:
-    return [FieldValue(key, value) for value in values]
+def field_values(key: str, values: Iterable[str | Value]) -> list[FieldValue]:
+    return [FieldValue(key, str(value)) for value in values]

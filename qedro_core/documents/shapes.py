@@ -25,14 +25,21 @@ class Shape(ABC):
     def schema(self) -> Schema: ...
 
 
-def load(path: Path, shape: Shape | Callable[[Node], Shape]) -> Any:
-    """Read a document. A shape may depend on the document itself."""
+def load(path: Path, shape: Shape | Callable[[Node], Shape], root: Node | None = None) -> Any:
+    """Read a document, or its `root` if that has been parsed. A shape may depend on the document itself."""
+    root = root or root_of(path)
     try:
-        root = parse(read_bytes(path), path.suffix)
-        root = root if root.value is not None else Node({}, 1)
         return (shape if isinstance(shape, Shape) else shape(root)).read(root, "the document")
     except DocumentError as error:
         raise error.located(path) from None
+
+
+def root_of(path: Path) -> Node:
+    try:
+        root = parse(read_bytes(path), path.suffix)
+    except DocumentError as error:
+        raise error.located(path) from None
+    return root if root.value is not None else Node({}, 1)
 
 
 def nearest(word: str, valid: Iterable[str]) -> str | None:

@@ -2,36 +2,43 @@
 
 from collections.abc import Iterable, Sequence
 
-from qedro_core.documents.entries import ConfigEntry, values_shape
-from qedro_core.documents.shapes import Either, Keys, MapOf, Shape, Text, Then
+from qedro_core.documents.field_shapes import ValuesAtLine, field_shapes
+from qedro_core.documents.rules import Rule
+from qedro_core.documents.shapes import Either, Keys, MapOf, Schema, Shape, Text
+from qedro_core.documents.syntax import Node
 from qedro_core.model.fields import PERSONAL
-from qedro_core.model.values import YES
+from qedro_core.model.values import YES, Value
+
+
+class _Personal(Shape):
+    """The word `personal`, in place of a classification."""
+
+    def read(self, node: Node, key: str) -> dict[str, ValuesAtLine] | None:
+        return {PERSONAL.key: ValuesAtLine((Value(YES),), node.line)} if _WORD.read(node, key) else None
+
+    def schema(self) -> Schema:
+        return _WORD.schema()
+
+
+_WORD = Text(("personal",))
 
 
 def tags_shape(classification: Iterable[str]) -> Shape:
-    terms = Keys({key: values_shape(key) for key in classification})
-    return MapOf(Either(terms, Then(Text(("personal",)), lambda _: {PERSONAL.key: (YES,)})))
+    return MapOf(Either(Keys(field_shapes("dataset", classification)), _Personal()))
 
 
 class TagMeanings:
-    """Finds the meanings of a tag, and remembers which ones were ever found."""
+    """Finds the meanings of a tag. Each is a rule whose pattern is the tag."""
 
-    def __init__(self, meanings: Sequence[ConfigEntry]) -> None:
-        self._unused = {meaning.id: None for meaning in meanings}
-        self._by_tag: dict[str, list[ConfigEntry]] = {}
+    def __init__(self, meanings: Sequence[Rule]) -> None:
+        self._by_tag: dict[str, list[Rule]] = {}
         for meaning in meanings:
-            self._by_tag.setdefault(_spelt(meaning.id), []).append(meaning)
+            self._by_tag.setdefault(_spelt(meaning.pattern), []).append(meaning)
 
-    def of(self, key: str, value: str) -> list[ConfigEntry]:
+    def of(self, key: str, value: str) -> list[Rule]:
         """The exact tag beats `key=*`."""
         tag = _spelt(f"{key}={value}")
-        found = self._by_tag.get(tag) or self._by_tag.get(f"{tag.partition('=')[0]}=*", [])
-        for meaning in found:
-            self._unused.pop(meaning.id, None)
-        return found
-
-    def never_found(self) -> list[str]:
-        return list(self._unused)
+        return self._by_tag.get(tag) or self._by_tag.get(f"{tag.partition('=')[0]}=*", [])
 
 
 def _spelt(tag: str) -> str:

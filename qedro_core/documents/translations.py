@@ -30,6 +30,11 @@ def collecting_translations() -> Iterator[Translations]:
         _collected.reset(token)
 
 
+def add_translations(more: Translations) -> None:
+    if (collected := _collected.get()) is not None:
+        collected.update({text: collected.get(text, {}) | words for text, words in more.items()})
+
+
 def _is_by_language(node: Node) -> bool:
     return (
         isinstance(node.value, dict) and bool(node.value) and node.value.keys() <= set(installed_languages())
@@ -44,8 +49,7 @@ class _TextInAnyLanguage(Shape):
             language: text for language, member in node.value.items() if (text := TEXT.read(member, key))
         }
         chosen = texts.get("en") or next(iter(texts.values()), None)
-        if chosen and (collected := _collected.get()) is not None:
-            collected[chosen] = collected.get(chosen, {}) | texts
+        add_translations({chosen: texts} if chosen else {})
         return chosen
 
     def schema(self) -> Schema:

@@ -1,7 +1,6 @@
 """Terms and their values, as data."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from qedro_core.documents.words.citations import PROVISIONS, citation, points_na
 from qedro_core.documents.words.countries import country_of, is_in_eea
 from qedro_core.documents.words.lists import as_words, plain
 from qedro_core.errors import UsageError
-from qedro_core.model.fields import BY_KEY, ITEMS, fields
+from qedro_core.model.fields import BY_KEY, ITEMS, PERSONAL, fields
 from qedro_core.model.values import NONE
 
 LEGAL_TERMS = ("legal_basis", "special_category", "art9_condition")
@@ -21,18 +20,11 @@ LEGAL_TERMS = ("legal_basis", "special_category", "art9_condition")
 
 _RESERVED = (
     "source",
-    "personal_data",
     "same_as",
     "merge_as",
     "distinct_from",
-    "title",
-    "description",
-    "owner",
-    "role",
-    "domain",
-    "model",
-    "inputs",
-    "note",
+    PERSONAL.key,
+    *(known.key for known in fields("detail")),
 )
 _SHIPPED = Path(__file__).with_name("vocabulary.yaml")
 
@@ -106,10 +98,15 @@ class Vocabulary:
         """Whether a person's single word is outside a closed term. A longer text is no misspelt value."""
         return text != NONE and self.lacks(key, text) and " " not in text and not self.named_in(key, text)
 
+    def named_in(self, key: str, text: str) -> tuple[str, ...]:
+        """The values of a term that a person's text names: as they are, by label, alias or citation."""
+        if (key, text) not in self._named:
+            self._named[key, text] = self._named_in(key, text)
+        return self._named[key, text]
+
     @cached_property
-    def named_in(self) -> Callable[[str, str], tuple[str, ...]]:
-        """Gives the values of a term that a person's text names: as they are, by label, alias or citation."""
-        return cache(self._named_in)
+    def _named(self) -> dict[tuple[str, str], tuple[str, ...]]:
+        return {}
 
     def _named_in(self, key: str, text: str) -> tuple[str, ...]:
         values = self.term(key).values

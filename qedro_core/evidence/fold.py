@@ -1,9 +1,7 @@
 """Reads a batch of files or pages into a ledger, which we call folding. Reports spend most time here."""
 
-import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from io import BytesIO
 from typing import BinaryIO
@@ -29,18 +27,6 @@ _EVENT_TYPES = ("START", "RUNNING", "COMPLETE", "ABORT", "FAIL", "OTHER")
 _NO_RUN_ID, _NO_JOB = translatable("the run has no runId"), translatable("the run has no job")
 _PROGRESS_STEP = 4096
 _FETCHES_AT_ONCE = 32
-
-
-@contextmanager
-def no_cycle_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles, so looking for cycles only costs time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def fold(parts: Iterable[Part], readers: Sequence[FacetReader], progress: Progress | None = None) -> Ledger:

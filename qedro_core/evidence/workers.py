@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from typing import IO
 
 from qedro_core.errors import QedroError
-from qedro_core.evidence.fold import Progress, fold, no_cycle_collection
+from qedro_core.evidence.fold import Progress, fold
 from qedro_core.evidence.ledger import Ledger
 from qedro_core.model.facts import FacetReader
 from qedro_core.sources.base import Part
@@ -96,15 +96,14 @@ def _result(process: subprocess.Popen[bytes], errors: IO[bytes]) -> Ledger | Non
 
 def serve(task: IO[bytes], out: IO[bytes]) -> None:
     status = 0
-    with no_cycle_collection():
-        try:
-            batch, readers = pickle.load(task)
-        except (ImportError, AttributeError):  # Defined in the caller's main script, say.
-            os._exit(_CANNOT_LOAD)
-        try:
-            out.write(fold(batch, readers).to_bytes())
-        except QedroError as error:
-            out.write(str(error).encode())
-            status = _FAILED
-        out.flush()
-        os._exit(status)  # Freeing everything first would only keep the caller waiting.
+    try:
+        batch, readers = pickle.load(task)
+    except (ImportError, AttributeError):  # Defined in the caller's main script, say.
+        os._exit(_CANNOT_LOAD)
+    try:
+        out.write(fold(batch, readers).to_bytes())
+    except QedroError as error:
+        out.write(str(error).encode())
+        status = _FAILED
+    out.flush()
+    os._exit(status)  # Freeing everything first would only keep the caller waiting.

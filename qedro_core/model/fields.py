@@ -1,21 +1,28 @@
-"""The table of the record's fields. Config keys, columns and `diff` follow it.
-
-The classes in `record/` write the same fields out, so that they can be type-checked. A test holds them to
-this table.
-"""
+"""The table of the record's fields. Config keys, columns, the merge, the JSON and every view follow it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from qedro_core.model.statements import Route
 from qedro_core.wording import Message, Text, translatable
 
-Holder = Literal["job", "dataset", "activity", "purpose", "register"]
+WrittenOn = Literal["job", "dataset", "purpose", "activity", "row", "controller"]
 """What a person can write a field on. An `activity` is a declared one."""
 
-Kind = Literal["claim", "classification", "statement"]
-"""A job can send a `claim` about itself and a `classification` of a dataset. Only people make statements."""
+Kind = Literal["claim", "classification", "stated", "detail"]
+"""A job can send a `claim` about itself and a `classification` of a dataset. Only people give what is
+`stated`. A `detail`, such as a title, describes an entry and says nothing about the processing."""
 
-Form = Literal["text", "texts", "transfers", "parties", "recipients"]
+ValueForm = Literal[
+    # One value. A `name` and a `purpose` cannot be "none", and a `code` is taken even if it is "TBD".
+    "text", "name", "purpose", "code", "role", "day",
+    # Several values. In `texts`, "none" is an answer for the whole list, and in `lines` it is one more line.
+    "texts", "lines", "codes", "terms", "periods", "criteria", "transfers", "parties", "recipients",
+]  # fmt: skip
+"""How a person writes the field. `documents/values.py` reads each form."""
+
+MergeRule = Literal["whole", "listed", "held", "basis", "named", "joined"]
+"""How statements about an entry and about its parts come together. `record/merge.py` explains each."""
 
 ITEMS = {
     "a": translatable("controller"),
@@ -28,133 +35,130 @@ ITEMS = {
 }
 """The items of Art. 30(1), by their letters."""
 
+_ROW: tuple[WrittenOn, ...] = ("row",)
+_ACTIVITY: tuple[WrittenOn, ...] = (*_ROW, "activity")
+_ENTRY: tuple[WrittenOn, ...] = (*_ACTIVITY, "purpose")
+_ENTRY_OR_JOB: tuple[WrittenOn, ...] = (*_ENTRY, "job")
+_ENTRY_OR_DATASET: tuple[WrittenOn, ...] = (*_ENTRY, "dataset")
+_CONTROLLER: tuple[WrittenOn, ...] = ("controller",)
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True)
 class Field:
+    """With the defaults, it is a plain text that a person states for an entry."""
+
     key: str
     label: Text
-    kind: Kind
-    holders: tuple[Holder, ...]
+    form: ValueForm = "text"
+    written_on: tuple[WrittenOn, ...] = _ENTRY
+    kind: Kind = "stated"
+    merge: MergeRule = "whole"
     item: str | None = None
-    form: Form = "texts"
+    """Its letter in Art. 30(1)."""
     long_label: Message | None = None
+    preferred_route: Route | None = None
+    """It overrules the other routes, whatever their usual order."""
+    is_approved: bool = True
+    """An approval covers it."""
+    is_for_authority: bool = True
 
     @property
     def title(self) -> Text:
         """The label spelt out, for readers who have only the document."""
         return self.long_label or self.label
 
+    @property
+    def holds_one_value(self) -> bool:
+        return self.form in ("text", "name", "purpose", "code", "role", "day")
 
-_WORK: tuple[Holder, ...] = ("job", "activity", "register")
-_DATA: tuple[Holder, ...] = ("dataset", "activity", "purpose")
-_ANY_WORK: tuple[Holder, ...] = (*_WORK, "purpose")
-_PURPOSE: tuple[Holder, ...] = ("purpose",)
 
-FIELDS = (
-    Field(key="purpose", label=translatable("purpose"), item="b", kind="claim", holders=_WORK, form="text"),
-    Field(key="legal_basis", label=translatable("legal basis"), kind="claim", holders=_WORK, form="text"),
-    Field(
-        key="legitimate_interest",
-        label=translatable("legitimate interest"),
-        kind="statement",
-        holders=_PURPOSE,
-        form="text",
-    ),
-    Field(
-        key="data_category",
-        label=translatable("categories"),
-        long_label=translatable("categories of data"),
-        item="c",
-        kind="classification",
-        holders=_DATA,
-    ),
-    Field(
-        key="special_category",
-        label=translatable("special categories"),
-        item="c",
-        kind="classification",
-        holders=_DATA,
-    ),
-    Field(key="art9_condition", label=translatable("Art. 9 condition"), kind="statement", holders=_PURPOSE),
-    Field(
-        key="art10_basis",
-        label=translatable("Art. 10 basis"),
-        kind="statement",
-        holders=_PURPOSE,
-        form="text",
-    ),
-    Field(
-        key="subject_type",
-        label=translatable("subjects"),
-        long_label=translatable("data subjects"),
-        item="c",
-        kind="classification",
-        holders=_DATA,
-    ),
-    Field(
-        key="residency",
-        label=translatable("residency"),
-        long_label=translatable("where the data sits"),
-        item="e",
-        kind="classification",
-        holders=_DATA,
-    ),
-    Field(key="retention", label=translatable("retention"), item="f", kind="classification", holders=_DATA),
-    Field(
-        key="recipients",
-        label=translatable("recipients"),
-        item="d",
-        kind="statement",
-        holders=_ANY_WORK,
-        form="recipients",
-    ),
-    Field(
-        key="transfers",
-        label=translatable("transfers"),
-        long_label=translatable("transfers outside the EEA"),
-        item="e",
-        kind="statement",
-        holders=_ANY_WORK,
-        form="transfers",
-    ),
-    Field(
-        key="security_measures",
-        label=translatable("security"),
-        long_label=translatable("security measures"),
-        item="g",
-        kind="statement",
-        holders=_ANY_WORK,
-    ),
-    Field(
-        key="joint_controllers",
-        label=translatable("joint controllers"),
-        form="parties",
-        kind="statement",
-        holders=_PURPOSE,
-    ),
-    Field(
-        key="on_behalf_of",
-        label=translatable("on behalf of"),
-        kind="statement",
-        holders=_PURPOSE,
-        form="parties",
-    ),
-    Field(
-        key="dpia",
-        label=translatable("DPIA"),
-        long_label=translatable("impact assessment"),
-        kind="statement",
-        holders=_PURPOSE,
-        form="text",
-    ),
-)
+def _detail(
+    key: str,
+    label: Text,
+    form: ValueForm = "text",
+    written_on: tuple[WrittenOn, ...] = _ENTRY,
+    merge: MergeRule = "whole",
+) -> Field:
+    return Field(key, label, form, written_on, "detail", merge)
 
-PERSONAL = Field(
-    key="personal_data", label=translatable("holds personal data"), kind="classification", holders=()
-)
+
+def _classification(key: str, label: Text, item: str | None, long_label: Message | None = None) -> Field:
+    form: ValueForm = "periods" if key == "retention" else "terms"
+    return Field(key, label, form, _ENTRY_OR_DATASET, "classification", "held", item, long_label)
+
+
+def _listed(key: str, label: Text, form: ValueForm, item: str, long_label: Message | None = None) -> Field:
+    return Field(key, label, form, _ENTRY_OR_JOB, "stated", "listed", item, long_label)
+
+
+REMARK = "remark"
+"""Stands for the field in an answer that belongs to none."""
+
+PERSONAL = Field("personal_data", translatable("holds personal data"), "terms", (), "classification", "held")
 """Says that a dataset holds personal data, and leaves its categories open. Its one value is `yes`."""
+
+_TABLE = (
+    _detail("job", translatable("job"), "code", _ROW),
+    Field("purpose", translatable("purpose"), "purpose", (*_ACTIVITY, "job"), "claim", item="b"),
+    _detail("domain", translatable("domain"), "code", (*_ACTIVITY, "job")),
+    _detail("model", translatable("model"), "code", _ACTIVITY),
+    _detail("inputs", translatable("inputs"), "codes", _ACTIVITY),
+    _detail("note", translatable("note"), "code", _ACTIVITY),
+    # The config may give a row's name again, with its translations.
+    Field("title", translatable("title"), kind="detail", preferred_route="config"),
+    _detail("description", translatable("description")),
+    _detail("owner", translatable("owner"), merge="named"),
+    _detail("role", translatable("role"), "role"),
+    _detail("controller", translatable("controller"), "name", _ENTRY_OR_JOB),
+    _detail("includes", translatable("purposes of its jobs"), "codes", merge="joined"),
+    _detail("reference", translatable("reference"), "code"),
+    _detail("dpia_criteria", translatable("criteria for an impact assessment"), "criteria"),
+    _detail("introduced", translatable("introduced on"), "day"),
+    _detail("last_changed", translatable("last changed on"), "day"),
+    _detail("ended", translatable("ended on"), "day"),
+    _detail(REMARK, translatable("remark"), "lines", ()),
+    _detail("name", translatable("controller"), "name", _CONTROLLER),
+    _detail("contact", translatable("contact"), "name", _CONTROLLER),
+    _detail("address", translatable("address"), "name", _CONTROLLER),
+    _detail("dpo", translatable("DPO"), "text", _CONTROLLER),
+    _detail("representative", translatable("representative"), "text", _CONTROLLER),
+    Field("legal_basis", translatable("legal basis"), "name", _ENTRY_OR_JOB, "claim", "basis"),
+    Field("legitimate_interest", translatable("legitimate interest")),
+    _classification("data_category", translatable("categories"), "c", translatable("categories of data")),
+    _classification("special_category", translatable("special categories"), "c"),
+    Field("art9_condition", translatable("Art. 9 condition"), "texts"),
+    Field("art10_basis", translatable("Art. 10 basis")),
+    _classification("subject_type", translatable("subjects"), "c", translatable("data subjects")),
+    _classification("residency", translatable("residency"), "e", translatable("where the data sits")),
+    _classification("retention", translatable("retention"), "f"),
+    _listed("recipients", translatable("recipients"), "recipients", "d"),
+    _listed(
+        "transfers", translatable("transfers"), "transfers", "e", translatable("transfers outside the EEA")
+    ),
+    _listed("security_measures", translatable("security"), "texts", "g", translatable("security measures")),
+    Field("joint_controllers", translatable("joint controllers"), "parties", (*_ENTRY, "controller")),
+    Field("on_behalf_of", translatable("on behalf of"), "parties"),
+    Field(
+        "dpia",
+        translatable("DPIA"),
+        long_label=translatable("impact assessment"),
+        is_approved=False,
+        is_for_authority=False,
+    ),
+)
+
+FIELDS = tuple(field for field in _TABLE if field.kind != "detail")
+"""Those that say something about the processing."""
+
 BY_KEY = {field.key: field for field in FIELDS}
 
+_KNOWN = {field.key: field for field in (*_TABLE, PERSONAL)}
 
-def fields(kind: Kind | None = None, on: Holder | None = None) -> list[Field]:
-    return [field for field in FIELDS if kind in (None, field.kind) and (on is None or on in field.holders)]
+
+def fields(*kinds: Kind, on: WrittenOn | None = None) -> list[Field]:
+    return [field for field in _TABLE if field.kind in kinds and (on is None or on in field.written_on)]
+
+
+def field_for(key: str) -> Field:
+    """A key that the table does not have is a term by which a vocabulary classifies."""
+    return _KNOWN.get(key) or _classification(key, key, None)

@@ -1,10 +1,10 @@
-"""Values together with where they came from."""
+"""What a statement says. A value is parsed once, where it is read."""
 
 import re
+from datetime import date
 
 from msgspec import Struct
 
-from qedro_core.model.origins import Origin
 from qedro_core.wording import translatable_count
 
 NONE = "none"
@@ -19,32 +19,60 @@ _UNITS = {
 }
 
 
-class Claim(Struct, frozen=True):
-    """A purpose or a legal basis. `via` names the way in which a job sent it, such as `dbt-meta`."""
+class Parts(dict[str, str]):
+    """The parts of a value by their names, in the order written. It can be hashed."""
 
-    value: str | None = None
-    provenance: Origin = Origin.ABSENT
-    via: str | None = None
-    unrecognised: bool = False
-    names: tuple[str, ...] = ()
-    """The vocabulary's legal bases that `value` names. A person may cite several in one text."""
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
 
 
-class Statement(Struct, frozen=True):
-    """What a person wrote. The one value `none` says that there is none, which silence does not.
+class Value(Struct, frozen=True, gc=False):
+    """A text. The classes below are for texts of which more is known."""
 
-    `entries` has the parts of values that have parts, such as a transfer's country.
-    """
-
-    values: tuple[str, ...] = ()
-    provenance: Origin = Origin.ABSENT
-    entries: tuple[dict[str, str], ...] = ()
-    as_written: str | None = None
-    """The person's own words for `none`, where they say more, as "Keiner (EU)" does."""
+    text: str
+    about: str = ""
+    """The category that a period is given for, or the criterion that is answered."""
+    parts: Parts = Parts()
+    """Empty unless it was written in parts, which `text` then sums up."""
 
     @property
     def says_none(self) -> bool:
-        return self.values == (NONE,)
+        """Whether it says that there is none, which silence does not."""
+        return self.text == NONE
+
+    def __str__(self) -> str:
+        return f"{self.about}: {self.text}" if self.about else self.text
+
+
+class NoneStated(Value, frozen=True, kw_only=True):
+    as_written: str | None = None
+    """The person's own words, where they say more, as "Keiner (EU)" does."""
+
+
+class Period(Value, frozen=True, kw_only=True):
+    """How long data is kept."""
+
+    length: str | None
+    """In one spelling, such as `7 years`. None unless the whole text is a length of time."""
+
+
+class Day(Value, frozen=True, kw_only=True):
+    day: date
+
+
+class Party(Value, frozen=True):
+    """A recipient, a joint controller, or a controller that one works for."""
+
+    @property
+    def name(self) -> str:
+        return self.parts.get("name", self.text)
+
+
+class Transfer(Value, frozen=True):
+    @property
+    def country(self) -> str:
+        """This may also be all that a person wrote in a cell."""
+        return self.parts["country"]
 
 
 def period_in_words(spelt: str) -> str:
@@ -53,14 +81,3 @@ def period_in_words(spelt: str) -> str:
         str(_UNITS[unit].filled(count=int(count)))
         for count, unit in re.findall(r"(\d+) ([a-z]+?)s?\b", spelt)
     )
-
-
-def joined_statements(own: Statement, parts: list[Statement]) -> Statement:
-    """`none` holds for the purpose if it says so itself, or if every one of its activities does."""
-    listing = [statement for statement in (own, *parts) if statement.values and not statement.says_none]
-    if not listing:
-        none = own.says_none or (bool(parts) and all(statement.says_none for statement in parts))
-        return Statement((NONE,), Origin.DECLARED, as_written=own.as_written) if none else Statement()
-    entries = {tuple(sorted(entry.items())): entry for statement in listing for entry in statement.entries}
-    values = dict.fromkeys(value for statement in listing for value in statement.values)
-    return Statement(tuple(values), Origin.DECLARED, tuple(entries.values()))

@@ -1,5 +1,4 @@
-"""The parts of the record that every view and report shares.
+"""Builds the record: joins jobs, rows and activities into entries, merges their statements, and checks them.
 
-Here jobs meet their rules, datasets are classified, activities are gathered into entries, and it is
-decided what is still open.
+`build.py` is the way in, and `record.py` the result.
 """

@@ -6,21 +6,20 @@ from typing import NamedTuple
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
-from qedro_core.documents.reviews.items import identity
 from qedro_core.documents.reviews.values import Content, ContentValue, GivenApproval
+from qedro_core.documents.same_values import identity
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.periods import day_after
+from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Finding
+from qedro_core.model.values import Value
 from qedro_core.record import findings as kinds
-from qedro_core.record.answers import label_of_field
-from qedro_core.record.entry_answers import Labels
+from qedro_core.record.entry import Approval, Change, Entry
 from qedro_core.record.entry_content import (
     approved_fields,
     content_texts,
-    datasets_of_entry,
     without_idle_none,
 )
-from qedro_core.record.entry_values import Approval, Change, Entry
 from qedro_core.wording import Message, some, translatable
 
 _CHANGES = {
@@ -46,7 +45,6 @@ def approval_of(
     entry: Entry,
     content: Content,
     given: Sequence[GivenApproval],
-    labels: Labels,
     settings: Settings,
     today: date,
 ) -> Approval:
@@ -55,9 +53,12 @@ def approval_of(
     if not given:
         return Approval()
     last_shown, given_on = max((approval.shown_on, approval.on) for approval in given)
-    datasets = datasets_of_entry(entry)
-    withdrawn = {(label.key, name) for name in datasets for label in labels[name] if label.withdrawn}
-    holders = _Holders({*entry.jobs, *datasets}, withdrawn)
+    withdrawn = {
+        (found.field, held.name) for held in entry.datasets for found in held.statements if found.withdrawn
+    }
+    holders = _Holders(
+        {*(runs.job for runs in entry.jobs), *(held.name for held in entry.datasets)}, withdrawn
+    )
     judged = [
         (
             tuple(_changes(_approved(approval, entry, settings), content, holders, settings.vocabulary)),
@@ -106,7 +107,7 @@ def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> Cont
 def _changes(approved: Content, now: Content, holders: _Holders, vocabulary: Vocabulary) -> Iterator[Change]:
     for key in dict.fromkeys((*now, *approved)):
         before, after = (
-            {identity(key, value.value, vocabulary): value for value in content.get(key, ())}
+            {identity(key, Value(value.value), vocabulary): value for value in content.get(key, ())}
             for content in (approved, now)
         )
         for name, value in after.items():
@@ -124,13 +125,15 @@ def _same_period(
     key: str, value: ContentValue, approved: dict[str, ContentValue], vocabulary: Vocabulary
 ) -> bool:
     """A period for the whole entry, or for a whole dataset, covers each category in it."""
-    whole = key == "retention" and approved.get(identity(key, value.value.partition(": ")[2], vocabulary))
+    whole = key == "retention" and approved.get(
+        identity(key, Value(value.value.partition(": ")[2]), vocabulary)
+    )
     return bool(whole and (not whole.held_by or {*whole.held_by} & {*value.held_by}))
 
 
 def change_in_words(change: Change) -> Message:
     return _CHANGES[change.change].filled(
-        field=label_of_field(change.field), value=FieldValue(change.field, change.value)
+        field=field_for(change.field).title, value=FieldValue(change.field, change.value)
     )
 
 

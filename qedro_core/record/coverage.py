@@ -1,20 +1,23 @@
 """Counts for how many activities or entries each item of Art. 30 is filled."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from operator import attrgetter
 
-from msgspec.json import encode
+from msgspec import Struct
 
 from qedro_core.documents.config import Controller
-from qedro_core.documents.entries import EMPTY_ENTRY
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import holds_contact, says_none
 from qedro_core.model.fields import BY_KEY, ITEMS, fields
 from qedro_core.model.findings import OpenItem
-from qedro_core.record.gaps import Work, gaps
-from qedro_core.record.holders import Holder, holder
+from qedro_core.model.statements import Statements
+from qedro_core.record.activities import Job
+from qedro_core.record.classification import Dataset
+from qedro_core.record.gaps import Processing, gaps
+from qedro_core.record.holders import Holder
+from qedro_core.record.merge import merge
 from qedro_core.record.open_items import NO_CONTROLLER_CONTACT, NO_CONTROLLER_NAME
-from qedro_core.record.values import Activity, ItemCoverage
 from qedro_core.wording import translatable
 
 PROCESSOR_ITEMS = {
@@ -36,8 +39,18 @@ PROCESSOR_ITEM_OF_FIELD = {
     "security_measures": "d",
 }
 # Residency stands beside (e) and does not fill it: an item that a person must state needs that statement.
-_ONLY_DECLARED = {field.item for field in fields("statement") if field.item}
-_WHAT_A_LABEL_SAYS = attrgetter("key", "value", "column", "withdrawn")
+_ONLY_DECLARED = {field.item for field in fields("stated") if field.item}
+_WHAT_IS_SAID = attrgetter("field", "value", "column", "withdrawn")
+
+
+class ItemCoverage(Struct, frozen=True, kw_only=True):
+    """For how many entries one item of Art. 30 is filled."""
+
+    item: str
+    """Its letter."""
+    filled: int
+    of: int
+    only_declared: bool
 
 
 def unstated_about(controller: Controller) -> list[str]:
@@ -58,28 +71,40 @@ def controller_open_items(controller: Controller) -> Iterator[OpenItem]:
             yield NO_CONTROLLER_CONTACT.of(None, what, field="joint_controllers")
 
 
-def open_fields_of(
-    activities: Iterable[Activity], holders: Mapping[str, Holder], vocabulary: Vocabulary
+def coverage_of_jobs(
+    jobs: Sequence[Job],
+    datasets: Mapping[str, Dataset],
+    controllers: Mapping[str, Controller],
+    main: Controller,
+    vocabulary: Vocabulary,
+) -> tuple[ItemCoverage, ...]:
+    @cache
+    def of_controller(key: str) -> set[str]:
+        return {item.field for item in controller_open_items(controllers.get(key, main))}
+
+    judged = zip(jobs, _open_fields_of(jobs, datasets, vocabulary), strict=True)
+    return item_coverage([own | of_controller("".join(job.activity.controllers[:1])) for job, own in judged])
+
+
+def _open_fields_of(
+    jobs: Iterable[Job], datasets: Mapping[str, Dataset], vocabulary: Vocabulary
 ) -> Iterator[set[str]]:
-    """Judges each activity as if it were an entry that nobody has described."""
-    nobody, stated_keys = holder("", (), vocabulary), [field.key for field in fields("statement", "job")]
-    contents = {name: frozenset(map(_WHAT_A_LABEL_SAYS, held.labels)) for name, held in holders.items()}
-    # Most activities differ only in their names, which change no field.
+    """Judges each job as if it were an entry that nobody has described."""
+    nobody = Holder("", Statements(), vocabulary)
+    contents = {name: frozenset(map(_WHAT_IS_SAID, held.statements)) for name, held in datasets.items()}
+    # Most jobs differ only in their names, which change no field.
     judged: dict[object, set[str]] = {}
-    for activity in activities:
-        datasets, has_purpose = {*activity.reads, *activity.writes}, bool(activity.purpose.value)
-        stated = encode([getattr(activity, key) for key in stated_keys])
-        alike = has_purpose, stated, frozenset(contents[name] for name in datasets)
+    for job in jobs:
+        used, has_purpose = {*job.activity.reads, *job.activity.writes}, bool(job.activity.purpose.value)
+        alike = (
+            has_purpose,
+            frozenset(map(_WHAT_IS_SAID, job.stated)),
+            frozenset(contents[name] for name in used),
+        )
         if alike not in judged:
-            work = Work(
-                has_purpose=has_purpose,
-                legal_bases=(),
-                activities=[activity],
-                holders=[holders[name] for name in datasets],
-                described=EMPTY_ENTRY,
-                own=nobody,
-            )
-            judged[alike] = {gap.field or gap.kind.field for gap in gaps(work, vocabulary)}
+            holders = [datasets[name] for name in used]
+            processing = Processing(merge((), [job.stated]), [job.activity.job], holders, nobody, has_purpose)
+            judged[alike] = {gap.field or gap.kind.field for gap in gaps(processing, vocabulary)}
         yield judged[alike]
 
 

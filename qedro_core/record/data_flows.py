@@ -1,29 +1,18 @@
 """Findings about where data flows. They change no classification, and never withhold the mark."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.findings import Finding
-from qedro_core.model.origins import Origin
-from qedro_core.model.values import NONE, Claim
+from qedro_core.model.statements import Statement
+from qedro_core.model.values import NONE
+from qedro_core.record.activities import Job, JobRuns
+from qedro_core.record.classification import Dataset
 from qedro_core.record.findings import CONSENT_REUSED, LEAVES_EEA, SPECIAL_TO_UNCLASSIFIED
 from qedro_core.record.jobs import RuledJob
-from qedro_core.record.values import Activity
 from qedro_core.wording import some, translatable
-
-
-class PurposeRuns(NamedTuple):
-    """The runs of an activity that served one purpose under one legal basis, and their datasets."""
-
-    purpose: Claim
-    legal_basis: Claim
-    runs: int
-    reads: tuple[str, ...]
-    writes: tuple[str, ...]
-    last_seen: datetime
 
 
 class _Labelled(NamedTuple):
@@ -31,28 +20,24 @@ class _Labelled(NamedTuple):
     value: str
 
 
-def runs_by_purpose(activity: Activity) -> Iterator[PurposeRuns]:
-    """The mapping stands in for what the events left out, unless other runs emitted it."""
-    mapped_purpose, mapped_basis = (
-        claim if claim.provenance is Origin.MAPPING else Claim()
-        for claim in (activity.purpose, activity.legal_basis)
-    )
-    for pair in activity.declarations:
-        purpose = Claim(pair.purpose, pair.provenance) if pair.purpose else mapped_purpose
-        basis = Claim(pair.legal_basis, pair.provenance) if pair.legal_basis else mapped_basis
-        yield PurposeRuns(purpose, basis, pair.runs, pair.reads, pair.writes, pair.last_seen)
-    if activity.undeclared or not activity.declarations:
-        rest = activity.undeclared or activity
-        yield PurposeRuns(mapped_purpose, mapped_basis, rest.runs, rest.reads, rest.writes, rest.last_seen)
-
-
 def data_flow_findings(
-    activities: Sequence[Activity], jobs: Sequence[RuledJob], vocabulary: Vocabulary
+    jobs: Sequence[Job],
+    ruled_jobs: Sequence[RuledJob],
+    datasets: Mapping[str, Dataset],
+    vocabulary: Vocabulary,
 ) -> Iterator[Finding]:
-    yield from _consent_reused(activities)
-    for activity, ruled in zip(activities, jobs, strict=True):
+    def having(names: Iterable[str], key: str, wanted: Callable[[str], bool]) -> set[_Labelled]:
+        return {
+            _Labelled(name, text)
+            for name in names
+            for text in datasets[name].statements.texts(key)
+            if wanted(text)
+        }
+
+    yield from _consent_reused([runs for job in jobs for runs in job.runs], vocabulary)
+    for activity, ruled in zip((job.activity for job in jobs), ruled_jobs, strict=True):
         job = activity.job
-        special = _datasets_with(activity, "reads", "special_category", lambda value: value != NONE)
+        special = having(activity.reads, "special_category", lambda value: value != NONE)
         outputs = {*activity.writes} & {*activity.unclassified} if special else set()
         if unclassified := sorted(outputs - _made_without(special, ruled) if outputs else ()):
             what = translatable(
@@ -62,12 +47,8 @@ def data_flow_findings(
                 outputs=some(unclassified),
             )
             yield SPECIAL_TO_UNCLASSIFIED.about("job", job, what)
-        inside = _datasets_with(
-            activity, "reads", "residency", lambda value: vocabulary.in_eea(value) is True
-        )
-        outside = _datasets_with(
-            activity, "writes", "residency", lambda value: vocabulary.in_eea(value) is False
-        )
+        inside = having(activity.reads, "residency", lambda value: vocabulary.in_eea(value) is True)
+        outside = having(activity.writes, "residency", lambda value: vocabulary.in_eea(value) is False)
         inside, outside = _in_one_run(inside, outside, ruled)
         if inside and outside:
             what = translatable(
@@ -77,13 +58,6 @@ def data_flow_findings(
                 outputs=some(_in_words(outside)),
             )
             yield LEAVES_EEA.about("job", job, what)
-
-
-def _datasets_with(
-    activity: Activity, side: Literal["reads", "writes"], key: str, wanted: Callable[[str], bool]
-) -> set[_Labelled]:
-    found = (label for label in activity.classification if label.key == key and wanted(label.value))
-    return {_Labelled(dataset, label.value) for label in found for dataset in getattr(label, side)}
 
 
 def _in_words(datasets: set[_Labelled]) -> list[str]:
@@ -118,15 +92,20 @@ def _in_one_run(
     return read, written
 
 
-def _consent_reused(activities: Sequence[Activity]) -> Iterator[Finding]:
-    all_runs = [(activity.job, runs) for activity in activities for runs in runs_by_purpose(activity)]
+def _consent_reused(all_runs: Sequence[JobRuns], vocabulary: Vocabulary) -> Iterator[Finding]:
+    def is_consent(basis: Statement) -> bool:
+        text = basis.value.text
+        return "consent" in (
+            (text,) if basis.route == "event" else (text, *vocabulary.named_in("legal_basis", text))
+        )
+
     consented: dict[str, set[str]] = defaultdict(set)
-    for _, runs in all_runs:
-        if "consent" in (runs.legal_basis.value, *runs.legal_basis.names) and runs.purpose.value:
+    for runs in all_runs:
+        if runs.purpose and any(map(is_consent, runs.statements.of("legal_basis"))):
             for dataset in runs.writes:
-                consented[dataset].add(runs.purpose.value)
-    for job, runs in all_runs:
-        purpose = runs.purpose.value
+                consented[dataset].add(runs.purpose)
+    for runs in all_runs:
+        job, purpose = runs.job, runs.purpose
         for dataset in runs.reads:
             if purpose and (purposes := consented.get(dataset)) and purpose not in purposes:
                 what = translatable(

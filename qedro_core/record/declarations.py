@@ -14,11 +14,11 @@ from qedro_core.model.findings import Finding
 from qedro_core.model.identity import shown_names
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import DAY, SECOND, as_option, moment, optional_moment
-from qedro_core.model.values import Claim
 from qedro_core.record import findings as kinds
-from qedro_core.record.classification import unrecognised
+from qedro_core.record.as_json.activities import DeclaredRuns, UndeclaredRuns
+from qedro_core.record.as_json.values import Claim, claim
 from qedro_core.record.jobs import RuledJob
-from qedro_core.record.values import DeclaredRuns, UndeclaredRuns
+from qedro_core.record.vocabulary_checks import unrecognised
 from qedro_core.wording import Message, some, translatable, translatable_count
 
 _LACKS: dict[tuple[str, ...], Message] = {
@@ -70,20 +70,6 @@ class _PairUse:
     @property
     def last(self) -> int:
         return max(recency.last_event for recency in self.recency)
-
-
-def claim(
-    key: str, value: str | None, origin: Origin, vocabulary: Vocabulary, via: str | None = None
-) -> Claim:
-    """A job must send a value of the vocabulary. A person may cite or name it, and may give several."""
-    if value is None:
-        return Claim()
-    if via:
-        lacking = vocabulary.lacks(key, value)
-        return Claim(value, origin, via, lacking, (value,) if key == "legal_basis" and not lacking else ())
-    names = vocabulary.named_in(key, value) if key == "legal_basis" else ()
-    lacking = vocabulary.lacks_written(key, value) if key == "legal_basis" else vocabulary.lacks(key, value)
-    return Claim(value, origin, via, lacking, names)
 
 
 def _answer(text: str | None) -> str | None:
@@ -187,7 +173,7 @@ class JobDeclarations:
     def _claim(self, key: str) -> Claim:
         if self.pairs and (emitted := getattr(self.pairs[-1], key)):
             return claim(key, emitted, self.pairs[-1].provenance, self._vocabulary, self.pairs[-1].via)
-        return claim(key, self._job.rule.text(key), Origin.MAPPING, self._vocabulary)
+        return claim(key, self._job.rule.statements.text(key), Origin.MAPPING, self._vocabulary)
 
     def findings(self) -> Iterator[Finding]:
         job, claims = str(self._job.name), {"purpose": self.purpose, "legal_basis": self.legal_basis}
@@ -198,7 +184,7 @@ class JobDeclarations:
             lacking += (value for value in emitted if self._vocabulary.lacks(key, value))
             for value in filter(None, dict.fromkeys(lacking)):
                 yield unrecognised("job", job, key, value, self._vocabulary)
-            configured = claim(key, self._job.rule.text(key), Origin.MAPPING, self._vocabulary)
+            configured = claim(key, self._job.rule.statements.text(key), Origin.MAPPING, self._vocabulary)
             agrees = latest.value in (configured.value, *configured.names)
             if latest.via and configured.value and not agrees:
                 what = _CONFIG_SAYS_OTHERWISE[key].filled(

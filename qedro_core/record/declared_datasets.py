@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from qedro_core.documents.config import Settings
-from qedro_core.documents.entries import ConfigEntry
-from qedro_core.documents.rules import DatasetRules
+from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.errors import UsageError
 from qedro_core.evidence.actions import only_writing
 from qedro_core.evidence.finding_datasets import datasets_called
@@ -18,14 +17,14 @@ from qedro_core.wording import some
 
 def add_declared_datasets(history: History, settings: Settings) -> None:
     """Changes the history, so that every report follows these datasets too."""
-    if not any(rule.texts("reads") or rule.texts("writes") for rule in settings.jobs):
+    if not any(rule.names("reads") or rule.names("writes") for rule in settings.jobs):
         return
     ruled, reported = job_ruler(history, settings), history.all_datasets()
 
     @cache
     def datasets(text: str, rule: str) -> Sequence[Name]:
         if "*" in text:
-            pattern = DatasetRules([ConfigEntry(own, {}) for own in (text, f"*.{text}")])
+            pattern = DatasetRules([Rule(own) for own in (text, f"*.{text}")])
             if found := [name for name in reported if pattern.matching(history.names_of(name))]:
                 return found
             raise UsageError(f"the job rule '{rule}' names {mask(text)}, which matches no dataset")
@@ -45,7 +44,7 @@ def add_declared_datasets(history: History, settings: Settings) -> None:
         (_, rule), profile = ruled(series.job), series.profile
         if not (profile.failed_before_it_began or only_checks_or_starts_jobs(series, history)):
             reads, writes = (
-                {name for text in rule.texts(key) for name in datasets(text, rule.id)}
+                {name for text in rule.names(key) for name in datasets(text, rule.pattern)}
                 for key in ("reads", "writes")
             )
             if reads or writes:

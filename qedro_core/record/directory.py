@@ -8,10 +8,13 @@ from functools import cache
 from typing import NamedTuple
 
 from qedro_core.documents.config import Settings
-from qedro_core.documents.entries import EMPTY_ENTRY, ConfigEntry
+from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
 from qedro_core.documents.words.lists import letters_only
-from qedro_core.model.findings import Finding
+from qedro_core.model.findings import Finding, Subject
+from qedro_core.model.statements import Statement, Statements
+from qedro_core.model.values import Value
 from qedro_core.record.findings import AMBIGUOUS_PURPOSE, CONFIG_DISAGREES
+from qedro_core.record.merge import merge
 from qedro_core.wording import some, translatable
 
 NO_PURPOSE_ID = "(no purpose)"
@@ -27,48 +30,48 @@ class EntryKey(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
+class _Listing:
     """A register's row, or a purpose in the config."""
 
-    entry: ConfigEntry
+    entry: WrittenEntry
     controller: str | None
     """A purpose in the config that names none describes the purpose of that name in every entity."""
 
     @property
     def is_row(self) -> bool:
-        return bool(self.entry.place)
+        return self.entry.is_row
 
 
 class Directory:
     def __init__(self, settings: Settings) -> None:
         self.findings: list[Finding] = []
-        self.rows: dict[EntryKey, ConfigEntry] = {}
-        self.purposes: dict[str, Described] = {}
+        self.rows: dict[EntryKey, WrittenEntry] = {}
+        self.purposes: dict[str, _Listing] = {}
         self.find = cache(self._find)
         self._settings = settings
-        self._by_name: dict[str, list[Described]] = defaultdict(list)
-        self._with_includes: list[Described] = []
+        self._by_name: dict[str, list[_Listing]] = defaultdict(list)
+        self._with_includes: list[_Listing] = []
         self._read_rows_and_purposes()
 
-    def controller_of(self, entry: ConfigEntry) -> str | None:
+    def controller_of(self, entry: WrittenEntry) -> str | None:
         """The default, if it names none. None, if it names one that the config does not have."""
-        name = entry.text("controller")
+        name = entry.statements.text("controller")
         return self._settings.controller_id(name) if name else self._settings.default_controller
 
-    def described(self, key: EntryKey) -> ConfigEntry:
+    def written(self, key: EntryKey) -> WrittenEntry:
         purpose = self.purposes.get(key.name or "")
         fits = purpose and purpose.controller in (None, key.controller)
-        return self.rows.get(key) or (purpose.entry if purpose and fits else EMPTY_ENTRY)
+        return self.rows.get(key) or (purpose.entry if purpose and fits else NOTHING_WRITTEN)
 
     def _read_rows_and_purposes(self) -> None:
-        configured: dict[str, list[ConfigEntry]] = defaultdict(list)
+        configured: dict[str, list[WrittenEntry]] = defaultdict(list)
         for purpose in self._settings.purposes:
             configured[letters_only(purpose.id)].append(purpose)
         taken = set()
-        for row in (row for register in self._settings.registers for row in register.rows):
-            names = dict.fromkeys(letters_only(name) for name in (row.id, row.text("title")) if name)
+        for row in (_with_title(row) for register in self._settings.registers for row in register.rows):
+            names = dict.fromkeys(map(letters_only, (row.id, *row.statements.texts("title"))))
             for purpose in (purpose for name in names for purpose in configured.get(name, ())):
-                both_name_one = purpose.text("controller") and row.text("controller")
+                both_name_one = purpose.statements.of("controller") and row.statements.of("controller")
                 if not both_name_one or self.controller_of(purpose) == self.controller_of(row):
                     taken.add(purpose.id)
                     row = self._with_additions(row, purpose)
@@ -76,59 +79,54 @@ class Directory:
             while key in self.rows:
                 copy += 1
                 key = key._replace(name=f"{row.id} ({copy})")
-            title = row.text("title") or row.id
-            self.rows[key] = replace(row, id=key.name or "", values={**row.values, "title": title})
-            self._index(
-                Described(self.rows[key], key.controller), *names, letters_only(row.text("purpose") or "")
-            )
+            self.rows[key] = replace(row, id=key.name or "")
+            purpose_name = letters_only(row.statements.text("purpose") or "")
+            self._index(_Listing(self.rows[key], key.controller), *names, purpose_name)
         for purpose in self._settings.purposes:
             if purpose.id not in taken:
-                named = self.controller_of(purpose) if purpose.text("controller") else None
-                self.purposes[purpose.id] = Described(purpose, named)
+                named = self.controller_of(purpose) if purpose.statements.of("controller") else None
+                self.purposes[purpose.id] = _Listing(purpose, named)
                 self._index(self.purposes[purpose.id])
 
-    def _with_additions(self, row: ConfigEntry, purpose: ConfigEntry) -> ConfigEntry:
+    def _with_additions(self, row: WrittenEntry, purpose: WrittenEntry) -> WrittenEntry:
         """The config adds to a row. Where both state something, the row's owner has the last word."""
-        # The config may give the row's own name again, with its translations.
-        both = row.values.keys() & purpose.values.keys() - {"includes", "controller", "title"}
-        if differing := sorted(key for key in both if row.values[key] != purpose.values[key]):
+        merged = merge((*row.statements, *purpose.statements))
+        if differing := [key for key in merged.conflicts() if key not in ("controller", "title")]:
             what = translatable(
                 "{entry}: the register and the config differ in {keys}; the register's value is shown.",
                 entry=row.id,
                 keys=some(differing, None),
             )
             self.findings.append(CONFIG_DISAGREES.about("entry", row.id, what))
-        includes = {"includes": [*row.texts("includes"), *purpose.texts("includes")]}
-        title = {"title": purpose.values["title"]} if "title" in purpose.values else {}
-        return replace(row, values={**purpose.values, **row.values, **includes, **title})
+        return replace(row, statements=merged.own)
 
-    def _index(self, described: Described, *names: str) -> None:
+    def _index(self, listing: _Listing, *names: str) -> None:
         for name in filter(None, dict.fromkeys(names)):
-            self._by_name[name].append(described)
-        if described.entry.texts("includes"):
-            self._with_includes.append(described)
+            self._by_name[name].append(listing)
+        if listing.entry.statements.of("includes"):
+            self._with_includes.append(listing)
 
     def _find(self, purpose: str | None, named: str | None) -> EntryKey:
         """The entry for a purpose, in a job or declared activity that names this controller, or none."""
         including = [
-            described
-            for described in self._with_includes
-            if purpose and is_among(purpose, described.entry.texts("includes"))
+            listing
+            for listing in self._with_includes
+            if purpose and is_among(purpose, listing.entry.statements.texts("includes"))
         ]
         own = [self.purposes[purpose]] if purpose in self.purposes else []
-        of_config = [described for described in own or including if not described.is_row]
+        of_config = [listing for listing in own or including if not listing.is_row]
         controller = (
             self._settings.controller_id(named)
             if named
-            else next((described.controller for described in of_config), None)
+            else next((listing.controller for listing in of_config), None)
             or self._settings.default_controller
         )
         # What a person listed on purpose beats a name that happens to be the same.
         for candidates in (including, self._by_name.get(letters_only(purpose or ""), []), own):
             fitting = [
-                described
-                for described in candidates
-                if described.controller == controller or not (described.is_row or described.controller)
+                listing
+                for listing in candidates
+                if listing.controller == controller or not (listing.is_row or listing.controller)
             ]
             if len(fitting) == 1:
                 return EntryKey(controller, fitting[0].entry.id)
@@ -136,7 +134,7 @@ class Directory:
                 what = translatable(
                     "The purpose '{purpose}' fits several entries, and joins none of them: {entries}.",
                     purpose=purpose,
-                    entries=some(described.entry.id for described in fitting),
+                    entries=some(listing.entry.id for listing in fitting),
                 )
                 self.findings.append(AMBIGUOUS_PURPOSE.about("entry", EntryKey(controller, purpose), what))
                 key = EntryKey(controller, purpose)
@@ -146,9 +144,22 @@ class Directory:
     def names_of_rows(self, controller: str | None) -> Iterator[tuple[str, str]]:
         """Each name by which a purpose could join one of this entity's rows, with that row's id."""
         for name, found in self._by_name.items():
-            yield from (
-                (name, described.entry.id) for described in found if described.controller == controller
-            )
+            yield from ((name, listing.entry.id) for listing in found if listing.controller == controller)
+
+
+def _with_title(row: WrittenEntry) -> WrittenEntry:
+    """A row's name is its title, unless a column gives another."""
+    if row.statements.of("title"):
+        return row
+    title = Statement(
+        subject=Subject("entry", row.id),
+        field="title",
+        value=Value(row.id),
+        route="register",
+        via=row.id,
+        place=row.place,
+    )
+    return replace(row, statements=Statements((*row.statements, title)))
 
 
 def is_among(purpose: str, patterns: Iterable[str]) -> bool:

@@ -4,46 +4,46 @@ from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
-from qedro_core.documents.words.periods import period, periods_in
+from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import BY_KEY
-from qedro_core.model.values import NONE, Claim
-from qedro_core.record.gaps import Gap, Work
+from qedro_core.model.values import NONE
+from qedro_core.record.gaps import Gap, Processing
 from qedro_core.record.open_items import DISPUTED
-from qedro_core.record.retention import CATEGORY_KEYS, periods_of_holder, stated_periods
+from qedro_core.record.retention import CATEGORY_KEYS, periods_of
 from qedro_core.wording import some, translatable
 
 
-def disputes(work: Work, stated_basis: Claim, vocabulary: Vocabulary, *, of_owner: bool) -> Iterator[Gap]:
-    emitted_bases = {claim.value or "" for claim in work.legal_bases if claim.provenance.is_evidence}
-    if (
-        stated_basis.value
-        and stated_basis.names
-        and (others := sorted(emitted_bases - set(stated_basis.names)))
-    ):
-        yield _dispute("legal_basis", [stated_basis.value], others)
+def disputes(processing: Processing, vocabulary: Vocabulary, *, of_owner: bool) -> Iterator[Gap]:
+    own = processing.merged.own
+    emitted = {
+        found.value.text for found in processing.merged.shown.of("legal_basis") if found.origin.is_evidence
+    }
+    for text in own.texts("legal_basis"):
+        if (named := set(vocabulary.named_in("legal_basis", text))) and (others := sorted(emitted - named)):
+            yield _dispute("legal_basis", [text], others)
     if not of_owner:
         return  # The config's disagreements are findings, for the engineer who keeps it.
-    labels = [
-        label
-        for holder in work.holders
-        for label in holder.labels
-        if label.provenance.is_evidence and not (label.withdrawn or label.value == NONE)
-    ]
-    special = sorted({label.value for label in labels if label.key == "special_category"})
-    stated = work.described.texts("special_category")
+
+    special = {
+        found.value.text
+        for holder in processing.holders
+        for found in holder.statements.of("special_category")
+        if found.origin.is_evidence and not (found.withdrawn or found.value.says_none)
+    }
+    stated = own.texts("special_category")
     named = {value for text in stated for value in vocabulary.named_in("special_category", text)}
-    if (stated == (NONE,) or named) and (unnamed := [value for value in special if value not in named]):
+    if (stated == (NONE,) or named) and (unnamed := sorted(special - named)):
         yield _dispute("special_category", stated, unnamed)
-    texts, by_category = stated_periods(work.described), work.described.values.get("retention")
+
+    texts, categories = own.texts("retention"), {period.about for period in own.values("retention")}
     periods = {spelt for text in texts for spelt in periods_in(text)}
     # A period that is given for one category says nothing about the others.
-    others_only = isinstance(by_category, dict) and {*by_category} <= set(work.values(*CATEGORY_KEYS))
+    covers_all = not categories <= set(processing.texts(*CATEGORY_KEYS))
     emitted = {
-        spelt
-        for holder in work.holders
-        for category, text, origin in periods_of_holder(holder.labels)
-        if origin.is_evidence and (spelt := period(text))
-        if not others_only or category in (by_category or ())
+        kept.period.length
+        for holder in processing.holders
+        for kept in periods_of(holder.statements)
+        if kept.origin.is_evidence and kept.period.length and (covers_all or kept.category in categories)
     }
     if periods and (others := sorted(emitted - periods)):
         yield _dispute("retention", texts, others)

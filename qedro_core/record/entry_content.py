@@ -1,84 +1,77 @@
 """The content of an entry that an approval covers: its items of Art. 30, and its legal bases."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
-from qedro_core.documents.config import Settings
-from qedro_core.documents.reviews.items import Item, identity, items_of, text_of
+from msgspec.structs import replace
+
+from qedro_core.documents.config import Controller
 from qedro_core.documents.reviews.values import Content, ContentValue
+from qedro_core.documents.same_values import identity
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import letters_only
-from qedro_core.documents.words.periods import period
-from qedro_core.model.fields import PERSONAL, fields
-from qedro_core.model.values import NONE
-from qedro_core.record.entry_answers import shown_about
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.gathering import Group
-from qedro_core.record.retention import periods_of_holder
-from qedro_core.record.values import Label
+from qedro_core.model.fields import FIELDS
+from qedro_core.model.values import NONE, Period, Value
+from qedro_core.record.entry import Entry
+from qedro_core.record.entry_answers import correctable, without_category
+from qedro_core.record.retention import periods_of
 
 # Enough to tell a value that was taken away from one whose jobs did not run, and few enough to read.
 _MOST_HOLDERS = 5
-_NOT_APPROVED = ("dpia", "dpia_criteria", PERSONAL.key)
 
 
 def approved_fields(role: str, vocabulary: Vocabulary) -> list[str]:
-    keys = [*(field.key for field in fields()), *vocabulary.classification]
-    keys += ["description"] * (role == "processor")
-    return [key for key in dict.fromkeys(keys) if key not in _NOT_APPROVED]
+    keys = [*(field.key for field in FIELDS if field.is_approved), *vocabulary.classification]
+    return list(dict.fromkeys(keys + ["description"] * (role == "processor")))
 
 
-def content_texts(key: str, items: Iterable[Item], vocabulary: Vocabulary) -> Iterator[str]:
+def content_texts(key: str, values: Iterable[Value], vocabulary: Vocabulary) -> Iterator[str]:
     """A legal basis is the same whether it is cited or named."""
-    for item in items:
-        if key == "retention":
-            about, text = (item["about"], item["value"]) if isinstance(item, dict) else ("", item)
-            yield f"{about}: " * bool(about) + (period(text) or text)
+    for value in values:
+        if isinstance(value, Period):
+            yield str(Value(value.length or value.text, value.about))
         else:
-            text = vocabulary.value_called(key, text_of(key, item))
+            text = vocabulary.value_called(key, str(value))
             yield from dict.fromkeys(
                 (*(vocabulary.named_in(key, text) if key == "legal_basis" else ()), text)
             )
 
 
-def entry_content(
-    entry: Entry, group: Group, labels: Mapping[str, tuple[Label, ...]], settings: Settings
-) -> Content:
-    vocabulary = settings.vocabulary
-    found: dict[str, dict[str, list[ContentValue]]] = defaultdict(lambda: defaultdict(list))
-
-    def note(key: str, items: Iterable[Item], holder: str | None = None, *, emitted: bool = False) -> None:
-        for text in content_texts(key, items, vocabulary):
-            value = ContentValue(text, emitted, (holder,) if holder else ())
-            found[key][identity(key, text, vocabulary)].append(value)
-
-    controller = (
-        settings.controllers.get(entry.controller or "") if settings.controllers else settings.controller
-    )
-    note("controller", [controller.name] if controller and controller.name else [])
-    note("role", [entry.role])
-    keys = approved_fields(entry.role, vocabulary)
-    without_jobs = Group(group.key, group.described, declared=group.declared)
+def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | None, bool]]:
+    """Each field and value, with the job or dataset that has it, and whether that is evidence."""
+    declared = [activity.statements for activity in entry.declared]
     for key in keys:
-        shown = shown_about(without_jobs, key, labels)
-        note(key, (*shown.stated, *shown.reported, *shown.of_activities))
+        values = list(entry.own.values(key))
+        if key == "purpose" and entry.key.name and not entry.written.is_row:
+            values.append(Value(entry.key.name))
+        values += map(without_category, correctable(declared, key))
+        yield from ((key, value, None, False) for value in values)
     own_names = {
-        letters_only(name or "") for name in (group.key.name, entry.title, group.described.text("purpose"))
+        letters_only(name or "") for name in (entry.key.name, entry.title, entry.own.text("purpose"))
     }
-    for activity, runs in group.jobs:
-        for key, claim in (("purpose", runs.purpose), ("legal_basis", runs.legal_basis)):
+    for runs in entry.jobs:
+        for found in runs.statements.of(*keys):
             # A job that joins an entry by its name brings no new purpose.
-            if claim.value and not (key == "purpose" and letters_only(claim.value) in own_names):
-                note(key, [claim.value], activity.job, emitted=claim.provenance.is_evidence)
-        for field in fields("statement", "job"):
-            note(field.key, items_of(field.key, getattr(activity, field.key)), activity.job)
-    for dataset in datasets_of_entry(entry):
-        for label in labels[dataset]:
-            if label.key in keys and label.key != "retention":
-                note(label.key, [label.value], dataset, emitted=label.provenance.is_evidence)
-        for category, text, origin in periods_of_holder(labels[dataset]):
-            item = {"about": category, "value": text} if category else text
-            note("retention", [item], dataset, emitted=origin.is_evidence)
+            if not (found.field == "purpose" and letters_only(found.value.text) in own_names):
+                yield found.field, found.value, runs.job, found.origin.is_evidence
+    for dataset in entry.datasets:
+        for found in dataset.statements:
+            if found.field in keys and found.field != "retention":
+                yield found.field, found.value, dataset.name, found.origin.is_evidence
+        for category, period, origin in periods_of(dataset.statements):
+            yield "retention", replace(period, about=category or ""), dataset.name, origin.is_evidence
+
+
+def entry_content(entry: Entry, controller: Controller | None, vocabulary: Vocabulary) -> Content:
+    found: dict[str, dict[str, list[ContentValue]]] = defaultdict(lambda: defaultdict(list))
+    named = [("controller", controller.name if controller else None), ("role", entry.role)]
+    for key, value, holder, emitted in (
+        *((key, Value(text), None, False) for key, text in named if text),
+        *_said_of(entry, approved_fields(entry.role, vocabulary)),
+    ):
+        for text in content_texts(key, [value], vocabulary):
+            alike = found[key][identity(key, Value(text), vocabulary)]
+            alike.append(ContentValue(text, emitted, (holder,) if holder else ()))
     content = {key: tuple(map(_joined, values.values())) for key, values in found.items()}
     return {
         key: kept for key, values in content.items() if (kept := without_idle_none(key, values, vocabulary))
@@ -94,10 +87,6 @@ def without_idle_none(
     return others or tuple(
         value for value in values if not (value.held_by and key in vocabulary.classification)
     )
-
-
-def datasets_of_entry(entry: Entry) -> list[str]:
-    return sorted({name for job in entry.evidence for name in (*job.reads, *job.writes)})
 
 
 def _joined(alike: list[ContentValue]) -> ContentValue:

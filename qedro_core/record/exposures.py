@@ -3,22 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from qedro_core.documents.entries import STATEMENT_SHAPES
-from qedro_core.documents.reviews.items import items_of, value_of
-from qedro_core.documents.syntax import DocumentError, Node, parse
+from qedro_core.documents.exposures import WrittenExposure, read_exposure
 from qedro_core.evidence.history import History
 from qedro_core.model.facts import Exposure
-from qedro_core.model.fields import Form
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name
-from qedro_core.model.values import Statement, joined_statements
+from qedro_core.record.as_json.activities import Activity
 from qedro_core.record.findings import EXPOSURE_UNCLEAR
 from qedro_core.record.holders import Holder
-from qedro_core.record.values import Activity, Exposed
 from qedro_core.wording import some, translatable
 
 
-def exposures_of(history: History, *, all_history: bool = False) -> dict[Name, tuple[Exposed, ...]]:
+def exposures_of(history: History, *, all_history: bool = False) -> dict[Name, tuple[WrittenExposure, ...]]:
     profiles = [series.profile for job in history.jobs.values() for series in job.series]
     profiles += (series.profile for series in history.earlier if all_history)
     profiles += (sent.profile for sent in history.descriptions if all_history or history.in_window(sent.last))
@@ -27,7 +23,7 @@ def exposures_of(history: History, *, all_history: bool = False) -> dict[Name, t
         for dataset, facets in used.facets.items():
             if facets.current and (exposures := facets.of(Exposure)):
                 found[dataset].update(exposures)
-    return {dataset: tuple(map(_exposed, _most_telling(own))) for dataset, own in found.items()}
+    return {dataset: tuple(map(read_exposure, _most_telling(own))) for dataset, own in found.items()}
 
 
 def _most_telling(exposures: set[Exposure]) -> list[Exposure]:
@@ -41,47 +37,8 @@ def _most_telling(exposures: set[Exposure]) -> list[Exposure]:
     return sorted(kept, key=repr)
 
 
-def _exposed(exposure: Exposure) -> Exposed:
-    statements, faults = [], []
-    written: dict[Form, str | None] = {"recipients": exposure.recipient, "transfers": exposure.transfer}
-    for key, text in written.items():
-        try:
-            node = parse(text.encode(), ".json") if text and text.startswith(("{", "[")) else Node(text, 0)
-            statements.append(STATEMENT_SHAPES[key].read(node, f"'{key[:-1]}'") or Statement())
-        except DocumentError as error:
-            statements.append(Statement())
-            faults.append(error.message)
-    if exposure.residency and not statements[0].says_none:
-        # A recipient that keeps the data abroad needs a transfer, and the entry then asks for one.
-        listed = (
-            {"name": item} if isinstance(item, str) else item
-            for item in items_of("recipients", statements[0])
-        )
-        statements[0] = (
-            value_of("recipients", tuple({"country": exposure.residency} | item for item in listed))
-            or Statement()
-        )
-    return Exposed(
-        name=exposure.name,
-        residency=exposure.residency,
-        recipients=statements[0],
-        transfers=statements[1],
-        fault="; ".join(faults) or None,
-    )
-
-
-def with_exposures(own: Statement, key: str, exposed: Iterable[Exposed]) -> Statement:
-    """One exposure that is no recipient does not say that the job has none."""
-    listed = [
-        statement
-        for found in exposed
-        if (statement := getattr(found, key)).values and not statement.says_none
-    ]
-    return joined_statements(own, listed) if listed else own
-
-
 def exposure_findings(
-    exposures: Mapping[str, tuple[Exposed, ...]],
+    exposures: Mapping[str, tuple[WrittenExposure, ...]],
     holders: Mapping[str, Holder],
     activities: Iterable[Activity],
 ) -> Iterator[Finding]:
@@ -95,9 +52,13 @@ def exposure_findings(
                 yield EXPOSURE_UNCLEAR.about(
                     "exposure", exposed.name, what.filled(name=exposed.name, fault=exposed.fault), fix=fix
                 )
-            elif not exposed.recipients.values and dataset in holders and holders[dataset].is_personal:
+            elif (
+                not exposed.statements.of("recipients")
+                and dataset in holders
+                and holders[dataset].is_personal
+            ):
                 unclear[exposed.name, exposed.residency or "", "unnamed"][dataset] = None
-            elif exposed.recipients.values and not exposed.recipients.says_none and dataset not in written:
+            elif exposed.statements.lists_some("recipients") and dataset not in written:
                 unclear[exposed.name, "", "unwritten"][dataset] = None
     for (name, residency, why), datasets in sorted(unclear.items()):
         what, advice = (

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
-from qedro_core.record.entry_values import Entry
+from qedro_core.record.entry import Entry
 from qedro_core.wording import some
 
 
@@ -13,8 +13,13 @@ def find_entry(wanted: str, entries: Sequence[Entry]) -> Entry:
     """By its id, or else by a title, a reference or a declared activity that only one entry has."""
 
     def names_of(entry: Entry) -> set[str]:
-        own = (entry.id, entry.id.removeprefix(f"{entry.controller}/"), entry.title, entry.reference or "")
-        return set(map(letters_only, (*own, *entry.declared_activities))) - {""}
+        own = (
+            entry.id,
+            entry.id.removeprefix(f"{entry.controller}/"),
+            entry.title,
+            entry.own.text("reference") or "",
+        )
+        return set(map(letters_only, (*own, *(activity.id for activity in entry.activities)))) - {""}
 
     found = [entry for entry in entries if entry.id == wanted]
     found = found or [entry for entry in entries if letters_only(wanted) in names_of(entry)]

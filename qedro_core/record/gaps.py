@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qedro_core.documents.entries import ConfigEntry
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import holds_contact, says_none
@@ -17,11 +16,12 @@ from qedro_core.documents.words.periods import sets_a_time_limit
 from qedro_core.documents.words.transfers import Fault, fault_of, names_recipient
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.findings import OpenItemKind
-from qedro_core.model.values import NONE, Claim, Statement
+from qedro_core.model.statements import Statements
+from qedro_core.model.values import NONE, Party, Transfer
 from qedro_core.record import open_items as kinds
 from qedro_core.record.holders import Holder
-from qedro_core.record.retention import CATEGORY_KEYS, categories_without_period, stated_periods
-from qedro_core.record.values import Activity, DeclaredActivity
+from qedro_core.record.merge import Merged
+from qedro_core.record.retention import CATEGORY_KEYS, categories_without_period
 from qedro_core.wording import Message, some, translatable
 
 _CRIMINAL_OFFENCES = "criminal-offences"
@@ -64,110 +64,106 @@ class Gap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Work:
-    """What is judged: a purpose with its activities, or one activity by itself."""
+class Processing:
+    """What is judged: an entry with its parts, or one job by itself."""
 
-    has_purpose: bool
-    legal_bases: Sequence[Claim]
-    activities: Sequence[Activity | DeclaredActivity]
+    merged: Merged
+    part_names: Sequence[str]
     holders: Sequence[Holder]
-    described: ConfigEntry
-    """What a person stated about the whole purpose. It covers every activity and dataset."""
-    own: Holder
-    """The classification among those statements."""
+    """Its datasets and declared activities."""
+    whole: Holder
+    """What a person stated about all of it. That covers every part and dataset."""
+    has_purpose: bool
 
-    @property
-    def is_for_others(self) -> bool:
-        return self.described.text("role") == "processor"
-
-    def values(self, *keys: str) -> list[str]:
-        labels = (label for holder in (self.own, *self.holders) for label in holder.labels)
-        return sorted({label.value for label in labels if label.key in keys} - {NONE})
-
-    def statements(self, key: str) -> list[Statement]:
-        return [self.described.statement(key), *(getattr(activity, key) for activity in self.activities)]
+    def texts(self, *keys: str) -> list[str]:
+        said = (holder.statements for holder in (self.whole, *self.holders))
+        return sorted({text for statements in said for text in statements.texts(*keys)} - {NONE})
 
 
-def gaps(work: Work, vocabulary: Vocabulary) -> Iterator[Gap]:
+def gaps(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
+    own = processing.merged.own
     # Art. 30(2) asks a processor for transfers and security measures, and not for the other items.
-    if work.is_for_others:
-        yield from _of_processor(work.described)
+    if own.text("role") == "processor":
+        yield from _of_processor(own)
     else:
-        yield from _of_purpose(work)
-        yield from _of_data(work)
-        yield from _of_sensitive_data(work, vocabulary)
-        yield from _of_retention(work)
-        yield from _unstated(work, "recipients")
-        yield from _without_contact(work.described, "joint_controllers")
-    yield from _unstated(work, "transfers")
-    yield from _unstated(work, "security_measures")
-    yield from _of_transfers(work, vocabulary)
+        yield from _of_purpose(processing, vocabulary)
+        yield from _of_data(processing)
+        yield from _of_sensitive_data(processing, vocabulary)
+        yield from _of_retention(processing)
+        yield from _unstated(processing, "recipients")
+        yield from _without_contact(own, "joint_controllers")
+    yield from _unstated(processing, "transfers")
+    yield from _unstated(processing, "security_measures")
+    yield from _of_transfers(processing, vocabulary)
     for key in _UNSTATED:
-        own, *others = work.statements(key)
-        if own.says_none and any(other.values and not other.says_none for other in others):
+        if own.says_none(key) and processing.merged.shown.lists_some(key):
             what = translatable("The purpose states '{key}: none', but one of its activities lists some.")
             yield Gap(kinds.NONE_CONTRADICTED, what.filled(key=key), key)
 
 
-def _of_processor(described: ConfigEntry) -> Iterator[Gap]:
-    if not described.statement("on_behalf_of").entries:
+def _of_processor(own: Statements) -> Iterator[Gap]:
+    if not own.lists_some("on_behalf_of"):
         what = translatable("The controller on whose behalf this is done is not named.")
         yield Gap(kinds.NO_CONTROLLER_NAMED, what)
-    yield from _without_contact(described, "on_behalf_of")
-    if not described.text("description"):
+    yield from _without_contact(own, "on_behalf_of")
+    if not own.text("description"):
         what = translatable("The processing that is done for the controller is not described.")
         yield Gap(kinds.NO_DESCRIPTION, what)
 
 
-def _without_contact(described: ConfigEntry, key: str) -> Iterator[Gap]:
-    for party in described.statement(key).entries:
-        if says_none(party.get("contact", NONE)) and not holds_contact(party["name"]):
-            what = translatable("No contact is given for {name}.", name=party["name"])
+def _without_contact(own: Statements, key: str) -> Iterator[Gap]:
+    for party in own.typed(key, Party):
+        if says_none(party.parts.get("contact", NONE)) and not holds_contact(party.name):
+            what = translatable("No contact is given for {name}.", name=party.name)
             yield Gap(kinds.NO_CONTROLLER_CONTACT, what, key)
 
 
-def _of_purpose(work: Work) -> Iterator[Gap]:
-    if not work.has_purpose:
+def lacks_a_basis(merged: Merged) -> bool:
+    of_parts = [part.of("legal_basis") for part in merged.parts]
+    return not (merged.own.of("legal_basis") or (of_parts and all(of_parts)))
+
+
+def _of_purpose(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
+    if not processing.has_purpose:
         yield Gap(kinds.NO_PURPOSE, translatable("No purpose is stated."))
-    if any(claim.value is None for claim in work.legal_bases):
+    if lacks_a_basis(processing.merged):
         yield Gap(kinds.NO_LEGAL_BASIS, translatable("A legal basis is missing."))
-    unnamed = (claim for claim in work.legal_bases if not (claim.names or claim.provenance.is_evidence))
-    for text in dict.fromkeys(claim.value for claim in unnamed if claim.value):
-        what = translatable("The legal basis '{text}' names none of those in Art. 6(1).", text=text)
-        yield Gap(kinds.NO_LEGAL_BASIS, what)
+    bases = processing.merged.shown.of("legal_basis")
+    for text in sorted({basis.value.text for basis in bases if not basis.origin.is_evidence}):
+        if not vocabulary.named_in("legal_basis", text):
+            what = translatable("The legal basis '{text}' names none of those in Art. 6(1).", text=text)
+            yield Gap(kinds.NO_LEGAL_BASIS, what)
 
 
-def _needing_answers(work: Work) -> list[Holder]:
+def _needing_answers(processing: Processing) -> list[Holder]:
     """An unclassified dataset may hold no personal data, so it is first asked only for its categories."""
     return [
         holder
-        for holder in work.holders
+        for holder in processing.holders
         if not holder.holds_no_personal_data
         and (
             holder.has_categories
-            or work.own.has_categories
+            or processing.whole.has_categories
             or not holder.is_dataset
-            or _is_only_called_personal(holder)
+            or holder.in_force(PERSONAL.key)
         )
     ]
 
 
-def _is_only_called_personal(holder: Holder) -> bool:
-    return any(label.key == PERSONAL.key and not label.withdrawn for label in holder.labels)
-
-
-def _of_data(work: Work) -> Iterator[Gap]:
-    personal = [holder for holder in (work.own, *work.holders) if not holder.holds_no_personal_data]
+def _of_data(processing: Processing) -> Iterator[Gap]:
+    personal = [
+        holder for holder in (processing.whole, *processing.holders) if not holder.holds_no_personal_data
+    ]
     if not any(holder.has_subjects for holder in personal):
         yield Gap(kinds.NO_SUBJECTS, translatable("Nothing is stated about whose data this is."))
-    elif not work.own.has_subjects and (
-        names := [holder.name for holder in _needing_answers(work) if not holder.has_subjects]
+    elif not processing.whole.has_subjects and (
+        names := [holder.name for holder in _needing_answers(processing) if not holder.has_subjects]
     ):
         what = translatable("Nothing is stated about whose data is in {holders}.", holders=some(names, 5))
         yield Gap(kinds.NO_SUBJECTS, what)
-    if work.own.has_categories:
+    if processing.whole.has_categories:
         return
-    unclassified = [holder for holder in work.holders if not holder.is_classified]
+    unclassified = [holder for holder in processing.holders if not holder.is_classified]
     if not any(holder.has_categories for holder in personal):
         yield Gap(kinds.NO_CATEGORIES, translatable("Nothing is stated about the categories of data."))
         return
@@ -181,45 +177,45 @@ def _of_data(work: Work) -> Iterator[Gap]:
         yield Gap(kinds.UNCLASSIFIED_DATASETS, what)
 
 
-def _of_sensitive_data(work: Work, vocabulary: Vocabulary) -> Iterator[Gap]:
-    categories = work.values(*CATEGORY_KEYS)
+def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
+    categories = processing.texts(*CATEGORY_KEYS)
     offences = [
         value
         for value in categories
         if _CRIMINAL_OFFENCES in (value, *vocabulary.named_in("data_category", value))
     ]
     special = {
-        *work.values("special_category"),
+        *processing.texts("special_category"),
         *(value for value in categories if vocabulary.named_in("special_category", value)),
     }
     # Registers often cite Art. 9 in the cell for the legal basis.
-    beside_bases = (claim.value for claim in work.legal_bases if claim.value and cites_article_9(claim.value))
-    conditions = (*work.described.statement("art9_condition").values, *beside_bases)
+    shown = processing.merged.shown
+    conditions = (*shown.texts("art9_condition"), *filter(cites_article_9, shown.texts("legal_basis")))
     if special and not any(vocabulary.named_in("art9_condition", text) for text in conditions):
         what = translatable(
             "A special category is processed ({categories}), and no Art. 9 condition is stated.",
             categories=some(field_values("data_category", sorted(special))),
         )
         yield Gap(kinds.NO_ART9_CONDITION, what)
-    if offences and all(map(says_none, work.described.statement("art10_basis").values)):
+    if offences and all(map(says_none, shown.texts("art10_basis"))):
         what = translatable("Data about criminal offences is processed, and no Art. 10 basis is stated.")
         yield Gap(kinds.NO_ART10_BASIS, what)
 
 
-def _of_retention(work: Work) -> Iterator[Gap]:
-    described, holders = work.described, _needing_answers(work)
-    texts = stated_periods(described)
+def _of_retention(processing: Processing) -> Iterator[Gap]:
+    own, holders = processing.merged.own, _needing_answers(processing)
+    texts = list(own.texts("retention"))
     texts += (
-        label.value
-        for holder in work.holders
-        for label in holder.labels
-        if label.key == "retention" and not (label.withdrawn or holder.holds_no_personal_data)
+        found.value.text
+        for holder in processing.holders
+        for found in holder.statements.of("retention")
+        if not (found.withdrawn or holder.holds_no_personal_data)
     )
-    lacking = {holder.name: categories_without_period(holder, described) for holder in holders}
+    lacking = {holder.name: categories_without_period(holder, own) for holder in holders}
     names = [name for name, categories in lacking.items() if categories]
     # A category that only the purpose lists is in no dataset, so no dataset's period covers it.
-    held = {label.value for holder in holders for label in holder.labels if label.key in CATEGORY_KEYS}
-    uncovered = categories_without_period(work.own, described) - held - {None}
+    held = {text for holder in holders for text in holder.statements.texts(*CATEGORY_KEYS)}
+    uncovered = categories_without_period(processing.whole, own) - held - {None}
     categories = field_values("data_category", sorted(filter(None, uncovered.union(*lacking.values()))))
     if texts and names:
         what = translatable(
@@ -241,27 +237,28 @@ def _of_retention(work: Work) -> Iterator[Gap]:
             yield Gap(kinds.RETENTION_NOT_A_PERIOD, what)
 
 
-def _unstated(work: Work, key: str) -> Iterator[Gap]:
+def _unstated(processing: Processing, key: str) -> Iterator[Gap]:
     kind, for_all, for_some = _UNSTATED[key]
     # "None" answers who gets the data. It is no description of how the data is protected.
-    covers, *of_activities = (
-        bool(statement.values) and not (key == "security_measures" and statement.says_none)
-        for statement in work.statements(key)
+    covers, *of_parts = (
+        said.lists_some(key) or (key != "security_measures" and said.says_none(key))
+        for said in (processing.merged.own, *processing.merged.parts)
     )
-    if covers or (of_activities and all(of_activities)):
+    if covers or (of_parts and all(of_parts)):
         return
-    names = [
-        activity.job if isinstance(activity, Activity) else activity.name
-        for activity, stated in zip(work.activities, of_activities, strict=True)
-        if not stated
-    ]
-    yield Gap(kind, for_some.filled(activities=some(names, 5)) if any(of_activities) else for_all)
+    names = dict.fromkeys(
+        name for name, stated in zip(processing.part_names, of_parts, strict=True) if not stated
+    )
+    yield Gap(kind, for_some.filled(activities=some(names, 5)) if any(of_parts) else for_all)
 
 
-def _of_transfers(work: Work, vocabulary: Vocabulary) -> Iterator[Gap]:
-    transfers = [transfer for statement in work.statements("transfers") for transfer in statement.entries]
+def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
+    shown = processing.merged.shown
+    transfers = [transfer.parts for transfer in shown.typed("transfers", Transfer)]
     destinations = [transfer["country"] for transfer in transfers]
-    places = [place for place in work.values("residency") if _lacks_transfer(place, destinations, vocabulary)]
+    places = [
+        place for place in processing.texts("residency") if _lacks_transfer(place, destinations, vocabulary)
+    ]
     if unplaced := [place for place in places if vocabulary.in_eea(place) is None]:
         what = translatable(
             "It is not known whether {places} is in the EEA, and no transfer there is listed.",
@@ -273,7 +270,7 @@ def _of_transfers(work: Work, vocabulary: Vocabulary) -> Iterator[Gap]:
             "Data sits outside the EEA ({places}), and no transfer there is listed.", places=some(outside)
         )
         yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what)
-    for recipient in (entry for statement in work.statements("recipients") for entry in statement.entries):
+    for recipient in dict.fromkeys(party.parts for party in shown.values("recipients") if party.parts):
         own = [
             transfer["country"]
             for transfer in transfers

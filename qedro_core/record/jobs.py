@@ -7,11 +7,11 @@ from functools import cache
 from typing import Literal
 
 from qedro_core.documents.config import Settings
-from qedro_core.documents.entries import EMPTY_ENTRY, ConfigEntry
-from qedro_core.documents.rules import Rules
+from qedro_core.documents.rules import NO_RULE, Rule, Rules
 from qedro_core.evidence.history import Description, History, Job, RunDatasets, Series
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.identity import Name, sorted_names
+from qedro_core.record.merge import merge
 from qedro_core.wording import some, translatable, translatable_count
 
 DomainSource = Literal["rule", "guessed"]
@@ -34,7 +34,7 @@ class RuledJob:
     """A job together with its rule. A rule with `merge_as` makes one of several `members`."""
 
     name: Name
-    rule: ConfigEntry
+    rule: Rule
     members: list[Job] = field(default_factory=list)
 
     @property
@@ -51,11 +51,11 @@ class RuledJob:
 
     @property
     def domain(self) -> str:
-        return self.rule.text("domain") or _guessed_domain(self.name.namespace)
+        return self.rule.statements.text("domain") or _guessed_domain(self.name.namespace)
 
     @property
     def domain_source(self) -> DomainSource:
-        return "rule" if self.rule.text("domain") else "guessed"
+        return "rule" if self.rule.statements.text("domain") else "guessed"
 
 
 def _guessed_domain(namespace: str) -> str:
@@ -65,18 +65,26 @@ def _guessed_domain(namespace: str) -> str:
     return "".join(filter(None, host.groups())) if host else re.split(r"[/.]", namespace)[-1]
 
 
-def ruled_name(names: Iterable[Name], rules: Rules) -> tuple[Name, ConfigEntry]:
+def ruled_name(names: Iterable[Name], rules: Rules) -> tuple[Name, Rule]:
     """The name and rule of a job that is known by `names`, its own first."""
+    name, applied = rules_of_job(names, rules)
+    if len(applied) < 2:
+        return name, applied[0] if applied else NO_RULE
+    rule, onward = applied
+    statements = merge((*rule.statements, *onward.statements)).own
+    return name, Rule(rule.pattern, statements, {**onward.options, **rule.options})
+
+
+def rules_of_job(names: Iterable[Name], rules: Rules) -> tuple[Name, list[Rule]]:
+    """What a merging rule leaves unsaid may come from a second rule, for the job's new name."""
     own, *others = names
     rule = rules.first([own, *others])
-    if rule is None or not (target := rule.text("merge_as")):
-        return own, rule or EMPTY_ENTRY
+    if rule is None or not (target := rule.option("merge_as")):
+        return own, [rule] if rule else []
     name = Name.parse(target)
     if not name.namespace or target.startswith(f"{own.namespace}/"):
         name = Name(own.namespace, target.removeprefix(f"{own.namespace}/"))
-    # What the merging rule leaves unsaid may come from a rule for the new name.
-    onward = rules.first([name], other_than=rule) or EMPTY_ENTRY
-    return name, ConfigEntry(rule.id, {**onward.values, **rule.values})
+    return name, list(filter(None, (rule, rules.first([name], other_than=rule))))
 
 
 def apply_rules(jobs: Iterable[Job], rules: Rules) -> list[RuledJob]:
@@ -84,7 +92,7 @@ def apply_rules(jobs: Iterable[Job], rules: Rules) -> list[RuledJob]:
     for job in jobs:
         name, rule = ruled_name([job.name, *job.emitted], rules)
         merged = ruled.setdefault(name, RuledJob(name, rule))
-        if rule.id and (not merged.rule.id or rules.position(rule) < rules.position(merged.rule)):
+        if rule.pattern and (not merged.rule.pattern or rules.position(rule) < rules.position(merged.rule)):
             merged.rule = rule
         merged.members.append(job)
     return [ruled[name] for name in sorted_names(ruled)]
@@ -107,12 +115,12 @@ def silent_domains(configured: Iterable[str], jobs: list[RuledJob]) -> list[Find
     ]
 
 
-def job_ruler(history: History, settings: Settings) -> Callable[[Name], tuple[Name, ConfigEntry]]:
+def job_ruler(history: History, settings: Settings) -> Callable[[Name], tuple[Name, Rule]]:
     """Gives the name that a job has in the record, and its rule."""
     rules = Rules(settings.jobs)
 
     @cache
-    def ruled(job: Name) -> tuple[Name, ConfigEntry]:
+    def ruled(job: Name) -> tuple[Name, Rule]:
         return ruled_name([job, *(history.jobs[job].emitted if job in history.jobs else ())], rules)
 
     return ruled

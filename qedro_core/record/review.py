@@ -1,74 +1,60 @@
 """Brings the folder of reviews into the record, and accounts for everything in it that found no place."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from pathlib import Path
 
-from msgspec.structs import replace
-
-from qedro_core.documents.config import Controller, Settings
+from qedro_core.documents.config import Settings
 from qedro_core.documents.reviews.values import GivenApproval, Reviews, Unclear
+from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Finding, OpenItem
-from qedro_core.record.answers import Answers, answer_in_words, label_of_field
+from qedro_core.record.answers import Answers, answer_in_words, with_answered_controllers
 from qedro_core.record.approvals import approval_of
-from qedro_core.record.entry_answers import Labels, answer_entry, ids_of, with_answered_controllers
+from qedro_core.record.classification import Dataset
+from qedro_core.record.entry import Approval, Entry
+from qedro_core.record.entry_answers import ids_of
 from qedro_core.record.entry_content import entry_content
-from qedro_core.record.entry_values import Entry
 from qedro_core.record.findings import REVIEW_NOT_USED
 from qedro_core.record.gaps import Gap
-from qedro_core.record.gathering import Group
 from qedro_core.record.open_items import ANSWER_UNCLEAR
 from qedro_core.wording import translatable
 
 
 class Review:
-    """`settings` has the controllers as the answers left them. `open_items` are those of no entry."""
+    """`settings` has the controllers as the answers left them."""
 
     def __init__(self, settings: Settings, today: date) -> None:
         self.answers = Answers(settings.reviews, settings.vocabulary)
-        self.settings, self.open_items = with_answered_controllers(settings, self.answers)
-        self._configured, self._today = settings, today
+        self.settings, self._of_controllers = with_answered_controllers(settings, self.answers)
+        self._reviews, self._today = settings.reviews or Reviews(Path()), today
         self._approvals: dict[str, list[GivenApproval]] = defaultdict(list)
         self._refusals: dict[str | None, list[Unclear]] = defaultdict(list)
-        self._dealt_with: set[str] = set()
-        if reviews := settings.reviews:
-            for approval in reviews.approvals:
-                self._approvals[approval.entry].append(approval)
-            for unclear in (unclear for unclear in reviews.unclear if unclear.refused_on):
-                self._refusals[unclear.entry].append(unclear)
-            self._dealt_with = {seen for answer in reviews.answers for seen in answer.shown.seen}
+        for approval in self._reviews.approvals:
+            self._approvals[approval.entry].append(approval)
+        for unclear in (unclear for unclear in self._reviews.unclear if unclear.refused_on):
+            self._refusals[unclear.entry].append(unclear)
+        self._dealt_with = {seen for answer in self._reviews.answers for seen in answer.shown.seen}
 
-    def answer(
-        self, groups: Sequence[Group], labels: Labels, of_datasets: Mapping[str, list[Gap]]
-    ) -> list[Finding]:
-        """Changes the groups. `of_datasets` has the open items about answers that classify a dataset."""
-        if not (reviews := self.settings.reviews):
-            return []
-        findings = [
-            finding
-            for group in groups
-            for finding in answer_entry(group, self.answers, labels, self.settings, self._today)
-        ]
-        for group in groups if of_datasets else ():
-            datasets = sorted(group.datasets)
-            group.reviewed.gaps += (gap for name in datasets for gap in of_datasets.get(name, ()))
-        by_id = {name: group for group in groups for name in ids_of(group, self.settings)}
-        self.open_items += self._unclear(reviews, by_id)
-        return [*findings, *self._not_used(reviews, by_id)]
+    def by_id(self, entries: Iterable[Entry]) -> dict[str, Entry]:
+        """Under each id that a workbook or an approval may have for them."""
+        return {
+            name: entry for entry in entries for name in ids_of(entry.key, self.settings.default_controller)
+        }
 
-    def configured_controller(self, name: str) -> Controller:
-        """As the config has it, before any answer."""
-        return self._configured.controllers.get(name, self._configured.controller)
-
-    def judged(self, entry: Entry, group: Group, labels: Labels) -> Entry:
-        ids = ids_of(group, self.settings)
+    def approval(self, entry: Entry) -> Approval:
+        ids, settings = ids_of(entry.key, self.settings.default_controller), self.settings
         given = [
             own for name in ids for own in self._approvals.get(name, ()) if not self._is_refused(own, ids)
         ]
         if not given:
-            return entry
-        content = entry_content(entry, group, labels, self.settings)
-        return replace(entry, approval=approval_of(entry, content, given, labels, self.settings, self._today))
+            return Approval()
+        controller = (
+            settings.controllers.get(entry.controller or "") if settings.controllers else settings.controller
+        )
+        return approval_of(
+            entry, entry_content(entry, controller, settings.vocabulary), given, settings, self._today
+        )
 
     def _is_refused(self, approval: GivenApproval, ids: list[str]) -> bool:
         """Whether somebody has since declined to confirm the entry.
@@ -82,34 +68,46 @@ class Review:
             if (day := refusal.refused_on) and day <= self._today
         )
 
-    def _unclear(self, reviews: Reviews, groups: Mapping[str, Group]) -> Iterator[OpenItem]:
-        """Each goes to its entry, until somebody has dealt with it in a later workbook."""
-        for unclear in {unclear.id + unclear.place: unclear for unclear in reviews.unclear}.values():
-            what, group = unclear.what.filled(place=unclear.place), groups.get(unclear.entry or "")
+    def unclear(self, entries: Mapping[str, Entry]) -> tuple[dict[str, list[Gap]], list[OpenItem]]:
+        """The gaps by entry, and the open items that belong to no entry.
+
+        Each stays until somebody has dealt with it in a later workbook.
+        """
+        by_entry: dict[str, list[Gap]] = defaultdict(list)
+        others = list(self._of_controllers)
+        for unclear in {unclear.id + unclear.place: unclear for unclear in self._reviews.unclear}.values():
+            what, entry = unclear.what.filled(place=unclear.place), entries.get(unclear.entry or "")
             if unclear.id in self._dealt_with:
                 continue
-            if group and not group.has_ended:
-                group.reviewed.gaps.append(Gap(ANSWER_UNCLEAR, what))
+            if entry and not entry.has_ended:
+                by_entry[entry.id].append(Gap(ANSWER_UNCLEAR, what))
             else:
-                yield ANSWER_UNCLEAR.of(None, what)
+                others.append(ANSWER_UNCLEAR.of(None, what))
+        return by_entry, others
 
-    def _not_used(self, reviews: Reviews, groups: Mapping[str, Group]) -> Iterator[Finding]:
+    def not_used(self, entries: Mapping[str, Entry], datasets: Iterable[Dataset]) -> Iterator[Finding]:
+        reviews = self._reviews
+        known = {
+            *(("entry", name) for name in entries),
+            *(("dataset", name) for dataset in datasets for name in dataset.answered_as),
+            *(("controller", name) for name in ("", *self.settings.controllers)),
+        }
         for name in reviews.passed_over:
             what = translatable(
                 "{place} is neither a workbook nor an approval, and was not read.", place=name
             )
             yield REVIEW_NOT_USED.about("place", name, what)
-        for answer in self.answers.never_asked_for():
+        for answer in self.answers.about_others(known):
             what = translatable(
                 "{place}: this record has no '{subject}', so the answer {answer} about {field} is not used.",
                 place=answer.place,
                 subject=answer.topic.subject,
                 answer=answer_in_words(answer),
-                field=label_of_field(answer.topic.field),
+                field=field_for(answer.topic.field).title,
             )
             yield REVIEW_NOT_USED.about("place", answer.place, what)
         for approval in reviews.approvals:
-            if approval.entry not in groups:
+            if approval.entry not in entries:
                 what = translatable("{place}: this record has no '{subject}', so its approval is not used.")
             elif approval.on > self._today:
                 what = translatable(

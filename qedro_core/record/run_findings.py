@@ -67,7 +67,7 @@ def run_findings(job: RuledJob, history: History, settings: Settings) -> Iterato
 def workflow_findings(history: History, rules: Rules) -> Iterator[Finding]:
     for workflow in sorted_names(history.workflows_without_tasks):
         rule = rules.first([workflow])
-        if not (rule and rule.text("out_of_scope")):
+        if not (rule and rule.option("out_of_scope")):
             what = translatable(
                 "{job} completed, and none of its tasks ever sent an event.", job=str(workflow)
             )

@@ -4,8 +4,7 @@ Only a person can say that a criterion is not met.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator
 
 from qedro_core.documents.criteria import CRITERIA
 from qedro_core.documents.glossary import field_values
@@ -14,44 +13,34 @@ from qedro_core.documents.words.lists import as_words, plain
 from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.model.findings import Finding
 from qedro_core.model.values import NONE
-from qedro_core.record.entry_values import Entry
+from qedro_core.record.entry import Entry, ScreenedCriterion
 from qedro_core.record.findings import DPIA_INDICATED
-from qedro_core.record.gathering import Group
 from qedro_core.wording import Message, some, translatable
 
-State = Literal["met", "not met", "unanswered"]
 _HIGHLY_PERSONAL = {"financial", "payment", "location", "communication"}
 
 
-class Judged(NamedTuple):
-    criterion: str
-    state: State
-    grounds: tuple[Message, ...]
-    is_raised: bool
-    """Nobody has answered, and the record holds something that makes it worth asking."""
-
-
 class Screening:
-    def __init__(self, groups: Iterable[Group], vocabulary: Vocabulary) -> None:
+    def __init__(self, entries: Iterable[Entry], vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._written_for: dict[str, set[str]] = defaultdict(set)
-        for group in groups:
-            for _, runs in group.jobs:
-                for dataset in runs.writes if runs.purpose.value else ():
-                    self._written_for[dataset].add(runs.purpose.value or "")
+        for entry in entries:
+            for runs in entry.jobs:
+                for dataset in runs.writes if runs.purpose else ():
+                    self._written_for[dataset].add(runs.purpose or "")
 
-    def of(self, entry: Entry, group: Group) -> list[Judged]:
+    def of(self, entry: Entry) -> list[ScreenedCriterion]:
         shown, raised = dict(self._shown(entry)), defaultdict(list)
-        for key, ground in self._raised(entry, group, sensitive="sensitive-data" in shown):
+        for key, ground in self._raised(entry, sensitive="sensitive-data" in shown):
             raised[key].append(ground)
-        judged = []
+        judged, answers = [], {answer.about: answer.text for answer in entry.own.values("dpia_criteria")}
         for key in CRITERIA:
-            answer = entry.dpia_criteria.get(key)
+            answer = answers.get(key)
             if key in shown:
                 against = [translatable("A person answered no, which the record contradicts.")] * (
                     answer == "no"
                 )
-                judged.append(Judged(key, "met", (shown[key], *against), False))
+                judged.append(ScreenedCriterion(key, "met", (shown[key], *against), False))
             elif answer:
                 said = (
                     translatable("A person answered yes.")
@@ -59,10 +48,12 @@ class Screening:
                     else translatable("A person answered no.")
                 )
                 judged.append(
-                    Judged(key, "met" if answer == "yes" else "not met", (said, *raised[key]), False)
+                    ScreenedCriterion(
+                        key, "met" if answer == "yes" else "not met", (said, *raised[key]), False
+                    )
                 )
             else:
-                judged.append(Judged(key, "unanswered", tuple(raised[key]), bool(raised[key])))
+                judged.append(ScreenedCriterion(key, "unanswered", tuple(raised[key]), bool(raised[key])))
         return judged
 
     def _shown(self, entry: Entry) -> Iterator[tuple[str, Message]]:
@@ -83,19 +74,21 @@ class Screening:
             names = some(field_values("subject_type", people), None)
             yield "vulnerable-subjects", translatable("Its data subjects include: {names}.", names=names)
 
-    def _raised(self, entry: Entry, group: Group, *, sensitive: bool) -> Iterator[tuple[str, Message]]:
-        models = {use.version for activity, _ in group.jobs for use in activity.model_versions}
-        if models := models | {activity.model for activity in group.declared if activity.model}:
+    def _raised(self, entry: Entry, *, sensitive: bool) -> Iterator[tuple[str, Message]]:
+        models = {use.version for runs in entry.jobs for use in runs.activity.model_versions}
+        if models := models | {
+            model for activity in entry.activities for model in activity.statements.texts("model")
+        }:
             ground = translatable("It uses a model: {names}.", names=some(sorted(models)))
             yield from (
                 (key, ground) for key in ("evaluation", "automated-decisions", "new-technology", "art35-a")
             )
-        for activity, runs in group.jobs:
+        for runs in entry.jobs:
             # One dataset that is written for two purposes is not combined by the job that reads it.
             inputs = [self._written_for[dataset] for dataset in runs.reads if self._written_for.get(dataset)]
             if len(inputs) > 1 and len(purposes := set().union(*inputs)) > 1:
                 what = translatable("{job} combines data that was written for these purposes: {names}.")
-                yield "combining", what.filled(job=activity.job, names=some(sorted(purposes)))
+                yield "combining", what.filled(job=runs.job, names=some(sorted(purposes)))
                 break
         categories = _values(entry, "data_category")
         if personal := [
@@ -110,21 +103,21 @@ class Screening:
 
 
 def _values(entry: Entry, key: str) -> list[str]:
-    return sorted({label.value for label in entry.classification if label.key == key} - {NONE})
+    return sorted(set(entry.shown.texts(key)) - {NONE})
 
 
 def has_assessment(entry: Entry) -> bool:
-    return any(map(says_it_exists, entry.dpia.values))
+    return any(map(says_it_exists, entry.own.texts("dpia")))
 
 
-def is_indicated(judged: Sequence[Judged]) -> bool:
-    met = [CRITERIA[found.criterion] for found in judged if found.state == "met"]
+def is_indicated(entry: Entry) -> bool:
+    met = [CRITERIA[found.criterion] for found in entry.criteria if found.state == "met"]
     return len(met) > 1 or any(criterion.is_case for criterion in met)
 
 
-def dpia_findings(entry: Entry, judged: Sequence[Judged]) -> Iterator[Finding]:
-    if is_indicated(judged) and not has_assessment(entry):
-        met = [found.criterion for found in judged if found.state == "met"]
+def dpia_findings(entry: Entry) -> Iterator[Finding]:
+    if is_indicated(entry) and not has_assessment(entry):
+        met = [found.criterion for found in entry.criteria if found.state == "met"]
         what = translatable(
             "'{entry}' probably needs an impact assessment, and none is stated. It meets: {criteria}.",
             entry=entry.id,
@@ -132,5 +125,5 @@ def dpia_findings(entry: Entry, judged: Sequence[Judged]) -> Iterator[Finding]:
         )
         fix = translatable("If one was made, say so under 'dpia', as in 'completed on 2026-03-31'.")
         yield DPIA_INDICATED.about(
-            "entry", entry.id, what, fix=fix if entry.dpia.values else None, aspects=met
+            "entry", entry.id, what, fix=fix if entry.own.texts("dpia") else None, aspects=met
         )

@@ -8,9 +8,9 @@ from qedro_core.documents.words.column_names import hints_in
 from qedro_core.evidence.history import History
 from qedro_core.model.facts import ColumnCopied, Columns
 from qedro_core.model.identity import Name, sorted_names
-from qedro_core.model.values import NONE
+from qedro_core.model.statements import Statement
+from qedro_core.record.as_json.activities import Activity
 from qedro_core.record.classification import Classifier
-from qedro_core.record.values import Activity, Label
 from qedro_core.wording import Message, some, translatable
 
 Ground = Literal["column-lineage", "same-column", "classified-input", "column-name"]
@@ -42,7 +42,6 @@ class Suggester:
 
     def __init__(self, history: History, classifier: Classifier) -> None:
         self._names, self._classifier = history.names, classifier
-        self._by_text = {str(name): name for name in history.names.spellings}
         self._columns: dict[Name, dict[str, None]] = defaultdict(dict)
         self._copied: dict[Name, set[ColumnCopied]] = defaultdict(set)
         self._inputs: dict[Name, set[Name]] = defaultdict(set)
@@ -56,16 +55,15 @@ class Suggester:
             for output in used.writes:
                 self._inputs[output].update(set(used.inputs_of(output)) - {output})
 
-    def proposals(self, shown_name: str) -> list[Proposal]:
+    def proposals(self, dataset: Name) -> list[Proposal]:
         """Each value once for each column, on its strongest ground."""
-        dataset = self._by_text[shown_name]
         columns = sorted({*self._columns[dataset], *(copied.column for copied in self._copied[dataset])})
         of_columns = [*self._by_lineage(dataset), *self._by_same_column(dataset, columns)]
         explained = {(proposal.key, proposal.value) for proposal in of_columns}
         of_inputs = [found for found in self._by_input(dataset) if (found.key, found.value) not in explained]
         taken = {proposal.column for proposal in of_columns}
         of_names = [found for found in self._by_name(dataset, columns) if found.column not in taken]
-        known = {(label.key, label.value) for label in self._labels(dataset)}
+        known = {(said.field, said.value.text) for said in self._statements(dataset)}
         strongest: dict[tuple[str | None, str, str], Proposal] = {}
         for proposal in (*of_columns, *of_inputs, *of_names):
             if (proposal.key, proposal.value) not in known:
@@ -74,10 +72,10 @@ class Suggester:
             strongest.values(), key=lambda found: (get_args(Ground).index(found.ground), found.column or "")
         )
 
-    def _labels(self, dataset: Name) -> list[Label]:
-        labels = self._classifier.labels(dataset)
+    def _statements(self, dataset: Name) -> list[Statement]:
+        said = self._classifier.dataset(dataset).statements
         return [
-            label for label in labels if label.key in _KEYS and label.value != NONE and not label.withdrawn
+            found for found in said if found.field in _KEYS and not (found.value.says_none or found.withdrawn)
         ]
 
     def _by_lineage(self, dataset: Name) -> Iterator[Proposal]:
@@ -85,34 +83,34 @@ class Suggester:
             self._copied[dataset], key=lambda copied: (copied.column, copied.source, copied.source_column)
         ):
             source = self._names.find(copied.source)
-            for label in self._labels(source) if source else ():
-                if label.column and label.column.casefold() == copied.source_column.casefold():
+            for said in self._statements(source) if source else ():
+                if said.column and said.column.casefold() == copied.source_column.casefold():
                     reason = translatable(
                         "The column {column} is made from the column {other} of {dataset}, "
                         "which has this value.",
                         column=copied.column,
-                        other=label.column,
+                        other=said.column,
                         dataset=str(source),
                     )
-                    yield Proposal(copied.column, label.key, label.value, "column-lineage", reason)
+                    yield Proposal(copied.column, said.field, said.value.text, "column-lineage", reason)
 
     def _by_same_column(self, dataset: Name, columns: list[str]) -> Iterator[Proposal]:
         own = {column.casefold(): column for column in columns}
         for source in sorted_names(self._inputs[dataset]):
-            for label in self._labels(source):
-                if column := own.get((label.column or "").casefold()):
+            for said in self._statements(source):
+                if column := own.get((said.column or "").casefold()):
                     reason = translatable(
                         "It is made from {dataset}, where a column {column} has this value.",
                         column=column,
                         dataset=str(source),
                     )
-                    yield Proposal(column, label.key, label.value, "same-column", reason)
+                    yield Proposal(column, said.field, said.value.text, "same-column", reason)
 
     def _by_input(self, dataset: Name) -> Iterator[Proposal]:
         sources: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         for source in sorted_names(self._inputs[dataset]):
-            for label in self._labels(source):
-                sources[label.key, label.value][str(source)] = None
+            for said in self._statements(source):
+                sources[said.field, said.value.text][str(source)] = None
         for (key, value), names in sources.items():
             reason = translatable(
                 "It is made from data that has this value, in {datasets}.", datasets=some(names)

@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import combinations, product
 
-from qedro_core.documents.entries import ConfigEntry
-from qedro_core.documents.rules import DatasetRules
+from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.history import History
 from qedro_core.model.dataset_keys import address_of, dataset_key, is_in_memory
@@ -107,7 +106,7 @@ class _SaidToDiffer:
             frozenset(map(names.namespace_key, pair))
             for pair in names.naming.namespace_pairs("distinct_from")
         }
-        self._rule_for = cache(lambda target: DatasetRules([ConfigEntry(str(target), {})]))
+        self._rule_for = cache(lambda target: DatasetRules([Rule(str(target))]))
 
     def __call__(self, first: Name, second: Name) -> bool:
         spellings, key = self._names.spellings, self._names.namespace_key

@@ -74,9 +74,9 @@ def jobs_with_unknown_datasets(
             for profile in profiles
         )
         if (failed or named_none) and (
-            unstated := tuple(key for key in ("reads", "writes") if key not in rule.values)
+            unstated := tuple(key for key in ("reads", "writes") if key not in rule.options)
         ):
-            excuse = None if _shows_processing(by_job[job]) else rule.text("out_of_scope")
+            excuse = None if _shows_processing(by_job[job]) else rule.option("out_of_scope")
             found.append(UnknownDatasets(str(job), failed, unstated, excuse))
     return found
 
@@ -110,7 +110,7 @@ class SilentTasks:
         self.excused: dict[Name, str] = {}
         for task in sorted(tasks, key=lambda task: (task.job, task.time)):
             answering = filter(None, (rules.first([name]) for name in (task.job, task.workflow)))
-            reason = next(filter(None, (rule.text("out_of_scope") for rule in answering)), None)
+            reason = next(filter(None, (rule.option("out_of_scope") for rule in answering)), None)
             if reason and task.job not in in_scope:
                 self.excused[task.job] = reason
             else:

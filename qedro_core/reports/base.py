@@ -1,7 +1,7 @@
 """What every report that reads events has: a header, findings, and the mark that follows from them."""
 
 from collections.abc import Iterable
-from typing import Literal, TypedDict
+from typing import ClassVar, Literal, TypedDict
 
 from msgspec import Struct
 
@@ -9,6 +9,7 @@ from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, by_code, is_summed_up, ordered, reasons
 from qedro_core.model.placing import Placing
 from qedro_core.reports.cells import column, finding_row
+from qedro_core.reports.context import Context
 from qedro_core.version import __version__
 from qedro_core.wording import say, say_count
 
@@ -24,13 +25,16 @@ class Header(Struct, frozen=True, kw_only=True):
     version: str = __version__
 
 
-class Report(Struct, frozen=True, dict=True):
+class Report(Struct, frozen=True):
     """`complete` is the mark. `reasons` says why it is withheld."""
 
     qedro: Header
     complete: bool
     reasons: tuple[str, ...]
     findings: tuple[Finding, ...]
+    context: Context = Context()
+
+    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context",)
 
     def document(self) -> doc.Document:
         raise NotImplementedError

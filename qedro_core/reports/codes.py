@@ -55,7 +55,7 @@ def ruled_out_by(settings: Settings) -> dict[str, str]:
 
 def _ruled_out(settings: Settings) -> Iterator[tuple[str, str]]:
     """Only for what a config would have to opt into. Its faults, such as a missing name, can always occur."""
-    in_job_rules = {key for rule in settings.jobs for key in rule.values}
+    in_job_rules = {key for rule in settings.jobs for key in (*rule.statements.fields, *rule.options)}
     if not settings.domains:
         yield "silent-domain", "'domains:' in the config"
     if not settings.environments:

@@ -6,18 +6,19 @@ from msgspec import Struct
 
 from qedro_core.documents.config import Controller
 from qedro_core.model import document as doc
-from qedro_core.model.findings import Finding, FindingKind, Subject
+from qedro_core.model.findings import Finding, FindingKind, Subject, ordered
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
-from qedro_core.model.values import Claim
+from qedro_core.record.as_json.activities import Activity, DeclaredActivity, DeclaredRuns, LatestRun, ModelUse
+from qedro_core.record.as_json.values import Claim
 from qedro_core.record.findings import CONSENT_REUSED, LEAVES_EEA, SPECIAL_TO_UNCLASSIFIED
-from qedro_core.record.values import Activity, DeclaredActivity, DeclaredRuns, LatestRun, ModelUse
+from qedro_core.record.record import Record
+from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report, judged
 from qedro_core.reports.cells import column, count_of_runs, line, listed
-from qedro_core.reports.ropa.record import Record
-from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
-from qedro_core.reports.ropa.shared_cells import claim_cell, head_lines
+from qedro_core.reports.record_cells import claim_cell, head_lines
+from qedro_core.reports.record_scope import draw_record_scope
 from qedro_core.wording import say, say_count, some, translatable, translatable_count
 
 NO_USE_CASE = FindingKind(
@@ -109,6 +110,7 @@ class DeployerView(Report, frozen=True, kw_only=True):
             ),
             draw_record_scope(
                 self.scope,
+                self.context,
                 line("use-cases", say("use cases"), cases),
                 line("not-shown", say("not shown"), others),
                 limits=limits,
@@ -251,6 +253,6 @@ def _relevant_findings(
     }
     return [
         finding
-        for finding in record.findings
+        for finding in ordered(record.findings)
         if finding.code in _SHOWN_FOR_ANY_ACTIVITY or finding.about not in elsewhere
     ]

@@ -1,17 +1,19 @@
 """What every report has that is derived from the finished record. It has no mark of its own."""
 
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import ClassVar, TypedDict
 
 from msgspec import Struct
 
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, reasons
+from qedro_core.record.reading import PROBLEM_KINDS, QUIET_SOURCE
+from qedro_core.record.record import Record
+from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports.base import Header, judged
 from qedro_core.reports.cells import line_if
-from qedro_core.reports.reading import PROBLEM_KINDS, QUIET_SOURCE
-from qedro_core.reports.ropa.built import Built
-from qedro_core.reports.ropa.scope import RecordScope
+from qedro_core.reports.context import Context
+from qedro_core.reports.scope import draw_scope
 from qedro_core.wording import say, say_count
 
 
@@ -28,10 +30,13 @@ class RecordVerdict(Struct, frozen=True, kw_only=True):
         return cls(complete=record["complete"], reasons=record["reasons"], findings=record["findings"])
 
 
-class Derived(Struct, frozen=True, dict=True):
+class Derived(Struct, frozen=True):
     qedro: Header
     record: RecordVerdict
     scope: RecordScope
+    context: Context = Context()
+
+    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context",)
 
     def document(self) -> doc.Document:
         raise NotImplementedError
@@ -61,7 +66,9 @@ class Derived(Struct, frozen=True, dict=True):
             "It covers only what the record covers: pipelines that emit lineage, "
             "and activities that a person stated."
         )
-        return self.scope.drawn(say("Scope of this report"), [*own, withheld], f"{limits} {covers}")
+        return draw_scope(
+            self.scope, self.context, say("Scope of this report"), [*own, withheld], f"{limits} {covers}"
+        )
 
 
 class DerivedMembers(TypedDict):
@@ -70,9 +77,9 @@ class DerivedMembers(TypedDict):
     scope: RecordScope
 
 
-def derived_from(built: Built, projection: str, view: str | None = None) -> DerivedMembers:
+def derived_from(record: Record, projection: str, view: str | None = None) -> DerivedMembers:
     return {
         "qedro": Header(projection=projection, view=view),
-        "record": RecordVerdict.of(built.findings_by_entry()),
-        "scope": built.scope,
+        "record": RecordVerdict.of((*record.findings, *record.entry_findings)),
+        "scope": record.scope,
     }

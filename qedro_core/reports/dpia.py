@@ -1,30 +1,33 @@
 """`ropa --view dpia`: which entries probably need a data protection impact assessment."""
 
+from typing import ClassVar
+
 from msgspec import Struct
 
 from qedro_core.documents.criteria import CRITERIA
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding
 from qedro_core.model.placing import Placing
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.screening import Judged, Screening, State, dpia_findings, has_assessment, is_indicated
+from qedro_core.record.as_json.entries import EntryJson
+from qedro_core.record.entry import CriterionState, Entry, ScreenedCriterion
+from qedro_core.record.record import Record
+from qedro_core.record.screening import dpia_findings, has_assessment, is_indicated
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, titles_apart
-from qedro_core.reports.ropa.built import Built
 from qedro_core.wording import Message, say, say_count, translatable
 
-_STATES: dict[State, Message] = {
+_STATES: dict[CriterionState, Message] = {
     "met": translatable("met"),
     "not met": translatable("not met"),
     "unanswered": translatable("unanswered"),
 }
 
 
-class CriterionState(Struct, frozen=True, kw_only=True):
+class CriterionJson(Struct, frozen=True, kw_only=True):
     criterion: str
-    state: State
+    state: CriterionState
     ground: str | None
     question: bool
     """It is unanswered, and the record gives a ground to ask."""
@@ -39,12 +42,16 @@ class Screened(Struct, frozen=True, kw_only=True):
     dpia_stated: bool
     indicated: bool
     """It meets two criteria, or one case of Art. 35(3)."""
-    criteria: tuple[CriterionState, ...]
+    criteria: tuple[CriterionJson, ...]
 
 
 class DpiaView(Derived, frozen=True, kw_only=True):
     purposes: tuple[Screened, ...]
     findings: tuple[Finding, ...]
+    entries: tuple[tuple[EntryJson, tuple[ScreenedCriterion, ...]], ...]
+    """Those of `purposes`, with grounds that can still be put into any language."""
+
+    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context", "entries")
 
     def document(self) -> doc.Document:
         statement = say_count(
@@ -60,7 +67,7 @@ class DpiaView(Derived, frozen=True, kw_only=True):
         return doc.Document(title, self._verdict(statement), self._scope(limits), self, self._body)
 
     def _body(self) -> list[doc.Block]:
-        screened: list[tuple[Entry, list[Judged]]] = vars(self)["_screened"]
+        screened, results = self.entries, {own.id: own for own in self.purposes}
         aid = say(
             "This is a screening aid, and no decision. Two criteria normally call for an assessment, "
             "but one can be "
@@ -82,7 +89,7 @@ class DpiaView(Derived, frozen=True, kw_only=True):
                     [
                         titles[entry.id],
                         owner_cell(entry),
-                        _result(entry, judged),
+                        _result(results[entry.id]),
                         listed(
                             (
                                 str(CRITERIA[found.criterion].label)
@@ -111,8 +118,8 @@ class DpiaView(Derived, frozen=True, kw_only=True):
                 placing=Placing(
                     key=f"entry:{entry.id}",
                     about=[f"entry:{entry.id}"],
-                    problem=_result(entry, judged)
-                    if is_indicated(judged) and not has_assessment(entry)
+                    problem=_result(results[entry.id])
+                    if results[entry.id].indicated and not results[entry.id].dpia_stated
                     else "",
                 ),
             )
@@ -121,19 +128,19 @@ class DpiaView(Derived, frozen=True, kw_only=True):
         return [overview, doc.Table(say("Criteria by entry"), columns, rows, "chapters", main=True)]
 
 
-def _result(entry: Entry, judged: list[Judged]) -> str:
-    if has_assessment(entry):
+def _result(entry: Screened) -> str:
+    if entry.dpia_stated:
         return say("an assessment is stated")
-    if is_indicated(judged):
+    if entry.indicated:
         return say("indicated, and none is stated")
     return (
         say("not decided yet")
-        if any(found.state != "not met" for found in judged)
+        if any(found.state != "not met" for found in entry.criteria)
         else say("no criterion is met")
     )
 
 
-def _criterion_cell(judged: Judged) -> doc.Cell:
+def _criterion_cell(judged: ScreenedCriterion) -> doc.Cell:
     state = str(_STATES[judged.state])
     if not judged.grounds:
         return doc.Absent(state, key="unanswered")
@@ -141,39 +148,36 @@ def _criterion_cell(judged: Judged) -> doc.Cell:
     return doc.Items([" ".join((*map(str, judged.grounds), *asked))], lead=state)
 
 
-def dpia_view(built: Built) -> DpiaView:
-    screening = Screening(built.groups, built.settings.vocabulary)
-    screened = [(entry, screening.of(entry, group)) for entry, group in built.entries if not group.has_ended]
-    screened.sort(
-        key=lambda pair: (
-            has_assessment(pair[0]) or not is_indicated(pair[1]),
-            -sum(found.state == "met" for found in pair[1]),
-        )
+def dpia_view(record: Record) -> DpiaView:
+    entries = sorted(
+        record.current,
+        key=lambda entry: (
+            has_assessment(entry) or not is_indicated(entry),
+            -sum(found.state == "met" for found in entry.criteria),
+        ),
     )
-    view = DpiaView(
-        **derived_from(built, "ropa", "dpia"),
-        purposes=tuple(_screened(*pair) for pair in screened),
-        findings=tuple(finding for pair in screened for finding in dpia_findings(*pair)),
+    return DpiaView(
+        **derived_from(record, "ropa", "dpia"),
+        purposes=tuple(map(_screened, entries)),
+        findings=tuple(finding for entry in entries for finding in dpia_findings(entry)),
+        entries=tuple((record.json_of(entry), entry.criteria) for entry in entries),
     )
-    # The JSON has the grounds in English. The document words them again.
-    vars(view)["_screened"] = screened
-    return view
 
 
-def _screened(entry: Entry, judged: list[Judged]) -> Screened:
+def _screened(entry: Entry) -> Screened:
     criteria = (
-        CriterionState(
+        CriterionJson(
             criterion=key, state=state, ground=" ".join(map(str, grounds)) or None, question=is_raised
         )
-        for key, state, grounds, is_raised in judged
+        for key, state, grounds, is_raised in entry.criteria
     )
     return Screened(
         id=entry.id,
         purpose=entry.purpose,
         title=entry.title,
         owner=entry.owner,
-        dpia=next(iter(entry.dpia.values), None),
+        dpia=entry.own.text("dpia"),
         dpia_stated=has_assessment(entry),
-        indicated=is_indicated(judged),
+        indicated=is_indicated(entry),
         criteria=tuple(criteria),
     )

@@ -4,10 +4,11 @@ from qedro_core.evidence.fold import UNKNOWN_TYPE
 from qedro_core.evidence.history import History
 from qedro_core.model import document as doc
 from qedro_core.model.findings import by_code, in_words
+from qedro_core.record.reading import reading_findings
+from qedro_core.record.scope import Scope, scope_members
 from qedro_core.reports.base import Report, judged
 from qedro_core.reports.cells import column
-from qedro_core.reports.reading import reading_findings
-from qedro_core.reports.scope import Scope, scope_members
+from qedro_core.reports.scope import amounts_in_view, amounts_read, draw_scope
 from qedro_core.wording import say
 
 _MOST_PLACES = 5
@@ -18,15 +19,15 @@ class Events(Report, frozen=True, kw_only=True):
     scope: Scope
 
     def document(self) -> doc.Document:
-        jobs, datasets, events = self.scope.amounts_in_view()
+        jobs, datasets, events = amounts_in_view(self.scope)
         limits = say(
             "This says whether what was found could be read. "
             "It cannot tell whether every job sent its events."
         )
         return doc.Document(
-            " · ".join((events, jobs, datasets, *self.scope.amounts_read())),
+            " · ".join((events, jobs, datasets, *amounts_read(self.scope))),
             self._verdict(say("Every record was read.")),
-            self.scope.drawn(say("Scope of this report"), (), limits),
+            draw_scope(self.scope, self.context, say("Scope of this report"), (), limits),
             self,
             self._body,
             verdict_first=True,

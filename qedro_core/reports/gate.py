@@ -7,13 +7,17 @@ from qedro_core.documents.shapes import nearest
 from qedro_core.errors import UsageError
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.reports.base import Header
-from qedro_core.reports.codes import codes_of, reports_with, ruled_out_by
+from qedro_core.reports.codes import codes_of, reports_with
+from qedro_core.reports.context import Context
 from qedro_core.reports.views import VIEWS
 
 
 class Gated(Protocol):
     @property
     def qedro(self) -> Header: ...
+    @property
+    def context(self) -> Context: ...
+
     @property
     def findings(self) -> tuple[Finding, ...]: ...
 
@@ -39,11 +43,11 @@ def closing(
 
 def _check(report: Gated, option: str, code: str) -> None:
     name = report.qedro.view or report.qedro.projection
-    possible, settings = codes_of(name), vars(report).get("_settings")
+    possible = codes_of(name)
     if option == "--allow" and name in ("recipients", "dpia"):
         possible = codes_of("purposes")  # These views pass on the verdict of that one.
     if code in possible:
-        if settings and (needed := ruled_out_by(settings).get(code)):
+        if needed := report.context.codes_ruled_out.get(code):
             raise UsageError(f"{option} {code}: that code cannot occur without {needed}")
         return
     if others := reports_with(code):

@@ -5,28 +5,28 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from qedro_core.documents.entries import RECIPIENT_ROLES, transfer_in_words
 from qedro_core.documents.glossary import own_words, value_in_words
-from qedro_core.documents.reviews.items import items_of
+from qedro_core.documents.same_values import distinct
+from qedro_core.documents.values import RECIPIENT_ROLES
 from qedro_core.documents.words.countries import countries_in
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.transfers import names_recipient
 from qedro_core.model import document as doc
-from qedro_core.model.findings import Finding, OpenItem, in_words
+from qedro_core.model.findings import Finding, OpenItem, Subject, in_words, ordered
 from qedro_core.model.identity import Name
 from qedro_core.model.placing import Placing
-from qedro_core.model.values import NONE, Statement
-from qedro_core.record.entries import contract_findings, lacks_contract
-from qedro_core.record.entry_values import Entry
+from qedro_core.model.statements import Statements
+from qedro_core.model.values import NONE, Party, Transfer
+from qedro_core.record.entry import Entry
+from qedro_core.record.entry_checks import contract_findings, lacks_contract
 from qedro_core.record.findings import EXPOSURE_UNCLEAR, OUTDATED_PRODUCER
-from qedro_core.record.gathering import Group
 from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_WITHOUT_TRANSFER
+from qedro_core.record.record import Record
 from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.purposes.entry_cells import titles_apart
-from qedro_core.reports.ropa.built import Built
 from qedro_core.wording import say, say_count
 
 # Data that is written over one of these has usually left the organisation's own stores.
@@ -172,82 +172,89 @@ def _row(name: str, own: Disclosure, title: str) -> doc.Row:
     )
 
 
-def recipients_view(built: Built) -> RecipientsView:
-    current = [(entry, group) for entry, group in built.entries if not group.has_ended]
+def recipients_view(record: Record) -> RecipientsView:
+    current = record.current
     names: dict[str, str] = {}
     disclosures: dict[str, list[Disclosure]] = defaultdict(list)
-    for entry, group in current:
-        for recipient in _recipients(entry.recipients):
-            key = letters_only(recipient["name"]) or recipient["name"]
-            names.setdefault(key, recipient["name"])
-            disclosures[key].append(_disclosure(recipient, entry, group))
+    for entry in current:
+        for recipient in _recipients(entry.shown):
+            key = letters_only(recipient.name) or recipient.name
+            names.setdefault(key, recipient.name)
+            disclosures[key].append(_disclosure(recipient, entry))
     asked = (NO_RECIPIENTS.code, RECIPIENT_WITHOUT_TRANSFER.code)
     may_hide_one = (EXPOSURE_UNCLEAR.code, OUTDATED_PRODUCER.code)
     return RecipientsView(
-        **derived_from(built, "ropa", "recipients"),
+        **derived_from(record, "ropa", "recipients"),
         recipients=tuple(
             Recipient(name=names[key], purposes=tuple(disclosures[key])) for key in sorted(names)
         ),
-        outside_places=tuple(place for pair in current for place in _outside_places(*pair)),
+        outside_places=tuple(place for entry in current for place in _outside_places(entry)),
         findings=(
-            *(finding for entry, _ in current for finding in contract_findings(entry)),
-            *(finding for finding in built.record.findings if finding.code in may_hide_one),
+            *(finding for entry in current for finding in contract_findings(entry)),
+            *(finding for finding in ordered(record.findings) if finding.code in may_hide_one),
         ),
-        open_items=tuple(item for entry, _ in current for item in entry.open_items if item.code in asked),
-        titles={entry.id: entry.title for entry, _ in current},
+        open_items=tuple(item for entry in current for item in entry.open_items if item.code in asked),
+        titles={entry.id: entry.title for entry in current},
     )
 
 
-def _recipients(statement: Statement) -> list[dict[str, str]]:
-    items = () if statement.says_none else items_of("recipients", statement)
-    return [{"name": item} if isinstance(item, str) else item for item in items]
+def _recipients(statements: Statements) -> list[Party]:
+    return [
+        party
+        for party in distinct(dict.fromkeys(statements.values("recipients")))
+        if isinstance(party, Party)
+    ]
 
 
-def _disclosure(recipient: dict[str, str], entry: Entry, group: Group) -> Disclosure:
-    jobs = [runs for activity, runs in group.jobs if recipient in _recipients(activity.recipients)]
-    stated = (group.described.statement("recipients"), *(activity.recipients for activity in group.declared))
-    of_jobs_only = bool(jobs) and not any(recipient in _recipients(statement) for statement in stated)
+def _disclosure(recipient: Party, entry: Entry) -> Disclosure:
+    jobs = [runs for runs in entry.jobs if recipient in _recipients(runs.statements)]
+    stated = (entry.own, *(activity.statements for activity in entry.declared))
+    of_jobs_only = bool(jobs) and not any(recipient in _recipients(said) for said in stated)
     datasets = {name for runs in jobs for name in (*runs.reads, *runs.writes)}
 
-    def is_covered(held_by: tuple[str, ...]) -> bool:
-        return not (of_jobs_only and held_by) or not datasets.isdisjoint(held_by)
+    def is_covered(subject: Subject) -> bool:
+        return not (of_jobs_only and subject.kind == "dataset") or subject.id in datasets
 
-    labels = (label for label in entry.classification if is_covered((*label.reads, *label.writes)))
+    categories = {found.value.text for found in entry.shown.of(*CATEGORY_KEYS) if is_covered(found.subject)}
     own, others = [], []
-    countries = set(countries_in(recipient.get("country", "")))
-    for transfer in entry.transfers.entries:
-        named = "recipient" in transfer
-        if names_recipient(transfer, recipient["name"]) or (
-            not named and countries.intersection(countries_in(transfer["country"]))
+    countries = set(countries_in(recipient.parts.get("country", "")))
+    for transfer in dict.fromkeys(entry.shown.typed("transfers", Transfer)):
+        named = "recipient" in transfer.parts
+        if names_recipient(transfer.parts, recipient.name) or (
+            not named and countries.intersection(countries_in(transfer.country))
         ):
-            own.append(transfer)
+            own.append(transfer.text)
         elif not countries and not any(
-            names_recipient(transfer, other["name"]) for other in _recipients(entry.recipients)
+            names_recipient(transfer.parts, other.name) for other in _recipients(entry.shown)
         ):
-            others.append(transfer)
+            others.append(transfer.text)
     return Disclosure(
         entry=entry.id,
         purpose=entry.purpose,
         title=entry.title,
-        role=recipient.get("role"),
-        country=recipient.get("country"),
-        contract=recipient.get("contract"),
-        categories=tuple(sorted({label.value for label in labels if label.key in CATEGORY_KEYS} - {NONE})),
-        unclassified=tuple(name for name in entry.unclassified if is_covered((name,))),
-        transfers=tuple(map(transfer_in_words, own)),
-        other_transfers=tuple(map(transfer_in_words, others)),
-        no_transfer=entry.transfers.says_none,
+        role=recipient.parts.get("role"),
+        country=recipient.parts.get("country"),
+        contract=recipient.parts.get("contract"),
+        categories=tuple(sorted(categories - {NONE})),
+        unclassified=tuple(
+            held.name
+            for held in entry.datasets
+            if not held.is_classified and is_covered(Subject("dataset", held.name))
+        ),
+        transfers=tuple(own),
+        other_transfers=tuple(others),
+        no_transfer=entry.shown.says_none("transfers"),
     )
 
 
-def _outside_places(entry: Entry, group: Group) -> Iterator[OutsidePlace]:
-    if _recipients(group.described.statement("recipients")):
+def _outside_places(entry: Entry) -> Iterator[OutsidePlace]:
+    if entry.own.lists_some("recipients"):
         return
     written: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for activity, runs in group.jobs:
-        for dataset in () if _recipients(activity.recipients) else runs.writes:
+    for runs in entry.jobs:
+        for dataset in () if runs.statements.lists_some("recipients") else runs.writes:
             if dataset.partition(":")[0].lower() in _SENDING:
-                written[Name.parse(dataset).namespace or dataset].append((activity.job, dataset))
+                written[Name.parse(dataset).namespace or dataset].append((runs.job, dataset))
     for place, pairs in sorted(written.items()):
         jobs, datasets = (tuple(sorted(set(names))) for names in zip(*pairs, strict=True))
         yield OutsidePlace(place=place, entry=entry.id, title=entry.title, jobs=jobs, datasets=datasets)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from qedro_core.documents.registers.register import COLUMN_FIELDS, Register
 from qedro_core.model import document as doc
 from qedro_core.reports.base import Header
 from qedro_core.reports.cells import column, line
+from qedro_core.reports.context import Context
 from qedro_core.wording import Message, say, say_count
 
 
@@ -28,7 +30,7 @@ class NotUnderstood(Struct, frozen=True):
     message: str
 
 
-class RegisterReading(Struct, frozen=True, kw_only=True, dict=True):
+class RegisterReading(Struct, frozen=True, kw_only=True):
     qedro: Header
     file: str
     columns: tuple[Column, ...]
@@ -36,6 +38,11 @@ class RegisterReading(Struct, frozen=True, kw_only=True, dict=True):
     not_understood: tuple[NotUnderstood, ...]
     config: tuple[str, ...]
     """Lines for the config, which map each column that has no field."""
+    doubts: tuple[Message, ...]
+    """Those of `not_understood`, which can still be put into any language."""
+    context: Context = Context()
+
+    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context", "doubts")
 
     def document(self) -> doc.Document:
         further = sum(not found.field for found in self.columns)
@@ -54,7 +61,6 @@ class RegisterReading(Struct, frozen=True, kw_only=True, dict=True):
         no_field = doc.Absent(say("further information"), key="further")
         whole = doc.Absent(say("all"), key="all")
         sheet, place = column("sheet", say("sheet")), column("place", say("place"))
-        doubts: list[Message] = vars(self)["_doubts"]
         blocks: list[doc.Block] = [
             doc.Table(
                 say("Columns"),
@@ -78,7 +84,7 @@ class RegisterReading(Struct, frozen=True, kw_only=True, dict=True):
                 [sheet, place, column("finding", say("finding"))],
                 [
                     doc.Row([found.sheet or whole, found.cell or whole, str(what)])
-                    for found, what in zip(self.not_understood, doubts, strict=True)
+                    for found, what in zip(self.not_understood, self.doubts, strict=True)
                 ],
             ),
         ]
@@ -100,21 +106,20 @@ class RegisterReading(Struct, frozen=True, kw_only=True, dict=True):
 
 
 def register_reading(register: Register) -> RegisterReading:
-    reading = RegisterReading(
+    return RegisterReading(
         qedro=Header(projection="register"),
         file=str(register.path),
         columns=tuple(found for found in register.columns if found.heading),
         rows=tuple(
-            RowRead(row.id, row.text("title") or row.id, row.place, tuple(row.values))
+            RowRead(row.id, row.statements.text("title") or row.id, row.place, tuple(row.statements.fields))
             for row in register.rows
         ),
         not_understood=tuple(
             NotUnderstood(doubt.sheet, doubt.address, str(doubt.what)) for doubt in register.doubts
         ),
         config=tuple(_config_lines(register)),
+        doubts=tuple(doubt.what for doubt in register.doubts),
     )
-    vars(reading)["_doubts"] = [doubt.what for doubt in register.doubts]
-    return reading
 
 
 def _config_lines(register: Register) -> Iterator[str]:

@@ -1,264 +1,102 @@
-"""The scope that ends every report: what it covers, and how its sources were read."""
+"""Draws the scope that ends every report: what it covers, and how its sources were read."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from datetime import date, datetime
-from typing import Any, TypedDict
+from collections.abc import Iterable
 
-from msgspec import Struct
-from msgspec.structs import asdict
-
-from qedro_core.evidence.account import ReadingAccount
-from qedro_core.evidence.dataset_names import DeclaredName
-from qedro_core.evidence.history import History
 from qedro_core.model import document as doc
-from qedro_core.model.identity import other_spellings
-from qedro_core.model.times import moment, optional_moment
+from qedro_core.record.scope import Scope
 from qedro_core.reports.cells import count_of_datasets, line, line_if, names_line
-from qedro_core.reports.reading import days_deleted, kind_of
-from qedro_core.sources.archives import unchecked_until
-from qedro_core.wording import Message, Text, say, say_count, some, translatable
+from qedro_core.reports.context import Context
+from qedro_core.wording import say, say_count
 
 
-class Span(Struct, frozen=True):
-    """The window of a report. Where no option set one of its ends, the events did."""
-
-    since: datetime | None
-    until: datetime | None
-
-    def __str__(self) -> str:
-        return self._in_words(lambda time: time)
-
-    def dates(self) -> str:
-        return self._in_words(datetime.date)
-
-    def _in_words(self, shown: Callable[[datetime], object]) -> str:
-        if self.since and self.until:
-            return say("{since} to {until}", since=shown(self.since), until=shown(self.until))
-        if self.since:
-            return say("{since} to any time", since=shown(self.since))
-        return say("any time to {until}", until=shown(self.until)) if self.until else say("no events")
+def amounts_in_view(scope: Scope) -> list[str]:
+    return [
+        say_count("{count} job", "{count} jobs", scope.jobs),
+        count_of_datasets(scope.datasets),
+        say_count("{count} event", "{count} events", scope.events),
+    ]
 
 
-class LeftOut(Struct, frozen=True):
-    name: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.reason})"
-
-
-class AcceptedLoss(Struct, frozen=True):
-    """What somebody accepted as missing from an archive on one day. The name is what they typed."""
-
-    by: str
-    on: date
-    places: tuple[str, ...]
-
-    def in_words(self) -> Message:
-        return translatable(
-            "{places}, accepted by {by} on {on}", places=some(self.places), by=self.by, on=self.on
-        )
-
-    def __str__(self) -> str:
-        return str(self.in_words())
+def amounts_read(scope: Scope) -> list[str]:
+    files = say_count("{count} file", "{count} files", scope.files)
+    amounts = [
+        (scope.files, files),
+        (scope.pages, say_count("{count} page", "{count} pages", scope.pages)),
+        (scope.objects, say_count("{count} object", "{count} objects", scope.objects)),
+    ]
+    return [words for count, words in amounts if count] or [files]
 
 
-class Scope(Struct, frozen=True, kw_only=True, dict=True):
-    """The members that `content.ACCOUNT_KEYS` names say how the sources were read. The rest is content."""
-
-    source: str
-    window: Span
-    events: int
-    jobs: int
-    datasets: int
-    files: int
-    pages: int
-    objects: int
-    events_outside_window: int
-    times_assumed_utc: int
-    problems: dict[str, int]
-    passed_over: tuple[LeftOut, ...]
-    notes: tuple[str, ...]
-    events_span: Span
-    spellings: dict[str, tuple[str, ...]]
-    declared_names: tuple[DeclaredName, ...]
-    environments_left_out: dict[str, int]
-    reaches_back_to: date | None
-    """Set where older days were deleted from an archive."""
-    losses_accepted: tuple[AcceptedLoss, ...]
-    unchecked_until: date | None
-    """The last day of an archive that did not keep what shows silent tasks, and SQL with no dataset."""
-
-    def read_as(self, account: ReadingAccount) -> None:
-        """Keeps the account beside the JSON's English copy of it, so that it can be drawn in any language."""
-        vars(self)["_account"] = account
-
-    def members(self) -> dict[str, Any]:
-        """For making the scope of a view from the scope of its record."""
-        return asdict(self)
-
-    def amounts_in_view(self) -> list[str]:
-        return [
-            say_count("{count} job", "{count} jobs", self.jobs),
-            count_of_datasets(self.datasets),
-            say_count("{count} event", "{count} events", self.events),
-        ]
-
-    def amounts_read(self) -> list[str]:
-        files = say_count("{count} file", "{count} files", self.files)
-        amounts = [
-            (self.files, files),
-            (self.pages, say_count("{count} page", "{count} pages", self.pages)),
-            (self.objects, say_count("{count} object", "{count} objects", self.objects)),
-        ]
-        return [words for count, words in amounts if count] or [files]
-
-    def drawn(self, title: str, own: Iterable[doc.Line | None], limits: str) -> doc.Scope:
-        """A report's `own` lines go between what was read and what was not."""
-        outside, assumed = self.events_outside_window, self.times_assumed_utc
-        lines = [
-            line(
-                "source",
-                say("source"),
-                f"{self.source} ({', '.join(self.amounts_read())})" if self.source else say("no lineage"),
-            ),
-            line("window", say("window"), str(self.window)),
-            line_if(
-                "events-span",
-                say("events cover"),
-                self.events and self.events_span != self.window and str(self.events_span),
-            ),
-            line("in-view", say("in view"), ", ".join(self.amounts_in_view())),
-            *own,
-            names_line("spellings", say("several names"), list(self.spellings), say("each shown under one")),
-            names_line(
-                "declared-names",
-                say("declared the same"),
-                [f"{name.rule} = {name.target}" for name in self.declared_names],
-                say("in the config"),
-            ),
-            line_if(
-                "environments",
-                say("other environments"),
-                ", ".join(_left_out(*item) for item in self.environments_left_out.items()),
-            ),
-            line_if(
-                "out-of-window",
-                say("out of window"),
-                outside and say_count("{count} event", "{count} events", outside),
-            ),
-            line_if(
-                "times",
-                say("times"),
-                assumed
-                and say_count(
-                    "{count} time had no offset, and UTC was assumed",
-                    "{count} times had no offset, and UTC was assumed",
-                    assumed,
-                ),
-            ),
-            line_if(
-                "problems",
-                say("problems"),
-                ", ".join(
-                    say("{count} {code}", count=count, code=code) for code, count in self.problems.items()
-                ),
-            ),
-            *(line("loss", say("missing events"), str(loss)) for loss in self.losses_accepted),
-            line_if(
-                "unchecked",
-                say("not checked"),
-                self.unchecked_until is not None
-                and say(
-                    "Up to {day}, an earlier release filled the archive. For that time, "
-                    "tasks that sent no event and SQL that named no dataset could not be checked.",
-                    day=self.unchecked_until,
-                ),
-            ),
-            *self._account_lines(),
-        ]
-        return doc.Scope(title, list(filter(None, lines)), limits, dates=self.window.dates())
-
-    def _account_lines(self) -> Iterator[doc.Line | None]:
-        account: ReadingAccount | None = vars(self).get("_account")
-        notes: Iterable[Text] = account.notes if account else self.notes
-        yield names_line(
-            "passed-over", say("passed over"), _passed_over(account) if account else self.passed_over
-        )
-        yield from (line("note", say("note"), str(note)) for note in notes)
-
-
-class ScopeMembers(TypedDict):
-    source: str
-    window: Span
-    events: int
-    jobs: int
-    datasets: int
-    files: int
-    pages: int
-    objects: int
-    events_outside_window: int
-    times_assumed_utc: int
-    problems: dict[str, int]
-    passed_over: tuple[LeftOut, ...]
-    notes: tuple[str, ...]
-    events_span: Span
-    spellings: dict[str, tuple[str, ...]]
-    declared_names: tuple[DeclaredName, ...]
-    environments_left_out: dict[str, int]
-    reaches_back_to: date | None
-    losses_accepted: tuple[AcceptedLoss, ...]
-    unchecked_until: date | None
-
-
-def scope_members(history: History, datasets: int) -> ScopeMembers:
-    account, window, span = history.account, history.window, history.span or (None, None)
-    since, until = (
-        asked if asked is not None else seen
-        for asked, seen in zip((window.since, window.until), span, strict=True)
-    )
-    problems: Counter[str] = Counter()
-    for problem in account.problems:
-        if kind := kind_of(problem):
-            problems[kind.code] += problem.count
-    unchecked = unchecked_until(account.problems)
-    return {
-        "source": account.label,
-        "window": Span(optional_moment(since), optional_moment(until)),
-        "events": history.event_types.total(),
-        "jobs": history.job_count,
-        "datasets": datasets,
-        "files": account.units["file"],
-        "pages": account.units["page"],
-        "objects": account.units["object"],
-        "events_outside_window": history.events_outside,
-        "times_assumed_utc": history.times_assumed,
-        "problems": dict(sorted(problems.items())),
-        "passed_over": _passed_over(account),
-        "notes": tuple(map(str, account.notes)),
-        "events_span": Span(*map(optional_moment, span)),
-        "spellings": dict(
-            sorted(
-                (str(dataset), others)
-                for dataset, names in history.names.spellings.items()
-                if (others := other_spellings(names))
-            )
+def draw_scope(
+    scope: Scope, context: Context, title: str, own: Iterable[doc.Line | None], limits: str
+) -> doc.Scope:
+    """A report's `own` lines go between what was read and what was not."""
+    outside, assumed = scope.events_outside_window, scope.times_assumed_utc
+    lines = [
+        line(
+            "source",
+            say("source"),
+            f"{scope.source} ({', '.join(amounts_read(scope))})" if scope.source else say("no lineage"),
         ),
-        "reaches_back_to": max((day for _, day in days_deleted(history)), default=None),
-        "losses_accepted": accepted_losses(history),
-        "unchecked_until": moment(unchecked).date() if unchecked and history.in_window(unchecked) else None,
-        "declared_names": tuple(sorted(history.names.declared)),
-        "environments_left_out": dict(sorted(history.environments_left_out.items())),
-    }
-
-
-def accepted_losses(history: History) -> tuple[AcceptedLoss, ...]:
-    places: dict[tuple[date, str], dict[str, None]] = defaultdict(dict)
-    for problem in history.account.accepted:
-        if problem.accepted and not problem.is_after(history.window.until):
-            places[problem.accepted.on, problem.accepted.by][problem.place] = None
-    return tuple(AcceptedLoss(by, on, tuple(own)) for (on, by), own in sorted(places.items()))
+        line("window", say("window"), str(scope.window)),
+        line_if(
+            "events-span",
+            say("events cover"),
+            scope.events and scope.events_span != scope.window and str(scope.events_span),
+        ),
+        line("in-view", say("in view"), ", ".join(amounts_in_view(scope))),
+        *own,
+        names_line("spellings", say("several names"), list(scope.spellings), say("each shown under one")),
+        names_line(
+            "declared-names",
+            say("declared the same"),
+            [f"{name.rule} = {name.target}" for name in scope.declared_names],
+            say("in the config"),
+        ),
+        line_if(
+            "environments",
+            say("other environments"),
+            ", ".join(_left_out(*item) for item in scope.environments_left_out.items()),
+        ),
+        line_if(
+            "out-of-window",
+            say("out of window"),
+            outside and say_count("{count} event", "{count} events", outside),
+        ),
+        line_if(
+            "times",
+            say("times"),
+            assumed
+            and say_count(
+                "{count} time had no offset, and UTC was assumed",
+                "{count} times had no offset, and UTC was assumed",
+                assumed,
+            ),
+        ),
+        line_if(
+            "problems",
+            say("problems"),
+            ", ".join(
+                say("{count} {code}", count=count, code=code) for code, count in scope.problems.items()
+            ),
+        ),
+        *(line("loss", say("missing events"), str(loss)) for loss in scope.losses_accepted),
+        line_if(
+            "unchecked",
+            say("not checked"),
+            scope.unchecked_until is not None
+            and say(
+                "Up to {day}, an earlier release filled the archive. For that time, "
+                "tasks that sent no event and SQL that named no dataset could not be checked.",
+                day=scope.unchecked_until,
+            ),
+        ),
+        names_line(
+            "passed-over", say("passed over"), [f"{name} ({why})" for name, why in context.passed_over]
+        ),
+        *(line("note", say("note"), str(note)) for note in context.notes),
+    ]
+    return doc.Scope(title, list(filter(None, lines)), limits, dates=scope.window.dates())
 
 
 def _left_out(environment: str, runs: int) -> str:
@@ -267,12 +105,4 @@ def _left_out(environment: str, runs: int) -> str:
         "{count} runs of {environment} left out",
         runs,
         environment=environment,
-    )
-
-
-def _passed_over(account: ReadingAccount) -> tuple[LeftOut, ...]:
-    return tuple(
-        LeftOut(problem.file, str(problem.message))
-        for problem in account.problems
-        if problem.code == "passed-over"
     )

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from qedro_core.documents.entries import ConfigEntry
-from qedro_core.documents.rules import DatasetRules
+from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.errors import UsageError
 from qedro_core.model.dataset_keys import Key, address_of, dataset_key, split_part
 from qedro_core.model.groups import Groups
@@ -33,7 +32,7 @@ class Spellings:
             if line["key"] == "namespace":
                 self._namespaces[address_of(line["rule"]).key] = line["target"]
             else:
-                merging[line["rule"]] = ConfigEntry(line["rule"], line)
+                merging[line["rule"]] = Rule(line["rule"], options=line)
         self._merging = DatasetRules(list(merging.values()))
         self._key = cache(self._key_of)
         for report in reports:
@@ -58,7 +57,7 @@ class Spellings:
     def _key_of(self, dataset: str) -> Key:
         name = split_part(Name.parse(dataset))[0]
         if rule := self._merging.first([name]):
-            target = rule.values["target"]
+            target = rule.options["target"]
             has_namespace = "://" in target or target.startswith(f"{name.namespace}/")
             name = Name.parse(target) if has_namespace else Name(name.namespace, target)
         key = dataset_key(

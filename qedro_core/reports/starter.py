@@ -11,10 +11,11 @@ from qedro_core.documents.registers.register import Register
 from qedro_core.documents.vocabulary import legal_bases
 from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import fields
+from qedro_core.model.findings import ordered
 from qedro_core.model.identity import Name, mask
 from qedro_core.model.printing import printable
 from qedro_core.record.findings import NOT_IN_REGISTER
-from qedro_core.reports.ropa.record import Record
+from qedro_core.record.record import Record
 from qedro_core.sources.sql.address import database_file, with_database_file
 
 REVIEWS_FOLDER = "returned"
@@ -47,14 +48,14 @@ def _blank(indent: str, key: str, hint: str) -> str:
     return f"{f'{indent}{key}:':<24} # {hint}"
 
 
-class Inputs(NamedTuple):
+class StartedFrom(NamedTuple):
     folder: Path
     """The config's. Its paths are relative to it."""
     sources: Sequence[str]
     registers: Sequence[Register]
 
 
-def starter_config(record: Record, schema: str, inputs: Inputs) -> str:
+def starter_config(record: Record, schema: str, inputs: StartedFrom) -> str:
     sections = (
         _opening(record, schema),
         _controllers(inputs.registers),
@@ -83,7 +84,7 @@ def _opening(record: Record, schema: str) -> Iterator[str]:
 
 
 def _controllers(registers: Sequence[Register]) -> Iterator[str]:
-    named = Counter(row.text("controller") for register in registers for row in register.rows)
+    named = Counter(row.statements.text("controller") for register in registers for row in register.rows)
     names = [name for name, _ in named.most_common() if name and len(name) < _LONGEST_KEY]
     yield "# 1. Who is responsible. The record earns no mark without a name."
     yield (
@@ -110,7 +111,7 @@ def _seen_from(folder: Path, path: str | Path) -> Path:
         return Path(path).absolute()
 
 
-def _inputs(inputs: Inputs) -> Iterator[str]:
+def _inputs(inputs: StartedFrom) -> Iterator[str]:
     def relative(path: str | Path) -> str:
         return _quoted(str(path) if os.path.isabs(path) else _seen_from(inputs.folder, path).as_posix())
 
@@ -134,7 +135,7 @@ def _inputs(inputs: Inputs) -> Iterator[str]:
 
 
 def _rows(record: Record) -> Iterator[str]:
-    missing = [finding for finding in record.findings if finding.code == NOT_IN_REGISTER.code]
+    missing = [finding for finding in ordered(record.findings) if finding.code == NOT_IN_REGISTER.code]
     yield "# 3. A job joins the row that has its purpose as its name. List other purposes here."
     yield "purposes:"
     yield "  # NAME OF THE ROW: {includes: [PURPOSE, PATTERN-*]}"
@@ -160,7 +161,7 @@ def _purposes(record: Record) -> Iterator[str]:
         yield _blank("    ", "retention", "such as 3y, if the events do not say")
         yield from (
             _blank("    ", field.key, _HINTS.get(field.key, str(field.title)))
-            for field in fields("statement", "purpose")
+            for field in fields("stated", on="purpose")
             if field.item
         )
 

@@ -9,16 +9,16 @@ from typing import Any
 
 from msgspec import Struct
 
-from qedro_core.documents.entries import ConfigEntry
 from qedro_core.documents.glossary import value_in_words
+from qedro_core.documents.rules import NO_RULE, Rule
 from qedro_core.model import document as doc
+from qedro_core.model.fields import field_for
 from qedro_core.model.findings import in_words, worded_members
 from qedro_core.model.printing import printable
-from qedro_core.record.answers import label_of_field
-from qedro_core.record.suggestions import Ground, Proposal, Suggester, by_use
+from qedro_core.record.record import Record
+from qedro_core.record.suggestions import Ground, Proposal, by_use
 from qedro_core.reports.cells import column, names_line
 from qedro_core.reports.derived import Derived, derived_from
-from qedro_core.reports.ropa.built import Built
 from qedro_core.wording import say, say_count
 
 
@@ -75,7 +75,7 @@ class Suggestions(Derived, frozen=True, kw_only=True):
         for dataset, own in groupby(self.suggestions, key=lambda suggestion: suggestion.dataset):
             said = []
             for found in own:
-                term, value = str(label_of_field(found.key)), value_in_words(found.key, found.value)
+                term, value = str(field_for(found.key).title), value_in_words(found.key, found.value)
                 rows.append(doc.Row([dataset, found.column or whole, term, value, in_words(found)]))
                 said.append(f"{term}: {value}. {in_words(found)}")
             cards.append(doc.Row([dataset, doc.Items(said, stacked=True)]))
@@ -102,22 +102,19 @@ class Suggestions(Derived, frozen=True, kw_only=True):
         return [table, doc.Paragraph(advice), doc.Verbatim(self.rules)] if rows else [table]
 
 
-def build_suggestions(built: Built) -> Suggestions:
-    record, suggester = built.record, Suggester(built.history, built.classifier)
+def build_suggestions(record: Record) -> Suggestions:
+    lineage = record.lineage
     proposed = {
-        name: suggester.proposals(name) for name in by_use(record.scope.unclassified, record.activities)
+        name: lineage.proposals(name) for name in by_use(record.scope.unclassified, record.activities)
     }
-    by_text = {str(name): name for name in built.history.names.spellings}
     rules = (
         line
         for name, proposals in proposed.items()
         if proposals
-        for line in _rule(
-            name, proposals, built.classifier.rules.first(built.history.names_of(by_text[name]))
-        )
+        for line in _rule(name, proposals, lineage.dataset(lineage.names[name]).rule or NO_RULE)
     )
     return Suggestions(
-        **derived_from(built, "suggest"),
+        **derived_from(record, "suggest"),
         suggestions=tuple(_suggestion(name, found) for name, own in proposed.items() for found in own),
         without_suggestion=tuple(name for name, own in proposed.items() if not own),
         rules="\n".join(("datasets:", *rules)),
@@ -138,13 +135,16 @@ def _suggestion(dataset: str, proposal: Proposal) -> Suggestion:
     )
 
 
-def _rule(dataset: str, proposals: list[Proposal], present: ConfigEntry | None) -> Iterator[str]:
+def _rule(dataset: str, proposals: list[Proposal], present: Rule) -> Iterator[str]:
     """Only the first rule that matches applies, so the new one repeats what the present one says."""
-    values: dict[str, Any] = defaultdict(tuple, present.values if present else {})
+    values: dict[str, Any] = defaultdict(
+        tuple,
+        {**{key: present.statements.texts(key) for key in present.statements.fields}, **present.options},
+    )
     for proposal in proposals:
         values[proposal.key] = tuple(dict.fromkeys((*values[proposal.key], proposal.value)))
     pattern = re.sub(r"[*?\[]", r"[\g<0>]", dataset)
-    if present and present.id == pattern:
+    if present.pattern == pattern:
         yield "  # This takes the place of the rule that it has."
     yield f"  {_yaml(pattern)}:"
     yield from (f"    {key}: {_yaml(value)}" for key, value in values.items())

@@ -1,40 +1,37 @@
 """The views of the record. Each is loaded when it is first asked for."""
 
+from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING
 
+from qedro_core.errors import UsageError
+
 if TYPE_CHECKING:
+    from qedro_core.record.record import Record
     from qedro_core.reports.deployer import DeployerView
     from qedro_core.reports.dpia import DpiaView
+    from qedro_core.reports.jobs_view import JobsView
     from qedro_core.reports.purposes.view import PurposesView
     from qedro_core.reports.recipients import RecipientsView
-    from qedro_core.reports.ropa.built import Built
-    from qedro_core.reports.ropa.record import Record
 
-    AnyView = Record | PurposesView | DeployerView | RecipientsView | DpiaView
+    AnyView = JobsView | PurposesView | DeployerView | RecipientsView | DpiaView
 
-VIEWS = ("art30", "purposes", "deployer", "authority", "recipients", "dpia")
+VIEWS = {
+    "art30": ("jobs_view", "jobs_view"),
+    "purposes": ("purposes.build", "purposes_view"),
+    "deployer": ("deployer", "deployer_view"),
+    "authority": ("purposes.authority", "authority_view"),
+    "recipients": ("recipients", "recipients_view"),
+    "dpia": ("dpia", "dpia_view"),
+}
+"""For each view, the module and the function that draw it from the record."""
+
 BY_ENTRY = ("purposes", "authority")
 
 
-def view_of(view: str, built: "Built") -> "AnyView":
-    if view == "purposes":
-        from qedro_core.reports.purposes.build import purposes_view
-
-        return purposes_view(built)
-    if view == "authority":
-        from qedro_core.reports.purposes.authority import authority_view
-
-        return authority_view(built)
-    if view == "deployer":
-        from qedro_core.reports.deployer import deployer_view
-
-        return deployer_view(built.record)
-    if view == "recipients":
-        from qedro_core.reports.recipients import recipients_view
-
-        return recipients_view(built)
-    if view == "dpia":
-        from qedro_core.reports.dpia import dpia_view
-
-        return dpia_view(built)
-    return built.record
+def view_named(view: str) -> "Callable[[Record], AnyView]":
+    if view not in VIEWS:
+        raise UsageError(f"there is no view '{view}': use one of {', '.join(VIEWS)}")
+    module, function = VIEWS[view]
+    drawing: Callable[[Record], AnyView] = getattr(import_module(f"{__package__}.{module}"), function)
+    return drawing

@@ -6,16 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from qedro_core.documents.config import activities_shape, config_shape
 from qedro_core.documents.registers.register import REGISTER
 from qedro_core.documents.vocabulary import VOCABULARY, load_vocabulary
+from qedro_core.model.json_members import not_in_json
 from qedro_core.plugins import plugins
 from qedro_core.reports.deployer import DeployerView
 from qedro_core.reports.diff.comparison import Comparison
 from qedro_core.reports.dpia import DpiaView
 from qedro_core.reports.erasure.reach import Reach
 from qedro_core.reports.events import Events
+from qedro_core.reports.jobs_view import JobsView
 from qedro_core.reports.lookup.access_sheet import AccessSheet
 from qedro_core.reports.lookup.breach_sheet import BreachSheet
 from qedro_core.reports.provenance.chain import Chain
@@ -24,13 +27,12 @@ from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.quality.quality import Quality
 from qedro_core.reports.recipients import RecipientsView
 from qedro_core.reports.register_reading import RegisterReading
-from qedro_core.reports.ropa.record import Record
 from qedro_core.reports.suggest import Suggestions
 from qedro_core.reports.verification.result import Verification
 
-_REPORTS = {
+_REPORTS: dict[str, type[Struct]] = {
     "events": Events,
-    "record": Record,
+    "record": JobsView,
     "purposes": PurposesView,
     "authority": AuthorityView,
     "register-reading": RegisterReading,
@@ -58,12 +60,24 @@ def schemas() -> dict[str, str]:
         "activities": activities_shape(keys),
         "register": REGISTER,
     }
-    found = {name: _stable(msgspec.json.schema(report)) for name, report in _REPORTS.items()}
+    found = {name: _stable(msgspec.json.schema(_as_in_json(report))) for name, report in _REPORTS.items()}
     found |= {name: shape.schema() for name, shape in shapes.items()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {
         f"{name}.schema.json": json.dumps(dialect | schema, indent=2) + "\n" for name, schema in found.items()
     }
+
+
+def _as_in_json(report: type[Struct]) -> type[Struct]:
+    members = (member for member in msgspec.structs.fields(report) if member.name not in not_in_json(report))
+    return msgspec.defstruct(
+        report.__name__,
+        [
+            (member.name, member.type) if member.required else (member.name, member.type, member.default)
+            for member in members
+        ],
+        kw_only=True,
+    )
 
 
 def _stable(schema: dict[str, Any]) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Settings
-from qedro_core.documents.glossary import with_words_of
+from qedro_core.documents.glossary import Glossary, with_words_of
 from qedro_core.errors import QedroError, UsageError, cause
 from qedro_core.formats.base import Format, Style
 from qedro_core.model.document import Document
 from qedro_core.model.storage import drafted
 from qedro_core.plugins import plugins
+from qedro_core.reports.context import Context
 from qedro_core.wording import ENGLISH, current_language, drawing_in, say
 from qedro_core.wording.locales import installed_languages, load_language
 
@@ -46,20 +46,20 @@ def render(report: Described, format: str = "text", style: Style | None = None) 
     known = installed_formats()
     if format not in known:
         raise UsageError(f"there is no format '{format}': use one of {', '.join(known)}")
-    style, made_with = style or Style(), getattr(report, "__dict__", {})
+    style, context = style or Style(), _context_of(report)
     try:
-        with drawing_with(style.language or made_with.get("_language"), made_with.get("_settings")):
+        with drawing_with(style.language or context.language, context.glossary):
             return known[format].render(_with_mark_explained(report.document(), style), style)
     except OSError as error:
         raise QedroError(f"cannot make the {format} output: {cause(error)}") from None
 
 
 @contextmanager
-def drawing_with(code: str | None, settings: Settings | None) -> Iterator[None]:
-    """Inside it, text is in this language, and values have the words that the settings give them."""
+def drawing_with(code: str | None, glossary: Glossary | None) -> Iterator[None]:
+    """Inside it, text is in this language, and values have the words that the glossary gives them."""
     with (
         drawing_in(load_language(checked_language(code)) if code else current_language()),
-        with_words_of(settings),
+        with_words_of(glossary),
     ):
         yield
 
@@ -98,7 +98,7 @@ def write(
     """Write one file or several, all whole or none at all. None may be one that the report was made from."""
     paths = [path] if isinstance(path, str | os.PathLike) else list(path)
     for target in paths:
-        if _is_among(local_path(target), getattr(report, "__dict__", {}).get("_inputs", ())):
+        if _is_among(local_path(target), _context_of(report).inputs):
             raise UsageError(
                 f"{target} is an input of this report, and is never overwritten: choose another name"
             )
@@ -120,20 +120,20 @@ def _drafted(path: StrPath, content: bytes) -> Iterator[None]:
         raise QedroError(f"cannot write {path}: {cause(error)}") from None
 
 
-def protect(report: object, inputs: Iterable[StrPath]) -> None:
-    """Notes the files that a report was made from, so that `write` never replaces one of them."""
-    vars(report)["_inputs"] = [os.getcwd(), *inputs]
+def _context_of(report: Described) -> Context:
+    """A plugin's report need have none."""
+    context = getattr(report, "context", None)
+    return context if isinstance(context, Context) else Context()
 
 
 def _is_among(path: StrPath, inputs: Iterable[StrPath]) -> bool:
-    folder, *files = inputs or [""]
     try:
         target = os.stat(path)
     except (OSError, ValueError):
         return False
-    for file in files:
+    for file in inputs:
         try:
-            if os.path.samestat(target, os.stat(os.path.join(folder, file))):
+            if os.path.samestat(target, os.stat(file)):
                 return True
         except (OSError, ValueError):
             continue

@@ -18,8 +18,9 @@ from qedro_core.evidence.fold import fold
 from qedro_core.evidence.settle import settle
 from qedro_core.model.times import Window
 from qedro_core.plugins import plugins
+from qedro_core.record.build import build_record
+from qedro_core.reports.jobs_view import jobs_view
 from qedro_core.reports.quality.build import build_quality
-from qedro_core.reports.ropa.build import build_record
 from tests.support.command import DATA, DEMO
 
 SUFFIXES = [".yaml", ".json", ".toml", ".csv"]
@@ -32,7 +33,7 @@ def framing(data):
     )
     history, settings = settle(ledger, ReadingAccount(), Window(), Settings().naming), Settings()
     for report in (
-        build_record(history, settings, date(2026, 1, 1)).record,
+        jobs_view(build_record(history, settings, date(2026, 1, 1))),
         build_quality(history, settings, []),
     ):
         json.loads(qedro.render(report, "json"))

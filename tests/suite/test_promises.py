@@ -17,7 +17,7 @@ import qedro_airflow
 import qedro_core
 from qedro_cli.main import build
 from qedro_core import hookspecs
-from qedro_core.api.building import RecordOptions
+from qedro_core.api.options import Options
 from tests.support.command import DATA
 from tests.support.machine import ROOT
 from tests.support.manual import MANUAL, all_codes, page
@@ -96,7 +96,7 @@ def test_every_call_that_the_docs_show_takes_those_arguments():
     assert len(calls) > 40
     for name, written in calls:
         known = inspect.signature(getattr(hookspecs if name.startswith("qedro_") else qedro_core, name))
-        taken = [*known.parameters, *(RecordOptions.__annotations__ if "options" in known.parameters else ())]
+        taken = [*known.parameters, *(Options.__annotations__ if "options" in known.parameters else ())]
         arguments = written.replace(",", " ").split()
         in_order = [argument for argument in arguments if not argument.endswith("=")]
         assert in_order == taken[: len(in_order)], name

@@ -49,12 +49,12 @@ def test_the_saved_seals_outlive_a_release_with_other_wording_and_a_new_field(tm
 def test_a_stored_record_still_gives_the_fingerprints_that_it_gave(name):
     """`verify` also accepts those of the record that it builds again, which would hide a change here."""
     seal = opened(SAVED / name)
-    settings = rebuilt_from(seal.files, seal.description).record.settings
+    glossary = rebuilt_from(seal.files, seal.description).record.settings.glossary
     stored = json.loads(seal.files.get(contents.BY_PURPOSE) or seal.files[contents.RECORD])
-    assert fingerprint_of(stored, settings) == FINGERPRINTS[name]
+    assert fingerprint_of(stored, glossary) == FINGERPRINTS[name]
     for entity, copy in seal.description.entities.items():
         assert (
-            fingerprint_of(of_one_entity(stored, entity, has_mark=copy.complete), settings)
+            fingerprint_of(of_one_entity(stored, entity, has_mark=copy.complete), glossary)
             == copy.fingerprint
         )
 

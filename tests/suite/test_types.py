@@ -7,9 +7,8 @@ from typing import get_type_hints
 import pytest
 
 from qedro_core.model.fields import fields
-from qedro_core.model.values import Claim, Statement
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.values import Activity, DeclaredActivity
+from qedro_core.record.as_json.activities import Activity, DeclaredActivity
+from qedro_core.record.as_json.values import Claim, Stated
 from tests.support.machine import ROOT, SCRIPTS
 
 PROGRAM = """\
@@ -45,12 +44,10 @@ def test_a_misspelt_attribute_fails_mypy(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("holder", "cls"), [("job", Activity), ("activity", DeclaredActivity), ("purpose", Entry)]
-)
-def test_the_classes_have_exactly_the_fields_of_the_table(holder, cls):
+@pytest.mark.parametrize("cls", [Activity, DeclaredActivity])
+def test_an_activity_has_the_fields_that_a_job_rule_takes(cls):
     members = get_type_hints(cls)
-    for kind, value_type in (("statement", Statement), ("claim", Claim)):
+    for kind, value_type in (("stated", Stated), ("claim", Claim)):
         assert {name for name, hint in members.items() if hint is value_type} == {
-            field.key for field in fields(kind, holder)
+            field.key for field in fields(kind, on="job")
         }

@@ -111,7 +111,8 @@ class RopaOperator(Art30Mixin):
         for place in places:
             qedro_core.format_for(place.name)
         sources, options = self._sources_and_options()
-        report = qedro_core.ropa(sources, view=self.view, live=True, **options)
+        project = qedro_core.Project(sources, columns=bool(self.questions), live=True, **options)
+        report = project.ropa(self.view)
         # A view that has no mark of its own passes on the verdict of its record.
         verdict = report if isinstance(report, qedro_core.Report) else report.record
         result = {"complete": verdict.complete, "reasons": list(verdict.reasons)}
@@ -122,7 +123,7 @@ class RopaOperator(Art30Mixin):
             place.write(report)
             self.log.info("Wrote %s", place.name)
         if self.questions:
-            workbooks = qedro_core.ask(sources, out=self.questions, **options)
+            workbooks = project.ask(self.questions)
             result["questions"] = list(map(str, workbooks))
             self.log.info("Wrote %d workbooks to %s", len(workbooks), self.questions)
         if verdict.complete:

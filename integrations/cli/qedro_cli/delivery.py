@@ -1,6 +1,5 @@
 """Sends a report to stdout or to files, and applies the gates."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -105,11 +104,6 @@ def reading(
     sources: Sequence[str],
     **arguments: Any,
 ) -> Any:
-    # This process ends soon, so what reading leaves behind need never be searched for cycles.
-    gc.disable()
     with terminal.progress() as progress:
         options = qedro_core.Reading(workers, cache, scheduler, max_events, progress=progress)
-        built = build(sources or None, reading=options, **arguments)
-    gc.freeze()
-    gc.enable()
-    return built
+        return build(sources or None, reading=options, **arguments)

@@ -1,5 +1,6 @@
 """Starts `qedro`, and turns every way of failing into one message and an exit status."""
 
+import atexit
 import gc
 import os
 import signal
@@ -56,6 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _reopen_closed_streams()
     # Loading modules makes many objects and no garbage, so searching for cycles that often is wasted.
     gc.set_threshold(100_000)
+    # On its way out, Python would search everything for cycles once more.
+    atexit.register(gc.freeze)
     with warnings.catch_warnings(), _cleaning_up_when_stopped():
         warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
         warnings.simplefilter("always", qedro_core.PluginWarning)

@@ -1,6 +1,5 @@
 """`qedro dbt install`, `qedro dbt check` and `qedro dbt diff`."""
 
-import gc
 from pathlib import Path
 
 import click
@@ -86,13 +85,7 @@ def diff_command(
     """
     from qedro_dbt.preview.build import build_preview
 
-    # This process ends soon, and searching two manifests for cycles would take a third of its time.
-    gc.disable()
-    try:
-        preview = build_preview(base, head, config)
-    finally:
-        gc.freeze()
-        gc.enable()
+    preview = build_preview(base, head, config)
     content = render(preview, format_name, Style(language=lang))
     if format_name == "markdown" and not preview.differs:
         click.echo("The record would not change, so there is no comment.", err=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
-from qedro_core.documents.registers.sheets import Sheet, Unread, Value, column_letters
+from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
 from qedro_core.documents.vocabulary import load_vocabulary
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.wording import translatable
@@ -19,7 +19,7 @@ _LIST_BLOCKS = (
 )
 _LEAST_LABELS = 3
 
-_Values = dict[int, Value]
+_Values = dict[int, CellContent]
 
 
 def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:

@@ -8,6 +8,9 @@ from typing import Any
 
 from qedro_core.documents.words.answers import is_placeholder
 from qedro_core.documents.words.lists import data, letters_only, plain
+from qedro_core.model.fields import fields
+from qedro_core.wording import drawing_in
+from qedro_core.wording.locales import installed_languages, load_language
 
 FURTHER = "further"
 """Stands for a field in the config, and makes a column further information."""
@@ -45,12 +48,25 @@ def field_of(heading: object) -> str | None:
         return None
     if (key := _spelt(heading).replace(" ", "_")) in patterns("fields"):
         return key
+    if labelled := _fields_without_patterns().get(_spelt(heading)):
+        return labelled
     # A bracket is mostly a hint, as in "Zweck (bitte kurz)", and so is a second line.
     bare = re.sub(r"\([^()]*\)", " ", heading)
     attempts = (heading, bare, bare.split("\n")[0], re.split(r"/| - ", bare)[0])
     return next(
         (key for text in attempts for key in patterns("fields") if is_one_of(text, "fields", key)), None
     )
+
+
+@cache
+def _fields_without_patterns() -> dict[str, str]:
+    """Such a field's heading is its key, or its label in any language."""
+    found: dict[str, str] = {}
+    for field in fields("stated", on="row"):
+        for code in () if field.key in patterns("fields") else installed_languages():
+            with drawing_in(load_language(code)):
+                found |= {_spelt(str(name)): field.key for name in (field.key, field.label, field.title)}
+    return found
 
 
 class Headings:

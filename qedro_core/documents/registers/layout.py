@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from qedro_core.documents.registers.sheets import Value
+from qedro_core.documents.registers.sheets import CellContent
 from qedro_core.wording import Message
 
 ROWS_SEARCHED = 40
@@ -16,7 +16,7 @@ class Cell(NamedTuple):
     field: str | None
     """None for further information."""
     heading: str
-    value: Value
+    value: CellContent
     address: str
     is_one_value: bool = False
     """It is no list, whatever commas it holds."""

@@ -6,7 +6,14 @@ not tell merged cells, so the XML is read here.
 
 from xml.etree.ElementTree import Element, fromstring
 
-from qedro_core.documents.registers.sheets import MOST_COLUMNS, MOST_ROWS, Merged, Sheet, Value, value_of
+from qedro_core.documents.registers.sheets import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    CellContent,
+    Merged,
+    Sheet,
+    cell_content,
+)
 
 _TABLE, _TEXT, _OFFICE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "text", "office")
@@ -25,7 +32,7 @@ def _count(element: Element, name: str) -> int:
 def _sheet(table: Element) -> Sheet:
     sheet, merged, number = Sheet(table.get(f"{_TABLE}name") or "?"), [], 1
     for row in table.iter(f"{_TABLE}table-row"):
-        cells: list[Value] = []
+        cells: list[CellContent] = []
         column = 0
         for cell in row:
             repeats = _count(cell, "columns-repeated")
@@ -47,10 +54,10 @@ def _sheet(table: Element) -> Sheet:
     return sheet
 
 
-def _value(cell: Element) -> Value:
+def _value(cell: Element) -> CellContent:
     if day := cell.get(f"{_OFFICE}date-value"):
         return day.removesuffix("T00:00:00")
-    return value_of("\n".join(map(_text, cell.findall(f"{_TEXT}p"))))
+    return cell_content("\n".join(map(_text, cell.findall(f"{_TEXT}p"))))
 
 
 def _text(element: Element) -> str:

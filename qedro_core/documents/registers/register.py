@@ -1,30 +1,33 @@
 """A register: the record that people keep by hand, as a spreadsheet or a document. It is only ever read."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
-from qedro_core.documents.entries import ConfigEntry, activity_shapes
+from qedro_core.documents.entries import WrittenEntry, entries_in
+from qedro_core.documents.field_shapes import field_shapes
 from qedro_core.documents.registers.forms import read_forms
 from qedro_core.documents.registers.headings import FURTHER, Headings
 from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.row_values import TRANSFER_PARTS, RowValues
 from qedro_core.documents.registers.spreadsheets import SUFFIXES, read_sheets
 from qedro_core.documents.registers.tables import NAMING_FIELDS, read_table
-from qedro_core.documents.shapes import TEXT, Keys, MapOf, Shape, load
+from qedro_core.documents.shapes import Keys, MapOf, Shape, load
 from qedro_core.documents.syntax import DocumentError, Node
 from qedro_core.documents.words.lists import letters_only, plain
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
+from qedro_core.model.findings import Subject
+from qedro_core.model.statements import Statement, Statements
+from qedro_core.model.values import Value
 from qedro_core.wording import say, translatable
 
-_ROW = {"job": TEXT, **activity_shapes(known.key for known in fields("classification"))}
+_ROW = field_shapes("row", (known.key for known in fields("classification")))
 REGISTER = Keys({"register": MapOf(Keys(_ROW))})
 COLUMN_FIELDS = tuple(dict.fromkeys(("id", *_ROW, *TRANSFER_PARTS, FURTHER)))
 """What the config may map a heading to."""
@@ -49,7 +52,7 @@ class NotRead(Struct, frozen=True):
 @dataclass(frozen=True)
 class Register:
     path: Path
-    rows: tuple[ConfigEntry, ...]
+    rows: tuple[WrittenEntry, ...]
     columns: tuple[Column, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     mapped: Mapping[str, str] = field(default_factory=dict)
@@ -77,10 +80,8 @@ class Register:
 def load_register(path: Path, columns: Mapping[str, str] | None = None) -> Register:
     """`columns` maps headings to fields, beyond the usual ones."""
     if path.suffix.lower() not in SUFFIXES:
-        rows = (load(path, _shape).get("register") or {}).items()
-        return Register(
-            path, tuple(ConfigEntry(name, values or {}, place=str(path)) for name, values in rows)
-        )
+        rows = entries_in(load(path, _shape).get("register"), path, "entry", "register")
+        return Register(path, tuple(replace(row, place=str(path)) for row in rows))
     headings = Headings(columns or {})
     layout = _layout(path, headings)
     what = translatable("The config maps the heading '{heading}', which the file does not have.")
@@ -147,33 +148,46 @@ def _with_lists_joined(rows: list[WrittenRow]) -> list[WrittenRow]:
     return kept
 
 
-def _entries(path: Path, layout: Layout) -> tuple[ConfigEntry, ...]:
+def _entries(path: Path, layout: Layout) -> tuple[WrittenEntry, ...]:
     day_first = any(_NOT_ENGLISH.search(plain(column.heading)) for column in layout.columns)
-    shapes = {"id": TEXT, **_ROW}
     entries = []
     first_places: dict[tuple[str, str], str] = {}
-    counts: Counter[tuple[str, str]] = Counter()
     for row in layout.rows:
         place = f"{path}, sheet '{row.sheet}', row {row.number}" if row.sheet else f"{path}:{row.number}"
         try:
-            read = RowValues(row, shapes, day_first=day_first)
+            read = RowValues(row, day_first=day_first)
         except DocumentError as error:
             raise UsageError(f"{place}: {error.message}") from None
         layout.doubts += read.doubts
-        values = read.values
-        name = next((values[key] for key in NAMING_FIELDS if key in values), f"row {row.number}")
-        key = (values.get("controller", ""), name)
-        if key in first_places and "id" in values:
+        texts = {key: values[0].text for key, values in read.values.items()}
+        name = next((texts[key] for key in NAMING_FIELDS if key in texts), f"row {row.number}")
+        key = (texts.get("controller", ""), name)
+        if key in first_places and "id" in texts:
             raise UsageError(
                 f"{place}: the id '{name}' is repeated (first at {first_places[key]}): rename one"
             )
-        first_places.setdefault(key, place)
-        counts[key] += 1
-        values.pop("id", None)
+        read.values.pop("id", None)
         # One job or purpose may well have several rows.
-        if counts[key] > 1:
-            values.setdefault("title", name)
+        if key in first_places:
+            read.values.setdefault("title", (Value(name),))
             name = f"{name} (row {row.number})"
+        first_places.setdefault(key, place)
         unread = {field_key: cell.reason for field_key, cell in read.unread.items()}
-        entries.append(ConfigEntry(name, values, read.further, place, unread))
+        entries.append(WrittenEntry(name, _statements(path, name, row, read), read.further, place, unread))
     return tuple(entries)
+
+
+def _statements(path: Path, name: str, row: WrittenRow, read: RowValues) -> Statements:
+    sheet = f"'{row.sheet}'!" if row.sheet else ""
+    return Statements(
+        Statement(
+            subject=Subject("entry", name),
+            field=key,
+            value=value,
+            route="register",
+            via=name,
+            place=f"{path}, {sheet}{read.addresses.get(key, row.number)}",
+        )
+        for key, values in read.values.items()
+        for value in values
+    )

@@ -1,25 +1,24 @@
-"""Turns the cells of one activity into the values that the config would give it."""
+"""Finds what the cells of one activity say for each field."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
-from qedro_core.documents.entries import STATEMENT_SHAPES, split_values
+from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.registers.layout import Cell, Doubt, WrittenRow
 from qedro_core.documents.registers.sheets import Unread
-from qedro_core.documents.shapes import Shape
-from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.documents.syntax import DocumentError
+from qedro_core.documents.values import Written, read_values, split_values, value_of
 from qedro_core.documents.words.answers import is_answer, is_placeholder, says_none, says_yes
 from qedro_core.documents.words.dates import date_of
 from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.transfers import says_no_transfer, split_transfers, third_countries_in
+from qedro_core.model.fields import REMARK, Field, field_for
+from qedro_core.model.values import Day, Value
 from qedro_core.wording import Message, translatable
 
-DATES = ("introduced", "last_changed", "ended")
 TRANSFER_PARTS = {"transfers": "country", "transfer_recipient": "recipient", "safeguard": "safeguard"}
-_CLASSIFYING = ("data_category", "special_category", "subject_type", "residency")
-_LISTS = ("recipients", "security_measures", "art9_condition", "joint_controllers", "on_behalf_of", "inputs")
+_ID = Field("id", "id", "code", kind="detail")
 _PROCESSOR = re.compile(r"processor|auftragsverarbeit\w+|sous.traitant")
 _CONTROLLER = re.compile(r"(?:joint )?controller|(?:gemeinsam )?verantwortlich\w*|responsable.*")
 _ITEM_END = re.compile(r"\n|;(?![^()]{0,200}\))")
@@ -28,12 +27,14 @@ _ITEM_END = re.compile(r"\n|;(?![^()]{0,200}\))")
 class RowValues:
     """A cell that cannot be understood is kept as further information, with a doubt."""
 
-    def __init__(self, row: WrittenRow, shapes: Mapping[str, Shape], *, day_first: bool) -> None:
-        self.values: dict[str, Any] = {}
+    def __init__(self, row: WrittenRow, *, day_first: bool) -> None:
+        self.values: dict[str, tuple[Value, ...]] = {}
+        self.addresses: dict[str, str] = {}
+        """Of each field's cells."""
         self.further: dict[str, str] = {}
         self.unread: dict[str, Unread] = {}
         self.doubts: list[Doubt] = []
-        self._row, self._shapes, self._day_first = row, shapes, day_first
+        self._row, self._day_first = row, day_first
         by_field: dict[str, list[Cell]] = defaultdict(list)
         for cell in row.cells:
             key = "transfers" if cell.field in TRANSFER_PARTS else cell.field
@@ -46,10 +47,18 @@ class RowValues:
             else:
                 self._keep(cell)
         for key, cells in by_field.items():
-            if value := self._value(key, cells):
-                self.values[key] = value
-        if "on_behalf_of" in self.values and self.values["on_behalf_of"].entries:
-            self.values.setdefault("role", "processor")
+            try:
+                values = self._values(_ID if key == "id" else field_for(key), cells)
+            except ValueError as error:
+                raise DocumentError(0, f"{key} {error}") from None
+            if values:
+                self.values[key] = values
+                self.addresses[key] = ", ".join(dict.fromkeys(cell.address for cell in cells))
+        if "role" not in self.values and any(party.parts for party in self.values.get("on_behalf_of", ())):
+            self.values["role"], self.addresses["role"] = (
+                (Value("processor"),),
+                self.addresses["on_behalf_of"],
+            )
 
     def _keep(self, cell: Cell) -> None:
         self.further[cell.heading] = "; ".join(
@@ -68,64 +77,60 @@ class RowValues:
             translatable("{cell} is unclear: '{text}'", cell=cell.address, text=cell.value)
         )
 
-    def _value(self, key: str, cells: list[Cell]) -> Any:
-        texts = list(dict.fromkeys(str(cell.value) for cell in cells))
-        if key == "transfers":
-            return self._transfers(cells)
-        if key == "retention":
+    def _values(self, field: Field, cells: list[Cell]) -> tuple[Value, ...]:
+        key, texts = field.key, list(dict.fromkeys(str(cell.value) for cell in cells))
+        if field.form == "transfers":
+            return read_values(field, self._transfers(cells))
+        if field.form == "periods":
             return _retention([cell for cell in cells if not is_placeholder(str(cell.value))])
-        if key in _CLASSIFYING:
-            values = (
-                value
-                for cell in cells
-                for item in ([str(cell.value)] if cell.is_one_value else _items(str(cell.value)))
-                for value in ([item] if cell.is_one_value else split_values(key, item))
-            )
-            return tuple(dict.fromkeys(values))
-        if key == "dpia_criteria":
-            return self._criteria(cells)
-        if key in (*DATES, "role"):
+        if field.form == "terms":
+            return tuple(dict.fromkeys(value_of(key, text) for cell in cells for text in _terms(key, cell)))
+        if field.form == "criteria":
+            return tuple(Value(answer, criterion) for criterion, answer in self._criteria(cells).items())
+        if field.form in ("day", "role"):
             for cell in (cell for cell in cells if cell.value != texts[0]):
                 self._contradicts(cell)
-            return self._date_or_role(cells[0]) if is_answer(texts[0]) else None
-        if key in (*_LISTS, "includes"):
-            items = [
-                item
-                for text in texts
-                for item in _items(text.replace(",", ";") if key == "includes" else text)
-            ]
-            return self._shapes[key].read(Node([Node(item, 0) for item in items], 0), key)
-        answers = [text for text in texts if key == "id" or not is_placeholder(text)]
-        return self._shapes[key].read(Node("; ".join(" ".join(text.split()) for text in answers), 0), key)
-
-    def _criteria(self, cells: list[Cell]) -> Any:
-        try:
-            return self._shapes["dpia_criteria"].read(
-                Node([Node(str(cell.value).replace("\n", ";"), 0) for cell in cells], 0), ""
+            return self._date_or_role(cells[0]) if is_answer(texts[0]) else ()
+        if field.holds_one_value or key == REMARK:
+            return read_values(
+                field,
+                [
+                    "; ".join(
+                        " ".join(text.split()) for text in texts if key == "id" or not is_placeholder(text)
+                    )
+                ],
             )
-        except DocumentError:
+        lists = (text.replace(",", ";") if key == "includes" else text for text in texts)
+        return read_values(field, [item for text in lists for item in _items(text)])
+
+    def _criteria(self, cells: list[Cell]) -> dict[str, str]:
+        try:
+            return criteria_in([" ".join(str(cell.value).replace("\n", ";").split()) for cell in cells]) or {}
+        except ValueError:
             for cell in cells:
                 self._set_aside(
                     cell,
                     translatable("'{text}' names no criteria for an impact assessment.", text=cell.value),
                 )
-            return None
+            return {}
 
-    def _date_or_role(self, cell: Cell) -> str | None:
+    def _date_or_role(self, cell: Cell) -> tuple[Value, ...]:
         text = str(cell.value)
         if cell.field == "role":
             roles = {"processor": _PROCESSOR, "controller": _CONTROLLER}
-            value = next((role for role, pattern in roles.items() if pattern.fullmatch(plain(text))), None)
+            if role := next(
+                (role for role, pattern in roles.items() if pattern.fullmatch(plain(text))), None
+            ):
+                return (Value(role),)
             what = translatable("'{text}' is neither controller nor processor.", text=text)
+        elif day := date_of(text, day_first=self._day_first or self._row.is_form):
+            return (Day(day.isoformat(), day=day),)
         else:
-            day = date_of(text, day_first=self._day_first or self._row.is_form)
-            value = day.isoformat() if day else None
             what = translatable("'{text}' is no date that can be read in only one way.", text=text)
-        if value is None:
-            self._set_aside(cell, what)
-        return value
+        self._set_aside(cell, what)
+        return ()
 
-    def _transfers(self, cells: list[Cell]) -> Any:
+    def _transfers(self, cells: list[Cell]) -> Sequence[Written]:
         """The country, the recipient and the safeguard may share a cell, or have a column each."""
         groups: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
         for cell in (cell for cell in cells if not is_placeholder(str(cell.value))):
@@ -150,11 +155,7 @@ class RowValues:
             for cell in () if named else (cell for found in parts.values() for cell in found):
                 self._keep(cell)
         transfers = [transfer for transfer in transfers if not says_no_transfer(transfer["country"])]
-        nodes = [
-            Node({key: Node(text, 0) for key, text in transfer.items()}, 0)
-            for transfer in transfers or [{"country": denial} for denial in denials[:1]]
-        ]
-        return STATEMENT_SHAPES["transfers"].read(Node(nodes, 0), "transfers")
+        return transfers or denials[:1]
 
 
 def _transfer(place: str, others: dict[str, str]) -> dict[str, str]:
@@ -172,8 +173,16 @@ def _items(text: str) -> list[str]:
     return list(filter(None, items))
 
 
-def _retention(cells: list[Cell]) -> dict[str, str] | tuple[str, ...]:
+def _terms(key: str, cell: Cell) -> list[str]:
+    text = str(cell.value)
+    return (
+        [text] if cell.is_one_value else [term for item in _items(text) for term in split_values(key, item)]
+    )
+
+
+def _retention(cells: list[Cell]) -> tuple[Value, ...]:
     texts = ["; ".join(filter(None, map(str.strip, str(cell.value).splitlines()))) for cell in cells]
     if all(cell.about for cell in cells):
-        return {cell.about: text for cell, text in zip(cells, texts, strict=True)}
-    return tuple(dict.fromkeys(texts))
+        by_category = {cell.about: text for cell, text in zip(cells, texts, strict=True)}
+        return tuple(value_of("retention", text, category) for category, text in by_category.items())
+    return tuple(value_of("retention", text) for text in dict.fromkeys(texts))

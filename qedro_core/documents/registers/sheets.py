@@ -22,7 +22,7 @@ class Unread(NamedTuple):
     reason: Message
 
 
-Value = str | Unread
+CellContent = str | Unread
 
 
 class Merged(NamedTuple):
@@ -38,14 +38,14 @@ class Merged(NamedTuple):
 class Sheet:
     name: str
     """Empty for CSV."""
-    rows: dict[int, list[Value]] = field(default_factory=dict)
+    rows: dict[int, list[CellContent]] = field(default_factory=dict)
     """The rows that are not empty, by their numbers."""
     carried: set[tuple[int, int]] = field(default_factory=set)
     """The row and column of each cell that has its value from a merged cell above."""
     banners: set[int] = field(default_factory=set)
     """Rows with a cell that is merged across three columns or more."""
 
-    def add(self, number: int, cells: list[Value]) -> None:
+    def add(self, number: int, cells: list[CellContent]) -> None:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -71,7 +71,7 @@ class Sheet:
                     raise DocumentError(0, f"with its merged cells the workbook expands past {TOO_LARGE}")
 
 
-def value_of(content: object) -> Value:
+def cell_content(content: object) -> CellContent:
     if isinstance(content, date):
         return content.isoformat().removesuffix("T00:00:00")
     text = str(int(content) if isinstance(content, float) and content.is_integer() else content).strip()

@@ -12,7 +12,14 @@ from typing import Any
 
 from qedro_core.documents.registers.headings import field_of
 from qedro_core.documents.registers.open_document import open_document_sheets
-from qedro_core.documents.registers.sheets import MOST_COLUMNS, Merged, Sheet, Unread, Value, value_of
+from qedro_core.documents.registers.sheets import (
+    MOST_COLUMNS,
+    CellContent,
+    Merged,
+    Sheet,
+    Unread,
+    cell_content,
+)
 from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError, decoded, read_bytes
 from qedro_core.wording import translatable
 
@@ -49,7 +56,7 @@ def _csv(data: bytes) -> Sheet:
     try:
         for cells in reader:
             if any(cells) and not cells[0].startswith("```"):
-                sheet.add(line, [cell and value_of(cell) for cell in cells])
+                sheet.add(line, [cell and cell_content(cell) for cell in cells])
             line = reader.line_num + 1
     except (csv.Error, ValueError) as error:
         raise DocumentError(line, f"not valid CSV ({error}): check the quotation marks") from None
@@ -129,11 +136,11 @@ def _rows(sheet: Any) -> Iterator[Any]:
     return rows
 
 
-def _excel_cell(shown: Any, typed: Any) -> Value:
+def _excel_cell(shown: Any, typed: Any) -> CellContent:
     if shown.value is None:
         uncomputed = typed.data_type == "f" and shown.data_type != "str"
         return Unread(translatable("the cell has a formula that was never calculated")) if uncomputed else ""
-    return value_of(shown.value)
+    return cell_content(shown.value)
 
 
 def _old_excel(data: bytes) -> Iterator[Sheet]:
@@ -153,6 +160,6 @@ def _old_excel(data: bytes) -> Iterator[Sheet]:
     for source in book.sheets():
         sheet = Sheet(source.name)
         for number, row in enumerate(source.get_rows(), 1):
-            sheet.add(number, [value_of(content(cell)) for cell in row])
+            sheet.add(number, [cell_content(content(cell)) for cell in row])
         sheet.merge(Merged(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells)
         yield sheet

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from qedro_core.documents.registers.headings import FURTHER, Headings
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
-from qedro_core.documents.registers.sheets import Sheet, Value, column_letters
+from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.wording import translatable
 
@@ -80,7 +80,7 @@ def _left_out(sheet: Sheet, number: int) -> Doubt:
     return Doubt(sheet.name, f"{column_letters(index)}{number}", what)
 
 
-def _cell(columns: list[Column], index: int, value: Value, number: int) -> Cell:
+def _cell(columns: list[Column], index: int, value: CellContent, number: int) -> Cell:
     letters = column_letters(index)
     column = columns[index] if index < len(columns) else None
     return Cell(
@@ -114,7 +114,7 @@ def _header_rows(sheet: Sheet, headings: Headings) -> list[int]:
     return header if len(found) > 1 and found & set(NAMING_FIELDS) else []
 
 
-def _repeats_headings(pairs: list[tuple[Value, Value]], headings: Headings) -> bool:
+def _repeats_headings(pairs: list[tuple[CellContent, CellContent]], headings: Headings) -> bool:
     """Whether the lower row says the upper one's headings in other words.
 
     An activity's values never all do.
@@ -128,7 +128,7 @@ def _repeats_headings(pairs: list[tuple[Value, Value]], headings: Headings) -> b
     )
 
 
-def _heads_groups(pairs: list[tuple[Value, Value]]) -> bool:
+def _heads_groups(pairs: list[tuple[CellContent, CellContent]]) -> bool:
     """Whether the row has "intern" and "extern" under one "Empfänger", and nothing under the other
     headings.
     """

@@ -5,10 +5,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from qedro_core.documents.entries import DATE, NAME
+from qedro_core.documents.field_shapes import FieldShape
 from qedro_core.documents.reviews.values import Content, ContentValue, GivenApproval
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, ListOf, MapOf, Shape, Then, load
 from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.model.fields import field_for
 
 SUFFIXES = (".yaml", ".yml")
 _FORMAT, _VERSION = "qedro_approval", "1"
@@ -19,7 +20,12 @@ _VALUE = Either(
     ),
     Then(TEXT, ContentValue),
 )
-_MEMBERS = {_FORMAT: TEXT, "by": NAME, "date": DATE, "entries": MapOf(MapOf(Then(ListOf(_VALUE), tuple)))}
+_MEMBERS = {
+    _FORMAT: TEXT,
+    "by": FieldShape(field_for("name")),
+    "date": FieldShape(field_for("ended")),
+    "entries": MapOf(MapOf(Then(ListOf(_VALUE), tuple))),
+}
 
 
 def approval_text(by: str, day: date, contents: Mapping[str, Content]) -> str:
@@ -42,11 +48,9 @@ def approval_text(by: str, day: date, contents: Mapping[str, Content]) -> str:
 
 def read_approvals(path: Path, name: str) -> list[GivenApproval]:
     document = load(path, _shape)
-    day = date.fromisoformat(document["date"])
+    by, day = document["by"].values[0].text, document["date"].values[0].day
     return [
-        GivenApproval(
-            entry, document["by"], day, {key: own or () for key, own in (content or {}).items()}, day, name
-        )
+        GivenApproval(entry, by, day, {key: own or () for key, own in (content or {}).items()}, day, name)
         for entry, content in document["entries"].items()
     ]
 

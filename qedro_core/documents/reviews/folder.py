@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from qedro_core.documents.disk import Attempts, documents
+from qedro_core.documents.attempts import Attempts
+from qedro_core.documents.disk import documents
 from qedro_core.documents.registers import spreadsheets
 from qedro_core.documents.reviews import approval_files
 from qedro_core.documents.reviews.values import Answer, GivenApproval, Reviews, Unclear
@@ -27,10 +28,10 @@ def load_reviews(
     for path in (path for path in paths if documents().identity(path) not in others):
         name, suffix = legible(path.relative_to(folder).as_posix()), path.suffix.lower()
         if suffix in spreadsheets.SUFFIXES:
-            if workbook := attempts.read("review", ReturnedWorkbook, path, name, vocabulary):
-                answers += workbook.answers
-                approvals += workbook.approvals
-                unclear += workbook.unclear
+            if returned := attempts.read("review", _read_workbook, path, name, vocabulary):
+                answers += returned.answers
+                approvals += returned.approvals
+                unclear += returned.unclear
         elif suffix in approval_files.SUFFIXES:
             approvals += attempts.read("review", approval_files.read_approvals, path, name) or ()
         else:
@@ -38,6 +39,11 @@ def load_reviews(
             continue
         files.append(path)
     return Reviews(folder, tuple(answers), tuple(approvals), tuple(unclear), tuple(files), tuple(passed_over))
+
+
+def _read_workbook(path: Path, name: str, vocabulary: Vocabulary) -> Reviews:
+    workbook = ReturnedWorkbook(path, name, vocabulary)
+    return Reviews(path.parent, tuple(workbook.answers), tuple(workbook.approvals), tuple(workbook.unclear))
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -3,21 +3,13 @@
 from typing import NamedTuple
 
 from qedro_core.documents.criteria import yes_or_no
-from qedro_core.documents.entries import ANSWER, activity_shapes
 from qedro_core.documents.registers.layout import Cell, WrittenRow
 from qedro_core.documents.registers.row_values import RowValues
-from qedro_core.documents.reviews.items import (
-    Item,
-    Items,
-    holds_one_text,
-    items_of,
-    text_of,
-    value_of,
-    without,
-)
-from qedro_core.documents.reviews.values import REMARK, Shown
+from qedro_core.documents.reviews.values import FieldState
 from qedro_core.documents.reviews.workbook_key import RowKey
+from qedro_core.documents.same_values import without
 from qedro_core.documents.syntax import DocumentError
+from qedro_core.documents.values import value_of, with_parts
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import (
     is_answer,
@@ -26,18 +18,21 @@ from qedro_core.documents.words.answers import (
     says_it_is_right,
     says_none,
 )
-from qedro_core.documents.words.periods import period, periods_in
-from qedro_core.model.fields import BY_KEY
-from qedro_core.model.values import NONE
+from qedro_core.documents.words.periods import periods_in
+from qedro_core.model.fields import REMARK, field_for
+from qedro_core.model.values import NONE, Period, Value
 from qedro_core.wording import Message, translatable
 
-STILL_GOING_ON = "no"
+STILL_GOING_ON = Value("no")
 """The answer to "Has it ended?" that is no date."""
 _ONLY_AGREES = translatable("{place}: '{text}' agrees, but does not say what the answer is.")
 _NO_WHOLE_VALUE = translatable(
     "{place}: '{text}' does not say what the whole value is. Write all of it, or 'none' if there is none."
 )
 NOT_UNDERSTOOD = translatable("{place}: '{text}' was not understood as an answer to that question.")
+
+
+_Values = tuple[Value, ...]
 
 
 class UnclearAnswerError(Exception):
@@ -48,9 +43,9 @@ class UnclearAnswerError(Exception):
 class Changed(NamedTuple):
     """The members of an `Answer` that follow from what was typed."""
 
-    value: Items
-    dropped: Items = ()
-    denied: Items = ()
+    value: _Values
+    dropped: _Values = ()
+    denied: _Values = ()
     parts: tuple[str, ...] = ()
     denies_personal_data: bool = False
 
@@ -58,102 +53,90 @@ class Changed(NamedTuple):
 class TypedAnswers:
     def __init__(self, vocabulary: Vocabulary, *, day_first: bool) -> None:
         self._vocabulary, self._day_first = vocabulary, day_first
-        self._shapes = activity_shapes(vocabulary.classification)
-        self._shapes |= dict.fromkeys((REMARK, "name", "contact"), ANSWER)
 
-    def changed(self, row: RowKey, text: str, shown: Shown, so_far: Changed) -> Changed:
+    def changed(self, row: RowKey, text: str, shown: FieldState, so_far: Changed) -> Changed:
         """Several rows of a workbook may speak of one field. `so_far` is what the earlier ones made of it."""
         key = row.topic.field
         if key == "dpia_criteria":
-            return self._with_criterion(row.part, text, so_far)
+            return _with_criterion(row.part, text, so_far)
         if says_it_is_right(text) and key != REMARK:
             raise UnclearAnswerError(_ONLY_AGREES)
         if key != REMARK and (only_objects(text) or (row.mode == "replace" and is_no_whole_value(text))):
             raise UnclearAnswerError(_NO_WHOLE_VALUE)
-        try:
-            if row.mode == "part":
-                changed = self._with_part(key, row.part, " ".join(text.split()), shown, so_far)
-            elif row.mode == "add" and not holds_one_text(key):
-                changed = so_far._replace(value=self._added(key, self._items(key, text), shown, so_far))
-            else:
-                changed = self._replaced(key, self._items(key, text), shown, corrects=row.mode == "replace")
-            value_of(key, changed.value)
-        except DocumentError:
-            raise UnclearAnswerError(NOT_UNDERSTOOD) from None
-        return changed
+        if row.mode == "part":
+            return self._with_part(key, row.part, " ".join(text.split()), shown, so_far)
+        typed = self._values(key, text)
+        if row.mode == "add" and not field_for(key).holds_one_value:
+            return so_far._replace(value=self._added(key, typed, shown, so_far))
+        return self._corrected(key, typed, shown) if row.mode == "replace" else Changed(typed)
 
-    def _items(self, key: str, text: str) -> Items:
+    def _values(self, key: str, text: str) -> _Values:
         """Read as a register's cell is, so that the answer is the same once it has been copied there."""
         if key == "ended" and says_none(text):
             return (STILL_GOING_ON,)
-        if (value := self._vocabulary.value_called(key, text)) != text:
-            return (value,)
-        cell = Cell(key, "", text, "A1")
-        read = RowValues(WrittenRow("", 1, [cell]), self._shapes, day_first=self._day_first)
-        items = items_of(key, read.values.get(key))
-        needs_a_name = key in ("name", "contact", "owner", "description")
-        if read.unread or not items or (needs_a_name and not is_answer(text)):
+        if (term := self._vocabulary.value_called(key, text)) != text:
+            return (value_of(key, term),)
+        try:
+            read = RowValues(WrittenRow("", 1, [Cell(key, "", text, "A1")]), day_first=self._day_first)
+        except DocumentError:
+            raise UnclearAnswerError(NOT_UNDERSTOOD) from None
+        needs_a_name = key in ("owner", "description")
+        if read.unread or key not in read.values or (needs_a_name and not is_answer(text)):
             raise UnclearAnswerError(NOT_UNDERSTOOD)
-        return tuple(value for item in items for value in self._in_the_vocabulary(key, item))
+        return tuple(term for value in read.values[key] for term in self._in_the_vocabulary(key, value))
 
-    def _in_the_vocabulary(self, key: str, item: Item) -> Items:
+    def _in_the_vocabulary(self, key: str, value: Value) -> _Values:
         """A person who picks "Kontaktdaten" from a list means the value `contact`."""
-        if not isinstance(item, str) or item == NONE:
-            return (item,)
-        value = self._vocabulary.value_called(key, item)
-        if key in self._vocabulary.classification and self._vocabulary.lacks(key, value):
-            if named := self._vocabulary.named_in(key, item):
-                return named
+        if value.says_none:
+            return (value_of(key, NONE),)
+        term = self._vocabulary.value_called(key, value.text)
+        if key in self._vocabulary.classification and self._vocabulary.lacks(key, term):
+            if named := self._vocabulary.named_in(key, value.text):
+                return tuple(value_of(key, term) for term in named)
             raise UnclearAnswerError(NOT_UNDERSTOOD)
-        return (value,)
+        return (value if term == value.text or value.parts else value_of(key, term),)
 
-    def _added(self, key: str, typed: Items, shown: Shown, so_far: Changed) -> Items:
-        kept = tuple(item for item in so_far.value if item != NONE)
-        if typed != (NONE,):
+    def _added(self, key: str, typed: _Values, shown: FieldState, so_far: Changed) -> _Values:
+        kept = tuple(value for value in so_far.value if not value.says_none)
+        if [value.text for value in typed] != [NONE]:
             return (*kept, *without(key, typed, kept, self._vocabulary))
         # Beside what single activities list, "none" means that there are no others.
-        listed = without(key, shown.of_activities, (NONE, *so_far.dropped), self._vocabulary)
-        return kept or (listed if key in BY_KEY and BY_KEY[key].kind == "statement" else ()) or typed
+        listed = without(key, shown.of_activities, (*typed, *so_far.dropped), self._vocabulary)
+        return kept or (listed if field_for(key).kind == "stated" else ()) or typed
 
-    def _replaced(self, key: str, typed: Items, shown: Shown, *, corrects: bool) -> Changed:
-        if not corrects:
-            return Changed(typed)
-        texts = [text_of(key, item) for item in typed]
-        named = [value for text in texts for value in self._vocabulary.named_in(key, text)]
-        named += (
-            spelt for text in texts for spelt in periods_in(text) if period(spelt) and key == "retention"
-        )
+    def _corrected(self, key: str, typed: _Values, shown: FieldState) -> Changed:
+        named = [term for value in typed for term in self._vocabulary.named_in(key, value.text)]
+        named += (spelt for value in typed if isinstance(value, Period) for spelt in periods_in(value.text))
+        kept = (*typed, *map(Value, named))
         dropped, denied = (
-            without(key, items, (*typed, *named), self._vocabulary)
-            for items in (shown.of_activities, shown.reported)
+            without(key, values, kept, self._vocabulary) for values in (shown.of_activities, shown.reported)
         )
         return Changed(typed, dropped, denied)
 
-    def _with_criterion(self, criterion: str, text: str, so_far: Changed) -> Changed:
-        try:
-            answer = {"about": criterion, "value": yes_or_no(text)}
-        except ValueError:
-            raise UnclearAnswerError(NOT_UNDERSTOOD) from None
-        others = (item for item in so_far.value if isinstance(item, dict) and item["about"] != criterion)
-        return Changed((*others, answer), parts=(*so_far.parts, criterion))
-
-    def _with_part(self, key: str, part: str, text: str, shown: Shown, so_far: Changed) -> Changed:
+    def _with_part(self, key: str, part: str, text: str, shown: FieldState, so_far: Changed) -> Changed:
         """`part` is a category for a retention, and otherwise the value that lacks a safeguard or a
         contact.
         """
         if key == "retention":
-            others = (item for item in so_far.value if isinstance(item, dict) and item["about"] != part)
-            return so_far._replace(
-                value=(*others, {"about": part, "value": text}), parts=(*so_far.parts, part)
-            )
+            others = (value for value in so_far.value if value.about not in ("", part))
+            return so_far._replace(value=(*others, value_of(key, text, part)), parts=(*so_far.parts, part))
 
-        def completed(item: Item) -> Item:
-            if isinstance(item, str):
-                return f"{item}, {text}"
-            return item | {"safeguard" if key == "transfers" else "contact": text}
+        def completed(value: Value) -> Value:
+            if not value.parts:
+                return value_of(key, f"{value.text}, {text}")
+            return with_parts(key, value.parts | {"safeguard" if key == "transfers" else "contact": text})
 
-        of_activities = tuple(item for item in shown.of_activities if text_of(key, item) == part)
-        own = tuple(completed(item) if text_of(key, item) == part else item for item in so_far.value)
+        of_activities = tuple(value for value in shown.of_activities if value.text == part)
+        own = tuple(completed(value) if value.text == part else value for value in so_far.value)
         added = without(key, map(completed, of_activities), own, self._vocabulary)
-        kept = tuple(item for item in own if item != NONE)
+        kept = tuple(value for value in own if not value.says_none)
         return Changed((*kept, *added), (*so_far.dropped, *of_activities), so_far.denied)
+
+
+def _with_criterion(criterion: str, text: str, so_far: Changed) -> Changed:
+    try:
+        answer = Value(yes_or_no(text), criterion)
+    except ValueError:
+        raise UnclearAnswerError(NOT_UNDERSTOOD) from None
+    others = (value for value in so_far.value if value.about != criterion)
+    return Changed((*others, answer), parts=(*so_far.parts, criterion))

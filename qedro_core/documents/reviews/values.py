@@ -10,11 +10,9 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from qedro_core.documents.reviews.items import Items
+from qedro_core.documents.reviews.stored_values import stored
+from qedro_core.model.values import Value
 from qedro_core.wording import Message
-
-REMARK = "remark"
-"""Stands for the field in an answer that belongs to none."""
 
 
 class Topic(NamedTuple):
@@ -25,16 +23,16 @@ class Topic(NamedTuple):
     field: str
 
 
-class Shown(Struct, frozen=True, omit_defaults=True):
-    """What a workbook showed about one topic, by where it came from."""
+class FieldState(Struct, frozen=True):
+    """What the record says about one topic, by where it came from."""
 
-    documents: Items = ()
+    documents: tuple[Value, ...] = ()
     """What the config or the register said, before any answer."""
-    stated: Items = ()
+    stated: tuple[Value, ...] = ()
     """The same after the answers of earlier rounds."""
-    of_activities: Items = ()
+    of_activities: tuple[Value, ...] = ()
     """What rules and declared activities said about single activities of the entry."""
-    reported: Items = ()
+    reported: tuple[Value, ...] = ()
     """What jobs emitted, and what datasets are classified with. No answer about an entry changes that."""
     seen: tuple[str, ...] = ()
     """The ids of the answers that had been returned. A new answer takes their place."""
@@ -42,12 +40,12 @@ class Shown(Struct, frozen=True, omit_defaults=True):
 
 class Answer(Struct, frozen=True, kw_only=True):
     topic: Topic
-    shown: Shown
-    value: Items
+    shown: FieldState
+    value: tuple[Value, ...]
     """What is stated once the answer applies."""
-    dropped: Items = ()
+    dropped: tuple[Value, ...] = ()
     """Those of `shown.of_activities` that a correction leaves out."""
-    denied: Items = ()
+    denied: tuple[Value, ...] = ()
     """Those of `shown.reported` that a correction leaves out."""
     parts: tuple[str, ...] = ()
     """The categories or criteria that were answered, where the answer is not about the whole field."""
@@ -60,7 +58,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     @property
     def id(self) -> str:
         """It stays the same when the workbook is renamed or sorted, or a missing name or date is added."""
-        return short_digest(self.topic, self.value, self.shown_on, self.shown.seen)
+        return short_digest(self.topic, stored(self.value), self.shown_on, self.shown.seen)
 
 
 class Unclear(Struct, frozen=True, kw_only=True):

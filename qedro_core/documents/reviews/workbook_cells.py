@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
-from qedro_core.documents.registers.sheets import Sheet, Unread, Value, column_letters
+from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
 from qedro_core.documents.reviews.workbook_key import (
     CHOICES_MARKER,
     MARKER,
@@ -27,7 +27,7 @@ _COMMENT = re.compile(
 
 
 class Typed(NamedTuple):
-    value: Value
+    value: CellContent
     place: str
 
     @property
@@ -63,7 +63,7 @@ def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[Typ
                 yield row
 
 
-def _roles(cells: list[Value], inputs: dict[str, str]) -> dict[int, str]:
+def _roles(cells: list[CellContent], inputs: dict[str, str]) -> dict[int, str]:
     found = {column: inputs.get(digest_of(str(cell)), "") for column, cell in enumerate(cells) if cell}
     return {column: role for column, role in found.items() if role and role not in SIGNATURE}
 

@@ -7,13 +7,15 @@ import zlib
 from base64 import b32decode, b32encode
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import partial
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from qedro_core.documents.registers.sheets import Sheet
-from qedro_core.documents.reviews.values import ContentValue, Shown, Topic, short_digest
+from qedro_core.documents.reviews.stored_values import StoredValue, restored, stored
+from qedro_core.documents.reviews.values import ContentValue, FieldState, Topic, short_digest
 from qedro_core.documents.syntax import MOST_BYTES, DocumentError
 
 MARKER = "qedro-questions"
@@ -37,6 +39,36 @@ class RowKey(Struct, frozen=True, omit_defaults=True):
     """The digests of the texts that the row was written with."""
 
 
+class StoredState(Struct, frozen=True, omit_defaults=True):
+    """A `FieldState` as the sheet keeps it."""
+
+    documents: tuple[StoredValue, ...] = ()
+    stated: tuple[StoredValue, ...] = ()
+    of_activities: tuple[StoredValue, ...] = ()
+    reported: tuple[StoredValue, ...] = ()
+    seen: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, state: FieldState) -> "StoredState":
+        return cls(
+            stored(state.documents),
+            stored(state.stated),
+            stored(state.of_activities),
+            stored(state.reported),
+            state.seen,
+        )
+
+    def opened(self, key: str) -> FieldState:
+        values = partial(restored, key)
+        return FieldState(
+            values(self.documents),
+            values(self.stated),
+            values(self.of_activities),
+            values(self.reported),
+            self.seen,
+        )
+
+
 class WorkbookKey(Struct, frozen=True, kw_only=True):
     shown_on: date
     language: str
@@ -44,13 +76,16 @@ class WorkbookKey(Struct, frozen=True, kw_only=True):
     """For each heading or label of the cells to fill in, what such a cell holds."""
     rows: dict[str, RowKey]
     """By the code in each row's last cell."""
-    shown: list[tuple[Topic, Shown]]
+    shown: list[tuple[Topic, StoredState]]
     contents: dict[str, dict[str, tuple[ContentValue, ...]]]
     """By entry."""
     unclassified: dict[str, tuple[str, ...]]
     """By entry, those of its datasets that the workbook lists."""
     printed: list[str]
     """The digests of the texts outside those rows."""
+
+    def states(self) -> dict[Topic, FieldState]:
+        return {topic: state.opened(topic.field) for topic, state in self.shown}
 
 
 def digest_of(text: str) -> str:
@@ -85,7 +120,8 @@ def read_key(sheets: Iterable[Sheet]) -> WorkbookKey:
         packed = b32decode("".join(text[1:] for _, text in sorted(cells.items())))
         unpacker = zlib.decompressobj()
         key = msgspec.json.decode(unpacker.decompress(packed, 4 * MOST_BYTES), type=WorkbookKey)
-    except (ValueError, zlib.error, msgspec.DecodeError):
+        key.states()
+    except (KeyError, ValueError, zlib.error, msgspec.DecodeError):
         key = None
     if key is None or not unpacker.eof:
         raise DocumentError(

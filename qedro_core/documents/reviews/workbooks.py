@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from qedro_core.documents.registers.sheets import Unread
 from qedro_core.documents.registers.spreadsheets import read_sheets
 from qedro_core.documents.reviews.typed import NOT_UNDERSTOOD, Changed, TypedAnswers, UnclearAnswerError
-from qedro_core.documents.reviews.values import REMARK, Answer, GivenApproval, Shown, Topic, Unclear
+from qedro_core.documents.reviews.values import Answer, FieldState, GivenApproval, Topic, Unclear
 from qedro_core.documents.reviews.workbook_cells import Typed, TypedRow, comments, typed_rows
 from qedro_core.documents.reviews.workbook_key import RowKey, read_key
 from qedro_core.documents.syntax import DocumentError, read_bytes
@@ -23,8 +23,8 @@ from qedro_core.documents.words.answers import (
     says_none,
 )
 from qedro_core.documents.words.dates import date_of
-from qedro_core.model.fields import PERSONAL
-from qedro_core.model.values import NONE, YES
+from qedro_core.model.fields import PERSONAL, REMARK
+from qedro_core.model.values import NONE, YES, NoneStated, Value
 from qedro_core.wording import Message, translatable
 
 DATASET_FIELDS = (PERSONAL.key, "data_category", "special_category", "subject_type")
@@ -54,7 +54,7 @@ class ReturnedWorkbook:
             self._key = read_key(sheets)
         except DocumentError as error:
             raise error.located(path) from None
-        self._name, self._shown = name, dict(self._key.shown)
+        self._name, self._shown = name, self._key.states()
         self._day_first = self._key.language != "en"
         self._typed = TypedAnswers(vocabulary, day_first=self._day_first)
         self._changes: dict[Topic, tuple[Changed, Typed]] = {}
@@ -104,7 +104,7 @@ class ReturnedWorkbook:
             self._change(row.key, answer)
 
     def _change(self, row: RowKey, cell: Typed) -> None:
-        shown = self._shown.get(row.topic, Shown())
+        shown = self._shown.get(row.topic, FieldState())
         known = self._changes.get(row.topic)
         try:
             changed = self._typed.changed(row, cell.text, shown, known[0] if known else Changed(shown.stated))
@@ -123,24 +123,24 @@ class ReturnedWorkbook:
             return row.topic._replace(field=field)
 
         personal = cells.pop(PERSONAL.key, None)
-        values: dict[str, tuple[str, ...]] = {}
+        values: dict[str, tuple[Value, ...]] = {}
         if personal and says_none(personal.text):
             if not all(says_none(cell.text) for cell in cells.values()):
                 for cell in (personal, *cells.values()):
                     self._report(row, cell, _CONTRADICTS)
                 return
-            cells, values = {}, dict.fromkeys(DATASET_FIELDS, ()) | {"subject_type": (NONE,)}
+            cells, values = {}, dict.fromkeys(DATASET_FIELDS, ()) | {"subject_type": (NoneStated(NONE),)}
         elif personal and not says_it_is_right(personal.text):
             self._report(row, personal, NOT_UNDERSTOOD)
         elif personal:
-            values = {PERSONAL.key: (YES,)}
-            if self._shown.get(topic("subject_type"), Shown()).stated == (NONE,):
+            values = {PERSONAL.key: (Value(YES),)}
+            if self._shown.get(topic("subject_type"), FieldState()).stated == (NoneStated(NONE),):
                 values["subject_type"] = ()
         for field, value in values.items():
-            shown = self._shown.get(topic(field), Shown())
+            shown = self._shown.get(topic(field), FieldState())
             if personal and (value or shown.stated or shown.reported):
                 denied = tuple(item for item in shown.reported if item not in value)
-                changed = Changed(value, denied=denied, denies_personal_data=value == (NONE,))
+                changed = Changed(value, denied=denied, denies_personal_data=value == (NoneStated(NONE),))
                 self._changes[topic(field)] = changed, personal
         for field, cell in cells.items():
             self._change(replace(row, topic=topic(field)), cell)
@@ -164,7 +164,7 @@ class ReturnedWorkbook:
         return day
 
     def _answer(self, topic: Topic, changed: Changed, cell: Typed) -> Answer:
-        shown = self._shown.get(topic, Shown())
+        shown = self._shown.get(topic, FieldState())
         return Answer(
             topic=topic,
             shown=replace(shown, seen=(*shown.seen, *self._dealt_with)) if topic.field == REMARK else shown,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -10,11 +10,12 @@ from qedro_core.documents.registers.register import NotRead
 from qedro_core.model import document as doc
 from qedro_core.model.findings import in_words
 from qedro_core.model.placing import Placing
+from qedro_core.record.scope import Span
 from qedro_core.reports import cells
 from qedro_core.reports.base import Header
 from qedro_core.reports.cells import column, line, line_if, names_line
-from qedro_core.reports.diff.differences import Difference, Shown
-from qedro_core.reports.scope import Span
+from qedro_core.reports.context import Context
+from qedro_core.reports.diff.differences import Difference, ShownValues
 from qedro_core.wording import say, say_count, translatable
 
 FIRST_RECORD, SECOND_RECORD = translatable("the first record"), translatable("the second record")
@@ -70,7 +71,7 @@ class Compared(Struct, frozen=True, kw_only=True):
         return f"{said} {mark}"
 
 
-class Comparison(Struct, frozen=True, kw_only=True, dict=True):
+class Comparison(Struct, frozen=True, kw_only=True):
     qedro: Header
     before: Compared
     after: Compared
@@ -79,6 +80,9 @@ class Comparison(Struct, frozen=True, kw_only=True, dict=True):
     findings: tuple[Difference, ...]
     notes: tuple[Difference, ...]
     """Worth knowing, but no differences."""
+    context: Context = Context()
+
+    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context",)
 
     def document(self) -> doc.Document:
         lines = [
@@ -207,5 +211,5 @@ def _row(finding: Difference) -> doc.Row:
     )
 
 
-def _value_cell(value: Shown) -> doc.Cell:
+def _value_cell(value: ShownValues) -> doc.Cell:
     return doc.Items(value) if isinstance(value, tuple) else value or doc.Absent(say("nothing"), key="none")

@@ -24,7 +24,7 @@ Code = Literal[
     "contradicts-evidence",
     "assertions-disagree",
 ]
-Shown = str | tuple[str, ...] | None
+ShownValues = str | tuple[str, ...] | None
 
 _LONGEST_SHOWN = 200
 _LABELS_OF_SINGLE_VALUES = {
@@ -66,8 +66,8 @@ class Difference(Struct, frozen=True, kw_only=True):
     code: Code
     activity: str
     field: str | None = None
-    before: Shown = None
-    after: Shown = None
+    before: ShownValues = None
+    after: ShownValues = None
     message: str
     loses_evidence: bool = False
     owner: str | None = None
@@ -83,8 +83,8 @@ def difference(
     what: Message,
     *,
     field: str | None = None,
-    before: Shown = None,
-    after: Shown = None,
+    before: ShownValues = None,
+    after: ShownValues = None,
     loses_evidence: bool = False,
     owner: str | None = None,
     evidence: Literal["before", "after"] | None = None,
@@ -111,8 +111,8 @@ def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
 
 
-def shown_values(key: str, values: Iterable[str]) -> Shown:
+def shown_values(key: str, values: Iterable[str]) -> ShownValues:
     """Text for a field of one value, and a list for the others."""
     listed = tuple(sorted(values))
-    single = key in _LABELS_OF_SINGLE_VALUES or (key in BY_KEY and BY_KEY[key].form == "text")
+    single = key in _LABELS_OF_SINGLE_VALUES or (key in BY_KEY and BY_KEY[key].holds_one_value)
     return listed[0] if single and len(listed) == 1 else listed or None

@@ -16,13 +16,13 @@ from qedro_core.model.identity import Name
 from qedro_core.model.origins import Origin
 from qedro_core.record.directory import is_among
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
-from qedro_core.reports.diff.sides import Entry, Side, Values, has_evidence
+from qedro_core.reports.diff.sides import ComparedEntry, Side, Values, has_evidence
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import Message, some, translatable
 
 # A register's field, and the record's fields that can speak to it.
 _CHECKED_AGAINST = {
-    **{field.key: (field.key, f"earlier_{field.key}") for field in fields(on="register")},
+    **{field.key: (field.key, f"earlier_{field.key}") for field in fields("claim", "stated", on="job")},
     "model": ("model_versions", "model"),
     "inputs": ("reads", "latest_inputs", "inputs"),
 }
@@ -55,7 +55,7 @@ def _drift(register: Side, record: Side) -> Iterator[Difference]:
             by_purpose[purpose].append(number)
         for name in {*entry.aliases, *(Name.parse(full).name for full in (entry.name, *entry.aliases))}:
             by_other_name[name].append(number)
-    rows: dict[int, list[Entry]] = defaultdict(list)
+    rows: dict[int, list[ComparedEntry]] = defaultdict(list)
     for row in register.entries:
         for key, reason in row.unread.items():
             what = translatable(
@@ -104,7 +104,7 @@ def _drift(register: Side, record: Side) -> Iterator[Difference]:
             yield from _disagreements(row, rows[number], entry)
 
 
-def _has_the_controller_of(row: Entry, record: Side, number: int) -> bool:
+def _has_the_controller_of(row: ComparedEntry, record: Side, number: int) -> bool:
     key = str(record.entries[number].saved.get("controller"))
     name = (record.saved.get("controllers") or {}).get(key, {}).get("name") or key
     return any(
@@ -112,7 +112,7 @@ def _has_the_controller_of(row: Entry, record: Side, number: int) -> bool:
     )
 
 
-def _joined_by_name(row: Entry, by_purpose: dict[str, list[int]]) -> list[int]:
+def _joined_by_name(row: ComparedEntry, by_purpose: dict[str, list[int]]) -> list[int]:
     """The entries whose purpose is the row's title, or among its `includes`."""
     patterns = [*row.values.get("title", ()), *row.values.get("includes", ())]
     return [
@@ -120,7 +120,9 @@ def _joined_by_name(row: Entry, by_purpose: dict[str, list[int]]) -> list[int]:
     ]
 
 
-def _disagreements(row: Entry, siblings: list[Entry], entry: Entry) -> Iterator[Difference]:
+def _disagreements(
+    row: ComparedEntry, siblings: list[ComparedEntry], entry: ComparedEntry
+) -> Iterator[Difference]:
     for key, theirs in _CHECKED_AGAINST.items():
         if not (claimed := row.values.get(key)):
             continue
@@ -181,7 +183,7 @@ def _disagreement(known: Values) -> tuple[Code, Message]:
     )
 
 
-def _bases_of_its_purpose(row: Entry, entry: Entry) -> Values:
+def _bases_of_its_purpose(row: ComparedEntry, entry: ComparedEntry) -> Values:
     """A job with two purposes has a basis for each, and a row must not cross them."""
     purposes = _comparable_parts("purpose", row.values.get("purpose", ()))
     own = (

@@ -10,7 +10,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.reports.content import content_of
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
 from qedro_core.reports.diff.remainder import other_changes
-from qedro_core.reports.diff.sides import Entry, Side, Values, has_evidence
+from qedro_core.reports.diff.sides import ComparedEntry, Side, Values, has_evidence
 from qedro_core.wording import Message, some, translatable, translatable_count
 
 _ORIGINS = {
@@ -69,7 +69,7 @@ _JUDGEMENTS = frozenset(
         "retention",
         "meanings",
         "classification",
-        *(field.key for field in fields("statement")),
+        *(field.key for field in fields("stated")),
     )
 )
 _LISTS_OF_ENTRIES = ("activities", "declared", "purposes", "use_cases")
@@ -151,7 +151,7 @@ def _of_entries(before: Side, after: Side, skip: frozenset[str]) -> Iterator[Dif
             )
 
 
-def _paired(side: Side, *, by_id: bool) -> dict[tuple[str, int], Entry]:
+def _paired(side: Side, *, by_id: bool) -> dict[tuple[str, int], ComparedEntry]:
     """Records of 0.1.0 have no ids. Their entries pair up by name, and in order where names repeat."""
     seen: Counter[str] = Counter()
     entries = {}
@@ -167,7 +167,7 @@ def _length(side: Side) -> float:
     return (window.until - window.since).total_seconds() if window and window.since and window.until else 0
 
 
-def _changed(before: Entry, after: Entry) -> Iterator[Difference]:
+def _changed(before: ComparedEntry, after: ComparedEntry) -> Iterator[Difference]:
     name, owner = after.name, after.owner or before.owner
     unread = before.unread | after.unread
     for key, reason in unread.items():
@@ -213,7 +213,9 @@ def _changed(before: Entry, after: Entry) -> Iterator[Difference]:
         )
 
 
-def _declared_otherwise(before: Entry, after: Entry, owner: str | None) -> Iterator[Difference]:
+def _declared_otherwise(
+    before: ComparedEntry, after: ComparedEntry, owner: str | None
+) -> Iterator[Difference]:
     """The same purposes and legal bases, but combined differently or sent in another way."""
     keys = [f"{prefix}{field.key}" for field in fields("claim") for prefix in ("", "earlier_")]
     if any(before.values.get(key) != after.values.get(key) for key in keys):
@@ -227,7 +229,7 @@ def _declared_otherwise(before: Entry, after: Entry, owner: str | None) -> Itera
             )
 
 
-def _pairs_in_words(entry: Entry) -> object:
+def _pairs_in_words(entry: ComparedEntry) -> object:
     pairs = [
         translatable("{purpose} under {legal_basis}", purpose=purpose, legal_basis=basis)
         for purpose, basis in sorted(entry.pairs)
@@ -235,7 +237,7 @@ def _pairs_in_words(entry: Entry) -> object:
     return pairs and some(pairs, None, separator="; ")
 
 
-def _share_fell(key: str, before: Entry, after: Entry) -> bool:
+def _share_fell(key: str, before: ComparedEntry, after: ComparedEntry) -> bool:
     (old, old_runs), (new, new_runs) = before.shares[key], after.shares[key]
     # With no declared run left, the finding about the purpose or the basis has said it all.
     claims_changed = any(
@@ -244,7 +246,7 @@ def _share_fell(key: str, before: Entry, after: Entry) -> bool:
     return new * old_runs < old * new_runs and bool(new or not claims_changed)
 
 
-def _change_within(key: str, before: Entry, after: Entry) -> _Change | None:
+def _change_within(key: str, before: ComparedEntry, after: ComparedEntry) -> _Change | None:
     """The same values as before, but on other datasets or jobs, or with another of them the latest."""
     if key == "model_versions" and before.latest_model != after.latest_model:
         return _Change(

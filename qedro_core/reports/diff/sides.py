@@ -12,10 +12,10 @@ from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
 from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment, parse_time
-from qedro_core.model.values import NONE, Statement
+from qedro_core.model.values import NONE
 from qedro_core.record.directory import NO_PURPOSE_ID
+from qedro_core.record.scope import Span
 from qedro_core.reports.base import GENERATOR
-from qedro_core.reports.scope import Span
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import Message
 
@@ -30,7 +30,7 @@ def has_evidence(values: Values) -> bool:
 
 
 @dataclass
-class Entry:
+class ComparedEntry:
     """An activity, a purpose, the controller or a register's row, reduced to what can be compared."""
 
     name: str
@@ -71,12 +71,12 @@ class Side:
 
     name: str
     kind: Literal["record", "register"]
-    entries: list[Entry]
+    entries: list[ComparedEntry]
     view: str | None = None
     complete: bool | None = None
     source: str | None = None
     window: Span | None = None
-    controller: Entry = field(default_factory=lambda: Entry(CONTROLLER))
+    controller: ComparedEntry = field(default_factory=lambda: ComparedEntry(CONTROLLER))
     not_read: tuple[NotRead, ...] = ()
     follows_from_events: bool | None = None
     saved: Mapping[str, Any] = field(default_factory=dict)
@@ -112,7 +112,7 @@ def record_side(name: str, saved: dict[str, Any]) -> Side:
             entries += map(_activity, saved["declared"])
         else:
             raise UsageError(f"{name} has the view '{view}', which cannot be compared: use --view purposes")
-        scope, controller = saved["scope"], Entry(CONTROLLER)
+        scope, controller = saved["scope"], ComparedEntry(CONTROLLER)
         for key, value in saved["controller"].items():
             controller.add(key, value if isinstance(value, list) else [value], Origin.DECLARED)
         window = Span(*(_time(scope["window"].get(end)) for end in ("since", "until")))
@@ -144,10 +144,10 @@ def _list(saved: Mapping[str, Any], key: str) -> list[Any]:
     return listed
 
 
-def _common(name: object, saved: Mapping[str, Any]) -> Entry:
+def _common(name: object, saved: Mapping[str, Any]) -> ComparedEntry:
     if not isinstance(name, str):
         raise TypeError("a name is not text")
-    entry = Entry(name, str(saved.get("id") or ""), saved=saved)
+    entry = ComparedEntry(name, str(saved.get("id") or ""), saved=saved)
     for label in _list(saved, "classification"):
         entry.add(str(label["key"]), [label["value"]], Origin(label["provenance"]))
         value = f"{label['value']} (withdrawn)" if label.get("withdrawn") else label["value"]
@@ -156,7 +156,7 @@ def _common(name: object, saved: Mapping[str, Any]) -> Entry:
         )
         datasets = (*_list(label, "reads"), *_list(label, "writes"))
         entry.by_dataset.setdefault(label["key"], set()).update((str(dataset), value) for dataset in datasets)
-    for statement in fields("statement"):
+    for statement in fields("stated"):
         texts = _list(saved.get(statement.key) or {}, "values")
         # An older version kept "keine" as it was written.
         none = len(texts) == 1 and says_none(texts[0])
@@ -166,7 +166,7 @@ def _common(name: object, saved: Mapping[str, Any]) -> Entry:
     return entry
 
 
-def _activity(saved: Mapping[str, Any]) -> Entry:
+def _activity(saved: Mapping[str, Any]) -> ComparedEntry:
     entry = _common(saved.get("job") or saved["name"], saved)
     entry.aliases = tuple(map(str, _list(saved, "emitted_as")))
     pairs = _list(saved, "declarations")
@@ -201,7 +201,7 @@ def _activity(saved: Mapping[str, Any]) -> Entry:
     return entry
 
 
-def _purpose(saved: Mapping[str, Any]) -> Entry:
+def _purpose(saved: Mapping[str, Any]) -> ComparedEntry:
     entry = _common(saved.get("id") or saved["purpose"] or NO_PURPOSE_ID, saved)
     entry.owner = saved.get("owner")
     entry.values.pop("retention", None)
@@ -242,14 +242,11 @@ def register_side(name: str, register: Register) -> Side:
     entries = []
     for row in register.rows:
         # The other keys are headings of further information, which is not compared.
-        entry = Entry(row.id, unread={key: why for key, why in row.unread.items() if key in COLUMN_FIELDS})
-        for key, value in row.values.items():
-            if isinstance(value, dict):
-                value = [f"{category}: {period}" for category, period in value.items()]
-            texts = (
-                value.values if isinstance(value, Statement) else [value] if isinstance(value, str) else value
-            )
-            entry.add(key, texts, Origin.DECLARED)
+        entry = ComparedEntry(
+            row.id, unread={key: why for key, why in row.unread.items() if key in COLUMN_FIELDS}
+        )
+        for found in row.statements:
+            entry.add(found.field, [str(found.value)], Origin.DECLARED)
         entry.owner, entry.job = (next(iter(entry.values.get(key, ())), None) for key in ("owner", "job"))
         entries.append(entry)
     return Side(name, "register", entries, not_read=register.not_read)

@@ -16,6 +16,8 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment
 from qedro_core.record.jobs import job_namer
 from qedro_core.record.missing_nodes import missing_node_findings
+from qedro_core.record.reading import days_deleted, reading_findings
+from qedro_core.record.scope import scope_members
 from qedro_core.record.twins import POSSIBLE_TWIN, twin_findings
 from qedro_core.record.unseen_work import unreported_dataset_findings
 from qedro_core.reports.base import judged
@@ -25,8 +27,6 @@ from qedro_core.reports.erasure.doubts import Doubts
 from qedro_core.reports.erasure.event import find_erasure, reloaded_from
 from qedro_core.reports.erasure.reach import STATES, Descendant, Erased, Reach, ReachScope, Reader, State
 from qedro_core.reports.erasure.sweep import Clearing, Sweep
-from qedro_core.reports.reading import days_deleted, reading_findings
-from qedro_core.reports.scope import scope_members
 from qedro_core.reports.tracing import DEPTH_LIMIT, no_dataset_at_all, run_seen
 from qedro_core.wording import some, translatable, translatable_count
 

@@ -21,6 +21,7 @@ from qedro_core.record.findings import EXTRACTION_FAILED, NO_TASK_EVENTS
 from qedro_core.record.jobs import job_namer, job_ruler
 from qedro_core.record.missing_nodes import missing_node_findings, outdated_findings
 from qedro_core.record.run_findings import workflow_findings
+from qedro_core.record.scope import LeftOut, accepted_losses
 from qedro_core.record.unseen_work import (
     fix_for,
     jobs_with_unknown_datasets,
@@ -32,7 +33,6 @@ from qedro_core.reports.erasure.changes import is_tagged_as_erasure
 from qedro_core.reports.erasure.event import ErasureEvent, refills
 from qedro_core.reports.erasure.reach import Reader
 from qedro_core.reports.erasure.sweep import Clearing
-from qedro_core.reports.scope import LeftOut, accepted_losses
 from qedro_core.reports.tracing import START_UNSEEN, partial_overwrite, run_seen, with_its_answer
 from qedro_core.wording import some, translatable
 
@@ -175,8 +175,8 @@ class Doubts:
             str(name): rule for name, rule in map(ruled, {series.job for series in history.all_series()})
         }
         for job, rule in sorted(rules.items()):
-            if stated := [key for key in ("reads", "writes") if key in rule.values]:
-                said = "; ".join(f"{key}: {', '.join(rule.texts(key)) or 'none'}" for key in stated)
+            if stated := [key for key in ("reads", "writes") if key in rule.options]:
+                said = "; ".join(f"{key}: {', '.join(rule.names(key)) or 'none'}" for key in stated)
                 self.by_rules[LeftOut(job, said)] = None
         unknown = {
             own.job: own for own in jobs_with_unknown_datasets(history, self._settings, history.all_series())
@@ -187,7 +187,7 @@ class Doubts:
             else:
                 yield EXTRACTION_FAILED.about("job", job, own.what, fix=own.fix or _STATE_OR_CHECK)
         for reader in readers:
-            if not (reader.is_check or reader.job in unknown or "writes" in rules[reader.job].values):
+            if not (reader.is_check or reader.job in unknown or "writes" in rules[reader.job].options):
                 what = translatable(
                     "{job} read {datasets}, and named no output.", job=reader.job, datasets=some(reader.reads)
                 )

@@ -9,12 +9,13 @@ from qedro_core.documents.checked import Checked
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
+from qedro_core.record.scope import LeftOut, Scope
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, count_of_datasets, line, line_if, reporter
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.erasure.event import Kind
 from qedro_core.reports.erasure.sweep import Cleared
-from qedro_core.reports.scope import LeftOut, Scope
+from qedro_core.reports.scope import draw_scope
 from qedro_core.reports.tracing import RunSeen, checked_line
 from qedro_core.wording import Message, say, say_count, translatable
 
@@ -127,7 +128,7 @@ class Reach(Report, frozen=True, kw_only=True):
         return doc.Document(
             say("Erasure of {dataset} (GDPR Art. 17)", dataset=self.dataset),
             self._verdict(self._what_was_seen()),
-            self.scope.drawn(say("Scope of this report"), lines, limits),
+            draw_scope(self.scope, self.context, say("Scope of this report"), lines, limits),
             self,
             self._body,
             [line("erasure", say("erasure"), self._erasure_cell())],

@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from qedro_core.model.identity import sorted_names
-from qedro_core.record.entry_content import datasets_of_entry
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.gathering import Group
+from qedro_core.record.as_json.entries import EntryJson
+from qedro_core.record.entry import Entry
 from qedro_core.record.open_items import NO_SUBJECTS
+from qedro_core.record.record import Record
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.lookup.access_sheet import AccessSheet, System
 from qedro_core.reports.lookup.holdings import (
@@ -15,84 +15,81 @@ from qedro_core.reports.lookup.holdings import (
 )
 from qedro_core.reports.lookup.people import People, subjects_in
 from qedro_core.reports.lookup.sheet import sheet_members
-from qedro_core.reports.ropa.built import Built
 
 
-def access_sheet(built: Built, subject: str, *, since_ignored: bool) -> AccessSheet:
-    people, holdings, record = People(subject, built.settings.vocabulary), Holdings(built), built.record
-    of_others = {entry.id for entry, _ in built.entries if entry.role == "processor"}
+def access_sheet(record: Record, subject: str, *, since_ignored: bool) -> AccessSheet:
+    people, holdings, lineage = People(subject, record.vocabulary), Holdings(record), record.lineage
+    of_others = {entry.id for entry in record.entries if entry.role == "processor"}
     # With --controller, only the datasets that its entries use.
-    is_whole = len(record.controllers) == len(built.settings.controllers)
-    carried_over = (name for name, *_ in built.history.carried_over)
-    in_view = {*built.history.datasets, *carried_over} if is_whole else set()
+    in_view = lineage.in_view if len(record.controllers) == len(record.organisation.controllers) else ()
     names = sorted_names(
-        name for name in built.history.names.spellings if name in in_view or str(name) in holdings.users
+        name for text, name in lineage.names.items() if name in in_view or text in holdings.users
     )
+    said = {str(name): lineage.dataset(name).statements for name in names}
     held = [Holding(**holdings.members(name)) for name in names]
     ours = [
         own
         for own in held
         if not (own.holds_no_personal_data or (own.entries and of_others.issuperset(own.entries)))
     ]
-    matching = {own.dataset for own in held if people.among(own.classification)}
+    matching = {name for name, own in said.items() if people.among(own)}
     elsewhere = {
-        own.dataset
-        for own in held
-        if subjects_in(own.classification) and not people.possibly_among(own.classification)
+        name for name, own in said.items() if subjects_in(own) and not people.possibly_among(own)
     } - matching
-    theirs = [(entry, group) for entry, group in built.entries if people.among(entry.classification)]
+    theirs = [entry for entry in record.entries if people.among(entry.shown)]
     unknown = [
         entry
-        for entry, _ in built.entries
-        if not people.among(entry.classification)
-        and (
-            not subjects_in(entry.classification)
-            or any(item.code == NO_SUBJECTS.code for item in entry.open_items)
-        )
+        for entry in record.entries
+        if not people.among(entry.shown)
+        and (not subjects_in(entry.shown) or any(item.code == NO_SUBJECTS.code for item in entry.open_items))
     ]
-    every_subject = {value for entry, _ in built.entries for value in subjects_in(entry.classification)}
-    every_subject.update(value for own in held for value in subjects_in(own.classification))
-    possible = [entry for entry, _ in built.entries if people.possibly_among(entry.classification)]
+    every_subject = {
+        text
+        for own in (*(entry.shown for entry in record.entries), *said.values())
+        for text in subjects_in(own)
+    }
     # A person named these people for the whole entry, so any of its datasets may hold their data.
     unplaced = {
-        entry.id: tuple(datasets_of_entry(entry))
-        for entry, group in theirs
+        entry.id: tuple(dataset.name for dataset in entry.datasets)
+        for entry in theirs
         if entry.jobs
-        and any(map(people.are, group.described.texts("subject_type")))
-        and matching.isdisjoint(datasets_of_entry(entry))
+        and any(map(people.are, entry.own.texts("subject_type")))
+        and matching.isdisjoint(dataset.name for dataset in entry.datasets)
     }
     return AccessSheet(
-        **derived_from(built, "lookup", "access"),
-        **sheet_members(built),
+        **derived_from(record, "lookup", "access"),
+        **sheet_members(record),
         subject=people.value,
         subject_found=any(map(people.are, every_subject)),
         since_ignored=since_ignored,
         controller=record.controller,
         controllers=record.controllers,
         purposes=tuple(
-            entry if entry.id in unplaced else _without(entry, elsewhere)
-            for entry, group in theirs
-            if entry.id not in of_others and not group.has_ended
+            record.json_of(entry) if entry.id in unplaced else _without(record.json_of(entry), elsewhere)
+            for entry in theirs
+            if entry.id not in of_others and not entry.has_ended
         ),
-        datasets=tuple(own for own in ours if people.among(own.classification)),
+        datasets=tuple(own for own in ours if own.dataset in matching),
         systems=tuple(
             system
-            for entry, group in theirs
+            for entry in theirs
             if entry.id not in of_others
-            for system in _systems(entry, group, unplaced.get(entry.id))
+            for system in _systems(entry, unplaced.get(entry.id))
         ),
-        possible_datasets=tuple(own for own in ours if people.possibly_among(own.classification)),
-        possible_entries=tuple(possible),
-        datasets_with_unknown_subjects=tuple(own for own in ours if not subjects_in(own.classification)),
-        entries_with_unknown_subjects=tuple(entry for entry in unknown if entry.id not in of_others),
-        as_processor=tuple(
-            entry for entry in (*(entry for entry, _ in theirs), *unknown) if entry.id in of_others
+        possible_datasets=tuple(own for own in ours if people.possibly_among(said[own.dataset])),
+        possible_entries=tuple(
+            record.json_of(entry) for entry in record.entries if people.possibly_among(entry.shown)
         ),
+        datasets_with_unknown_subjects=tuple(own for own in ours if not subjects_in(said[own.dataset])),
+        entries_with_unknown_subjects=tuple(
+            record.json_of(entry) for entry in unknown if entry.id not in of_others
+        ),
+        as_processor=tuple(record.json_of(entry) for entry in (*theirs, *unknown) if entry.id in of_others),
         other_subjects=tuple(sorted(value for value in every_subject if not people.are(value))),
     )
 
 
-def _without(entry: Entry, datasets: set[str]) -> Entry:
+def _without(entry: EntryJson, datasets: set[str]) -> EntryJson:
     """A value stays if a person stated it for the entry, or if any other dataset has it."""
     kept = tuple(
         label
@@ -107,16 +104,13 @@ def _without(entry: Entry, datasets: set[str]) -> Entry:
     )
 
 
-def _systems(entry: Entry, group: Group, unplaced: tuple[str, ...] | None) -> list[System]:
+def _systems(entry: Entry, unplaced: tuple[str, ...] | None) -> list[System]:
     """`unplaced` has the entry's datasets, if the entry names the people and none of its datasets does."""
-    names = [
-        entry.title if group.is_row and name == group.described.id else name
-        for name in entry.declared_activities
-    ]
+    names = [entry.title] if entry.stands_alone else [activity.id for activity in entry.declared]
     systems: dict[str, tuple[str, ...]] = dict.fromkeys(names or ([] if entry.jobs else [entry.title]), ())
     if unplaced is not None:
         systems[entry.title] = unplaced
     return [
-        System(name=name, entry=entry.id, owner=entry.owner, ended=group.has_ended, datasets=datasets)
+        System(name=name, entry=entry.id, owner=entry.owner, ended=entry.has_ended, datasets=datasets)
         for name, datasets in systems.items()
     ]

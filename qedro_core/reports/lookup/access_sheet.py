@@ -7,8 +7,8 @@ from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.placing import Placing
-from qedro_core.record.entry_values import Entry
-from qedro_core.reports import cells
+from qedro_core.record.as_json.entries import EntryJson
+from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.lookup.holdings import (
     Holding,
@@ -22,7 +22,6 @@ from qedro_core.reports.lookup.holdings import (
 )
 from qedro_core.reports.lookup.sheet import Sheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
-from qedro_core.reports.ropa import shared_cells
 from qedro_core.wording import say, say_count, some
 
 _ITEMS = (
@@ -55,16 +54,16 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
     since_ignored: bool
     controller: Controller
     controllers: dict[str, Controller]
-    purposes: tuple[Entry, ...]
+    purposes: tuple[EntryJson, ...]
     """Without the categories that only other people's datasets have."""
     datasets: tuple[Holding, ...]
     systems: tuple[System, ...]
     possible_datasets: tuple[Holding, ...]
     """Their subjects only resemble the ones that were asked for."""
-    possible_entries: tuple[Entry, ...]
+    possible_entries: tuple[EntryJson, ...]
     datasets_with_unknown_subjects: tuple[Holding, ...]
-    entries_with_unknown_subjects: tuple[Entry, ...]
-    as_processor: tuple[Entry, ...]
+    entries_with_unknown_subjects: tuple[EntryJson, ...]
+    as_processor: tuple[EntryJson, ...]
     other_subjects: tuple[str, ...]
     """The other kinds of people in the record. One person may be of several kinds."""
 
@@ -111,7 +110,7 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
                 "out_of_view", say("not known"), doc.Items(out_of_view, stacked=True) if out_of_view else None
             ),
             earlier_runs_line(self.since_ignored),
-            *shared_cells.head_lines(self.controller, self.controllers),
+            *record_cells.head_lines(self.controller, self.controllers),
         ]
         return doc.Document(
             title, self._verdict(statement), self._scope(limits), self, self._body, list(filter(None, head))
@@ -151,7 +150,7 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
             to_add,
         ]
 
-    def _purpose_row(self, entry: Entry) -> doc.Row:
+    def _purpose_row(self, entry: EntryJson) -> doc.Row:
         entity = self.controllers.get(entry.controller or "") if len(self.controllers) > 1 else None
         items = {key: field_cell(entry, key) for key in _ITEMS}
         # A privacy notice must name the interest, so its absence is shown.

@@ -1,48 +1,46 @@
 """Gathers the facts about datasets or systems that a breach has affected."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError
-from qedro_core.evidence.finding_datasets import find_dataset
-from qedro_core.evidence.graph import Graph
 from qedro_core.model.identity import Name, sorted_names
+from qedro_core.model.statements import Statement
 from qedro_core.model.values import NONE
-from qedro_core.record.classification_summary import declared_classification
-from qedro_core.record.entry_content import datasets_of_entry
+from qedro_core.record.as_json.values import Label
+from qedro_core.record.entry import Entry
 from qedro_core.record.finding_entries import find_entry
-from qedro_core.record.gathering import Group
-from qedro_core.record.twins import twin_findings
-from qedro_core.record.values import Classified, Label
+from qedro_core.record.record import Record
+from qedro_core.record.vocabulary_checks import is_unrecognised
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
 from qedro_core.reports.lookup.holdings import Holdings, Relation
 from qedro_core.reports.lookup.sheet import sheet_members
-from qedro_core.reports.ropa.built import Built
 
 _KEYS = ("special_category", "data_category", "subject_type")
 
 
 def breach_sheet(
-    built: Built, datasets: Sequence[str], entries: Sequence[str], *, since_ignored: bool
+    record: Record, datasets: Sequence[str], entries: Sequence[str], *, since_ignored: bool
 ) -> BreachSheet:
-    graph, holdings = Graph(built.history), Holdings(built)
-    every = [entry for entry, _ in built.entries] if entries else []
-    named = list({entry.id: entry for entry in (find_entry(text, every) for text in entries)}.values())
-    by_text = {str(name): name for name in graph.datasets}
-    found = [find_dataset(text, built.history, graph.datasets) for text in datasets]
+    lineage, holdings = record.lineage, Holdings(record)
+    named = list(
+        {entry.id: entry for entry in (find_entry(text, record.entries) for text in entries)}.values()
+    )
+    found = list(map(lineage.find, datasets))
     if None in found:
         raise UsageError("no event names any dataset: for a system with no lineage, give --entry")
     affected = sorted_names(
-        {*filter(None, found), *(by_text[name] for entry in named for name in datasets_of_entry(entry))}
+        {
+            *filter(None, found),
+            *(lineage.names[dataset.name] for entry in named for dataset in entry.datasets),
+        }
     )
-    sources: dict[Name, list[Name]] = defaultdict(list)
-    for source, outputs in list(graph.derivations.items()):
-        for output in outputs.keys() - {source}:
-            sources[output].append(source)
+
+    sources = lineage.inputs
     placed: dict[Name, tuple[Relation, int]] = dict.fromkeys(affected, ("affected", 0))
     steps: dict[Relation, Mapping[Name, Collection[Name]]] = {
-        "downstream": graph.derivations,
+        "downstream": lineage.outputs,
         "upstream": sources,
     }
     for relation, neighbours in steps.items():
@@ -53,34 +51,36 @@ def breach_sheet(
             **holdings.members(name),
             relation=relation,
             depth=depth,
-            derived_from=tuple(str(source) for source in sorted_names(sources[name]) if source in placed),
+            derived_from=tuple(
+                str(source) for source in sorted_names(sources.get(name, ())) if source in placed
+            ),
         )
         for name, (relation, depth) in placed.items()
     )
     by_name = {copy.dataset: copy for copy in copies}
-    keys = {key: group for name in affected for key, group in holdings.users.get(str(name), {}).items()}
-    purposes = {entry.id: entry for entry in (*named, *map(holdings.entry, keys))}
-    own = [label for name in affected for label in by_name[str(name)].classification]
-    classification = _distinct([*own, *(label for entry in named for label in entry.classification)], built)
+    users = {entry.id: entry for name in affected for entry in holdings.users.get(str(name), ())}
+    purposes = {entry.id: entry for entry in named} | users
+    own = [said for name in affected for said in lineage.dataset(name).statements]
+    classification = _distinct([*own, *(said for entry in named for said in entry.shown)], record.vocabulary)
     entry_leads = [
-        EntryLead(entry=str(key), title=holdings.entry(key).title, classification=stated)
-        for key, group in keys.items()
-        if (stated := _stated_beyond(classification, group, built))
+        EntryLead(entry=entry.id, title=entry.title, classification=stated)
+        for entry in users.values()
+        if (stated := _stated_beyond(classification, entry, record.vocabulary))
     ]
-    controllers = built.record.controllers
+    controllers = record.controllers
     involved = {entry.controller for entry in purposes.values()}
     return BreachSheet(
-        **derived_from(built, "lookup", "breach"),
-        **sheet_members(built),
+        **derived_from(record, "lookup", "breach"),
+        **sheet_members(record),
         affected=(*(str(name) for name in found), *(entry.title for entry in named)),
         controllers=tuple(
             entity
             for key, entity in controllers.items()
             if key in involved or None in involved or not involved
         )
-        or (built.record.controller,),
+        or (record.controller,),
         classification=tuple(classification),
-        purposes=tuple(purposes.values()),
+        purposes=tuple(map(record.json_of, purposes.values())),
         datasets=copies,
         leads=tuple(
             lead
@@ -90,7 +90,7 @@ def breach_sheet(
         ),
         entry_leads=tuple(entry_leads),
         since_ignored=since_ignored,
-        findings=tuple(twin_findings(built.history, placed, across_systems=True)),
+        findings=tuple(lineage.twins_of(placed)),
     )
 
 
@@ -107,7 +107,9 @@ def _reached(
             yield other, depths[other]
 
 
-def _leads(name: Name, sources: Mapping[Name, list[Name]], copies: Mapping[str, Copy]) -> Iterator[Lead]:
+def _leads(
+    name: Name, sources: Mapping[Name, Collection[Name]], copies: Mapping[str, Copy]
+) -> Iterator[Lead]:
     """The nearest classified datasets that it was made from."""
     unclassified = {
         other: own
@@ -120,28 +122,21 @@ def _leads(name: Name, sources: Mapping[Name, list[Name]], copies: Mapping[str, 
             yield Lead(dataset=str(name), input=copy.dataset, classification=copy.classification)
 
 
-def _stated_beyond(known: list[Label], group: Group, built: Built) -> tuple[Label, ...]:
+def _stated_beyond(known: list[Label], entry: Entry, vocabulary: Vocabulary) -> tuple[Label, ...]:
     """What people stated for the entry and its declared activities, apart from what is `known` already."""
-    stated = [
-        *declared_classification(group.described, built.settings.vocabulary),
-        *(label for activity in group.declared for label in activity.classification),
-    ]
+    stated = [*entry.own, *(said for activity in entry.declared for said in activity.statements)]
     shown = {(label.key, label.value) for label in known}
-    return tuple(label for label in _distinct(stated, built) if (label.key, label.value) not in shown)
+    return tuple(label for label in _distinct(stated, vocabulary) if (label.key, label.value) not in shown)
 
 
-def _distinct(labels: Iterable[Label | Classified], built: Built) -> list[Label]:
+def _distinct(statements: Iterable[Statement], vocabulary: Vocabulary) -> list[Label]:
     """Special categories come first, also where a person listed one among the ordinary categories."""
-    named_in = built.settings.vocabulary.named_in
-    distinct: dict[tuple[str, str], Label] = {}
-    for label in sorted(labels, key=lambda label: -label.provenance.strength):
-        is_special = label.key == "data_category" and named_in("special_category", label.value)
-        key = "special_category" if is_special else label.key
-        if key in _KEYS and label.value != NONE:
-            distinct.setdefault(
-                (key, label.value),
-                Label(
-                    key=key, value=label.value, provenance=label.provenance, unrecognised=label.unrecognised
-                ),
-            )
-    return sorted(distinct.values(), key=lambda label: (_KEYS.index(label.key), label.value))
+    labels: dict[tuple[str, str], Label] = {}
+    for said in sorted(statements, key=lambda said: -said.origin.strength):
+        text = said.value.text
+        is_special = said.field == "data_category" and vocabulary.named_in("special_category", text)
+        key = "special_category" if is_special else said.field
+        if key in _KEYS and text != NONE and (key, text) not in labels:
+            lacking = is_unrecognised(said, vocabulary)
+            labels[key, text] = Label(key=key, value=text, provenance=said.origin, unrecognised=lacking)
+    return sorted(labels.values(), key=lambda label: (_KEYS.index(label.key), label.value))

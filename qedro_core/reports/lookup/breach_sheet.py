@@ -9,8 +9,8 @@ from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, in_words
 from qedro_core.model.placing import Placing
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.values import Label
+from qedro_core.record.as_json.entries import EntryJson
+from qedro_core.record.as_json.values import Label
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if
 from qedro_core.reports.diagrams import diagram, short_names
@@ -63,7 +63,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
     controllers: tuple[Controller, ...]
     classification: tuple[Label, ...]
     """Of what is affected, with special categories first."""
-    purposes: tuple[Entry, ...]
+    purposes: tuple[EntryJson, ...]
     datasets: tuple[Copy, ...]
     leads: tuple[Lead, ...]
     entry_leads: tuple[EntryLead, ...]

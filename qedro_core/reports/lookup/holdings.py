@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -12,15 +11,11 @@ from qedro_core.model import document as doc
 from qedro_core.model.identity import Name
 from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE
-from qedro_core.record.directory import EntryKey
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.exposures import exposures_of
-from qedro_core.record.gathering import Group
-from qedro_core.record.holders import holder
-from qedro_core.record.values import Label
+from qedro_core.record.as_json.values import Label, labels_of
+from qedro_core.record.entry import Entry
+from qedro_core.record.record import Record
+from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports import cells
-from qedro_core.reports.ropa.built import Built
-from qedro_core.reports.ropa.scope import RecordScope
 from qedro_core.wording import say
 
 Relation = Literal["affected", "upstream", "downstream"]
@@ -40,38 +35,33 @@ class Holding(Struct, frozen=True, kw_only=True):
 
 
 class Holdings:
-    """Builds only the entries that are asked for, which keeps a lookup as quick as the record."""
+    """`users` has, for each dataset, the entries that use it."""
 
-    def __init__(self, built: Built) -> None:
-        self._built, self._exposures = built, exposures_of(built.history, all_history=True)
-        self._groups = {group.key: group for group in built.groups}
-        self.entry = cache(self._entry)
-        self.users: dict[str, dict[EntryKey, Group]] = defaultdict(dict)
-        by_text = {str(name): name for name in built.history.names.spellings}
-        for group in built.groups:
-            used = group.datasets
+    def __init__(self, record: Record) -> None:
+        self._lineage = record.lineage
+        self.users: dict[str, list[Entry]] = defaultdict(list)
+        for entry in record.entries:
+            used = {dataset.name for dataset in entry.datasets}
             # A declared activity may name what it reads.
-            for text in (text for activity in group.declared for text in activity.inputs):
-                found = [name for name in by_text.values() if text in (str(name), name.name)]
-                used.update(map(str, found if len(found) == 1 else ()))
+            for text in (
+                text for activity in entry.activities for text in activity.statements.texts("inputs")
+            ):
+                found = [shown for shown, name in self._lineage.names.items() if text in (shown, name.name)]
+                used.update(found if len(found) == 1 else ())
             for name in used:
-                self.users[name][group.key] = group
-
-    def _entry(self, key: EntryKey) -> Entry:
-        return self._built.entry(self._groups[key])
+                self.users[name].append(entry)
 
     def members(self, name: Name) -> dict[str, Any]:
         """Those of a `Holding`."""
-        labels, groups = self._built.classifier.labels(name), self.users.get(str(name), {})
-        held = holder(str(name), labels, self._built.settings.vocabulary)
+        dataset, entries = self._lineage.dataset(name), self.users.get(str(name), ())
         return {
             "dataset": str(name),
-            "classification": labels,
-            "unclassified": not held.is_classified,
-            "holds_no_personal_data": held.holds_no_personal_data,
-            "entries": tuple(map(str, groups)),
-            "owners": tuple(sorted(filter(None, {group.owner for group in groups.values()}))),
-            "exposures": tuple(dict.fromkeys(exposed.name for exposed in self._exposures.get(name, ()))),
+            "classification": labels_of(dataset),
+            "unclassified": not dataset.is_classified,
+            "holds_no_personal_data": dataset.holds_no_personal_data,
+            "entries": tuple(entry.id for entry in entries),
+            "owners": tuple(sorted(filter(None, {entry.owner for entry in entries}))),
+            "exposures": tuple(dict.fromkeys(exposure.name for exposure in self._lineage.exposures(name))),
         }
 
 

@@ -1,21 +1,20 @@
 """Tells whether a stated kind of data subject is the one that was asked for, in whatever words."""
 
 import re
-from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import any_of, plain
+from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE
-from qedro_core.record.values import Classified, Label
 
 _KEY = "subject_type"
 _SHORTEST_PART = 4
 
 
-def subjects_in(labels: Iterable[Label | Classified]) -> set[str]:
-    return {label.value for label in labels if label.key == _KEY} - {NONE}
+def subjects_in(said: Statements) -> set[str]:
+    return set(said.texts(_KEY)) - {NONE}
 
 
 class People:
@@ -26,12 +25,12 @@ class People:
         self._names = self._names_for(self.value)
         self.are, self.may_be = cache(self._are), cache(self._may_be)
 
-    def among(self, labels: Iterable[Label | Classified]) -> bool:
-        return any(map(self.are, subjects_in(labels)))
+    def among(self, said: Statements) -> bool:
+        return any(map(self.are, subjects_in(said)))
 
-    def possibly_among(self, labels: Iterable[Label | Classified]) -> bool:
-        """Whether none of the labels names them, and one comes close."""
-        subjects = subjects_in(labels)
+    def possibly_among(self, said: Statements) -> bool:
+        """Whether none of the statements names them, and one comes close."""
+        subjects = subjects_in(said)
         return any(map(self.may_be, subjects)) and not any(map(self.are, subjects))
 
     def _are(self, text: str) -> bool:

@@ -8,13 +8,10 @@ from msgspec.structs import replace
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, in_words, reasons, worded_members
 from qedro_core.model.placing import Placing
-from qedro_core.record.findings import EXTRACTION_FAILED, NO_TASK_EVENTS
-from qedro_core.record.missing_nodes import outdated_findings
-from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silence_in_words, silent_tasks_of
+from qedro_core.record.reading import NOT_READ
+from qedro_core.record.record import Record
 from qedro_core.reports.cells import column, line_if
 from qedro_core.reports.derived import Derived
-from qedro_core.reports.reading import NOT_READ
-from qedro_core.reports.ropa.built import Built
 from qedro_core.wording import say, say_count
 
 
@@ -71,19 +68,12 @@ class SheetMembers(TypedDict):
     outdated_producers: tuple[Finding, ...]
 
 
-def sheet_members(built: Built) -> SheetMembers:
-    history, settings = built.history, built.settings
-    jobs = [
-        JobToCheck(job=own.job, code=EXTRACTION_FAILED.code, **worded_members(own.what))
-        for own in jobs_with_unknown_datasets(history, settings, history.all_series())
-        if not own.excuse
-    ]
-    jobs += (
-        JobToCheck(job=str(job), code=NO_TASK_EVENTS.code, **worded_members(silence_in_words(silent)))
-        for job, silent in silent_tasks_of(history, settings, all_history=True).unexcused.items()
-    )
+def sheet_members(record: Record) -> SheetMembers:
+    unseen = record.lineage.unseen_work()
     return {
-        "unreadable": settings.unreadable,
-        "jobs_to_check": tuple(jobs),
-        "outdated_producers": tuple(outdated_findings(history.all_series())),
+        "unreadable": record.unreadable,
+        "jobs_to_check": tuple(
+            JobToCheck(job=job, code=code, **worded_members(what)) for job, code, what in unseen
+        ),
+        "outdated_producers": tuple(record.lineage.outdated_producers()),
     }

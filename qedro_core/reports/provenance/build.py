@@ -18,14 +18,14 @@ from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name
 from qedro_core.record.findings import EXTRACTION_FAILED
 from qedro_core.record.jobs import job_namer
+from qedro_core.record.reading import reading_findings
+from qedro_core.record.scope import scope_members
 from qedro_core.record.twins import twin_findings
 from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silent_tasks_of
 from qedro_core.reports.base import judged
 from qedro_core.reports.provenance import findings as kinds
 from qedro_core.reports.provenance.chain import Chain, ChainScope, CodeSeen, Ending, Production, Step
 from qedro_core.reports.provenance.walk import Visit, Walk
-from qedro_core.reports.reading import reading_findings
-from qedro_core.reports.scope import scope_members
 from qedro_core.reports.tracing import (
     DEPTH_LIMIT,
     PARTIAL_OVERWRITE,
@@ -47,7 +47,7 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
     @cache
     def is_source(name: Name) -> bool:
         rule = rules.first(history.names_of(name))
-        return bool(rule and rule.values.get("source"))
+        return bool(rule and rule.options.get("source"))
 
     replace_whole = {line.subject: line for line in settings.checked if line.code == PARTIAL_OVERWRITE.code}
     relied_on: set[str] = set()

@@ -10,11 +10,12 @@ from qedro_core.documents.checked import Checked
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
+from qedro_core.record.scope import Scope
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.diagrams import diagram, short_names
-from qedro_core.reports.scope import Scope
+from qedro_core.reports.scope import draw_scope
 from qedro_core.reports.tracing import RunSeen, checked_line
 from qedro_core.wording import Message, say, say_count, some, translatable, translatable_count
 
@@ -132,7 +133,7 @@ class Chain(Report, frozen=True, kw_only=True):
         return doc.Document(
             say("Provenance of {dataset}", dataset=self.dataset),
             self._verdict(say("Every step has a signed commit, and every branch ends at a declared source.")),
-            self.scope.drawn(say("Scope of this report"), lines, limits),
+            draw_scope(self.scope, self.context, say("Scope of this report"), lines, limits),
             self,
             self._body,
         )

@@ -8,17 +8,19 @@ import msgspec
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.findings import Finding
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.model.printing import capitalised
 from qedro_core.model.values import NONE
+from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.coverage import ITEM_OF_FIELD, PROCESSOR_ITEM_OF_FIELD
-from qedro_core.record.entry_values import Entry
 from qedro_core.record.findings import NO_TASK_EVENTS
 from qedro_core.record.open_items import DISPUTED, UNREADABLE_CELL
-from qedro_core.reports import cells
+from qedro_core.record.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS, QUIET_SOURCE
+from qedro_core.record.record import Record
+from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.fingerprint import fingerprint_of
 from qedro_core.reports.purposes.build import entry_members
@@ -32,9 +34,6 @@ from qedro_core.reports.purposes.entry_cells import (
     title_of,
 )
 from qedro_core.reports.purposes.view import PurposesScope, PurposesView
-from qedro_core.reports.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS, QUIET_SOURCE
-from qedro_core.reports.ropa import shared_cells
-from qedro_core.reports.ropa.built import Built
 from qedro_core.wording import say, say_count, translatable
 
 SIGN = "†"
@@ -58,6 +57,13 @@ _ORDER = {
         art9_condition? art10_basis?""",
     "processor": "controller? on_behalf_of description transfers security_measures legal_basis?",
 }
+_FURTHER_FIELDS = "".join(
+    f" {field.key}?"
+    for field in fields("stated")
+    if field.is_for_authority
+    and not any(field.key in order.replace("?", "").split() for order in _ORDER.values())
+)
+_ORDER = {role: order + _FURTHER_FIELDS for role, order in _ORDER.items()}
 
 
 class AuthorityView(PurposesView, frozen=True, kw_only=True):
@@ -68,7 +74,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
 
     def document(self) -> doc.Document:
         evidenced = sum(entry.evidenced for entry in self.purposes)
-        statement = shared_cells.evidence_in_words(evidenced, len(self.purposes))
+        statement = record_cells.evidence_in_words(evidenced, len(self.purposes))
         if without := sum(entry.purpose is None for entry in self.purposes):
             lacking = say_count(
                 "{count} entry has no stated purpose.", "{count} entries have no stated purpose.", without
@@ -82,9 +88,9 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
                 any(item.code == DISPUTED.code for item in entry.open_items) for entry in self.purposes
             ),
         )
-        head = shared_cells.head_lines(self.controller, self.controllers)
+        head = record_cells.head_lines(self.controller, self.controllers)
         return doc.Document(
-            str(shared_cells.TITLE),
+            str(record_cells.TITLE),
             doc.Verdict(self.complete, statement, beside=counts, neutral=True),
             self._coverage(),
             self,
@@ -151,7 +157,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
 
     def _copy(self) -> list[doc.Block]:
         blocks: list[doc.Block] = []
-        for controller, lead, details in shared_cells.parts(self.controllers):
+        for controller, lead, details in record_cells.parts(self.controllers):
             sections = list(self.sections(controller))
             numbers = {
                 entry.id: number
@@ -185,7 +191,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
             blocks += self.closing_list(controller, lead)
         return blocks
 
-    def _row(self, entry: Entry, number: int) -> doc.Row:
+    def _row(self, entry: EntryJson, number: int) -> doc.Row:
         wanted = set(map(letters_only, self.further_shown))
         further = (
             doc.Items([text], lead=heading)
@@ -208,11 +214,11 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
         )
 
 
-def authority_view(built: Built) -> AuthorityView:
-    members, settings = entry_members(built, "authority"), built.settings
-    fingerprint = fingerprint_of(msgspec.json.decode(msgspec.json.encode(members)), settings)
+def authority_view(record: Record) -> AuthorityView:
+    members, glossary = entry_members(record, "authority"), record.glossary
+    fingerprint = fingerprint_of(msgspec.json.decode(msgspec.json.encode(members)), glossary)
     return AuthorityView(
-        **members, as_of=built.today, fingerprint=fingerprint, further_shown=settings.further_shown
+        **members, as_of=record.as_of, fingerprint=fingerprint, further_shown=glossary.further_shown
     )
 
 
@@ -226,7 +232,7 @@ def _reports_not_read(scope: PurposesScope, findings: Iterable[Finding]) -> int:
     )
 
 
-def _lacks_an_item(entry: Entry) -> bool:
+def _lacks_an_item(entry: EntryJson) -> bool:
     items = PROCESSOR_ITEM_OF_FIELD if entry.role == "processor" else ITEM_OF_FIELD
     return any(item.field in items and item.code != DISPUTED.code for item in entry.open_items)
 
@@ -252,7 +258,7 @@ def _columns(role: str) -> list[doc.Column]:
     ]
 
 
-def _item_cell(entry: Entry, key: str) -> doc.Cell:
+def _item_cell(entry: EntryJson, key: str) -> doc.Cell:
     """The values, and words for what is missing or disputed."""
     values = list(dict.fromkeys(map(_signed, _values(entry, key))))
     codes = {item.code for item in entry.open_items if item.field == key}
@@ -267,7 +273,7 @@ def _item_cell(entry: Entry, key: str) -> doc.Cell:
     return doc.Items([*values, *(doc.Absent(remark, key="remark") for remark in remarks)], stacked=True)
 
 
-def _values(entry: Entry, key: str) -> Iterator[doc.Cell]:
+def _values(entry: EntryJson, key: str) -> Iterator[doc.Cell]:
     if key == "purpose":
         yield from _purposes(entry)
     elif key == "description":
@@ -294,10 +300,10 @@ def _values(entry: Entry, key: str) -> Iterator[doc.Cell]:
         yield from (doc.Sourced(label_of(key, label.value), label.provenance) for label in shown)
     elif key in BY_KEY:
         statement = getattr(entry, key)
-        yield from (label_of(key, text) for text in shared_cells.statement_texts(key, statement))
+        yield from (label_of(key, text) for text in record_cells.statement_texts(key, statement))
 
 
-def _purposes(entry: Entry) -> Iterator[doc.Cell]:
+def _purposes(entry: EntryJson) -> Iterator[doc.Cell]:
     """The names that engineers gave their purposes are shown only where no person gave words for them."""
     purposes = purposes_of(entry)
     stated = [text for text, origin in purposes if origin is Origin.DECLARED]

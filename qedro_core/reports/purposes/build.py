@@ -3,36 +3,20 @@
 from typing import Any
 
 from qedro_core.documents.vocabulary import Vocabulary
-from qedro_core.model.findings import OpenItem
+from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.coverage import controller_open_items, item_coverage
-from qedro_core.record.entries import contract_findings, entry_findings
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.screening import Screening, dpia_findings
+from qedro_core.record.record import Record
 from qedro_core.reports.base import judged
 from qedro_core.reports.purposes.view import PurposesScope, PurposesView
-from qedro_core.reports.ropa.built import Built
 
 
-def purposes_view(built: Built) -> PurposesView:
-    return PurposesView(**entry_members(built, "purposes"))
+def purposes_view(record: Record) -> PurposesView:
+    return PurposesView(**entry_members(record, "purposes"))
 
 
-def entry_members(built: Built, view: str) -> dict[str, Any]:
+def entry_members(record: Record, view: str) -> dict[str, Any]:
     """The members that the views by entry share."""
-    record, findings, settings = built.record, built.findings_by_entry(), built.settings
-    entries: list[Entry] = []
-    ended: list[Entry] = []
-    screening = Screening(built.groups, settings.vocabulary)
-    for entry, group in built.entries:
-        (ended if group.has_ended else entries).append(entry)
-        if not group.is_row:
-            findings += entry_findings(entry, group.reviewed.documents or group.described)
-        if not group.has_ended:
-            findings += (*contract_findings(entry), *dpia_findings(entry, screening.of(entry, group)))
-    controllers = list(record.controllers.values()) or [record.controller]
-    of_the_record: dict[OpenItem, None] = dict.fromkeys(
-        item for controller in controllers for item in controller_open_items(controller)
-    )
+    entries = list(map(record.json_of, record.current))
     as_controller, as_processor = (
         [
             [item.field for item in (*entry.open_items, *controller_open_items(own))]
@@ -43,13 +27,13 @@ def entry_members(built: Built, view: str) -> dict[str, Any]:
         for role in ("controller", "processor")
     )
     return {
-        **judged("ropa", findings, view),
+        **judged("ropa", (*record.findings, *record.entry_findings), view),
         "controller": record.controller,
         "controllers": record.controllers,
-        "open_items": (*of_the_record, *built.review.open_items),
+        "open_items": record.open_items,
         "purposes": tuple(entries),
-        "ended": tuple(ended),
-        "meanings": _meanings(entries, settings.vocabulary),
+        "ended": tuple(record.json_of(entry) for entry in record.entries if entry.has_ended),
+        "meanings": _meanings(entries, record.vocabulary),
         "scope": PurposesScope(
             **record.scope.members() | {"items": item_coverage(as_controller)},
             processor_items=item_coverage(as_processor, as_processor=True) if as_processor else (),
@@ -60,7 +44,7 @@ def entry_members(built: Built, view: str) -> dict[str, Any]:
     }
 
 
-def _meanings(entries: list[Entry], vocabulary: Vocabulary) -> dict[str, dict[str, str]]:
+def _meanings(entries: list[EntryJson], vocabulary: Vocabulary) -> dict[str, dict[str, str]]:
     used = {
         "legal_basis": {claim.value or "" for entry in entries for claim in entry.legal_basis},
         "art9_condition": {value for entry in entries for value in entry.art9_condition.values},

@@ -6,31 +6,29 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from qedro_core.documents.glossary import names_a_special_category, own_words, value_in_words
-from qedro_core.documents.reviews.values import REMARK
 from qedro_core.documents.words.lists import plain
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import BY_KEY, REMARK, field_for
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE, period_in_words
-from qedro_core.record.answers import label_of_field
 from qedro_core.record.approvals import change_in_words
-from qedro_core.record.entries import NO_PURPOSE_TITLE
-from qedro_core.record.entry_values import Approval, Entry, Retention
-from qedro_core.record.values import Classified
-from qedro_core.reports import cells
+from qedro_core.record.as_json.entries import EntryJson
+from qedro_core.record.as_json.values import Classified
+from qedro_core.record.entry import NO_PURPOSE_TITLE, Approval
+from qedro_core.record.retention import Retention
+from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import listed
-from qedro_core.reports.ropa import shared_cells
 from qedro_core.wording import (
     current_language,
     say,
 )
 
 
-def in_reading_order(entries: Iterable[Entry], controller: str | None) -> list[Entry]:
+def in_reading_order(entries: Iterable[EntryJson], controller: str | None) -> list[EntryJson]:
     """By reference number where there is one, so that 2 comes before 10, and then by title."""
 
-    def position(entry: Entry) -> tuple[bool, list[str], bool, str]:
+    def position(entry: EntryJson) -> tuple[bool, list[str], bool, str]:
         pieces = [piece.zfill(12) for piece in re.split(r"(\d+)", entry.reference or "")]
         return entry.reference is None, pieces, entry.purpose is None, plain(title_of(entry))
 
@@ -39,7 +37,7 @@ def in_reading_order(entries: Iterable[Entry], controller: str | None) -> list[E
     )
 
 
-def title_of(entry: Entry) -> str:
+def title_of(entry: EntryJson) -> str:
     return shown_title(entry.title)
 
 
@@ -53,14 +51,14 @@ def shown_title(title: str) -> str:
     return str(NO_PURPOSE_TITLE) if title == NO_PURPOSE_TITLE.text else own_words(title)
 
 
-def owner_cell(entry: Entry) -> doc.Cell:
+def owner_cell(entry: EntryJson) -> doc.Cell:
     if not entry.owner:
         return cells.no_owner()
     flag = say("named by its jobs") if entry.owner_provenance.is_evidence else ""
     return doc.Sourced(own_words(entry.owner), entry.owner_provenance, flag)
 
 
-def special_categories(entry: Entry) -> list[Classified]:
+def special_categories(entry: EntryJson) -> list[Classified]:
     """Also those that a person listed among the ordinary categories."""
     return [
         label
@@ -73,7 +71,7 @@ def special_categories(entry: Entry) -> list[Classified]:
     ]
 
 
-def about(entry: Entry) -> Placing:
+def about(entry: EntryJson) -> Placing:
     """For a row that concerns this entry."""
     return Placing(about=[f"entry:{entry.id}"])
 
@@ -82,7 +80,7 @@ def day_cell(day: date | None) -> doc.Cell:
     return current_language().day(day) if day else cells.not_stated()
 
 
-def purposes_of(entry: Entry) -> list[tuple[str, Origin]]:
+def purposes_of(entry: EntryJson) -> list[tuple[str, Origin]]:
     """What a person wrote as the purpose, and then the purposes of its jobs."""
     of_jobs = {job.provenance for job in entry.evidence}
     # Where only jobs gave it, with flat keys, it is among `includes`.
@@ -96,22 +94,22 @@ def purposes_of(entry: Entry) -> list[tuple[str, Origin]]:
     return stated + [(purpose, origin) for purpose in entry.includes for origin in origins]
 
 
-def field_cell(entry: Entry, key: str) -> doc.Cell:
+def field_cell(entry: EntryJson, key: str) -> doc.Cell:
     """The values of one field, each with its origin."""
     if key == "purpose":
         return listed(
             (doc.Sourced(own_words(text), origin) for text, origin in purposes_of(entry)), cells.not_stated()
         )
     if key == "legal_basis":
-        return listed(map(shared_cells.claim_cell, entry.legal_basis), cells.not_stated())
+        return listed(map(record_cells.claim_cell, entry.legal_basis), cells.not_stated())
     if key == "retention":
         return retention_cell(entry)
-    if key in BY_KEY and BY_KEY[key].kind == "statement":
-        return shared_cells.statement_cell(key, getattr(entry, key), stacked=True)
-    return shared_cells.classified_cell(entry.classification, key, columns=False)
+    if key in BY_KEY and BY_KEY[key].kind == "stated":
+        return record_cells.statement_cell(key, getattr(entry, key), stacked=True)
+    return record_cells.classified_cell(entry.classification, key, columns=False)
 
 
-def retention_cell(entry: Entry, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:
+def retention_cell(entry: EntryJson, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:
     """Categories that are kept for the same periods share a line."""
     if not any(kept.period for kept in entry.retention):
         return cells.not_stated()
@@ -135,14 +133,14 @@ def _period_cell(kept: Retention) -> doc.Cell:
     )
 
 
-def answers_cell(entry: Entry) -> doc.Cell:
+def answers_cell(entry: EntryJson) -> doc.Cell:
     """Who answered what. The values stand in their own fields, except for a remark."""
     fields_by_person: dict[str, list[str]] = defaultdict(list)
     for answer in entry.answers:
         said = (
-            f"'{'; '.join(answer.values)}'" if answer.field == REMARK else str(label_of_field(answer.field))
+            f"'{'; '.join(answer.values)}'" if answer.field == REMARK else str(field_for(answer.field).title)
         )
-        fields_by_person[shared_cells.answered_by(answer)].append(said)
+        fields_by_person[record_cells.answered_by(answer)].append(said)
     return listed(
         (doc.Items(said, lead=who) for who, said in fields_by_person.items()), cells.none(), stacked=True
     )

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from qedro_core.documents.glossary import value_in_words
 from qedro_core.model import document as doc
 from qedro_core.model.values import NONE
-from qedro_core.record.entry_content import datasets_of_entry
-from qedro_core.record.entry_values import Entry
+from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
 from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.purposes.entry_cells import special_categories, title_of
-from qedro_core.reports.ropa.shared_cells import statement_texts
+from qedro_core.reports.record_cells import statement_texts
 from qedro_core.wording import say, say_count
 
 _MOST_JOBS_DRAWN = 40
 
 
-def flow_diagram(entry: Entry) -> doc.Diagram | None:
+def flow_diagram(entry: EntryJson) -> doc.Diagram | None:
     sensitive = {name for label in special_categories(entry) for name in (*label.reads, *label.writes)}
     # The jobs that touch a special category are drawn first.
     ordered = sorted(entry.evidence, key=lambda job: sensitive.isdisjoint((*job.reads, *job.writes)))
@@ -64,7 +63,7 @@ def flow_diagram(entry: Entry) -> doc.Diagram | None:
     )
 
 
-def purposes_map(entries: Sequence[Entry]) -> list[doc.Diagram]:
+def purposes_map(entries: Sequence[EntryJson]) -> list[doc.Diagram]:
     """An arrow says that one entry reads what another wrote, or that an entry names a recipient."""
     writers: dict[str, set[int]] = defaultdict(set)
     for place, entry in enumerate(entries):
@@ -97,7 +96,7 @@ def purposes_map(entries: Sequence[Entry]) -> list[doc.Diagram]:
     return [diagram(title, [nodes[node] for node in joined], depths, kept, caption)] if edges else []
 
 
-def _entry_node(entry: Entry) -> doc.Node:
+def _entry_node(entry: EntryJson) -> doc.Node:
     special = ", ".join(
         dict.fromkeys(value_in_words("data_category", label.value) for label in special_categories(entry))
     )

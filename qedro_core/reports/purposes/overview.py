@@ -8,8 +8,7 @@ from qedro_core.documents.glossary import label_of, own_words, value_in_words
 from qedro_core.model import document as doc
 from qedro_core.model.placing import Placing, keys
 from qedro_core.model.values import NONE
-from qedro_core.record.entry_content import datasets_of_entry
-from qedro_core.record.entry_values import Entry
+from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.purposes.entry_cells import special_categories, title_of
@@ -23,7 +22,7 @@ _APPROVALS = {
 }
 
 
-def parts_of(entry: Entry) -> list[str]:
+def parts_of(entry: EntryJson) -> list[str]:
     return [
         *keys("job", entry.jobs),
         *keys("activity", entry.declared_activities),
@@ -31,7 +30,7 @@ def parts_of(entry: Entry) -> list[str]:
     ]
 
 
-def overview(entries: Sequence[Entry], controllers: dict[str, Controller]) -> doc.Table:
+def overview(entries: Sequence[EntryJson], controllers: dict[str, Controller]) -> doc.Table:
     columns = [
         column("entry", say("entry")),
         column("controller", say("controller"), optional=True, filters=True),
@@ -48,7 +47,7 @@ def overview(entries: Sequence[Entry], controllers: dict[str, Controller]) -> do
     )
 
 
-def _row(entry: Entry, controllers: dict[str, Controller]) -> doc.Row:
+def _row(entry: EntryJson, controllers: dict[str, Controller]) -> doc.Row:
     entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
     special = dict.fromkeys(label_of("data_category", label.value) for label in special_categories(entry))
     countries = dict.fromkeys(own_words(transfer["country"]) for transfer in entry.transfers.entries)
@@ -86,7 +85,7 @@ def _row(entry: Entry, controllers: dict[str, Controller]) -> doc.Row:
     )
 
 
-def _has_no_special_category(entry: Entry) -> bool:
+def _has_no_special_category(entry: EntryJson) -> bool:
     """One dataset's "none" says nothing about the others."""
     said = [
         label for label in entry.classification if label.key == "special_category" and label.value == NONE
@@ -97,7 +96,7 @@ def _has_no_special_category(entry: Entry) -> bool:
     )
 
 
-def _evidence(entry: Entry) -> str:
+def _evidence(entry: EntryJson) -> str:
     if entry.evidenced:
         return say("reported by its jobs")
     if entry.silent:
@@ -109,8 +108,8 @@ def _evidence(entry: Entry) -> str:
     )
 
 
-def datasets_table(entries: Sequence[Entry]) -> doc.Table:
-    users: dict[str, list[Entry]] = defaultdict(list)
+def datasets_table(entries: Sequence[EntryJson]) -> doc.Table:
+    users: dict[str, list[EntryJson]] = defaultdict(list)
     held: dict[str, dict[doc.Cell, None]] = defaultdict(dict)
     for entry in entries:
         for dataset in datasets_of_entry(entry):

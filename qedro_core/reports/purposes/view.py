@@ -12,10 +12,10 @@ from qedro_core.model.fields import BY_KEY, FIELDS, Field
 from qedro_core.model.findings import OpenItem, in_words
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
-from qedro_core.record.entry_content import datasets_of_entry
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.values import ItemCoverage
-from qedro_core.reports import cells
+from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
+from qedro_core.record.coverage import ItemCoverage
+from qedro_core.record.record_scope import RecordScope
+from qedro_core.reports import cells, record_cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, listed, names_line
 from qedro_core.reports.purposes.entry_cells import (
@@ -31,8 +31,7 @@ from qedro_core.reports.purposes.entry_cells import (
 )
 from qedro_core.reports.purposes.flow import flow_diagram, purposes_map
 from qedro_core.reports.purposes.overview import datasets_table, overview, parts_of
-from qedro_core.reports.ropa import shared_cells
-from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
+from qedro_core.reports.record_scope import draw_record_scope
 from qedro_core.wording import (
     ENGLISH,
     current_language,
@@ -80,8 +79,8 @@ class PurposesView(Report, frozen=True, kw_only=True):
     controllers: dict[str, Controller]
     open_items: tuple[OpenItem, ...]
     """Those that belong to no entry."""
-    purposes: tuple[Entry, ...]
-    ended: tuple[Entry, ...]
+    purposes: tuple[EntryJson, ...]
+    ended: tuple[EntryJson, ...]
     meanings: dict[str, dict[str, str]]
     """What the vocabulary says of the bases, conditions and places that the entries name."""
     scope: PurposesScope
@@ -101,28 +100,28 @@ class PurposesView(Report, frozen=True, kw_only=True):
         unused = names_line(
             "unused-purposes", say("silent entries"), scope.purposes_unused, say("no run in the window")
         )
-        evidence = shared_cells.evidence_in_words(
+        evidence = record_cells.evidence_in_words(
             sum(entry.evidenced for entry in self.purposes), scope.entries
         )
         return doc.Document(
             say("Record of processing activities by purpose (GDPR Art. 30)"),
             doc.Verdict(False, evidence, beside=beside, neutral=True)
-            if shared_cells.stated_by_people(self.findings)
-            else self._verdict(str(shared_cells.EARNED), beside),
-            draw_record_scope(scope, unused, processor_items=scope.processor_items),
+            if record_cells.stated_by_people(self.findings)
+            else self._verdict(str(record_cells.EARNED), beside),
+            draw_record_scope(scope, self.context, unused, processor_items=scope.processor_items),
             self,
             self._body,
-            shared_cells.head_lines(self.controller, self.controllers),
+            record_cells.head_lines(self.controller, self.controllers),
             to_be_signed=True,
         )
 
     def _body(self) -> list[doc.Block]:
         labels = (label for entry in self.purposes for label in entry.classification)
-        added = [field for field in shared_cells.classification_fields(labels) if field.key not in BY_KEY]
+        added = [field for field in record_cells.classification_fields(labels) if field.key not in BY_KEY]
         shown = [field for field in (*FIELDS, *added) if field.kind != "claim"]
         ordered = in_reading_order(self.purposes, None)
         blocks: list[doc.Block] = [overview(ordered, self.controllers)] if ordered else []
-        for controller, lead, details in shared_cells.parts(self.controllers):
+        for controller, lead, details in record_cells.parts(self.controllers):
             blocks += details
             for role, title, short, entries in self.sections(controller):
                 rows = [
@@ -144,7 +143,7 @@ class PurposesView(Report, frozen=True, kw_only=True):
         annexes = [annex for annex in (self._evidence_annex(), datasets_table(ordered)) if annex.rows]
         return [*blocks, *purposes_map(ordered), self._open_items(), *self._finding_tables(), *annexes]
 
-    def sections(self, controller: str | None) -> Iterator[tuple[str, str, str, list[Entry]]]:
+    def sections(self, controller: str | None) -> Iterator[tuple[str, str, str, list[EntryJson]]]:
         """One legal entity's entries by role, with the role's long and short titles."""
         own = in_reading_order(self.purposes, controller)
         for role, (title, short) in _SECTIONS.items():
@@ -189,7 +188,7 @@ class PurposesView(Report, frozen=True, kw_only=True):
                     [
                         title_of(entry),
                         job.job if job.provenance is Origin.ABSENT else doc.Sourced(job.job, job.provenance),
-                        shared_cells.claim_cell(job.legal_basis),
+                        record_cells.claim_cell(job.legal_basis),
                         job.runs or cells.never_ran(),
                         cells.datasets_cell(job.reads, job.declared_reads, stacked=True),
                         cells.datasets_cell(job.writes, job.declared_writes, stacked=True),
@@ -248,7 +247,7 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
 
 
 def _row(
-    entry: Entry, shown: list[Field], meanings: Mapping[str, Mapping[str, str]], *, reviewed: bool
+    entry: EntryJson, shown: list[Field], meanings: Mapping[str, Mapping[str, str]], *, reviewed: bool
 ) -> doc.Row:
     further = (doc.Items([text], lead=heading) for heading, text in entry.further.items())
     declared = (doc.Sourced(name, Origin.DECLARED) for name in entry.declared_activities)
@@ -290,7 +289,7 @@ def _explained(cell: doc.Cell, meanings: Mapping[str, str]) -> doc.Cell:
     return cell
 
 
-def _evidence_in_words(entry: Entry) -> Iterator[str]:
+def _evidence_in_words(entry: EntryJson) -> Iterator[str]:
     if entry.silent:
         yield say("No run in the window.")
     jobs = Counter(origin for _, origin in {(job.job, job.provenance) for job in entry.evidence if job.runs})

@@ -10,6 +10,8 @@ from qedro_core.model.findings import FindingKind
 from qedro_core.model.identity import Name, in_order, sorted_names
 from qedro_core.model.times import moment, optional_moment
 from qedro_core.record.jobs import DomainSource, RuledJob, apply_rules, silent_domains
+from qedro_core.record.reading import reading_findings
+from qedro_core.record.scope import scope_members
 from qedro_core.record.twins import twin_findings
 from qedro_core.reports.base import judged
 from qedro_core.reports.quality.quality import (
@@ -21,8 +23,6 @@ from qedro_core.reports.quality.quality import (
     Removed,
 )
 from qedro_core.reports.quality.results import CheckedSubject, CheckKey, Result, Results
-from qedro_core.reports.reading import reading_findings
-from qedro_core.reports.scope import scope_members
 from qedro_core.reports.tracing import NO_DATASET
 from qedro_core.wording import some, translatable, translatable_count
 

@@ -8,10 +8,11 @@ from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.record.jobs import DomainSource
+from qedro_core.record.scope import Scope
 from qedro_core.reports import cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, line, line_if, names_line
-from qedro_core.reports.scope import Scope
+from qedro_core.reports.scope import draw_scope
 from qedro_core.wording import say, say_count
 
 
@@ -114,7 +115,7 @@ class Quality(Report, frozen=True, kw_only=True):
         return doc.Document(
             say("Data quality checks"),
             self._verdict(say("Every dataset in view was checked."), tally if checks else ""),
-            scope.drawn(say("Scope of this report"), lines, limits),
+            draw_scope(scope, self.context, say("Scope of this report"), lines, limits),
             self,
             self._body,
         )

@@ -1,19 +1,19 @@
 """Turns open items into questions, and says what the answer to each does to the value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from qedro_core.documents.glossary import label_of
-from qedro_core.documents.reviews.items import Item, text_of
-from qedro_core.documents.reviews.values import REMARK, Shown
+from qedro_core.documents.reviews.values import FieldState
 from qedro_core.documents.reviews.workbook_key import Mode
+from qedro_core.documents.values import with_parts
 from qedro_core.documents.words.answers import holds_contact, says_none
 from qedro_core.documents.words.transfers import fault_of
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import BY_KEY, REMARK, field_for
 from qedro_core.model.findings import OpenItem
+from qedro_core.model.values import Value
 from qedro_core.record import open_items as kinds
-from qedro_core.record.answers import label_of_field
-from qedro_core.record.entry_values import Entry
+from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.reports.questions import wording
 from qedro_core.wording import Message
 
@@ -44,12 +44,12 @@ def field_asked(item: OpenItem) -> str:
     return REMARK if item.field == kinds.UNREADABLE_CELL.field else item.field
 
 
-def questions(item: OpenItem, entry: Entry, shown: Shown) -> Iterator[Question]:
+def questions(item: OpenItem, entry: EntryJson, shown: FieldState) -> Iterator[Question]:
     """One question for the whole field, unless only parts of its value are missing."""
     key = field_asked(item)
     if parts := list(_about_parts(item, entry, shown)):
         yield from parts
-    elif item.code == kinds.RETENTION_NOT_A_PERIOD.code and item.parameters["text"] in shown.stated:
+    elif item.code == kinds.RETENTION_NOT_A_PERIOD.code and item.parameters["text"] in map(str, shown.stated):
         yield question(key, "restate")
     elif key == "legal_basis" and "text" in item.parameters:
         yield question(key, "restate" if shown.reported else "replace")
@@ -63,17 +63,17 @@ def questions(item: OpenItem, entry: Entry, shown: Shown) -> Iterator[Question]:
 
 def question(key: str, mode: Mode) -> Question:
     text, example = wording.QUESTIONS.get(key, wording.ANY_FIELD)
-    return Question(key, mode, "", str(text.filled(field=label_of_field(key))), str(example))
+    return Question(key, mode, "", str(text.filled(field=field_for(key).title)), str(example))
 
 
-def contact_questions(key: str, parties: tuple[Item, ...]) -> Iterator[Question]:
+def contact_questions(key: str, parties: Iterable[Value]) -> Iterator[Question]:
     for party in parties:
-        text = text_of(key, party)
-        if not (holds_contact(text) or says_none(text) or (isinstance(party, dict) and "contact" in party)):
+        text = party.text
+        if not (holds_contact(text) or says_none(text) or "contact" in party.parts):
             yield _about_part(key, text, text, wording.CONTACT_OF_PARTY)
 
 
-def _about_parts(item: OpenItem, entry: Entry, shown: Shown) -> Iterator[Question]:
+def _about_parts(item: OpenItem, entry: EntryJson, shown: FieldState) -> Iterator[Question]:
     key = item.field
     period = wording.PERIOD_OF_CATEGORY, wording.QUESTIONS["retention"][1]
     if item.code == kinds.NO_RETENTION.code and any(kept.period for kept in entry.retention):
@@ -82,15 +82,16 @@ def _about_parts(item: OpenItem, entry: Entry, shown: Shown) -> Iterator[Questio
                 yield _about_part(key, kept.category, label_of("data_category", kept.category), period)
     elif item.code == kinds.RETENTION_NOT_A_PERIOD.code:
         for stated in shown.stated:
-            if isinstance(stated, dict) and stated["value"] == item.parameters["text"]:
-                yield _about_part(key, stated["about"], label_of("data_category", stated["about"]), period)
+            if stated.about and stated.text == item.parameters["text"]:
+                yield _about_part(key, stated.about, label_of("data_category", stated.about), period)
     elif item.code == kinds.TRANSFER_WITHOUT_SAFEGUARD.code:
         for transfer in entry.transfers.entries:
             if transfer["country"] == item.parameters["country"] and fault_of(transfer) not in (
                 None,
                 "no-country",
             ):
-                yield _about_part(key, text_of(key, transfer), text_of(key, transfer), wording.SAFEGUARD)
+                text = with_parts(key, transfer).text
+                yield _about_part(key, text, text, wording.SAFEGUARD)
     elif item.code == kinds.NO_CONTROLLER_CONTACT.code and key in BY_KEY:
         yield from contact_questions(key, shown.stated)
 

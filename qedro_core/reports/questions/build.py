@@ -3,29 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.gathering import Group
-from qedro_core.record.suggestions import Suggester
+from qedro_core.record.as_json.entries import EntryJson
+from qedro_core.record.entry import Entry
+from qedro_core.record.record import Record
 from qedro_core.reports.purposes.entry_cells import in_reading_order
 from qedro_core.reports.questions.forms import QuestionBook
 from qedro_core.reports.questions.owner_book import OwnerBook
-from qedro_core.reports.ropa.built import Built
 
 # A returned workbook must stay within the limits for reading one.
 _MOST_ENTRIES = 300
 
 
-def question_books(built: Built) -> Iterator[QuestionBook]:
+def question_books(record: Record) -> Iterator[QuestionBook]:
     """One for each owner, and one for the entries that have none and for the organisation's own details."""
-    groups: dict[str, Group] = {entry.id: group for entry, group in built.entries if not group.has_ended}
-    by_owner: dict[str, list[Entry]] = defaultdict(list)
-    for entry in in_reading_order((entry for entry, _ in built.entries if entry.id in groups), None):
-        by_owner[(entry.owner or "").casefold()].append(entry)
-    suggester = Suggester(built.history, built.classifier)
+    entries = {entry.id: entry for entry in record.current}
+    by_owner: dict[str, list[tuple[EntryJson, Entry]]] = defaultdict(list)
+    for listed in in_reading_order(map(record.json_of, entries.values()), None):
+        by_owner[(listed.owner or "").casefold()].append((listed, entries[listed.id]))
     for owner in sorted({*by_owner, ""}, key=lambda owner: (not owner, owner)):
-        entries = by_owner[owner]
-        for start in range(0, len(entries) or 1, _MOST_ENTRIES):
-            own = [(entry, groups[entry.id]) for entry in entries[start : start + _MOST_ENTRIES]]
-            book = OwnerBook(built, suggester, own).book(with_organisation=not (owner or start))
+        own = by_owner[owner]
+        for start in range(0, len(own) or 1, _MOST_ENTRIES):
+            book = OwnerBook(record, own[start : start + _MOST_ENTRIES]).book(
+                with_organisation=not (owner or start)
+            )
             if book.forms:
                 yield book

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qedro_core.documents.reviews.values import Content, Shown, Topic
+from qedro_core.documents.reviews.values import Content, FieldState, Topic
 from qedro_core.documents.reviews.workbook_key import RowKey
 
 
@@ -40,6 +40,6 @@ class QuestionBook:
     title: str
     instructions: Sequence[str]
     forms: list[Form]
-    shown: dict[Topic, Shown]
+    shown: dict[Topic, FieldState]
     contents: dict[str, Content]
     unclassified: dict[str, tuple[str, ...]]

@@ -7,29 +7,28 @@ from msgspec.structs import replace
 
 from qedro_core.documents.criteria import CRITERIA
 from qedro_core.documents.glossary import label_of, own_words
-from qedro_core.documents.reviews.items import items_of
-from qedro_core.documents.reviews.values import REMARK, Shown, Topic
+from qedro_core.documents.reviews.values import FieldState, Topic
 from qedro_core.documents.reviews.workbook_key import RowKey
 from qedro_core.documents.reviews.workbooks import CONFIRMATION, DATASET_FIELDS
-from qedro_core.model.fields import PERSONAL
+from qedro_core.model.fields import PERSONAL, REMARK, field_for
 from qedro_core.model.findings import in_words
 from qedro_core.model.printing import capitalised
-from qedro_core.model.values import NONE
-from qedro_core.record.answers import label_of_field
-from qedro_core.record.classification import values_in_force
+from qedro_core.model.statements import Statements
+from qedro_core.model.values import NONE, Value
+from qedro_core.record.answers import controller_ids
+from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
 from qedro_core.record.coverage import unstated_about
-from qedro_core.record.entry_answers import controller_ids, ids_of, shown_about
-from qedro_core.record.entry_content import approved_fields, datasets_of_entry, entry_content
-from qedro_core.record.entry_values import Entry
-from qedro_core.record.gathering import Group
+from qedro_core.record.entry import Entry
+from qedro_core.record.entry_answers import field_state, ids_of
+from qedro_core.record.entry_content import approved_fields
+from qedro_core.record.holders import Holder
 from qedro_core.record.open_items import ANSWER_UNCLEAR, UNKNOWN_DATASETS
-from qedro_core.record.screening import Screening
-from qedro_core.record.suggestions import Suggester, by_use
+from qedro_core.record.record import Record
+from qedro_core.record.suggestions import by_use
 from qedro_core.reports.purposes.entry_cells import approval_in_words, title_of
 from qedro_core.reports.questions.asking import Question, contact_questions, field_asked, question, questions
 from qedro_core.reports.questions.forms import Form, FormColumn, FormRow, QuestionBook
 from qedro_core.reports.questions.recorded import recorded, retention_in_words
-from qedro_core.reports.ropa.built import Built
 from qedro_core.wording import say, say_count, some
 
 _MOST_DATASETS = 2000
@@ -42,10 +41,10 @@ _WITH_A_LIST = ("legal_basis", "art9_condition", "data_category", "special_categ
 
 
 class OwnerBook:
-    def __init__(self, built: Built, suggester: Suggester, entries: list[tuple[Entry, Group]]) -> None:
-        self._built, self._suggester, self._entries = built, suggester, entries
-        self._settings, self._screening = built.settings, Screening(built.groups, built.settings.vocabulary)
-        self._shown: dict[Topic, Shown] = {}
+    def __init__(self, record: Record, entries: list[tuple[EntryJson, Entry]]) -> None:
+        self._record, self._entries, self._organisation = record, entries, record.organisation
+        self._datasets_by_name = {held.name: held for _, entry in entries for held in entry.datasets}
+        self._shown: dict[Topic, FieldState] = {}
         self._listed: set[str] = set()
 
     def book(self, *, with_organisation: bool) -> QuestionBook:
@@ -78,75 +77,69 @@ class OwnerBook:
             instructions,
             [form for form in forms if form.rows],
             self._shown,
-            {
-                entry.id: entry_content(entry, group, self._built.labels, self._settings)
-                for entry, group in self._entries
-            },
+            {entry.id: self._record.content_of(entry) for _, entry in self._entries},
             {
                 entry.id: tuple(name for name in datasets_of_entry(entry) if name in self._listed)
                 for entry, _ in self._entries
             },
         )
 
-    def _note(self, topic: Topic, shown: Shown, names: Iterable[str] = ()) -> Shown:
+    def _note(self, topic: Topic, shown: FieldState, names: Iterable[str] = ()) -> FieldState:
         """Keeps what the workbook shows about a topic, with the answers that it has already seen."""
-        answers = self._built.review.answers.by_field(topic.kind, names or [topic.subject]).get(
-            topic.field, ()
-        )
+        answers = self._record.answers.by_field(topic.kind, names or [topic.subject]).get(topic.field, ())
         shown = replace(shown, seen=tuple(sorted({answer.id for answer in answers})))
-        if shown != Shown():
+        if shown != FieldState():
             self._shown[topic] = shown
         return shown
 
-    def _of_entry(self, entry: Entry, group: Group, key: str) -> tuple[Topic, Shown]:
+    def _of_entry(self, entry: Entry, key: str) -> tuple[Topic, FieldState]:
         topic = Topic("entry", entry.id, key)
         return topic, self._note(
-            topic, shown_about(group, key, self._built.labels), ids_of(group, self._settings)
+            topic, field_state(entry, key), ids_of(entry.key, self._organisation.default)
         )
 
-    def _name_of(self, entry: Entry) -> str:
-        controllers = self._settings.controllers
+    def _name_of(self, entry: EntryJson) -> str:
+        controllers = self._organisation.controllers
         entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
         return f"{title_of(entry)} ({entity.name or entry.controller})" if entity else title_of(entry)
 
     def _choices(self, key: str) -> list[str]:
         if key == "controller":
-            return [entity.name or name for name, entity in self._settings.controllers.items()]
-        term = self._settings.vocabulary.term(key)
+            return [entity.name or name for name, entity in self._organisation.controllers.items()]
+        term = self._record.vocabulary.term(key)
         values = (
             [value for value in term.values if value != NONE] if key in _WITH_A_LIST or term.closed else []
         )
         labels = sorted(label_of(key, value) for value in values)
         return [say("none"), *labels] if key == "special_category" else labels
 
-    def _row(self, topic: Topic, name: str, asked: Question, why: str, shown: Shown) -> FormRow:
+    def _row(self, topic: Topic, name: str, asked: Question, why: str, shown: FieldState) -> FormRow:
         texts = [name, asked.text, asked.example, why, recorded(asked.field, shown)]
         choices = [] if asked.mode == "part" else self._choices(asked.field)
         return FormRow(RowKey(topic, asked.mode, asked.part), texts, {"answer": choices})
 
     def _about_organisation(self) -> Iterator[FormRow]:
-        built = self._built
-        for name, controller in (built.record.controllers or {"": built.record.controller}).items():
-            in_config = built.review.configured_controller(name)
+        record = self._record
+        for name, controller in (record.controllers or {"": record.controller}).items():
+            written = self._organisation.as_written.get(name, Statements())
+            joint = list(map(Value, controller.joint_controllers))
             asked = [question(key, "add") for key in unstated_about(controller)]
-            for found in (*asked, *contact_questions("joint_controllers", controller.joint_controllers)):
+            for found in (*asked, *contact_questions("joint_controllers", joint)):
                 topic, key = Topic("controller", name, found.field), found.field
-                shown = Shown(items_of(key, getattr(in_config, key)), items_of(key, getattr(controller, key)))
+                # The name and the contact are asked for only while nobody has given them.
+                shown = FieldState(written.values(key), tuple(joint) if key == "joint_controllers" else ())
                 why = say("The record must say who is responsible, and how to reach them.")
                 yield self._row(
                     topic,
                     controller.name or name or say("the organisation"),
                     found,
                     why,
-                    self._note(topic, shown, controller_ids(name, self._settings)),
+                    self._note(topic, shown, controller_ids(name, self._organisation.default)),
                 )
 
     def _about_entries(self) -> Iterator[FormRow]:
-        unclear = {
-            (found.entry, found.place): found.id
-            for found in (self._settings.reviews.unclear if self._settings.reviews else ())
-        }
-        for entry, group in self._entries:
+        unclear = {(found.entry, found.place): found.id for found in self._record.unclear}
+        for entry, merged in self._entries:
             reasons: dict[Question, list[str]] = defaultdict(list)
             for item in entry.open_items:
                 # Answers about a dataset or a risk are asked about again on their own sheets.
@@ -154,14 +147,14 @@ class OwnerBook:
                     continue
                 if item.code == UNKNOWN_DATASETS.code:  # Only the job or its rule can answer this.
                     continue
-                for asked in questions(item, entry, self._of_entry(entry, group, field_asked(item))[1]):
+                for asked in questions(item, entry, self._of_entry(merged, field_asked(item))[1]):
                     if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:
                         asked = asked._replace(
                             part=unclear.get((entry.id, item.parameters.get("place", "")), "")
                         )
                     reasons[asked].append(in_words(item))
             for asked, why in reasons.items():
-                topic, shown = self._of_entry(entry, group, asked.field)
+                topic, shown = self._of_entry(merged, asked.field)
                 yield self._row(topic, self._name_of(entry), asked, "\n".join(why), shown)
 
     def _questions(self, rows: list[FormRow]) -> Form:
@@ -181,17 +174,14 @@ class OwnerBook:
 
     def _datasets(self) -> Form:
         """Those that earlier answers classified are listed too, so that they can be corrected."""
-        labels, problems = self._built.labels, self._built.classifier.answer_gaps
         users: dict[str, list[str]] = defaultdict(list)
-        for entry, _ in self._entries:
-            unclassified = set(entry.unclassified)
-            for name in datasets_of_entry(entry):
-                if name in unclassified or problems.get(name) or any(label.answer for label in labels[name]):
-                    users[name].append(title_of(entry))
-        unclassified = set(self._built.record.scope.unclassified)
-        listed = sorted(
-            by_use(users, self._built.record.activities), key=lambda name: name not in unclassified
-        )
+        for listed_entry, entry in self._entries:
+            for held in entry.datasets:
+                is_answered = any(found.route == "answer" for found in held.statements)
+                if not held.is_classified or held.answer_gaps or is_answered:
+                    users[held.name].append(title_of(listed_entry))
+        unclassified = set(self._record.scope.unclassified)
+        listed = sorted(by_use(users, self._record.activities), key=lambda name: name not in unclassified)
         self._listed = set(listed[:_MOST_DATASETS])
         choices = {key: self._choices(key) for key in DATASET_FIELDS} | {
             PERSONAL.key: [say("yes"), say("no")]
@@ -232,47 +222,43 @@ class OwnerBook:
 
     def _suggested(self, dataset: str) -> str:
         reasons: dict[str, list[str]] = defaultdict(list)
-        for proposal in self._suggester.proposals(dataset):
+        for proposal in self._record.lineage.proposals(dataset):
             reasons[label_of(proposal.key, proposal.value)].append(str(proposal.reason))
         return "\n".join(f"{value}: {why[0]}" for value, why in reasons.items()) or say("We have no guess.")
 
-    def _held(self, dataset: str) -> str:
-        labels, classifier, lines = self._built.labels[dataset], self._built.classifier, []
+    def _held(self, name: str) -> str:
+        dataset, lines = self._datasets_by_name[name], []
+        unanswered = Holder(
+            name,
+            Statements(found for found in dataset.statements if found.route != "answer"),
+            dataset.vocabulary,
+        )
         for key in DATASET_FIELDS:
-            others = values_in_force((label for label in labels if not label.answer), key)
-            answered = next(
-                (label.answer.values for label in labels if label.answer and label.key == key), others
-            )
-            self._note(
-                Topic("dataset", dataset, key),
-                Shown(others, answered, reported=others),
-                classifier.answered_as(dataset),
-            )
-            if values := values_in_force(labels, key):
-                lines.append(
-                    f"{capitalised(str(label_of_field(key)))}: "
-                    f"{', '.join(label_of(key, value) for value in values)}"
-                )
-        return "\n".join(
-            (*lines, *(str(gap.what) for gap in classifier.answer_gaps.get(dataset, ())))
-        ) or say("not stated")
+            others, values = unanswered.in_force(key), dataset.in_force(key)
+            is_answered = any(found.route == "answer" for found in dataset.statements.of(key))
+            shown = FieldState(others, dataset.answers[key].value if is_answered else others, reported=others)
+            self._note(Topic("dataset", name, key), shown, dataset.answered_as)
+            if values:
+                labels = ", ".join(label_of(key, value.text) for value in values)
+                lines.append(f"{capitalised(str(field_for(key).title))}: {labels}")
+        return "\n".join((*lines, *(str(gap.what) for gap in dataset.answer_gaps))) or say("not stated")
 
     def _corrections(self) -> Form:
         rows = []
-        for entry, group in self._entries:
+        for entry, merged in self._entries:
             name, always = self._name_of(entry), ("owner", "description", *_ALWAYS_SHOWN[entry.role].split())
             for key in dict.fromkeys(
-                ("owner", "description", *approved_fields(entry.role, self._settings.vocabulary), "dpia")
+                ("owner", "description", *approved_fields(entry.role, self._record.vocabulary), "dpia")
             ):
-                topic, shown = self._of_entry(entry, group, key)
+                topic, shown = self._of_entry(merged, key)
                 if key in always or shown.stated or shown.of_activities or shown.reported:
                     texts = [
                         name,
-                        capitalised(str(label_of_field(key))),
+                        capitalised(str(field_for(key).title)),
                         self._as_it_stands(entry, key, shown),
                     ]
                     rows.append(FormRow(RowKey(topic), texts, {"correction": self._choices(key)}))
-            topic, shown = self._of_entry(entry, group, REMARK)
+            topic, shown = self._of_entry(merged, REMARK)
             rows.append(
                 FormRow(
                     RowKey(topic, "add"), [name, say("Anything else?"), "\n".join(map(str, shown.stated))]
@@ -292,20 +278,20 @@ class OwnerBook:
         )
         return Form(say("Check and correct"), intro, columns, rows)
 
-    def _as_it_stands(self, entry: Entry, key: str, shown: Shown) -> str:
+    def _as_it_stands(self, entry: EntryJson, key: str, shown: FieldState) -> str:
         if key == "retention" and any(kept.period and kept.category for kept in entry.retention):
             return "\n".join(map(retention_in_words, entry.retention))
         if key == "purpose" and (
-            others := [purpose for purpose in entry.includes if purpose not in shown.reported]
+            others := [purpose for purpose in map(Value, entry.includes) if purpose not in shown.reported]
         ):
             return recorded(key, replace(shown, reported=(*shown.reported, *others)))
         return own_words(entry.owner) if key == "owner" and entry.owner else recorded(key, shown)
 
     def _risks(self) -> Form:
         rows, words = [], {"met": say("yes"), "not met": say("no"), "unanswered": say("not stated")}
-        for entry, group in self._entries:
-            topic, _ = self._of_entry(entry, group, "dpia_criteria")
-            for judged in self._screening.of(entry, group):
+        for entry, merged in self._entries:
+            topic, _ = self._of_entry(merged, "dpia_criteria")
+            for judged in merged.criteria:
                 known = "\n".join((words[judged.state], *map(str, judged.grounds)))
                 texts = [self._name_of(entry), str(CRITERIA[judged.criterion].question), known]
                 rows.append(
@@ -331,7 +317,7 @@ class OwnerBook:
         }
         rows = []
         for entry, _ in self._entries:
-            controller = self._settings.controllers.get(entry.controller or "", self._settings.controller)
+            controller = self._organisation.controllers.get(entry.controller or "", self._organisation.main)
             responsible = "\n".join(filter(None, (controller.name, roles[entry.role])))
             texts = [self._name_of(entry), responsible, "\n".join(approval_in_words(entry.approval))]
             rows.append(

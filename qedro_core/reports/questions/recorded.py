@@ -1,22 +1,21 @@
 """Puts what the record says so far into words for an owner."""
 
-from qedro_core.documents.entries import parts_in_words
-from qedro_core.documents.glossary import label_of, own_words
-from qedro_core.documents.reviews.items import Item, text_of
-from qedro_core.documents.reviews.values import Shown
+from qedro_core.documents.glossary import label_of, own_words, parts_in_words
+from qedro_core.documents.reviews.values import FieldState
 from qedro_core.model.fields import BY_KEY
-from qedro_core.record.entry_values import Retention
+from qedro_core.model.values import Value
+from qedro_core.record.retention import Retention
 from qedro_core.wording import say
 
 
-def recorded(key: str, shown: Shown) -> str:
-    def words(item: Item) -> str:
-        if isinstance(item, dict) and "about" in item:
-            category, period = label_of("data_category", item["about"]), label_of(key, item["value"])
+def recorded(key: str, shown: FieldState) -> str:
+    def words(value: Value) -> str:
+        if value.about:
+            category, period = label_of("data_category", value.about), label_of(key, value.text)
             return say("{category}: {period}", category=category, period=period)
-        if isinstance(item, dict):
-            return parts_in_words(key, item)
-        return label_of(key, text_of(key, item)) if key in BY_KEY else own_words(text_of(key, item))
+        if value.parts:
+            return parts_in_words(key, value.parts)
+        return label_of(key, value.text) if key in BY_KEY else own_words(value.text)
 
     reported = dict.fromkeys(map(words, shown.reported))
     stated = dict.fromkeys(

@@ -1,6 +1,6 @@
 """The question about each field, with an example, for someone who knows neither the law nor lineage."""
 
-from qedro_core.documents.reviews.values import REMARK
+from qedro_core.model.fields import REMARK
 from qedro_core.wording import Message, translatable
 
 QUESTIONS: dict[str, tuple[Message, Message]] = {

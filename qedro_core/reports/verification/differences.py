@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 
-from qedro_core.documents.config import Settings
+from qedro_core.documents.glossary import Glossary
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import begins_with_a_denial, says_none
 from qedro_core.documents.words.dates import date_of
@@ -13,8 +13,8 @@ from qedro_core.documents.words.periods import period
 from qedro_core.documents.words.same_text import items_in, unmatched, words_of
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
+from qedro_core.record.scope import Span
 from qedro_core.reports.record_facts import Holder, HolderKey, Json, RecordFacts, Value, facts_of
-from qedro_core.reports.scope import Span
 from qedro_core.reports.spellings import Spellings
 from qedro_core.reports.verification.sentences import holder_in_words, values_differ
 from qedro_core.wording import Message, translatable
@@ -29,14 +29,14 @@ _Unequal = tuple[tuple[Value, ...], tuple[Value, ...]]
 """The values that only the sealed record has, and those that only its events and documents give."""
 
 
-def differences(sealed: Json, rebuilt: Json, settings: Settings) -> list[Message]:
+def differences(sealed: Json, rebuilt: Json, glossary: Glossary) -> list[Message]:
     """Both are the JSON of a record, in the same view. Empty if the sealed one follows."""
     # A later release may know that two names are one dataset, or prefer another of them.
     spellings = Spellings(rebuilt)
-    new, old = (facts_of(spellings.respelt(record), settings.further_shown) for record in (rebuilt, sealed))
+    new, old = (facts_of(spellings.respelt(record), glossary.further_shown) for record in (rebuilt, sealed))
     found = list(_of_the_whole(old, new))
     for key in old.holders | new.holders:
-        found += _of_a_holder(key, old.holders.get(key), new.holders.get(key), settings.vocabulary)
+        found += _of_a_holder(key, old.holders.get(key), new.holders.get(key), glossary.vocabulary)
     return found
 
 

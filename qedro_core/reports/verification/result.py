@@ -1,7 +1,7 @@
 """The result of `verify`, and its document."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -9,8 +9,9 @@ from qedro_core.model import document as doc
 from qedro_core.model.findings import reasons
 from qedro_core.reports.base import Header
 from qedro_core.reports.cells import line, line_if
+from qedro_core.reports.context import Context
 from qedro_core.reports.derived import RecordVerdict
-from qedro_core.reports.ropa.shared_cells import stated_by_people
+from qedro_core.reports.record_cells import stated_by_people
 from qedro_core.version import __version__
 from qedro_core.wording import Message, say, say_count
 
@@ -19,7 +20,7 @@ SignatureState = Literal["none", "broken", "not-trusted", "trusted"]
 _MOST_PROBLEMS_SHOWN = 50
 
 
-class Verification(Struct, frozen=True, kw_only=True, dict=True):
+class Verification(Struct, frozen=True, kw_only=True):
     qedro: Header
     seal: str
     verified: bool
@@ -46,18 +47,19 @@ class Verification(Struct, frozen=True, kw_only=True, dict=True):
     """Of each legal entity's own copy, by the entity's id."""
     record: RecordVerdict | None
     """Whether the record by purpose has the mark. None unless the seal verifies."""
+    problem_messages: tuple[Message, ...]
+    """The `problems`, which can still be put into any language."""
+    remarks: tuple[Message, ...]
+    context: Context = Context()
 
-    def worded_as(self, problems: list[Message], remarks: list[Message]) -> "Verification":
-        """Keeps the sentences as messages, so that they can be drawn in any language."""
-        vars(self).update(_problems=problems, _remarks=remarks)
-        return self
+    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context", "problem_messages", "remarks")
 
     def document(self) -> doc.Document:
-        problems = list(map(str, vars(self)["_problems"]))
+        problems = list(map(str, self.problem_messages))
         if (more := len(problems) - _MOST_PROBLEMS_SHOWN) > 0:
             rest = say_count("{count} more is in the JSON.", "{count} more are in the JSON.", more)
             problems[_MOST_PROBLEMS_SHOWN:] = [rest]
-        statement = " ".join((self._statement(), *map(str, vars(self)["_remarks"])))
+        statement = " ".join((self._statement(), *map(str, self.remarks)))
         limits = say("A seal cannot prove that the events were true or complete, or when it was made.")
         if self.signature != "trusted":
             limits += " " + say(

@@ -25,7 +25,7 @@ from qedro_core.model.facts import FacetReader
 from qedro_core.model.problems import Acceptance, Problem
 from qedro_core.model.storage import write_whole
 from qedro_core.model.times import Window, day_name
-from qedro_core.reports.reading import how_to_answer
+from qedro_core.record.reading import how_to_answer
 from qedro_core.sources.archive_index import (
     FORMAT,
     INDEX,

@@ -58,6 +58,10 @@ class SealedDisk(Disk):
         names = self._sealed.folders[key] or ()  # 0.2.0 took a missing folder for an empty one.
         return [folder / posixpath.relpath(f"/{name}", f"/{key}") for name in names]
 
+    def exists(self, path: Path) -> bool:
+        """The seal names its config, so none is looked for."""
+        return False
+
     def identity(self, path: Path) -> str:
         return self._sealed.same_as.get(self._key(path), self._key(path))
 

@@ -37,7 +37,7 @@ def test_changing_one_field_gives_exactly_its_finding(estate, field):
             return estate.ropa(event(pair=(value, "contract") if field.key == "purpose" else ("p", value)))
         if field.kind == "classification":
             return estate.ropa(event(reads=[data("a", **{field.key: value})]))
-        if "job" in field.holders:
+        if "job" in field.written_on:
             return estate.ropa(event(), config=f"jobs: {{invoices: {{{field.key}: {value}}}}}")
         return estate.ropa(
             event(),

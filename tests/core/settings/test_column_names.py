@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from qedro_core import statements
+from qedro_core import documents
 from qedro_core.documents.words.column_names import NameHint, hints_in
 from qedro_core.documents.words.name_words import look_up, word_lists
 from tests.support.column_names import SCHEMAS, score
@@ -90,7 +90,7 @@ def test_odd_names_give_no_hint():
 
 
 def test_the_lists_use_only_known_values_and_entries():
-    terms = yaml.safe_load(Path(statements.__file__).with_name("vocabulary.yaml").read_bytes())["terms"]
+    terms = yaml.safe_load(Path(documents.__file__).with_name("vocabulary.yaml").read_bytes())["terms"]
     lists = word_lists()
     for section in ("always", "usually", "of_people", "of_a_person"):
         for key, values in lists[section].items():

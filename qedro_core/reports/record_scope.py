@@ -1,74 +1,15 @@
-"""The scope of the record, which all of its views share."""
+"""Draws the scope of the record, which all of its views share."""
 
 from collections.abc import Mapping, Sequence
 
-from msgspec import Struct
-
-from qedro_core.documents.registers.register import Register
 from qedro_core.model import document as doc
 from qedro_core.model.fields import ITEMS
-from qedro_core.record.coverage import PROCESSOR_ITEMS
-from qedro_core.record.values import ItemCoverage
+from qedro_core.record.coverage import PROCESSOR_ITEMS, ItemCoverage
+from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports.cells import line, line_if, names_line
-from qedro_core.reports.scope import LeftOut, Scope
+from qedro_core.reports.context import Context
+from qedro_core.reports.scope import draw_scope
 from qedro_core.wording import Message, say, say_count, some
-
-
-class ModelNotListed(Struct, frozen=True):
-    """A model that only a parent, a check or a job out of scope reported. `name` is that job's."""
-
-    name: str
-    version: str
-
-    def __str__(self) -> str:
-        return say("{job} (model {version})", job=self.name, version=self.version)
-
-
-class RegisterRead(Struct, frozen=True):
-    file: str
-    rows: int
-    sheets_not_read: tuple[str, ...]
-    cells_not_read: int
-
-    @classmethod
-    def of(cls, register: Register) -> "RegisterRead":
-        sheets = tuple(part.name for part in register.not_read if part.kind == "sheet")
-        return cls(
-            str(register.path), len(register.rows), sheets, sum(len(row.unread) for row in register.rows)
-        )
-
-    def __str__(self) -> str:
-        return say_count("{file} ({count} row)", "{file} ({count} rows)", self.rows, file=self.file)
-
-
-class RecordScope(Scope, frozen=True, kw_only=True):
-    registers: tuple[RegisterRead, ...]
-    reviews: str | None
-    """The folder of answers and approvals, if the config names one."""
-    vocabulary: str
-    evidenced: int
-    from_mapping: int
-    undeclared: int
-    declared: int
-    items: tuple[ItemCoverage, ...]
-    domains_guessed: tuple[str, ...]
-    domains_by_rule: tuple[str, ...]
-    domains_silent: tuple[str, ...]
-    parents: tuple[str, ...]
-    read_only: tuple[str, ...]
-    steps: tuple[str, ...]
-    checks: tuple[str, ...]
-    skipped: tuple[str, ...]
-    never_run: tuple[str, ...]
-    nodes_not_run: tuple[str, ...]
-    """Those that a dbt manifest among the sources has, and that have no run in the window."""
-    out_of_scope: tuple[LeftOut, ...]
-    models_not_listed: tuple[ModelNotListed, ...]
-    unclassified: tuple[str, ...]
-    datasets_without_activity: tuple[str, ...]
-    tags_not_used: tuple[str, ...]
-    catalog_labels_unmapped: tuple[str, ...]
-    catalog_tables_unmatched: tuple[str, ...]
 
 
 def record_limits() -> str:
@@ -81,7 +22,11 @@ def record_limits() -> str:
 
 
 def draw_record_scope(
-    scope: RecordScope, *own: doc.Line | None, limits: str = "", processor_items: Sequence[ItemCoverage] = ()
+    scope: RecordScope,
+    context: Context,
+    *own: doc.Line | None,
+    limits: str = "",
+    processor_items: Sequence[ItemCoverage] = (),
 ) -> doc.Scope:
     """`own` are the lines of one view, and `limits` what it cannot show beyond the record's limits."""
     provenance = say(
@@ -141,7 +86,9 @@ def draw_record_scope(
         ),
         line_if("vocabulary", say("vocabulary"), scope.vocabulary),
     ]
-    return scope.drawn(say("Scope of this record"), lines, f"{limits} {record_limits()}".lstrip())
+    return draw_scope(
+        scope, context, say("Scope of this record"), lines, f"{limits} {record_limits()}".lstrip()
+    )
 
 
 def _items_cell(items: Sequence[ItemCoverage], names: Mapping[str, Message]) -> doc.Cell:

@@ -1,4 +1,4 @@
-"""The record with one activity for each job, and its document."""
+"""`ropa --view art30`: the record with one activity for each job, and its document."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,44 +8,45 @@ from msgspec.structs import replace
 from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import value_in_words
 from qedro_core.model import document as doc
-from qedro_core.model.fields import Field, fields
+from qedro_core.model.fields import Field, field_for, fields
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
-from qedro_core.record.answers import label_of_field
+from qedro_core.record.as_json.activities import Activity, DeclaredActivity
+from qedro_core.record.as_json.values import DatasetJson, Label
 from qedro_core.record.declarations import pair_in_words
-from qedro_core.record.values import Activity, Dataset, DeclaredActivity, Label
-from qedro_core.reports import cells
-from qedro_core.reports.base import Report
+from qedro_core.record.record import Record
+from qedro_core.record.record_scope import RecordScope
+from qedro_core.reports import cells, record_cells
+from qedro_core.reports.base import Report, judged
 from qedro_core.reports.cells import column, listed
-from qedro_core.reports.ropa import shared_cells
-from qedro_core.reports.ropa.scope import RecordScope, draw_record_scope
+from qedro_core.reports.record_scope import draw_record_scope
 from qedro_core.wording import ENGLISH, current_language, say, say_count, some
 
 _MOST_COLUMNS_NAMED = 10
 
 
-class Record(Report, frozen=True, kw_only=True):
+class JobsView(Report, frozen=True, kw_only=True):
     controller: Controller
     controllers: dict[str, Controller]
     activities: tuple[Activity, ...]
     declared: tuple[DeclaredActivity, ...]
-    datasets: tuple[Dataset, ...]
+    datasets: tuple[DatasetJson, ...]
     scope: RecordScope
 
     def document(self) -> doc.Document:
         total = len(self.activities) + len(self.declared)
         neutral = doc.Verdict(
-            False, shared_cells.evidence_in_words(self.scope.evidenced, total), neutral=True
+            False, record_cells.evidence_in_words(self.scope.evidenced, total), neutral=True
         )
         return doc.Document(
             say("Record of processing activities by job (GDPR Art. 30)"),
             neutral
-            if shared_cells.stated_by_people(self.findings)
-            else self._verdict(str(shared_cells.EARNED)),
-            draw_record_scope(self.scope),
+            if record_cells.stated_by_people(self.findings)
+            else self._verdict(str(record_cells.EARNED)),
+            draw_record_scope(self.scope, self.context),
             self,
             self._body,
-            shared_cells.head_lines(self.controller, self.controllers),
+            record_cells.head_lines(self.controller, self.controllers),
             to_be_signed=True,
         )
 
@@ -54,8 +55,8 @@ class Record(Report, frozen=True, kw_only=True):
         labels = (label for activity in activities for label in activity.classification)
         shown_fields = [
             *fields("claim"),
-            *shared_cells.classification_fields(labels),
-            *fields("statement", "job"),
+            *record_cells.classification_fields(labels),
+            *fields("stated", on="job"),
         ]
         lineage_columns = _lineage_columns()
         columns = [
@@ -65,7 +66,7 @@ class Record(Report, frozen=True, kw_only=True):
             *lineage_columns,
         ]
         blocks: list[doc.Block] = []
-        for controller, lead, details in shared_cells.parts(self.controllers):
+        for controller, lead, details in record_cells.parts(self.controllers):
             own = (activity for activity in activities if _works_for(activity, controller))
             rows = [_row(activity, shown_fields, lineage_columns) for activity in own]
             empty = say("No activity was found.")
@@ -166,13 +167,13 @@ def _alike(labels: tuple[Label, ...]) -> Iterator[list[Label]]:
 def _label_row(dataset: str, alike: list[Label]) -> doc.Row:
     label = max(alike, key=lambda label: str(label.last_seen))
     columns = str(some((label.column for label in alike), _MOST_COLUMNS_NAMED)) if label.column else ""
-    flags = [str(shared_cells.UNRECOGNISED)] if label.unrecognised else []
+    flags = [str(record_cells.UNRECOGNISED)] if label.unrecognised else []
     flags += [say("withdrawn {time}", time=label.withdrawn)] if label.withdrawn else []
     return doc.Row(
         [
             dataset,
             columns or doc.Absent(say("whole dataset"), key="whole-dataset"),
-            label.key if current_language() is ENGLISH else str(label_of_field(label.key)),
+            label.key if current_language() is ENGLISH else str(field_for(label.key).title),
             doc.Sourced(value_in_words(label.key, label.value), label.provenance, ", ".join(flags)),
             _declared_by(label),
             label.last_seen or doc.Absent(say("not from events"), key="not-from-events"),
@@ -183,7 +184,7 @@ def _label_row(dataset: str, alike: list[Label]) -> doc.Row:
 
 def _declared_by(label: Label) -> str:
     if label.answer:
-        return shared_cells.answered_by(label.answer)
+        return record_cells.answered_by(label.answer)
     if label.tag:
         return say("the tag '{tag}'", tag=label.tag)
     if label.rule:
@@ -236,12 +237,12 @@ def _row(
 
 def _field_cell(activity: Activity | DeclaredActivity, field: Field) -> doc.Cell:
     if field.kind == "classification":
-        return shared_cells.classified_cell(activity.classification, field.key)
+        return record_cells.classified_cell(activity.classification, field.key)
     value = getattr(activity, field.key)
     return (
-        shared_cells.claim_cell(value)
+        record_cells.claim_cell(value)
         if field.kind == "claim"
-        else shared_cells.statement_cell(field.key, value)
+        else record_cells.statement_cell(field.key, value)
     )
 
 
@@ -335,3 +336,15 @@ def _declarations(activity: Activity) -> Iterator[str]:
             expected,
             declared=activity.runs_declared,
         )
+
+
+def jobs_view(record: Record) -> JobsView:
+    return JobsView(
+        **judged("ropa", record.findings, "art30"),
+        controller=record.controller,
+        controllers=record.controllers,
+        activities=record.activities,
+        declared=record.declared,
+        datasets=record.datasets,
+        scope=record.scope,
+    )

@@ -1,30 +1,66 @@
-"""Builds the activity of one job, and one declared activity."""
+"""Builds one job of the record: what its runs did, and the statements about them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
-from qedro_core.documents.entries import ConfigEntry
+from msgspec.structs import replace
+
+from qedro_core.documents.exposures import WrittenExposure
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.evidence.history import Profile, Run, Series, latest_run
 from qedro_core.model.facts import ModelVersion, Owner, Remark
+from qedro_core.model.fields import fields
+from qedro_core.model.findings import Subject
 from qedro_core.model.identity import Name, job_id, shown_names
 from qedro_core.model.origins import Origin
+from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.times import moment
-from qedro_core.record.classification_summary import declared_classification, summarised
-from qedro_core.record.declarations import JobDeclarations, claim, reads_and_writes
-from qedro_core.record.exposures import with_exposures
+from qedro_core.model.values import Value
+from qedro_core.record.as_json.activities import Activity, ActivityRemark, LatestRun, ModelUse
+from qedro_core.record.as_json.values import of_datasets, stated_in
+from qedro_core.record.classification import Dataset
+from qedro_core.record.declarations import JobDeclarations, reads_and_writes
 from qedro_core.record.jobs import RuledJob
-from qedro_core.record.values import (
-    Activity,
-    ActivityRemark,
-    Classified,
-    DeclaredActivity,
-    Exposed,
-    Label,
-    LatestRun,
-    ModelUse,
-)
+from qedro_core.record.merge import merge
+
+_CLAIMS = ("purpose", "legal_basis")
+
+
+@dataclass(frozen=True)
+class JobRuns:
+    """The runs of a job that served one purpose under one legal basis."""
+
+    activity: Activity
+    statements: Statements
+    count: int
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+    last_seen: datetime
+
+    @property
+    def job(self) -> str:
+        return self.activity.job
+
+    @property
+    def purpose(self) -> str | None:
+        return self.statements.text("purpose")
+
+    @property
+    def purpose_origin(self) -> Origin:
+        return next((found.origin for found in self.statements.of("purpose")), Origin.ABSENT)
+
+
+@dataclass(frozen=True)
+class Job:
+    activity: Activity
+    stated: Statements
+    """What its rule and its exposures state, and who its latest run named as its owner."""
+    controller: str | None
+    """As its rule names it."""
+    runs: tuple[JobRuns, ...]
 
 
 def datasets_of(job: RuledJob) -> set[Name]:
@@ -32,12 +68,76 @@ def datasets_of(job: RuledJob) -> set[Name]:
     return {name for datasets in named for name in (*datasets.reads, *datasets.writes)}
 
 
-def job_activity(
+def build_job(
     job: RuledJob,
     declared: JobDeclarations,
-    labels: Mapping[str, tuple[Label, ...]],
-    unclassified: set[str],
-    exposures: Mapping[str, tuple[Exposed, ...]],
+    datasets: Mapping[str, Dataset],
+    exposures: Mapping[str, tuple[WrittenExposure, ...]],
+    vocabulary: Vocabulary,
+    *,
+    has_unknown_datasets: bool,
+) -> Job:
+    subject = Subject("job", str(job.name))
+    of_rule = [replace(found, subject=subject) for found in job.rule.statements]
+    written = (
+        reads_and_writes(job.datasets or (sent.profile.datasets for sent in job.descriptions))[1]
+        if exposures
+        else ()
+    )
+    # One exposure that is no recipient does not say that the job has none.
+    exposed = [
+        Statements(found for found in exposure.statements if not found.value.says_none)
+        for dataset in written
+        for exposure in exposures.get(dataset, ())
+    ]
+    shown = merge(of_rule, exposed).shown
+    activity = _activity(
+        job, declared, shown, datasets, vocabulary, has_unknown_datasets=has_unknown_datasets
+    )
+    owners = (_sent(activity, "owner", name, Origin.FACET, activity.last_seen) for name in activity.owners)
+    stated = Statements((*shown.of(*(field.key for field in fields("stated", on="job"))), *owners))
+    return Job(activity, stated, shown.text("controller"), tuple(_by_purpose(activity, shown, stated)))
+
+
+def _sent(activity: Activity, key: str, text: str, origin: Origin, at: datetime, via: str = "") -> Statement:
+    job = activity.job
+    return Statement(
+        subject=Subject("job", job),
+        field=key,
+        value=Value(text),
+        origin=origin,
+        route="event",
+        via=via,
+        place=job,
+        by=(job,),
+        at=at,
+    )
+
+
+def _by_purpose(activity: Activity, of_rule: Statements, stated: Statements) -> Iterator[JobRuns]:
+    """The mapping stands in for what the events left out, unless the latest run emitted it."""
+    latest = activity.declarations[-1] if activity.declarations else None
+    mapped = of_rule.of(*(key for key in _CLAIMS if not (latest and getattr(latest, key))))
+    for pair in activity.declarations:
+        sent = (
+            _sent(activity, key, text, pair.provenance, pair.last_seen, pair.via)
+            for key in _CLAIMS
+            if (text := getattr(pair, key))
+        )
+        statements = Statements((*merge((*sent, *mapped)).shown, *stated))
+        yield JobRuns(activity, statements, pair.runs, pair.reads, pair.writes, pair.last_seen)
+    if activity.undeclared or not activity.declarations:
+        rest = activity.undeclared or activity
+        yield JobRuns(
+            activity, Statements((*mapped, *stated)), rest.runs, rest.reads, rest.writes, rest.last_seen
+        )
+
+
+def _activity(
+    job: RuledJob,
+    declared: JobDeclarations,
+    shown: Statements,
+    datasets: Mapping[str, Dataset],
     vocabulary: Vocabulary,
     *,
     has_unknown_datasets: bool,
@@ -55,7 +155,6 @@ def job_activity(
     emitted = {name for member in job.members for name in (member.name, *member.emitted)} - {job.name}
     starts = [min(series.started) for series in all_series] or [sent.first for sent in descriptions]
     ends = [max(series.last) for series in all_series] or [sent.last for sent in descriptions]
-    exposed = [found for dataset in writes for found in exposures.get(dataset, ())]
     latest = latest_run(all_series) if all_series else None
     return Activity(
         id=job_id(job.name),
@@ -68,8 +167,8 @@ def job_activity(
         legal_basis=declared.legal_basis,
         declarations=declared.pairs,
         undeclared=declared.undeclared,
-        classification=summarised(reads, writes, labels, vocabulary),
-        unclassified=tuple(sorted(used & unclassified)),
+        classification=of_datasets(reads, writes, datasets, vocabulary),
+        unclassified=tuple(name for name in sorted(used) if not datasets[name].is_classified),
         reads=reads,
         writes=writes,
         described_only=tuple(sorted({*described[0], *described[1]} - used)),
@@ -91,9 +190,9 @@ def job_activity(
         environments=tuple(
             sorted({series.profile.environment for series in all_series if series.profile.environment})
         ),
-        recipients=with_exposures(job.rule.statement("recipients"), "recipients", exposed),
-        transfers=with_exposures(job.rule.statement("transfers"), "transfers", exposed),
-        security_measures=job.rule.statement("security_measures"),
+        recipients=stated_in(shown, "recipients"),
+        transfers=stated_in(shown, "transfers"),
+        security_measures=stated_in(shown, "security_measures"),
         declared_reads=_never_reported((own.reads, own.declared_reads) for own in job.datasets),
         declared_writes=_never_reported((own.writes, own.declared_writes) for own in job.datasets),
         has_unknown_datasets=has_unknown_datasets,
@@ -146,37 +245,3 @@ def _model_uses(all_series: Sequence[Series]) -> tuple[ModelUse, ...]:
         for version, using in users.items()
     )
     return tuple(sorted(uses, key=lambda use: (use.last_seen, use.version)))
-
-
-def _retention_by_category(entry: ConfigEntry) -> list[Classified]:
-    stated = entry.values.get("retention")
-    return [
-        Classified(
-            key="retention",
-            value=text,
-            provenance=Origin.DECLARED,
-            unrecognised=False,
-            art30_item="f",
-            category=category,
-        )
-        for category, text in (stated.items() if isinstance(stated, dict) else ())
-        if text
-    ]
-
-
-def declared_activity(entry: ConfigEntry, vocabulary: Vocabulary, controller: str | None) -> DeclaredActivity:
-    return DeclaredActivity(
-        id=f"declared:{controller}/{entry.id}" if controller else f"declared:{entry.id}",
-        controller=controller,
-        name=entry.id,
-        domain=entry.text("domain"),
-        purpose=claim("purpose", entry.text("purpose"), Origin.DECLARED, vocabulary),
-        legal_basis=claim("legal_basis", entry.text("legal_basis"), Origin.DECLARED, vocabulary),
-        classification=(*declared_classification(entry, vocabulary), *_retention_by_category(entry)),
-        model=entry.text("model"),
-        inputs=entry.texts("inputs"),
-        note=entry.text("note"),
-        recipients=entry.statement("recipients"),
-        transfers=entry.statement("transfers"),
-        security_measures=entry.statement("security_measures"),
-    )

@@ -1,78 +1,15 @@
-"""The activities and datasets of the record. These classes are also its JSON."""
+"""The activities of the record, as the JSON gives them."""
 
-from datetime import date, datetime
+from datetime import datetime
 
 from msgspec import Struct
 
+from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.evidence.history import Outcome
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import Claim, Statement
+from qedro_core.record.as_json.values import Claim, Classified, Stated, by_hand, claim_in, stated_in
 from qedro_core.record.jobs import DomainSource
-
-
-class AnswerGiven(Struct, frozen=True, kw_only=True):
-    """An answer from a workbook that counts in the record. The name is what somebody typed."""
-
-    field: str
-    values: tuple[str, ...]
-    by: str | None
-    on: date | None
-    place: str
-
-
-class Label(Struct, frozen=True, kw_only=True):
-    """One value on one dataset, with who declared it and when last."""
-
-    key: str
-    value: str
-    provenance: Origin
-    unrecognised: bool
-    column: str | None = None
-    declared_by: tuple[str, ...] = ()
-    last_seen: datetime | None = None
-    withdrawn: datetime | None = None
-    rule: str | None = None
-    """The pattern of the dataset rule that gave it."""
-    tag: str | None = None
-    """The team's own tag that has this meaning in the config."""
-    answer: AnswerGiven | None = None
-
-
-class Exposed(Struct, frozen=True, kw_only=True):
-    """A place that uses a dataset and sends no lineage, with what a person wrote about it."""
-
-    name: str
-    recipients: Statement
-    transfers: Statement
-    residency: str | None
-    fault: str | None
-    """Why what was written cannot be read."""
-
-
-class Dataset(Struct, frozen=True, kw_only=True):
-    dataset: str
-    aliases: tuple[str, ...]
-    """The other spellings that events used for it."""
-    parts: int
-    """How many partitions, part files or dated names of it the events named."""
-    classification: tuple[Label, ...]
-    exposures: tuple[Exposed, ...] = ()
-
-
-class Classified(Struct, frozen=True, kw_only=True):
-    """One value in an activity or an entry, with the datasets that have it."""
-
-    key: str
-    value: str
-    provenance: Origin
-    unrecognised: bool
-    reads: tuple[str, ...] = ()
-    writes: tuple[str, ...] = ()
-    art30_item: str | None = None
-    columns: tuple[str, ...] = ()
-    withdrawn: bool = False
-    category: str | None = None
-    """For a retention that a person gave for one category."""
 
 
 class DeclaredRuns(Struct, frozen=True, kw_only=True):
@@ -153,9 +90,9 @@ class Activity(Struct, frozen=True, kw_only=True):
     emitted_as: tuple[str, ...]
     remarks: tuple[ActivityRemark, ...]
     environments: tuple[str, ...]
-    recipients: Statement
-    transfers: Statement
-    security_measures: Statement
+    recipients: Stated
+    transfers: Stated
+    security_measures: Stated
     controllers: tuple[str, ...] = ()
     """The ids of the legal entities that it works for, where the config has several."""
     owners: tuple[str, ...] = ()
@@ -179,17 +116,28 @@ class DeclaredActivity(Struct, frozen=True, kw_only=True):
     model: str | None
     inputs: tuple[str, ...]
     note: str | None
-    recipients: Statement
-    transfers: Statement
-    security_measures: Statement
+    recipients: Stated
+    transfers: Stated
+    security_measures: Stated
     controller: str | None = None
 
 
-class ItemCoverage(Struct, frozen=True, kw_only=True):
-    """For how many entries one item of Art. 30 is filled."""
-
-    item: str
-    """Its letter."""
-    filled: int
-    of: int
-    only_declared: bool
+def declared_activity(
+    written: WrittenEntry, vocabulary: Vocabulary, controller: str | None
+) -> DeclaredActivity:
+    said = written.statements
+    return DeclaredActivity(
+        id=f"declared:{controller}/{written.id}" if controller else f"declared:{written.id}",
+        controller=controller,
+        name=written.id,
+        domain=said.text("domain"),
+        purpose=claim_in(said, "purpose", vocabulary),
+        legal_basis=claim_in(said, "legal_basis", vocabulary),
+        classification=by_hand(said, vocabulary, is_row=written.is_row),
+        model=said.text("model"),
+        inputs=said.texts("inputs"),
+        note=said.text("note"),
+        recipients=stated_in(said, "recipients"),
+        transfers=stated_in(said, "transfers"),
+        security_measures=stated_in(said, "security_measures"),
+    )

@@ -1,16 +1,16 @@
 """Words, cells and lines that every view of the record shares."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from qedro_core.documents.config import Controller
-from qedro_core.documents.entries import parts_as_stored, parts_in_words
-from qedro_core.documents.glossary import own_words, value_in_words
+from qedro_core.documents.glossary import own_words, parts_in_words, value_in_words
+from qedro_core.documents.values import with_parts
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY, PERSONAL, Field, fields
+from qedro_core.model.fields import BY_KEY, PERSONAL, Field, field_for, fields
 from qedro_core.model.findings import Finding
-from qedro_core.model.values import Claim, Statement
+from qedro_core.record.as_json.values import AnswerGiven, Claim, Classified, Stated
 from qedro_core.record.findings import DECLARED_ACTIVITY
-from qedro_core.record.values import AnswerGiven, Classified
 from qedro_core.reports.cells import line, listed, not_stated
 from qedro_core.wording import say, say_count, some, translatable
 
@@ -21,19 +21,11 @@ EARNED = translatable(
 UNRECOGNISED = translatable("not in the vocabulary")
 
 _WITHDRAWN = translatable("withdrawn")
-CONTROLLER_LABELS = {
-    "name": translatable("controller"),
-    "contact": translatable("contact"),
-    "address": translatable("address"),
-    "dpo": translatable("DPO"),
-    "representative": translatable("representative"),
-    "joint_controllers": translatable("joint controllers"),
-}
 
 
 def controller_lines(controller: Controller) -> list[doc.Line]:
     lines = []
-    for key, label in CONTROLLER_LABELS.items():
+    for key, label in ((field.key, field.label) for field in fields("detail", "stated", on="controller")):
         if value := getattr(controller, key):
             lines.append(
                 line(
@@ -91,15 +83,15 @@ def evidence_in_words(evidenced: int, total: int) -> str:
     return f"{reported} {others}" if total > evidenced else reported
 
 
-def statement_texts(key: str, statement: Statement) -> list[str]:
+def statement_texts(key: str, statement: Stated) -> list[str]:
     """The values in the language being drawn. Those that have parts are put together again from them."""
-    with_parts = {parts_as_stored(key, entry): entry for entry in statement.entries}
+    in_parts = {with_parts(key, entry).text: entry for entry in statement.entries}
     return [
         parts_in_words(
             key,
-            {part: text if part == "role" else own_words(text) for part, text in with_parts[value].items()},
+            {part: text if part == "role" else own_words(text) for part, text in in_parts[value].items()},
         )
-        if value in with_parts
+        if value in in_parts
         else statement.as_written or value_in_words(key, value)
         for value in statement.values
     ]
@@ -119,7 +111,7 @@ def claim_cell(claim: Claim) -> doc.Cell:
     )
 
 
-def statement_cell(key: str, statement: Statement, *, stacked: bool = False) -> doc.Cell:
+def statement_cell(key: str, statement: Stated, *, stacked: bool = False) -> doc.Cell:
     values = (doc.Sourced(text, statement.provenance) for text in statement_texts(key, statement))
     return listed(values, not_stated(), stacked=stacked or any("," in value for value in statement.values))
 
@@ -145,8 +137,6 @@ def classification_fields(labels: Iterable[Classified]) -> list[Field]:
     """The standard fields, and those that a vocabulary added and these labels use."""
     added = sorted({label.key for label in labels} - BY_KEY.keys())
     return fields("classification") + [
-        PERSONAL
-        if key == PERSONAL.key
-        else Field(key=key, label=key.replace("_", " "), kind="classification", holders=())
+        PERSONAL if key == PERSONAL.key else replace(field_for(key), label=key.replace("_", " "))
         for key in added
     ]

@@ -1,0 +1,241 @@
+"""A project: one set of sources, documents and options, from which any number of reports are drawn."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+
+from msgspec import Struct
+from msgspec.structs import replace as replace_members
+
+from qedro_core.api.inputs import Inputs, Need, context_of
+from qedro_core.api.options import Options, day_of, document_paths, entity_of, one_or_more
+from qedro_core.api.reading import Sources
+from qedro_core.documents.attempts import DocumentKind
+from qedro_core.documents.config import Settings
+from qedro_core.documents.words.answers import is_answer
+from qedro_core.errors import QedroError, UsageError
+from qedro_core.evidence.history import History
+from qedro_core.model.findings import ordered, reasons
+from qedro_core.record.reading import NOT_READ
+from qedro_core.reports.context import Context
+from qedro_core.reports.views import view_named
+from qedro_core.stored.writing import StrPath, drawing_with, local_path
+
+if TYPE_CHECKING:
+    from qedro_core.record.record import Record
+    from qedro_core.reports.erasure.reach import Reach
+    from qedro_core.reports.events import Events
+    from qedro_core.reports.lookup.access_sheet import AccessSheet
+    from qedro_core.reports.lookup.breach_sheet import BreachSheet
+    from qedro_core.reports.provenance.chain import Chain
+    from qedro_core.reports.quality.quality import Quality
+    from qedro_core.reports.suggest import Suggestions
+    from qedro_core.reports.views import AnyView
+
+R = TypeVar("R", bound=Struct)
+
+_WITHOUT_A_RECORD: tuple[DocumentKind, ...] = ("vocabulary", "catalog", "review")
+_CONFIG_LEFT_OUT = "the whole config was left out, with its rules and the documents that it names"
+_WINDOW_ONLY, _WITH_COLUMNS, _ALL_HISTORY = Need(), Need(columns=True), Need(earlier_events=True)
+
+
+class Project:
+    """Reads its events once, when they are first needed. Each call sees the documents as they are then.
+
+    Several threads may use one project. They take turns.
+    With `columns=False`, the names of columns are not read until `suggest` or `ask` needs them.
+    """
+
+    def __init__(
+        self, sources: Sources | None = None, *, columns: bool = True, **options: Unpack[Options]
+    ) -> None:
+        self._inputs = Inputs(sources, options, columns=columns)
+
+    @classmethod
+    def _of(cls, inputs: Inputs) -> "Project":
+        project = cls.__new__(cls)
+        project._inputs = inputs
+        return project
+
+    def ropa(self, view: str = "art30", *, controller: str | None = None) -> "AnyView":
+        """The Art. 30 record, in one of its views. `controller` takes the place of the project's."""
+        drawing = view_named(view)
+        with self._inputs.lock:
+            record, context = self._record(self._inputs.settings(), controller=controller)
+            return replace_members(drawing(record), context=context)
+
+    def suggest(self) -> "Suggestions":
+        """Propose a classification for each unclassified dataset."""
+        from qedro_core.reports.suggest import build_suggestions
+
+        with self._inputs.lock:
+            record, context = self._record(self._inputs.settings(), _WITH_COLUMNS)
+            return replace_members(build_suggestions(record), context=context)
+
+    def ask(self, out: StrPath) -> list[Path]:
+        """Write a workbook of questions for each owner into the folder `out`."""
+        from qedro_core.reports.questions.build import question_books
+        from qedro_core.stored.reviews import write_question_books
+
+        folder = local_path(out)
+        with self._inputs.lock:
+            record, context = self._record(self._inputs.settings(), _WITH_COLUMNS)
+            with drawing_with(context.language, context.glossary):
+                return write_question_books(question_books(record), folder, record.as_of, record.vocabulary)
+
+    def approve(
+        self,
+        *,
+        by: str,
+        entries: str | Iterable[str] = (),
+        all_entries: bool = False,
+        on_problem: Callable[[str], None] | None = None,
+    ) -> Path:
+        """Approve entries as they stand, in a new file in the folder of reviews.
+
+        `on_problem` is called with a sentence for what could not be read.
+        """
+        from qedro_core.record.finding_entries import find_entry
+        from qedro_core.stored.reviews import write_approval
+
+        with self._inputs.lock:
+            wanted, settings, today = one_or_more(entries), self._inputs.settings(), self._inputs.today
+            if bool(wanted) == all_entries:
+                raise UsageError("say what to approve: give either --entry ID or --all")
+            if not is_answer(by):
+                raise UsageError(f"--by needs the name of the person who approves, not '{by}'")
+            if today > day_of(None):
+                raise UsageError(f"an approval cannot be dated in the future, and --as-of is {today}")
+            if not settings.reviews:
+                raise UsageError("approvals need a folder: add 'reviews: FOLDER' to the config")
+            record, _ = self._record(settings)
+            if on_problem:
+                for reason in reasons(found for found in ordered(record.findings) if found.code in NOT_READ):
+                    on_problem(reason)
+            if not (current := record.current):
+                raise UsageError("the record has no entry to approve")
+            chosen = [find_entry(text, current) for text in wanted] or current
+            contents = {entry.id: record.content_of(entry) for entry in chosen}
+            return write_approval(settings.reviews.folder, " ".join(by.split()), today, contents)
+
+    def lookup(
+        self,
+        *,
+        datasets: str | Iterable[str] = (),
+        entries: str | Iterable[str] = (),
+        subject: str | None = None,
+    ) -> "BreachSheet | AccessSheet":
+        """The fact sheet for a breach of `datasets` or `entries`, or the worksheet for a `subject`'s request.
+
+        Data stays where it is after its job last ran, so `since` leaves nothing out. This is for
+        emergencies, so a document or a source that cannot be read is named, and the rest answers.
+        """
+        from qedro_core.reports.lookup.access import access_sheet
+        from qedro_core.reports.lookup.breach import breach_sheet
+
+        names, ids, people = one_or_more(datasets), one_or_more(entries), (subject or "").strip()
+        if bool(names or ids) == bool(people):
+            raise UsageError(
+                "give --dataset or --entry for a breach, or else --subject for an access request"
+            )
+        with self._inputs.lock:
+            settings, since_ignored = self._what_can_be_read(), self._inputs.window.since is not None
+            try:
+                record, context = self._record_despite_failures(settings)
+                settings = replace(settings, unreadable=record.unreadable)
+                if people:
+                    return replace_members(
+                        access_sheet(record, people, since_ignored=since_ignored), context=context
+                    )
+                return replace_members(
+                    breach_sheet(record, names, ids, since_ignored=since_ignored), context=context
+                )
+            except UsageError as error:
+                # What was asked for may stand in just that document.
+                raise UsageError("\n".join((*settings.unreadable, str(error)))) from None
+
+    def events(self) -> "Events":
+        """Say whether the lineage is readable."""
+        from qedro_core.reports.events import build_events
+
+        with self._inputs.lock:
+            settings = self._inputs.settings(["vocabulary"], with_registers=False)
+            if (
+                self._inputs.given is not None
+            ):  # They may have nothing to do with the config's names and environments.
+                settings = Settings(language=settings.language, quiet_after=settings.quiet_after)
+            return self._from_history(build_events, settings)
+
+    def quality(self, domains: str | Iterable[str] = ()) -> "Quality":
+        """Show which datasets were checked, and which were not."""
+        from qedro_core.reports.quality.build import build_quality
+
+        with self._inputs.lock:
+            settings = self._inputs.settings(_WITHOUT_A_RECORD, with_registers=False)
+            return self._from_history(
+                partial(build_quality, settings=settings, wanted=sorted(set(one_or_more(domains)))), settings
+            )
+
+    def provenance(self, dataset: str, depth: int = 10) -> "Chain":
+        """Trace a dataset back to the runs and commits that made it."""
+        from qedro_core.reports.provenance.build import build_chain
+
+        return self._traced(build_chain, dataset, depth)
+
+    def erasure(self, dataset: str, depth: int = 10) -> "Reach":
+        """Show whether a deletion reached every copy of a dataset."""
+        from qedro_core.reports.erasure.build import build_reach
+
+        # A developer's copy is a copy, so every environment counts here.
+        return self._traced(build_reach, dataset, depth, environments=())
+
+    def _traced(
+        self, build: Callable[[History, Settings, str, int], R], dataset: str, depth: int, **changed: Any
+    ) -> R:
+        with self._inputs.lock:
+            settings = replace(self._inputs.settings(_WITHOUT_A_RECORD, with_registers=False), **changed)
+            if depth < 1:
+                raise UsageError(f"--depth must be at least 1, not {depth}")
+            return self._from_history(
+                lambda history: build(history, settings, dataset, depth), settings, _ALL_HISTORY
+            )
+
+    def _from_history(
+        self, build: Callable[[History], R], settings: Settings, need: Need = _WINDOW_ONLY
+    ) -> R:
+        settled = self._inputs.settled(settings, self._inputs.window, need)
+        return replace_members(build(settled.history), context=context_of(settings, settled))
+
+    def _record(
+        self, settings: Settings, need: Need = _WINDOW_ONLY, *, controller: str | None = None
+    ) -> tuple["Record", Context]:
+        inputs = self._inputs
+        # A wrong option fails before any event is read.
+        _, entity = inputs.today, entity_of(controller or inputs.options.get("controller"), settings)
+        window = replace(inputs.window, since=None) if need.earlier_events else inputs.window
+        settled = inputs.settled(settings, window, need)
+        return inputs.record(settings, settled.history, entity), context_of(settings, settled)
+
+    def _what_can_be_read(self) -> Settings:
+        """A developer's copy is a copy, so every environment counts."""
+        document_paths(self._inputs.options)
+        try:
+            return replace(self._inputs.settings(needs=()), environments=())
+        except QedroError as error:
+            rest = self._inputs.settings(needs=(), with_config=False)
+            return replace(rest, unreadable=(f"{_CONFIG_LEFT_OUT}: {error}", *rest.unreadable))
+
+    def _record_despite_failures(self, settings: Settings) -> tuple["Record", Context]:
+        try:
+            return self._record(settings, Need(earlier_events=True, despite_failures=True))
+        except QedroError as error:
+            if isinstance(error, UsageError) or not settings.registers:
+                raise
+            alone = Project._of(
+                Inputs(None, self._inputs.options | {"reading": None}, window=self._inputs.window)
+            )
+            return alone._record(
+                replace(settings, sources=(), unreadable=(*settings.unreadable, str(error))), _ALL_HISTORY
+            )

@@ -1,0 +1,229 @@
+"""The entries of the record, as the JSON gives them."""
+
+from datetime import date, datetime
+from typing import Any, Literal, TypeVar, cast
+
+from msgspec import Struct, defstruct
+from msgspec.structs import replace
+
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.periods import comparable
+from qedro_core.model.fields import fields
+from qedro_core.model.findings import OpenItem
+from qedro_core.model.origins import Origin
+from qedro_core.record.activities import JobRuns
+from qedro_core.record.as_json.values import (
+    AnswerGiven,
+    Claim,
+    Classified,
+    Stated,
+    answer_given,
+    by_hand,
+    claim,
+    claim_in,
+    of_datasets,
+    stated_in,
+)
+from qedro_core.record.entry import Approval, Entry
+from qedro_core.record.gaps import lacks_a_basis
+from qedro_core.record.retention import Retention, retention_by_category
+
+T = TypeVar("T", bound=Struct)
+
+
+class JobEvidence(Struct, frozen=True, kw_only=True):
+    """The runs of one job that served the purpose. `provenance` is that of the purpose."""
+
+    job: str
+    provenance: Origin
+    legal_basis: Claim
+    runs: int
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+    stated: dict[str, tuple[str, ...]]
+    """What the job's rule says about its recipients, transfers and security measures."""
+    declared_reads: tuple[str, ...] = ()
+    """Those of `reads` that the job's rule states, and no run reported."""
+    declared_writes: tuple[str, ...] = ()
+
+
+def _with_every_field(written_out: type[T]) -> type[T]:
+    """Adds a member for each field of the table that the class does not write out for type checkers."""
+    added = [
+        (field.key, Stated, Stated())
+        for field in fields("stated")
+        if field.key not in written_out.__struct_fields__
+    ]
+    return cast(
+        type[T], defstruct(written_out.__name__, added, bases=(written_out,), module=__name__, kw_only=True)
+    )
+
+
+@_with_every_field
+class EntryJson(Struct, frozen=True, kw_only=True):
+    """All processing for one purpose. `id` stays the same for as long as the purpose keeps its name."""
+
+    id: str
+    purpose: str | None
+    title: str
+    description: str | None
+    owner: str | None
+    role: Literal["controller", "processor"]
+    provenance: tuple[Origin, ...]
+    legal_basis: tuple[Claim, ...]
+    classification: tuple[Classified, ...]
+    retention: tuple[Retention, ...]
+    jobs: tuple[str, ...]
+    declared_activities: tuple[str, ...]
+    evidence: tuple[JobEvidence, ...]
+    runs_declared: int
+    runs_expected_to_declare: int
+    datasets: int
+    unclassified: tuple[str, ...]
+    open_items: tuple[OpenItem, ...]
+    legitimate_interest: Stated
+    art9_condition: Stated
+    art10_basis: Stated
+    recipients: Stated
+    transfers: Stated
+    security_measures: Stated
+    joint_controllers: Stated
+    on_behalf_of: Stated
+    dpia: Stated
+    controller: str | None
+    """The id of its legal entity, where the config has several."""
+    includes: tuple[str, ...]
+    """The purposes of its jobs."""
+    evidenced: bool
+    """It has runs, and each of its jobs emitted both the purpose and the legal basis."""
+    silent: bool
+    """A person described it, and it has no run in the window and no declared activity."""
+    last_run: datetime | None
+    reference: str | None
+    introduced: date | None
+    last_changed: date | None
+    ended: date | None
+    further: dict[str, str]
+    """The cells of a register's row that belong to no field, by their headings."""
+    answers: tuple[AnswerGiven, ...] = ()
+    approval: Approval = Approval()
+    owner_provenance: Origin = Origin.ABSENT
+    """`facet` where nobody named an owner, and it is taken from the entry's jobs."""
+    dpia_criteria: dict[str, str] = {}
+    """What a person answered for each criterion: `yes` or `no`."""
+
+
+def datasets_of_entry(entry: EntryJson) -> list[str]:
+    return sorted({name for job in entry.evidence for name in (*job.reads, *job.writes)})
+
+
+def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> EntryJson:
+    """`has_entities` says whether the config lists several legal entities."""
+    own, activities = entry.own, {runs.job: runs.activity for runs in entry.jobs}.values()
+    stated: dict[str, Any] = {field.key: _stated(entry, field.key) for field in fields("stated")}
+    return EntryJson(
+        **stated,
+        id=entry.id,
+        purpose=entry.purpose,
+        title=entry.title,
+        description=own.text("description"),
+        owner=entry.owner,
+        owner_provenance=next((found.origin for found in entry.shown.of("owner")), Origin.ABSENT),
+        dpia_criteria={answer.about: answer.text for answer in own.values("dpia_criteria")},
+        role=entry.role,
+        provenance=_origins_of_purpose(entry),
+        legal_basis=_legal_bases(entry, vocabulary),
+        classification=_classification(entry, vocabulary),
+        retention=retention_by_category(entry.merged, entry.processing(vocabulary).holders),
+        jobs=tuple(activity.job for activity in activities),
+        declared_activities=tuple(activity.id for activity in entry.activities),
+        evidence=tuple(_evidence(runs, vocabulary) for runs in entry.jobs),
+        runs_declared=sum(activity.runs_declared for activity in activities),
+        runs_expected_to_declare=sum(activity.runs_expected_to_declare for activity in activities),
+        datasets=len(entry.datasets),
+        unclassified=tuple(dataset.name for dataset in entry.datasets if not dataset.is_classified),
+        open_items=entry.open_items,
+        controller=entry.controller,
+        includes=entry.includes,
+        evidenced=any(runs.count for runs in entry.jobs)
+        and not entry.declared
+        and all(activity.evidenced for activity in activities),
+        silent=entry.is_silent,
+        last_run=entry.last_run,
+        reference=own.text("reference"),
+        introduced=entry.day("introduced"),
+        last_changed=entry.day("last_changed"),
+        ended=entry.day("ended"),
+        further=_further(entry, has_entities=has_entities),
+        answers=tuple(map(answer_given, entry.answers)),
+        approval=entry.approval,
+    )
+
+
+def _stated(entry: Entry, key: str) -> Stated:
+    """The words in which one activity said "none" are not those of the entry."""
+    stated = stated_in(entry.shown, key)
+    return replace(stated, as_written=None) if stated.as_written and not entry.own.of(key) else stated
+
+
+def _origins_of_purpose(entry: Entry) -> tuple[Origin, ...]:
+    origins = {
+        next((found.origin for found in part.of("purpose")), Origin.ABSENT) for part in entry.merged.parts
+    }
+    if entry.purpose and entry.purpose not in entry.includes and not entry.declared:
+        origins.add(Origin.DECLARED)
+    return tuple(sorted(origins or [Origin.ABSENT]))
+
+
+def _legal_bases(entry: Entry, vocabulary: Vocabulary) -> tuple[Claim, ...]:
+    """The last has no value if some activity has no legal basis."""
+    given = sorted({(found.value.text, found.origin) for found in entry.shown.of("legal_basis")})
+    claims = (claim("legal_basis", text, origin, vocabulary) for text, origin in given)
+    return (*claims, *[Claim()] * lacks_a_basis(entry.merged))
+
+
+def _classification(entry: Entry, vocabulary: Vocabulary) -> tuple[Classified, ...]:
+    reads, writes = (
+        sorted({name for runs in entry.jobs for name in getattr(runs, way)}) for way in ("reads", "writes")
+    )
+    labels = list(
+        of_datasets(reads, writes, {dataset.name: dataset for dataset in entry.datasets}, vocabulary)
+    )
+    shown = {
+        (found.field, comparable(found.field, found.value.text)): found
+        for found in entry.shown.of(*vocabulary.classification)
+        if found.subject.kind != "dataset" and not found.value.about
+    }
+    # In the order of who gave them first.
+    for said in (*(activity.statements for activity in entry.declared), entry.own):
+        for given in (given for given in said.of(*vocabulary.classification) if not given.value.about):
+            if found := shown.pop((given.field, comparable(given.field, given.value.text)), None):
+                labels += by_hand(
+                    [found], vocabulary, is_row=entry.written.is_row and found.subject.kind == "entry"
+                )
+    return tuple(labels)
+
+
+def _evidence(runs: JobRuns, vocabulary: Vocabulary) -> JobEvidence:
+    stated = {field.key: stated_in(runs.statements, field.key).values for field in fields("stated", on="job")}
+    return JobEvidence(
+        job=runs.job,
+        provenance=runs.purpose_origin,
+        legal_basis=claim_in(runs.statements, "legal_basis", vocabulary),
+        runs=runs.count,
+        reads=runs.reads,
+        writes=runs.writes,
+        stated={key: values for key, values in stated.items() if values},
+        declared_reads=runs.activity.declared_reads,
+        declared_writes=runs.activity.declared_writes,
+    )
+
+
+def _further(entry: Entry, *, has_entities: bool) -> dict[str, str]:
+    """A row's fields that an entry has no place for are kept too."""
+    keys = (
+        ("job", "note", "domain", "model", *["controller"] * (not has_entities))
+        if entry.written.is_row
+        else ()
+    )
+    return {key: text for key in keys if (text := entry.own.text(key))} | dict(entry.written.further)

@@ -1,0 +1,312 @@
+"""Puts the record together: first the jobs, then the entries, and last what is said of the whole."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+from msgspec.structs import replace as replace_members
+
+from qedro_core.documents.config import Controller, Settings
+from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.exposures import WrittenExposure
+from qedro_core.documents.rules import Rules
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.evidence.history import History
+from qedro_core.model.fields import BY_KEY
+from qedro_core.model.findings import Finding, OpenItem, Subject
+from qedro_core.model.identity import Name, other_spellings, sorted_names
+from qedro_core.model.times import moment
+from qedro_core.record import findings as kinds
+from qedro_core.record.activities import Job, build_job, datasets_of
+from qedro_core.record.approvals import approval_findings
+from qedro_core.record.as_json.activities import DeclaredActivity, declared_activity
+from qedro_core.record.as_json.values import DatasetJson, exposed, labels_of
+from qedro_core.record.classification import Classifier, Dataset
+from qedro_core.record.coverage import controller_open_items, coverage_of_jobs
+from qedro_core.record.data_flows import data_flow_findings
+from qedro_core.record.declarations import JobDeclarations
+from qedro_core.record.entry import Entry
+from qedro_core.record.entry_answers import answered_entry
+from qedro_core.record.entry_checks import declared_findings, end_findings, entry_findings, open_items_of
+from qedro_core.record.exposures import exposure_findings, exposures_of
+from qedro_core.record.gaps import Gap
+from qedro_core.record.gathering import Gathering
+from qedro_core.record.jobs import RuledJob, silent_domains
+from qedro_core.record.jobs_in_scope import JobsInScope, jobs_in_scope
+from qedro_core.record.lineage import Lineage
+from qedro_core.record.missing_nodes import outdated_findings
+from qedro_core.record.reading import reading_findings
+from qedro_core.record.record import Organisation, Record
+from qedro_core.record.record_scope import record_scope
+from qedro_core.record.review import Review
+from qedro_core.record.run_findings import run_findings, workflow_findings
+from qedro_core.record.screening import Screening
+from qedro_core.record.twins import twin_findings
+from qedro_core.record.unseen_work import (
+    SilentTasks,
+    declaring_or_naming_data,
+    jobs_with_unknown_datasets,
+    unreported_dataset_findings,
+)
+from qedro_core.record.unused_rules import unused_rule_findings
+from qedro_core.wording import some, translatable
+
+
+class _Pipelines(NamedTuple):
+    """The jobs and datasets of the window, for every legal entity."""
+
+    scope: JobsInScope
+    jobs: list[Job]
+    datasets: dict[str, Dataset]
+    names: tuple[Name, ...]
+    """Of those datasets."""
+    exposures: dict[str, tuple[WrittenExposure, ...]]
+    findings: list[Finding]
+
+
+class _Entries(NamedTuple):
+    own: list[Entry]
+    """Those of the chosen legal entity, and those that name none."""
+    others: list[Entry]
+    of_reviews: list[Finding]
+    of_joining: list[Finding]
+    open_items: list[OpenItem]
+    """Those that belong to no entry."""
+
+
+def build_record(history: History, written: Settings, today: date, entity: str | None = None) -> Record:
+    """With an `entity`, the record of that legal entity, and of the work that names none."""
+    review = Review(written, today)
+    settings, vocabulary = review.settings, written.vocabulary
+    classifier = Classifier(history, settings, review.answers)
+    pipelines = _pipelines(history, settings, classifier)
+    entries = _entries(history, pipelines, review, classifier, today, entity)
+    jobs = _with_controllers(pipelines.jobs, entries.own) if settings.controllers else pipelines.jobs
+    activities = tuple(job.activity for job in jobs)
+    used = {name for own in activities for name in (*own.reads, *own.writes, *own.described_only)}
+    declared = _declared(entries.own, vocabulary)
+    controllers = {key: own for key, own in settings.controllers.items() if entity in (None, key)}
+    main = controllers[entity] if entity else settings.controller
+
+    known = {name: classifier.dataset(name) for name in sorted_names(history.datasets.union(pipelines.names))}
+    silent = _silent_tasks(history, settings, pipelines.scope.jobs)
+    domains = silent_domains(settings.domains, pipelines.scope.jobs)
+    findings = [
+        *reading_findings(history),
+        *pipelines.findings,
+        *entries.of_reviews,
+        *(finding for dataset in known.values() for finding in dataset.findings),
+        *(
+            finding
+            for _, activity, entry in declared
+            for finding in declared_findings(activity, entry, vocabulary)
+        ),
+        *entries.of_joining,
+        *workflow_findings(history, Rules(settings.jobs)),
+        *twin_findings(history, known.keys()),
+        *outdated_findings(series for job in pipelines.scope.jobs for series in job.series),
+        *silent.findings(),
+        *unreported_dataset_findings(history),
+        *domains,
+        *unused_rule_findings(history, settings, known.values()),
+        *_about_the_whole(vocabulary, list(controllers.values()) or [main]),
+        *_no_activity(history, bool(activities), bool(declared), entity),
+    ]
+    elsewhere = {
+        *(
+            Subject("job", job)
+            for job in {job.activity.job for job in pipelines.jobs} - {own.job for own in activities}
+        ),
+        *(Subject("dataset", name) for name in pipelines.datasets.keys() - used),
+        *(Subject("entry", entry.id) for entry in entries.others),
+    }
+    findings = [finding for finding in findings if finding.about not in elsewhere]
+    if settings.reviews:  # Whichever view is asked for, a gate on these can close.
+        findings += (
+            found for entry in entries.own if not entry.has_ended for found in approval_findings(entry)
+        )
+
+    datasets = {name: pipelines.datasets[str(name)] for name in pipelines.names if str(name) in used}
+    of_controllers = (item for own in controllers.values() or [main] for item in controller_open_items(own))
+    return Record(
+        as_of=today,
+        controller=main,
+        controllers=controllers,
+        organisation=Organisation(
+            settings.controllers,
+            settings.default_controller,
+            settings.controller,
+            written.written_controllers,
+        ),
+        entries=tuple(entries.own),
+        activities=activities,
+        declared=tuple(listed for listed, *_ in declared),
+        datasets=tuple(
+            _dataset_json(history, name, own, pipelines.exposures) for name, own in datasets.items()
+        ),
+        lineage=Lineage(history, settings, classifier),
+        findings=tuple(findings),
+        entry_findings=tuple(found for entry in entries.own for found in entry_findings(entry, vocabulary)),
+        open_items=(*dict.fromkeys(of_controllers), *entries.open_items),
+        scope=record_scope(
+            history,
+            settings,
+            pipelines.scope,
+            activities,
+            list(datasets.values()),
+            declared=len(declared),
+            items=coverage_of_jobs(jobs, pipelines.datasets, controllers, main, vocabulary),
+            silent_domains=[finding.subject for finding in domains],
+            excused=silent.excused,
+            unused_tags={tag for dataset in known.values() for tag in dataset.tags.unused},
+            catalogs=classifier.catalogs,
+        ),
+        glossary=settings.glossary,
+        answers=review.answers,
+        unclear=settings.reviews.unclear if settings.reviews else (),
+        unreadable=settings.unreadable,
+    )
+
+
+def _pipelines(history: History, settings: Settings, classifier: Classifier) -> _Pipelines:
+    vocabulary, scope = settings.vocabulary, jobs_in_scope(history, Rules(settings.jobs), classifier)
+    names = sorted_names({name for job in scope.jobs for name in datasets_of(job)})
+    datasets = {str(name): classifier.dataset(name) for name in names}
+    exposures = {str(name): own for name, own in exposures_of(history).items()}
+    in_scope = (series for job in scope.jobs for series in job.series)
+    unknown = {own.job: own for own in jobs_with_unknown_datasets(history, settings, in_scope)}
+    findings = [
+        *scope.findings,
+        *(kinds.EXTRACTION_FAILED.about("job", job, own.what, fix=own.fix) for job, own in unknown.items()),
+    ]
+    jobs = []
+    for ruled in scope.jobs:
+        declarations, is_unknown = JobDeclarations(ruled, vocabulary), str(ruled.name) in unknown
+        jobs.append(
+            build_job(ruled, declarations, datasets, exposures, vocabulary, has_unknown_datasets=is_unknown)
+        )
+        findings += (*declarations.findings(), *run_findings(ruled, history, settings))
+    findings += data_flow_findings(jobs, scope.jobs, datasets, vocabulary)
+    findings += exposure_findings(exposures, datasets, (job.activity for job in jobs))
+    return _Pipelines(scope, jobs, datasets, names, exposures, findings)
+
+
+def _entries(
+    history: History,
+    pipelines: _Pipelines,
+    review: Review,
+    classifier: Classifier,
+    today: date,
+    entity: str | None,
+) -> _Entries:
+    settings = review.settings
+    gathering = Gathering(history, settings, pipelines.jobs, today)
+    answered = [
+        answered_entry(group, pipelines.datasets, review.answers, settings, today)
+        for group in gathering.groups.values()
+    ]
+    by_id = review.by_id(own.entry for own in answered)
+    unclear, open_items = review.unclear(by_id)
+    findings = [
+        *(finding for own in answered for finding in own.findings),
+        *review.not_used(by_id, map(classifier.dataset, pipelines.scope.all_datasets)),
+    ]
+    of_joining = [
+        *gathering.findings(),
+        *(finding for own in answered for finding in end_findings(own.entry)),
+    ]
+
+    def is_own(entry: Entry) -> bool:
+        return not entity or entry.controller in (entity, None)
+
+    screening = Screening((own.entry for own in answered if is_own(own.entry)), settings.vocabulary)
+    newest_event = moment(history.span[1]) if history.span else None
+
+    def checked(entry: Entry, gaps: list[Gap]) -> Entry:
+        of_datasets = (gap for dataset in entry.datasets for gap in dataset.answer_gaps)
+        of_answers = (*gaps, *of_datasets, *unclear.get(entry.id, ()))
+        return replace(
+            entry,
+            open_items=open_items_of(entry, of_answers, settings, newest_event, today),
+            criteria=tuple(screening.of(entry)),
+            approval=review.approval(entry),
+        )
+
+    entries = [checked(own.entry, own.gaps) for own in answered if is_own(own.entry)]
+    entries.sort(key=lambda entry: (entry.key.name is None, entry.id))
+    return _Entries(
+        entries, [own.entry for own in answered if not is_own(own.entry)], findings, of_joining, open_items
+    )
+
+
+def _declared(
+    entries: list[Entry], vocabulary: Vocabulary
+) -> list[tuple[DeclaredActivity, WrittenEntry, Entry]]:
+    """Each activity with no lineage that has not ended: as the JSON gives it, as written, and its entry."""
+    declared = (
+        (declared_activity(activity, vocabulary, entry.key.controller), activity, entry)
+        for entry in entries
+        if not entry.has_ended
+        for activity in entry.activities
+    )
+    return sorted(declared, key=lambda found: (found[0].name, found[0].id))
+
+
+def _with_controllers(jobs: list[Job], entries: list[Entry]) -> list[Job]:
+    """Only those that belong to one of the entries."""
+    controllers: dict[str, set[str | None]] = defaultdict(set)
+    for entry in entries:
+        for runs in entry.jobs:
+            controllers[runs.activity.id].add(entry.controller)
+    return [
+        replace(
+            job,
+            activity=replace_members(
+                job.activity, controllers=tuple(sorted(filter(None, controllers[job.activity.id])))
+            ),
+        )
+        for job in jobs
+        if job.activity.id in controllers
+    ]
+
+
+def _silent_tasks(history: History, settings: Settings, jobs: list[RuledJob]) -> SilentTasks:
+    in_scope = {name for job in jobs for member in job.members for name in (member.name, *member.emitted)}
+    tasks = (task for task in history.silent_tasks if history.in_window(task.time))
+    return SilentTasks(tasks, Rules(settings.jobs), in_scope | declaring_or_naming_data(history.earlier))
+
+
+def _about_the_whole(vocabulary: Vocabulary, controllers: list[Controller]) -> Iterator[Finding]:
+    if unchecked := vocabulary.unchecked_terms:
+        what = translatable(
+            "The vocabulary '{name}' replaces the shipped one, and leaves these unchecked: {terms}.",
+            name=vocabulary.name,
+            terms=some([BY_KEY[key].label for key in unchecked], None),
+        )
+        yield kinds.TERMS_UNCHECKED.about("report", "vocabulary", what, aspects=unchecked)
+    if not all(controller.name for controller in controllers):
+        yield kinds.NO_CONTROLLER.about("controller", "controller", translatable("No controller is named."))
+
+
+def _no_activity(
+    history: History, has_jobs: bool, has_declared: bool, entity: str | None
+) -> Iterator[Finding]:
+    """Events that show no activity are a fault, unless other legal entities have them."""
+    expects_jobs = history.account.label and not entity
+    if not has_jobs and (history.event_types if expects_jobs else not has_declared):
+        what = translatable("No job in the window is a processing activity.")
+        yield kinds.NO_ACTIVITY.about("report", "record", what)
+
+
+def _dataset_json(
+    history: History, name: Name, dataset: Dataset, exposures: Mapping[str, tuple[WrittenExposure, ...]]
+) -> DatasetJson:
+    return DatasetJson(
+        dataset=dataset.name,
+        aliases=other_spellings(history.names.spellings[name]),
+        parts=len(history.names.parts.get(name, ())),
+        classification=labels_of(dataset),
+        exposures=tuple(map(exposed, exposures.get(dataset.name, ()))),
+    )

@@ -1,0 +1,186 @@
+"""One entry of the record: all processing for one purpose."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.reviews.values import Answer
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.model.findings import OpenItem
+from qedro_core.model.statements import Statement, Statements
+from qedro_core.model.values import Day
+from qedro_core.record.activities import JobRuns
+from qedro_core.record.classification import Dataset
+from qedro_core.record.directory import EntryKey
+from qedro_core.record.gaps import Processing
+from qedro_core.record.gathering import Group
+from qedro_core.record.holders import Holder
+from qedro_core.record.merge import Merged, merge
+from qedro_core.wording import Message, translatable
+
+NO_PURPOSE_TITLE = translatable("Processing with no stated purpose")
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """A value that an entry has gained or lost since it was approved."""
+
+    field: str
+    value: str
+    change: Literal["added", "removed"]
+
+
+class Approval(Struct, frozen=True, kw_only=True):
+    """`by` and `on` are those of the last approval, even if it no longer holds."""
+
+    state: Literal["none", "approved", "changed", "overdue"] = "none"
+    by: str | None = None
+    on: date | None = None
+    due: date | None = None
+    changes: tuple[Change, ...] = ()
+    place: str | None = None
+
+
+CriterionState = Literal["met", "not met", "unanswered"]
+
+
+class ScreenedCriterion(NamedTuple):
+    """One criterion for an impact assessment."""
+
+    criterion: str
+    state: CriterionState
+    grounds: tuple[Message, ...]
+    is_raised: bool
+    """Nobody has answered, and the record holds something that makes it worth asking."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    key: EntryKey
+    written: WrittenEntry
+    """What the config or the register says of it, before any answer."""
+    merged: Merged
+    jobs: tuple[JobRuns, ...]
+    declared: tuple[WrittenEntry, ...]
+    """The declared activities that joined it. Like its jobs, they have only the statements in force."""
+    stands_alone: bool
+    datasets: tuple[Dataset, ...]
+    last_run: datetime | None
+    controller: str | None
+    """The id of its legal entity, where the config has several."""
+    answers: tuple[Answer, ...] = ()
+    """Those that count."""
+    open_items: tuple[OpenItem, ...] = ()
+    criteria: tuple[ScreenedCriterion, ...] = ()
+    approval: Approval = field(default_factory=Approval)
+
+    @property
+    def id(self) -> str:
+        """It stays the same for as long as the purpose keeps its name."""
+        return str(self.key)
+
+    @property
+    def own(self) -> Statements:
+        """What is stated of the entry as a whole."""
+        return self.merged.own
+
+    @property
+    def shown(self) -> Statements:
+        return self.merged.shown
+
+    @property
+    def includes(self) -> tuple[str, ...]:
+        """The purposes of its jobs."""
+        return tuple(sorted({runs.purpose for runs in self.jobs if runs.purpose}))
+
+    @property
+    def purpose(self) -> str | None:
+        return (
+            self.own.text("purpose")
+            or (", ".join(self.includes) if self.written.is_row else self.key.name)
+            or None
+        )
+
+    @property
+    def title(self) -> str:
+        return self.own.text("title") or self.purpose or NO_PURPOSE_TITLE.text
+
+    @property
+    def owner(self) -> str | None:
+        return ", ".join(sorted(set(self.shown.texts("owner")))) or None
+
+    @property
+    def role(self) -> Literal["controller", "processor"]:
+        return "processor" if self.own.text("role") == "processor" else "controller"
+
+    @property
+    def activities(self) -> tuple[WrittenEntry, ...]:
+        """Its processing that has no lineage: the declared activities, or the row itself."""
+        return (replace(self.written, statements=self.own),) if self.stands_alone else self.declared
+
+    def day(self, key: str) -> date | None:
+        return next((value.day for value in self.own.typed(key, Day)), None)
+
+    @property
+    def ran_after_its_end(self) -> bool:
+        ended = self.day("ended")
+        return bool(ended and self.last_run and self.last_run.date() > ended)
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.day("ended")) and not self.ran_after_its_end
+
+    @property
+    def is_silent(self) -> bool:
+        """A person described it, and it has no run in the window and no declared activity."""
+        return not (self.jobs or self.declared or self.stands_alone or self.has_ended)
+
+    def processing(self, vocabulary: Vocabulary) -> Processing:
+        declared = [Holder(activity.id, activity.statements, vocabulary) for activity in self.declared]
+        names = [*(runs.job for runs in self.jobs), *(activity.id for activity in self.declared)]
+        whole = Holder("", self.own, vocabulary)
+        return Processing(self.merged, names, [*self.datasets, *declared], whole, self.purpose is not None)
+
+
+def merged_entry(
+    group: Group,
+    datasets: Mapping[str, Dataset],
+    answered: Sequence[Statement] = (),
+    corrected: Collection[Statement] = (),
+) -> Entry:
+    """`answered` are the statements of answers. They are about the entry, or about its only activity."""
+    used = [
+        datasets[name]
+        for name in sorted({name for runs in group.jobs for name in (*runs.reads, *runs.writes)})
+    ]
+    of_activity = [found for found in answered if found.subject.kind == "activity"]
+    merged = merge(
+        (*group.written.statements, *(found for found in answered if found.subject.kind == "entry")),
+        [
+            *(runs.statements for runs in group.jobs),
+            *(Statements((*activity.statements, *of_activity)) for activity in group.declared),
+        ],
+        [dataset.statements for dataset in used],
+        corrected,
+    )
+    of_jobs, of_declared = merged.parts[: len(group.jobs)], merged.parts[len(group.jobs) :]
+    return Entry(
+        key=group.key,
+        written=group.written,
+        merged=merged,
+        jobs=tuple(
+            runs if said is runs.statements else replace(runs, statements=said)
+            for runs, said in zip(group.jobs, of_jobs, strict=True)
+        ),
+        declared=tuple(
+            replace(activity, statements=said)
+            for activity, said in zip(group.declared, of_declared, strict=True)
+        ),
+        stands_alone=group.stands_alone,
+        datasets=tuple(used),
+        last_run=group.last_run,
+        controller=group.key.controller,
+    )

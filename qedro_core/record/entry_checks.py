@@ -1,0 +1,181 @@
+"""The open items and findings of one entry."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta
+
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.paperwork import says_it_exists
+from qedro_core.model.fields import BY_KEY, fields
+from qedro_core.model.findings import Finding, OpenItem, Subject
+from qedro_core.model.origins import Origin
+from qedro_core.model.statements import Statement
+from qedro_core.record.as_json.values import claim_in
+from qedro_core.record.disputes import disputes
+from qedro_core.record.entry import Entry
+from qedro_core.record.entry_answers import says_it_goes_on
+from qedro_core.record.findings import (
+    CONFIG_DISAGREES,
+    DECLARED_ACTIVITY,
+    NO_CONTRACT,
+    NOT_DECLARED,
+    RAN_AFTER_END,
+    RULE_UNUSED,
+    SILENT_ENTRY,
+)
+from qedro_core.record.gaps import Gap, gaps
+from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATASETS, UNREADABLE_CELL
+from qedro_core.record.retention import retention_by_category
+from qedro_core.record.screening import dpia_findings
+from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
+from qedro_core.wording import translatable
+
+_A_YEAR = timedelta(days=365)
+_DECLARED_ACTIVITY_LACKS = {
+    "purpose": translatable("The declared activity '{name}' has no purpose."),
+    "legal_basis": translatable("The declared activity '{name}' has no legal basis."),
+}
+
+
+def open_items_of(
+    entry: Entry, of_answers: Iterable[Gap], settings: Settings, newest_event: datetime | None, today: date
+) -> tuple[OpenItem, ...]:
+    if entry.has_ended:
+        return ()
+    processing = entry.processing(settings.vocabulary)
+    found = (
+        *gaps(processing, settings.vocabulary),
+        *disputes(processing, settings.vocabulary, of_owner=entry.written.is_row or bool(entry.answers)),
+        *_questions(entry, settings, newest_event, today),
+        *of_answers,
+    )
+    return tuple(gap.kind.of(entry.id, gap.what, field=gap.field) for gap in dict.fromkeys(found))
+
+
+def _questions(entry: Entry, settings: Settings, newest_event: datetime | None, today: date) -> Iterator[Gap]:
+    """The open items that are about the entry itself, and not about an item of Art. 30."""
+    if settings.controllers and not entry.controller:
+        named = entry.own.text("controller")
+        what = (
+            translatable("Its controller '{name}' is none of those in the config.", name=named)
+            if named
+            else translatable("Nobody has said which legal entity is its controller.")
+        )
+        yield Gap(NO_ENTITY, what)
+    goes_on = entry.declared or any(
+        says_it_goes_on(answer) and today - (answer.on or answer.shown_on) < _A_YEAR
+        for answer in entry.answers
+    )
+    if not goes_on and entry.last_run and newest_event and newest_event - entry.last_run >= _A_YEAR:
+        yield Gap(
+            MAY_HAVE_ENDED, translatable("It last ran on {day}. Has it ended?", day=entry.last_run.date())
+        )
+    for job in (runs.job for runs in entry.jobs if runs.activity.has_unknown_datasets):
+        yield Gap(
+            UNKNOWN_DATASETS, translatable("Nobody has said which data {job} reads and writes.", job=job)
+        )
+    answered = {answer.topic.field for answer in entry.answers}
+    for key, reason in entry.written.unread.items():
+        if key not in answered:
+            label = BY_KEY[key].label if key in BY_KEY else key
+            what = translatable(
+                "The register's cell for {field} cannot be read: {reason}.", field=label, reason=reason
+            )
+            yield Gap(UNREADABLE_CELL, what, key if key in BY_KEY else None)
+
+
+def end_findings(entry: Entry) -> Iterator[Finding]:
+    if entry.ran_after_its_end:
+        what = translatable(
+            "'{entry}' is said to have ended on {ended}, and ran at {time}.",
+            entry=entry.key.name,
+            ended=entry.day("ended"),
+            time=entry.last_run,
+        )
+        yield RAN_AFTER_END.about("entry", entry.id, what)
+
+
+def declared_findings(activity: WrittenEntry, entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:
+    name, said = activity.id, activity.statements
+    what = translatable("The activity '{name}' is declared by hand and has no lineage.", name=name)
+    yield DECLARED_ACTIVITY.about("activity", name, what)
+    if entry.written.is_row:
+        return  # What a row lacks is an open item, for its owner.
+    for key, lacks in _DECLARED_ACTIVITY_LACKS.items():
+        found = claim_in(said, key, vocabulary)
+        if found.value is None:
+            fix = translatable("Add '{key}:' to its entry.", key=key)
+            yield NOT_DECLARED.about("activity", name, lacks.filled(name=name), fix=fix, aspects=[key])
+        elif found.unrecognised:
+            yield unrecognised("activity", name, key, found.value, vocabulary)
+    yield from _unrecognised(Subject("activity", name), said.of(*vocabulary.classification), vocabulary)
+
+
+def _unrecognised(
+    subject: Subject, statements: Iterable[Statement], vocabulary: Vocabulary
+) -> Iterator[Finding]:
+    for found in statements:
+        if not found.value.about and is_unrecognised(found, vocabulary):
+            yield unrecognised(*subject, found.field, found.value.text, vocabulary)
+
+
+def entry_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:
+    """Those that only the views by entry have."""
+    if entry.is_silent:
+        what = translatable("The entry '{entry}' is described, and has no run in the window.", entry=entry.id)
+        yield SILENT_ENTRY.about("entry", entry.id, what)
+    if not entry.written.is_row:
+        checked = entry.written.statements.of(
+            *vocabulary.classification, *(field.key for field in fields("stated"))
+        )
+        yield from _unrecognised(Subject("entry", entry.id), checked, vocabulary)
+        yield from _retention_findings(entry, vocabulary)
+    if not entry.has_ended:
+        yield from (*contract_findings(entry), *dpia_findings(entry))
+
+
+def lacks_contract(name: str, role: str | None, contract: str | None) -> bool:
+    return role == "processor" and not (contract and says_it_exists(contract, name))
+
+
+def contract_findings(entry: Entry) -> Iterator[Finding]:
+    for recipient in dict.fromkeys(party.parts for party in entry.shown.values("recipients") if party.parts):
+        name, contract = recipient["name"], recipient.get("contract")
+        if lacks_contract(name, recipient.get("role"), contract):
+            what = translatable("{entry}: no contract is stated for the processor {name}.")
+            fix = translatable("If there is one, say so under 'contract', as in 'signed on 2026-03-31'.")
+            yield NO_CONTRACT.about(
+                "entry", entry.id, what.filled(entry=entry.id, name=name), fix=fix if contract else None
+            )
+
+
+def _retention_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:
+    """What is wrong with the retention that the config gives a purpose."""
+    if not (periods := entry.written.statements.values("retention")):
+        return
+    for category in (period.about for period in periods if period.about and not entry.is_silent):
+        if category not in entry.shown.texts(*vocabulary.classification):
+            what = translatable(
+                "{entry} gives a retention for '{category}', which is not among its categories.",
+                entry=entry.id,
+                category=category,
+            )
+            fix = translatable("Check its spelling, or add it under 'data_category'.")
+            yield RULE_UNUSED.about("entry", entry.id, what, fix=fix)
+    retention = retention_by_category(entry.merged, entry.processing(vocabulary).holders)
+    emitted = {kept.category for kept in retention if kept.provenance.is_evidence}
+    for kept in retention:
+        if kept.provenance is Origin.DECLARED and kept.category in emitted:
+            what = (
+                translatable(
+                    "{entry}: the events and the config give different periods for {category}; "
+                    "both are shown.",
+                    category=kept.category,
+                )
+                if kept.category
+                else translatable(
+                    "{entry}: the events and the config give different periods for its data; both are shown."
+                )
+            )
+            yield CONFIG_DISAGREES.about("entry", entry.id, what.filled(entry=entry.id))

@@ -1,1 +1,0 @@
-"""The Art. 30 record: one activity for each job."""
