@@ -16,6 +16,7 @@ from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.model.json_members import json_bytes
 from qedro_core.reports.base import Report
 from qedro_core.reports.context import Context, whole_paths
+from qedro_core.stored.older_reports import lifted
 from qedro_core.stored.writing import StrPath
 
 if TYPE_CHECKING:
@@ -56,7 +57,8 @@ def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:
     """The findings that withhold the mark, and that the baseline did not have or had in a milder form."""
     from qedro_core.reports.baseline import gaps_since
 
-    return gaps_since(report, *_json(baseline, "report"))
+    name, saved = _json(baseline, "report")
+    return gaps_since(report, name, lifted(saved))
 
 
 def gate(

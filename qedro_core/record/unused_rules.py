@@ -17,11 +17,16 @@ def unused_rule_findings(
     history: History, settings: Settings, datasets: Collection[Dataset]
 ) -> Iterator[Finding]:
     of_datasets = {dataset.rule.pattern for dataset in datasets if dataset.rule}
+    unused = translatable("The dataset rule '{rule}' never applied.", section="datasets")
     for what, rules, used in (
-        (translatable("The job rule '{rule}' never applied."), settings.jobs, _of_jobs(history, settings)),
-        (translatable("The dataset rule '{rule}' never applied."), settings.datasets, of_datasets),
         (
-            translatable("The dataset rule '{rule}' never applied."),
+            translatable("The job rule '{rule}' never applied.", section="jobs"),
+            settings.jobs,
+            _of_jobs(history, settings),
+        ),
+        (unused, settings.datasets, of_datasets),
+        (
+            unused,
             settings.naming.datasets,
             _of_names(history, settings),
         ),

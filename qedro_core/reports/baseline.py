@@ -28,9 +28,6 @@ class _SavedFinding(msgspec.Struct):
     """Reports of 0.1.0 have none, and then match a subject of any kind."""
 
 
-_RUNS_IN_MESSAGE = re.compile(r" in ([\d,]+) of ([\d,]+) runs?\.")
-
-
 def gaps_since(report: Report, name: str, saved: Any) -> tuple[Finding, ...]:
     header, ours = check_header(name, saved), report.qedro
     if (header.get("projection"), header.get("view")) != (ours.projection, ours.view):
@@ -100,26 +97,28 @@ def _counts_by_file(findings: Iterable[Finding | _SavedFinding]) -> Counter[tupl
     """A record that names no job is known only by its file, in which it may move."""
     counts: Counter[tuple[str, str]] = Counter()
     for finding in findings:
-        more = re.search(r": ([\d,]+) more of the same kind", finding.message)
-        counts[_in_file(finding)] += int(more[1].replace(",", "")) if more else 1
+        counts[_in_file(finding)] += _count(finding, "problems") or 1
     return counts
 
 
 def _more_runs_lack(old: _SavedFinding, new: Finding) -> bool:
     """For the findings that count runs: whether a greater share lacks something, or the latest now does."""
-    # The English message is the one place in which every version has given the two numbers.
-    counts = [_RUNS_IN_MESSAGE.search(finding.message) for finding in (old, new)]
-    if not (counts[0] and counts[1]):
+    key = "declared" if "declared" in new.parameters else "missing"
+    if not (key in old.parameters and "latest_run_lacks" in new.parameters):
         return False
-    old_share, new_share = (
-        Fraction(int(found[1].replace(",", "")), max(1, int(found[2].replace(",", ""))))
-        for found in filter(None, counts)
-    )
-    had_mended, has_mended = ("Only early runs" in finding.message for finding in (old, new))
-    lacked = old.parameters.get("latest_run_lacks", not had_mended)
-    if (new.parameters.get("latest_run_lacks") and not lacked) or (had_mended and not has_mended):
+    old_share, new_share = (Fraction(_count(own, key), max(1, _count(own, "count"))) for own in (old, new))
+    # `since` is the advice to leave out early runs, which is given only while all later ones declare.
+    had_mended, has_mended = ("since" in finding.parameters for finding in (old, new))
+    if (new.parameters["latest_run_lacks"] and not old.parameters.get("latest_run_lacks")) or (
+        had_mended and not has_mended
+    ):
         return True
-    return new_share < old_share if "declared" in new.parameters else new_share > old_share
+    return new_share < old_share if key == "declared" else new_share > old_share
+
+
+def _count(finding: Finding | _SavedFinding, key: str) -> int:
+    count = finding.parameters.get(key)
+    return count if isinstance(count, int) else 0
 
 
 def _use_cases_gone(saved: dict[str, Any], report: Report) -> Iterator[Finding]:

@@ -44,5 +44,5 @@ def _examine_config(graph: Graph, namespace: str, config: str | Path | None) -> 
     )
     unused = (found for found in record.findings if found.code == "rule-unused")
     return bool(record.scope.reviews), sorted(
-        {found.subject for found in unused if "dataset rule" in found.wording[0]}
+        {found.subject for found in unused if found.parameters.get("section") == "datasets"}
     )
