@@ -52,7 +52,7 @@ class Field:
     form: ValueForm = "text"
     written_on: tuple[WrittenOn, ...] = _ENTRY
     kind: Kind = "stated"
-    merge: MergeRule = "whole"
+    merge: MergeRule = "listed"
     item: str | None = None
     """Its letter in Art. 30(1)."""
     long_label: Message | None = None
@@ -87,8 +87,10 @@ def _classification(key: str, label: Text, item: str | None, long_label: Message
     return Field(key, label, form, _ENTRY_OR_DATASET, "classification", "held", item, long_label)
 
 
-def _listed(key: str, label: Text, form: ValueForm, item: str, long_label: Message | None = None) -> Field:
-    return Field(key, label, form, _ENTRY_OR_JOB, "stated", "listed", item, long_label)
+def _of_entry_or_job(
+    key: str, label: Text, form: ValueForm, item: str, long_label: Message | None = None
+) -> Field:
+    return Field(key, label, form, _ENTRY_OR_JOB, item=item, long_label=long_label)
 
 
 REMARK = "remark"
@@ -99,14 +101,14 @@ PERSONAL = Field("personal_data", translatable("holds personal data"), "terms", 
 
 _TABLE = (
     _detail("job", translatable("job"), "code", _ROW),
-    Field("purpose", translatable("purpose"), "purpose", (*_ACTIVITY, "job"), "claim", item="b"),
+    Field("purpose", translatable("purpose"), "purpose", (*_ACTIVITY, "job"), "claim", "whole", "b"),
     _detail("domain", translatable("domain"), "code", (*_ACTIVITY, "job")),
     _detail("model", translatable("model"), "code", _ACTIVITY),
     _detail("inputs", translatable("inputs"), "codes", _ACTIVITY),
     _detail("note", translatable("note"), "code", _ACTIVITY),
     # The config may give a row's name again, with its translations.
-    Field("title", translatable("title"), kind="detail", preferred_route="config"),
-    _detail("description", translatable("description")),
+    Field("title", translatable("title"), kind="detail", merge="whole", preferred_route="config"),
+    _detail("description", translatable("description"), merge="named"),
     _detail("owner", translatable("owner"), merge="named"),
     _detail("role", translatable("role"), "role"),
     _detail("controller", translatable("controller"), "name", _ENTRY_OR_JOB),
@@ -131,11 +133,13 @@ _TABLE = (
     _classification("subject_type", translatable("subjects"), "c", translatable("data subjects")),
     _classification("residency", translatable("residency"), "e", translatable("where the data sits")),
     _classification("retention", translatable("retention"), "f"),
-    _listed("recipients", translatable("recipients"), "recipients", "d"),
-    _listed(
+    _of_entry_or_job("recipients", translatable("recipients"), "recipients", "d"),
+    _of_entry_or_job(
         "transfers", translatable("transfers"), "transfers", "e", translatable("transfers outside the EEA")
     ),
-    _listed("security_measures", translatable("security"), "texts", "g", translatable("security measures")),
+    _of_entry_or_job(
+        "security_measures", translatable("security"), "texts", "g", translatable("security measures")
+    ),
     Field("joint_controllers", translatable("joint controllers"), "parties", (*_ENTRY, "controller")),
     Field("on_behalf_of", translatable("on behalf of"), "parties"),
     Field(

@@ -13,7 +13,7 @@ from qedro_core.record.retention import CATEGORY_KEYS, periods_of
 from qedro_core.wording import some, translatable
 
 
-def disputes(processing: Processing, vocabulary: Vocabulary, *, of_owner: bool) -> Iterator[Gap]:
+def disputes(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
     own = processing.merged.own
     emitted = {
         found.value.text for found in processing.merged.shown.of("legal_basis") if found.origin.is_evidence
@@ -21,8 +21,6 @@ def disputes(processing: Processing, vocabulary: Vocabulary, *, of_owner: bool) 
     for text in own.texts("legal_basis"):
         if (named := set(vocabulary.named_in("legal_basis", text))) and (others := sorted(emitted - named)):
             yield _dispute("legal_basis", [text], others)
-    if not of_owner:
-        return  # The config's disagreements are findings, for the engineer who keeps it.
 
     special = {
         found.value.text

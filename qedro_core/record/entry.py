@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from qedro_core.documents.reviews.values import Answer
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.findings import OpenItem
 from qedro_core.model.statements import Statement, Statements
-from qedro_core.model.values import Day
+from qedro_core.model.values import YES, Day
 from qedro_core.record.activities import JobRuns
 from qedro_core.record.classification import Dataset
 from qedro_core.record.directory import EntryKey
@@ -120,6 +121,28 @@ class Entry:
     def activities(self) -> tuple[WrittenEntry, ...]:
         """Its processing that has no lineage: the declared activities, or the row itself."""
         return (replace(self.written, statements=self.own),) if self.stands_alone else self.declared
+
+    @property
+    def description(self) -> str | None:
+        """Where only some of its activities have one, each is given with the activity's name."""
+        described = self.shown.of("description")
+        return (
+            "; ".join(
+                f"{found.subject.id}: " * (found.subject.kind == "activity") + found.value.text
+                for found in described
+            )
+            or None
+        )
+
+    @property
+    def criteria_answered(self) -> dict[str, str]:
+        """A criterion for an impact assessment is met if any activity meets it, and not met if none does."""
+        answers = {answer.about: answer.text for answer in self.own.values("dpia_criteria")}
+        of_parts = [part.values("dpia_criteria") for part in self.merged.parts]
+        for answer in chain.from_iterable(of_parts):
+            if answer.text == YES or all(answer in own for own in of_parts):
+                answers.setdefault(answer.about, answer.text)
+        return answers
 
     def day(self, key: str) -> date | None:
         return next((value.day for value in self.own.typed(key, Day)), None)

@@ -125,7 +125,7 @@ def _of_only_activity(entry: Entry, answer: Answer, corrected: Collection[Statem
         return statements_of(answer, subject, (value for value in answer.value if value not in left))
     return (
         statements_of(answer, subject)
-        if not left and (field.kind == "claim" or field.merge == "listed")
+        if not left and "job" in field.written_on and field.kind != "detail"
         else []
     )
 

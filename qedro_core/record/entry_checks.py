@@ -7,9 +7,9 @@ from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.paperwork import says_it_exists
+from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.findings import Finding, OpenItem, Subject
-from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statement
 from qedro_core.record.as_json.values import claim_in
 from qedro_core.record.disputes import disputes
@@ -26,12 +26,13 @@ from qedro_core.record.findings import (
 )
 from qedro_core.record.gaps import Gap, gaps
 from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATASETS, UNREADABLE_CELL
-from qedro_core.record.retention import retention_by_category
+from qedro_core.record.retention import periods_of
 from qedro_core.record.screening import dpia_findings
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
 from qedro_core.wording import translatable
 
 _A_YEAR = timedelta(days=365)
+_OF_A_WHOLE = [field.key for field in fields("stated") if "job" not in field.written_on]
 _DECLARED_ACTIVITY_LACKS = {
     "purpose": translatable("The declared activity '{name}' has no purpose."),
     "legal_basis": translatable("The declared activity '{name}' has no legal basis."),
@@ -46,7 +47,7 @@ def open_items_of(
     processing = entry.processing(settings.vocabulary)
     found = (
         *gaps(processing, settings.vocabulary),
-        *disputes(processing, settings.vocabulary, of_owner=entry.written.is_row or bool(entry.answers)),
+        *disputes(processing, settings.vocabulary),
         *_questions(entry, settings, newest_event, today),
         *of_answers,
     )
@@ -109,7 +110,9 @@ def declared_findings(activity: WrittenEntry, entry: Entry, vocabulary: Vocabula
             yield NOT_DECLARED.about("activity", name, lacks.filled(name=name), fix=fix, aspects=[key])
         elif found.unrecognised:
             yield unrecognised("activity", name, key, found.value, vocabulary)
-    yield from _unrecognised(Subject("activity", name), said.of(*vocabulary.classification), vocabulary)
+    yield from _unrecognised(
+        Subject("activity", name), said.of(*vocabulary.classification, *_OF_A_WHOLE), vocabulary
+    )
 
 
 def _unrecognised(
@@ -130,9 +133,8 @@ def entry_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:
             *vocabulary.classification, *(field.key for field in fields("stated"))
         )
         yield from _unrecognised(Subject("entry", entry.id), checked, vocabulary)
-        yield from _retention_findings(entry, vocabulary)
     if not entry.has_ended:
-        yield from (*contract_findings(entry), *dpia_findings(entry))
+        yield from (*_retention_findings(entry, vocabulary), *contract_findings(entry), *dpia_findings(entry))
 
 
 def lacks_contract(name: str, role: str | None, contract: str | None) -> bool:
@@ -151,8 +153,8 @@ def contract_findings(entry: Entry) -> Iterator[Finding]:
 
 
 def _retention_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:
-    """What is wrong with the retention that the config gives a purpose."""
-    if not (periods := entry.written.statements.values("retention")):
+    """What is wrong with the retention that is stated for a whole entry."""
+    if not (periods := entry.own.values("retention")):
         return
     for category in (period.about for period in periods if period.about and not entry.is_silent):
         if category not in entry.shown.texts(*vocabulary.classification):
@@ -163,19 +165,19 @@ def _retention_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Findin
             )
             fix = translatable("Check its spelling, or add it under 'data_category'.")
             yield RULE_UNUSED.about("entry", entry.id, what, fix=fix)
-    retention = retention_by_category(entry.merged, entry.processing(vocabulary).holders)
-    emitted = {kept.category for kept in retention if kept.provenance.is_evidence}
-    for kept in retention:
-        if kept.provenance is Origin.DECLARED and kept.category in emitted:
-            what = (
-                translatable(
-                    "{entry}: the events and the config give different periods for {category}; "
-                    "both are shown.",
-                    category=kept.category,
-                )
-                if kept.category
-                else translatable(
-                    "{entry}: the events and the config give different periods for its data; both are shown."
-                )
+    # A text that names a period is held against the events as a dispute.
+    if in_words := [period for period in periods if not periods_in(period.text)]:
+        emitted = {
+            kept.category
+            for held in entry.datasets
+            for kept in periods_of(held.statements)
+            if kept.origin.is_evidence
+        }
+        for period in (
+            period for period in in_words if period.about in emitted or (emitted and not period.about)
+        ):
+            what = translatable(
+                "{entry}: its events give a retention, and the entry states '{text}'; both are shown."
             )
-            yield CONFIG_DISAGREES.about("entry", entry.id, what.filled(entry=entry.id))
+            if not any(period.text in held.statements.texts("retention") for held in entry.datasets):
+                yield CONFIG_DISAGREES.about("entry", entry.id, what.filled(entry=entry.id, text=period.text))

@@ -45,6 +45,8 @@ def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | 
         if key == "purpose" and entry.key.name and not entry.written.is_row:
             values.append(Value(entry.key.name))
         values += map(without_category, correctable(declared, key))
+        if key == "description" and not values:
+            values += entry.shown.values(key)
         yield from ((key, value, None, False) for value in values)
     own_names = {
         letters_only(name or "") for name in (entry.key.name, entry.title, entry.own.text("purpose"))

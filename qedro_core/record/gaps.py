@@ -3,7 +3,7 @@
 It says what is empty, and never what is lawful.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,9 +14,9 @@ from qedro_core.documents.words.citations import cites_article_9
 from qedro_core.documents.words.countries import countries_in
 from qedro_core.documents.words.periods import sets_a_time_limit
 from qedro_core.documents.words.transfers import Fault, fault_of, names_recipient
-from qedro_core.model.fields import PERSONAL
+from qedro_core.model.fields import PERSONAL, fields
 from qedro_core.model.findings import OpenItemKind
-from qedro_core.model.statements import Statements
+from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE, Party, Transfer
 from qedro_core.record import open_items as kinds
 from qedro_core.record.holders import Holder
@@ -84,43 +84,42 @@ def gaps(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
     own = processing.merged.own
     # Art. 30(2) asks a processor for transfers and security measures, and not for the other items.
     if own.text("role") == "processor":
-        yield from _of_processor(own)
+        yield from _of_processor(processing.merged)
     else:
         yield from _of_purpose(processing, vocabulary)
         yield from _of_data(processing)
         yield from _of_sensitive_data(processing, vocabulary)
         yield from _of_retention(processing)
         yield from _unstated(processing, "recipients")
-        yield from _without_contact(own, "joint_controllers")
+        yield from _without_contact(processing.merged.shown, "joint_controllers")
     yield from _unstated(processing, "transfers")
     yield from _unstated(processing, "security_measures")
     yield from _of_transfers(processing, vocabulary)
-    for key in _UNSTATED:
+    for key in (known.key for known in fields("stated")):
         if own.says_none(key) and processing.merged.shown.lists_some(key):
             what = translatable("The purpose states '{key}: none', but one of its activities lists some.")
             yield Gap(kinds.NONE_CONTRADICTED, what.filled(key=key), key)
 
 
-def _of_processor(own: Statements) -> Iterator[Gap]:
-    if not own.lists_some("on_behalf_of"):
+def _of_processor(merged: Merged) -> Iterator[Gap]:
+    if not merged.is_covered(lambda said: said.lists_some("on_behalf_of")):
         what = translatable("The controller on whose behalf this is done is not named.")
         yield Gap(kinds.NO_CONTROLLER_NAMED, what)
-    yield from _without_contact(own, "on_behalf_of")
-    if not own.text("description"):
+    yield from _without_contact(merged.shown, "on_behalf_of")
+    if not merged.is_covered(lambda said: said.of("description")):
         what = translatable("The processing that is done for the controller is not described.")
         yield Gap(kinds.NO_DESCRIPTION, what)
 
 
-def _without_contact(own: Statements, key: str) -> Iterator[Gap]:
-    for party in own.typed(key, Party):
+def _without_contact(shown: Statements, key: str) -> Iterator[Gap]:
+    for party in shown.typed(key, Party):
         if says_none(party.parts.get("contact", NONE)) and not holds_contact(party.name):
             what = translatable("No contact is given for {name}.", name=party.name)
             yield Gap(kinds.NO_CONTROLLER_CONTACT, what, key)
 
 
 def lacks_a_basis(merged: Merged) -> bool:
-    of_parts = [part.of("legal_basis") for part in merged.parts]
-    return not (merged.own.of("legal_basis") or (of_parts and all(of_parts)))
+    return not merged.is_covered(lambda said: said.of("legal_basis"))
 
 
 def _of_purpose(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
@@ -178,28 +177,50 @@ def _of_data(processing: Processing) -> Iterator[Gap]:
 
 
 def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
-    categories = processing.texts(*CATEGORY_KEYS)
-    offences = [
-        value
-        for value in categories
-        if _CRIMINAL_OFFENCES in (value, *vocabulary.named_in("data_category", value))
-    ]
+    def has_condition(said: Statements) -> bool:
+        # Registers often cite Art. 9 in the cell for the legal basis.
+        texts = (*said.texts("art9_condition"), *filter(cites_article_9, said.texts("legal_basis")))
+        return any(vocabulary.named_in("art9_condition", text) for text in texts)
+
     special = {
-        *processing.texts("special_category"),
-        *(value for value in categories if vocabulary.named_in("special_category", value)),
+        found.value.text
+        for found in _categories_not_covered(processing, has_condition)
+        if found.field == "special_category" or vocabulary.named_in("special_category", found.value.text)
     }
-    # Registers often cite Art. 9 in the cell for the legal basis.
-    shown = processing.merged.shown
-    conditions = (*shown.texts("art9_condition"), *filter(cites_article_9, shown.texts("legal_basis")))
-    if special and not any(vocabulary.named_in("art9_condition", text) for text in conditions):
+    if special:
         what = translatable(
             "A special category is processed ({categories}), and no Art. 9 condition is stated.",
             categories=some(field_values("data_category", sorted(special))),
         )
         yield Gap(kinds.NO_ART9_CONDITION, what)
-    if offences and all(map(says_none, shown.texts("art10_basis"))):
+    without_basis = _categories_not_covered(
+        processing, lambda said: not all(map(says_none, said.texts("art10_basis")))
+    )
+    if any(
+        _CRIMINAL_OFFENCES in (text, *vocabulary.named_in("data_category", text))
+        for text in {found.value.text for found in without_basis}
+    ):
         what = translatable("Data about criminal offences is processed, and no Art. 10 basis is stated.")
         yield Gap(kinds.NO_ART10_BASIS, what)
+
+
+def _categories_not_covered(processing: Processing, covers: Callable[[Statements], bool]) -> list[Statement]:
+    """What a declared activity says covers its own data, and what every job says covers the datasets."""
+    merged = processing.merged
+    if merged.is_covered(covers):
+        return []
+    declared = [holder for holder in processing.holders if not holder.is_dataset]
+    of_jobs = merged.parts[: len(merged.parts) - len(declared)]
+    holders = [processing.whole, *(holder for holder in declared if not covers(holder.statements))]
+    holders += (
+        () if all(map(covers, of_jobs)) else (holder for holder in processing.holders if holder.is_dataset)
+    )
+    return [
+        found
+        for holder in holders
+        for found in holder.statements.of(*CATEGORY_KEYS)
+        if not found.value.says_none
+    ]
 
 
 def _of_retention(processing: Processing) -> Iterator[Gap]:

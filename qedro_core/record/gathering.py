@@ -13,6 +13,7 @@ from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
 from qedro_core.documents.rules import Rules
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.evidence.history import History
+from qedro_core.model.fields import field_for, fields
 from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.times import moment
@@ -23,9 +24,6 @@ from qedro_core.record.directory import Directory, EntryKey
 from qedro_core.record.jobs import ruled_name
 from qedro_core.record.merge import merge
 from qedro_core.wording import translatable
-
-# These speak of a declared activity itself. Its other keys describe its entry.
-_OF_THE_ACTIVITY = ("purpose", "legal_basis", "recipients", "transfers", "security_measures")
 
 
 @dataclass
@@ -88,27 +86,29 @@ class Gathering:
             by_entry[self._directory.find(said.text("purpose"), said.text("controller"))].append(
                 self._in_force(activity)
             )
-        own_keys = {*_OF_THE_ACTIVITY, *self._settings.vocabulary.classification}
         for key, activities in by_entry.items():
             group = self._group(key)
-            going_on = [activity for activity in activities if not activity.statements.of("ended")]
             # The entry ends with its last activity. Until then, one that has ended is listed by itself.
-            for activity in activities if going_on or group.jobs else ():
-                if activity.statements.of("ended"):
-                    apart = self._group(key._replace(name=f"{key.name}: {activity.id}"))
-                    apart.written = replace(
-                        activity, statements=Statements(_about(apart, activity.statements))
-                    )
-            group.declared = going_on or ([] if group.jobs else activities)
-            lent = (
-                found
-                for activity in group.declared
-                for found in activity.statements
-                if found.field not in own_keys
-            )
-            group.written = replace(
-                group.written, statements=merge((*group.written.statements, *_about(group, lent))).own
-            )
+            goes_on = group.jobs or not all(activity.statements.of("ended") for activity in activities)
+            current = [
+                activity for activity in activities if not (goes_on and activity.statements.of("ended"))
+            ]
+            role = _role_of(group, current)
+            for activity in activities:
+                if activity in current and activity.statements.text("role") in (None, role):
+                    group.declared.append(activity)
+                else:
+                    self._list_by_itself(key, activity)
+            _take_over_what_all_say(group)
+
+    def _list_by_itself(self, key: EntryKey, activity: WrittenEntry) -> None:
+        group = self._group(key._replace(name=f"{key.name}: {activity.id}"))
+        if activity.statements.of("ended"):
+            group.written = replace(activity, statements=Statements(_about(group, activity.statements)))
+        else:
+            group.written = WrittenEntry("", Statements(_about(group, activity.statements.of("purpose"))))
+            group.declared = [activity]
+            _take_over_what_all_say(group)
 
     def _note_earlier_runs(self, history: History) -> None:
         rules = Rules(self._settings.jobs)
@@ -145,6 +145,45 @@ class Gathering:
                     what.filled(purpose=key.name),
                     fix=fix.filled(row=names[near[0]]) if near else None,
                 )
+
+
+def _role_of(group: Group, activities: list[WrittenEntry]) -> str:
+    """Work as a processor is an entry of its own, unless everything under the purpose is such work."""
+    roles = {activity.statements.text("role") for activity in activities}
+    is_for_others = roles == {"processor"} and not group.jobs
+    return group.written.statements.text("role") or ("processor" if is_for_others else "controller")
+
+
+def _take_over_what_all_say(group: Group) -> None:
+    """What every one of its activities says is said of the entry. Anything else covers only its activity."""
+    if group.jobs or not group.declared:
+        return
+    said = [activity.statements for activity in group.declared]
+    of_a_whole = [
+        known.key
+        for known in (*fields("detail"), *fields("stated"))
+        if known not in fields("stated", on="job")
+    ]
+    agreed = [key for key in of_a_whole if len({frozenset(own.values(key)) for own in said}) == 1]
+    shared = said[0].of(*agreed)
+    if "ended" not in agreed:
+        shared += max((own.of("ended") for own in said), key=lambda ends: [end.value.text for end in ends])
+    group.written = replace(
+        group.written, statements=merge((*group.written.statements, *_about(group, shared))).own
+    )
+    taken = {
+        key
+        for key in agreed
+        if field_for(key).kind == "stated"
+        and not any(found.route != "activity" for found in group.written.statements.of(key))
+    }
+    group.declared = [
+        replace(
+            activity,
+            statements=Statements(found for found in activity.statements if found.field not in taken),
+        )
+        for activity in group.declared
+    ]
 
 
 def _about(group: Group, statements: Iterable[Statement]) -> Iterator[Statement]:

@@ -38,6 +38,10 @@ class Merged(NamedTuple):
     overruled: tuple[Statement, ...]
     """Those that a stronger route or a correction has set aside."""
 
+    def is_covered(self, test: Callable[[Statements], object]) -> bool:
+        """Whether the test holds for what is said of the whole, or for each part."""
+        return bool(test(self.own) or (self.parts and all(map(test, self.parts))))
+
     def conflicts(self) -> list[str]:
         """The fields for which an overruled document says something else."""
         said: dict[tuple[str, Route, str], set[Value]] = defaultdict(set)

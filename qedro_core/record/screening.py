@@ -33,7 +33,7 @@ class Screening:
         shown, raised = dict(self._shown(entry)), defaultdict(list)
         for key, ground in self._raised(entry, sensitive="sensitive-data" in shown):
             raised[key].append(ground)
-        judged, answers = [], {answer.about: answer.text for answer in entry.own.values("dpia_criteria")}
+        judged, answers = [], entry.criteria_answered
         for key in CRITERIA:
             answer = answers.get(key)
             if key in shown:
@@ -107,7 +107,7 @@ def _values(entry: Entry, key: str) -> list[str]:
 
 
 def has_assessment(entry: Entry) -> bool:
-    return any(map(says_it_exists, entry.own.texts("dpia")))
+    return entry.merged.is_covered(lambda said: any(map(says_it_exists, said.texts("dpia"))))
 
 
 def is_indicated(entry: Entry) -> bool:
@@ -125,5 +125,5 @@ def dpia_findings(entry: Entry) -> Iterator[Finding]:
         )
         fix = translatable("If one was made, say so under 'dpia', as in 'completed on 2026-03-31'.")
         yield DPIA_INDICATED.about(
-            "entry", entry.id, what, fix=fix if entry.own.texts("dpia") else None, aspects=met
+            "entry", entry.id, what, fix=fix if entry.shown.of("dpia") else None, aspects=met
         )

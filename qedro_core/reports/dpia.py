@@ -176,7 +176,7 @@ def _screened(entry: Entry) -> Screened:
         purpose=entry.purpose,
         title=entry.title,
         owner=entry.owner,
-        dpia=entry.own.text("dpia"),
+        dpia="; ".join(dict.fromkeys(entry.shown.texts("dpia"))) or None,
         dpia_stated=has_assessment(entry),
         indicated=is_indicated(entry),
         criteria=tuple(criteria),

@@ -44,7 +44,7 @@ US = {"country": "US", "recipient": "a mailer"}
     ("code", "tagged", "opens", "closes"),
     [
         ("no-subjects", {"subject_type": ""}, {}, {"subject_type": "customer"}),
-        ("no-categories", {"data_category": ""}, {}, {"data_category": "x", "retention": "1y"}),
+        ("no-categories", {"data_category": ""}, {}, {"data_category": "x", "retention": "7y"}),
         ("no-retention", {"retention": ""}, {}, {"retention": {"financial": "10y"}}),
         ("retention-not-a-period", {"retention": ""}, {"retention": "forever"}, {"retention": "P6M"}),
         ("no-recipients", {}, {"recipients": None}, {}),

@@ -1,0 +1,45 @@
+"""What people and systems say comes together in one way, wherever it stands."""
+
+import qedro_core as qedro
+from tests.support.cases import case_fixture
+
+case = case_fixture("merging")
+
+
+def by_purpose(sources="lineage", **options):
+    return qedro.ropa(sources, view="purposes", **options)
+
+
+def messages(view, code):
+    return [item.message for entry in view.purposes for item in entry.open_items if item.code == code]
+
+
+def test_declared_lends_art9():
+    view = by_purpose(activities="activities.yaml")
+    assert messages(view, "no-art9-condition") == [
+        "A special category is processed (biometric), and no Art. 9 condition is stated."
+    ]
+    assert [entry.art9_condition.values for entry in view.purposes if entry.id == "hr"] == [
+        ("explicit-consent",)
+    ]
+
+
+def test_declared_lends_processor_role():
+    own, for_partner = by_purpose(activities="activities.yaml").purposes
+    assert (own.role, bool(own.jobs), own.on_behalf_of.values, own.description) == (
+        "controller",
+        True,
+        (),
+        None,
+    )
+    assert {"no-art9-condition", "no-retention", "no-recipients"} <= {item.code for item in own.open_items}
+    assert (for_partner.id, for_partner.purpose, for_partner.role) == (
+        "invoicing: for_partner",
+        "invoicing",
+        "processor",
+    )
+    assert not for_partner.open_items
+    breach = qedro.lookup(
+        "lineage", activities="activities.yaml", datasets=own.evidence[0].reads or own.evidence[0].writes
+    )
+    assert b"Nebel" not in qedro.render(breach)

@@ -1,0 +1,109 @@
+"""A statement has the same effect in the config, in a register and in an answer."""
+
+import csv
+import io
+import json
+import random
+
+import pytest
+
+from tests.support.lineage import as_json, data, event
+
+TEXTS = {
+    "legal_basis": ("Legal basis", ["contract", "consent"]),
+    "data_category": ("Categories of data", ["contact", "location"]),
+    "special_category": ("Special categories", ["health", "biometric"]),
+    "subject_type": ("Data subjects", ["customer", "employee"]),
+    "retention": ("Retention", ["3 years", "7 years", "until the contract ends", "as long as necessary"]),
+    "recipients": ("Recipients", ["the tax office"]),
+    "transfers": ("Transfers outside the EEA", ["USA (standard contractual clauses)", "India"]),
+    "security_measures": ("Security measures", ["encryption"]),
+    "description": ("Description", ["Sending invoices"]),
+}
+"""For each field: its item in a workbook, and texts to choose from."""
+
+HELD = {
+    "data_category": "contact",
+    "special_category": "health",
+    "subject_type": "customer",
+    "retention": "7y",
+}
+
+
+def record_with(company, texts, routes, held):
+    """The entry and the findings, without what only says where each statement stands."""
+    company.reviews.mkdir(exist_ok=True)
+    for path in company.reviews.glob("*.xlsx"):
+        path.unlink()
+    company.ran(event(writes=[data("invoices", **held)]))
+    in_row = {"title": "invoicing", "owner": "billing", "purpose": "invoicing"}
+    in_row |= {key: text for key, text in texts.items() if routes[key] == "register"}
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([in_row.keys(), in_row.values()])
+    (company.folder / "register.csv").write_text(sheet.getvalue())
+    config = {
+        "controller": {"name": "A GmbH", "contact": "a@example.org"},
+        "reviews": company.reviews.name,
+        "sources": "events.ndjson",
+    }
+    in_config = {key: text for key, text in texts.items() if routes[key] == "config"}
+    if "register" in routes.values():
+        config |= {"register": "register.csv", "purposes": {"invoicing": in_config}}
+    else:
+        config |= {"purposes": {"invoicing": in_config | {"owner": "billing"}}}
+    (company.folder / "qedro.yaml").write_text(json.dumps(config))
+    if answered := [key for key in texts if routes[key] == "answer"]:
+        book = company.ask()
+        for key in answered:
+            book.correct("invoicing", TEXTS[key][0], texts[key])
+        book.save()
+    view = as_json(company.view())
+    entry = {key: value for key, value in view["purposes"][0].items() if key not in ("answers", "statements")}
+    return entry | {"findings": [found["message"] for found in view["findings"]]}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_moving_statements_between_routes_changes_only_their_places(company, seed):
+    chance = random.Random(seed)
+    held = dict(chance.sample(sorted(HELD.items()), chance.randint(0, 4)))
+    texts = {key: chance.choice(choices) for key, (_, choices) in TEXTS.items() if chance.random() < 0.7}
+    expected = record_with(company, texts, dict.fromkeys(texts, "config"), held)
+    assert record_with(company, texts, dict.fromkeys(texts, "register"), held) == expected
+    # An answer that contradicts a system does not count, but goes to an engineer.
+    reported = {
+        "legal_basis": "contract",
+        **held,
+        **({"retention": "7 years"} if "retention" in held else {}),
+    }
+    routes = {
+        key: chance.choice(["config", "register", *["answer"] * 2 * (reported.get(key, text) == text)])
+        for key, text in texts.items()
+    }
+    assert record_with(company, texts, routes, held) == expected
+
+
+ACTIVITIES = """\
+activities:
+  canteen: {purpose: hr, title: Canteen, description: Serving meals, dpia: completed on 2026-01-31,
+            dpia_criteria: {monitoring: no, large-scale: yes}, art10_basis: Section 12}
+  door: {purpose: hr, dpia_criteria: {evaluation: yes}, data_category: criminal-offences}
+"""
+
+
+def test_what_one_activity_says_does_not_cover_another(estate):
+    path = estate.write("activities.yaml", ACTIVITIES)
+    view = estate.ropa(event(), activities=path, view="purposes")
+    entry = view.purposes[0]
+    assert (entry.title, entry.description) == ("hr", "canteen: Serving meals")
+    assert entry.dpia_criteria == {"large-scale": "yes", "evaluation": "yes"}
+    assert "no-art10-basis" in [item.code for item in entry.open_items]
+    assert "dpia-indicated" in [found.code for found in view.findings]
+
+
+def test_an_entry_ends_with_the_last_of_its_activities(estate):
+    path = estate.write(
+        "a.yaml", "activities: {a: {purpose: hr, ended: 2024-01-31}, b: {purpose: hr, ended: 2025-01-31}}"
+    )
+    assert [str(entry.ended) for entry in estate.ropa(event(), activities=path, view="purposes").ended] == [
+        "2025-01-31"
+    ]
