@@ -38,7 +38,6 @@ def read_exposure(exposure: Exposure) -> WrittenExposure:
             value=_placed(value, exposure.residency),
             route="event",
             via=exposure.name,
-            place=exposure.name,
         )
         for key, own in values.items()
         for value in own

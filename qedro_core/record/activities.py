@@ -86,7 +86,9 @@ def build_job(
     )
     # One exposure that is no recipient does not say that the job has none.
     exposed = [
-        Statements(found for found in exposure.statements if not found.value.says_none)
+        Statements(
+            replace(found, place=subject.id) for found in exposure.statements if not found.value.says_none
+        )
         for dataset in written
         for exposure in exposures.get(dataset, ())
     ]

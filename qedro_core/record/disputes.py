@@ -1,57 +1,103 @@
 """Finds where what a person wrote about an entry contradicts what its jobs emitted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.periods import periods_in
+from qedro_core.evidence.tags import DATASET_EVENT
 from qedro_core.model.fields import BY_KEY
-from qedro_core.model.values import NONE
+from qedro_core.model.findings import Subject
+from qedro_core.model.statements import Statement
+from qedro_core.model.values import NONE, Period, Value
 from qedro_core.record.gaps import Gap, Processing
 from qedro_core.record.open_items import DISPUTED
 from qedro_core.record.retention import CATEGORY_KEYS, periods_of
-from qedro_core.wording import some, translatable
+from qedro_core.wording import Text, some, translatable
+
+DISPUTABLE = ("legal_basis", "special_category", "retention")
+
+
+def contradicting(
+    key: str,
+    stated: Sequence[Value],
+    reported: Iterable[Value],
+    categories: Collection[str],
+    vocabulary: Vocabulary,
+) -> list[Value]:
+    """Those of the `reported` values that contradict what is `stated` for the field `key`.
+
+    A reported period is `about` its category, if it has one. `categories` are all those of the entry.
+    """
+    if key != "retention":
+        named = {term for value in stated for term in vocabulary.named_in(key, value.text)}
+        is_complete = named or (key == "special_category" and [value.text for value in stated] == [NONE])
+        return [
+            value for value in reported if is_complete and not value.says_none and value.text not in named
+        ]
+    periods = {spelt for value in stated for spelt in periods_in(value.text)}
+    # A period that is given for one category says nothing about the others.
+    given_for = {value.about for value in stated}
+    return [
+        value
+        for value in reported
+        if periods and isinstance(value, Period) and value.length and value.length not in periods
+        if value.about in given_for or not given_for <= {*categories}
+    ]
 
 
 def disputes(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
-    own = processing.merged.own
-    emitted = {
-        found.value.text for found in processing.merged.shown.of("legal_basis") if found.origin.is_evidence
-    }
-    for text in own.texts("legal_basis"):
-        if (named := set(vocabulary.named_in("legal_basis", text))) and (others := sorted(emitted - named)):
-            yield _dispute("legal_basis", [text], others)
-
-    special = {
-        found.value.text
-        for holder in processing.holders
-        for found in holder.statements.of("special_category")
-        if found.origin.is_evidence and not (found.withdrawn or found.value.says_none)
-    }
-    stated = own.texts("special_category")
-    named = {value for text in stated for value in vocabulary.named_in("special_category", text)}
-    if (stated == (NONE,) or named) and (unnamed := sorted(special - named)):
-        yield _dispute("special_category", stated, unnamed)
-
-    texts, categories = own.texts("retention"), {period.about for period in own.values("retention")}
-    periods = {spelt for text in texts for spelt in periods_in(text)}
-    # A period that is given for one category says nothing about the others.
-    covers_all = not categories <= set(processing.texts(*CATEGORY_KEYS))
-    emitted = {
-        kept.period.length
-        for holder in processing.holders
-        for kept in periods_of(holder.statements)
-        if kept.origin.is_evidence and kept.period.length and (covers_all or kept.category in categories)
-    }
-    if periods and (others := sorted(emitted - periods)):
-        yield _dispute("retention", texts, others)
+    for key in DISPUTABLE:
+        if not (stated := processing.merged.own.values(key)):
+            continue
+        reported = [pair for pair in _reported(processing, key) if pair[1].origin.is_evidence]
+        others = set(
+            contradicting(
+                key, stated, (value for value, _ in reported), processing.texts(*CATEGORY_KEYS), vocabulary
+            )
+        )
+        if others:
+            texts = {value.length or "" if isinstance(value, Period) else value.text for value in others}
+            what = translatable(
+                "{field}: the entry states '{stated}', and its jobs reported '{emitted}': {places}.",
+                field=BY_KEY[key].label,
+                stated=some(
+                    field_values(key, dict.fromkeys(value.text for value in stated)), None, separator="; "
+                ),
+                emitted=some(field_values(key, sorted(texts)), None),
+                places=some(
+                    map(
+                        _place,
+                        sorted({(said.place, said.subject) for value, said in reported if value in others}),
+                    ),
+                    5,
+                    separator="; ",
+                ),
+            )
+            yield Gap(DISPUTED, what, key)
 
 
-def _dispute(key: str, stated: Sequence[str], emitted: Sequence[str]) -> Gap:
-    what = translatable(
-        "{field}: the entry states '{stated}', and its jobs reported '{emitted}'.",
-        field=BY_KEY[key].label,
-        stated=some(field_values(key, dict.fromkeys(stated)), None, separator="; "),
-        emitted=some(field_values(key, emitted), None),
+def _reported(processing: Processing, key: str) -> Iterator[tuple[Value, Statement]]:
+    if key == "legal_basis":
+        yield from ((said.value, said) for said in processing.merged.shown.of(key))
+    for holder in processing.holders:
+        if key == "retention":
+            yield from (
+                (replace(kept.period, about=kept.category or ""), kept.statement)
+                for kept in periods_of(holder.statements)
+            )
+        elif key == "special_category":
+            yield from ((said.value, said) for said in holder.statements.of(key) if not said.withdrawn)
+
+
+def _place(sent: tuple[str, Subject]) -> Text:
+    job, subject = sent
+    if subject.kind != "dataset":
+        return job
+    return (
+        subject.id
+        if job == DATASET_EVENT
+        else translatable("{job} for {dataset}", job=job, dataset=subject.id)
     )
-    return Gap(DISPUTED, what, key)

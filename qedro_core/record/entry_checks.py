@@ -171,7 +171,7 @@ def _retention_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Findin
             kept.category
             for held in entry.datasets
             for kept in periods_of(held.statements)
-            if kept.origin.is_evidence
+            if kept.statement.origin.is_evidence
         }
         for period in (
             period for period in in_words if period.about in emitted or (emitted and not period.about)

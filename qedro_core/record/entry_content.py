@@ -60,8 +60,8 @@ def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | 
         for found in dataset.statements:
             if found.field in keys and found.field != "retention":
                 yield found.field, found.value, dataset.name, found.origin.is_evidence
-        for category, period, origin in periods_of(dataset.statements):
-            yield "retention", replace(period, about=category or ""), dataset.name, origin.is_evidence
+        for category, period, said in periods_of(dataset.statements):
+            yield "retention", replace(period, about=category or ""), dataset.name, said.origin.is_evidence
 
 
 def entry_content(entry: Entry, controller: Controller | None, vocabulary: Vocabulary) -> Content:

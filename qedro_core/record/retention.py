@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from qedro_core.documents.words.periods import length_in_minutes
 from qedro_core.model.origins import Origin
-from qedro_core.model.statements import Statements
+from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE, Period
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged
@@ -20,7 +20,7 @@ class Kept(NamedTuple):
 
     category: str | None
     period: Period
-    origin: Origin
+    statement: Statement
 
 
 def periods_of(statements: Statements) -> Iterator[Kept]:
@@ -37,7 +37,7 @@ def periods_of(statements: Statements) -> Iterator[Kept]:
                 if not other.value.says_none and found.column in (None, other.column)
             ]
         )
-        yield from (Kept(category or None, found.value, found.origin) for category in categories or [""])
+        yield from (Kept(category or None, found.value, found) for category in categories or [""])
 
 
 def categories_without_period(holder: Holder, of_entry: Statements) -> set[str | None]:
@@ -68,16 +68,17 @@ def retention_by_category(merged: Merged, holders: Sequence[Holder]) -> tuple[Re
     categories: list[str | None] = list({*merged.shown.texts(*CATEGORY_KEYS)} - {NONE})
     found = [kept for holder in holders for kept in periods_of(holder.statements)]
     found += (
-        Kept(category, period, Origin.DECLARED)
-        for period in merged.own.typed("retention", Period)
-        for category in ([period.about] if period.about else categories or [None])
+        Kept(category, said.value, said)
+        for said in merged.own.of("retention")
+        if isinstance(said.value, Period)
+        for category in ([said.value.about] if said.value.about else categories or [None])
     )
     periods: dict[tuple[str | None, str], Retention] = {}
     # The strongest origin first, so that a period which a person only repeats stays evidence.
-    for category, period, origin in sorted(found, key=lambda kept: -kept.origin.strength):
+    for category, period, said in sorted(found, key=lambda kept: -kept.statement.origin.strength):
         if (category, text := period.length or period.text) not in periods:
             periods[category, text] = Retention(
-                category=category, period=text, provenance=origin, is_period=bool(period.length)
+                category=category, period=text, provenance=said.origin, is_period=bool(period.length)
             )
     uncovered = set(categories) - {category for category, _ in periods}
     uncovered.update(*(categories_without_period(holder, merged.own) for holder in holders))

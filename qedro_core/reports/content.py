@@ -34,6 +34,8 @@ def content_of(report: Mapping[str, Any]) -> dict[str, Any]:
         key: value for key, value in report["qedro"].items() if key not in ("generator", "version")
     }
     content["scope"] = {key: value for key, value in report["scope"].items() if key not in ACCOUNT_KEYS}
+    for key in content.keys() & {"purposes", "ended"}:
+        content[key] = [_without_places(entry) for entry in content[key]]
     content["findings"] = [
         {key: value for key, value in finding.items() if key not in ("message", "wording")}
         for finding in findings
@@ -43,3 +45,7 @@ def content_of(report: Mapping[str, Any]) -> dict[str, Any]:
         {finding["code"] for finding in findings if finding.get("subject_kind") in _ABOUT_READING}
     )
     return content
+
+
+def _without_places(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in entry.items() if key != "statements"}

@@ -1,6 +1,7 @@
 """The entries of the record, as the JSON gives them."""
 
 from datetime import date, datetime
+from itertools import chain
 from typing import Any, Literal, TypeVar, cast
 
 from msgspec import Struct, defstruct
@@ -45,6 +46,15 @@ class JobEvidence(Struct, frozen=True, kw_only=True):
     declared_reads: tuple[str, ...] = ()
     """Those of `reads` that the job's rule states, and no run reported."""
     declared_writes: tuple[str, ...] = ()
+
+
+class StatementJson(Struct, frozen=True):
+    """`place` is a file with its cell or line, or a job."""
+
+    field: str
+    text: str
+    origin: Origin
+    place: str
 
 
 def _with_every_field(written_out: type[T]) -> type[T]:
@@ -111,6 +121,8 @@ class EntryJson(Struct, frozen=True, kw_only=True):
     """`facet` where nobody named an owner, and it is taken from the entry's jobs."""
     dpia_criteria: dict[str, str] = {}
     """What a person answered for each criterion: `yes` or `no`."""
+    statements: tuple[StatementJson, ...] = ()
+    """All that count, also those that only repeat another."""
 
 
 def datasets_of_entry(entry: EntryJson) -> list[str]:
@@ -157,7 +169,14 @@ def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> E
         further=_further(entry, has_entities=has_entities),
         answers=tuple(map(answer_given, entry.answers)),
         approval=entry.approval,
+        statements=_statements(entry),
     )
+
+
+def _statements(entry: Entry) -> tuple[StatementJson, ...]:
+    said = chain(entry.own, *entry.merged.parts, *(dataset.statements for dataset in entry.datasets))
+    distinct = dict.fromkeys((found.field, str(found.value), found.origin, found.place) for found in said)
+    return tuple(StatementJson(*members) for members in distinct)
 
 
 def _stated(entry: Entry, key: str) -> Stated:

@@ -39,7 +39,7 @@ _CHANGE_EVERY_NIGHT = frozenset(
         "environments_left_out",
     ]
 )
-_ONLY_WORDING = frozenset(("message", "wording", "parameters", "aliases", "spellings", "place"))
+_ONLY_WORDING = frozenset(("message", "wording", "parameters", "aliases", "spellings", "place", "statements"))
 _LEFT_OUT = _CHANGE_EVERY_NIGHT | _ONLY_WORDING
 # The keys inside these are a record's content, and no fields that a version may lack.
 _KEYED_BY_CONTENT = frozenset(("meanings", "entries", "further", "stated", "controllers"))

@@ -43,3 +43,14 @@ def test_declared_lends_processor_role():
         "lineage", activities="activities.yaml", datasets=own.evidence[0].reads or own.evidence[0].writes
     )
     assert b"Nebel" not in qedro.render(breach)
+
+
+def test_dispute_names_no_table():
+    view = by_purpose()
+    assert messages(view, "disputed") == [
+        "retention: the entry states '10 years', and its jobs reported '2 years': tw/sync for wh/t1."
+    ]
+    retention = [
+        (said.origin, said.place) for said in view.purposes[0].statements if said.field == "retention"
+    ]
+    assert retention == [("declared", "vvt.csv, J2"), ("facet", "tw/sync")]

@@ -107,3 +107,21 @@ def test_an_entry_ends_with_the_last_of_its_activities(estate):
     assert [str(entry.ended) for entry in estate.ropa(event(), activities=path, view="purposes").ended] == [
         "2025-01-31"
     ]
+
+
+def test_each_statement_says_where_it_stands(company):
+    company.ran(event(writes=[data("invoices", data_category="contact")]))
+    company.states(
+        "retention: 10y",
+        "datasets:\n  wh/invoices:\n    subject_type: customer\njobs:\n  invoices: {transfers: none}\n",
+    )
+    path = company.ask().answer("invoicing", "receives", "the tax office").save()
+    lines = (company.folder / "qedro.yaml").read_text().splitlines()
+    entry = company.entry()
+    places = {said.field: (said.text, said.origin, said.place) for said in entry.statements}
+    for key, text in (("retention", "10y"), ("subject_type", "customer"), ("transfers", "none")):
+        number = next(number for number, line in enumerate(lines, 1) if f"{key}: {text}" in line)
+        assert places[key] == (text, "declared", f"qedro.yaml:{number}")
+    assert places["data_category"] == ("contact", "facet", entry.jobs[0])
+    assert places["legal_basis"] == ("contract", "facet", entry.jobs[0])
+    assert places["recipients"][2].startswith(f"{path.name}, 'Questions'!C")
