@@ -67,11 +67,13 @@ def label_of(key: str, value: str) -> str:
     return labels.get(current_language().code) or own_words(value)
 
 
-def names_a_special_category(text: str) -> bool:
+def vocabulary_in_use() -> Vocabulary:
     glossary = _glossary.get()
-    return bool(
-        (glossary.vocabulary if glossary else load_vocabulary(None)).named_in("special_category", text)
-    )
+    return glossary.vocabulary if glossary else load_vocabulary(None)
+
+
+def names_a_special_category(text: str) -> bool:
+    return bool(vocabulary_in_use().named_in("special_category", text))
 
 
 def value_in_words(key: str, value: str) -> str:

@@ -237,7 +237,8 @@ def _row(
 
 def _field_cell(activity: Activity | DeclaredActivity, field: Field) -> doc.Cell:
     if field.kind == "classification":
-        return record_cells.classified_cell(activity.classification, field.key)
+        labels = (label for label in activity.classification if label.key == field.key)
+        return listed(map(record_cells.classified_cell, labels), cells.not_stated())
     value = getattr(activity, field.key)
     return (
         record_cells.claim_cell(value)

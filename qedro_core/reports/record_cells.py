@@ -116,21 +116,13 @@ def statement_cell(key: str, statement: Stated, *, stacked: bool = False) -> doc
     return listed(values, not_stated(), stacked=stacked or any("," in value for value in statement.values))
 
 
-def classified_cell(classification: Iterable[Classified], key: str, *, columns: bool = True) -> doc.Cell:
-    values = []
-    for label in classification:
-        if label.key == key:
-            flags = [UNRECOGNISED] * label.unrecognised + [_WITHDRAWN] * label.withdrawn
-            where = f" [{some(label.columns)}]" if columns and label.columns else ""
-            lead = f"{value_in_words('data_category', label.category)}: " if label.category else ""
-            values.append(
-                doc.Sourced(
-                    lead + value_in_words(key, label.value) + where,
-                    label.provenance,
-                    ", ".join(map(str, flags)),
-                )
-            )
-    return listed(values, not_stated())
+def classified_cell(label: Classified, *, columns: bool = True) -> doc.Sourced:
+    flags = [UNRECOGNISED] * label.unrecognised + [_WITHDRAWN] * label.withdrawn
+    where = f" [{some(label.columns)}]" if columns and label.columns else ""
+    lead = f"{value_in_words('data_category', label.category)}: " if label.category else ""
+    return doc.Sourced(
+        lead + value_in_words(label.key, label.value) + where, label.provenance, ", ".join(map(str, flags))
+    )
 
 
 def classification_fields(labels: Iterable[Classified]) -> list[Field]:

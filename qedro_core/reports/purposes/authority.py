@@ -24,9 +24,11 @@ from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.fingerprint import fingerprint_of
 from qedro_core.reports.purposes.build import entry_members
+from qedro_core.reports.purposes.confirmed import once_each
 from qedro_core.reports.purposes.entry_cells import (
     about,
     approval_in_words,
+    current_origin,
     day_cell,
     owner_cell,
     purposes_of,
@@ -103,7 +105,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
             to_be_signed=True,
             footer=say("Fingerprint {fingerprint}", fingerprint=self.fingerprint),
             legend=say(
-                "A value with {sign} was reported by a data processing system itself. "
+                "A value with {sign} was reported or confirmed by a data processing system itself. "
                 "Every other value is stated by the controller.",
                 sign=SIGN,
             ),
@@ -279,10 +281,9 @@ def _values(entry: EntryJson, key: str) -> Iterator[doc.Cell]:
     elif key == "description":
         yield from filter(None, [entry.description and own_words(entry.description)])
     elif key == "legal_basis":
-        yield from (
-            doc.Sourced(label_of(key, basis.value), basis.provenance)
-            for basis in entry.legal_basis
-            if basis.value
+        bases = ((basis.value, basis.provenance) for basis in entry.legal_basis if basis.value)
+        yield from once_each(
+            key, ((text, origin, doc.Sourced(label_of(key, text), origin)) for text, origin in bases)
         )
     elif key == "retention":
         kept = retention_cell(entry, label_of)
@@ -297,7 +298,17 @@ def _values(entry: EntryJson, key: str) -> Iterator[doc.Cell]:
             for label in labels
             if label.value != NONE or (key == "special_category" and not label.provenance.is_evidence)
         )
-        yield from (doc.Sourced(label_of(key, label.value), label.provenance) for label in shown)
+        yield from once_each(
+            key,
+            (
+                (
+                    label.value,
+                    current_origin(label),
+                    doc.Sourced(label_of(key, label.value), label.provenance),
+                )
+                for label in shown
+            ),
+        )
     elif key in BY_KEY:
         statement = getattr(entry, key)
         yield from (label_of(key, text) for text in record_cells.statement_texts(key, statement))
@@ -308,6 +319,10 @@ def _purposes(entry: EntryJson) -> Iterator[doc.Cell]:
     purposes = purposes_of(entry)
     stated = [text for text, origin in purposes if origin is Origin.DECLARED]
     words = stated or ([entry.title] if entry.purpose and entry.title != entry.purpose else [])
+    reported = {letters_only(text) for text, origin in purposes if origin.is_evidence}
+    if words and reported == set(map(letters_only, words)):
+        yield from (doc.Sourced(own_words(text), Origin.FACET) for text in words)
+        return
     yield from map(own_words, words)
     if not words:
         yield from (doc.Sourced(own_words(text), origin) for text, origin in purposes)

@@ -16,9 +16,10 @@ from qedro_core.record.approvals import change_in_words
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.as_json.values import Classified
 from qedro_core.record.entry import NO_PURPOSE_TITLE, Approval
-from qedro_core.record.retention import Retention
+from qedro_core.record.retention import CATEGORY_KEYS, Retention
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import listed
+from qedro_core.reports.purposes.confirmed import confirmed_by, once_each
 from qedro_core.wording import (
     current_language,
     say,
@@ -101,25 +102,54 @@ def field_cell(entry: EntryJson, key: str) -> doc.Cell:
             (doc.Sourced(own_words(text), origin) for text, origin in purposes_of(entry)), cells.not_stated()
         )
     if key == "legal_basis":
-        return listed(map(record_cells.claim_cell, entry.legal_basis), cells.not_stated())
+        bases = (
+            (basis.value or "", basis.provenance, record_cells.claim_cell(basis))
+            for basis in entry.legal_basis
+        )
+        return listed(once_each(key, bases), cells.not_stated())
     if key == "retention":
         return retention_cell(entry)
     if key in BY_KEY and BY_KEY[key].kind == "stated":
         return record_cells.statement_cell(key, getattr(entry, key), stacked=True)
-    return record_cells.classified_cell(entry.classification, key, columns=False)
+    labels = (label for label in entry.classification if label.key == key)
+    values = (
+        (label.value, current_origin(label), record_cells.classified_cell(label, columns=False))
+        for label in labels
+    )
+    return listed(once_each(key, values), cells.not_stated())
+
+
+def current_origin(label: Classified) -> Origin:
+    """A tag that its job has stopped sending confirms nothing."""
+    return Origin.ABSENT if label.withdrawn else label.provenance
 
 
 def retention_cell(entry: EntryJson, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:
     """Categories that are kept for the same periods share a line."""
     if not any(kept.period for kept in entry.retention):
         return cells.not_stated()
-    periods: dict[str, list[doc.Cell]] = defaultdict(list)
+    in_own_words = {
+        term: text
+        for key in CATEGORY_KEYS
+        for text, terms in confirmed_by(
+            key, ((label.value, current_origin(label)) for label in entry.classification if label.key == key)
+        ).items()
+        for term in terms
+    }
+    periods: dict[str, list[tuple[str, Origin, doc.Cell]]] = defaultdict(list)
     for kept in entry.retention:
-        category = kept.category and words_for("data_category", kept.category)
-        periods[category or say("data of no stated category")].append(_period_cell(kept))
+        category = kept.category and words_for(
+            "data_category", in_own_words.get(kept.category, kept.category)
+        )
+        periods[category or say("data of no stated category")].append(
+            (kept.period or "", kept.provenance, _period_cell(kept))
+        )
     alike: dict[tuple[doc.Cell, ...], list[str]] = defaultdict(list)
-    for category, period_cells in periods.items():
-        alike[tuple(period_cells)].append(category)
+    for category, given in periods.items():
+        # One category may stand there twice, in a person's words and in a system's.
+        emitted = {text for text, origin, _ in given if origin.is_evidence}
+        kept_once = (own for own in dict.fromkeys(given) if own[1].is_evidence or own[0] not in emitted)
+        alike[tuple(once_each("retention", kept_once))].append(category)
     return doc.Items(
         [doc.Items(shared, lead=", ".join(names)) for shared, names in alike.items()], stacked=True
     )

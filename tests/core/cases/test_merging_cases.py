@@ -54,3 +54,19 @@ def test_dispute_names_no_table():
         (said.origin, said.place) for said in view.purposes[0].statements if said.field == "retention"
     ]
     assert retention == [("declared", "vvt.csv, J2"), ("facet", "tw/sync")]
+
+
+def test_joined_values_doubled():
+    printed = qedro.render(qedro.ropa(view="authority")).decode()
+    entry = [
+        " ".join(line.split()) for line in printed.partition("\n1. ")[2].partition("Freigabe")[0].splitlines()
+    ]
+    assert [line for line in entry if "†" in line] == [
+        "Zwecke der Verarbeitung (b) Kundenverwaltung †",
+        "Kategorien betroffener Personen (c) Kunden †",
+        "Kategorien personenbezogener Daten (c) Kontaktdaten †",
+        "Vorgesehene Fristen für die Löschung (f) 3 Jahre nach Vertragsende †",
+        "Rechtsgrundlage Art. 6 Abs. 1 lit. b DSGVO †",
+    ]
+    assert not {"Kunden", "Kontaktdaten"} & {*entry}
+    assert b"Kunden (confirmed by its jobs)" in qedro.render(by_purpose(lang="en"))

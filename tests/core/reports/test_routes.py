@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from tests.support.lineage import as_json, data, event
+from tests.support.lineage import as_json, as_text, data, event
 
 TEXTS = {
     "legal_basis": ("Legal basis", ["contract", "consent"]),
@@ -125,3 +125,21 @@ def test_each_statement_says_where_it_stands(company):
     assert places["data_category"] == ("contact", "facet", entry.jobs[0])
     assert places["legal_basis"] == ("contract", "facet", entry.jobs[0])
     assert places["recipients"][2].startswith(f"{path.name}, 'Questions'!C")
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        ("legal_basis", "Art. 6(1)(b) and (c)"),
+        ("subject_type", "customers and their guarantors"),
+        ("retention", "7 years for invoices and 2 years for the rest"),
+    ],
+)
+def test_a_text_that_says_more_than_a_system_is_not_confirmed(estate, key, text):
+    copy = estate.ropa(
+        event(writes=[data("invoices", **HELD)]),
+        config=f"purposes: {{invoicing: {{{key}: {text}}}}}",
+        view="authority",
+    )
+    assert text in as_text(copy)
+    assert f"{text} †" not in as_text(copy)
