@@ -1,5 +1,6 @@
 """Shows a value that a person and a system both give once, in the person's words."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -10,6 +11,8 @@ from qedro_core.documents.words.periods import periods_in
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.wording import say
+
+_SECOND_CLAIM = re.compile(r"[;,/+&§]|\b(?:and|or|und|oder|bzw|sowie|et|ou)\b|\bart\b.*\bart\b")
 
 
 def confirmed_by(key: str, values: Iterable[tuple[str, Origin]]) -> dict[str, set[str]]:
@@ -23,12 +26,12 @@ def confirmed_by(key: str, values: Iterable[tuple[str, Origin]]) -> dict[str, se
 
 
 def _named(key: str, text: str) -> set[str]:
-    """A category must be the whole text. "Customers and prospects" says more than a system's `customer`."""
+    """Empty where the text may say more, as "customers and prospects" says more than a system's `customer`."""
     vocabulary = vocabulary_in_use()
     if key == "retention":
-        return periods_in(text)
+        return periods_in(text) if text[:1].isdigit() and not _SECOND_CLAIM.search(plain(text)) else set()
     if key == "legal_basis":
-        return set(vocabulary.named_in(key, text))
+        return set() if _SECOND_CLAIM.search(plain(text)) else set(vocabulary.named_in(key, text))
     terms = vocabulary.term(key).values.items()
     by_alias = {term for term, meaning in terms if plain(text) in map(plain, meaning.get("aliases", ()))}
     return by_alias or {vocabulary.value_called(key, text)}

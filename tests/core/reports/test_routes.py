@@ -131,6 +131,9 @@ def test_each_statement_says_where_it_stands(company):
     ("key", "text"),
     [
         ("legal_basis", "Art. 6(1)(b) and (c)"),
+        ("legal_basis", "Art. 6(1)(b) with Art. 9(2)(h)"),
+        ("retention", "7 years; invoices ten years"),
+        ("retention", "at least 7 years"),
         ("subject_type", "customers and their guarantors"),
         ("retention", "7 years for invoices and 2 years for the rest"),
     ],
