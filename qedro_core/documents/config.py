@@ -1,5 +1,6 @@
 """The config, and the documents that go with it."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -108,6 +109,15 @@ class Settings:
     def glossary(self) -> Glossary:
         further_shown = tuple(heading for register in self.registers for heading in register.for_authority)
         return Glossary(self.vocabulary, self.translations, further_shown)
+
+    def is_unknown_controller(self, text: str) -> bool:
+        """Whether the text names somebody else than the config does. An address may follow the name."""
+        if self.controllers:
+            return self.controller_id(text) is None
+        name = self.controller.name
+        names = [name, *self.translations.get(name, {}).values()] if name else []
+        beginnings = {letters_only(text[: end.start()]) for end in re.finditer(r"[,;(]|$", text)}
+        return bool(names) and beginnings.isdisjoint(map(letters_only, names))
 
     def controller_id(self, text: str) -> str | None:
         """The legal entity that an id or a name stands for."""
@@ -245,7 +255,7 @@ def _check_controllers(settings: Settings) -> None:
     ):
         for statement in (found for own in written for found in own.statements.of("controller")):
             name = statement.value.text
-            if not settings.controller_id(name) and name != settings.controller.name:
+            if not (settings.controller_id(name) or name == settings.controller.name or is_placeholder(name)):
                 raise UsageError(
                     f"the {kind} '{statement.via}' names the controller '{name}', which is not under "
                     f"'controllers:' in the config (there: {', '.join(settings.controllers) or 'none'})"

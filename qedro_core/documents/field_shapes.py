@@ -42,6 +42,7 @@ _SHAPES: dict[ValueForm, Shape] = {
     "name": IN_ANY_LANGUAGE,
     "purpose": IN_ANY_LANGUAGE,
     "code": TEXT,
+    "entity": IN_ANY_LANGUAGE,
     "role": Text(("controller", "processor")),
     "day": TEXT,
     "texts": _TEXTS_IN_ANY_LANGUAGE,
@@ -61,7 +62,6 @@ _SHAPES: dict[ValueForm, Shape] = {
 _OTHER_FORMS: dict[tuple[WrittenOn, str], ValueForm] = {
     # A rule stands in for what a job would send, so it is held to the same check.
     ("job", "legal_basis"): "purpose",
-    ("job", "controller"): "code",
     # Only a whole entry can have a period for each category.
     ("dataset", "retention"): "terms",
     ("controller", "joint_controllers"): "lines",

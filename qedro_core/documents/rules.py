@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from qedro_core.documents.field_shapes import ValuesAtLine, statements_in
+from qedro_core.documents.shapes import Members
 from qedro_core.model.dataset_keys import address_of, dataset_key
 from qedro_core.model.findings import Subject
 from qedro_core.model.identity import Name, mask
@@ -20,6 +21,7 @@ class Rule:
     statements: Statements = field(default_factory=Statements)
     options: Mapping[str, Any] = field(default_factory=dict)
     """Its keys that are no field of the record, such as `merge_as`."""
+    place: str = ""
 
     def option(self, key: str) -> str | None:
         text: str | None = self.options.get(key)
@@ -38,6 +40,7 @@ def rules_in(mappings: Mapping[str, Any] | None, path: object, route: Route = "r
             pattern,
             statements_in(members or {}, path, Subject("rule", pattern), route),
             {key: member for key, member in (members or {}).items() if not isinstance(member, ValuesAtLine)},
+            f"{path}:{members.line}" if isinstance(members, Members) else str(path),
         )
         for pattern, members in (mappings or {}).items()
     )

@@ -100,6 +100,12 @@ class ListOf(Shape):
         return {"anyOf": [self.item.schema(), {"type": "array", "items": self.item.schema()}]}
 
 
+class Members(dict[str, Any]):
+    """What was read in one mapping."""
+
+    line = 0
+
+
 @dataclass(frozen=True)
 class Keys(Shape):
     members: Mapping[str, Shape]
@@ -110,7 +116,8 @@ class Keys(Shape):
             return None
         if not isinstance(node.value, dict | None):
             raise _wrong(node, key, "a mapping", f"its keys are {', '.join(self.members)}")
-        values = {}
+        values = Members()
+        values.line = node.line
         for name, member in (node.value or {}).items():
             if name not in self.members:
                 guess = nearest(name, self.members)

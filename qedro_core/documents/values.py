@@ -34,7 +34,7 @@ RECIPIENT_ROLES = {
 def read_values(field: Field, written: Sequence[Written]) -> tuple[Value, ...]:
     """Empty where nobody said. Raises ValueError with what is wrong, to follow the field's name."""
     tidy = [item for item in map(_tidied, written) if item]
-    if field.form not in ("code", "codes", "terms", "periods"):
+    if field.form not in ("code", "codes", "entity", "terms", "periods"):
         tidy = [item for item in map(_without_placeholders, tidy) if item]
     if field.form in _READERS_OF_PARTS:
         return _READERS_OF_PARTS[field.form](field.key, tidy) if tidy else ()
@@ -99,6 +99,8 @@ def _values_in(field: Field, item: Written) -> list[Value]:
     if form in ("terms", "periods"):
         return [value_of(key, text) for text in split_values(key, item)]
     if (form in ("name", "day") and not is_answer(item)) or (form == "purpose" and not is_purpose(item)):
+        return []
+    if form == "entity" and not (is_answer(item) or (is_placeholder(item) and any(map(str.isalpha, item)))):
         return []
     if form == "day":
         if (day := date_of(item)) is None:

@@ -15,7 +15,8 @@ Kind = Literal["claim", "classification", "stated", "detail"]
 
 ValueForm = Literal[
     # One value. A `name` and a `purpose` cannot be "none", and a `code` is taken even if it is "TBD".
-    "text", "name", "purpose", "code", "role", "day",
+    # So is an `entity`, since work whose legal entity is "TBD" must not go to the default one.
+    "text", "name", "purpose", "code", "entity", "role", "day",
     # Several values. In `texts`, "none" is an answer for the whole list, and in `lines` it is one more line.
     "texts", "lines", "codes", "terms", "periods", "criteria", "transfers", "parties", "recipients",
 ]  # fmt: skip
@@ -69,7 +70,7 @@ class Field:
 
     @property
     def holds_one_value(self) -> bool:
-        return self.form in ("text", "name", "purpose", "code", "role", "day")
+        return self.form in ("text", "name", "purpose", "code", "entity", "role", "day")
 
 
 def _detail(
@@ -111,7 +112,7 @@ _TABLE = (
     _detail("description", translatable("description"), merge="named"),
     _detail("owner", translatable("owner"), merge="named"),
     _detail("role", translatable("role"), "role"),
-    _detail("controller", translatable("controller"), "name", _ENTRY_OR_JOB),
+    _detail("controller", translatable("controller"), "entity", _ENTRY_OR_JOB),
     _detail("includes", translatable("purposes of its jobs"), "codes", merge="joined"),
     _detail("reference", translatable("reference"), "code"),
     _detail("dpia_criteria", translatable("criteria for an impact assessment"), "criteria"),

@@ -8,6 +8,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from qedro_core.documents.exposures import WrittenExposure
+from qedro_core.documents.rules import Rules
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.evidence.history import Profile, Run, Series, latest_run
@@ -23,6 +24,7 @@ from qedro_core.record.as_json.activities import Activity, ActivityRemark, Lates
 from qedro_core.record.as_json.values import of_datasets, stated_in
 from qedro_core.record.classification import Dataset
 from qedro_core.record.declarations import JobDeclarations, reads_and_writes
+from qedro_core.record.hidden_rules import Hidden, hidden_from_job
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.merge import merge
 
@@ -39,6 +41,7 @@ class JobRuns:
     reads: tuple[str, ...]
     writes: tuple[str, ...]
     last_seen: datetime
+    hidden: tuple[Hidden, ...] = ()
 
     @property
     def job(self) -> str:
@@ -73,6 +76,7 @@ def build_job(
     declared: JobDeclarations,
     datasets: Mapping[str, Dataset],
     exposures: Mapping[str, tuple[WrittenExposure, ...]],
+    rules: Rules,
     vocabulary: Vocabulary,
     *,
     has_unknown_datasets: bool,
@@ -98,7 +102,8 @@ def build_job(
     )
     owners = (_sent(activity, "owner", name, Origin.FACET, activity.last_seen) for name in activity.owners)
     stated = Statements((*shown.of(*(field.key for field in fields("stated", on="job"))), *owners))
-    return Job(activity, stated, shown.text("controller"), tuple(_by_purpose(activity, shown, stated)))
+    runs = _by_purpose(activity, shown, stated, hidden_from_job(job, rules))
+    return Job(activity, stated, shown.text("controller"), tuple(runs))
 
 
 def _sent(activity: Activity, key: str, text: str, origin: Origin, at: datetime, via: str = "") -> Statement:
@@ -116,7 +121,9 @@ def _sent(activity: Activity, key: str, text: str, origin: Origin, at: datetime,
     )
 
 
-def _by_purpose(activity: Activity, of_rule: Statements, stated: Statements) -> Iterator[JobRuns]:
+def _by_purpose(
+    activity: Activity, of_rule: Statements, stated: Statements, hidden: tuple[Hidden, ...]
+) -> Iterator[JobRuns]:
     """The mapping stands in for what the events left out, unless the latest run emitted it."""
     latest = activity.declarations[-1] if activity.declarations else None
     mapped = of_rule.of(*(key for key in _CLAIMS if not (latest and getattr(latest, key))))
@@ -127,11 +134,17 @@ def _by_purpose(activity: Activity, of_rule: Statements, stated: Statements) -> 
             if (text := getattr(pair, key))
         )
         statements = Statements((*merge((*sent, *mapped)).shown, *stated))
-        yield JobRuns(activity, statements, pair.runs, pair.reads, pair.writes, pair.last_seen)
+        yield JobRuns(activity, statements, pair.runs, pair.reads, pair.writes, pair.last_seen, hidden)
     if activity.undeclared or not activity.declarations:
         rest = activity.undeclared or activity
         yield JobRuns(
-            activity, Statements((*mapped, *stated)), rest.runs, rest.reads, rest.writes, rest.last_seen
+            activity,
+            Statements((*mapped, *stated)),
+            rest.runs,
+            rest.reads,
+            rest.writes,
+            rest.last_seen,
+            hidden,
         )
 
 

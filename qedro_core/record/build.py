@@ -171,7 +171,8 @@ def build_record(history: History, written: Settings, today: date, entity: str |
 
 
 def _pipelines(history: History, settings: Settings, classifier: Classifier) -> _Pipelines:
-    vocabulary, scope = settings.vocabulary, jobs_in_scope(history, Rules(settings.jobs), classifier)
+    vocabulary, rules = settings.vocabulary, Rules(settings.jobs)
+    scope = jobs_in_scope(history, rules, classifier)
     names = sorted_names({name for job in scope.jobs for name in datasets_of(job)})
     datasets = {str(name): classifier.dataset(name) for name in names}
     exposures = {str(name): own for name, own in exposures_of(history).items()}
@@ -185,7 +186,9 @@ def _pipelines(history: History, settings: Settings, classifier: Classifier) -> 
     for ruled in scope.jobs:
         declarations, is_unknown = JobDeclarations(ruled, vocabulary), str(ruled.name) in unknown
         jobs.append(
-            build_job(ruled, declarations, datasets, exposures, vocabulary, has_unknown_datasets=is_unknown)
+            build_job(
+                ruled, declarations, datasets, exposures, rules, vocabulary, has_unknown_datasets=is_unknown
+            )
         )
         findings += (*declarations.findings(), *run_findings(ruled, history, settings))
     findings += data_flow_findings(jobs, scope.jobs, datasets, vocabulary)

@@ -26,6 +26,7 @@ from qedro_core.record.answers import Answers, answer_dataset
 from qedro_core.record.dataset_statements import TagsRead, read_catalogs, read_tags
 from qedro_core.record.findings import CONFIG_DISAGREES, RULE_HIDDEN
 from qedro_core.record.gaps import Gap
+from qedro_core.record.hidden_rules import Hidden, hidden_from_dataset
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import merge
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
@@ -39,6 +40,7 @@ class Dataset(Holder):
     is_dataset: ClassVar[bool] = True
 
     rule: Rule | None
+    hidden: tuple[Hidden, ...]
     tags: TagsRead
     findings: tuple[Finding, ...]
     answered_as: tuple[str, ...]
@@ -99,6 +101,7 @@ class Classifier:
             statements,
             vocabulary,
             rule=rules[0] if rules else None,
+            hidden=hidden_from_dataset(name, rules),
             tags=tags,
             findings=findings,
             answered_as=answered_as,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
@@ -10,9 +11,10 @@ from typing import NamedTuple
 from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
 from qedro_core.documents.words.lists import letters_only
+from qedro_core.documents.words.same_text import items_in
 from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.statements import Statement, Statements
-from qedro_core.model.values import Value
+from qedro_core.model.values import Day, Value
 from qedro_core.record.findings import AMBIGUOUS_PURPOSE, CONFIG_DISAGREES
 from qedro_core.record.merge import merge
 from qedro_core.wording import some, translatable
@@ -43,12 +45,13 @@ class _Listing:
 
 
 class Directory:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, today: date) -> None:
         self.findings: list[Finding] = []
         self.rows: dict[EntryKey, WrittenEntry] = {}
         self.purposes: dict[str, _Listing] = {}
         self.find = cache(self._find)
-        self._settings = settings
+        self._settings, self._today = settings, today
+        self._by_job: dict[str, list[_Listing]] = defaultdict(list)
         self._by_name: dict[str, list[_Listing]] = defaultdict(list)
         self._with_includes: list[_Listing] = []
         self._read_rows_and_purposes()
@@ -101,6 +104,9 @@ class Directory:
         return replace(row, statements=merged.own)
 
     def _index(self, listing: _Listing, *names: str) -> None:
+        for text in listing.entry.statements.texts("job"):
+            for job in dict.fromkeys((text, *items_in(text))):
+                self._by_job[job].append(listing)
         for name in filter(None, dict.fromkeys(names)):
             self._by_name[name].append(listing)
         if listing.entry.statements.of("includes"):
@@ -122,12 +128,15 @@ class Directory:
             or self._settings.default_controller
         )
         # What a person listed on purpose beats a name that happens to be the same.
-        for candidates in (including, self._by_name.get(letters_only(purpose or ""), []), own):
-            fitting = [
+        ways = [
+            [
                 listing
                 for listing in candidates
                 if listing.controller == controller or not (listing.is_row or listing.controller)
             ]
+            for candidates in (including, self._by_name.get(letters_only(purpose or ""), []), own)
+        ]
+        for fitting in (*map(self._not_ended, ways), *ways):
             if len(fitting) == 1:
                 return EntryKey(controller, fitting[0].entry.id)
             if fitting:
@@ -140,6 +149,45 @@ class Directory:
                 key = EntryKey(controller, purpose)
                 return key._replace(name=f"{purpose} (?)") if key in self.rows else key
         return EntryKey(controller, purpose)
+
+    def _not_ended(self, listings: list[_Listing]) -> list[_Listing]:
+        return [
+            own
+            for own in listings
+            if all(end.day > self._today for end in own.entry.statements.typed("ended", Day))
+        ]
+
+    def find_for_job(
+        self, names: Iterable[str], purpose: str | None, named: str | None, *, has_others: bool
+    ) -> EntryKey:
+        """A row that names the job under `job` gets it, whatever its purpose is called.
+
+        Where the job `has_others`, or several rows name it, a row that its purpose fits comes first.
+        """
+        entity = self._settings.controller_id(named) if named else None
+        listed = list(
+            dict.fromkeys(
+                own
+                for name in names
+                for own in self._by_job.get(name, ())
+                if entity in (None, own.controller)
+            )
+        )
+        listed = self._not_ended(listed) or listed
+        if len(listed) == 1 and not has_others:
+            return EntryKey(listed[0].controller, listed[0].entry.id)
+        by_name = self._by_name.get(letters_only(purpose or ""), [])
+        if len(fitting := [own for own in listed if own in by_name]) != 1:
+            key = self.find(purpose, named)
+            if key in self.rows or len(listed) != 1:
+                return key
+            fitting = listed
+        return EntryKey(fitting[0].controller, fitting[0].entry.id)
+
+    def rows_elsewhere(self, key: EntryKey) -> list[EntryKey]:
+        """The rows that the purpose would join, if its jobs belonged to their legal entity."""
+        listed = self._by_name.get(letters_only(key.name or ""), ())
+        return [EntryKey(own.controller, own.entry.id) for own in listed if own.controller != key.controller]
 
     def names_of_rows(self, controller: str | None) -> Iterator[tuple[str, str]]:
         """Each name by which a purpose could join one of this entity's rows, with that row's id."""

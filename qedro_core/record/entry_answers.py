@@ -92,7 +92,7 @@ def answered_entry(
             continue
         if key == "controller":
             named = settings.controller_id(applied.value[0].text)
-            if not named or entry.controller not in (None, named):
+            if settings.is_unknown_controller(applied.value[0].text) or entry.controller not in (None, named):
                 what = translatable("The answer {answer} names none of the controllers in the config.")
                 answered.gaps.append(Gap(ANSWER_UNCLEAR, what.filled(answer=answer_in_words(applied)), key))
                 continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
+from itertools import chain
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
@@ -25,6 +26,7 @@ from qedro_core.record.findings import (
     SILENT_ENTRY,
 )
 from qedro_core.record.gaps import Gap, gaps
+from qedro_core.record.hidden_rules import hidden_rule_gaps
 from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATASETS, UNREADABLE_CELL
 from qedro_core.record.retention import periods_of
 from qedro_core.record.screening import dpia_findings
@@ -45,10 +47,12 @@ def open_items_of(
     if entry.has_ended:
         return ()
     processing = entry.processing(settings.vocabulary)
+    hidden = chain(*(runs.hidden for runs in entry.jobs), *(dataset.hidden for dataset in entry.datasets))
     found = (
         *gaps(processing, settings.vocabulary),
         *disputes(processing, settings.vocabulary),
         *_questions(entry, settings, newest_event, today),
+        *hidden_rule_gaps(entry.controller, entry.shown, hidden, settings),
         *of_answers,
     )
     return tuple(gap.kind.of(entry.id, gap.what, field=gap.field) for gap in dict.fromkeys(found))
@@ -56,8 +60,8 @@ def open_items_of(
 
 def _questions(entry: Entry, settings: Settings, newest_event: datetime | None, today: date) -> Iterator[Gap]:
     """The open items that are about the entry itself, and not about an item of Art. 30."""
-    if settings.controllers and not entry.controller:
-        named = entry.own.text("controller")
+    named = entry.own.text("controller")
+    if (settings.controllers and not entry.controller) or (named and settings.is_unknown_controller(named)):
         what = (
             translatable("Its controller '{name}' is none of those in the config.", name=named)
             if named

@@ -1,6 +1,6 @@
 """Gathers jobs, declared activities and a register's rows under their entries."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -23,7 +23,7 @@ from qedro_core.record.activities import Job, JobRuns
 from qedro_core.record.directory import Directory, EntryKey
 from qedro_core.record.jobs import ruled_name
 from qedro_core.record.merge import merge
-from qedro_core.wording import translatable
+from qedro_core.wording import some, translatable
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Gathering:
 
     def __init__(self, history: History, settings: Settings, jobs: Sequence[Job], today: date) -> None:
         self.groups: dict[EntryKey, Group] = {}
-        self._settings, self._directory, self._today = settings, Directory(settings), today
+        self._settings, self._directory, self._today = settings, Directory(settings, today), today
         self._add_jobs(jobs)
         self._add_declared_activities()
         self._note_earlier_runs(history)
@@ -72,9 +72,15 @@ class Gathering:
         return replace(written, statements=in_force(written.statements, self._today))
 
     def _add_jobs(self, jobs: Sequence[Job]) -> None:
+        bare_names = Counter(job.activity.name for job in jobs)
         for job in jobs:
+            activity, has_several = job.activity, len({runs.purpose for runs in job.runs} - {None}) > 1
+            # A name without its namespace counts only where no other job has it.
+            names = (activity.job, *activity.emitted_as, *[activity.name] * (bare_names[activity.name] == 1))
             for runs in job.runs:
-                group = self._group(self._directory.find(runs.purpose, job.controller))
+                group = self._group(
+                    self._directory.find_for_job(names, runs.purpose, job.controller, has_others=has_several)
+                )
                 group.jobs.append(runs)
                 if runs.count:
                     group.ran(runs.last_seen)
@@ -115,9 +121,11 @@ class Gathering:
         for series in history.earlier:
             of_rule = ruled_name([series.job], rules)[1].statements
             purposes = [pair.purpose for pair in series.profile.declared.pairs] or [of_rule.text("purpose")]
-            for purpose in filter(None, purposes):
-                key = self._directory.find(purpose, of_rule.text("controller"))
-                if key in self.groups or self._directory.written(key) is not NOTHING_WRITTEN:
+            for purpose in purposes:
+                key = self._directory.find_for_job(
+                    [str(series.job)], purpose, of_rule.text("controller"), has_others=len(purposes) > 1
+                )
+                if key.name and (key in self.groups or self._directory.written(key) is not NOTHING_WRITTEN):
                     self._group(key).ran(moment(max(series.last)))
 
     def _add_what_nothing_joined(self, *, has_lineage: bool) -> None:
@@ -135,16 +143,31 @@ class Gathering:
         yield from self._directory.findings
         for key, group in self.groups.items():
             if self._settings.registers and group.jobs and key.name and not group.written.is_row:
-                names = dict(self._directory.names_of_rows(key.controller))
-                near = get_close_matches(letters_only(key.name), names, n=1, cutoff=0.75)
-                fix = translatable("If it belongs to '{row}', add it to that row's 'includes'.")
-                what = translatable("Jobs ran for the purpose '{purpose}', which no row of the register has.")
-                yield kinds.NOT_IN_REGISTER.about(
-                    "entry",
-                    key,
-                    what.filled(purpose=key.name),
-                    fix=fix.filled(row=names[near[0]]) if near else None,
-                )
+                yield self._not_in_register(key, key.name)
+
+    def _not_in_register(self, key: EntryKey, purpose: str) -> Finding:
+        if rows := self._directory.rows_elsewhere(key):
+            what = translatable(
+                "Jobs ran for the purpose '{purpose}', "
+                "and do not belong to the legal entity of the row {rows}.",
+                purpose=purpose,
+                rows=some(map(str, rows)),
+            )
+            return kinds.NOT_IN_REGISTER.about(
+                "entry",
+                key,
+                what,
+                fix=translatable("If they are that row's, give them a job rule with its 'controller:'."),
+            )
+        names = dict(self._directory.names_of_rows(key.controller))
+        near = get_close_matches(letters_only(purpose), names, n=1, cutoff=0.75)
+        fix = translatable("If it belongs to '{row}', add it to that row's 'includes'.")
+        what = translatable(
+            "Jobs ran for the purpose '{purpose}', which no row of the register has.", purpose=purpose
+        )
+        return kinds.NOT_IN_REGISTER.about(
+            "entry", key, what, fix=fix.filled(row=names[near[0]]) if near else None
+        )
 
 
 def _role_of(group: Group, activities: list[WrittenEntry]) -> str:

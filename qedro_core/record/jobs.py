@@ -72,7 +72,7 @@ def ruled_name(names: Iterable[Name], rules: Rules) -> tuple[Name, Rule]:
         return name, applied[0] if applied else NO_RULE
     rule, onward = applied
     statements = merge((*rule.statements, *onward.statements)).own
-    return name, Rule(rule.pattern, statements, {**onward.options, **rule.options})
+    return name, Rule(rule.pattern, statements, {**onward.options, **rule.options}, rule.place)
 
 
 def rules_of_job(names: Iterable[Name], rules: Rules) -> tuple[Name, list[Rule]]:

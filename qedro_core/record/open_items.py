@@ -25,6 +25,7 @@ TRANSFER_WITHOUT_SAFEGUARD = OpenItemKind(code="transfer-without-safeguard", fie
 RECIPIENT_WITHOUT_TRANSFER = OpenItemKind(code="recipient-without-transfer", field="transfers")
 NONE_CONTRADICTED = OpenItemKind(code="none-contradicted", field="recipients")
 DISPUTED = OpenItemKind(code="disputed", field="legal_basis")
+RULES_DIFFER = OpenItemKind(code="rules-differ", field="recipients")
 NO_ENTITY = OpenItemKind(code="no-entity", field="controller")
 MAY_HAVE_ENDED = OpenItemKind(code="may-have-ended", field="ended")
 ANSWERS_DIFFER = OpenItemKind(code="answers-differ", field="remark")

@@ -66,8 +66,8 @@ def _ruled_out(settings: Settings) -> Iterator[tuple[str, str]]:
         yield from ((code, "a register") for code in ("not-in-register", "unreadable-cell"))
     if not settings.reviews:
         yield from ((code, "'reviews:' in the config") for code in _OF_REVIEWS.split())
-    if not settings.controllers:
-        yield "no-entity", "'controllers:' in the config"
+    if not (settings.controllers or settings.registers):
+        yield "no-entity", "'controllers:' in the config, or a register"
     if not in_job_rules & {"purpose", "legal_basis"}:
         yield "from-mapping", "a job rule with a purpose or a legal basis"
     if "out_of_scope" not in in_job_rules:

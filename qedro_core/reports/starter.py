@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from qedro_core.documents.registers.register import Register
 from qedro_core.documents.vocabulary import legal_bases
+from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import fields
 from qedro_core.model.findings import ordered
@@ -85,7 +86,7 @@ def _opening(record: Record, schema: str) -> Iterator[str]:
 
 def _controllers(registers: Sequence[Register]) -> Iterator[str]:
     named = Counter(row.statements.text("controller") for register in registers for row in register.rows)
-    names = [name for name, _ in named.most_common() if name and len(name) < _LONGEST_KEY]
+    names = [name for name, _ in named.most_common() if name and is_answer(name) and len(name) < _LONGEST_KEY]
     yield "# 1. Who is responsible. The record earns no mark without a name."
     yield (
         "controllers:  # as the register names them: check that each is a legal entity"

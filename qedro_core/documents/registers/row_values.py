@@ -96,7 +96,9 @@ class RowValues:
                 field,
                 [
                     "; ".join(
-                        " ".join(text.split()) for text in texts if key == "id" or not is_placeholder(text)
+                        " ".join(text.split())
+                        for text in texts
+                        if key in ("id", "controller") or not is_placeholder(text)
                     )
                 ],
             )

@@ -106,11 +106,19 @@ def _without(entry: EntryJson, datasets: set[str]) -> EntryJson:
 
 def _systems(entry: Entry, unplaced: tuple[str, ...] | None) -> list[System]:
     """`unplaced` has the entry's datasets, if the entry names the people and none of its datasets does."""
-    names = [entry.title] if entry.stands_alone else [activity.id for activity in entry.declared]
+    # A job that joins a row does not show that its datasets are the only place.
+    names = [*[entry.title] * entry.written.is_row, *(activity.id for activity in entry.declared)]
     systems: dict[str, tuple[str, ...]] = dict.fromkeys(names or ([] if entry.jobs else [entry.title]), ())
     if unplaced is not None:
         systems[entry.title] = unplaced
     return [
-        System(name=name, entry=entry.id, owner=entry.owner, ended=entry.has_ended, datasets=datasets)
+        System(
+            name=name,
+            entry=entry.id,
+            owner=entry.owner,
+            ended=entry.has_ended,
+            datasets=datasets,
+            has_jobs=bool(entry.jobs) and name == entry.title,
+        )
         for name, datasets in systems.items()
     ]

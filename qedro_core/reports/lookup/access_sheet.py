@@ -37,7 +37,7 @@ _ITEMS = (
 
 
 class System(Struct, frozen=True, kw_only=True):
-    """Processing that has no lineage, or none of whose datasets is said to hold these people's data."""
+    """A register's row, a declared activity, or an entry whose datasets do not name these people."""
 
     name: str
     entry: str
@@ -45,6 +45,7 @@ class System(Struct, frozen=True, kw_only=True):
     ended: bool
     datasets: tuple[str, ...] = ()
     """Those that its jobs use."""
+    has_jobs: bool = False
 
 
 class AccessSheet(Sheet, frozen=True, kw_only=True):
@@ -173,6 +174,8 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
         rows = [_dataset_row(holding) for holding in self.datasets]
         for system in self.systems:
             note = say("It has ended, and data may remain.") if system.ended else cells.no_lineage()
+            if system.has_jobs and not system.ended:
+                note = say("It may keep data outside the datasets of its jobs.")
             if system.datasets:
                 note = say(
                     "The entry names these data subjects, and none of its datasets does. It uses {datasets}.",

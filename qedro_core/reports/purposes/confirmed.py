@@ -26,7 +26,7 @@ def confirmed_by(key: str, values: Iterable[tuple[str, Origin]]) -> dict[str, se
 
 
 def _named(key: str, text: str) -> set[str]:
-    """Empty where the text may say more, as "customers and prospects" says more than a system's `customer`."""
+    """Empty where the text may say more, as "customers and prospects" says more than `customer`."""
     vocabulary = vocabulary_in_use()
     if key == "retention":
         return periods_in(text) if text[:1].isdigit() and not _SECOND_CLAIM.search(plain(text)) else set()

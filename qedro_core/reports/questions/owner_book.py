@@ -22,7 +22,7 @@ from qedro_core.record.entry import Entry
 from qedro_core.record.entry_answers import field_state, ids_of
 from qedro_core.record.entry_content import approved_fields
 from qedro_core.record.holders import Holder
-from qedro_core.record.open_items import ANSWER_UNCLEAR, UNKNOWN_DATASETS
+from qedro_core.record.open_items import ANSWER_UNCLEAR, RULES_DIFFER, UNKNOWN_DATASETS
 from qedro_core.record.record import Record
 from qedro_core.record.suggestions import by_use
 from qedro_core.reports.purposes.entry_cells import approval_in_words, title_of
@@ -105,7 +105,8 @@ class OwnerBook:
 
     def _choices(self, key: str) -> list[str]:
         if key == "controller":
-            return [entity.name or name for name, entity in self._organisation.controllers.items()]
+            entities = self._organisation.controllers or {"": self._organisation.main}
+            return list(filter(None, (entity.name or name for name, entity in entities.items())))
         term = self._record.vocabulary.term(key)
         values = (
             [value for value in term.values if value != NONE] if key in _WITH_A_LIST or term.closed else []
@@ -145,7 +146,8 @@ class OwnerBook:
                 # Answers about a dataset or a risk are asked about again on their own sheets.
                 if "problem" in item.parameters or item.field == "dpia_criteria":
                     continue
-                if item.code == UNKNOWN_DATASETS.code:  # Only the job or its rule can answer this.
+                # Only the job or its rule can answer these.
+                if item.code in (UNKNOWN_DATASETS.code, RULES_DIFFER.code):
                     continue
                 for asked in questions(item, entry, self._of_entry(merged, field_asked(item))[1]):
                     if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:

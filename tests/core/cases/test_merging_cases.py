@@ -1,7 +1,7 @@
 """What people and systems say comes together in one way, wherever it stands."""
 
 import qedro_core as qedro
-from tests.support.cases import case_fixture
+from tests.support.cases import case_fixture, open_codes
 
 case = case_fixture("merging")
 
@@ -70,3 +70,53 @@ def test_joined_values_doubled():
     ]
     assert not {"Kunden", "Kontaktdaten"} & {*entry}
     assert b"Kunden (confirmed by its jobs)" in qedro.render(by_purpose(lang="en"))
+
+
+def test_rule_first_wins():
+    assert messages(by_purpose(), "rules-differ") == [
+        "recipients: the rule 'etl/send' (qedro.yaml:18) gives 'Brieftaube Inc.' for etl/send, "
+        "but the rule 'etl/*' (qedro.yaml:13) matches first.",
+        "transfers: the rule 'etl/send' (qedro.yaml:19) gives 'US' for etl/send, "
+        "but the rule 'etl/*' (qedro.yaml:13) matches first.",
+        "residency: the rule 'wh/us_export' (qedro.yaml:11) gives 'us' for wh/us_export, "
+        "but the rule 'wh/*' (qedro.yaml:5) matches first.",
+    ]
+
+
+def test_ctrl_row_tbd_goes_default():
+    view = by_purpose(None)
+    assert ([entry.controller for entry in view.purposes], open_codes(view)) == ([None], ["no-entity"])
+
+
+def test_ctrl_single_but_row_names_other():
+    assert messages(by_purpose(None), "no-entity") == [
+        "Its controller 'Nebel Inkasso AG' is none of those in the config."
+    ]
+
+
+def test_job_column_joins_nothing():
+    view = by_purpose()
+    assert [(entry.id, entry.jobs) for entry in view.purposes] == [("Rechnungsstellung", ("etl/inv",))]
+    assert "no-art9-condition" in open_codes(view)
+
+
+def test_join_ended_and_successor():
+    view = by_purpose()
+    assert [(entry.recipients.values, entry.jobs, entry.open_items) for entry in view.purposes] == [
+        (("Finanzamt",), ("etl/inv",), ())
+    ]
+    assert ([entry.id for entry in view.ended], view.findings) == (["Invoicing"], ())
+
+
+def test_lookup_joined_row_other_system():
+    sheet = qedro.lookup("lineage", subject="Kunden")
+    assert [system.name for system in sheet.systems] == ["Invoicing"]
+    assert sheet.datasets
+
+
+def test_jobs_in_wrong_company():
+    assert [found.message for found in by_purpose(None).findings if found.code == "not-in-register"] == [
+        "Jobs ran for the purpose 'newsletter', and do not belong to the legal entity of the row "
+        "gmbh/Newsletter. "
+        "If they are that row's, give them a job rule with its 'controller:'."
+    ]

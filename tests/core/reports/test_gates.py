@@ -164,7 +164,8 @@ def another(path, value):
 def test_any_single_change_of_content_appears_in_diff(demo, view):
     record = as_json(qedro.ropa("lineage-declared", view=view, activities="activities.yaml"))
     by_field = {}
-    for path, value in leaves(record):
+    # The statements repeat the values, and add only where each stands.
+    for path, value in (leaf for leaf in leaves(record) if "statements" not in leaf[0]):
         by_field.setdefault(tuple(key for key in path if isinstance(key, str)), []).append((path, value))
     assert len(by_field) > 50
     choose, missed = random.Random(1).choice, []
