@@ -16,6 +16,7 @@ from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.model.json_members import json_bytes
 from qedro_core.reports.base import Report
 from qedro_core.reports.context import Context, whole_paths
+from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.stored.older_reports import lifted
 from qedro_core.stored.writing import StrPath
 
@@ -100,6 +101,9 @@ def _with_seals_opened(
         if isinstance(side, str | os.PathLike) and Path(side).suffix.lower() == ".zip"
     }
     named = {place: _json(side, names[place]) for place, side in enumerate(given) if place not in paths}
+    for place, side in enumerate(given):
+        if isinstance(side, Report) and any(is_a_copy(saved) for _, saved in named.values()):
+            named[place] = _json(json_bytes(side.document().data), names[place])
     follows: list[bool | None] = [None, None]
     if paths:
         from qedro_core.api.seals_compared import ComparedSeal, view_for

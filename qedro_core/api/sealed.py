@@ -11,6 +11,7 @@ from qedro_core.api.options import Options
 from qedro_core.api.project import Project
 from qedro_core.api.reading import Evidence, checking_archives, evidence_from, facet_readers
 from qedro_core.evidence.scan import Reading
+from qedro_core.formats.json import json_file
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, micros
 from qedro_core.plugins import plugins
@@ -90,7 +91,8 @@ class SealedRecord:
         return cast(AuthorityView, self._project.ropa("authority", controller=entity))
 
     def json(self, view: str) -> bytes:
-        return render(self.view(view), "json")
+        """The whole record, also in the view for the authority, so that an auditor can check it."""
+        return json_file(self.view(view))
 
     def drawn(self, name: str) -> bytes:
         """The copy for the authority, as the file of this name in the seal holds it."""

@@ -13,7 +13,11 @@ _ACTIVE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\u220e]")
 
 
 def render(document: Document, style: Style) -> bytes:
-    encoded = msgspec.json.format(json_bytes(document.data), indent=2) + b"\n"
+    return json_file(document.data)
+
+
+def json_file(report: object) -> bytes:
+    encoded = msgspec.json.format(json_bytes(report), indent=2) + b"\n"
     if encoded.isascii() and b"\x7f" not in encoded:
         return encoded
     return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded.decode()).encode()

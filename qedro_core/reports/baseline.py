@@ -13,7 +13,9 @@ from qedro_core.model.findings import FINDING_KINDS, Finding
 from qedro_core.reports.base import Report
 from qedro_core.reports.deployer import USE_CASE_GONE
 from qedro_core.reports.diff.sides import check_header
+from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.spellings import spellings_of
+from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import translatable
 
 
@@ -30,8 +32,9 @@ class _SavedFinding(msgspec.Struct):
 
 def gaps_since(report: Report, name: str, saved: Any) -> tuple[Finding, ...]:
     header, ours = check_header(name, saved), report.qedro
-    if (header.get("projection"), header.get("view")) != (ours.projection, ours.view):
-        command = f"qedro {ours.projection}" + (f" --view {ours.view}" if ours.view else "")
+    views = BY_ENTRY if ours.view in BY_ENTRY else (ours.view,)
+    if header.get("projection") != ours.projection or header.get("view") not in views or is_a_copy(saved):
+        command = f"qedro {ours.projection}" + (f" --view {views[0]}" if ours.view else "")
         raise UsageError(f"the baseline {name} is another kind of report: write it with `{command}`")
     spellings = spellings_of(
         [(name, saved), ("the report", {"scope": msgspec.to_builtins(getattr(report, "scope", None))})]

@@ -22,7 +22,7 @@ from qedro_core.reports.jobs_view import JobsView
 from qedro_core.reports.lookup.access_sheet import AccessSheet
 from qedro_core.reports.lookup.breach_sheet import BreachSheet
 from qedro_core.reports.provenance.chain import Chain
-from qedro_core.reports.purposes.authority import AuthorityView
+from qedro_core.reports.purposes.copy_contents import AuthorityCopy
 from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.quality.quality import Quality
 from qedro_core.reports.recipients import RecipientsView
@@ -34,7 +34,7 @@ _REPORTS: dict[str, type[Struct]] = {
     "events": Events,
     "record": JobsView,
     "purposes": PurposesView,
-    "authority": AuthorityView,
+    "authority": AuthorityCopy,
     "register-reading": RegisterReading,
     "deployer": DeployerView,
     "quality": Quality,

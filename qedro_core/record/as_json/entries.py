@@ -1,5 +1,6 @@
 """The entries of the record, as the JSON gives them."""
 
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from itertools import chain
 from typing import Any, Literal, TypeVar, cast
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.periods import comparable
-from qedro_core.model.fields import fields
+from qedro_core.model.fields import Field, fields
 from qedro_core.model.findings import OpenItem
 from qedro_core.model.origins import Origin
 from qedro_core.record.activities import JobRuns
@@ -57,19 +58,22 @@ class StatementJson(Struct, frozen=True):
     place: str
 
 
-def _with_every_field(written_out: type[T]) -> type[T]:
-    """Adds a member for each field of the table that the class does not write out for type checkers."""
-    added = [
-        (field.key, Stated, Stated())
-        for field in fields("stated")
-        if field.key not in written_out.__struct_fields__
-    ]
-    return cast(
-        type[T], defstruct(written_out.__name__, added, bases=(written_out,), module=__name__, kw_only=True)
-    )
+def with_members_for(stated: Iterable[Field]) -> Callable[[type[T]], type[T]]:
+    """Gives a class a member for each of these fields that it does not write out for type checkers."""
+
+    def completed(written_out: type[T]) -> type[T]:
+        added = [
+            (field.key, Stated, Stated())
+            for field in stated
+            if field.key not in written_out.__struct_fields__
+        ]
+        name, module = written_out.__name__, written_out.__module__
+        return cast(type[T], defstruct(name, added, bases=(written_out,), module=module, kw_only=True))
+
+    return completed
 
 
-@_with_every_field
+@with_members_for(fields("stated"))
 class EntryJson(Struct, frozen=True, kw_only=True):
     """All processing for one purpose. `id` stays the same for as long as the purpose keeps its name."""
 

@@ -10,6 +10,7 @@ from qedro_core.reports.diff.drift import drift, earlier_bases
 from qedro_core.reports.diff.records import changes
 from qedro_core.reports.diff.remainder import with_shared_keys
 from qedro_core.reports.diff.sides import Side, record_side
+from qedro_core.reports.purposes.copy_contents import is_a_copy
 
 _UNMATCHED = ("no-activity", "no-row")
 
@@ -20,6 +21,12 @@ def build_comparison(before: Side, after: Side) -> Comparison:
         raise UsageError(
             f"{before.name} is a record of the view '{before.view}', and {after.name} of '{after.view}': "
             "write both with the same --view"
+        )
+    if records and is_a_copy(before.saved) != is_a_copy(after.saved):
+        copy = before if is_a_copy(before.saved) else after
+        raise UsageError(
+            f"{copy.name} is a copy for the authority, and holds less than the other: "
+            "write both with --view purposes"
         )
     found: Iterable[Difference]
     if records:

@@ -133,10 +133,15 @@ class Comparison(Struct, frozen=True, kw_only=True):
             yield line("mark", say("the mark"), str(_MARK[bool(before.complete), bool(after.complete)]))
         if self.same_source is None:
             for record in (side for side in (before, after) if side.kind == "record"):
-                yield line("source", say("source"), str(record.source))
+                yield line(
+                    "source", say("source"), say("not stated") if record.source is None else record.source
+                )
                 yield line("window", say("window"), str(record.window))
             return
-        sources = (side.source or say("no lineage") for side in (before, after))
+        sources = (
+            say("not stated") if side.source is None else side.source or say("no lineage")
+            for side in (before, after)
+        )
         yield line("source", say("source"), _same_or_not(*sources))
         yield line("window", say("window"), _same_or_not(before.window, after.window))
         if not (self.same_source and self.same_window):

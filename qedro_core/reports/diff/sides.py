@@ -16,6 +16,7 @@ from qedro_core.model.values import NONE
 from qedro_core.record.directory import NO_PURPOSE_ID
 from qedro_core.record.scope import Span
 from qedro_core.reports.base import GENERATOR
+from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import Message
 
@@ -122,7 +123,7 @@ def record_side(name: str, saved: dict[str, Any]) -> Side:
             entries=entries,
             view=view,
             complete=saved["complete"] is True,
-            source=str(scope["source"]),
+            source=None if is_a_copy(saved) else str(scope["source"]),
             window=window,
             controller=controller,
             saved=saved,

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from typing import TypeVar
 
 from qedro_core.documents.glossary import names_a_special_category, own_words, value_in_words
 from qedro_core.documents.words.lists import plain
@@ -20,16 +21,26 @@ from qedro_core.record.retention import CATEGORY_KEYS, Retention
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import listed
 from qedro_core.reports.purposes.confirmed import confirmed_by, once_each
+from qedro_core.reports.purposes.copy_contents import (
+    CopyApproval,
+    CopyEntry,
+    CopyLabel,
+    EndedEntry,
+    purposes_of,
+)
 from qedro_core.wording import (
     current_language,
     say,
 )
 
+AnyEntry = EntryJson | CopyEntry
+E = TypeVar("E", bound=EntryJson | CopyEntry | EndedEntry)
 
-def in_reading_order(entries: Iterable[EntryJson], controller: str | None) -> list[EntryJson]:
+
+def in_reading_order(entries: Iterable[E], controller: str | None) -> list[E]:
     """By reference number where there is one, so that 2 comes before 10, and then by title."""
 
-    def position(entry: EntryJson) -> tuple[bool, list[str], bool, str]:
+    def position(entry: E) -> tuple[bool, list[str], bool, str]:
         pieces = [piece.zfill(12) for piece in re.split(r"(\d+)", entry.reference or "")]
         return entry.reference is None, pieces, entry.purpose is None, plain(title_of(entry))
 
@@ -38,7 +49,7 @@ def in_reading_order(entries: Iterable[EntryJson], controller: str | None) -> li
     )
 
 
-def title_of(entry: EntryJson) -> str:
+def title_of(entry: AnyEntry | EndedEntry) -> str:
     return shown_title(entry.title)
 
 
@@ -52,7 +63,7 @@ def shown_title(title: str) -> str:
     return str(NO_PURPOSE_TITLE) if title == NO_PURPOSE_TITLE.text else own_words(title)
 
 
-def owner_cell(entry: EntryJson) -> doc.Cell:
+def owner_cell(entry: AnyEntry) -> doc.Cell:
     if not entry.owner:
         return cells.no_owner()
     flag = say("named by its jobs") if entry.owner_provenance.is_evidence else ""
@@ -72,27 +83,13 @@ def special_categories(entry: EntryJson) -> list[Classified]:
     ]
 
 
-def about(entry: EntryJson) -> Placing:
+def about(entry: AnyEntry) -> Placing:
     """For a row that concerns this entry."""
     return Placing(about=[f"entry:{entry.id}"])
 
 
 def day_cell(day: date | None) -> doc.Cell:
     return current_language().day(day) if day else cells.not_stated()
-
-
-def purposes_of(entry: EntryJson) -> list[tuple[str, Origin]]:
-    """What a person wrote as the purpose, and then the purposes of its jobs."""
-    of_jobs = {job.provenance for job in entry.evidence}
-    # Where only jobs gave it, with flat keys, it is among `includes`.
-    is_stated = Origin.DECLARED in entry.provenance and not (
-        Origin.DECLARED in of_jobs and entry.purpose in entry.includes
-    )
-    stated = [(entry.purpose, Origin.DECLARED)] if entry.purpose and is_stated else []
-    origins = [origin for origin in entry.provenance if origin in of_jobs - {Origin.ABSENT}]
-    if len(entry.includes) > 1:
-        origins = [min(origins, key=lambda origin: origin.is_evidence)]
-    return stated + [(purpose, origin) for purpose in entry.includes for origin in origins]
 
 
 def field_cell(entry: EntryJson, key: str) -> doc.Cell:
@@ -119,12 +116,12 @@ def field_cell(entry: EntryJson, key: str) -> doc.Cell:
     return listed(once_each(key, values), cells.not_stated())
 
 
-def current_origin(label: Classified) -> Origin:
+def current_origin(label: Classified | CopyLabel) -> Origin:
     """A tag that its job has stopped sending confirms nothing."""
     return Origin.ABSENT if label.withdrawn else label.provenance
 
 
-def retention_cell(entry: EntryJson, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:
+def retention_cell(entry: AnyEntry, words_for: Callable[[str, str], str] = value_in_words) -> doc.Cell:
     """Categories that are kept for the same periods share a line."""
     if not any(kept.period for kept in entry.retention):
         return cells.not_stated()
@@ -176,7 +173,7 @@ def answers_cell(entry: EntryJson) -> doc.Cell:
     )
 
 
-def approval_in_words(approval: Approval) -> list[str]:
+def approval_in_words(approval: Approval | CopyApproval) -> list[str]:
     """Its state, and then each change. An approval that has gone stale begins by saying so."""
     values = {"by": approval.by, "on": approval.on, "due": approval.due}
     if approval.state == "approved":
@@ -187,5 +184,11 @@ def approval_in_words(approval: Approval) -> list[str]:
         ]
     if approval.state == "changed":
         said = say("No longer approved: it has changed since {by} approved it on {on}.", **values)
-        return [said, *(str(change_in_words(change)) for change in approval.changes)]
+        return [
+            said,
+            *(
+                str(change_in_words(change))
+                for change in (approval.changes if isinstance(approval, Approval) else ())
+            ),
+        ]
     return [say("Not approved.")]

@@ -1,7 +1,8 @@
 """The record by purpose, worded for a reader who has only this document."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -18,6 +19,7 @@ from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, listed, names_line
+from qedro_core.reports.purposes.copy_contents import CopyEntry, EndedEntry
 from qedro_core.reports.purposes.entry_cells import (
     about,
     answers_cell,
@@ -123,7 +125,7 @@ class PurposesView(Report, frozen=True, kw_only=True):
         blocks: list[doc.Block] = [overview(ordered, self.controllers)] if ordered else []
         for controller, lead, details in record_cells.parts(self.controllers):
             blocks += details
-            for role, title, short, entries in self.sections(controller):
+            for role, title, short, entries in sections(self.purposes, controller):
                 rows = [
                     _row(entry, shown, self.meanings, reviewed=bool(self.scope.reviews)) for entry in entries
                 ]
@@ -139,25 +141,9 @@ class PurposesView(Report, frozen=True, kw_only=True):
                         main=True,
                     )
                 )
-            blocks += self.closing_list(controller, lead)
+            blocks += closing_list(self.ended, controller, lead)
         annexes = [annex for annex in (self._evidence_annex(), datasets_table(ordered)) if annex.rows]
         return [*blocks, *purposes_map(ordered), self._open_items(), *self._finding_tables(), *annexes]
-
-    def sections(self, controller: str | None) -> Iterator[tuple[str, str, str, list[EntryJson]]]:
-        """One legal entity's entries by role, with the role's long and short titles."""
-        own = in_reading_order(self.purposes, controller)
-        for role, (title, short) in _SECTIONS.items():
-            entries = [entry for entry in own if entry.role == role]
-            if entries or (role == "controller" and not own):
-                yield role, str(title), str(short), entries
-
-    def closing_list(self, controller: str | None, lead: str) -> list[doc.Table]:
-        columns = [column("entry", say("entry")), column("ended", say("ended on"))]
-        rows = [
-            doc.Row([title_of(entry), day_cell(entry.ended)])
-            for entry in in_reading_order(self.ended, controller)
-        ]
-        return [doc.Table(lead + say("Processing that has ended"), columns, rows)] if rows else []
 
     def _open_items(self) -> doc.Table:
         rows = [
@@ -218,6 +204,28 @@ class PurposesView(Report, frozen=True, kw_only=True):
             column("writes", say("writes")),
         ]
         return doc.Table(say("Jobs and datasets"), columns, rows, annex=True)
+
+
+E = TypeVar("E", EntryJson, CopyEntry)
+
+
+def sections(purposes: Iterable[E], controller: str | None) -> Iterator[tuple[str, str, str, list[E]]]:
+    """One legal entity's entries by role, with the role's long and short titles."""
+    own = in_reading_order(purposes, controller)
+    for role, (title, short) in _SECTIONS.items():
+        entries = [entry for entry in own if entry.role == role]
+        if entries or (role == "controller" and not own):
+            yield role, str(title), str(short), entries
+
+
+def closing_list(
+    ended: Iterable[EntryJson | EndedEntry], controller: str | None, lead: str
+) -> list[doc.Table]:
+    columns = [column("entry", say("entry")), column("ended", say("ended on"))]
+    rows = [
+        doc.Row([title_of(entry), day_cell(entry.ended)]) for entry in in_reading_order(ended, controller)
+    ]
+    return [doc.Table(lead + say("Processing that has ended"), columns, rows)] if rows else []
 
 
 def _columns(shown: list[Field], role: str) -> list[doc.Column]:

@@ -1,5 +1,10 @@
 """What people and systems say comes together in one way, wherever it stands."""
 
+import csv
+import io
+
+import openpyxl
+
 import qedro_core as qedro
 from tests.support.cases import case_fixture, open_codes
 
@@ -92,6 +97,16 @@ def test_ctrl_single_but_row_names_other():
     assert messages(by_purpose(None), "no-entity") == [
         "Its controller 'Nebel Inkasso AG' is none of those in the config."
     ]
+    ours, _, others = (
+        qedro.render(qedro.ropa(view="authority"))
+        .decode()
+        .partition("Processing whose controller is not settled")
+    )
+    assert ("Nebel" in ours, "Nebel Inkasso AG" in others, "Fernlicht" in others.partition("Scope")[0]) == (
+        False,
+        True,
+        False,
+    )
 
 
 def test_job_column_joins_nothing():
@@ -120,3 +135,27 @@ def test_jobs_in_wrong_company():
         "gmbh/Newsletter. "
         "If they are that row's, give them a job rule with its 'controller:'."
     ]
+
+
+def test_authority_xlsx_json_leak():
+    inside = by_purpose(None).purposes[0].further
+    copy = qedro.ropa(view="authority")
+    assert inside
+    for name in ("json", "html", "csv", "markdown", "text"):
+        printed = qedro.render(copy, name).decode()
+        assert not [text for text in (*inside.values(), "vvt.csv") if text in printed], name
+    cells = [
+        str(cell)
+        for sheet in openpyxl.load_workbook(io.BytesIO(qedro.render(copy, "xlsx")))
+        for row in sheet.values
+        for cell in row
+    ]
+    assert not [cell for cell in cells if any(text in cell for text in inside.values())]
+    assert not [cell for cell in cells if "Not stated for" in cell and "Controller (a)" in cell]
+    row = next(csv.DictReader(io.StringIO(qedro.render(copy, "csv").decode("utf-8-sig"))))
+    assert row["Controller (a)"] == "Fernlicht GmbH, privacy@fernlicht.example"
+
+
+def test_scope_counts_other_company():
+    printed = qedro.render(qedro.ropa(view="authority", controller="gmbh")).decode()
+    assert "geführtes Verzeichnis 1 Eintrag" in " ".join(printed.split())

@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+import qedro_core as qedro
 from qedro_core.documents.words.periods import period
 from tests.support.lineage import as_text, codes, data, event, tags
 
@@ -220,3 +221,19 @@ def test_the_deployer_view_shows_versions_and_the_latest_inputs(estate):
 def test_what_costs_the_deployer_view_its_mark(estate, events, declared, code):
     view = estate.ropa(events, view="deployer", activities=estate.write("a.yaml", f"activities: {declared}"))
     assert (codes(view), len(view.reasons)) == ([code], 1)
+
+
+def test_the_json_of_the_copy_for_the_authority_names_no_job_dataset_or_path(demo):
+    record, copy = (qedro.ropa("lineage-declared", view=view) for view in ("art30", "authority"))
+    printed = qedro.render(copy, "json").decode()
+    inside = [
+        *(own.job for own in record.activities),
+        *(own.dataset for own in record.datasets),
+        "lineage-declared",
+        "qedro.yaml",
+    ]
+    assert [name for name in inside if name in printed] == []
+    assert not qedro.diff(printed.encode(), copy).findings
+    with pytest.raises(qedro.UsageError, match="--view purposes"):
+        qedro.new_gaps(copy, printed.encode())
+    assert qedro.new_gaps(copy, qedro.ropa("lineage-declared", view="purposes")) == ()

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 import qedro_core as qedro
-from tests.support.lineage import as_json, as_text, at, codes, data, event, lines
+from tests.support.lineage import as_text, at, codes, data, event, lines
 
 HEADINGS = [
     "Nr.",
@@ -196,7 +196,7 @@ def test_a_record_in_another_language(company, lang, words):
     )
     view = company(event(), config=config, view="authority", as_of="2026-04-01")
     assert [word for word in words if word not in as_text(view)] == []
-    assert as_json(view)["reasons"][0].startswith("The activity")
+    assert view.reasons[0].startswith("The activity")
 
 
 def test_init_writes_a_config_that_needs_no_options(company, estate):

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 from html import unescape
 from pathlib import Path
 from string import ascii_letters
@@ -146,8 +147,10 @@ CASES = sorted(path.parent for path in (DATA / "cases").rglob("lineage"))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_no_english_is_left_in_the_reports_of_a_case(case, pseudo_language, monkeypatch):
-    monkeypatch.chdir(case)
+def test_no_english_is_left_in_the_reports_of_a_case(case, pseudo_language, monkeypatch, tmp_path):
+    monkeypatch.chdir(shutil.copytree(case, tmp_path / "case"))
+    for config in Path().glob("qedro.yaml"):  # Its own language would take the place of the invented one.
+        config.write_text(config.read_text().replace("language: de\n", ""))
     evidence = qedro.read("lineage")
     try:
         reports = [qedro.ropa(evidence, view=view) for view in ("art30", "purposes", "deployer")]

@@ -1,0 +1,278 @@
+"""Draws the copy for the authority."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.words.answers import is_answer
+from qedro_core.model import document as doc
+from qedro_core.model.fields import BY_KEY
+from qedro_core.model.origins import Origin
+from qedro_core.model.placing import Placing
+from qedro_core.model.printing import capitalised
+from qedro_core.record.coverage import ITEM_OF_FIELD, PROCESSOR_ITEM_OF_FIELD
+from qedro_core.reports import cells, record_cells
+from qedro_core.reports.cells import column, line, line_if, listed
+from qedro_core.reports.purposes.confirmed import once_each
+from qedro_core.reports.purposes.copy_contents import ORDER, AuthorityCopy, CopyEntry, CopyScope
+from qedro_core.reports.purposes.entry_cells import (
+    about,
+    approval_in_words,
+    current_origin,
+    day_cell,
+    owner_cell,
+    retention_cell,
+    title_of,
+)
+from qedro_core.reports.purposes.view import closing_list, sections
+from qedro_core.wording import say, say_count, translatable
+
+SIGN = "†"
+
+_LABELS = {
+    "controller": translatable("controller"),
+    "purpose": translatable("purposes of the processing"),
+    "description": translatable("description"),
+    "subject_type": translatable("categories of data subjects"),
+    "data_category": translatable("categories of personal data"),
+    "recipients": translatable("categories of recipients"),
+    "transfers": translatable("transfers to third countries, and their safeguards"),
+    "retention": translatable("time limits for erasure"),
+    "security_measures": translatable("technical and organisational measures"),
+}
+_CATEGORIES_OF_PROCESSING = translatable("categories of processing")
+
+
+def copy_document(copy: AuthorityCopy) -> doc.Document:
+    evidenced = sum(entry.evidenced for entry in copy.purposes)
+    statement = record_cells.evidence_in_words(evidenced, len(copy.purposes))
+    if without := sum(entry.purpose is None for entry in copy.purposes):
+        lacking = say_count(
+            "{count} entry has no stated purpose.", "{count} entries have no stated purpose.", without
+        )
+        statement = f"{statement} {lacking}"
+    counts = say(
+        "Entries in which an item of Art. 30 is not stated: {missing}. "
+        "Entries in which the controller's statement and a system's report differ: {disputed}.",
+        missing=sum(map(_lacks_an_item, copy.purposes)),
+        disputed=sum(any("disputed" in own for own in entry.remarks.values()) for entry in copy.purposes),
+    )
+    head = record_cells.head_lines(copy.controller, copy.controllers)
+    return doc.Document(
+        str(record_cells.TITLE),
+        doc.Verdict(copy.complete, statement, beside=counts, neutral=True),
+        _scope(copy.scope),
+        copy,
+        partial(_blocks, copy),
+        [
+            *head,
+            line("as-of", say("date of issue"), day_cell(copy.as_of)),
+            line("fingerprint", say("fingerprint"), copy.fingerprint),
+        ],
+        to_be_signed=True,
+        footer=say("Fingerprint {fingerprint}", fingerprint=copy.fingerprint),
+        legend=say(
+            "A value with {sign} was reported or confirmed by a data processing system itself. "
+            "Every other value is stated by the controller.",
+            sign=SIGN,
+        ),
+    )
+
+
+def _scope(scope: CopyScope) -> doc.Scope:
+    amounts = [
+        (scope.reports_not_read, translatable("system reports or their files: {count}")),
+        (scope.cells_not_read, translatable("cells of the register: {count}")),
+        (scope.sheets_not_read, translatable("sheets in which no activity was recognised: {count}")),
+    ]
+    unread, rows = [str(what.filled(count=count)) for count, what in amounts if count], scope.register_rows
+    lines = [
+        line_if(
+            "registers",
+            say("register kept by the controller"),
+            rows and say_count("{count} entry", "{count} entries", rows),
+        ),
+        line(
+            "period", say("system reports"), scope.events_span.dates() if scope.events_span else say("none")
+        ),
+        line_if("silent", say("areas with no system report in that time"), scope.domains_silent),
+        line(
+            "not-read",
+            say("could not be read"),
+            doc.Items(unread, stacked=True) if unread else say("nothing"),
+        ),
+    ]
+    limits = say(
+        "This record covers the processing that the controller has stated, "
+        "and the processing that its data "
+        "pipelines reported. Processing that was neither stated nor reported does not appear in it."
+    )
+    return doc.Scope(say("Scope of this record"), list(filter(None, lines)), limits)
+
+
+def _blocks(copy: AuthorityCopy) -> list[doc.Block]:
+    blocks: list[doc.Block] = []
+    for controller, lead, details in record_cells.parts(copy.controllers):
+        own = list(_sections(copy, controller))
+        numbers = {
+            entry.id: number
+            for number, entry in enumerate((entry for *_, entries in own for entry in entries), 1)
+        }
+        overview = [
+            doc.Row(
+                [
+                    numbers[entry.id],
+                    title_of(entry),
+                    entry.reference or cells.not_stated(),
+                    _signed(owner_cell(entry)) if entry.owner else cells.not_stated(),
+                ],
+                placing=Placing(about=about(entry).about, links={"entry": f"entry:{entry.id}"}),
+            )
+            for *_, entries in own
+            for entry in entries
+        ]
+        columns = [
+            column("number", say("no.")),
+            column("entry", say("processing activity")),
+            column("reference", say("reference"), optional=True),
+            column("owner", say("owner"), optional=True),
+        ]
+        blocks += (*details, doc.Table(lead + say("Overview"), columns, overview))
+        for role, title, short, entries in own:
+            rows = [_row(entry, numbers[entry.id], copy) for entry in entries]
+            blocks.append(
+                doc.Table(lead + title, _columns(role), rows, "chapters", short=lead + short, main=True)
+            )
+        blocks += closing_list(copy.ended, controller, lead)
+    return blocks
+
+
+def _sections(copy: AuthorityCopy, controller: str | None) -> Iterator[tuple[str, str, str, list[CopyEntry]]]:
+    """What may be another company's processing does not stand among the controller's own."""
+    yield from sections([entry for entry in copy.purposes if entry.is_ours], controller)
+    for role, _, _, entries in sections([entry for entry in copy.purposes if not entry.is_ours], controller):
+        if entries and role == "controller":
+            yield role, say("Processing whose controller is not settled"), say("Not settled"), entries
+        elif entries:
+            yield (
+                role,
+                say("Processing for others whose processor is not settled"),
+                say("Processor not settled"),
+                entries,
+            )
+
+
+def _row(entry: CopyEntry, number: int, copy: AuthorityCopy) -> doc.Row:
+    further = (doc.Items([text], lead=heading) for heading, text in entry.further.items())
+    return doc.Row(
+        [
+            f"{number}. {title_of(entry)}",
+            *(_item_cell(entry, key.rstrip("?"), copy) for key in ORDER[entry.role].split()),
+            say("No system reported this processing in the time covered.") if entry.silent else cells.none(),
+            day_cell(entry.introduced),
+            day_cell(entry.last_changed),
+            listed(further, cells.not_stated(), stacked=True),
+            approval_in_words(entry.approval)[0] if entry.approval else cells.none(),
+        ],
+        placing=Placing(key=f"entry:{entry.id}"),
+    )
+
+
+def _lacks_an_item(entry: CopyEntry) -> bool:
+    items = PROCESSOR_ITEM_OF_FIELD if entry.role == "processor" else ITEM_OF_FIELD
+    return any(key in items and remarks != ("disputed",) for key, remarks in entry.remarks.items())
+
+
+def _columns(role: str) -> list[doc.Column]:
+    letters = PROCESSOR_ITEM_OF_FIELD if role == "processor" else ITEM_OF_FIELD
+    labels = _LABELS | ({"description": _CATEGORIES_OF_PROCESSING} if role == "processor" else {})
+    items = []
+    for name in ORDER[role].split():
+        key = name.rstrip("?")
+        label = capitalised(str(labels.get(key) or BY_KEY[key].title))
+        items.append(
+            column(key, f"{label} ({letters[key]})" if key in letters else label, optional=key != name)
+        )
+    return [
+        column("entry", say("processing activity")),
+        *items,
+        column("note", say("note"), optional=True),
+        column("introduced", say("introduced on"), optional=True),
+        column("last_changed", say("last changed on"), optional=True),
+        column("further", say("further information"), optional=True),
+        column("approval", say("approval"), optional=True),
+    ]
+
+
+def _item_cell(entry: CopyEntry, key: str, copy: AuthorityCopy) -> doc.Cell:
+    """The values, and words for what is missing or disputed."""
+    given = _controller(entry, copy) if key == "controller" else _values(entry, key)
+    values, remarks = list(dict.fromkeys(map(_signed, given))), set(entry.remarks.get(key, ()))
+    if "unreadable" in remarks:
+        return doc.Items([*values, say("could not be read")], stacked=True)
+    if not values:
+        # Where an open item asks for it, even an optional line is shown.
+        return say("not stated") if remarks and f"{key}?" in ORDER[entry.role] else cells.not_stated()
+    said = [say("These statements differ.")] if "disputed" in remarks else []
+    if "not-stated" in remarks and key != "legal_basis" and (entry.is_ours or key != "controller"):
+        said.append(say("Not stated in full."))
+    return doc.Items([*values, *(doc.Absent(remark, key="remark") for remark in said)], stacked=True)
+
+
+def _controller(entry: CopyEntry, copy: AuthorityCopy) -> list[doc.Cell]:
+    if not entry.is_ours:
+        return (
+            [entry.controller_as_written]
+            if entry.controller_as_written and is_answer(entry.controller_as_written)
+            else []
+        )
+    controller = copy.controllers.get(entry.controller or "", copy.controller)
+    details = [
+        own_words(text) for text in (controller.name, controller.contact or controller.address) if text
+    ]
+    return [", ".join(details)] if controller.name else []
+
+
+def _values(entry: CopyEntry, key: str) -> Iterator[doc.Cell]:
+    if key == "purpose":
+        yield from (doc.Sourced(own_words(own.value or ""), own.provenance) for own in entry.purposes)
+        if entry.purpose_reported:
+            yield doc.Sourced(
+                say("Data pipelines reported a purpose that belongs to this entry."), Origin.FACET
+            )
+    elif key == "description":
+        yield from filter(None, [entry.description and own_words(entry.description)])
+    elif key == "legal_basis":
+        bases = ((basis.value, basis.provenance) for basis in entry.legal_basis if basis.value)
+        yield from once_each(
+            key, ((text, origin, doc.Sourced(label_of(key, text), origin)) for text, origin in bases)
+        )
+    elif key == "retention":
+        kept = retention_cell(entry, label_of)
+        shared = kept.items if isinstance(kept, doc.Items) else ()
+        # Where every category is kept equally long, listing them again says nothing.
+        yield from shared[0].items if len(shared) == 1 and isinstance(shared[0], doc.Items) else shared
+    elif key in BY_KEY and BY_KEY[key].kind == "classification":
+        labels = (label for label in entry.classification if label.key == key)
+        yield from once_each(
+            key,
+            (
+                (
+                    label.value,
+                    current_origin(label),
+                    doc.Sourced(label_of(key, label.value), label.provenance),
+                )
+                for label in labels
+            ),
+        )
+    elif key in BY_KEY:
+        statement = getattr(entry, key)
+        yield from (label_of(key, text) for text in record_cells.statement_texts(key, statement))
+
+
+def _signed(cell: doc.Cell) -> doc.Cell:
+    if isinstance(cell, doc.Items):
+        return doc.Items(tuple(map(_signed, cell.items)), cell.stacked, cell.lead)
+    if isinstance(cell, doc.Sourced):
+        return f"{cell.value} {SIGN}" if cell.origin.is_evidence else cell.value
+    return cell
