@@ -56,10 +56,16 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
 
 def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:
     """The findings that withhold the mark, and that the baseline did not have or had in a milder form."""
-    from qedro_core.reports.baseline import gaps_since
+    return tuple(
+        found for found in _new_since(report, baseline) if isinstance(found, Finding) and found.withholds
+    )
+
+
+def _new_since(report: Report, baseline: Saved) -> tuple[Finding | OpenItem, ...]:
+    from qedro_core.reports.baseline import new_since
 
     name, saved = _json(baseline, "report")
-    return gaps_since(report, name, lifted(saved))
+    return new_since(report, name, lifted(saved))
 
 
 def gate(
@@ -71,24 +77,25 @@ def gate(
     fail_on: str | Iterable[str] = (),
 ) -> tuple[Finding | OpenItem, ...]:
     """The findings and open items that close the gate. The options are those of the command line."""
-    from qedro_core.reports.gate import closing
+    from qedro_core.reports.gate import closing, open_items_in
 
     allowed, failing = one_or_more(allow), one_or_more(fail_on)
-    if not strict and (baseline or allowed):
-        raise UsageError(
-            f"{'--baseline' if baseline else '--allow'} only has an effect with --strict: add it"
-        )
-    if isinstance(report, Report):
-        withholding = (
-            new_gaps(report, baseline)
-            if baseline
-            else [found for found in report.findings if found.withholds]
-        )
-    elif baseline:
-        raise UsageError("--baseline needs a view that has a mark of its own: use --view purposes")
+    if allowed and not strict:
+        raise UsageError("--allow only has an effect with --strict: add it")
+    if baseline and not (strict or failing):
+        raise UsageError("--baseline only has an effect with --strict or --fail-on: add one")
+    watched: tuple[Finding | OpenItem, ...]
+    strictly: list[Finding | OpenItem]
+    if not baseline:
+        watched = (*report.findings, *open_items_in(report))
+        verdict = report if isinstance(report, Report) else report.record
+        strictly = [found for found in verdict.findings if found.withholds]
+    elif isinstance(report, Report):
+        watched = _new_since(report, baseline)
+        strictly = [found for found in watched if isinstance(found, OpenItem) or found.withholds]
     else:
-        withholding = report.record.findings
-    return closing(report, withholding if strict else (), allowed, failing)
+        raise UsageError("--baseline needs a view that has a mark of its own: use --view purposes")
+    return closing(report, strictly if strict else (), watched, allowed, failing)
 
 
 def _with_seals_opened(
@@ -124,7 +131,7 @@ def _side(given: Saved, name: str, saved: Any, spellings: "Spellings", *, is_sea
         return record_side(name, spellings.respelt(saved))
     # The config may map this file's headings.
     settings = Inputs(None, {"register": given}).settings(("vocabulary", "register"))
-    return register_side(name, settings.registers[0])
+    return register_side(name, settings.registers[0], settings.vocabulary)
 
 
 def _json(given: Saved, otherwise: str) -> tuple[str, Any]:

@@ -150,6 +150,8 @@ class OpenItem(Struct, frozen=True, kw_only=True):
     subject_kind: SubjectKind
     wording: tuple[str, ...]
     parameters: dict[str, Any]
+    aspects: tuple[str, ...] = ()
+    """The jobs, datasets or values that it is about. Empty if it is about the whole entry."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,17 +159,27 @@ class OpenItemKind:
     code: str
     field: str
     """The key of the field that would answer it."""
+    milder_than: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         OPEN_ITEM_KINDS[self.code] = self
 
-    def of(self, entry: str | None, what: Message, *, field: str | None = None) -> OpenItem:
+    def of(
+        self, entry: str | None, what: Message, *, field: str | None = None, aspects: Iterable[str] = ()
+    ) -> OpenItem:
+        """Without `aspects`, it is about the text, the country, the name or the job that its sentence has."""
+        named = (
+            text
+            for key in ("text", "country", "name", "job")
+            if isinstance(text := what.values.get(key), str)
+        )
         return OpenItem(
             code=self.code,
             entry=entry,
             field=field or self.field,
             subject="controller" if entry is None else entry,
             subject_kind="controller" if entry is None else "entry",
+            aspects=tuple(aspects) or tuple(named),
             **worded_members(what),
         )
 

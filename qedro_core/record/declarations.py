@@ -218,13 +218,18 @@ class JobDeclarations:
         absent = tuple(key for key in claims if claims[key].provenance is Origin.ABSENT)
         mapped = tuple(key for key in claims if claims[key].provenance is Origin.MAPPING)
         advice = self._how_to_declare() if absent or mapped else None
+        # The values shown are those of an earlier run then, and a baseline must see that the job lost them.
+        is_silent_now = self._lacking and not _answers(
+            latest_run(self._full + self._lacking).profile.declared.pairs
+        )
+        lost = tuple(key for key in claims if is_silent_now and claims[key].via)
         if absent:
             yield kinds.NOT_DECLARED.about(
-                "job", job, _LACKS[absent].filled(job=job), aspects=absent, fix=advice
+                "job", job, _LACKS[absent].filled(job=job), aspects=(*absent, *lost), fix=advice
             )
         if mapped:
             yield kinds.FROM_MAPPING.about(
-                "job", job, _TAKES_FROM_MAPPING[mapped].filled(job=job), aspects=mapped, fix=advice
+                "job", job, _TAKES_FROM_MAPPING[mapped].filled(job=job), aspects=(*mapped, *lost), fix=advice
             )
         flat = [own for own in self._lacking if any(pair.in_halves for pair in own.profile.declared.pairs)]
         if flat:

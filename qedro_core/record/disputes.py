@@ -76,7 +76,7 @@ def disputes(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
                     separator="; ",
                 ),
             )
-            yield Gap(DISPUTED, what, key)
+            yield Gap(DISPUTED, what, key, tuple(sorted(texts)))
 
 
 def _reported(processing: Processing, key: str) -> Iterator[tuple[Value, Statement]]:

@@ -55,7 +55,9 @@ def open_items_of(
         *hidden_rule_gaps(entry.controller, entry.shown, hidden, settings),
         *of_answers,
     )
-    return tuple(gap.kind.of(entry.id, gap.what, field=gap.field) for gap in dict.fromkeys(found))
+    return tuple(
+        gap.kind.of(entry.id, gap.what, field=gap.field, aspects=gap.aspects) for gap in dict.fromkeys(found)
+    )
 
 
 def _questions(entry: Entry, settings: Settings, newest_event: datetime | None, today: date) -> Iterator[Gap]:

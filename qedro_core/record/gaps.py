@@ -61,6 +61,7 @@ class Gap(NamedTuple):
     what: Message
     field: str | None = None
     """The field that would answer it, where that is not the usual one for its kind."""
+    aspects: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ def _of_data(processing: Processing) -> Iterator[Gap]:
         names := [holder.name for holder in _needing_answers(processing) if not holder.has_subjects]
     ):
         what = translatable("Nothing is stated about whose data is in {holders}.", holders=some(names, 5))
-        yield Gap(kinds.NO_SUBJECTS, what)
+        yield Gap(kinds.NO_SUBJECTS, what, aspects=tuple(names))
     if processing.whole.has_categories:
         return
     unclassified = [holder for holder in processing.holders if not holder.is_classified]
@@ -170,10 +171,10 @@ def _of_data(processing: Processing) -> Iterator[Gap]:
         what = translatable(
             "Nothing is stated about the categories of data for {activities}.", activities=some(names, 5)
         )
-        yield Gap(kinds.NO_CATEGORIES, what)
+        yield Gap(kinds.NO_CATEGORIES, what, aspects=tuple(names))
     if names := [holder.name for holder in unclassified if holder.is_dataset]:
         what = translatable("Nobody has said what data is in {datasets}.", datasets=some(names, 5))
-        yield Gap(kinds.UNCLASSIFIED_DATASETS, what)
+        yield Gap(kinds.UNCLASSIFIED_DATASETS, what, aspects=tuple(names))
 
 
 def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
@@ -192,7 +193,7 @@ def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterat
             "A special category is processed ({categories}), and no Art. 9 condition is stated.",
             categories=some(field_values("data_category", sorted(special))),
         )
-        yield Gap(kinds.NO_ART9_CONDITION, what)
+        yield Gap(kinds.NO_ART9_CONDITION, what, aspects=tuple(sorted(special)))
     without_basis = _categories_not_covered(
         processing, lambda said: not all(map(says_none, said.texts("art10_basis")))
     )
@@ -238,16 +239,17 @@ def _of_retention(processing: Processing) -> Iterator[Gap]:
     held = {text for holder in holders for text in holder.statements.texts(*CATEGORY_KEYS)}
     uncovered = categories_without_period(processing.whole, own) - held - {None}
     categories = field_values("data_category", sorted(filter(None, uncovered.union(*lacking.values()))))
+    aspects = (*names, *(category.value for category in categories))
     if texts and names:
         what = translatable(
             "No retention period is stated for {categories} in {holders}.",
             categories=some(categories, 8) if categories else translatable("the data"),
             holders=some(names, 5),
         )
-        yield Gap(kinds.NO_RETENTION, what)
+        yield Gap(kinds.NO_RETENTION, what, aspects=aspects)
     elif categories:
         what = translatable("No retention period is stated for {categories}.", categories=some(categories, 8))
-        yield Gap(kinds.NO_RETENTION, what)
+        yield Gap(kinds.NO_RETENTION, what, aspects=aspects)
     elif not texts:
         yield Gap(kinds.NO_RETENTION, translatable("No retention period is stated."))
     for text in dict.fromkeys(texts):
@@ -270,7 +272,9 @@ def _unstated(processing: Processing, key: str) -> Iterator[Gap]:
     names = dict.fromkeys(
         name for name, stated in zip(processing.part_names, of_parts, strict=True) if not stated
     )
-    yield Gap(kind, for_some.filled(activities=some(names, 5)) if any(of_parts) else for_all)
+    yield Gap(
+        kind, for_some.filled(activities=some(names, 5)) if any(of_parts) else for_all, aspects=tuple(names)
+    )
 
 
 def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
@@ -285,12 +289,12 @@ def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Ga
             "It is not known whether {places} is in the EEA, and no transfer there is listed.",
             places=some(unplaced),
         )
-        yield Gap(kinds.RESIDENCY_UNPLACED, what)
+        yield Gap(kinds.RESIDENCY_UNPLACED, what, aspects=tuple(unplaced))
     if outside := [place for place in places if vocabulary.in_eea(place) is False]:
         what = translatable(
             "Data sits outside the EEA ({places}), and no transfer there is listed.", places=some(outside)
         )
-        yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what)
+        yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what, aspects=tuple(outside))
     for recipient in dict.fromkeys(party.parts for party in shown.values("recipients") if party.parts):
         own = [
             transfer["country"]

@@ -74,7 +74,7 @@ def hidden_rule_gaps(
                 rule=pattern,
                 place=place,
             )
-            yield Gap(RULES_DIFFER, what, key)
+            yield Gap(RULES_DIFFER, what, key, (said.via, said.value.text))
 
 
 def _field_that_differs(

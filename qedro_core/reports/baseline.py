@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import msgspec
 
 from qedro_core.errors import UsageError
-from qedro_core.model.findings import FINDING_KINDS, Finding
+from qedro_core.model.findings import FINDING_KINDS, OPEN_ITEM_KINDS, Finding, OpenItem
 from qedro_core.reports.base import Report
 from qedro_core.reports.deployer import USE_CASE_GONE
 from qedro_core.reports.diff.sides import check_header
+from qedro_core.reports.gate import open_items_in
 from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.spellings import spellings_of
 from qedro_core.reports.views import BY_ENTRY
@@ -30,7 +33,25 @@ class _SavedFinding(msgspec.Struct):
     """Reports of 0.1.0 have none, and then match a subject of any kind."""
 
 
-def gaps_since(report: Report, name: str, saved: Any) -> tuple[Finding, ...]:
+class _SavedOpenItem(msgspec.Struct):
+    code: str
+    field: str | None = None
+    aspects: tuple[str, ...] = ()
+
+
+class _SavedEntry(msgspec.Struct):
+    id: str | None = None
+    open_items: tuple[_SavedOpenItem, ...] = ()
+
+
+class _SavedReport(msgspec.Struct):
+    findings: list[_SavedFinding]
+    open_items: tuple[_SavedOpenItem, ...] = ()
+    purposes: tuple[_SavedEntry, ...] = ()
+
+
+def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem, ...]:
+    """The findings and open items that the baseline did not have, or had in a milder form."""
     header, ours = check_header(name, saved), report.qedro
     views = BY_ENTRY if ours.view in BY_ENTRY else (ours.view,)
     if header.get("projection") != ours.projection or header.get("view") not in views or is_a_copy(saved):
@@ -46,27 +67,31 @@ def gaps_since(report: Report, name: str, saved: Any) -> tuple[Finding, ...]:
     if about("dataset", saved.get("dataset")) != about("dataset", getattr(report, "dataset", None)):
         raise UsageError(f"the baseline {name} is about {saved.get('dataset')}: write one for this dataset")
     try:
-        old_findings = msgspec.convert(saved.get("findings"), list[_SavedFinding])
+        baseline = msgspec.convert(saved, _SavedReport)
     except msgspec.ValidationError:
         raise UsageError(f"the baseline {name} has no findings that can be read: write it again") from None
+    old_findings = baseline.findings
     kinds_in_use = {finding.subject_kind for finding in report.findings}
     known = {
-        (old.code, kind, about(kind, old.subject), aspect)
+        (old.code, old.withholds, kind, about(kind, old.subject), aspect)
         for old in old_findings
-        if old.withholds
         for kind in ([old.subject_kind] if old.subject_kind else kinds_in_use)
         for aspect in (None, *old.aspects)
     }
 
     def was_known(finding: Finding, aspect: str | None) -> bool:
         return any(
-            (code, finding.subject_kind, about(*finding.about), aspect) in known
+            (code, finding.withholds, finding.subject_kind, about(*finding.about), aspect) in known
             for code in (finding.code, *FINDING_KINDS[finding.code].milder_than)
         )
 
     by_subject = {(old.code, old.subject): old for old in old_findings}
     faults = {_fault_of(old) for old in old_findings}
     old_counts, new_counts = _counts_by_file(old_findings), _counts_by_file(report.findings)
+
+    # One entry may have several processors without a contract, and each is a finding about the entry.
+    of_subject = Counter((finding.code, about(*finding.about)) for finding in report.findings)
+    of_subject.subtract((old.code, about(old.subject_kind, old.subject)) for old in old_findings)
 
     def is_new(finding: Finding) -> bool:
         job, message = _fault_of(finding)
@@ -77,13 +102,42 @@ def gaps_since(report: Report, name: str, saved: Any) -> tuple[Finding, ...]:
             in_file = _in_file(finding)
             is_another = finding.parameters.get("problems", 1) > 1 or not was_known(finding, None)
             return is_another and new_counts[in_file] > old_counts[in_file]
+        if not finding.withholds and of_subject[finding.code, about(*finding.about)] > 0:
+            return True
         old = by_subject.get((finding.code, finding.subject))
         if old and _more_runs_lack(old, finding):
             return True
         return not all(was_known(finding, aspect) for aspect in finding.aspects or [None])
 
-    worse = (finding for finding in report.findings if finding.withholds and is_new(finding))
-    return (*worse, *_use_cases_gone(saved, report))
+    items = _new_open_items(report, baseline, partial(about, "dataset"))
+    return (*filter(is_new, report.findings), *_use_cases_gone(saved, report), *items)
+
+
+def _new_open_items(
+    report: Report, baseline: _SavedReport, spelt: Callable[[str], str]
+) -> Iterator[OpenItem]:
+    """An item about the whole entry covers any about its parts."""
+    old_items = (
+        [(None, item) for item in baseline.open_items],
+        ((entry.id, item) for entry in baseline.purposes for item in entry.open_items),
+    )
+    known = {
+        (entry, item.code, item.field, aspect)
+        for entry, item in chain(*old_items)
+        for aspect in [*map(spelt, item.aspects)] or [""]
+    }
+    for item in open_items_in(report):
+        codes = (item.code, *OPEN_ITEM_KINDS[item.code].milder_than)
+        if not all(
+            any(
+                (item.entry, code, field, covering) in known
+                for code in codes
+                for field in (item.field, None)
+                for covering in (aspect, "")
+            )
+            for aspect in [*map(spelt, item.aspects)] or [""]
+        ):
+            yield item
 
 
 def _fault_of(finding: Finding | _SavedFinding) -> tuple[str, str]:

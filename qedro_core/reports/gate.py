@@ -22,23 +22,28 @@ class Gated(Protocol):
     def findings(self) -> tuple[Finding, ...]: ...
 
 
+def open_items_in(report: object) -> list[OpenItem]:
+    of_entries = (
+        item for entry in getattr(report, "purposes", ()) for item in getattr(entry, "open_items", ())
+    )
+    return [*getattr(report, "open_items", ()), *of_entries]
+
+
 def closing(
-    report: Gated, withholding: Iterable[Finding], allow: Collection[str], fail_on: Collection[str]
+    report: Gated,
+    strictly: Iterable[Finding | OpenItem],
+    watched: Iterable[Finding | OpenItem],
+    allow: Collection[str],
+    fail_on: Collection[str],
 ) -> tuple[Finding | OpenItem, ...]:
-    """`withholding` are the findings that close it unless they are allowed."""
+    """Those of `strictly` close it unless allowed, and those of `watched` if `fail_on` names them."""
     for option, codes in (("--allow", allow), ("--fail-on", fail_on)):
         for code in codes:
             _check(report, option, code)
     if both := sorted({*allow} & {*fail_on}):
         raise UsageError(f"'{both[0]}' is given to both --allow and --fail-on: keep one of the two")
-    entries = getattr(report, "purposes", ())
-    candidates = (
-        *report.findings,
-        *getattr(report, "open_items", ()),
-        *(item for entry in entries for item in getattr(entry, "open_items", ())),
-    )
-    not_allowed = [finding for finding in withholding if finding.code not in allow]
-    return tuple(dict.fromkeys((*not_allowed, *(found for found in candidates if found.code in fail_on))))
+    not_allowed = [found for found in strictly if found.code not in allow]
+    return tuple(dict.fromkeys((*not_allowed, *(found for found in watched if found.code in fail_on))))
 
 
 def _check(report: Gated, option: str, code: str) -> None:

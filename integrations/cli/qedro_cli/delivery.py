@@ -66,16 +66,18 @@ class Gate:
     def __init__(self, arguments: dict[str, Any]) -> None:
         self.options = {name: arguments.pop(name) for name in ("strict", "baseline", "allow", "fail_on")}
         self.baseline: str | None = self.options["baseline"]
-        if not self.options["strict"] and (self.baseline or self.options["allow"]):
-            option = "--baseline" if self.baseline else "--allow"
-            raise UsageError(f"{option} only has an effect with --strict: add it")
+        if self.options["allow"] and not self.options["strict"]:
+            raise UsageError("--allow only has an effect with --strict: add it")
+        if self.baseline and not (self.options["strict"] or self.options["fail_on"]):
+            raise UsageError("--baseline only has an effect with --strict or --fail-on: add one")
 
     def name_what_closed_it(self, closing: Sequence[Any]) -> None:
         for found in closing:
             if found.code in self.options["fail_on"]:
                 warn(f"{found.code}: {found.subject}: {found.message}")
             elif self.baseline:
-                warn(f"new since {self.baseline}: {found.message}")
+                entry = f"{found.entry}: " if getattr(found, "entry", None) else ""
+                warn(f"new since {self.baseline}: {entry}{found.message}")
             elif self.options["allow"]:
                 warn(f"{found.code} is not allowed: {found.message}")
 

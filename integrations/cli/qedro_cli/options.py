@@ -87,9 +87,7 @@ output = together(
 )
 gate = together(
     click.option("--strict", is_flag=True, help="Exit 3 when the mark is withheld."),
-    click.option(
-        "--baseline", type=FILE, help="With --strict: fail only for what this saved JSON report did not have."
-    ),
+    click.option("--baseline", type=FILE, help="Fail only for what this saved JSON report did not have."),
     click.option(
         "--allow",
         multiple=True,

@@ -7,14 +7,18 @@ from dataclasses import replace as copy_with
 
 from msgspec.structs import replace
 
-from qedro_core.documents.vocabulary import bases_named
+from qedro_core.documents.vocabulary import Vocabulary, bases_named, load_vocabulary
+from qedro_core.documents.words.countries import countries_in
 from qedro_core.documents.words.lists import letters_only
-from qedro_core.documents.words.periods import comparable
+from qedro_core.documents.words.periods import comparable, period
+from qedro_core.documents.words.transfers import split_transfers
 from qedro_core.model.dataset_keys import dataset_key, split_part
 from qedro_core.model.fields import fields
 from qedro_core.model.identity import Name
 from qedro_core.model.origins import Origin
 from qedro_core.record.directory import is_among
+from qedro_core.record.disputes import contradicting
+from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
 from qedro_core.reports.diff.sides import ComparedEntry, Side, Values, has_evidence
 from qedro_core.reports.views import BY_ENTRY
@@ -101,7 +105,12 @@ def _drift(register: Side, record: Side) -> Iterator[Difference]:
                 "no-row", entry.name, what, after=entry.name, evidence="after" if entry.ran else None
             )
         for row in rows.get(number, ()):
-            yield from _disagreements(row, rows[number], entry)
+            # Jobs belong to the row that has not ended.
+            if "ended" not in row.values or all("ended" in other.values for other in rows[number]):
+                yield from _disagreements(
+                    row, [own for own in rows[number] if own is row or "ended" not in own.values], entry
+                )
+                yield from _disputes(row, entry, register.vocabulary or load_vocabulary(None))
 
 
 def _has_the_controller_of(row: ComparedEntry, record: Side, number: int) -> bool:
@@ -149,17 +158,30 @@ def _disagreements(
             )
             yield difference("changed", entry.name, what, field=_EARLIER, before=tuple(earlier))
             continue
-        code, what = _disagreement(known)
-        yield difference(
-            code,
-            entry.name,
-            what.filled(claimed=some(claimed, 8)),
-            field=key,
-            before=shown_values(key, claimed),
-            after=shown_values(key, known),
-            owner=row.owner,
-            evidence="after" if has_evidence(known) else None,
-        )
+        yield _differing(row, entry, key, known)
+
+
+def _disputes(row: ComparedEntry, entry: ComparedEntry, vocabulary: Vocabulary) -> Iterator[Difference]:
+    """By the rule that `ropa` uses for its open item."""
+    categories = {text for side in (row, entry) for key in CATEGORY_KEYS for text in side.values.get(key, ())}
+    for key, emitted in entry.emitted.items():
+        if others := contradicting(key, row.statements.values(key), emitted, categories, vocabulary):
+            known = dict.fromkeys(sorted(period(value.text) or value.text for value in others), Origin.FACET)
+            yield _differing(row, entry, key, known)
+
+
+def _differing(row: ComparedEntry, entry: ComparedEntry, key: str, known: Values) -> Difference:
+    code, what = _disagreement(known)
+    return difference(
+        code,
+        entry.name,
+        what.filled(claimed=some(row.values[key], 8)),
+        field=key,
+        before=shown_values(key, row.values[key]),
+        after=shown_values(key, known),
+        owner=row.owner,
+        evidence="after" if has_evidence(known) else None,
+    )
 
 
 def _disagreement(known: Values) -> tuple[Code, Message]:
@@ -225,9 +247,15 @@ def _comparable_parts(key: str, values: Iterable[str]) -> set[str]:
         values = [basis for value in values for basis in bases_named(value) or [value]]
     if key in ("purpose", "legal_basis"):
         return {comparable(key, re.sub(r"[-_]", " ", value)) for value in values}
+    if key != "transfers":
+        return {
+            comparable(key, atom) for value in values for atom in re.split(r"[,;]", value) if atom.strip()
+        }
+    # A safeguard is the same only for the same country.
     return {
-        comparable(key, atom)
+        f"{sorted(countries_in(transfer))} {comparable(key, atom)}"
         for value in values
-        for atom in re.split(r"[,;:]" if key == "transfers" else r"[,;]", value)
+        for transfer in split_transfers(value)
+        for atom in re.split(r"[,;:]", transfer)
         if atom.strip()
     }

@@ -6,14 +6,18 @@ from datetime import datetime
 from typing import Any, Literal
 
 from qedro_core.documents.registers.register import COLUMN_FIELDS, NotRead, Register
+from qedro_core.documents.values import value_of
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import says_none
 from qedro_core.documents.words.periods import period
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
 from qedro_core.model.origins import Origin
+from qedro_core.model.statements import Statements
 from qedro_core.model.times import moment, parse_time
-from qedro_core.model.values import NONE
+from qedro_core.model.values import NONE, Value
 from qedro_core.record.directory import NO_PURPOSE_ID
+from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.record.scope import Span
 from qedro_core.reports.base import GENERATOR
 from qedro_core.reports.purposes.copy_contents import is_a_copy
@@ -52,6 +56,10 @@ class ComparedEntry:
     by_job: dict[str, dict[str, set[str]]] = field(default_factory=dict)
     """For a purpose: the legal bases, reads and writes of each of its jobs."""
     saved: Mapping[str, Any] = field(default_factory=dict)
+    statements: Statements = field(default_factory=Statements)
+    """Those of a row."""
+    emitted: dict[str, list[Value]] = field(default_factory=dict)
+    """The special categories and periods that jobs still send."""
 
     @property
     def datasets(self) -> set[str]:
@@ -80,6 +88,8 @@ class Side:
     controller: ComparedEntry = field(default_factory=lambda: ComparedEntry(CONTROLLER))
     not_read: tuple[NotRead, ...] = ()
     follows_from_events: bool | None = None
+    vocabulary: Vocabulary | None = None
+    """For a register, the one that its words are read by."""
     saved: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -162,9 +172,36 @@ def _common(name: object, saved: Mapping[str, Any]) -> ComparedEntry:
         # An older version kept "keine" as it was written.
         none = len(texts) == 1 and says_none(texts[0])
         entry.add(statement.key, [NONE] if none else texts, Origin.DECLARED)
+    entry.emitted = _emitted(saved)
     if saved.get("runs_expected_to_declare"):
         entry.shares["declarations"] = int(saved["runs_declared"]), int(saved["runs_expected_to_declare"])
     return entry
+
+
+def _emitted(saved: Mapping[str, Any]) -> dict[str, list[Value]]:
+    labels = _list(saved, "classification")
+    sent = [label for label in labels if label["provenance"] == Origin.FACET and not label.get("withdrawn")]
+
+    def datasets(label: Mapping[str, Any]) -> set[str]:
+        return {*_list(label, "reads"), *_list(label, "writes")}
+
+    # An entry lists its periods by category. An activity has only the datasets that they share.
+    periods = [
+        (kept["period"], kept["category"] or "")
+        for kept in _list(saved, "retention")
+        if kept["provenance"] == Origin.FACET
+    ]
+    for label in (label for label in sent if label["key"] == "retention" and "retention" not in saved):
+        categories = [
+            other["value"]
+            for other in labels
+            if other["key"] in CATEGORY_KEYS and datasets(other) & datasets(label)
+        ]
+        periods += ((label["value"], category) for category in categories or [""])
+    return {
+        "special_category": [Value(label["value"]) for label in sent if label["key"] == "special_category"],
+        "retention": [value_of("retention", text, category) for text, category in periods],
+    }
 
 
 def _activity(saved: Mapping[str, Any]) -> ComparedEntry:
@@ -235,7 +272,7 @@ def _purpose(saved: Mapping[str, Any]) -> ComparedEntry:
     return entry
 
 
-def register_side(name: str, register: Register) -> Side:
+def register_side(name: str, register: Register, vocabulary: Vocabulary) -> Side:
     for column in register.columns:
         # A gate must not stay open because a column was silently not compared.
         if guess := register.likely_field(column):
@@ -246,8 +283,9 @@ def register_side(name: str, register: Register) -> Side:
         entry = ComparedEntry(
             row.id, unread={key: why for key, why in row.unread.items() if key in COLUMN_FIELDS}
         )
+        entry.statements = row.statements
         for found in row.statements:
             entry.add(found.field, [str(found.value)], Origin.DECLARED)
         entry.owner, entry.job = (next(iter(entry.values.get(key, ())), None) for key in ("owner", "job"))
         entries.append(entry)
-    return Side(name, "register", entries, not_read=register.not_read)
+    return Side(name, "register", entries, not_read=register.not_read, vocabulary=vocabulary)

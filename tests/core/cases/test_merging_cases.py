@@ -159,3 +159,35 @@ def test_authority_xlsx_json_leak():
 def test_scope_counts_other_company():
     printed = qedro.render(qedro.ropa(view="authority", controller="gmbh")).decode()
     assert "geführtes Verzeichnis 1 Eintrag" in " ".join(printed.split())
+
+
+def test_baseline_new_open_items():
+    view = by_purpose()
+    closing = qedro.gate(view, strict=True, baseline="baseline.json")
+    assert {item.code for item in closing} == {
+        "no-art9-condition",
+        "no-retention",
+        "no-subjects",
+        "residency-outside-eea",
+    }
+    assert len(qedro.gate(view, baseline="baseline.json", fail_on="no-art9-condition")) == 1
+    assert qedro.gate(view, strict=True, baseline=view, fail_on="no-art9-condition") == ()
+
+
+def test_gate_diff_register_vs_record():
+    disputed = {
+        item.field
+        for entry in by_purpose(config="r.yaml").purposes
+        for item in entry.open_items
+        if item.code == "disputed"
+    }
+    for record in (
+        "record.json",
+        qedro.ropa("lineage"),
+        by_purpose(),
+        qedro.ropa("lineage", view="authority"),
+    ):
+        found = {
+            own.field for own in qedro.diff("vvt.csv", record).findings if own.code == "contradicts-evidence"
+        }
+        assert found >= disputed == {"special_category", "retention"}

@@ -169,3 +169,11 @@ def test_the_baseline_passes_old_gaps_and_improvements_and_stops_new_ones(estate
     assert [finding.subject for finding in qedro.new_gaps(worse, baseline)] == ["qf.billing/new", "wh/a"]
     with pytest.raises(qedro.UsageError, match="another kind of report"):
         qedro.new_gaps(estate.events(event()), baseline)
+
+
+@pytest.mark.parametrize(("cell", "differs"), [("US: SCC; India: BCR", False), ("US: BCR; India: SCC", True)])
+def test_safeguards_that_a_register_swaps_between_countries_differ(estate, cell, differs):
+    transfers = "[{country: US, safeguard: SCC}, {country: India, safeguard: BCR}]"
+    record = estate.ropa(event(), config=f"jobs: {{invoices: {{transfers: {transfers}}}}}")
+    register = estate.write("register.csv", f"Job,Transfers\ninvoices,{cell}\n")
+    assert found(register, record) == [("assertions-disagree", "transfers", False)] * differs

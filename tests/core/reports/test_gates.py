@@ -215,3 +215,34 @@ def test_removing_the_tags_of_a_dataset_never_fills_an_entry(estate):
             were_filled.add(filled)
             assert bare == -1 or not filled
     assert were_filled == {0, 1}
+
+
+def test_a_baseline_closes_when_a_job_that_declared_half_declares_nothing(estate):
+    half = event(pair=("invoicing", None))
+    baseline = estate.ropa(half)
+    assert not qedro.new_gaps(estate.ropa(half, event(when=60, pair=("invoicing", None))), baseline)
+    assert [
+        found.code for found in qedro.new_gaps(estate.ropa(half, event(when=60, pair=None)), baseline)
+    ] == ["not-declared"]
+
+
+def test_a_baseline_takes_progress_on_an_open_item_and_no_new_job_that_lacks_it(estate):
+    def view(*jobs, stated="{}"):
+        return estate.ropa(*map(event, jobs), config=f"jobs: {{a: {stated}}}", view="purposes")
+
+    baseline = view("a", "b")
+    assert not qedro.gate(view("a", "b", stated="{recipients: the bank}"), strict=True, baseline=baseline)
+    closing = qedro.gate(view("a", "b", "c"), baseline=baseline, fail_on="no-recipients")
+    assert [item.code for item in closing] == ["no-recipients"]
+
+
+def test_a_baseline_closes_on_a_second_finding_about_one_entry(estate):
+    def view(*names):
+        recipients = [{"name": name, "role": "processor"} for name in names]
+        return estate.ropa(
+            event(), config=f"purposes: {{invoicing: {{recipients: {recipients}}}}}", view="purposes"
+        )
+
+    gate = {"baseline": view("Printer"), "fail_on": "processor-without-contract"}
+    assert not qedro.gate(view("Printer"), **gate)
+    assert qedro.gate(view("Printer", "Mailer"), **gate)
