@@ -117,7 +117,7 @@ class Project:
             if not (current := record.current):
                 raise UsageError("the record has no entry to approve")
             chosen = [find_entry(text, current) for text in wanted] or current
-            contents = {entry.id: record.content_of(entry) for entry in chosen}
+            contents = {entry.ids_in_reviews[0]: record.content_of(entry) for entry in chosen}
             return write_approval(settings.reviews.folder, " ".join(by.split()), today, contents)
 
     def lookup(

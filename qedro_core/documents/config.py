@@ -116,8 +116,11 @@ class Settings:
             return self.controller_id(text) is None
         name = self.controller.name
         names = [name, *self.translations.get(name, {}).values()] if name else []
-        beginnings = {letters_only(text[: end.start()]) for end in re.finditer(r"[,;(]|$", text)}
-        return bool(names) and beginnings.isdisjoint(map(letters_only, names))
+        return bool(names) and not any(
+            letters_only(text[: end.start()]) in map(letters_only, names)
+            and _only_gives_contact(text[end.end() :], self.controller)
+            for end in re.finditer(r"[,;(]|$", text)
+        )
 
     def controller_id(self, text: str) -> str | None:
         """The legal entity that an id or a name stands for."""
@@ -129,6 +132,13 @@ class Settings:
             if letters_only(text) in (letters_only(key), letters_only(controller.name or key))
         ]
         return found[0] if len(found) == 1 else None
+
+
+def _only_gives_contact(text: str, controller: Controller) -> bool:
+    """A piece may be a further name, unless it has a number or an "@" or is among the known details."""
+    known = letters_only(f"{controller.address or ''} {controller.contact or ''}")
+    pieces = [piece for piece in re.split(r"[,;()]", text) if letters_only(piece) not in known]
+    return all(re.search(r"@|(?:^|[\s.+])\d+(?:[\s/-]|[a-z]?$)", piece) for piece in pieces)
 
 
 def _with_role(purpose: dict[str, Any]) -> dict[str, Any]:

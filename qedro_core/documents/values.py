@@ -23,6 +23,7 @@ _LIST_COMMA = re.compile(r",(?![^()]{0,200}\))(?!\d)")
 Written = str | Mapping[str, str]
 """One item as it was written: a text, the parts of a value, or a `value` with what it is `about`."""
 
+_DASHES = " -/\u2013\u2014"
 RECIPIENT_ROLES = {
     "processor": translatable("processor"),
     "joint controller": translatable("joint controller"),
@@ -100,7 +101,7 @@ def _values_in(field: Field, item: Written) -> list[Value]:
         return [value_of(key, text) for text in split_values(key, item)]
     if (form in ("name", "day") and not is_answer(item)) or (form == "purpose" and not is_purpose(item)):
         return []
-    if form == "entity" and not (is_answer(item) or (is_placeholder(item) and any(map(str.isalpha, item)))):
+    if form == "entity" and not (is_answer(item) or (is_placeholder(item) and item.strip(_DASHES))):
         return []
     if form == "day":
         if (day := date_of(item)) is None:

@@ -180,6 +180,8 @@ class Document(Struct, frozen=True, dict=True):
     """Explains the signs beside its values, in place of the usual words about origins."""
     footer: str = ""
     """Stands on every printed page."""
+    is_whole_in_csv: bool = False
+    """Each row of its CSV also has the lines of its head, its facts and its scope."""
 
     @cached_property
     def blocks(self) -> Sequence[Block]:

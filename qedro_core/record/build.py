@@ -28,7 +28,7 @@ from qedro_core.record.coverage import controller_open_items, coverage_of_jobs
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_answers import answered_entry
+from qedro_core.record.entry_answers import answered_entry, ids_in_reviews
 from qedro_core.record.entry_checks import declared_findings, end_findings, entry_findings, open_items_of
 from qedro_core.record.exposures import exposure_findings, exposures_of
 from qedro_core.record.gaps import Gap
@@ -206,11 +206,14 @@ def _entries(
 ) -> _Entries:
     settings = review.settings
     gathering = Gathering(history, settings, pipelines.jobs, today)
+    ids = {
+        key: ids_in_reviews(key, gathering.groups, settings.default_controller) for key in gathering.groups
+    }
     answered = [
-        answered_entry(group, pipelines.datasets, review.answers, settings, today)
-        for group in gathering.groups.values()
+        answered_entry(group, ids[key], pipelines.datasets, review.answers, settings, today)
+        for key, group in gathering.groups.items()
     ]
-    by_id = review.by_id(own.entry for own in answered)
+    by_id = {name: own.entry for own in answered for name in own.entry.ids_in_reviews}
     unclear, open_items = review.unclear(by_id)
     findings = [
         *(finding for own in answered for finding in own.findings),

@@ -57,7 +57,9 @@ class Directory:
         self._read_rows_and_purposes()
 
     def controller_of(self, entry: WrittenEntry) -> str | None:
-        """The default, if it names none. None, if it names one that the config does not have."""
+        """The default, if it names none. None, if it names an unknown one or its cell cannot be read."""
+        if "controller" in entry.unread:
+            return None
         name = entry.statements.text("controller")
         return self._settings.controller_id(name) if name else self._settings.default_controller
 
@@ -136,7 +138,8 @@ class Directory:
             ]
             for candidates in (including, self._by_name.get(letters_only(purpose or ""), []), own)
         ]
-        for fitting in (*map(self._not_ended, ways), *ways):
+        going_on = list(map(self._not_ended, ways))
+        for fitting in (*map(self._not_of_others, going_on), *going_on, *ways):
             if len(fitting) == 1:
                 return EntryKey(controller, fitting[0].entry.id)
             if fitting:
@@ -149,6 +152,13 @@ class Directory:
                 key = EntryKey(controller, purpose)
                 return key._replace(name=f"{purpose} (?)") if key in self.rows else key
         return EntryKey(controller, purpose)
+
+    def _not_of_others(self, listings: list[_Listing]) -> list[_Listing]:
+        return [
+            own
+            for own in listings
+            if not any(map(self._settings.is_unknown_controller, own.entry.statements.texts("controller")))
+        ]
 
     def _not_ended(self, listings: list[_Listing]) -> list[_Listing]:
         return [
@@ -173,6 +183,10 @@ class Directory:
                 if entity in (None, own.controller)
             )
         )
+        if listed and not self._not_ended(listed):
+            successor = self.find(purpose, named)
+            if successor in self.rows and self._not_ended([_Listing(self.rows[successor], None)]):
+                return successor
         listed = self._not_ended(listed) or listed
         if len(listed) == 1 and not has_others:
             return EntryKey(listed[0].controller, listed[0].entry.id)

@@ -72,6 +72,10 @@ class Entry:
     last_run: datetime | None
     controller: str | None
     """The id of its legal entity, where the config has several."""
+    is_ours: bool = True
+    """False while it is not settled that this organisation, or which of its entities, is the controller."""
+    ids_in_reviews: tuple[str, ...] = ()
+    """Those by which a workbook or an approval may know it. New ones are written with the first."""
     answers: tuple[Answer, ...] = ()
     """Those that count."""
     open_items: tuple[OpenItem, ...] = ()
@@ -124,15 +128,7 @@ class Entry:
 
     @property
     def description(self) -> str | None:
-        """Where only some of its activities have one, each is given with the activity's name."""
-        described = self.shown.of("description")
-        return (
-            "; ".join(
-                f"{found.subject.id}: " * (found.subject.kind == "activity") + found.value.text
-                for found in described
-            )
-            or None
-        )
+        return "; ".join(dict.fromkeys(self.shown.texts("description"))) or None
 
     @property
     def criteria_answered(self) -> dict[str, str]:

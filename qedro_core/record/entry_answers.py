@@ -68,10 +68,17 @@ def without_category(statement: Statement) -> Value:
     return value_of(statement.field, statement.value.text) if statement.value.about else statement.value
 
 
-def ids_of(key: EntryKey, default_controller: str | None) -> list[str]:
-    """The default controller's entries keep what was said about them before the config had `controllers:`."""
-    is_default = key.controller and key.controller == default_controller
-    return [str(key), *([str(key._replace(controller=None))] if is_default else [])]
+def ids_in_reviews(key: EntryKey, keys: Collection[EntryKey], default: str | None) -> tuple[str, ...]:
+    """The default controller's entries keep what was said about them before the config had `controllers:`.
+
+    So an entry whose legal entity is not settled is asked about under an id that cannot pass for such a one.
+    """
+    bare = key._replace(controller=None)
+    if default and key == bare:
+        return f"?/{key}", str(key)
+    return (
+        (str(key), str(bare)) if default and key.controller == default and bare not in keys else (str(key),)
+    )
 
 
 def says_it_goes_on(answer: Answer) -> bool:
@@ -79,12 +86,17 @@ def says_it_goes_on(answer: Answer) -> bool:
 
 
 def answered_entry(
-    group: Group, datasets: Mapping[str, Dataset], answers: Answers, settings: Settings, today: date
+    group: Group,
+    ids: tuple[str, ...],
+    datasets: Mapping[str, Dataset],
+    answers: Answers,
+    settings: Settings,
+    today: date,
 ) -> AnsweredEntry:
     entry, vocabulary = merged_entry(group, datasets), settings.vocabulary
     answered, findings, controller = Answered([], [], []), [], entry.controller
     corrected: set[Statement] = set()
-    for key, given in answers.by_field("entry", ids_of(entry.key, settings.default_controller)).items():
+    for key, given in answers.by_field("entry", ids).items():
         state = field_state(entry, key)
         applied, gaps = answers.outcome(given, state.documents, state.reported)
         answered.gaps.extend(gaps)
@@ -110,7 +122,15 @@ def answered_entry(
             answered.statements.extend(_of_only_activity(entry, applied, corrected))
     if answered.answers:
         entry = merged_entry(group, datasets, list(in_force(answered.statements, today)), corrected)
-        entry = replace(entry, answers=tuple(answered.answers), controller=controller)
+    if settings.controllers:
+        is_ours = controller is not None
+    elif named := entry.own.text("controller"):
+        is_ours = not settings.is_unknown_controller(named)
+    else:
+        is_ours = "controller" not in entry.written.unread
+    entry = replace(
+        entry, answers=tuple(answered.answers), controller=controller, is_ours=is_ours, ids_in_reviews=ids
+    )
     return AnsweredEntry(entry, answered.gaps, findings)
 
 

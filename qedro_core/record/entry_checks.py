@@ -51,7 +51,7 @@ def open_items_of(
     found = (
         *gaps(processing, settings.vocabulary),
         *disputes(processing, settings.vocabulary),
-        *_questions(entry, settings, newest_event, today),
+        *_questions(entry, newest_event, today),
         *hidden_rule_gaps(entry.controller, entry.shown, hidden, settings),
         *of_answers,
     )
@@ -60,10 +60,10 @@ def open_items_of(
     )
 
 
-def _questions(entry: Entry, settings: Settings, newest_event: datetime | None, today: date) -> Iterator[Gap]:
+def _questions(entry: Entry, newest_event: datetime | None, today: date) -> Iterator[Gap]:
     """The open items that are about the entry itself, and not about an item of Art. 30."""
-    named = entry.own.text("controller")
-    if (settings.controllers and not entry.controller) or (named and settings.is_unknown_controller(named)):
+    if not entry.is_ours:
+        named = entry.own.text("controller")
         what = (
             translatable("Its controller '{name}' is none of those in the config.", name=named)
             if named

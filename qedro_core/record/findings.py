@@ -214,6 +214,11 @@ NOT_IN_REGISTER = FindingKind(
     withholds_mark=False,
     fix=translatable("Add a row for it, or add it to a row's 'includes'."),
 )
+JOB_NOT_JOINED = FindingKind(
+    code="job-not-joined",
+    withholds_mark=False,
+    fix=translatable("Give the job's full name with its namespace, and in only one row."),
+)
 AMBIGUOUS_PURPOSE = FindingKind(
     code="ambiguous-purpose", withholds_mark=False, fix=translatable("List it in the 'includes' of only one.")
 )

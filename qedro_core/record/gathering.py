@@ -12,6 +12,7 @@ from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
 from qedro_core.documents.rules import Rules
 from qedro_core.documents.words.lists import letters_only
+from qedro_core.documents.words.same_text import items_in
 from qedro_core.evidence.history import History
 from qedro_core.model.fields import field_for, fields
 from qedro_core.model.findings import Finding, Subject
@@ -39,6 +40,9 @@ class Group:
     stands_alone: bool = False
     """It is a row that nothing joined, and so is its own declared activity."""
 
+    job_names: set[str] = field(default_factory=set)
+    """Each name by which a row could mean one of its jobs, those before the window included."""
+
     def ran(self, time: datetime) -> None:
         self.last_run = max(time, self.last_run or time)
 
@@ -58,10 +62,11 @@ class Gathering:
     def __init__(self, history: History, settings: Settings, jobs: Sequence[Job], today: date) -> None:
         self.groups: dict[EntryKey, Group] = {}
         self._settings, self._directory, self._today = settings, Directory(settings, today), today
+        self._has_lineage = bool(history.account.label)
         self._add_jobs(jobs)
         self._add_declared_activities()
-        self._note_earlier_runs(history)
-        self._add_what_nothing_joined(has_lineage=bool(history.account.label))
+        self._note_earlier_runs(history, jobs)
+        self._add_what_nothing_joined()
 
     def _group(self, key: EntryKey) -> Group:
         if key not in self.groups:
@@ -82,6 +87,7 @@ class Gathering:
                     self._directory.find_for_job(names, runs.purpose, job.controller, has_others=has_several)
                 )
                 group.jobs.append(runs)
+                group.job_names.update(names)
                 if runs.count:
                     group.ran(runs.last_seen)
 
@@ -116,23 +122,28 @@ class Gathering:
             group.declared = [activity]
             _take_over_what_all_say(group)
 
-    def _note_earlier_runs(self, history: History) -> None:
+    def _note_earlier_runs(self, history: History, jobs: Sequence[Job]) -> None:
         rules = Rules(self._settings.jobs)
+        every_job = {job.activity.job: job.activity.name for job in jobs}
+        every_job |= {str(series.job): series.job.name for series in history.earlier}
+        bare_names = Counter(every_job.values())
         for series in history.earlier:
+            names = [str(series.job), *[series.job.name] * (bare_names[series.job.name] == 1)]
             of_rule = ruled_name([series.job], rules)[1].statements
             purposes = [pair.purpose for pair in series.profile.declared.pairs] or [of_rule.text("purpose")]
             for purpose in purposes:
                 key = self._directory.find_for_job(
-                    [str(series.job)], purpose, of_rule.text("controller"), has_others=len(purposes) > 1
+                    names, purpose, of_rule.text("controller"), has_others=len(purposes) > 1
                 )
                 if key.name and (key in self.groups or self._directory.written(key) is not NOTHING_WRITTEN):
                     self._group(key).ran(moment(max(series.last)))
+                    self._group(key).job_names.update(names)
 
-    def _add_what_nothing_joined(self, *, has_lineage: bool) -> None:
+    def _add_what_nothing_joined(self) -> None:
         for key, row in self._directory.rows.items():
             group = self._group(key)
             # A row that lists purposes expects jobs, so without them it is silent.
-            expects_jobs = group.last_run or (has_lineage and row.statements.of("includes"))
+            expects_jobs = group.last_run or (self._has_lineage and row.statements.of("includes"))
             group.stands_alone = not (group.jobs or group.declared or expects_jobs)
         in_use = {group.written.id for group in self.groups.values() if not group.written.is_row}
         for name, purpose in self._directory.purposes.items():
@@ -144,6 +155,8 @@ class Gathering:
         for key, group in self.groups.items():
             if self._settings.registers and group.jobs and key.name and not group.written.is_row:
                 yield self._not_in_register(key, key.name)
+            if self._has_lineage and not group.written.statements.of("ended"):
+                yield from _jobs_not_joined(group)
 
     def _not_in_register(self, key: EntryKey, purpose: str) -> Finding:
         if rows := self._directory.rows_elsewhere(key):
@@ -168,6 +181,17 @@ class Gathering:
         return kinds.NOT_IN_REGISTER.about(
             "entry", key, what, fix=fix.filled(row=names[near[0]]) if near else None
         )
+
+
+def _jobs_not_joined(group: Group) -> Iterator[Finding]:
+    texts = (text for text in group.written.statements.texts("job") if text not in group.job_names)
+    if names := [name for text in texts for name in items_in(text) if name not in group.job_names]:
+        what = translatable(
+            "The row '{row}' names {jobs} under 'job', and no such job joined it.",
+            row=group.key.name,
+            jobs=some(names),
+        )
+        yield kinds.JOB_NOT_JOINED.about("entry", group.key, what, aspects=names)
 
 
 def _role_of(group: Group, activities: list[WrittenEntry]) -> str:

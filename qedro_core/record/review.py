@@ -13,7 +13,6 @@ from qedro_core.record.answers import Answers, answer_in_words, with_answered_co
 from qedro_core.record.approvals import approval_of
 from qedro_core.record.classification import Dataset
 from qedro_core.record.entry import Approval, Entry
-from qedro_core.record.entry_answers import ids_of
 from qedro_core.record.entry_content import entry_content
 from qedro_core.record.findings import REVIEW_NOT_USED
 from qedro_core.record.gaps import Gap
@@ -36,14 +35,8 @@ class Review:
             self._refusals[unclear.entry].append(unclear)
         self._dealt_with = {seen for answer in self._reviews.answers for seen in answer.shown.seen}
 
-    def by_id(self, entries: Iterable[Entry]) -> dict[str, Entry]:
-        """Under each id that a workbook or an approval may have for them."""
-        return {
-            name: entry for entry in entries for name in ids_of(entry.key, self.settings.default_controller)
-        }
-
     def approval(self, entry: Entry) -> Approval:
-        ids, settings = ids_of(entry.key, self.settings.default_controller), self.settings
+        ids, settings = entry.ids_in_reviews, self.settings
         given = [
             own for name in ids for own in self._approvals.get(name, ()) if not self._is_refused(own, ids)
         ]
@@ -56,7 +49,7 @@ class Review:
             entry, entry_content(entry, controller, settings.vocabulary), given, settings, self._today
         )
 
-    def _is_refused(self, approval: GivenApproval, ids: list[str]) -> bool:
+    def _is_refused(self, approval: GivenApproval, ids: Iterable[str]) -> bool:
         """Whether somebody has since declined to confirm the entry.
 
         Days cannot order what happened on one.

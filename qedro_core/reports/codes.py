@@ -15,7 +15,8 @@ _RECORD = f"""{_NAMES} no-controller no-activity not-declared from-mapping undec
     consent-data-reused special-category-to-unclassified leaves-eea declarations-disagree run-id-reused
     tag-on-job rule-hidden terms-unchecked nodes-not-reported no-task-events environments-differ
     silent-domain ran-after-end not-in-register ambiguous-purpose not-approved approval-changed
-    approval-overdue review-not-used exposure-unclear extraction-failed flat-keys outdated-producer"""
+    approval-overdue review-not-used exposure-unclear extraction-failed flat-keys outdated-producer
+    job-not-joined"""
 _BY_ENTRY = f"{_RECORD} silent-entry processor-without-contract dpia-indicated {' '.join(OPEN_ITEM_KINDS)}"
 _OF_REVIEWS = """not-approved approval-changed approval-overdue review-not-used answers-differ answer-outdated
     answer-for-engineer answer-unclear"""
@@ -63,7 +64,7 @@ def _ruled_out(settings: Settings) -> Iterator[tuple[str, str]]:
     if not (settings.activities or settings.registers):
         yield "declared-activity", "--activities or a register"
     if not settings.registers:
-        yield from ((code, "a register") for code in ("not-in-register", "unreadable-cell"))
+        yield from ((code, "a register") for code in ("not-in-register", "job-not-joined", "unreadable-cell"))
     if not settings.reviews:
         yield from ((code, "'reviews:' in the config") for code in _OF_REVIEWS.split())
     if not (settings.controllers or settings.registers):

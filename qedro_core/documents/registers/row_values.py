@@ -91,6 +91,10 @@ class RowValues:
             for cell in (cell for cell in cells if cell.value != texts[0]):
                 self._contradicts(cell)
             return self._date_or_role(cells[0]) if is_answer(texts[0]) else ()
+        if field.form == "entity":  # Its lines keep a name apart from an address.
+            texts = [
+                ", ".join(filter(None, (line.strip(" ,") for line in text.splitlines()))) for text in texts
+            ]
         if field.holds_one_value or key == REMARK:
             return read_values(
                 field,

@@ -9,6 +9,7 @@ from msgspec import Struct, defstruct
 from msgspec.structs import replace
 
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.periods import comparable
 from qedro_core.model.fields import Field, fields
 from qedro_core.model.findings import OpenItem
@@ -127,6 +128,10 @@ class EntryJson(Struct, frozen=True, kw_only=True):
     """What a person answered for each criterion: `yes` or `no`."""
     statements: tuple[StatementJson, ...] = ()
     """All that count, also those that only repeat another."""
+    is_ours: bool = True
+    """False while it is not settled that this organisation, or which of its entities, is the controller."""
+    controller_as_written: str | None = None
+    """Whom it names instead."""
 
 
 def datasets_of_entry(entry: EntryJson) -> list[str]:
@@ -174,6 +179,10 @@ def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> E
         answers=tuple(map(answer_given, entry.answers)),
         approval=entry.approval,
         statements=_statements(entry),
+        is_ours=entry.is_ours,
+        controller_as_written=next(
+            (name for name in own.texts("controller") if not entry.is_ours and is_answer(name)), None
+        ),
     )
 
 

@@ -6,13 +6,18 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from qedro_core.documents.glossary import vocabulary_in_use
+from qedro_core.documents.words.citations import says_no_more
 from qedro_core.documents.words.lists import plain
-from qedro_core.documents.words.periods import periods_in
+from qedro_core.documents.words.periods import period
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.wording import say
 
-_SECOND_CLAIM = re.compile(r"[;,/+&§]|\b(?:and|or|und|oder|bzw|sowie|et|ou)\b|\bart\b.*\bart\b")
+# Systems report only how long, so the event from which a period runs may follow it.
+_START_OF_A_PERIOD = re.compile(
+    r" (?:after|from|following|nach|ab|seit|apres|a compter|a partir)"
+    r"(?: (?!(?:and|or|und|oder|bzw|sowie|et|ou)\b)[a-z'-]+)+$"
+)
 
 
 def confirmed_by(key: str, values: Iterable[tuple[str, Origin]]) -> dict[str, set[str]]:
@@ -29,9 +34,9 @@ def _named(key: str, text: str) -> set[str]:
     """Empty where the text may say more, as "customers and prospects" says more than `customer`."""
     vocabulary = vocabulary_in_use()
     if key == "retention":
-        return periods_in(text) if text[:1].isdigit() and not _SECOND_CLAIM.search(plain(text)) else set()
-    if key == "legal_basis":
-        return set() if _SECOND_CLAIM.search(plain(text)) else set(vocabulary.named_in(key, text))
+        return set(filter(None, [period(_START_OF_A_PERIOD.sub("", plain(text)))]))
+    if key == "legal_basis" and says_no_more(key, text):
+        return set(vocabulary.named_in(key, text))
     terms = vocabulary.term(key).values.items()
     by_alias = {term for term, meaning in terms if plain(text) in map(plain, meaning.get("aliases", ()))}
     return by_alias or {vocabulary.value_called(key, text)}

@@ -16,7 +16,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
 from qedro_core.record.as_json.entries import EntryJson, with_members_for
 from qedro_core.record.as_json.values import Claim, Stated
-from qedro_core.record.open_items import DISPUTED, NO_ENTITY, UNREADABLE_CELL
+from qedro_core.record.open_items import DISPUTED, UNREADABLE_CELL
 from qedro_core.record.retention import Retention
 from qedro_core.record.scope import Span
 from qedro_core.reports.base import Header
@@ -95,6 +95,8 @@ class EndedEntry(Struct, frozen=True, kw_only=True):
     reference: str | None
     purpose: str | None
     controller: str | None
+    is_ours: bool
+    controller_as_written: str | None
     ended: date | None
 
 
@@ -134,7 +136,6 @@ def copy_entry(entry: EntryJson, further_shown: Iterable[str], *, is_reviewed: b
         if field.key in keys
     }
     purposes, is_reported = _purposes(entry) if "purpose" in keys else ((), False)
-    unsettled = [item for item in entry.open_items if item.code == NO_ENTITY.code]
     approval = entry.approval
     return CopyEntry(
         **stated,
@@ -145,8 +146,8 @@ def copy_entry(entry: EntryJson, further_shown: Iterable[str], *, is_reviewed: b
         owner_provenance=entry.owner_provenance,
         role=entry.role,
         controller=entry.controller,
-        is_ours=not unsettled,
-        controller_as_written=unsettled[0].parameters.get("name") if unsettled else None,
+        is_ours=entry.is_ours,
+        controller_as_written=entry.controller_as_written,
         purpose=entry.purpose,
         purposes=purposes,
         purpose_reported=is_reported,
@@ -183,7 +184,11 @@ def _without_contracts(stated: Stated) -> Stated:
 def _purposes(entry: EntryJson) -> tuple[tuple[Claim, ...], bool]:
     """The names that engineers gave their purposes are shown only where no person gave words for them."""
     purposes = purposes_of(entry)
-    stated = [text for text, origin in purposes if origin is Origin.DECLARED]
+    stated = [text for text, origin in purposes if origin is Origin.DECLARED] or [
+        said.text
+        for said in entry.statements
+        if said.field == "purpose" and said.origin is Origin.DECLARED and said.place not in entry.jobs
+    ]
     if not (words := stated or ([entry.title] if entry.purpose and entry.title != entry.purpose else [])):
         return tuple(Claim(text, origin) for text, origin in purposes), False
     if {letters_only(text) for text, origin in purposes if origin.is_evidence} == set(

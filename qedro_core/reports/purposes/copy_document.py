@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from qedro_core.documents.glossary import label_of, own_words
-from qedro_core.documents.words.answers import is_answer
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.origins import Origin
@@ -70,6 +69,7 @@ def copy_document(copy: AuthorityCopy) -> doc.Document:
             line("fingerprint", say("fingerprint"), copy.fingerprint),
         ],
         to_be_signed=True,
+        is_whole_in_csv=True,
         footer=say("Fingerprint {fingerprint}", fingerprint=copy.fingerprint),
         legend=say(
             "A value with {sign} was reported or confirmed by a data processing system itself. "
@@ -113,7 +113,7 @@ def _scope(scope: CopyScope) -> doc.Scope:
 def _blocks(copy: AuthorityCopy) -> list[doc.Block]:
     blocks: list[doc.Block] = []
     for controller, lead, details in record_cells.parts(copy.controllers):
-        own = list(_sections(copy, controller))
+        own = list(sections(copy.purposes, controller))
         numbers = {
             entry.id: number
             for number, entry in enumerate((entry for *_, entries in own for entry in entries), 1)
@@ -123,8 +123,7 @@ def _blocks(copy: AuthorityCopy) -> list[doc.Block]:
                 [
                     numbers[entry.id],
                     title_of(entry),
-                    entry.reference or cells.not_stated(),
-                    _signed(owner_cell(entry)) if entry.owner else cells.not_stated(),
+                    *_in_the_overview(entry),
                 ],
                 placing=Placing(about=about(entry).about, links={"entry": f"entry:{entry.id}"}),
             )
@@ -143,23 +142,15 @@ def _blocks(copy: AuthorityCopy) -> list[doc.Block]:
             blocks.append(
                 doc.Table(lead + title, _columns(role), rows, "chapters", short=lead + short, main=True)
             )
-        blocks += closing_list(copy.ended, controller, lead)
+        blocks += closing_list(copy.ended, controller, lead, main=True)
     return blocks
 
 
-def _sections(copy: AuthorityCopy, controller: str | None) -> Iterator[tuple[str, str, str, list[CopyEntry]]]:
-    """What may be another company's processing does not stand among the controller's own."""
-    yield from sections([entry for entry in copy.purposes if entry.is_ours], controller)
-    for role, _, _, entries in sections([entry for entry in copy.purposes if not entry.is_ours], controller):
-        if entries and role == "controller":
-            yield role, say("Processing whose controller is not settled"), say("Not settled"), entries
-        elif entries:
-            yield (
-                role,
-                say("Processing for others whose processor is not settled"),
-                say("Processor not settled"),
-                entries,
-            )
+def _in_the_overview(entry: CopyEntry) -> list[doc.Cell]:
+    return [
+        entry.reference or cells.not_stated(),
+        _signed(owner_cell(entry)) if entry.owner else cells.not_stated(),
+    ]
 
 
 def _row(entry: CopyEntry, number: int, copy: AuthorityCopy) -> doc.Row:
@@ -173,6 +164,7 @@ def _row(entry: CopyEntry, number: int, copy: AuthorityCopy) -> doc.Row:
             day_cell(entry.last_changed),
             listed(further, cells.not_stated(), stacked=True),
             approval_in_words(entry.approval)[0] if entry.approval else cells.none(),
+            *_in_the_overview(entry),
         ],
         placing=Placing(key=f"entry:{entry.id}"),
     )
@@ -201,6 +193,8 @@ def _columns(role: str) -> list[doc.Column]:
         column("last_changed", say("last changed on"), optional=True),
         column("further", say("further information"), optional=True),
         column("approval", say("approval"), optional=True),
+        column("reference", say("reference"), optional=True, only="grid"),
+        column("owner", say("owner"), optional=True, only="grid"),
     ]
 
 
@@ -208,6 +202,7 @@ def _item_cell(entry: CopyEntry, key: str, copy: AuthorityCopy) -> doc.Cell:
     """The values, and words for what is missing or disputed."""
     given = _controller(entry, copy) if key == "controller" else _values(entry, key)
     values, remarks = list(dict.fromkeys(map(_signed, given))), set(entry.remarks.get(key, ()))
+    values = [value for value in values if not (isinstance(value, str) and f"{value} {SIGN}" in values)]
     if "unreadable" in remarks:
         return doc.Items([*values, say("could not be read")], stacked=True)
     if not values:
@@ -221,11 +216,7 @@ def _item_cell(entry: CopyEntry, key: str, copy: AuthorityCopy) -> doc.Cell:
 
 def _controller(entry: CopyEntry, copy: AuthorityCopy) -> list[doc.Cell]:
     if not entry.is_ours:
-        return (
-            [entry.controller_as_written]
-            if entry.controller_as_written and is_answer(entry.controller_as_written)
-            else []
-        )
+        return [entry.controller_as_written] if entry.controller_as_written else []
     controller = copy.controllers.get(entry.controller or "", copy.controller)
     details = [
         own_words(text) for text in (controller.name, controller.contact or controller.address) if text

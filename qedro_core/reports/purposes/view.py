@@ -45,6 +45,13 @@ from qedro_core.wording import (
 )
 
 _ITEMS_ALWAYS_SHOWN = {"controller": "cdefg", "processor": "eg"}
+_SECTIONS_NOT_SETTLED = {
+    "controller": (translatable("Processing whose controller is not settled"), translatable("Not settled")),
+    "processor": (
+        translatable("Processing for others whose processor is not settled"),
+        translatable("Processor not settled"),
+    ),
+}
 _SECTIONS = {
     "controller": (translatable("Processing as controller, Art. 30(1)"), translatable("Controller")),
     "processor": (translatable("Processing on behalf of others, Art. 30(2)"), translatable("Processor")),
@@ -210,22 +217,34 @@ E = TypeVar("E", EntryJson, CopyEntry)
 
 
 def sections(purposes: Iterable[E], controller: str | None) -> Iterator[tuple[str, str, str, list[E]]]:
-    """One legal entity's entries by role, with the role's long and short titles."""
-    own = in_reading_order(purposes, controller)
-    for role, (title, short) in _SECTIONS.items():
-        entries = [entry for entry in own if entry.role == role]
-        if entries or (role == "controller" and not own):
-            yield role, str(title), str(short), entries
+    """One legal entity's entries by role, with the role's long and short titles.
+
+    What may be another company's processing does not stand among the controller's own.
+    """
+    listed = in_reading_order(purposes, controller)
+    for is_ours, titles in ((True, _SECTIONS), (False, _SECTIONS_NOT_SETTLED)):
+        for role, (title, short) in titles.items():
+            entries = [entry for entry in listed if (entry.role, entry.is_ours) == (role, is_ours)]
+            if entries or (is_ours and role == "controller" and not listed):
+                yield role, str(title), str(short), entries
 
 
 def closing_list(
-    ended: Iterable[EntryJson | EndedEntry], controller: str | None, lead: str
-) -> list[doc.Table]:
-    columns = [column("entry", say("entry")), column("ended", say("ended on"))]
-    rows = [
-        doc.Row([title_of(entry), day_cell(entry.ended)]) for entry in in_reading_order(ended, controller)
+    ended: Iterable[EntryJson | EndedEntry], controller: str | None, lead: str, *, main: bool = False
+) -> Iterator[doc.Table]:
+    listed = in_reading_order(ended, controller)
+    columns = [
+        column("entry", say("processing activity") if main else say("entry")),
+        column("ended", say("ended on")),
     ]
-    return [doc.Table(lead + say("Processing that has ended"), columns, rows)] if rows else []
+    for is_ours, title in (
+        (True, say("Processing that has ended")),
+        (False, say("Processing that has ended, and whose controller is not settled")),
+    ):
+        if rows := [
+            doc.Row([title_of(entry), day_cell(entry.ended)]) for entry in listed if entry.is_ours == is_ours
+        ]:
+            yield doc.Table(lead + title, columns, rows, main=main)
 
 
 def _columns(shown: list[Field], role: str) -> list[doc.Column]:

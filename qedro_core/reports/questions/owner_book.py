@@ -19,7 +19,7 @@ from qedro_core.record.answers import controller_ids
 from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
 from qedro_core.record.coverage import unstated_about
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_answers import field_state, ids_of
+from qedro_core.record.entry_answers import field_state
 from qedro_core.record.entry_content import approved_fields
 from qedro_core.record.holders import Holder
 from qedro_core.record.open_items import ANSWER_UNCLEAR, RULES_DIFFER, UNKNOWN_DATASETS
@@ -77,10 +77,12 @@ class OwnerBook:
             instructions,
             [form for form in forms if form.rows],
             self._shown,
-            {entry.id: self._record.content_of(entry) for _, entry in self._entries},
+            {entry.ids_in_reviews[0]: self._record.content_of(entry) for _, entry in self._entries},
             {
-                entry.id: tuple(name for name in datasets_of_entry(entry) if name in self._listed)
-                for entry, _ in self._entries
+                merged.ids_in_reviews[0]: tuple(
+                    name for name in datasets_of_entry(entry) if name in self._listed
+                )
+                for entry, merged in self._entries
             },
         )
 
@@ -93,10 +95,8 @@ class OwnerBook:
         return shown
 
     def _of_entry(self, entry: Entry, key: str) -> tuple[Topic, FieldState]:
-        topic = Topic("entry", entry.id, key)
-        return topic, self._note(
-            topic, field_state(entry, key), ids_of(entry.key, self._organisation.default)
-        )
+        topic = Topic("entry", entry.ids_in_reviews[0], key)
+        return topic, self._note(topic, field_state(entry, key), entry.ids_in_reviews)
 
     def _name_of(self, entry: EntryJson) -> str:
         controllers = self._organisation.controllers
@@ -139,8 +139,12 @@ class OwnerBook:
                 )
 
     def _about_entries(self) -> Iterator[FormRow]:
-        unclear = {(found.entry, found.place): found.id for found in self._record.unclear}
         for entry, merged in self._entries:
+            unclear = {
+                found.place: found.id
+                for found in self._record.unclear
+                if found.entry in merged.ids_in_reviews
+            }
             reasons: dict[Question, list[str]] = defaultdict(list)
             for item in entry.open_items:
                 # Answers about a dataset or a risk are asked about again on their own sheets.
@@ -151,9 +155,7 @@ class OwnerBook:
                     continue
                 for asked in questions(item, entry, self._of_entry(merged, field_asked(item))[1]):
                     if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:
-                        asked = asked._replace(
-                            part=unclear.get((entry.id, item.parameters.get("place", "")), "")
-                        )
+                        asked = asked._replace(part=unclear.get(item.parameters.get("place", ""), ""))
                     reasons[asked].append(in_words(item))
             for asked, why in reasons.items():
                 topic, shown = self._of_entry(merged, asked.field)
@@ -318,13 +320,16 @@ class OwnerBook:
             "processor": say("We do this for a client."),
         }
         rows = []
-        for entry, _ in self._entries:
+        for entry, merged in self._entries:
             controller = self._organisation.controllers.get(entry.controller or "", self._organisation.main)
-            responsible = "\n".join(filter(None, (controller.name, roles[entry.role])))
+            said = (controller.name, roles[entry.role])
+            responsible = "\n".join(
+                filter(None, said if entry.is_ours else (entry.controller_as_written, say("Not settled")))
+            )
             texts = [self._name_of(entry), responsible, "\n".join(approval_in_words(entry.approval))]
             rows.append(
                 FormRow(
-                    RowKey(Topic("entry", entry.id, CONFIRMATION)),
+                    RowKey(Topic("entry", merged.ids_in_reviews[0], CONFIRMATION)),
                     texts,
                     {"confirm": [say("yes"), say("no")]},
                 )

@@ -47,6 +47,13 @@ def test_a_hidden_rule_is_open_unless_a_narrower_one_is_meant_to_overrule_it(est
         ("-", False),
         ("A GmbH & Co. KG", True),
         ("TBD", True),
+        ("?", True),
+        ("#REF!", True),
+        ("A GmbH\nWeg 1\n24103 Kiel", False),
+        ("A GmbH; B AG", True),
+        ("A GmbH; 3M GmbH", True),
+        ("A GmbH, B AG, Weg 1, 24103 Kiel", True),
+        ("A GmbH (Schweiz)", True),
     ],
 )
 def test_a_row_that_names_another_company_is_asked_about(estate, cell, is_open):
@@ -75,3 +82,41 @@ def test_a_job_that_two_rows_name_joins_neither_on_a_guess(estate):
 def test_a_row_whose_job_never_ran_stays_a_declared_activity(estate):
     view = view_of(estate, event(), rows="Name,Job,Owner\nPayroll,pay,A\n")
     assert "declared-activity" in [found.code for found in view.findings]
+
+
+def not_joined(view):
+    return [found.aspects for found in view.findings if found.code == "job-not-joined"]
+
+
+def test_a_name_under_job_that_joins_nothing_is_a_finding(estate):
+    assert not_joined(view_of(estate, event(), rows="Name,Job,Owner\nBilling,invoices,A\n")) == []
+    assert not_joined(view_of(estate, event(), rows="Name,Job,Owner\nBilling,invoices; typo,A\n")) == [
+        ("typo",)
+    ]
+
+
+def test_a_row_whose_job_ran_before_the_window_is_silent(estate):
+    view_of(estate, event(), rows="Name,Job,Owner\nBilling,invoices,A\n")
+    view = qedro.ropa("events.ndjson", view="purposes", since="2026-12-01")
+    assert [entry.silent for entry in view.purposes] == [True]
+    assert not_joined(view) == []
+
+
+def test_a_row_that_has_ended_leaves_its_job_to_the_successor(estate):
+    rows = "Name,Job,Owner,Ended\nOld,invoices,A,2020-01-31\nInvoicing,,B,\n"
+    assert joined(view_of(estate, event(), rows=rows)) == {"Invoicing": (1, ("invoicing",))}
+
+
+def test_another_companys_row_of_the_same_name_does_not_keep_the_jobs_from_ours(estate):
+    view = view_of(estate, event(), rows="Name,Company,Owner\nInvoicing,B AG,A\nInvoicing,A GmbH,B\n")
+    assert {entry.is_ours: len(entry.jobs) for entry in view.purposes} == {True: 1, False: 0}
+
+
+def test_an_approval_of_a_row_of_no_known_company_never_passes_to_the_default_one(estate):
+    (estate.folder / "reviews").mkdir()
+    config, rows = ENTITIES + "reviews: reviews\n", "Name,Company,Owner\ninvoicing,{},A\n"
+    view_of(estate, event(), config=config, rows=rows.format("TBD"))
+    qedro.approve("events.ndjson", by="Officer", entries="invoicing")
+    for company, approved in (("TBD", ["invoicing"]), ("A SAS", [])):
+        view = view_of(estate, event(), config=config, rows=rows.format(company))
+        assert [entry.id for entry in view.purposes if entry.approval.state != "none"] == approved

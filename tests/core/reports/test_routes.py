@@ -94,7 +94,7 @@ def test_what_one_activity_says_does_not_cover_another(estate):
     path = estate.write("activities.yaml", ACTIVITIES)
     view = estate.ropa(event(), activities=path, view="purposes")
     entry = view.purposes[0]
-    assert (entry.title, entry.description) == ("hr", "canteen: Serving meals")
+    assert (entry.title, entry.description) == ("hr", "Serving meals")
     assert entry.dpia_criteria == {"large-scale": "yes", "evaluation": "yes"}
     assert "no-art10-basis" in [item.code for item in entry.open_items]
     assert "dpia-indicated" in [found.code for found in view.findings]
