@@ -160,6 +160,8 @@ class OpenItemKind:
     field: str
     """The key of the field that would answer it."""
     milder_than: tuple[str, ...] = ()
+    is_about_datasets: bool = False
+    """One with no aspects is then about every dataset of its entry."""
 
     def __post_init__(self) -> None:
         OPEN_ITEM_KINDS[self.code] = self

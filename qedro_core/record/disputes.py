@@ -60,6 +60,7 @@ def disputes(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
         )
         if others:
             texts = {value.length or "" if isinstance(value, Period) else value.text for value in others}
+            places = sorted({(said.place, said.subject) for value, said in reported if value in others})
             what = translatable(
                 "{field}: the entry states '{stated}', and its jobs reported '{emitted}': {places}.",
                 field=BY_KEY[key].label,
@@ -67,16 +68,10 @@ def disputes(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
                     field_values(key, dict.fromkeys(value.text for value in stated)), None, separator="; "
                 ),
                 emitted=some(field_values(key, sorted(texts)), None),
-                places=some(
-                    map(
-                        _place,
-                        sorted({(said.place, said.subject) for value, said in reported if value in others}),
-                    ),
-                    5,
-                    separator="; ",
-                ),
+                places=some(map(_place, places), 5, separator="; "),
             )
-            yield Gap(DISPUTED, what, key, tuple(sorted(texts)))
+            holders = {subject.id if subject.kind == "dataset" else job for job, subject in places}
+            yield Gap(DISPUTED, what, key, (*sorted(texts), *sorted(holders)))
 
 
 def _reported(processing: Processing, key: str) -> Iterator[tuple[Value, Statement]]:

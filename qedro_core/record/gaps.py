@@ -183,26 +183,31 @@ def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterat
         texts = (*said.texts("art9_condition"), *filter(cites_article_9, said.texts("legal_basis")))
         return any(vocabulary.named_in("art9_condition", text) for text in texts)
 
-    special = {
-        found.value.text
+    if special := [
+        found
         for found in _categories_not_covered(processing, has_condition)
         if found.field == "special_category" or vocabulary.named_in("special_category", found.value.text)
-    }
-    if special:
+    ]:
+        texts = sorted({found.value.text for found in special})
         what = translatable(
             "A special category is processed ({categories}), and no Art. 9 condition is stated.",
-            categories=some(field_values("data_category", sorted(special))),
+            categories=some(field_values("data_category", texts)),
         )
-        yield Gap(kinds.NO_ART9_CONDITION, what, aspects=tuple(sorted(special)))
+        yield Gap(kinds.NO_ART9_CONDITION, what, aspects=(*texts, *_datasets_in(special)))
     without_basis = _categories_not_covered(
         processing, lambda said: not all(map(says_none, said.texts("art10_basis")))
     )
-    if any(
-        _CRIMINAL_OFFENCES in (text, *vocabulary.named_in("data_category", text))
-        for text in {found.value.text for found in without_basis}
-    ):
+    if offences := [
+        found
+        for found in without_basis
+        if _CRIMINAL_OFFENCES in (found.value.text, *vocabulary.named_in("data_category", found.value.text))
+    ]:
         what = translatable("Data about criminal offences is processed, and no Art. 10 basis is stated.")
-        yield Gap(kinds.NO_ART10_BASIS, what)
+        yield Gap(kinds.NO_ART10_BASIS, what, aspects=_datasets_in(offences))
+
+
+def _datasets_in(statements: list[Statement]) -> tuple[str, ...]:
+    return tuple(sorted({found.subject.id for found in statements if found.subject.kind == "dataset"}))
 
 
 def _categories_not_covered(processing: Processing, covers: Callable[[Statements], bool]) -> list[Statement]:

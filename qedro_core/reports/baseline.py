@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import msgspec
 
 from qedro_core.errors import UsageError
-from qedro_core.model.findings import FINDING_KINDS, OPEN_ITEM_KINDS, Finding, OpenItem
+from qedro_core.model.findings import FINDING_KINDS, Finding, OpenItem
 from qedro_core.reports.base import Report
 from qedro_core.reports.deployer import USE_CASE_GONE
 from qedro_core.reports.diff.sides import check_header
-from qedro_core.reports.gate import open_items_in
+from qedro_core.reports.known_open_items import KnownOpenItems
 from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.spellings import spellings_of
 from qedro_core.reports.views import BY_ENTRY
@@ -33,21 +32,8 @@ class _SavedFinding(msgspec.Struct):
     """Reports of 0.1.0 have none, and then match a subject of any kind."""
 
 
-class _SavedOpenItem(msgspec.Struct):
-    code: str
-    field: str | None = None
-    aspects: tuple[str, ...] = ()
-
-
-class _SavedEntry(msgspec.Struct):
-    id: str | None = None
-    open_items: tuple[_SavedOpenItem, ...] = ()
-
-
 class _SavedReport(msgspec.Struct):
     findings: list[_SavedFinding]
-    open_items: tuple[_SavedOpenItem, ...] = ()
-    purposes: tuple[_SavedEntry, ...] = ()
 
 
 def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem, ...]:
@@ -67,10 +53,10 @@ def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem
     if about("dataset", saved.get("dataset")) != about("dataset", getattr(report, "dataset", None)):
         raise UsageError(f"the baseline {name} is about {saved.get('dataset')}: write one for this dataset")
     try:
-        baseline = msgspec.convert(saved, _SavedReport)
+        old_findings = msgspec.convert(saved, _SavedReport).findings
+        known_items = KnownOpenItems(saved, partial(about, "dataset"))
     except msgspec.ValidationError:
         raise UsageError(f"the baseline {name} has no findings that can be read: write it again") from None
-    old_findings = baseline.findings
     kinds_in_use = {finding.subject_kind for finding in report.findings}
     known = {
         (old.code, old.withholds, kind, about(kind, old.subject), aspect)
@@ -109,35 +95,7 @@ def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem
             return True
         return not all(was_known(finding, aspect) for aspect in finding.aspects or [None])
 
-    items = _new_open_items(report, baseline, partial(about, "dataset"))
-    return (*filter(is_new, report.findings), *_use_cases_gone(saved, report), *items)
-
-
-def _new_open_items(
-    report: Report, baseline: _SavedReport, spelt: Callable[[str], str]
-) -> Iterator[OpenItem]:
-    """An item about the whole entry covers any about its parts."""
-    old_items = (
-        [(None, item) for item in baseline.open_items],
-        ((entry.id, item) for entry in baseline.purposes for item in entry.open_items),
-    )
-    known = {
-        (entry, item.code, item.field, aspect)
-        for entry, item in chain(*old_items)
-        for aspect in [*map(spelt, item.aspects)] or [""]
-    }
-    for item in open_items_in(report):
-        codes = (item.code, *OPEN_ITEM_KINDS[item.code].milder_than)
-        if not all(
-            any(
-                (item.entry, code, field, covering) in known
-                for code in codes
-                for field in (item.field, None)
-                for covering in (aspect, "")
-            )
-            for aspect in [*map(spelt, item.aspects)] or [""]
-        ):
-            yield item
+    return (*filter(is_new, report.findings), *_use_cases_gone(saved, report), *known_items.new_in(report))
 
 
 def _fault_of(finding: Finding | _SavedFinding) -> tuple[str, str]:

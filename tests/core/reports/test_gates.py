@@ -246,3 +246,32 @@ def test_a_baseline_closes_on_a_second_finding_about_one_entry(estate):
     gate = {"baseline": view("Printer"), "fail_on": "processor-without-contract"}
     assert not qedro.gate(view("Printer"), **gate)
     assert qedro.gate(view("Printer", "Mailer"), **gate)
+
+
+@pytest.mark.parametrize("has_aspects", [True, False], ids=["today's", "as 0.2.0 wrote it"])
+@pytest.mark.parametrize(
+    ("code", "tags"),
+    [
+        ("disputed", {"retention": "2y"}),
+        ("no-art9-condition", {"special_category": "health"}),
+        ("no-categories", {}),
+    ],
+)
+def test_a_baseline_closes_when_an_open_item_spreads_to_a_further_table(estate, code, tags, has_aspects):
+    def view(*names):
+        sent = event(writes=[data(name, **tags) for name in names])
+        return estate.ropa(sent, config="purposes: {invoicing: {retention: 1y}}", view="purposes")
+
+    saved = as_json(view("a"))
+    for item in saved["purposes"][0]["open_items"] * (not has_aspects):
+        del item["aspects"]
+    gate = {"baseline": json.dumps(saved).encode(), "fail_on": code}
+    assert not qedro.gate(view("a"), **gate)
+    assert [item.code for item in qedro.gate(view("a", "b"), **gate)] == [code]
+
+
+def test_a_job_that_gains_its_purpose_brings_no_new_open_item(estate):
+    def view(pair):
+        return estate.ropa(event(pair=pair, writes=[data("a")]), view="purposes")
+
+    assert not qedro.gate(view(("invoicing", "contract")), strict=True, baseline=view(None))
