@@ -8,6 +8,7 @@ from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.rules import Rule, Rules
 from qedro_core.documents.same_values import among
+from qedro_core.documents.words.transfers import comparable_transfers
 from qedro_core.model.fields import field_for
 from qedro_core.model.identity import Name
 from qedro_core.model.statements import Statement, Statements
@@ -85,6 +86,8 @@ def _field_that_differs(
         return key if settings.controllers and settings.controller_id(text) != controller else None
     if among(key, [said.value], shown.values(key), vocabulary):
         return None
+    if key == "transfers":
+        return None if comparable_transfers([text]) <= comparable_transfers(shown.texts(key)) else key
     if key == "residency":
         return None if vocabulary.in_eea(text) else "transfers"
     if key == "data_category":

@@ -1,15 +1,16 @@
 """Reads a transfer to a third country, and the safeguard that it names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from qedro_core.documents.words.answers import is_denied, says_none, says_yes
-from qedro_core.documents.words.countries import countries_in, has_adequacy_decision, is_in_eea
+from qedro_core.documents.words.countries import countries_in, country_of, has_adequacy_decision, is_in_eea
 from qedro_core.documents.words.lists import as_words, letters_only, plain
 
 # Not inside brackets. A comma ends a transfer only after the bracket that holds its safeguard.
 _BETWEEN_TRANSFERS = re.compile(r"\n|(?:;|(?<=\)),)(?![^()]{0,200}\))")
+_FOR_ANY_COUNTRY = ("standard_clauses", "corporate_rules", "other")
 
 Fault = Literal["no-country", "missing", "void", "no-adequacy-decision", "framework-not-named"]
 
@@ -32,6 +33,26 @@ def split_transfers(text: str) -> list[str]:
         else:
             transfers.append(piece)
     return transfers
+
+
+def comparable_transfers(texts: Iterable[str]) -> set[str]:
+    """Each country, and each thing that is said of it, in one spelling."""
+    found = set()
+    for text in texts:
+        countries: list[str] = []
+        follows_a_country = False
+        for piece in filter(None, map(str.strip, re.split(r"[,;:()\n]", text))):
+            if country := country_of(piece):
+                countries = [*countries, country] if follows_a_country else [country]
+                found.add(country)
+            else:
+                countries = list(countries_in(piece)) or countries
+                kinds = ("standard_clauses", "corporate_rules", "data_privacy_framework")
+                named = (kind for kind in kinds if as_words("safeguards", kind).fullmatch(plain(piece)))
+                said = next(named, plain(piece))
+                found.update(f"{country}: {said}" for country in countries or [""])
+            follows_a_country = bool(country)
+    return found
 
 
 def fault_of(transfer: Mapping[str, str]) -> Fault | None:
@@ -59,7 +80,7 @@ def fault_of(transfer: Mapping[str, str]) -> Fault | None:
 
     if names("old_clauses"):
         return "void"
-    if names("other"):
+    if any(map(names, _FOR_ANY_COUNTRY)):
         return None
     if names("data_privacy_framework") or names("adequacy"):
         uncovered = [code for code in outside if not (has_adequacy_decision(code) and names("adequacy"))]
@@ -83,7 +104,7 @@ def _without_what_is_denied(text: str) -> str:
 
 
 def _names_something_else(clause: str) -> bool:
-    kinds = ("other", "adequacy", "data_privacy_framework", "void")
+    kinds = (*_FOR_ANY_COUNTRY, "adequacy", "data_privacy_framework", "void")
     return bool(as_words("safeguards", "remarks").search(plain(clause))) or any(
         as_words("safeguards", kind).search(plain(clause)) for kind in kinds
     )

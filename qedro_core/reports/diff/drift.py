@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as copy_with
+from itertools import chain
 
 from msgspec.structs import replace
 
 from qedro_core.documents.vocabulary import Vocabulary, bases_named, load_vocabulary
-from qedro_core.documents.words.countries import countries_in
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.periods import comparable, period
-from qedro_core.documents.words.transfers import split_transfers
+from qedro_core.documents.words.transfers import comparable_transfers
 from qedro_core.model.dataset_keys import dataset_key, split_part
 from qedro_core.model.fields import fields
 from qedro_core.model.identity import Name
@@ -50,11 +50,14 @@ def earlier_bases(register: Side, record: Side) -> Iterator[Difference]:
 
 
 def _drift(register: Side, record: Side) -> Iterator[Difference]:
+    is_by_entry = record.view in BY_ENTRY
     by_id: dict[str, list[int]] = defaultdict(list)
     by_purpose: dict[str, list[int]] = defaultdict(list)
     by_other_name: dict[str, list[int]] = defaultdict(list)
     for number, entry in enumerate(record.entries):
-        by_id[entry.name].append(number)
+        by_id[entry.name.removeprefix(f"{entry.saved.get('controller')}/" if is_by_entry else "")].append(
+            number
+        )
         for purpose in entry.values.get("purpose", ()):
             by_purpose[purpose].append(number)
         for name in {*entry.aliases, *(Name.parse(full).name for full in (entry.name, *entry.aliases))}:
@@ -67,8 +70,11 @@ def _drift(register: Side, record: Side) -> Iterator[Difference]:
             )
             yield difference("unreadable", row.name, what, field=key, owner=row.owner)
         wanted = row.job or row.name
-        if record.view in BY_ENTRY:
-            wanted = next((purpose for purpose in row.values.get("purpose", ()) if purpose in by_id), wanted)
+        if is_by_entry:
+            # A record that was built with this register has the row as an entry.
+            has_its_job = not row.job or {*by_id.get(row.name, ())} & {*by_other_name.get(row.job, ())}
+            names = (*[row.name] * bool(has_its_job), *row.values.get("purpose", ()))
+            wanted = next((name for name in names if name in by_id), wanted)
         matches = by_id.get(wanted) or by_other_name.get(wanted, [])
         if len(matches) > 1:
             matches = [number for number in matches if _has_the_controller_of(row, record, number)] or matches
@@ -107,10 +113,9 @@ def _drift(register: Side, record: Side) -> Iterator[Difference]:
         for row in rows.get(number, ()):
             # Jobs belong to the row that has not ended.
             if "ended" not in row.values or all("ended" in other.values for other in rows[number]):
-                yield from _disagreements(
-                    row, [own for own in rows[number] if own is row or "ended" not in own.values], entry
-                )
-                yield from _disputes(row, entry, register.vocabulary or load_vocabulary(None))
+                siblings = [own for own in rows[number] if own is row or "ended" not in own.values]
+                yield from _disagreements(row, siblings, entry)
+                yield from _disputes(row, siblings, entry, register.vocabulary or load_vocabulary(None))
 
 
 def _has_the_controller_of(row: ComparedEntry, record: Side, number: int) -> bool:
@@ -134,6 +139,8 @@ def _disagreements(
 ) -> Iterator[Difference]:
     for key, theirs in _CHECKED_AGAINST.items():
         if not (claimed := row.values.get(key)):
+            continue
+        if key == "purpose" and _is_named_after(entry, row):
             continue
         known: Values = {
             value: origin for other in theirs for value, origin in entry.values.get(other, {}).items()
@@ -161,11 +168,26 @@ def _disagreements(
         yield _differing(row, entry, key, known)
 
 
-def _disputes(row: ComparedEntry, entry: ComparedEntry, vocabulary: Vocabulary) -> Iterator[Difference]:
-    """By the rule that `ropa` uses for its open item."""
+def _is_named_after(entry: ComparedEntry, row: ComparedEntry) -> bool:
+    """Its purpose is then only the row's name, as the config gives it, and nothing that a job emitted."""
+    return entry.saved.get("purpose") == row.name and row.name not in entry.saved.get("includes", [row.name])
+
+
+def _disputes(
+    row: ComparedEntry, siblings: list[ComparedEntry], entry: ComparedEntry, vocabulary: Vocabulary
+) -> Iterator[Difference]:
+    """By the rule that `ropa` uses for its open item.
+
+    The view by job does not say which table served which purpose, so a job's rows answer together.
+    """
+    purposes = len({purpose for purpose, _ in entry.pairs})
+    rows = siblings if purposes > 1 else [row]
     categories = {text for side in (row, entry) for key in CATEGORY_KEYS for text in side.values.get(key, ())}
     for key, emitted in entry.emitted.items():
-        if others := contradicting(key, row.statements.values(key), emitted, categories, vocabulary):
+        stated = [own.statements.values(key) for own in rows]
+        if len(rows) < purposes or not all(stated):
+            continue
+        if others := contradicting(key, list(chain(*stated)), emitted, categories, vocabulary):
             known = dict.fromkeys(sorted(period(value.text) or value.text for value in others), Origin.FACET)
             yield _differing(row, entry, key, known)
 
@@ -247,15 +269,6 @@ def _comparable_parts(key: str, values: Iterable[str]) -> set[str]:
         values = [basis for value in values for basis in bases_named(value) or [value]]
     if key in ("purpose", "legal_basis"):
         return {comparable(key, re.sub(r"[-_]", " ", value)) for value in values}
-    if key != "transfers":
-        return {
-            comparable(key, atom) for value in values for atom in re.split(r"[,;]", value) if atom.strip()
-        }
-    # A safeguard is the same only for the same country.
-    return {
-        f"{sorted(countries_in(transfer))} {comparable(key, atom)}"
-        for value in values
-        for transfer in split_transfers(value)
-        for atom in re.split(r"[,;:]", transfer)
-        if atom.strip()
-    }
+    if key == "transfers":
+        return comparable_transfers(values)
+    return {comparable(key, atom) for value in values for atom in re.split(r"[,;]", value) if atom.strip()}

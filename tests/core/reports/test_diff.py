@@ -171,9 +171,44 @@ def test_the_baseline_passes_old_gaps_and_improvements_and_stops_new_ones(estate
         qedro.new_gaps(estate.events(event()), baseline)
 
 
-@pytest.mark.parametrize(("cell", "differs"), [("US: SCC; India: BCR", False), ("US: BCR; India: SCC", True)])
+@pytest.mark.parametrize(
+    ("cell", "differs"),
+    [
+        ("US: SCC; India: BCR", False),
+        ('"USA: standard contractual clauses, IN: BCRs"', False),
+        ("US: BCR; India: SCC", True),
+        ('"US: BCR, India: SCC"', True),
+    ],
+)
 def test_safeguards_that_a_register_swaps_between_countries_differ(estate, cell, differs):
     transfers = "[{country: US, safeguard: SCC}, {country: India, safeguard: BCR}]"
     record = estate.ropa(event(), config=f"jobs: {{invoices: {{transfers: {transfers}}}}}")
     register = estate.write("register.csv", f"Job,Transfers\ninvoices,{cell}\n")
     assert found(register, record) == [("assertions-disagree", "transfers", False)] * differs
+
+
+@pytest.mark.parametrize(
+    ("view", "periods", "disputes"),
+    [
+        ("art30", ("10y", "3y"), 0),
+        ("art30", ("1y", "3y"), 2),
+        ("purposes", ("10y", "3y"), 0),
+        ("purposes", ("3y", "10y"), 2),
+    ],
+)
+def test_each_row_of_a_job_with_two_purposes_answers_for_its_own_tables(estate, view, periods, disputes):
+    rows = "Name,Job,Purpose,Retention\nBills,invoices,invoicing,{}\nReminders,invoices,dunning,{}\n"
+    register = estate.write("register.csv", rows.format(*periods))
+    record = estate.ropa(
+        event(writes=[data("a", retention="10y")]),
+        event(when=60, pair=("dunning", "contract"), writes=[data("b", retention="3y")]),
+        register=register,
+        view=view,
+    )
+    assert found(register, record) == [("contradicts-evidence", "retention", False)] * disputes
+
+
+def test_rows_of_one_name_find_the_entries_of_their_companies(estate):
+    register = estate.write("register.csv", "Name,Company,Purpose\nInvoicing,A,Bills\nInvoicing,B,Bills\n")
+    estate.write("qedro.yaml", "controllers: {a: {name: A, default: true}, b: {name: B}}\n")
+    assert found(register, qedro.ropa(register=register, view="purposes")) == []

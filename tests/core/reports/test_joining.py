@@ -31,6 +31,8 @@ def codes(view):
         ("{'*': {recipients: the bank}, invoices: {recipients: none}}", False),
         ("{'*': {recipients: the bank}, invoices: {recipients: the post}}", True),
         ("{'inv*': {recipients: the bank}, '*ices': {recipients: the post}}", True),
+        ("{'*': {transfers: [{country: US}]}, invoices: {transfers: [{country: USA}]}}", False),
+        ("{'*': {transfers: [{country: US}]}, invoices: {transfers: [{country: IN}]}}", True),
         ("{invoices: {recipients: the bank}, '*': {controller: sas}}", True),
         ("{invoices: {recipients: the bank}, '*': {controller: gmbh}}", False),
     ],
