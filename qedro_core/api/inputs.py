@@ -79,6 +79,7 @@ class Inputs:
         self.options: Options = {**options, "register": paths_of(options.get("register", ()))}
         self.window, self.lock = window or window_of(options), RLock()
         self._columns, self._disk, self._documents = columns, disk or Disk(), DocumentsRead()
+        self._folder = _working_directory()
         self._events: _EventsRead | None = None
         self._kept: dict[object, tuple[object, Any]] = {}
 
@@ -94,6 +95,8 @@ class Inputs:
         with_config: bool = True,
     ) -> Settings:
         """A config that cannot be read is an error, and so is a document of a kind among `needs`."""
+        if _working_directory() != self._folder:  # Another folder's config must not meet this one's events.
+            raise UsageError("the working directory has changed since the project was made: make a new one")
         config, vocabulary, activities = document_paths(self.options)
         registers = paths_of(self.options["register"]) if with_registers else None
         adapters = plugins().collected("qedro_catalog_adapters")
@@ -182,6 +185,13 @@ class Inputs:
             )
             held = self._events = _EventsRead(evidence, sources, need, settings.files)
         return held.evidence, held.documents
+
+
+def _working_directory() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
 
 
 def _is_enough(held: _EventsRead, need: Need) -> bool:

@@ -159,3 +159,12 @@ def test_the_garbage_collector_stays_on(demo):
 def test_an_unknown_option_is_refused():
     with pytest.raises(TypeError, match="registers"):
         qedro.Project(registers="a.csv")
+
+
+def test_it_refuses_another_working_directory_and_an_empty_controller(demo, monkeypatch):
+    project = qedro.Project("lineage-declared")
+    with pytest.raises(qedro.UsageError, match="no controller"):
+        project.ropa(controller="")
+    monkeypatch.chdir("lineage-declared")
+    with pytest.raises(qedro.UsageError, match="working directory has changed"):
+        project.ropa()

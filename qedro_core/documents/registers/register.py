@@ -173,12 +173,14 @@ def _entries(path: Path, layout: Layout) -> tuple[WrittenEntry, ...]:
             name = f"{name} (row {row.number})"
         first_places.setdefault(key, place)
         unread = {field_key: cell.reason for field_key, cell in read.unread.items()}
-        entries.append(WrittenEntry(name, _statements(path, name, row, read), read.further, place, unread))
+        entries.append(
+            WrittenEntry(name, _statements(path, name, row, read, place), read.further, place, unread)
+        )
     return tuple(entries)
 
 
-def _statements(path: Path, name: str, row: WrittenRow, read: RowValues) -> Statements:
-    sheet = f"'{row.sheet}'!" if row.sheet else ""
+def _statements(path: Path, name: str, row: WrittenRow, read: RowValues, of_row: str) -> Statements:
+    sheet = "'{}'!".format(row.sheet.replace("'", "''")) if row.sheet else ""
     return Statements(
         Statement(
             subject=Subject("entry", name),
@@ -186,7 +188,7 @@ def _statements(path: Path, name: str, row: WrittenRow, read: RowValues) -> Stat
             value=value,
             route="register",
             via=name,
-            place=f"{path}, {sheet}{read.addresses.get(key, row.number)}",
+            place=f"{path}, {sheet}{read.addresses[key]}" if key in read.addresses else of_row,
         )
         for key, values in read.values.items()
         for value in values
