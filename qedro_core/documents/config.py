@@ -41,6 +41,7 @@ from qedro_core.documents.tag_meanings import tags_shape
 from qedro_core.documents.translations import Translations, collecting_translations
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.words.countries import country_of
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.periods import length_in_minutes, period
 from qedro_core.errors import UsageError
@@ -137,7 +138,13 @@ class Settings:
 def _only_gives_contact(text: str, controller: Controller) -> bool:
     """A piece may be a further name, unless it has a number or an "@" or is among the known details."""
     known = letters_only(f"{controller.address or ''} {controller.contact or ''}")
-    pieces = [piece for piece in re.split(r"[,;()]", text) if letters_only(piece) not in known]
+    pieces = [
+        piece
+        for piece in re.split(r"[,;()]| (?:[/&+]|and|und|et) ", text)
+        if letters_only(piece) not in known
+    ]
+    if pieces[1:] and country_of(pieces[-1]):
+        pieces.pop()
     return all(re.search(r"@|(?:^|[\s.+])\d+(?:[\s/-]|[a-z]?$)", piece) for piece in pieces)
 
 

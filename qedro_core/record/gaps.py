@@ -289,17 +289,22 @@ def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Ga
     places = [
         place for place in processing.texts("residency") if _lacks_transfer(place, destinations, vocabulary)
     ]
+
+    def with_their_datasets(chosen: list[str]) -> tuple[str, ...]:
+        said = (found for holder in processing.holders for found in holder.statements.of("residency"))
+        return *chosen, *_datasets_in([found for found in said if found.value.text in chosen])
+
     if unplaced := [place for place in places if vocabulary.in_eea(place) is None]:
         what = translatable(
             "It is not known whether {places} is in the EEA, and no transfer there is listed.",
             places=some(unplaced),
         )
-        yield Gap(kinds.RESIDENCY_UNPLACED, what, aspects=tuple(unplaced))
+        yield Gap(kinds.RESIDENCY_UNPLACED, what, aspects=with_their_datasets(unplaced))
     if outside := [place for place in places if vocabulary.in_eea(place) is False]:
         what = translatable(
             "Data sits outside the EEA ({places}), and no transfer there is listed.", places=some(outside)
         )
-        yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what, aspects=tuple(outside))
+        yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what, aspects=with_their_datasets(outside))
     for recipient in dict.fromkeys(party.parts for party in shown.values("recipients") if party.parts):
         own = [
             transfer["country"]

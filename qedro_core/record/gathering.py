@@ -11,6 +11,7 @@ from msgspec.structs import replace as replace_members
 from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
 from qedro_core.documents.rules import Rules
+from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.same_text import items_in
 from qedro_core.evidence.history import History
@@ -185,7 +186,9 @@ class Gathering:
 
 def _jobs_not_joined(group: Group) -> Iterator[Finding]:
     texts = (text for text in group.written.statements.texts("job") if text not in group.job_names)
-    if names := [name for text in texts for name in items_in(text) if name not in group.job_names]:
+    if names := [
+        name for text in texts for name in items_in(text) if name not in group.job_names and is_answer(name)
+    ]:
         what = translatable(
             "The row '{row}' names {jobs} under 'job', and no such job joined it.",
             row=group.key.name,

@@ -49,6 +49,12 @@ def period(text: str) -> str | None:
     )
 
 
+def period_with_its_start(text: str) -> str | None:
+    """As `period`, but the event from which it runs may follow, if every word of that is known."""
+    start = rf" {any_of('periods', 'start')}(?: {any_of('periods', 'words_of_a_start')})+\.?$"
+    return period(re.sub(start, "", plain(text)))
+
+
 def periods_in(text: str) -> set[str]:
     """The periods that a longer text gives in digits."""
     found = (

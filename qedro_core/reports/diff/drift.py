@@ -72,8 +72,10 @@ def _drift(register: Side, record: Side) -> Iterator[Difference]:
         wanted = row.job or row.name
         if is_by_entry:
             # A record that was built with this register has the row as an entry.
-            has_its_job = not row.job or {*by_id.get(row.name, ())} & {*by_other_name.get(row.job, ())}
-            names = (*[row.name] * bool(has_its_job), *row.values.get("purpose", ()))
+            of_its_job = {*by_other_name.get(row.job or "", ())}
+            has_its_job = not row.job or of_its_job.intersection(by_id.get(row.name, ()))
+            names = [row.name] * bool(has_its_job)
+            names += row.values.get("purpose", ()) if len(of_its_job) != 1 else ()
             wanted = next((name for name in names if name in by_id), wanted)
         matches = by_id.get(wanted) or by_other_name.get(wanted, [])
         if len(matches) > 1:

@@ -1,6 +1,5 @@
 """Shows a value that a person and a system both give once, in the person's words."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -8,16 +7,10 @@ from msgspec.structs import replace
 from qedro_core.documents.glossary import vocabulary_in_use
 from qedro_core.documents.words.citations import says_no_more
 from qedro_core.documents.words.lists import plain
-from qedro_core.documents.words.periods import period
+from qedro_core.documents.words.periods import period_with_its_start
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.wording import say
-
-# Systems report only how long, so the event from which a period runs may follow it.
-_START_OF_A_PERIOD = re.compile(
-    r" (?:after|from|following|nach|ab|seit|apres|a compter|a partir)"
-    r"(?: (?!(?:and|or|und|oder|bzw|sowie|et|ou)\b)[a-z'-]+)+$"
-)
 
 
 def confirmed_by(key: str, values: Iterable[tuple[str, Origin]]) -> dict[str, set[str]]:
@@ -34,7 +27,7 @@ def _named(key: str, text: str) -> set[str]:
     """Empty where the text may say more, as "customers and prospects" says more than `customer`."""
     vocabulary = vocabulary_in_use()
     if key == "retention":
-        return set(filter(None, [period(_START_OF_A_PERIOD.sub("", plain(text)))]))
+        return set(filter(None, [period_with_its_start(text)]))
     if key == "legal_basis" and says_no_more(key, text):
         return set(vocabulary.named_in(key, text))
     terms = vocabulary.term(key).values.items()

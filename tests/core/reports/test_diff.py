@@ -212,3 +212,9 @@ def test_rows_of_one_name_find_the_entries_of_their_companies(estate):
     register = estate.write("register.csv", "Name,Company,Purpose\nInvoicing,A,Bills\nInvoicing,B,Bills\n")
     estate.write("qedro.yaml", "controllers: {a: {name: A, default: true}, b: {name: B}}\n")
     assert found(register, qedro.ropa(register=register, view="purposes")) == []
+
+
+def test_rows_whose_jobs_are_swapped_differ_in_the_view_by_purpose(estate):
+    register = estate.write("register.csv", "Name,Job,Purpose\nBills,b,invoicing\nReminders,a,dunning\n")
+    record = estate.ropa(event("a"), event("b", pair=("dunning", "contract")), view="purposes")
+    assert found(register, record) == [("contradicts-evidence", "purpose", False)] * 2

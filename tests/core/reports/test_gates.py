@@ -254,6 +254,7 @@ def test_a_baseline_closes_on_a_second_finding_about_one_entry(estate):
     [
         ("disputed", {"retention": "2y"}),
         ("no-art9-condition", {"special_category": "health"}),
+        ("residency-outside-eea", {"residency": "us"}),
         ("no-categories", {}),
     ],
 )

@@ -52,6 +52,8 @@ def test_a_hidden_rule_is_open_unless_a_narrower_one_is_meant_to_overrule_it(est
         ("?", True),
         ("#REF!", True),
         ("A GmbH\nWeg 1\n24103 Kiel", False),
+        ("A GmbH, Weg 1, 24103 Kiel, Deutschland", False),
+        ("A GmbH, Weg 1 und B AG", True),
         ("A GmbH; B AG", True),
         ("A GmbH; 3M GmbH", True),
         ("A GmbH, B AG, Weg 1, 24103 Kiel", True),
@@ -92,9 +94,9 @@ def not_joined(view):
 
 def test_a_name_under_job_that_joins_nothing_is_a_finding(estate):
     assert not_joined(view_of(estate, event(), rows="Name,Job,Owner\nBilling,invoices,A\n")) == []
-    assert not_joined(view_of(estate, event(), rows="Name,Job,Owner\nBilling,invoices; typo,A\n")) == [
-        ("typo",)
-    ]
+    assert not_joined(
+        view_of(estate, event(), rows="Name,Job,Owner\nBilling,invoices; typo,A\nPayroll,none,B\n")
+    ) == [("typo",)]
 
 
 def test_a_row_whose_job_ran_before_the_window_is_silent(estate):
