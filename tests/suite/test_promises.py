@@ -126,8 +126,14 @@ def keys_lacking(value, schema, definitions, path=""):
 def test_the_published_schema_has_every_key_of_0_2_0_that_the_changelog_does_not_name(view):
     with zipfile.ZipFile(DATA / "saved" / "seals-0.2.0" / f"two-rounds-{view}.zip") as seal:
         saved = json.loads(seal.read("seal/data/record.json"))
-    schema = json.loads((ROOT / "schemas" / f"{view.replace('art30', 'record')}.schema.json").read_text())
     changelog = (ROOT / "CHANGELOG.md").read_text()
-    gone = {path[1:] for path in keys_lacking(saved, schema, schema["$defs"])}
+
+    def lacking_in(name):
+        schema = json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
+        return {path[1:] for path in keys_lacking(saved, schema, schema["$defs"])}
+
+    gone = lacking_in(view.replace("art30", "record"))
+    if view == "authority":  # The changelog sends those who read its internal keys to the view by purpose.
+        gone = lacking_in("purposes") - ({"as_of", "fingerprint"} - gone)
     assert "scope.items.name" in gone
     assert {path for path in gone if f"`{path}`" not in changelog} == set()
