@@ -8,11 +8,12 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def event_file(tmp_path, monkeypatch):
+def event_file(tmp_path, monkeypatch, caplog):
     """Each test starts in an empty folder and home, with ART30_EMIT_FILE as its only setting."""
     for name in list(os.environ):
         if name.startswith(("OPENLINEAGE", "ART30_EMIT", "XDG_STATE")):
             monkeypatch.delenv(name)
+    caplog.set_level("WARNING")  # Airflow lowers it for the whole process, if an earlier test imported it.
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
