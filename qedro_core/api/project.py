@@ -213,10 +213,8 @@ class Project:
     ) -> tuple["Record", Context]:
         inputs = self._inputs
         # A wrong option fails before any event is read.
-        _, entity = (
-            inputs.today,
-            entity_of(inputs.options.get("controller") if controller is None else controller, settings),
-        )
+        day_of(inputs.options.get("as_of"))
+        entity = entity_of(inputs.options.get("controller") if controller is None else controller, settings)
         window = replace(inputs.window, since=None) if need.earlier_events else inputs.window
         settled = inputs.settled(settings, window, need)
         return inputs.record(settings, settled.history, entity), context_of(settings, settled)

@@ -18,9 +18,9 @@ PROVISIONS = {"legal_basis": _Provision(6, 1, "abcdef"), "art9_condition": _Prov
 _POINT_WORD = r"(?:lit(?:era)?|buchst(?:aben?)?|points?|letters?|lettres?)\W{0,3}"
 _AND = r"(?:und|and|et|oder|or|ou|sowie|bzw)"
 _NEXT_CITATION = re.compile(r"§|\b(?:art\w*|section|regulation)\W{0,3}\d")
-_CITATION_ALONE = re.compile(
-    rf"\b(?:art\w*\W{{0,3}})?\d\W{{0,3}}(?:(?:abs(?:atz)?|para\w*|al(?:inea)?|s|satz|uabs)\W{{0,3}}|[12]\W{{0,4}})*"
-    rf"(?:{_POINT_WORD})?[a-j]\b\)?(?:\W{{0,3}}(?:(?:of the|du|der) )?(?:ds-?gvo|gdpr|rgpd))?"
+_POINT_OF_ARTICLE_6 = re.compile(
+    r"\b(?:art\w*\W{0,3})?6\W{0,3}(?:(?:abs(?:atz)?|para\w*|al(?:inea)?|s|satz|uabs)\W{0,3}|1\W{0,4})*"
+    rf"(?:{_POINT_WORD})?[a-f]\b\)?(?:\W{{0,3}}(?:(?:of the|du|der) )?(?:ds-?gvo|gdpr|rgpd))?"
 )
 _CLAUSE_BREAK = re.compile(rf"[;,:/+&(\n\u2013\u2014]| - |\b{_AND}\b")
 
@@ -35,11 +35,11 @@ def points_named(key: str, text: str) -> tuple[str, ...]:
     return tuple(sorted(_cited(PROVISIONS[key], words) or _called_by_name(key, words)))
 
 
-def says_no_more(key: str, text: str) -> bool:
-    """Whether the text is only a citation, only the name of a point, or both, with no remark."""
-    points = points_named(key, text)
-    rest = re.sub(r"[-_]", " ", _CITATION_ALONE.sub("", plain(text))).strip(" .:()\u2013\u2014")
-    return len(points) == 1 and (not rest or bool(_opening(key, points[0]).fullmatch(rest)))
+def is_only_a_legal_basis(text: str) -> bool:
+    """Whether the text is the citation of one legal basis, its name, or both, with no remark."""
+    points = points_named("legal_basis", text)
+    rest = re.sub(r"[-_]", " ", _POINT_OF_ARTICLE_6.sub("", plain(text))).strip(" .:()\u2013\u2014")
+    return len(points) == 1 and (not rest or bool(_opening("legal_basis", points[0]).fullmatch(rest)))
 
 
 def cites_article_9(text: str) -> bool:

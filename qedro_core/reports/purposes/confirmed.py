@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from qedro_core.documents.glossary import vocabulary_in_use
-from qedro_core.documents.words.citations import says_no_more
+from qedro_core.documents.words.citations import is_only_a_legal_basis
 from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.periods import period_with_its_start
 from qedro_core.model import document as doc
@@ -28,7 +28,7 @@ def _named(key: str, text: str) -> set[str]:
     vocabulary = vocabulary_in_use()
     if key == "retention":
         return set(filter(None, [period_with_its_start(text)]))
-    if key == "legal_basis" and says_no_more(key, text):
+    if key == "legal_basis" and is_only_a_legal_basis(text):
         return set(vocabulary.named_in(key, text))
     terms = vocabulary.term(key).values.items()
     by_alias = {term for term, meaning in terms if plain(text) in map(plain, meaning.get("aliases", ()))}

@@ -19,6 +19,7 @@ CONTROLLER = "controller: {name: A GmbH, contact: a@a.example, dpo: dpo@a.exampl
         ("legal_basis", "Art. 6 Abs. 1 S. 1 Buchst. b) DS-GVO (Vertrag)", True),
         ("legal_basis", "Art. 6(1)(b) GDPR", True),
         ("legal_basis", "Vertrag (geplant)", False),
+        ("legal_basis", "Art. 6 Abs. 1 lit. b Art. 9 Abs. 2 lit. b", False),
         ("legal_basis", "Art. 6 Abs. 1 lit. b DSGVO, noch zu prüfen", False),
         ("legal_basis", "Art. 6 Abs. 1 lit. b DSGVO i.V.m. § 26 BDSG", False),
         ("retention", "36 Monate", True),
