@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from qedro_core.documents.config import activities_shape, config_shape
+from qedro_core.documents.config_shape import activities_shape, config_shape
 from qedro_core.documents.registers.register import REGISTER
 from qedro_core.documents.vocabulary import VOCABULARY, load_vocabulary
 from qedro_core.model.json_members import not_in_json
