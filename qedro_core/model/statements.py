@@ -89,6 +89,11 @@ class Statements:
         found = self._by_field.get(key)
         return found[0].value.text if found else None
 
+    def origin(self, key: str) -> Origin:
+        """That of the first statement about the field."""
+        found = self._by_field.get(key)
+        return found[0].origin if found else Origin.ABSENT
+
     def says_none(self, key: str) -> bool:
         values = self.values(key)
         return bool(values) and all(value.says_none for value in values)

@@ -28,7 +28,7 @@ from qedro_core.record.hidden_rules import Hidden, hidden_from_job
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.merge import merge
 
-_CLAIMS = ("purpose", "legal_basis")
+_CLAIMS = tuple(field.key for field in fields("claim"))
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,6 @@ class JobRuns:
     @property
     def purpose(self) -> str | None:
         return self.statements.text("purpose")
-
-    @property
-    def purpose_origin(self) -> Origin:
-        return next((found.origin for found in self.statements.of("purpose")), Origin.ABSENT)
 
 
 @dataclass(frozen=True)

@@ -161,11 +161,10 @@ class Directory:
         ]
 
     def _not_ended(self, listings: list[_Listing]) -> list[_Listing]:
-        return [
-            own
-            for own in listings
-            if all(end.day > self._today for end in own.entry.statements.typed("ended", Day))
-        ]
+        return [own for own in listings if not self._has_ended(own.entry)]
+
+    def _has_ended(self, entry: WrittenEntry) -> bool:
+        return any(end.day <= self._today for end in entry.statements.typed("ended", Day))
 
     def find_for_job(
         self, names: Iterable[str], purpose: str | None, named: str | None, *, has_others: bool
@@ -183,11 +182,12 @@ class Directory:
                 if entity in (None, own.controller)
             )
         )
-        if listed and not self._not_ended(listed):
+        going_on = self._not_ended(listed)
+        if listed and not going_on:
             successor = self.find(purpose, named)
-            if successor in self.rows and self._not_ended([_Listing(self.rows[successor], None)]):
+            if successor in self.rows and not self._has_ended(self.rows[successor]):
                 return successor
-        listed = self._not_ended(listed) or listed
+        listed = going_on or listed
         if len(listed) == 1 and not has_others:
             return EntryKey(listed[0].controller, listed[0].entry.id)
         by_name = self._by_name.get(letters_only(purpose or ""), [])

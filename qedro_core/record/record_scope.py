@@ -17,7 +17,7 @@ from qedro_core.record.coverage import ItemCoverage
 from qedro_core.record.dataset_statements import CatalogsRead
 from qedro_core.record.jobs_in_scope import JobsInScope
 from qedro_core.record.missing_nodes import nodes_not_run
-from qedro_core.record.scope import LeftOut, Scope, scope_members
+from qedro_core.record.scope import LeftOut, Scope, scope_of
 from qedro_core.wording import say, say_count
 
 
@@ -98,7 +98,7 @@ def record_scope(
     mapped = sum(Origin.MAPPING in (own.purpose.provenance, own.legal_basis.provenance) for own in activities)
     left_out = (*in_scope.left_out, *(LeftOut(str(job), reason) for job, reason in excused.items()))
     return RecordScope(
-        **scope_members(history, len(datasets)),
+        **scope_of(history, len(datasets)).members(),
         vocabulary=settings.vocabulary.name,
         reviews=str(settings.reviews.folder) if settings.reviews else None,
         registers=tuple(map(RegisterRead.of, settings.registers)),

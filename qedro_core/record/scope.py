@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import date, datetime
-from typing import Any, TypedDict
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -89,34 +89,11 @@ class Scope(Struct, frozen=True, kw_only=True):
     """The last day of an archive that did not keep what shows silent tasks, and SQL with no dataset."""
 
     def members(self) -> dict[str, Any]:
-        """For making the scope of a view from the scope of its record."""
+        """For making a scope that has further members."""
         return asdict(self)
 
 
-class ScopeMembers(TypedDict):
-    source: str
-    window: Span
-    events: int
-    jobs: int
-    datasets: int
-    files: int
-    pages: int
-    objects: int
-    events_outside_window: int
-    times_assumed_utc: int
-    problems: dict[str, int]
-    passed_over: tuple[LeftOut, ...]
-    notes: tuple[str, ...]
-    events_span: Span
-    spellings: dict[str, tuple[str, ...]]
-    declared_names: tuple[DeclaredName, ...]
-    environments_left_out: dict[str, int]
-    reaches_back_to: date | None
-    losses_accepted: tuple[AcceptedLoss, ...]
-    unchecked_until: date | None
-
-
-def scope_members(history: History, datasets: int) -> ScopeMembers:
+def scope_of(history: History, datasets: int) -> Scope:
     account, window, span = history.account, history.window, history.span or (None, None)
     since, until = (
         asked if asked is not None else seen
@@ -127,34 +104,34 @@ def scope_members(history: History, datasets: int) -> ScopeMembers:
         if kind := kind_of(problem):
             problems[kind.code] += problem.count
     unchecked = unchecked_until(account.problems)
-    return {
-        "source": account.label,
-        "window": Span(optional_moment(since), optional_moment(until)),
-        "events": history.event_types.total(),
-        "jobs": history.job_count,
-        "datasets": datasets,
-        "files": account.units["file"],
-        "pages": account.units["page"],
-        "objects": account.units["object"],
-        "events_outside_window": history.events_outside,
-        "times_assumed_utc": history.times_assumed,
-        "problems": dict(sorted(problems.items())),
-        "passed_over": passed_over(account),
-        "notes": tuple(map(str, account.notes)),
-        "events_span": Span(*map(optional_moment, span)),
-        "spellings": dict(
+    return Scope(
+        source=account.label,
+        window=Span(optional_moment(since), optional_moment(until)),
+        events=history.event_types.total(),
+        jobs=history.job_count,
+        datasets=datasets,
+        files=account.units["file"],
+        pages=account.units["page"],
+        objects=account.units["object"],
+        events_outside_window=history.events_outside,
+        times_assumed_utc=history.times_assumed,
+        problems=dict(sorted(problems.items())),
+        passed_over=passed_over(account),
+        notes=tuple(map(str, account.notes)),
+        events_span=Span(*map(optional_moment, span)),
+        spellings=dict(
             sorted(
                 (str(dataset), others)
                 for dataset, names in history.names.spellings.items()
                 if (others := other_spellings(names))
             )
         ),
-        "reaches_back_to": max((day for _, day in days_deleted(history)), default=None),
-        "losses_accepted": accepted_losses(history),
-        "unchecked_until": moment(unchecked).date() if unchecked and history.in_window(unchecked) else None,
-        "declared_names": tuple(sorted(history.names.declared)),
-        "environments_left_out": dict(sorted(history.environments_left_out.items())),
-    }
+        reaches_back_to=max((day for _, day in days_deleted(history)), default=None),
+        losses_accepted=accepted_losses(history),
+        unchecked_until=moment(unchecked).date() if unchecked and history.in_window(unchecked) else None,
+        declared_names=tuple(sorted(history.names.declared)),
+        environments_left_out=dict(sorted(history.environments_left_out.items())),
+    )
 
 
 def accepted_losses(history: History) -> tuple[AcceptedLoss, ...]:

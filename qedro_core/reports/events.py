@@ -5,7 +5,7 @@ from qedro_core.evidence.history import History
 from qedro_core.model import document as doc
 from qedro_core.model.findings import by_code, in_words
 from qedro_core.record.reading import reading_findings
-from qedro_core.record.scope import Scope, scope_members
+from qedro_core.record.scope import Scope, scope_of
 from qedro_core.reports.base import Report, judged
 from qedro_core.reports.cells import column
 from qedro_core.reports.scope import amounts_in_view, amounts_read, draw_scope
@@ -65,5 +65,5 @@ def build_events(history: History) -> Events:
     return Events(
         **judged("events", reading_findings(history)),
         event_types=dict(sorted(history.event_types.items(), key=lambda item: (-item[1], item[0]))),
-        scope=Scope(**scope_members(history, len(history.datasets))),
+        scope=scope_of(history, len(history.datasets)),
     )

@@ -149,7 +149,7 @@ def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> E
         title=entry.title,
         description=entry.description,
         owner=entry.owner,
-        owner_provenance=next((found.origin for found in entry.shown.of("owner")), Origin.ABSENT),
+        owner_provenance=entry.shown.origin("owner"),
         dpia_criteria=entry.criteria_answered,
         role=entry.role,
         provenance=_origins_of_purpose(entry),
@@ -199,9 +199,7 @@ def _stated(entry: Entry, key: str) -> Stated:
 
 
 def _origins_of_purpose(entry: Entry) -> tuple[Origin, ...]:
-    origins = {
-        next((found.origin for found in part.of("purpose")), Origin.ABSENT) for part in entry.merged.parts
-    }
+    origins = {part.origin("purpose") for part in entry.merged.parts}
     if entry.purpose and entry.purpose not in entry.includes and not entry.declared:
         origins.add(Origin.DECLARED)
     return tuple(sorted(origins or [Origin.ABSENT]))
@@ -240,7 +238,7 @@ def _evidence(runs: JobRuns, vocabulary: Vocabulary) -> JobEvidence:
     stated = {field.key: stated_in(runs.statements, field.key).values for field in fields("stated", on="job")}
     return JobEvidence(
         job=runs.job,
-        provenance=runs.purpose_origin,
+        provenance=runs.statements.origin("purpose"),
         legal_basis=claim_in(runs.statements, "legal_basis", vocabulary),
         runs=runs.count,
         reads=runs.reads,

@@ -125,8 +125,7 @@ def claim(
 
 
 def claim_in(statements: Statements, key: str, vocabulary: Vocabulary) -> Claim:
-    found = statements.of(key)
-    return claim(key, found[0].value.text, found[0].origin, vocabulary) if found else Claim()
+    return claim(key, statements.text(key), statements.origin(key), vocabulary)
 
 
 def stated_in(shown: Statements, key: str) -> Stated:

@@ -17,7 +17,7 @@ from qedro_core.model.times import moment
 from qedro_core.record.jobs import job_namer
 from qedro_core.record.missing_nodes import missing_node_findings
 from qedro_core.record.reading import days_deleted, reading_findings
-from qedro_core.record.scope import scope_members
+from qedro_core.record.scope import scope_of
 from qedro_core.record.twins import POSSIBLE_TWIN, twin_findings
 from qedro_core.record.unseen_work import unreported_dataset_findings
 from qedro_core.reports.base import judged
@@ -72,7 +72,7 @@ def build_reach(history: History, settings: Settings, dataset: str, depth: int) 
         test_outputs=tuple(copy for copy in descendants if copy.dataset in of_checks),
         readers_without_output=tuple(readers),
         scope=ReachScope(
-            **scope_members(history, len(history.datasets)),
+            **scope_of(history, len(history.datasets)).members(),
             depth=depth,
             beyond_depth=beyond,
             checked=tuple(doubts.checked if doubts else ()),

@@ -19,7 +19,7 @@ from qedro_core.model.identity import Name
 from qedro_core.record.findings import EXTRACTION_FAILED
 from qedro_core.record.jobs import job_namer
 from qedro_core.record.reading import reading_findings
-from qedro_core.record.scope import scope_members
+from qedro_core.record.scope import scope_of
 from qedro_core.record.twins import twin_findings
 from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silent_tasks_of
 from qedro_core.reports.base import judged
@@ -104,7 +104,7 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
         dataset=str(root or dataset),
         steps=tuple(steps),
         scope=ChainScope(
-            **scope_members(history, len(history.datasets)),
+            **scope_of(history, len(history.datasets)).members(),
             depth=depth,
             endings=endings,
             older_writes=not_shown,

@@ -11,7 +11,7 @@ from qedro_core.model.identity import Name, in_order, sorted_names
 from qedro_core.model.times import moment, optional_moment
 from qedro_core.record.jobs import DomainSource, RuledJob, apply_rules, silent_domains
 from qedro_core.record.reading import reading_findings
-from qedro_core.record.scope import scope_members
+from qedro_core.record.scope import scope_of
 from qedro_core.record.twins import twin_findings
 from qedro_core.reports.base import judged
 from qedro_core.reports.quality.quality import (
@@ -152,7 +152,7 @@ def build_quality(history: History, settings: Settings, wanted: Sequence[str]) -
         },
         without_dataset=tuple(loose),
         scope=QualityScope(
-            **scope_members(history, in_view),
+            **scope_of(history, in_view).members(),
             checked=in_view - len(unchecked),
             unchecked=len(unchecked),
             domains=tuple(wanted),

@@ -139,12 +139,8 @@ class OwnerBook:
                 )
 
     def _about_entries(self) -> Iterator[FormRow]:
+        unclear = {(found.entry, found.place): found.id for found in self._record.unclear}
         for entry, merged in self._entries:
-            unclear = {
-                found.place: found.id
-                for found in self._record.unclear
-                if found.entry in merged.ids_in_reviews
-            }
             reasons: dict[Question, list[str]] = defaultdict(list)
             for item in entry.open_items:
                 # Answers about a dataset or a risk are asked about again on their own sheets.
@@ -155,7 +151,8 @@ class OwnerBook:
                     continue
                 for asked in questions(item, entry, self._of_entry(merged, field_asked(item))[1]):
                     if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:
-                        asked = asked._replace(part=unclear.get(item.parameters.get("place", ""), ""))
+                        keys = ((name, item.parameters.get("place", "")) for name in merged.ids_in_reviews)
+                        asked = asked._replace(part=next(filter(None, map(unclear.get, keys)), ""))
                     reasons[asked].append(in_words(item))
             for asked, why in reasons.items():
                 topic, shown = self._of_entry(merged, asked.field)
