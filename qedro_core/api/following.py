@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
 from qedro_core.errors import QedroError, cause
 from qedro_core.plugins import plugins
+from qedro_core.record.content.of_json import Json
+from qedro_core.record.content.sealed import of_one_entity
 from qedro_core.reports.fingerprint import FINGERPRINT_PATTERN, fingerprint_of
-from qedro_core.reports.record_facts import Json, of_one_entity
 from qedro_core.reports.verification.differences import differences
+from qedro_core.stored.older_reports import without_later_fields
 from qedro_core.stored.seal import contents
 from qedro_core.stored.seal.bag import Files
 from qedro_core.stored.seal.opening import inputs_of
@@ -54,7 +56,8 @@ def _differences(files: Files, description: contents.Description, record: Sealed
     for name, view in description.records().items():
         stored[view], has_a_key_twice = _json_in(files, name, view)
         if (rebuilt := record.json(view)) != files[name]:
-            found += differences(stored[view], json.loads(rebuilt), record.settings.glossary)
+            as_it_was_known = without_later_fields(json.loads(rebuilt), stored[view])
+            found += differences(stored[view], as_it_was_known, record.settings.glossary)
         if has_a_key_twice:  # A person would read the first value, and a program the last.
             found.append(translatable("{file} has a key twice, so it says two things.", file=name))
     # Other facts have another fingerprint, which need not be said too.

@@ -6,20 +6,23 @@ from typing import NamedTuple
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
-from qedro_core.documents.reviews.values import Content, ContentValue, GivenApproval
-from qedro_core.documents.same_values import identity
+from qedro_core.documents.reviews.values import GivenApproval
+from qedro_core.documents.same_values import identities
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.periods import day_after
+from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Finding
 from qedro_core.model.values import Value
 from qedro_core.record import findings as kinds
-from qedro_core.record.entry import Approval, Change, Entry
-from qedro_core.record.entry_content import (
+from qedro_core.record.content.comparison import compare_content
+from qedro_core.record.content.of_entry import (
     approved_fields,
     content_texts,
     without_idle_none,
 )
+from qedro_core.record.content.sameness import same_term
+from qedro_core.record.entry import Approval, Change, Entry
 from qedro_core.wording import Message, some, translatable
 
 _CHANGES = {
@@ -34,16 +37,16 @@ class _Holders(NamedTuple):
     present: Collection[str]
     withdrawn: Collection[tuple[str, str]]
 
-    def lost_sight_of(self, key: str, value: ContentValue) -> bool:
+    def lost_sight_of(self, value: ContentValue) -> bool:
         """Whether the value has merely left the window."""
-        if value.emitted:
-            return not any((key, own) in self.withdrawn for own in value.held_by)
+        if value.is_evidence:
+            return not any((value.field, own) in self.withdrawn for own in value.held_by)
         return bool(value.held_by) and not any(own in self.present for own in value.held_by)
 
 
 def approval_of(
     entry: Entry,
-    content: Content,
+    content: Sequence[ContentValue],
     given: Sequence[GivenApproval],
     settings: Settings,
     today: date,
@@ -79,9 +82,9 @@ def approval_of(
     )
 
 
-def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> Content:
+def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> list[ContentValue]:
     """The content as it was shown, with the answers of the same workbook."""
-    content, vocabulary = dict(approval.content), settings.vocabulary
+    content, vocabulary = list(approval.content), settings.vocabulary
     for answer in approval.answers:
         kind, subject, key = answer.topic
         holders = (subject,) if kind == "dataset" else ()
@@ -95,40 +98,36 @@ def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> Cont
         dropped = {*content_texts(key, (*answer.dropped, *answer.denied), vocabulary)}
         kept = [
             value
-            for value in content.get(key, ())
-            if not (value.value in replaced and value.held_by == holders)
-            and not (value.value in dropped and (kind == "entry" or value.held_by == holders))
+            for value in content
+            if value.field == key
+            and not (value.text in replaced and value.held_by == holders)
+            and not (value.text in dropped and (kind == "entry" or value.held_by == holders))
         ]
-        added = (ContentValue(text, held_by=holders) for text in texts)
-        content[key] = without_idle_none(key, (*kept, *added), vocabulary)
+        added = (ContentValue(key, text, held_by=holders) for text in texts)
+        content = [value for value in content if value.field != key]
+        content += without_idle_none((*kept, *added), vocabulary)
     return content
 
 
-def _changes(approved: Content, now: Content, holders: _Holders, vocabulary: Vocabulary) -> Iterator[Change]:
-    for key in dict.fromkeys((*now, *approved)):
-        before, after = (
-            {identity(key, Value(value.value), vocabulary): value for value in content.get(key, ())}
-            for content in (approved, now)
-        )
-        for name, value in after.items():
-            if name not in before and not _same_period(key, value, before, vocabulary):
-                yield Change(field=key, value=value.value, change="added")
-        for name, value in before.items():
-            spelt_out = any(
-                _same_period(key, new, {name: value}, vocabulary) for new in after.values() if value.held_by
-            )
-            if not (name in after or holders.lost_sight_of(key, value) or spelt_out):
-                yield Change(field=key, value=value.value, change="removed")
+def _changes(
+    approved: Sequence[ContentValue], now: Sequence[ContentValue], holders: _Holders, vocabulary: Vocabulary
+) -> Iterator[Change]:
+    for change in compare_content(approved, now, same_term(vocabulary)):
+        for value in change.added:
+            if not any(_covers(whole, value, vocabulary) for whole in change.before):
+                yield Change(field=value.field, value=value.text, change="added")
+        for value in change.gone:
+            is_spelt_out = value.held_by and any(_covers(value, new, vocabulary) for new in change.after)
+            if not (holders.lost_sight_of(value) or is_spelt_out):
+                yield Change(field=value.field, value=value.text, change="removed")
 
 
-def _same_period(
-    key: str, value: ContentValue, approved: dict[str, ContentValue], vocabulary: Vocabulary
-) -> bool:
+def _covers(whole: ContentValue, part: ContentValue, vocabulary: Vocabulary) -> bool:
     """A period for the whole entry, or for a whole dataset, covers each category in it."""
-    whole = key == "retention" and approved.get(
-        identity(key, Value(value.value.partition(": ")[2]), vocabulary)
-    )
-    return bool(whole and (not whole.held_by or {*whole.held_by} & {*value.held_by}))
+    if whole.field != "retention" or (whole.held_by and {*whole.held_by}.isdisjoint(part.held_by)):
+        return False
+    periods = Value(whole.text), Value(part.text.partition(": ")[2])
+    return len(identities(whole.field, periods, vocabulary)) == 1
 
 
 def change_in_words(change: Change) -> Message:

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import Glossary
-from qedro_core.documents.reviews.values import Content, Unclear
+from qedro_core.documents.reviews.values import Unclear
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.model.content import ContentValue
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.model.statements import Statements
 from qedro_core.record.answers import Answers
 from qedro_core.record.as_json.activities import Activity, DeclaredActivity
 from qedro_core.record.as_json.entries import EntryJson, entry_json
 from qedro_core.record.as_json.values import DatasetJson
+from qedro_core.record.content.of_entry import content_of_entry
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_content import entry_content
 from qedro_core.record.lineage import Lineage
 from qedro_core.record.record_scope import RecordScope
 
@@ -70,7 +71,7 @@ class Record:
     def json_of(self, entry: Entry) -> EntryJson:
         return entry_json(entry, self.vocabulary, has_entities=bool(self.organisation.controllers))
 
-    def content_of(self, entry: Entry) -> Content:
+    def content_of(self, entry: Entry) -> list[ContentValue]:
         """What an approval of the entry would cover."""
         controller = self.controllers.get(entry.controller or "") if self.controllers else self.controller
-        return entry_content(entry, controller, self.vocabulary)
+        return content_of_entry(entry, controller, self.vocabulary)

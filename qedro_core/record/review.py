@@ -12,8 +12,8 @@ from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.record.answers import Answers, answer_in_words, with_answered_controllers
 from qedro_core.record.approvals import approval_of
 from qedro_core.record.classification import Dataset
+from qedro_core.record.content.of_entry import content_of_entry
 from qedro_core.record.entry import Approval, Entry
-from qedro_core.record.entry_content import entry_content
 from qedro_core.record.findings import REVIEW_NOT_USED
 from qedro_core.record.gaps import Gap
 from qedro_core.record.open_items import ANSWER_UNCLEAR
@@ -46,7 +46,7 @@ class Review:
             settings.controllers.get(entry.controller or "") if settings.controllers else settings.controller
         )
         return approval_of(
-            entry, entry_content(entry, controller, settings.vocabulary), given, settings, self._today
+            entry, content_of_entry(entry, controller, settings.vocabulary), given, settings, self._today
         )
 
     def _is_refused(self, approval: GivenApproval, ids: Iterable[str]) -> bool:

@@ -6,9 +6,16 @@ Those releases gave some facts only inside their English sentences, which no lon
 import re
 from typing import Any
 
+from qedro_core.record.content.of_json import Json, is_statement
+
 _RUNS = re.compile(r" in ([\d,]+) of ([\d,]+) runs?\.")
 _MORE = re.compile(r": ([\d,]+) more of the same kind")
 _COUNTS_RUNS = {"undeclared-runs": "declared", "no-model-version": "missing"}
+_IN_EVERY_SEAL = {
+    *("legitimate_interest", "art9_condition", "art10_basis", "recipients", "transfers"),
+    *("security_measures", "joint_controllers", "on_behalf_of", "dpia"),
+}
+"""The stated fields that the first release with seals had. A sealed record that lacks one has lost it."""
 
 
 def lifted(saved: Any) -> Any:
@@ -16,6 +23,19 @@ def lifted(saved: Any) -> Any:
     if not (isinstance(saved, dict) and isinstance(saved.get("findings"), list)):
         return saved
     return saved | {"findings": list(map(_finding, saved["findings"]))}
+
+
+def without_later_fields(rebuilt: Json, sealed: Json) -> Json:
+    """A record that was built again, without the stated fields that the sealing release did not have."""
+    lists = [key for key in ("purposes", "ended", "activities", "declared") if key in rebuilt]
+    known = {key for name in lists for entry in sealed[name] for key in entry if is_statement(entry[key])}
+
+    def kept(entry: Json) -> Json:
+        return {
+            key: own for key, own in entry.items() if key in known | _IN_EVERY_SEAL or not is_statement(own)
+        }
+
+    return {**rebuilt, **{name: list(map(kept, rebuilt[name])) for name in lists}}
 
 
 def _finding(finding: Any) -> Any:

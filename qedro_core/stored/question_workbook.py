@@ -12,6 +12,7 @@ from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from qedro_core.documents.reviews.stored_values import stored_content
 from qedro_core.documents.reviews.workbook_cells import SIGNATURE
 from qedro_core.documents.reviews.workbook_key import (
     CHOICES_MARKER,
@@ -64,7 +65,7 @@ class _Drawing:
             inputs=self._inputs,
             rows=self._rows,
             shown=[(topic, StoredState.of(state)) for topic, state in book.shown.items()],
-            contents={entry: dict(content) for entry, content in book.contents.items()},
+            contents={entry: stored_content(content) for entry, content in book.contents.items()},
             unclassified=book.unclassified,
             printed=sorted(self._printed),
         )

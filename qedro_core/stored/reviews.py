@@ -8,10 +8,11 @@ from itertools import count
 from pathlib import Path
 
 from qedro_core.documents.reviews.approval_files import approval_text
-from qedro_core.documents.reviews.values import Content, short_digest
+from qedro_core.documents.reviews.values import short_digest
 from qedro_core.documents.reviews.workbooks import ReturnedWorkbook
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import QedroError, has_lock_file
+from qedro_core.model.content import ContentValue
 from qedro_core.reports.questions.forms import QuestionBook
 from qedro_core.stored.writing import StrPath, write_files
 from qedro_core.wording import say
@@ -42,7 +43,7 @@ def write_question_books(
     return list(map(Path, contents))
 
 
-def write_approval(folder: Path, by: str, day: date, contents: Mapping[str, Content]) -> Path:
+def write_approval(folder: Path, by: str, day: date, contents: Mapping[str, Iterable[ContentValue]]) -> Path:
     text = approval_text(by, day, contents)
     # With the digest in its name, two people who approve at the same moment never get the same file.
     about = _for_a_name(min(contents)) if len(contents) == 1 else "entries"

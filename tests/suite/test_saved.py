@@ -8,8 +8,8 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.api.following import rebuilt_from
+from qedro_core.record.content.sealed import of_one_entity
 from qedro_core.reports.fingerprint import fingerprint_of
-from qedro_core.reports.record_facts import of_one_entity
 from qedro_core.stored.seal import contents
 from qedro_core.stored.seal.opening import opened
 from tests.support.command import DATA, shell

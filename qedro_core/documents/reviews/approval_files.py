@@ -1,14 +1,16 @@
 """The text file that `qedro approve` writes. It holds the content that was approved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from qedro_core.documents.field_shapes import FieldShape
-from qedro_core.documents.reviews.values import Content, ContentValue, GivenApproval
+from qedro_core.documents.reviews.stored_values import ApprovedValue, restored_content, stored_content
+from qedro_core.documents.reviews.values import GivenApproval
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, ListOf, MapOf, Shape, Then, load
 from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
 
 SUFFIXES = (".yaml", ".yml")
@@ -16,9 +18,9 @@ _FORMAT, _VERSION = "qedro_approval", "1"
 _VALUE = Either(
     Then(
         Keys({"value": TEXT, "emitted": Flag(), "held_by": Then(TEXTS, tuple)}, ("value",)),
-        lambda members: ContentValue(**members),
+        lambda members: ApprovedValue(**members),
     ),
-    Then(TEXT, ContentValue),
+    Then(TEXT, ApprovedValue),
 )
 _MEMBERS = {
     _FORMAT: TEXT,
@@ -28,15 +30,15 @@ _MEMBERS = {
 }
 
 
-def approval_text(by: str, day: date, contents: Mapping[str, Content]) -> str:
+def approval_text(by: str, day: date, contents: Mapping[str, Iterable[ContentValue]]) -> str:
     import yaml
 
-    def written(value: ContentValue) -> Any:
+    def written(value: ApprovedValue) -> Any:
         members = {"value": value.value, "emitted": value.emitted, "held_by": list(value.held_by)}
         return {key: member for key, member in members.items() if member} if value.held_by else value.value
 
     entries = {
-        entry: {field: list(map(written, values)) for field, values in content.items()}
+        entry: {field: list(map(written, values)) for field, values in stored_content(content).items()}
         for entry, content in contents.items()
     }
     document = {_FORMAT: int(_VERSION), "by": by, "date": day, "entries": entries}
@@ -50,7 +52,7 @@ def read_approvals(path: Path, name: str) -> list[GivenApproval]:
     document = load(path, _shape)
     by, day = document["by"].values[0].text, document["date"].values[0].day
     return [
-        GivenApproval(entry, by, day, {key: own or () for key, own in (content or {}).items()}, day, name)
+        GivenApproval(entry, by, day, restored_content(content or {}), day, name)
         for entry, content in document["entries"].items()
     ]
 

@@ -1,6 +1,5 @@
 """Answers and approvals, whichever file they came from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from hashlib import sha256
@@ -11,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from qedro_core.documents.reviews.stored_values import stored
+from qedro_core.model.content import ContentValue
 from qedro_core.model.values import Value
 from qedro_core.wording import Message
 
@@ -77,25 +77,12 @@ class Unclear(Struct, frozen=True, kw_only=True):
         return short_digest(self.entry, self.what.text, self.what.values.get("text"), self.shown_on)
 
 
-class ContentValue(Struct, frozen=True, omit_defaults=True):
-    """One value of an entry's approved content."""
-
-    value: str
-    emitted: bool = False
-    held_by: tuple[str, ...] = ()
-    """Some of the datasets or jobs that have it. Empty if a person stated it for the entry."""
-
-
-Content = Mapping[str, tuple[ContentValue, ...]]
-"""By field."""
-
-
 @dataclass(frozen=True)
 class GivenApproval:
     entry: str
     by: str
     on: date
-    content: Content
+    content: tuple[ContentValue, ...]
     shown_on: date
     """The day on which the content was taken from the record."""
     place: str

@@ -14,8 +14,8 @@ import msgspec
 from msgspec import Struct
 
 from qedro_core.documents.registers.sheets import Sheet
-from qedro_core.documents.reviews.stored_values import StoredValue, restored, stored
-from qedro_core.documents.reviews.values import ContentValue, FieldState, Topic, short_digest
+from qedro_core.documents.reviews.stored_values import StoredContent, StoredValue, restored, stored
+from qedro_core.documents.reviews.values import FieldState, Topic, short_digest
 from qedro_core.documents.syntax import MOST_BYTES, DocumentError
 
 MARKER = "qedro-questions"
@@ -77,7 +77,7 @@ class WorkbookKey(Struct, frozen=True, kw_only=True):
     rows: dict[str, RowKey]
     """By the code in each row's last cell."""
     shown: list[tuple[Topic, StoredState]]
-    contents: dict[str, dict[str, tuple[ContentValue, ...]]]
+    contents: dict[str, StoredContent]
     """By entry."""
     unclassified: dict[str, tuple[str, ...]]
     """By entry, those of its datasets that the workbook lists."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from qedro_core.documents.registers.sheets import Unread
 from qedro_core.documents.registers.spreadsheets import read_sheets
+from qedro_core.documents.reviews.stored_values import restored_content
 from qedro_core.documents.reviews.typed import NOT_UNDERSTOOD, Changed, TypedAnswers, UnclearAnswerError
 from qedro_core.documents.reviews.values import Answer, FieldState, GivenApproval, Topic, Unclear
 from qedro_core.documents.reviews.workbook_cells import Typed, TypedRow, comments, typed_rows
@@ -195,7 +196,8 @@ class ReturnedWorkbook:
                 *(("dataset", name) for name in self._key.unclassified.get(entry, ())),
             }
             own = tuple(answer for answer in self.answers if answer.topic[:2] in subjects)
-            yield GivenApproval(entry, by, on, self._key.contents[entry], self._key.shown_on, cell.place, own)
+            content = restored_content(self._key.contents[entry])
+            yield GivenApproval(entry, by, on, content, self._key.shown_on, cell.place, own)
 
 
 def _name_in(cell: Typed | None) -> str | None:

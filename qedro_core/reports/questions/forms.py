@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qedro_core.documents.reviews.values import Content, FieldState, Topic
+from qedro_core.documents.reviews.values import FieldState, Topic
 from qedro_core.documents.reviews.workbook_key import RowKey
+from qedro_core.model.content import ContentValue
 
 
 class FormColumn(NamedTuple):
@@ -41,5 +42,5 @@ class QuestionBook:
     instructions: Sequence[str]
     forms: list[Form]
     shown: dict[Topic, FieldState]
-    contents: dict[str, Content]
+    contents: dict[str, list[ContentValue]]
     unclassified: dict[str, tuple[str, ...]]

@@ -17,10 +17,10 @@ from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE, Value
 from qedro_core.record.answers import controller_ids
 from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
+from qedro_core.record.content.of_entry import approved_fields
 from qedro_core.record.coverage import unstated_about
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_answers import field_state
-from qedro_core.record.entry_content import approved_fields
 from qedro_core.record.holders import Holder
 from qedro_core.record.open_items import ANSWER_UNCLEAR, RULES_DIFFER, UNKNOWN_DATASETS
 from qedro_core.record.record import Record

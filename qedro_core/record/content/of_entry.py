@@ -1,4 +1,7 @@
-"""The content of an entry that an approval covers: its items of Art. 30, and its legal bases."""
+"""The content of an entry that an approval covers: its items of Art. 30, and its legal bases.
+
+It is taken from the entry's statements, because its JSON does not say who holds a value that several give.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from qedro_core.documents.config import Controller
-from qedro_core.documents.reviews.values import Content, ContentValue
 from qedro_core.documents.same_values import identity
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import letters_only
+from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import FIELDS
+from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE, Period, Value
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_answers import correctable, without_category
@@ -64,7 +68,9 @@ def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | 
             yield "retention", replace(period, about=category or ""), dataset.name, said.origin.is_evidence
 
 
-def entry_content(entry: Entry, controller: Controller | None, vocabulary: Vocabulary) -> Content:
+def content_of_entry(
+    entry: Entry, controller: Controller | None, vocabulary: Vocabulary
+) -> list[ContentValue]:
     found: dict[str, dict[str, list[ContentValue]]] = defaultdict(lambda: defaultdict(list))
     named = [("controller", controller.name if controller else None), ("role", entry.role)]
     for key, value, holder, emitted in (
@@ -73,26 +79,30 @@ def entry_content(entry: Entry, controller: Controller | None, vocabulary: Vocab
     ):
         for text in content_texts(key, [value], vocabulary):
             alike = found[key][identity(key, Value(text), vocabulary)]
-            alike.append(ContentValue(text, emitted, (holder,) if holder else ()))
-    content = {key: tuple(map(_joined, values.values())) for key, values in found.items()}
-    return {
-        key: kept for key, values in content.items() if (kept := without_idle_none(key, values, vocabulary))
-    }
+            alike.append(
+                ContentValue(
+                    key, text, Origin.FACET if emitted else None, held_by=(holder,) if holder else ()
+                )
+            )
+    return [
+        kept
+        for values in found.values()
+        for kept in without_idle_none(map(_joined, values.values()), vocabulary)
+    ]
 
 
-def without_idle_none(
-    key: str, values: Iterable[ContentValue], vocabulary: Vocabulary
-) -> tuple[ContentValue, ...]:
-    """ "None" says nothing beside other values, or about a single dataset such as a lookup table."""
-    values = sorted(values, key=lambda value: value.value)
-    others = tuple(value for value in values if value.value != NONE)
-    return others or tuple(
-        value for value in values if not (value.held_by and key in vocabulary.classification)
-    )
+def without_idle_none(values: Iterable[ContentValue], vocabulary: Vocabulary) -> list[ContentValue]:
+    """Of one field. "None" says nothing beside other values, or about one dataset such as a lookup table."""
+    values = sorted(values, key=lambda value: value.text)
+    others = [value for value in values if value.text != NONE]
+    return others or [
+        value for value in values if not (value.held_by and value.field in vocabulary.classification)
+    ]
 
 
 def _joined(alike: list[ContentValue]) -> ContentValue:
     if stated := [value for value in alike if not value.held_by]:
         return stated[0]
     holders = sorted({value.held_by[0] for value in alike})
-    return ContentValue(alike[0].value, any(value.emitted for value in alike), tuple(holders[:_MOST_HOLDERS]))
+    origin = Origin.FACET if any(value.is_evidence for value in alike) else None
+    return alike[0]._replace(origin=origin, held_by=tuple(holders[:_MOST_HOLDERS]))

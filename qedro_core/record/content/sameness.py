@@ -1,0 +1,113 @@
+"""The rules for when two values of a field are the same, from the strictest to the most lenient."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+
+from qedro_core.documents.same_values import identity
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import begins_with_a_denial, says_none
+from qedro_core.documents.words.dates import date_of
+from qedro_core.documents.words.periods import period
+from qedro_core.documents.words.same_text import items_in, unmatched, words_of
+from qedro_core.model.content import ContentValue
+from qedro_core.model.values import NONE, Value
+
+Values = Sequence[ContentValue]
+Unmatched = tuple[list[ContentValue], list[ContentValue]]
+Sameness = Callable[[Values, Values], Unmatched]
+"""Takes the earlier and the later values of one field, and gives those of each that the other lacks."""
+
+
+def spelling(value: ContentValue) -> str:
+    """The text, with one spelling for each period."""
+    return (value.field == "retention" and period(value.text)) or value.text
+
+
+def same_by(key: Callable[[ContentValue], Hashable]) -> Sameness:
+    def sameness(old: Values, new: Values) -> Unmatched:
+        before, after = ({key(value): value for value in values} for values in (old, new))
+        gone = [value for name, value in before.items() if name not in after]
+        return gone, [value for name, value in after.items() if name not in before]
+
+    return sameness
+
+
+same_value = same_by(spelling)
+
+same_value_and_origin = same_by(lambda value: (spelling(value), value.origin))
+
+
+def same_term(vocabulary: Vocabulary) -> Sameness:
+    """Case, spaces and the language of a label do not matter."""
+    return same_by(lambda value: identity(value.field, Value(value.text), vocabulary))
+
+
+def same_in_another_release(vocabulary: Vocabulary) -> Sameness:
+    """What a system reported must be the same value. What a person wrote must be the same words.
+
+    Another release may cut those into other values, and may understand more or fewer of them.
+    """
+
+    def sameness(old: Values, new: Values) -> Unmatched:
+        gone: list[ContentValue] = []
+        added: list[ContentValue] = []
+        for origin in dict.fromkeys(value.origin for value in (*old, *new)):
+            first, second = ([value for value in own if value.origin == origin] for own in (old, new))
+            is_reported = origin and origin.is_from_a_system
+            left, right = same_value(first, second) if is_reported else _same_words(first, second, vocabulary)
+            gone += left
+            added += right
+        return gone, added
+
+    return sameness
+
+
+def by_single_category(
+    sides: Iterable[Iterable[ContentValue]], vocabulary: Vocabulary
+) -> list[list[ContentValue]]:
+    """Each side with one retention for each category, in the spelling of the first side that has it.
+
+    The categories of a retention are a person's text too, which another release may cut elsewhere.
+    """
+    spellings: dict[object, str] = {}
+
+    def single(value: ContentValue) -> Iterable[ContentValue]:
+        if value.field != "retention" or not value.about:
+            yield value
+            return
+        for item in items_in(value.about):
+            words = words_of(_as_understood("data_category", vocabulary, item))
+            yield value._replace(about=spellings.setdefault(words, item))
+
+    return [[own for value in side for own in single(value)] for side in sides]
+
+
+def _same_words(old: Values, new: Values, vocabulary: Vocabulary) -> Unmatched:
+    if [value.text for value in old] == [NONE] and new and all(value.says_none for value in new):
+        return [], []  # The earlier release did not keep the words in which that was said.
+    # Releases differ in which denials they take for "none". A text that is no denial never was one.
+    old = [
+        value._replace(text=NONE) if value.says_none and not begins_with_a_denial(value.text) else value
+        for value in old
+    ]
+
+    def lacking(read: Callable[[str], str]) -> Unmatched:
+        before, after = ({value: read(value.text) for value in own} for own in (old, new))
+        left, right = unmatched(list(before.values()), list(after.values()))
+        return [own for own in before if before[own] in left], [own for own in after if after[own] in right]
+
+    understood = partial(_as_understood, (old or new)[0].field, vocabulary)
+    return min(lacking(str), lacking(understood), key=lambda outcome: sum(map(len, outcome)))
+
+
+def _as_understood(field: str, vocabulary: Vocabulary, text: str) -> str:
+    """With one spelling for each period, date and term, as a release may rewrite these."""
+
+    def spelt(item: str) -> str:
+        # "No" is also Norway, and a longer denial may have an exception.
+        if field != "residency" and item.isalpha() and says_none(item):
+            return NONE
+        day = None if item.isdigit() else date_of(item)
+        return period(item) or (day and day.isoformat()) or vocabulary.value_called(field, item)
+
+    return whole if (whole := spelt(text)) != text else "; ".join(map(spelt, items_in(text)))

@@ -1,0 +1,71 @@
+"""Words for the fields and values that a comparison names."""
+
+from qedro_core.model.content import ContentValue
+from qedro_core.model.fields import fields
+from qedro_core.model.origins import Origin
+from qedro_core.wording import Message, Text, translatable
+
+_LONGEST_SHOWN = 200
+_LABELS: dict[str, Text] = {
+    **{field.key: field.label for field in fields("claim", "classification", "stated", "detail")},
+    "name": translatable("name"),
+    "controllers": translatable("controllers"),
+    "owners": translatable("owner"),
+    "has_ended": translatable("has ended"),
+    "is_declared": translatable("declared"),
+    "jobs": translatable("jobs"),
+    "declared_activities": translatable("declared activities"),
+    "provenance": translatable("origin of the purpose"),
+    "evidenced": translatable("rests on evidence"),
+    "silent": translatable("has no run in the window"),
+    "indicated": translatable("probably needs an impact assessment"),
+    "earlier_purpose": translatable("earlier purpose"),
+    "earlier_legal_basis": translatable("earlier legal basis"),
+    "declarations": translatable("declarations"),
+    "ended_declarations": translatable("withdrawn declarations"),
+    "via": translatable("via"),
+    "reads": translatable("reads"),
+    "writes": translatable("writes"),
+    "latest_inputs": translatable("latest inputs"),
+    "model_versions": translatable("model versions"),
+    "datasets": translatable("datasets"),
+    "columns": translatable("columns"),
+    "periods": translatable("retention"),
+    "withdrawn": translatable("withdrawn"),
+    "further": translatable("further information"),
+    "answers": translatable("answers"),
+    "approval_state": translatable("approval"),
+    "approval_by": translatable("approved by"),
+    "approval_on": translatable("approved on"),
+    "approval_due": translatable("review due on"),
+    "findings": translatable("findings"),
+    "open_items": translatable("open items"),
+}
+_CODES = {
+    "provenance": {origin.value: origin.label for origin in Origin},
+    "role": {"controller": translatable("controller"), "processor": translatable("processor")},
+    "approval_state": {
+        "approved": translatable("approved"),
+        "changed": translatable("changed since its approval"),
+        "overdue": translatable("overdue for review"),
+    },
+}
+
+
+def field_label(key: str) -> Text:
+    return _LABELS.get(key) or key.replace("_", " ")
+
+
+def code_in_words(value: ContentValue) -> Message | None:
+    """For the fields whose values are our own codes."""
+    return _CODES.get(value.field, {}).get(value.text)
+
+
+def quoted(words: object, origin: Origin | None = None) -> Message:
+    if origin:
+        return translatable("'{value}' ({origin})", value=words, origin=origin.label)
+    return translatable("'{value}'", value=words)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
