@@ -17,7 +17,7 @@ from qedro_core.model.json_members import json_bytes
 from qedro_core.reports.base import Report
 from qedro_core.reports.context import Context, whole_paths
 from qedro_core.reports.purposes.copy_contents import is_a_copy
-from qedro_core.stored.older_reports import lifted
+from qedro_core.stored.older_reports import lifted, with_shared_keys
 from qedro_core.stored.writing import StrPath
 
 if TYPE_CHECKING:
@@ -35,8 +35,9 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
 
     Each is the path of a record, a seal or a register, or a report, or the bytes of a JSON record.
     """
-    from qedro_core.reports.diff.build import build_comparison
+    from qedro_core.reports.diff.build import build_comparison, check_comparable
     from qedro_core.reports.diff.comparison import FIRST_RECORD, SECOND_RECORD
+    from qedro_core.reports.diff.sides import RecordSide
     from qedro_core.reports.spellings import spellings_of
 
     given = (after, before)
@@ -44,14 +45,22 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
     spellings = spellings_of(named)
     # The later record comes first, so that its spelling of each dataset is the one shown.
     later, earlier = (
-        _side(source, *found, spellings, is_sealed=own is not None)
+        _side(source, *found, spellings, own)
         for source, found, own in zip(given, named, follows, strict=True)
     )
-    later.follows_from_events, earlier.follows_from_events = follows
-    comparison = build_comparison(earlier, later)
-    language = Inputs(None, {"lang": lang}).settings(["vocabulary"], with_registers=False).language
+    if isinstance(earlier, RecordSide) and isinstance(later, RecordSide):
+        check_comparable(earlier, later)
+        # Each was read whole first, so that an error names the record that lacks something.
+        old, new = with_shared_keys(earlier.saved, later.saved)
+        if old is not earlier.saved:
+            earlier, later = (
+                RecordSide(earlier.name, old, follows[1]),
+                RecordSide(later.name, new, follows[0]),
+            )
+    settings = Inputs(None, {"lang": lang}).settings(["vocabulary"], with_registers=False)
+    comparison = build_comparison(earlier, later, settings.vocabulary)
     files = whole_paths(side for side in (before, after) if not isinstance(side, bytes | Report))
-    return replace(comparison, context=Context(language=language, inputs=files))
+    return replace(comparison, context=Context(language=settings.language, inputs=files))
 
 
 def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:
@@ -64,8 +73,7 @@ def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:
 def _new_since(report: Report, baseline: Saved) -> tuple[Finding | OpenItem, ...]:
     from qedro_core.reports.baseline import new_since
 
-    name, saved = _json(baseline, "report")
-    return new_since(report, name, lifted(saved))
+    return new_since(report, *_json(baseline, "report"))
 
 
 def gate(
@@ -124,25 +132,28 @@ def _with_seals_opened(
     return [named[0], named[1]], follows
 
 
-def _side(given: Saved, name: str, saved: Any, spellings: "Spellings", *, is_sealed: bool) -> "Side":
-    from qedro_core.reports.diff.sides import record_side, register_side
+def _side(given: Saved, name: str, saved: Any, spellings: "Spellings", follows: bool | None) -> "Side":
+    from qedro_core.reports.diff.sides import RecordSide, RegisterSide
 
-    if isinstance(given, bytes | Report) or is_sealed or (isinstance(saved, dict) and "qedro" in saved):
-        return record_side(name, spellings.respelt(saved))
+    if (
+        isinstance(given, bytes | Report)
+        or follows is not None
+        or (isinstance(saved, dict) and "qedro" in saved)
+    ):
+        return RecordSide(name, spellings.respelt(saved), follows)
     # The config may map this file's headings.
-    settings = Inputs(None, {"register": given}).settings(("vocabulary", "register"))
-    return register_side(name, settings.registers[0], settings.vocabulary)
+    inputs = Inputs(None, {"register": given})
+    return RegisterSide(name, inputs.settings(("vocabulary", "register")), inputs.today)
 
 
 def _json(given: Saved, otherwise: str) -> tuple[str, Any]:
-    """Its name, and its value if it is a JSON report."""
+    """Its name, and its value in today's form if it is a JSON report."""
     if isinstance(given, Report):
         return otherwise, msgspec.json.decode(json_bytes(given))
     name, data = (otherwise, given) if isinstance(given, bytes) else (str(given), _read(Path(given)))
     try:
-        return name, msgspec.json.decode(
-            data if data.startswith(b"{") and b"\0" not in data[:4] else decoded(data)
-        )
+        is_plain = data.startswith(b"{") and b"\0" not in data[:4]
+        return name, lifted(msgspec.json.decode(data if is_plain else decoded(data)))
     except (ValueError, msgspec.DecodeError, DocumentError, RecursionError) as error:
         if _names_qedro(data[:200]):
             raise UsageError(f"{name} is not a whole record: {getattr(error, 'message', error)}") from None

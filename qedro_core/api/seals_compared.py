@@ -8,12 +8,11 @@ import msgspec
 
 from qedro_core.api.following import rebuilt_from
 from qedro_core.errors import UsageError
+from qedro_core.reports.diff.sides import COMPARABLE_VIEWS
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.stored.seal.bag import Files
 from qedro_core.stored.seal.contents import index_in
 from qedro_core.stored.seal.opening import check_signature, opened
-
-_COMPARABLE = ("art30", "deployer", *BY_ENTRY)
 
 
 class ComparedSeal:
@@ -27,7 +26,9 @@ class ComparedSeal:
         self.path, self.view = path, seal.description.view
         self._source = seal.description.source if seal.description.qedro_seal > 1 else _sources_in(seal.files)
         self.stored = {
-            view: seal.files[name] for name, view in seal.description.records().items() if view in _COMPARABLE
+            view: seal.files[name]
+            for name, view in seal.description.records().items()
+            if view in COMPARABLE_VIEWS
         }
         self._record, differences = rebuilt_from(seal.files, seal.description)
         self.follows = not differences
@@ -68,10 +69,10 @@ def _sources_in(files: Files) -> str:
 
 def view_for(seals: Sequence[ComparedSeal], wanted: object) -> str:
     """`wanted` is the view of the JSON record on the other side, if that is one."""
-    if isinstance(wanted, str) and wanted in _COMPARABLE:
+    if isinstance(wanted, str) and wanted in COMPARABLE_VIEWS:
         return wanted
     sealed = {seal.view for seal in seals}
-    shared = sealed & {*_COMPARABLE} if len(sealed) == 1 else ()
+    shared = sealed & {*COMPARABLE_VIEWS} if len(sealed) == 1 else ()
     views = (*shared, "purposes", *(view for seal in seals for view in seal.stored))
     return next(
         (view for view in views if all(seal.follows or seal.stored_as(view) is not None for seal in seals)),

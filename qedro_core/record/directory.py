@@ -161,9 +161,9 @@ class Directory:
         ]
 
     def _not_ended(self, listings: list[_Listing]) -> list[_Listing]:
-        return [own for own in listings if not self._has_ended(own.entry)]
+        return [own for own in listings if not self.has_ended(own.entry)]
 
-    def _has_ended(self, entry: WrittenEntry) -> bool:
+    def has_ended(self, entry: WrittenEntry) -> bool:
         return any(end.day <= self._today for end in entry.statements.typed("ended", Day))
 
     def find_for_job(
@@ -185,7 +185,7 @@ class Directory:
         going_on = self._not_ended(listed)
         if listed and not going_on:
             successor = self.find(purpose, named)
-            if successor in self.rows and not self._has_ended(self.rows[successor]):
+            if successor in self.rows and not self.has_ended(self.rows[successor]):
                 return successor
         listed = going_on or listed
         if len(listed) == 1 and not has_others:

@@ -1,35 +1,36 @@
 """The gate that lets a team start with gaps and add no new ones."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from qedro_core.errors import UsageError
 from qedro_core.model.findings import FINDING_KINDS, Finding, OpenItem
+from qedro_core.record.content.of_json import Content, content_of_record, current_entries
 from qedro_core.reports.base import Report
 from qedro_core.reports.deployer import USE_CASE_GONE
-from qedro_core.reports.diff.sides import check_header
 from qedro_core.reports.known_open_items import KnownOpenItems
 from qedro_core.reports.purposes.copy_contents import is_a_copy
+from qedro_core.reports.saved import checked_header, reading_record
 from qedro_core.reports.spellings import spellings_of
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import translatable
 
 
 class _SavedFinding(msgspec.Struct):
+    """Where it does not say which kind of subject or which job it is about, it stands for any."""
+
     code: str
     subject: str
     withholds: bool
-    message: str = ""
     aspects: tuple[str, ...] = ()
     parameters: dict[str, Any] = {}
     subject_kind: str | None = None
-    """Reports of 0.1.0 have none, and then match a subject of any kind."""
 
 
 class _SavedReport(msgspec.Struct):
@@ -38,7 +39,7 @@ class _SavedReport(msgspec.Struct):
 
 def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem, ...]:
     """The findings and open items that the baseline did not have, or had in a milder form."""
-    header, ours = check_header(name, saved), report.qedro
+    header, ours = checked_header(name, saved), report.qedro
     views = BY_ENTRY if ours.view in BY_ENTRY else (ours.view,)
     if header.get("projection") != ours.projection or header.get("view") not in views or is_a_copy(saved):
         command = f"qedro {ours.projection}" + (f" --view {views[0]}" if ours.view else "")
@@ -54,7 +55,10 @@ def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem
         raise UsageError(f"the baseline {name} is about {saved.get('dataset')}: write one for this dataset")
     try:
         old_findings = msgspec.convert(saved, _SavedReport).findings
-        known_items = KnownOpenItems(saved, partial(about, "dataset"))
+        with reading_record(name):
+            parts = content_of_record(saved).parts if ours.view in (*BY_ENTRY, "deployer") else {}
+        entries = list(current_entries(parts).values())
+        known_items = KnownOpenItems(saved, entries, partial(about, "dataset"))
     except msgspec.ValidationError:
         raise UsageError(f"the baseline {name} has no findings that can be read: write it again") from None
     kinds_in_use = {finding.subject_kind for finding in report.findings}
@@ -72,7 +76,7 @@ def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem
         )
 
     by_subject = {(old.code, old.subject): old for old in old_findings}
-    faults = {_fault_of(old) for old in old_findings}
+    old_faults, new_faults = _faults_of_jobs(old_findings), _faults_of_jobs(report.findings)
     old_counts, new_counts = _counts_by_file(old_findings), _counts_by_file(report.findings)
 
     # One entry may have several processors without a contract, and each is a finding about the entry.
@@ -80,10 +84,12 @@ def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem
     of_subject.subtract((old.code, about(old.subject_kind, old.subject)) for old in old_findings)
 
     def is_new(finding: Finding) -> bool:
-        job, message = _fault_of(finding)
-        if job:
-            # An emitter's fault comes again with each run, on another line. 0.1.0 did not name the job.
-            return not faults & {(job, message), ("", message)}
+        if finding.subject_kind == "place" and finding.parameters.get("job"):
+            # An emitter's fault comes again with each run, on another line.
+            fault = _fault_of(finding)
+            if fault not in old_faults:
+                fault = _Fault(finding.code)
+            return len(new_faults[fault]) > len(old_faults.get(fault, ()))
         if finding.subject_kind == "place":
             in_file = _in_file(finding)
             is_another = finding.parameters.get("problems", 1) > 1 or not was_known(finding, None)
@@ -95,13 +101,40 @@ def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem
             return True
         return not all(was_known(finding, aspect) for aspect in finding.aspects or [None])
 
-    return (*filter(is_new, report.findings), *_use_cases_gone(saved, report), *known_items.new_in(report))
+    return (
+        *filter(is_new, report.findings),
+        *(_use_cases_gone(entries, report) if ours.view == "deployer" else ()),
+        *known_items.new_in(report),
+    )
 
 
-def _fault_of(finding: Finding | _SavedFinding) -> tuple[str, str]:
-    """For a problem with reading: its job, and what was wrong apart from the place."""
-    job = finding.parameters.get("job", "") if finding.subject_kind == "place" else ""
-    return str(job), finding.message.removeprefix(finding.subject)
+class _Fault(NamedTuple):
+    """A kind of fault in events. It is not known by its sentence, which the next release may reword."""
+
+    code: str
+    job: str | None = None
+    """None for any job."""
+    names: tuple[str, ...] = ()
+    """The facets and keys that it is about."""
+
+
+def _fault_of(finding: Finding | _SavedFinding) -> _Fault:
+    def names(problem: Any) -> Iterator[str]:
+        for value in problem.get("values", {}).values() if isinstance(problem, dict) else ():
+            yield from [value] if isinstance(value, str) else names(value)
+
+    job, problem = finding.parameters.get("job"), msgspec.to_builtins(finding.parameters.get("problem"))
+    return _Fault(finding.code, job and str(job), tuple(sorted(names(problem))))
+
+
+def _faults_of_jobs(findings: Iterable[Finding | _SavedFinding]) -> dict[_Fault, set[str]]:
+    """The different problems of each kind, to be counted."""
+    problems: dict[_Fault, set[str]] = defaultdict(set)
+    for finding in (own for own in findings if "problem" in own.parameters):
+        # A saved finding counts for any job only if it names none.
+        for fault in (_fault_of(finding), *[_Fault(finding.code)] * isinstance(finding, Finding)):
+            problems[fault].add(str(finding.parameters["problem"]))
+    return problems
 
 
 def _in_file(finding: Finding | _SavedFinding) -> tuple[str, str]:
@@ -136,11 +169,9 @@ def _count(finding: Finding | _SavedFinding, key: str) -> int:
     return count if isinstance(count, int) else 0
 
 
-def _use_cases_gone(saved: dict[str, Any], report: Report) -> Iterator[Finding]:
+def _use_cases_gone(entries: Iterable[Content], report: Report) -> Iterator[Finding]:
     """A job that stops sending its model version leaves the deployer's view, and so has no finding in it."""
     current = {case.job for case in getattr(report, "use_cases", ())}
-    cases = saved.get("use_cases")
-    for case in cases if isinstance(cases, list) else ():
-        if isinstance(case, dict) and isinstance(job := case.get("job"), str) and job not in current:
-            what = translatable("{job} is a use case in the baseline, and now reports no model.", job=job)
-            yield USE_CASE_GONE.about("job", job, what)
+    for job in (job for entry in entries for job in entry.texts("job") if job not in current):
+        what = translatable("{job} is a use case in the baseline, and now reports no model.", job=job)
+        yield USE_CASE_GONE.about("job", job, what)

@@ -22,7 +22,6 @@ _LABELS: dict[str, Text] = {
     "earlier_purpose": translatable("earlier purpose"),
     "earlier_legal_basis": translatable("earlier legal basis"),
     "declarations": translatable("declarations"),
-    "ended_declarations": translatable("withdrawn declarations"),
     "via": translatable("via"),
     "reads": translatable("reads"),
     "writes": translatable("writes"),

@@ -1,12 +1,13 @@
 """The open items that a baseline had, and which of a report's are new."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
 from qedro_core.model.findings import OPEN_ITEM_KINDS, OpenItem
 from qedro_core.record.as_json.entries import datasets_of_entry
+from qedro_core.record.content.of_json import Content, Json
 from qedro_core.record.directory import NO_PURPOSE_ID
 from qedro_core.reports.base import Report
 from qedro_core.reports.gate import open_items_in
@@ -18,41 +19,38 @@ class _SavedItem(msgspec.Struct):
     aspects: tuple[str, ...] = ()
 
 
-class _SavedEntry(msgspec.Struct):
+class _SavedEntry(NamedTuple):
     """Or the report itself, for the items that belong to no entry."""
 
-    id: str | None = None
-    jobs: tuple[str, ...] = ()
-    open_items: tuple[_SavedItem, ...] = ()
-
-
-class _SavedReport(msgspec.Struct):
-    purposes: tuple[dict[str, Any], ...] = ()
+    open_items: Sequence[_SavedItem] = ()
+    named: Collection[str] = ()
+    """Every text in it."""
+    jobs: Collection[str] = ()
 
 
 class KnownOpenItems:
     """`spelt` gives a dataset's name in one spelling. Raises msgspec's error for a file of another shape."""
 
-    def __init__(self, saved: dict[str, Any], spelt: Callable[[str], str]) -> None:
+    def __init__(self, saved: Json, entries: Iterable[Content], spelt: Callable[[str], str]) -> None:
+        def read(holder: Json, jobs: Collection[str] = ()) -> _SavedEntry:
+            items = msgspec.convert(holder.get("open_items", ()), list[_SavedItem])
+            return _SavedEntry(items, {"", *map(spelt, _texts_in(holder))}, jobs)
+
         self._spelt = spelt
-        self._entries: dict[str | None, tuple[_SavedEntry, set[str]]] = {}
-        for written in (
-            *msgspec.convert(saved, _SavedReport).purposes,
-            {"open_items": saved.get("open_items", ())},
-        ):
-            entry = msgspec.convert(written, _SavedEntry)
-            self._entries[entry.id] = entry, {"", *map(spelt, _texts_in(written))}
+        self._entries = {None: read({"open_items": saved.get("open_items", [])})} | {
+            entry.id: read(entry.saved, entry.texts("jobs")) for entry in entries
+        }
 
     def new_in(self, report: Report) -> Iterator[OpenItem]:
         entries = {entry.id: entry for entry in getattr(report, "purposes", ())}
-        without_purpose = [old for old, _ in self._entries.values() if (old.id or "").endswith(NO_PURPOSE_ID)]
+        without_purpose = [key for key in self._entries if key and key.endswith(NO_PURPOSE_ID)]
         for item in open_items_in(report):
             entry = entries.get(item.entry)
             datasets = set(map(self._spelt, datasets_of_entry(entry) if entry else ()))
             # A job that gains a purpose brings its known gaps along.
             earlier = [
                 item.entry,
-                *(old.id for old in without_purpose if entry and {*old.jobs} & {*entry.jobs}),
+                *(key for key in without_purpose if entry and {*self._entries[key].jobs} & {*entry.jobs}),
             ]
             of_the_whole = ["", *(datasets if OPEN_ITEM_KINDS[item.code].is_about_datasets else ())]
             if not all(
@@ -62,13 +60,13 @@ class KnownOpenItems:
                 yield item
 
     def _had(self, entry_id: str | None, item: OpenItem, aspect: str, *, is_dataset: bool) -> bool:
-        """An item with no aspects, as all of 0.2.0 are, covers whatever its entry named at the time."""
-        entry, named = self._entries.get(entry_id, (_SavedEntry(), set()))
+        """An item with no aspects covers whatever its entry named at the time."""
+        entry = self._entries.get(entry_id, _SavedEntry())
         codes = (item.code, *OPEN_ITEM_KINDS[item.code].milder_than)
         return any(
             aspect in map(self._spelt, old.aspects)
             if old.aspects
-            else aspect in named or (OPEN_ITEM_KINDS[old.code].is_about_datasets and not is_dataset)
+            else aspect in entry.named or (OPEN_ITEM_KINDS[old.code].is_about_datasets and not is_dataset)
             for old in entry.open_items
             if old.code in codes and old.field in (item.field, None)
         )

@@ -1,13 +1,21 @@
-"""Lifts a JSON report that an earlier release wrote to today's form.
+"""Lifts a JSON report that an earlier release wrote to today's form. Nothing else knows those forms.
 
-Those releases gave some facts only inside their English sentences, which no longer change.
+The English sentences that are read here are those of the earlier releases, and so no longer change.
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from qedro_core.documents.words.answers import says_none
+from qedro_core.model.identity import Name, job_id
+from qedro_core.model.values import NONE
 from qedro_core.record.content.of_json import Json, is_statement
+from qedro_core.record.directory import NO_PURPOSE_ID
 
+_LISTS_OF_ENTRIES = ("purposes", "ended", "activities", "use_cases", "declared")
 _RUNS = re.compile(r" in ([\d,]+) of ([\d,]+) runs?\.")
 _MORE = re.compile(r": ([\d,]+) more of the same kind")
 _COUNTS_RUNS = {"undeclared-runs": "declared", "no-model-version": "missing"}
@@ -16,40 +24,107 @@ _IN_EVERY_SEAL = {
     *("security_measures", "joint_controllers", "on_behalf_of", "dpia"),
 }
 """The stated fields that the first release with seals had. A sealed record that lacks one has lost it."""
+KEYED_BY_CONTENT = frozenset(
+    (
+        *("meanings", "entries", "further", "stated", "controllers", "dpia_criteria", "remarks"),
+        *("parameters", "spellings", "problems", "environments_left_out"),
+    )
+)
+"""The keys inside these members are a record's content, and no fields that a release may lack."""
+
+_KeyPath = tuple[str, ...]
 
 
 def lifted(saved: Any) -> Any:
-    """What is no report is left as it is, for its reader to refuse."""
-    if not (isinstance(saved, dict) and isinstance(saved.get("findings"), list)):
-        return saved
-    return saved | {"findings": list(map(_finding, saved["findings"]))}
+    """What is no whole report is left as it is, for its reader to refuse."""
+    with suppress(AttributeError, KeyError, TypeError):
+        today = {key: list(map(_entry, saved[key])) for key in _LISTS_OF_ENTRIES if key in saved}
+        if saved["qedro"].get("view") == "purposes":
+            today.setdefault("ended", [])
+        return saved | today | {"findings": list(map(_finding, saved["findings"]))}
+    return saved
 
 
-def without_later_fields(rebuilt: Json, sealed: Json) -> Json:
-    """A record that was built again, without the stated fields that the sealing release did not have."""
-    lists = [key for key in ("purposes", "ended", "activities", "declared") if key in rebuilt]
-    known = {key for name in lists for entry in sealed[name] for key in entry if is_statement(entry[key])}
-
-    def kept(entry: Json) -> Json:
-        return {
-            key: own for key, own in entry.items() if key in known | _IN_EVERY_SEAL or not is_statement(own)
-        }
-
-    return {**rebuilt, **{name: list(map(kept, rebuilt[name])) for name in lists}}
-
-
-def _finding(finding: Any) -> Any:
-    if not (isinstance(finding, dict) and isinstance(parameters := finding.get("parameters", {}), dict)):
-        return finding
-    message, found = str(finding.get("message", "")), dict[str, object]()
-    if (key := _COUNTS_RUNS.get(str(finding.get("code")))) and (runs := _RUNS.search(message)):
+def _finding(finding: Json) -> Json:
+    """Some values stood only inside the sentence."""
+    message, found = finding.get("message", ""), dict[str, object]()
+    if (key := _COUNTS_RUNS.get(finding["code"])) and (runs := _RUNS.search(message)):
         has_mended = "Only early runs" in message
         found = {key: _number(runs[1]), "count": _number(runs[2]), "latest_run_lacks": not has_mended}
         found |= {"since": ""} if has_mended else {}
     elif more := _MORE.search(message):
         found = {"problems": _number(more[1])}
-    return finding | {"parameters": found | parameters} if found else finding
+    elif "parameters" not in finding and message.startswith(f"{finding['subject']}: "):
+        found = {"problem": message.removeprefix(finding["subject"])}
+    return {**finding, "parameters": found | finding.get("parameters", {})} if found else finding
 
 
 def _number(text: str) -> int:
     return int(text.replace(",", "") or 0)
+
+
+def _entry(entry: Json) -> Json:
+    """0.1.0 gave no ids, and kept "keine" as it was written."""
+    if "id" in entry:
+        return entry
+    if "job" in entry:
+        name = job_id(
+            Name(entry["namespace"], entry["name"]) if "name" in entry else Name.parse(entry["job"])
+        )
+    else:
+        name = f"declared:{entry['name']}" if "name" in entry else entry["purpose"] or NO_PURPOSE_ID
+    nones = {
+        key: {**own, "values": [NONE]}
+        for key, own in entry.items()
+        if is_statement(own) and len(own["values"]) == 1 and says_none(own["values"][0])
+    }
+    return {"id": name, **entry, **nones}
+
+
+def without_later_fields(rebuilt: Json, sealed: Json) -> Json:
+    """A record that was built again, without the stated fields that the sealing release did not have.
+
+    Unlike `with_shared_keys`, this lets nobody hide a value by taking its key out of a seal.
+    """
+    lists = [key for key in _LISTS_OF_ENTRIES if key in rebuilt]
+    known = _IN_EVERY_SEAL | {
+        key for name in lists for entry in sealed[name] for key in entry if is_statement(entry[key])
+    }
+
+    def kept(entry: Json) -> Json:
+        return {key: own for key, own in entry.items() if key in known or not is_statement(own)}
+
+    return {**rebuilt, **{name: list(map(kept, rebuilt[name])) for name in lists}}
+
+
+def with_shared_keys(before: Json, after: Json) -> tuple[Json, Json]:
+    """Both records, without the keys that only one has, as another release wrote it."""
+    keys: list[dict[_KeyPath, set[str]]] = [defaultdict(set), defaultdict(set)]
+    for record, found in zip((before, after), keys, strict=True):
+        _collect_keys(record, (), found)
+    lacking = {path: keys[0][path] ^ keys[1][path] for path in keys[0].keys() & keys[1].keys()}
+    if not any(lacking.values()):
+        return before, after
+    return _without(before, (), lacking), _without(after, (), lacking)
+
+
+def _collect_keys(value: Any, path: _KeyPath, found: dict[_KeyPath, set[str]]) -> None:
+    if isinstance(value, dict):
+        found[path].update(value)
+        for key, member in value.items():
+            if isinstance(member, dict | list) and key not in KEYED_BY_CONTENT:
+                _collect_keys(member, (*path, key), found)
+    elif value and isinstance(value, list) and isinstance(value[0], dict):
+        for item in value:
+            _collect_keys(item, path, found)
+
+
+def _without(value: Any, path: _KeyPath, lacking: Mapping[_KeyPath, set[str]]) -> Any:
+    if path not in lacking:
+        return value
+    if isinstance(value, list):
+        return [_without(item, path, lacking) for item in value]
+    if isinstance(value, dict):
+        kept = (key for key in value if key not in lacking[path])
+        return {key: _without(value[key], (*path, key), lacking) for key in kept}
+    return value

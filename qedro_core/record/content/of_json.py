@@ -7,9 +7,9 @@ JSON of another shape raises KeyError, TypeError, ValueError or AttributeError.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.content import ContentValue
@@ -21,6 +21,7 @@ from qedro_core.record.directory import NO_PURPOSE_ID
 from qedro_core.record.scope import Span
 
 Json = Mapping[str, Any]
+T = TypeVar("T")
 
 _TEXTS = (
     *("name", "job", "title", "description", "role", "controller", "reference", "domain", "model", "note"),
@@ -30,7 +31,7 @@ _TEXTS = (
 """The members that hold a text, or a list of texts, with no origin beside it."""
 _DATASETS = ("reads", "writes")
 _FLAGS = ("evidenced", "silent", "indicated")
-LISTS_OF_ENTRIES = {
+_LISTS_OF_ENTRIES = {
     "purposes": ("purposes", "ended"),
     "authority": ("purposes", "ended"),
     "art30": ("activities", "declared"),
@@ -75,11 +76,16 @@ class RecordContent(NamedTuple):
     parts: dict[ContentKey, Content]
 
 
-def content_of_record(record: Json) -> RecordContent:
-    parts, seen = {}, Counter[ContentKey]()
-    for key, content in _parts(record):
-        parts[key._replace(repeat=seen[key])] = content
+def with_repeats_numbered(items: Iterable[tuple[ContentKey, T]]) -> dict[ContentKey, T]:
+    numbered, seen = {}, Counter[ContentKey]()
+    for key, item in items:
+        numbered[key._replace(repeat=seen[key])] = item
         seen[key] += 1
+    return numbered
+
+
+def content_of_record(record: Json) -> RecordContent:
+    parts = with_repeats_numbered(_parts(record))
     # The views that have no mark of their own repeat that of the record.
     verdict = record["record"] if record["qedro"]["view"] in ("recipients", "dpia") else record
     if not isinstance(verdict["complete"], bool):
@@ -89,11 +95,16 @@ def content_of_record(record: Json) -> RecordContent:
     return RecordContent(verdict["complete"], window, parts)
 
 
+def current_entries(parts: Mapping[ContentKey, Content]) -> dict[ContentKey, Content]:
+    """Those that have not ended."""
+    return {key: own for key, own in parts.items() if key.kind == "entry" and not own.of("has_ended")}
+
+
 def _parts(record: Json) -> Iterator[tuple[ContentKey, Content]]:
     for key, controller in (("", record.get("controller", {})), *record.get("controllers", {}).items()):
         values = [*_values(controller), *_listed("joint_controllers", controller.get("joint_controllers"))]
         yield ContentKey("controller", key), Content(key, controller.get("name") or key, values, controller)
-    for listed_under in LISTS_OF_ENTRIES[record["qedro"]["view"]]:
+    for listed_under in _LISTS_OF_ENTRIES[record["qedro"]["view"]]:
         for entry in record[listed_under]:
             values = [*_values(entry), *_of_an_entry(entry), *_of_an_activity(entry)]
             if listed_under in _SAID_BY_ITS_LIST:
@@ -209,7 +220,7 @@ def _of_an_activity(activity: Json) -> Iterator[ContentValue]:
     for runs in declarations:
         pair = f"{runs['purpose']} / {runs['legal_basis']}"
         yield from _listed("declarations", pair, Origin.FACET)
-        yield from _listed("ended_declarations", runs.get("ended") and pair, Origin.FACET)
+        yield from _listed("withdrawn", runs.get("ended") and pair, Origin.FACET)
     for key in (claim.key for claim in fields("claim") if declarations):
         earlier = {runs[key] for runs in declarations[:-1]} - {activity[key]["value"], None}
         yield from _listed(f"earlier_{key}", sorted(earlier), Origin.FACET)

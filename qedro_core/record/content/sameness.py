@@ -20,7 +20,10 @@ Sameness = Callable[[Values, Values], Unmatched]
 
 def spelling(value: ContentValue) -> str:
     """The text, with one spelling for each period."""
-    return (value.field == "retention" and period(value.text)) or value.text
+    if value.field not in ("retention", "periods"):
+        return value.text
+    category, colon, length = value.text.rpartition(": ")
+    return category + colon + (period(length) or length)
 
 
 def same_by(key: Callable[[ContentValue], Hashable]) -> Sameness:

@@ -14,7 +14,7 @@ _LEFT_OUT = (
     "via",
     "earlier_purpose",
     "earlier_legal_basis",
-    "ended_declarations",
+    "withdrawn",
     "latest_inputs",
 )
 

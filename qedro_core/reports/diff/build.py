@@ -2,73 +2,85 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError
 from qedro_core.reports.base import Header
 from qedro_core.reports.diff.comparison import Compared, Comparison
 from qedro_core.reports.diff.differences import Difference
-from qedro_core.reports.diff.drift import drift, earlier_bases
-from qedro_core.reports.diff.records import changes
-from qedro_core.reports.diff.remainder import with_shared_keys
-from qedro_core.reports.diff.sides import Side, record_side
+from qedro_core.reports.diff.drift import EARLIER_BASIS, drift
+from qedro_core.reports.diff.records import record_changes, register_changes
+from qedro_core.reports.diff.sides import RecordSide, RegisterSide, Side
 from qedro_core.reports.purposes.copy_contents import is_a_copy
+from qedro_core.reports.saved import reading_record
 
 _UNMATCHED = ("no-activity", "no-row")
 
 
-def build_comparison(before: Side, after: Side) -> Comparison:
-    records = before.kind == after.kind == "record"
-    if records and before.view != after.view:
+def build_comparison(before: Side, after: Side, vocabulary: Vocabulary) -> Comparison:
+    records = [side for side in (before, after) if isinstance(side, RecordSide)]
+    registers = [side for side in (before, after) if isinstance(side, RegisterSide)]
+    found: Iterable[Difference]
+    notes = []
+    with reading_record(" or ".join(side.name for side in records)):
+        if not registers:
+            found = record_changes(records[0], records[1], vocabulary)
+        elif not records:
+            found = list(register_changes(*registers))
+        else:
+            found = list(drift(registers[0], records[0]))
+            notes = [own for own in found if own.field == EARLIER_BASIS]
+            found = [own if before in registers else _turned(own) for own in found if own not in notes]
+    return Comparison(
+        qedro=Header(projection="diff", view=records[0].view if records else None),
+        before=_compared(before),
+        after=_compared(after),
+        same_source=None if registers else records[0].source == records[1].source,
+        same_window=None if registers else records[0].window == records[1].window,
+        notes=tuple(notes),
+        findings=tuple(sorted(found, key=lambda own: (not own.loses_evidence, own.code in _UNMATCHED))),
+    )
+
+
+def check_comparable(before: RecordSide, after: RecordSide) -> None:
+    if before.view != after.view:
         raise UsageError(
             f"{before.name} is a record of the view '{before.view}', and {after.name} of '{after.view}': "
             "write both with the same --view"
         )
-    if records and is_a_copy(before.saved) != is_a_copy(after.saved):
+    if is_a_copy(before.saved) != is_a_copy(after.saved):
         copy = before if is_a_copy(before.saved) else after
         raise UsageError(
             f"{copy.name} is a copy for the authority, and holds less than the other: "
             "write both with --view purposes"
         )
-    found: Iterable[Difference]
-    if records:
-        old, new = with_shared_keys(before.saved, after.saved)
-        # Each was checked whole, so that an error names the record that lacks something.
-        if old is not before.saved:
-            found = changes(record_side(before.name, old), record_side(after.name, new))
-        else:
-            found = changes(before, after)
-    elif before.kind == after.kind:
-        found = changes(before, after)
-    elif before.kind == "register":
-        found = drift(before, after, register_first=True)
-    else:
-        found = drift(after, before, register_first=False)
-    return Comparison(
-        qedro=Header(projection="diff", view=before.view or after.view),
-        before=_compared(before),
-        after=_compared(after),
-        same_source=before.source == after.source if records else None,
-        same_window=before.window == after.window if records else None,
-        notes=tuple(
-            earlier_bases(before, after) if before.kind == "register" else earlier_bases(after, before)
-        )
-        if before.kind != after.kind
-        else (),
-        findings=tuple(
-            sorted(
-                found, key=lambda difference: (not difference.loses_evidence, difference.code in _UNMATCHED)
-            )
-        ),
-    )
+
+
+def _turned(found: Difference) -> Difference:
+    """For where the record was given first."""
+    return replace(found, before=found.after, after=found.before, evidence=found.evidence and "before")
 
 
 def _compared(side: Side) -> Compared:
+    if isinstance(side, RegisterSide):
+        return Compared(
+            name=side.name,
+            kind="register",
+            complete=None,
+            source=None,
+            window=None,
+            entries=len(side.rows),
+            not_read=side.register.not_read,
+            follows_from_events=None,
+        )
     return Compared(
         name=side.name,
-        kind=side.kind,
-        complete=side.complete,
+        kind="record",
+        complete=side.has_mark,
         source=side.source,
         window=side.window,
         entries=len(side.entries),
-        not_read=side.not_read,
+        not_read=(),
         follows_from_events=side.follows_from_events,
     )

@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import fields
 from qedro_core.model.findings import worded_members
-from qedro_core.wording import Message, Text, translatable
+from qedro_core.reports.content_words import field_label
+from qedro_core.wording import Message
 
 Code = Literal[
     "added",
@@ -26,40 +27,7 @@ Code = Literal[
 ]
 ShownValues = str | tuple[str, ...] | None
 
-_LONGEST_SHOWN = 200
-_LABELS_OF_SINGLE_VALUES = {
-    "domain": translatable("domain"),
-    "model": translatable("model"),
-    "note": translatable("note"),
-    "title": translatable("title"),
-    "description": translatable("description"),
-    "owner": translatable("owner"),
-    "role": translatable("role"),
-    "job": translatable("job"),
-    "name": translatable("name"),
-    "contact": translatable("contact"),
-    "address": translatable("address"),
-    "dpo": translatable("dpo"),
-    "representative": translatable("representative"),
-}
-_LABELS: dict[str, Text] = {
-    **{key: field.label for key, field in BY_KEY.items()},
-    **_LABELS_OF_SINGLE_VALUES,
-    "earlier_purpose": translatable("earlier purpose"),
-    "earlier_legal_basis": translatable("earlier legal basis"),
-    "reads": translatable("reads"),
-    "writes": translatable("writes"),
-    "inputs": translatable("inputs"),
-    "latest_inputs": translatable("latest inputs"),
-    "model_versions": translatable("model versions"),
-    "declarations": translatable("declarations"),
-    "jobs": translatable("jobs"),
-    "via": translatable("via"),
-    "columns": translatable("columns"),
-    "withdrawn": translatable("withdrawn declarations"),
-    "findings": translatable("findings"),
-    "open_items": translatable("open items"),
-}
+_HOLD_ONE_VALUE = {field.key for field in fields("claim", "stated", "detail") if field.holds_one_value}
 
 
 class Difference(Struct, frozen=True, kw_only=True):
@@ -99,20 +67,11 @@ def difference(
         loses_evidence=loses_evidence,
         owner=owner,
         evidence=evidence,
-        **worded_members(what.filled(field=label_of(field)) if field else what),
+        **worded_members(what.filled(field=field_label(field)) if field else what),
     )
 
 
-def label_of(key: str) -> Text:
-    return _LABELS.get(key) or key.replace("_", " ")
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
-
-
-def shown_values(key: str, values: Iterable[str]) -> ShownValues:
+def shown_values(key: str, texts: Iterable[str]) -> ShownValues:
     """Text for a field of one value, and a list for the others."""
-    listed = tuple(sorted(values))
-    single = key in _LABELS_OF_SINGLE_VALUES or (key in BY_KEY and BY_KEY[key].holds_one_value)
-    return listed[0] if single and len(listed) == 1 else listed or None
+    listed = tuple(sorted(set(texts)))
+    return listed[0] if key in _HOLD_ONE_VALUE and len(listed) == 1 else listed or None

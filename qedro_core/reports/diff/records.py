@@ -1,104 +1,157 @@
-"""Compares two documents of one kind, field by field."""
+"""Compares two documents of one kind, entry by entry."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from typing import Any
 
-from qedro_core.documents.words.periods import comparable, period
-from qedro_core.model.fields import BY_KEY, fields
-from qedro_core.model.origins import Origin
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.model.fields import fields
+from qedro_core.record.content.of_json import Content
 from qedro_core.reports.content import content_of
-from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
+from qedro_core.reports.diff.differences import Difference, difference, shown_values
 from qedro_core.reports.diff.remainder import other_changes
-from qedro_core.reports.diff.sides import ComparedEntry, Side, Values, has_evidence
+from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, name_of, owner_of, unread_fields
+from qedro_core.reports.diff.values import has_evidence, shown, value_changes
 from qedro_core.wording import Message, some, translatable, translatable_count
 
-_ORIGINS = {
-    Origin.FACET: translatable("emitted"),
-    Origin.MAPPING: translatable("from the mapping"),
-    Origin.CATALOG: translatable("from a catalogue"),
-    Origin.DECLARED: translatable("declared"),
-    Origin.ABSENT: translatable("no longer declared"),
-}
-
-
-class _Change(NamedTuple):
-    code: Code
-    what: Message
-    loses_evidence: bool = False
-
-
-# What `sides` reads of an entry, and what follows from that. These are compared with words of their own.
-_ALREADY_COMPARED = frozenset(
+_CLAIMS = {f"{prefix}{field.key}" for field in fields("claim") for prefix in ("", "earlier_")}
+_HOW_IT_IS_DECLARED = ("declarations", "via")
+# These follow from other values, so they are worth a word only where nothing else has changed.
+_FOLLOW_FROM_OTHERS = frozenset(
     (
-        *BY_KEY,
-        *[
-            "classification",
-            "declarations",
-            "undeclared",
-            "reads",
-            "writes",
-            "inputs",
-            "domain",
-            "model",
-            "note",
-            "model_versions",
-            "title",
-            "description",
-            "owner",
-            "role",
-            "provenance",
-            "jobs",
-            "declared_activities",
-            "evidence",
-            "datasets",
-            "evidenced",
-            "unclassified",
-            "domain_source",
-            "open_items",
-        ],
+        *("provenance", "evidenced", "periods", "classification", "evidence", "datasets", "unclassified"),
+        *("undeclared", "domain_source", "owner_provenance", "open_items", "approval"),
     )
 )
 # Another version may judge the same facts otherwise.
-_JUDGEMENTS = frozenset(
-    (
-        "open_items",
-        "unclassified",
-        "findings",
-        "scope",
-        "retention",
-        "meanings",
-        "classification",
-        *(field.key for field in fields("stated")),
-    )
-)
+_JUDGEMENTS = frozenset(("open_items", "unclassified", "findings", "scope", "meanings", "classification"))
 _LISTS_OF_ENTRIES = ("activities", "declared", "purposes", "use_cases")
 _SHOWN_IN_ENTRIES = ("job", "activity", "entry", "dataset", "controller", "rule")
 _RECORD = "record"
 
 
-def changes(before: Side, after: Side) -> list[Difference]:
-    versions = {side.saved["qedro"].get("version") for side in (before, after) if side.saved}
-    skip = _JUDGEMENTS if len(versions) > 1 else frozenset()
-    of_entries = list(_of_entries(before, after, skip))
-    if not (before.saved and after.saved):
-        return of_entries
+def register_changes(before: RegisterSide, after: RegisterSide) -> Iterator[Difference]:
+    for key in sorted(before.entries | after.entries):
+        old, new = before.entries.get(key), after.entries.get(key)
+        if old and new:
+            unread = unread_fields(before.rows[key]) | unread_fields(after.rows[key])
+            yield from _of_the_values(key.id, old, new, None, unread)
+        else:
+            yield _in_only_one(old, new, is_shorter=False)
+
+
+def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary) -> list[Difference]:
+    across_releases = vocabulary if before.version != after.version else None
+    found = list(_of_an_entry("controller", before.controller, after.controller, across_releases))
+    for key, entry in sorted(
+        (before.entries | after.entries).items(), key=lambda item: (name_of(item[1]), item[0])
+    ):
+        old, new = before.entries.get(key), after.entries.get(key)
+        if old and new:
+            found += _of_an_entry(name_of(entry), old, new, across_releases)
+        else:
+            found.append(_in_only_one(old, new, is_shorter=_length(after) < _length(before)))
+    return _with_those_of_the_whole(found, before, after, _JUDGEMENTS if across_releases else frozenset())
+
+
+def _in_only_one(old: Content | None, new: Content | None, *, is_shorter: bool) -> Difference:
+    (entry,) = filter(None, (old, new))
+    name, owner = name_of(entry), owner_of(entry)
+    if new:
+        return difference("added", name, translatable("It is new."), after=name, owner=owner)
+    if is_shorter:
+        what = translatable("It was not seen in the second window, which is shorter. It may still run.")
+        return difference("not-seen", name, what, before=name, owner=owner)
+    return difference("removed", name, translatable("It is no longer listed."), before=name, owner=owner)
+
+
+def _length(side: RecordSide) -> float:
+    window = side.window
+    return (window.until - window.since).total_seconds() if window.since and window.until else 0
+
+
+def _of_an_entry(
+    name: str, before: Content, after: Content, across_releases: Vocabulary | None
+) -> list[Difference]:
+    found = [*_of_the_values(name, before, after, across_releases, {}), *_of_the_runs(name, before, after)]
+    if weighty := [own for own in found if own.field not in _FOLLOW_FROM_OTHERS]:
+        found = weighty
+    # What was read as content is compared again as it stands, unless that would only repeat a difference.
+    read = {value.field for entry in (before, after) for value in entry.values}
+    skip = read | _FOLLOW_FROM_OTHERS if found else set()
+    skip |= read | _JUDGEMENTS if across_releases else set()
+    return [*found, *other_changes(name, before.saved, after.saved, skip=skip, owner=owner_of(after))]
+
+
+def _of_the_values(
+    name: str,
+    before: Content,
+    after: Content,
+    across_releases: Vocabulary | None,
+    unread: Mapping[str, Message],
+) -> Iterator[Difference]:
+    owner, changes = owner_of(after, before), value_changes(before, after, across_releases)
+    for key, reason in unread.items():
+        what = translatable("{field}: {change}.", change=reason)
+        yield difference("unreadable", name, what, field=key, owner=owner)
+    left_out = (*unread, *(_HOW_IT_IS_DECLARED if changes.keys() & _CLAIMS else ()))
+    for key, (code, what, loses) in sorted(item for item in changes.items() if item[0] not in left_out):
+        was, now = (shown_values(key, (value.text for value in shown(own, key))) for own in (before, after))
+        yield difference(
+            code, name, what, field=key, before=was, after=now, loses_evidence=loses, owner=owner
+        )
+
+
+def _of_the_runs(name: str, before: Content, after: Content) -> Iterator[Difference]:
+    lost = partial(difference, "evidence-lost", name, loses_evidence=True, owner=owner_of(after, before))
+    old, new = _shares(before), _shares(after)
+    for key in (key for key in old if key in new):
+        (old_part, old_runs), (new_part, new_runs) = old[key], new[key]
+        # With no declared run left, the difference in the purpose or the basis has said it all.
+        is_said = not new_part and {*shown(before, *_CLAIMS)} != {*shown(after, *_CLAIMS)}
+        if new_part * old_runs < old_part * new_runs and not is_said:
+            was, now = (
+                translatable_count("{part} of {count} run", "{part} of {count} runs", runs, part=part)
+                for part, runs in (old[key], new[key])
+            )
+            what = translatable("{field}: reported in {new}, down from {old}.", new=now, old=was)
+            yield lost(what, field=key, before=str(was), after=str(now))
+    if has_run(before) and not has_run(after) and has_evidence(after.of("purpose")):
+        yield lost(
+            translatable("It is now only described, and no run shows it."),
+            field="runs",
+            before="seen running",
+        )
+
+
+def _shares(entry: Content) -> dict[str, tuple[int, int]]:
+    """How many runs gave a kind of evidence, and of how many."""
+    saved, shares = entry.saved, {}
+    if expected := saved.get("runs_expected_to_declare"):
+        shares["declarations"] = saved["runs_declared"], expected
+    if entry.of("model_versions"):
+        shares["model_versions"] = saved["runs"] - saved["runs_without_model_version"], saved["runs"]
+    return shares
+
+
+def _with_those_of_the_whole(
+    of_entries: list[Difference], before: RecordSide, after: RecordSide, skip: Collection[str]
+) -> list[Difference]:
+    found = list(of_entries)
     old, new = (_of_the_whole(side, explained=bool(of_entries)) for side in (before, after))
-    if before.complete != after.complete:
-        of_mark = [_of_the_mark(after)]
+    if before.has_mark != after.has_mark:
+        found.append(_of_the_mark(after))
         for whole in (old, new):
             whole["findings"] = [finding for finding in whole["findings"] if not finding.get("withholds")]
-    else:
-        of_mark = []
-    found = [*of_entries, *of_mark, *other_changes(_RECORD, old, new, skip={*skip, "scope", "datasets"})]
+    found += other_changes(_RECORD, old, new, skip={*skip, "scope", "datasets"})
     # The scope and the list of datasets repeat what the entries say, and add a little. They also count
     # datasets, which comes out otherwise where names were joined otherwise.
     if any(old["scope"].get(key) != new["scope"].get(key) for key in ("spellings", "declared_names")):
-        skip |= {"scope"}
+        skip = {*skip, "scope"}
     return found or list(other_changes(_RECORD, old, new, skip=skip))
 
 
-def _of_the_whole(side: Side, *, explained: bool) -> dict[str, Any]:
+def _of_the_whole(side: RecordSide, *, explained: bool) -> dict[str, Any]:
     """What belongs to no entry.
 
     If changed entries have `explained` it, also without what follows from them.
@@ -118,8 +171,8 @@ def _of_the_whole(side: Side, *, explained: bool) -> dict[str, Any]:
     return whole
 
 
-def _of_the_mark(after: Side) -> Difference:
-    if after.complete:
+def _of_the_mark(after: RecordSide) -> Difference:
+    if after.has_mark:
         what = translatable("The record now earns its mark.")
         return difference("evidence-gained", _RECORD, what, field="complete", before="false", after="true")
     findings = after.saved.get("findings") or ()
@@ -128,202 +181,3 @@ def _of_the_mark(after: Side) -> Difference:
     return difference(
         "evidence-lost", _RECORD, what, field="complete", before="true", after="false", loses_evidence=True
     )
-
-
-def _of_entries(before: Side, after: Side, skip: frozenset[str]) -> Iterator[Difference]:
-    yield from _changed(before.controller, after.controller)
-    by_id = all(entry.id for side in (before, after) for entry in side.entries)
-    old, new = _paired(before, by_id=by_id), _paired(after, by_id=by_id)
-    for key, entry in sorted((old | new).items(), key=lambda item: (item[1].name, item[0])):
-        name, owner = entry.name, entry.owner
-        if key not in old:
-            yield difference("added", name, translatable("It is new."), after=name, owner=owner)
-        elif key in new:
-            yield from (found := list(_changed(old[key], entry)))
-            compared = skip | _ALREADY_COMPARED if found else skip
-            yield from other_changes(name, old[key].saved, entry.saved, skip=compared, owner=owner)
-        elif _length(after) < _length(before):
-            what = translatable("It was not seen in the second window, which is shorter. It may still run.")
-            yield difference("not-seen", name, what, before=name, owner=owner)
-        else:
-            yield difference(
-                "removed", name, translatable("It is no longer listed."), before=name, owner=owner
-            )
-
-
-def _paired(side: Side, *, by_id: bool) -> dict[tuple[str, int], ComparedEntry]:
-    """Records of 0.1.0 have no ids. Their entries pair up by name, and in order where names repeat."""
-    seen: Counter[str] = Counter()
-    entries = {}
-    for entry in side.entries:
-        key = entry.id if by_id else entry.name
-        entries[key, seen[key]] = entry
-        seen[key] += 1
-    return entries
-
-
-def _length(side: Side) -> float:
-    window = side.window
-    return (window.until - window.since).total_seconds() if window and window.since and window.until else 0
-
-
-def _changed(before: ComparedEntry, after: ComparedEntry) -> Iterator[Difference]:
-    name, owner = after.name, after.owner or before.owner
-    unread = before.unread | after.unread
-    for key, reason in unread.items():
-        yield difference(
-            "unreadable", name, translatable("{field}: {change}.", change=reason), field=key, owner=owner
-        )
-    for key in sorted((before.values.keys() | after.values.keys()) - unread.keys()):
-        old, new = (_normal(key, entry.values.get(key, {})) for entry in (before, after))
-        if change := _field_change(key, old, new) or _change_within(key, before, after):
-            was, now = (shown_values(key, entry.values.get(key, ())) for entry in (before, after))
-            yield difference(
-                change.code,
-                name,
-                change.what,
-                field=key,
-                before=was,
-                after=now,
-                loses_evidence=change.loses_evidence,
-                owner=owner,
-            )
-    yield from _declared_otherwise(before, after, owner)
-    for key, share in before.shares.items():
-        if key in after.shares and _share_fell(key, before, after):
-            old_share, new_share = (
-                translatable_count("{part} of {count} run", "{part} of {count} runs", runs, part=part)
-                for part, runs in (share, after.shares[key])
-            )
-            what = translatable("{field}: reported in {new}, down from {old}.", new=new_share, old=old_share)
-            yield difference(
-                "evidence-lost",
-                name,
-                what,
-                field=key,
-                before=str(old_share),
-                after=str(new_share),
-                loses_evidence=True,
-                owner=owner,
-            )
-    if before.ran and not after.ran and has_evidence(after.values.get("purpose", {})):
-        what = translatable("It is now only described, and no run shows it.")
-        yield difference(
-            "evidence-lost", name, what, field="runs", before="seen running", loses_evidence=True, owner=owner
-        )
-
-
-def _declared_otherwise(
-    before: ComparedEntry, after: ComparedEntry, owner: str | None
-) -> Iterator[Difference]:
-    """The same purposes and legal bases, but combined differently or sent in another way."""
-    keys = [f"{prefix}{field.key}" for field in fields("claim") for prefix in ("", "earlier_")]
-    if any(before.values.get(key) != after.values.get(key) for key in keys):
-        return
-    old, new = ({"declarations": _pairs_in_words(entry), "via": entry.via} for entry in (before, after))
-    for key, was in old.items():
-        if was and (now := new[key]) and was != now:
-            what = translatable("{field}: was '{old}', and is now '{new}'.", old=was, new=now)
-            yield difference(
-                "changed", after.name, what, field=key, before=str(was), after=str(now), owner=owner
-            )
-
-
-def _pairs_in_words(entry: ComparedEntry) -> object:
-    pairs = [
-        translatable("{purpose} under {legal_basis}", purpose=purpose, legal_basis=basis)
-        for purpose, basis in sorted(entry.pairs)
-    ]
-    return pairs and some(pairs, None, separator="; ")
-
-
-def _share_fell(key: str, before: ComparedEntry, after: ComparedEntry) -> bool:
-    (old, old_runs), (new, new_runs) = before.shares[key], after.shares[key]
-    # With no declared run left, the finding about the purpose or the basis has said it all.
-    claims_changed = any(
-        before.values.get(field.key) != after.values.get(field.key) for field in fields("claim")
-    )
-    return new * old_runs < old * new_runs and bool(new or not claims_changed)
-
-
-def _change_within(key: str, before: ComparedEntry, after: ComparedEntry) -> _Change | None:
-    """The same values as before, but on other datasets or jobs, or with another of them the latest."""
-    if key == "model_versions" and before.latest_model != after.latest_model:
-        return _Change(
-            "changed",
-            translatable(
-                "{field}: the latest was '{old}', and is now '{new}'.",
-                old=before.latest_model,
-                new=after.latest_model,
-            ),
-        )
-    if key in before.by_dataset:
-        in_both = before.datasets & after.datasets
-        pairs = [entry.by_dataset.get(key, set()) for entry in (before, after)]
-    else:
-        in_both = before.by_job.keys() & after.by_job.keys()
-        pairs = [
-            {(job, value) for job, values in entry.by_job.items() for value in values.get(key, ())}
-            for entry in (before, after)
-        ]
-    old, new = (
-        {(holder, comparable(key, value)) for holder, value in found if holder in in_both} for found in pairs
-    )
-    moves = [
-        translatable("{holder} now has '{value}'", holder=holder, value=value)
-        for holder, value in sorted(new - old)
-    ]
-    moves += (
-        translatable("{holder} no longer has '{value}'", holder=holder, value=value)
-        for holder, value in sorted(old - new)
-    )
-    return _Change("changed", translatable("{field}: {change}.", change=some(moves, 5))) if moves else None
-
-
-def _normal(key: str, values: Values) -> Values:
-    return (
-        {period(value) or value: origin for value, origin in values.items()} if key == "retention" else values
-    )
-
-
-def _field_change(key: str, old: Values, new: Values) -> _Change | None:
-    moved = [value for value in old if value in new and old[value] != new[value]]
-    weaker = any(old[value].is_evidence for value in moved)
-    origins = some(
-        (
-            translatable(
-                "'{value}' was {old}, and is now {new}",
-                value=value,
-                old=_ORIGINS[old[value]],
-                new=_ORIGINS[new[value]],
-            )
-            for value in moved
-        ),
-        separator="; ",
-    )
-    if old.keys() == new.keys():
-        gained = any(new[value].is_evidence for value in moved)
-        code: Code = "evidence-lost" if weaker else "evidence-gained" if gained else "origin-changed"
-        return _Change(code, translatable("{field}: {change}.", change=origins), weaker) if moved else None
-    if len(old) <= 1 and len(new) <= 1:
-        what = translatable(
-            "{field}: was {old}, and is now {new}.", old=_only_value(old), new=_only_value(new)
-        )
-    else:
-        gone, added = sorted(old.keys() - new.keys()), sorted(new.keys() - old.keys())
-        parts = (
-            added and translatable("added {values}", values=some(added, 5)),
-            gone and translatable("removed {values}", values=some(gone, 5)),
-            moved and origins,
-        )
-        what = translatable("{field}: {change}.", change=some(filter(None, parts), separator="; "))
-    unevidenced = key in (*BY_KEY, "model_versions") and has_evidence(old) and not has_evidence(new)
-    return _Change("changed", what, weaker or unevidenced)
-
-
-def _only_value(values: Values) -> Message:
-    for value, origin in values.items():
-        if origin.is_evidence:
-            return translatable("'{value}'", value=value)
-        return translatable("'{value}' ({origin})", value=value, origin=origin.label)
-    return translatable("not stated")

@@ -155,7 +155,7 @@ def leaves(value, path=()):
 
 
 def another(path, value):
-    if "provenance" in path:
+    if {"provenance", "owner_provenance"} & {*path}:
         return "declared" if value == "facet" else "facet"
     return not value if isinstance(value, bool) else value + 1 if isinstance(value, int) else f"{value}x"
 

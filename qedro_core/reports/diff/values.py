@@ -1,0 +1,150 @@
+"""Says how the values of one entry differ between two documents."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.model.content import ContentValue
+from qedro_core.model.fields import BY_KEY
+from qedro_core.model.origins import Origin
+from qedro_core.model.values import NONE
+from qedro_core.record.content.comparison import FieldChange, compare_content
+from qedro_core.record.content.of_json import Content
+from qedro_core.record.content.sameness import (
+    by_single_category,
+    same_in_another_release,
+    same_value_and_origin,
+    spelling,
+)
+from qedro_core.reports.content_words import code_in_words, quoted
+from qedro_core.reports.diff.differences import Code
+from qedro_core.wording import Message, some, translatable
+
+_ORIGINS = {
+    Origin.FACET: translatable("emitted"),
+    Origin.MAPPING: translatable("from the mapping"),
+    Origin.CATALOG: translatable("from a catalogue"),
+    Origin.DECLARED: translatable("declared"),
+    Origin.ABSENT: translatable("no longer declared"),
+}
+_DATASETS = ("reads", "writes")
+
+
+class ValueChange(NamedTuple):
+    code: Code
+    what: Message
+    loses_evidence: bool = False
+
+
+def shown(entry: Content, *keys: str) -> list[ContentValue]:
+    """The values of the entry as a whole, each with its strongest origin. Without `keys`, of every field."""
+    strongest: dict[tuple[str, str], ContentValue] = {}
+    for value in entry.of(*keys) if keys else entry.values:
+        is_of_a_job = value.held_by == (value.about,)
+        if is_of_a_job and value.field not in _DATASETS:
+            continue  # The entry gives these again.
+        text = NONE if value.says_none else value.text
+        whole = ContentValue(
+            value.field, f"{value.about}: {text}" if value.about and not is_of_a_job else text, value.origin
+        )
+        known = strongest.setdefault((whole.field, spelling(whole)), whole)
+        if whole.origin and known.origin and whole.origin.strength > known.origin.strength:
+            strongest[whole.field, spelling(whole)] = whole
+    return list(strongest.values())
+
+
+def value_changes(
+    before: Content, after: Content, across_releases: Vocabulary | None
+) -> dict[str, ValueChange]:
+    """By field. Give a vocabulary if two releases wrote them: what a seal would accept is then no change."""
+    changes = compare_content(shown(before), shown(after), same_value_and_origin)
+    if across_releases and changes:
+        new, old = by_single_category((after.values, before.values), across_releases)
+        real = {
+            change.field for change in compare_content(old, new, same_in_another_release(across_releases))
+        }
+        changes = [change for change in changes if change.field in real]
+    return (
+        dict(_moves(before, after))
+        | dict(_latest_model(before, after))
+        | {change.field: _in_words(change) for change in changes}
+    )
+
+
+def has_evidence(values: Sequence[ContentValue]) -> bool:
+    return any(value.is_evidence for value in values)
+
+
+def _in_words(change: FieldChange) -> ValueChange:
+    gone, added = ({spelling(value): value for value in own} for own in (change.gone, change.added))
+    moved = [(gone.pop(text), added.pop(text)) for text in list(gone) if text in added]
+    origins = some(
+        (
+            translatable(
+                "'{value}' was {old}, and is now {new}",
+                value=spelling(old),
+                old=_ORIGINS[old.origin or Origin.ABSENT],
+                new=_ORIGINS[new.origin or Origin.ABSENT],
+            )
+            for old, new in moved
+        ),
+        separator="; ",
+    )
+    # That a job names the owner proves nothing about the processing.
+    can_be_evidence = change.field != "owner"
+    weaker = can_be_evidence and has_evidence([old for old, _ in moved])
+    if not (gone or added):
+        gained = can_be_evidence and has_evidence([new for _, new in moved])
+        code: Code = "evidence-lost" if weaker else "evidence-gained" if gained else "origin-changed"
+        return ValueChange(code, translatable("{field}: {change}.", change=origins), weaker)
+    if len(change.before) <= 1 and len(change.after) <= 1:
+        old, new = _only_value(change.before), _only_value(change.after)
+        what = translatable("{field}: was {old}, and is now {new}.", old=old, new=new)
+    else:
+        parts = (
+            added and translatable("added {values}", values=some(sorted(added), 5)),
+            gone and translatable("removed {values}", values=some(sorted(gone), 5)),
+            moved and origins,
+        )
+        what = translatable("{field}: {change}.", change=some(filter(None, parts), separator="; "))
+    none_is_left = has_evidence(change.before) and not has_evidence(change.after)
+    return ValueChange(
+        "changed", what, weaker or (none_is_left and change.field in (*BY_KEY, "model_versions"))
+    )
+
+
+def _only_value(values: Sequence[ContentValue]) -> Message:
+    for value in values:
+        return quoted(code_in_words(value) or spelling(value), None if value.is_evidence else value.origin)
+    return translatable("not stated")
+
+
+def _latest_model(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]:
+    old, new = (entry.texts("model_versions")[-1:] for entry in (before, after))
+    if old and new and old != new:
+        what = translatable("{field}: the latest was '{old}', and is now '{new}'.", old=old[0], new=new[0])
+        yield "model_versions", ValueChange("changed", what)
+
+
+def _moves(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]:
+    """Changes in which of the datasets and jobs that both have holds a value."""
+    in_both = {*before.texts("jobs", *_DATASETS)} & {*after.texts("jobs", *_DATASETS)}
+    by_field: dict[str, list[Message]] = {}
+    changes = compare_content(_by_holder(before, in_both), _by_holder(after, in_both))
+    for what, values in (
+        (translatable("{holder} now has '{value}'"), [own for change in changes for own in change.added]),
+        (
+            translatable("{holder} no longer has '{value}'"),
+            [own for change in changes for own in change.gone],
+        ),
+    ):
+        for value in sorted(values, key=lambda value: (value.about, value.text)):
+            by_field.setdefault(value.field, []).append(what.filled(holder=value.about, value=value.text))
+    for key, moves in by_field.items():
+        yield key, ValueChange("changed", translatable("{field}: {change}.", change=some(moves, 5)))
+
+
+def _by_holder(entry: Content, holders: Collection[str]) -> Iterator[ContentValue]:
+    for value in entry.values:
+        text = spelling(value) + " (withdrawn)" * value.is_withdrawn
+        yield from (ContentValue(value.field, text, about=name) for name in value.held_by if name in holders)
