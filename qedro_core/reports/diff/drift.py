@@ -10,7 +10,7 @@ from qedro_core.model.fields import fields
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import Value
 from qedro_core.record.content.comparison import compare_content
-from qedro_core.record.content.of_json import Content
+from qedro_core.record.content.of_json import Content, Json
 from qedro_core.record.content.sameness import Values, spelling
 from qedro_core.record.disputes import contradicting
 from qedro_core.record.retention import CATEGORY_KEYS
@@ -77,7 +77,7 @@ def _disagreements(row: Row, siblings: list[Row], entry: Content) -> Iterator[Di
         ]
         if _agree(key, claimed, together, known):
             continue
-        latest = [value for value in shown(entry, key) if value.text in {own.text for own in known}]
+        latest = [value for value in shown(entry.of(key)) if value.text in {own.text for own in known}]
         if key == "legal_basis" and _agree(key, claimed, claimed, latest):
             earlier = sorted({value.text for value in known} - {value.text for value in latest})
             what = translatable(
@@ -98,27 +98,26 @@ def _is_named_after(entry: Content, row: Row) -> bool:
 
 def _known(key: str, row: Row, entry: Content) -> Values:
     """What the record has in the place of this field of the row."""
-    known = shown(entry, *_CHECKED_AGAINST[key])
+    # A part that stands beside its text, such as a processor's contract, has its own column.
+    known = shown(value for value in entry.of(*_CHECKED_AGAINST[key]) if value.held_by or not value.about)
     if key == "model":
         return entry.of("model_versions")[-1:] or known
     if key == "legal_basis":
-        return _bases_of_its_purpose(row, entry) or [value for value in known if value.is_evidence] or known
+        bases = sorted({runs["legal_basis"] for runs in _runs_of_its_purpose(row, entry)} - {None})
+        of_its_purpose = [ContentValue(key, basis, Origin.FACET) for basis in bases]
+        return of_its_purpose or [value for value in known if value.is_evidence] or known
     return known
 
 
-def _declared_pairs(entry: Content) -> list[tuple[str, str]]:
-    pairs = ((runs["purpose"], runs["legal_basis"]) for runs in entry.saved.get("declarations", ()))
-    return sorted({pair for pair in pairs if all(pair)})
-
-
-def _bases_of_its_purpose(row: Row, entry: Content) -> Values:
-    """A job with two purposes has a basis for each, and a row must not cross them."""
-    pairs, purposes = (
-        _declared_pairs(entry),
-        items_of("purpose", row.purposes or row.content.texts("purpose")),
-    )
-    own = (basis for purpose, basis in pairs if len(pairs) > 1 and items_of("purpose", [purpose]) == purposes)
-    return [ContentValue("legal_basis", basis, Origin.FACET) for basis in own]
+def _runs_of_its_purpose(row: Row, entry: Content) -> list[Json]:
+    """A job that declared in several ways has a basis and tables for each, and a row must not cross them."""
+    declarations = entry.saved.get("declarations", ())
+    purposes = items_of("purpose", row.purposes or row.content.texts("purpose"))
+    return [
+        runs
+        for runs in declarations
+        if len(declarations) > 1 and runs["purpose"] and items_of("purpose", [runs["purpose"]])[0] in purposes
+    ]
 
 
 def _agree(key: str, claimed: Iterable[str], together: Iterable[str], known: Values) -> bool:
@@ -131,31 +130,37 @@ def _agree(key: str, claimed: Iterable[str], together: Iterable[str], known: Val
 
 
 def _disputes(row: Row, siblings: list[Row], entry: Content, vocabulary: Vocabulary) -> Iterator[Difference]:
-    """By the rule that `ropa` uses for its open item.
-
-    The view by job does not say which table served which purpose, so a job's rows answer together.
-    """
-    purposes = len({purpose for purpose, _ in _declared_pairs(entry)})
-    rows = siblings if purposes > 1 else [row]
-    categories = {*row.content.texts(*CATEGORY_KEYS), *entry.texts(*CATEGORY_KEYS)}
+    """By the rule that `ropa` uses for its open item."""
+    purposes = {runs["purpose"] for runs in entry.saved.get("declarations", ())} - {None}
+    own_runs = _runs_of_its_purpose(row, entry) if len(purposes) > 1 else []
+    datasets = {name for runs in own_runs for name in (*runs["reads"], *runs["writes"])}
+    values = [value for value in entry.values if not own_runs or datasets.intersection(value.held_by)]
+    # Where it is not known which of a job's purposes a row is for, its rows answer together.
+    rows = siblings if len(purposes) > 1 and not own_runs else [row]
+    categories = {
+        *row.content.texts(*CATEGORY_KEYS),
+        *(own.text for own in values if own.field in CATEGORY_KEYS),
+    }
     for key in ("special_category", "retention"):
         stated = [own.written.statements.values(key) for own in rows]
-        if len(rows) < purposes or not all(stated):
+        if not all(stated):
             continue
         if others := contradicting(
-            key, list(chain(*stated)), _still_sent(key, entry), categories, vocabulary
+            key, list(chain(*stated)), _still_sent(key, values), categories, vocabulary
         ):
             texts = sorted(spelling(ContentValue(key, value.text)) for value in others)
             yield _differing(row, entry, key, [ContentValue(key, text, Origin.FACET) for text in texts])
 
 
-def _still_sent(key: str, entry: Content) -> Iterator[Value]:
-    for sent in (value for value in entry.of(key) if value.is_evidence and not value.is_withdrawn):
+def _still_sent(key: str, values: Values) -> Iterator[Value]:
+    for sent in (own for own in values if own.field == key and own.is_evidence and not own.is_withdrawn):
         if key != "retention":
             yield Value(sent.text)
             continue
         # An entry lists its periods by category. An activity has only the datasets that they share.
-        categories = [own.text for own in entry.of(*CATEGORY_KEYS) if {*own.held_by} & {*sent.held_by}]
+        categories = [
+            own.text for own in values if own.field in CATEGORY_KEYS and {*own.held_by} & {*sent.held_by}
+        ]
         yield from (value_of(key, sent.text, category) for category in categories or [sent.about])
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from qedro_core.documents.vocabulary import Vocabulary
-from qedro_core.model.fields import fields
+from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.record.content.of_json import Content
 from qedro_core.reports.content import content_of
 from qedro_core.reports.diff.differences import Difference, difference, shown_values
@@ -77,7 +77,7 @@ def _of_an_entry(
     if weighty := [own for own in found if own.field not in _FOLLOW_FROM_OTHERS]:
         found = weighty
     # What was read as content is compared again as it stands, unless that would only repeat a difference.
-    read = {value.field for entry in (before, after) for value in entry.values}
+    read = {*BY_KEY, *(value.field for entry in (before, after) for value in entry.values)}
     skip = read | _FOLLOW_FROM_OTHERS if found else set()
     skip |= read | _JUDGEMENTS if across_releases else set()
     return [*found, *other_changes(name, before.saved, after.saved, skip=skip, owner=owner_of(after))]
@@ -96,7 +96,9 @@ def _of_the_values(
         yield difference("unreadable", name, what, field=key, owner=owner)
     left_out = (*unread, *(_HOW_IT_IS_DECLARED if changes.keys() & _CLAIMS else ()))
     for key, (code, what, loses) in sorted(item for item in changes.items() if item[0] not in left_out):
-        was, now = (shown_values(key, (value.text for value in shown(own, key))) for own in (before, after))
+        was, now = (
+            shown_values(key, (value.text for value in shown(own.of(key)))) for own in (before, after)
+        )
         yield difference(
             code, name, what, field=key, before=was, after=now, loses_evidence=loses, owner=owner
         )
@@ -108,7 +110,7 @@ def _of_the_runs(name: str, before: Content, after: Content) -> Iterator[Differe
     for key in (key for key in old if key in new):
         (old_part, old_runs), (new_part, new_runs) = old[key], new[key]
         # With no declared run left, the difference in the purpose or the basis has said it all.
-        is_said = not new_part and {*shown(before, *_CLAIMS)} != {*shown(after, *_CLAIMS)}
+        is_said = not new_part and {*shown(before.of(*_CLAIMS))} != {*shown(after.of(*_CLAIMS))}
         if new_part * old_runs < old_part * new_runs and not is_said:
             was, now = (
                 translatable_count("{part} of {count} run", "{part} of {count} runs", runs, part=part)

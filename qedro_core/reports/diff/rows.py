@@ -12,7 +12,8 @@ from qedro_core.model.identity import Name
 from qedro_core.record.content.of_json import Content
 from qedro_core.record.directory import Directory, EntryKey
 from qedro_core.reports.diff.differences import Difference, difference
-from qedro_core.reports.diff.sides import RecordSide, RegisterSide, content_of_row, name_of
+from qedro_core.reports.diff.sides import RecordSide, RegisterSide, content_of_row, has_run, name_of
+from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import some, translatable
 
@@ -39,8 +40,9 @@ class RowFinder:
         self._by_row: dict[EntryKey, dict[Content, list[str]]] = defaultdict(lambda: defaultdict(list))
         for entry in record.entries.values():
             self._index(entry)
-        for key, written in zip(self._directory.rows, register.register.rows, strict=True):
-            self._find(key, Row(written, content_of_row(written), self._directory.has_ended(written)))
+        # The directory's rows also have what the config adds to them, such as an end.
+        for (key, listed), row in zip(self._directory.rows.items(), register.register.rows, strict=True):
+            self._find(key, Row(row, content_of_row(row), self._directory.has_ended(listed)))
 
     def _index(self, entry: Content) -> None:
         name, controllers = name_of(entry), entry.texts("controller", "controllers")
@@ -59,20 +61,22 @@ class RowFinder:
                 self._by_row[self._directory.find(purpose, controller)][entry].append(purpose)
 
     def _find(self, key: EntryKey, row: Row) -> None:
-        by_purpose, jobs = self._by_row.get(key, {}), list(self._jobs_of(row.written))
-        of_that_id = self._by_id.get(key.name or "") or self._by_id.get(row.written.id, [])
-        lists_jobs = self._record.source is not None
+        by_purpose = self._by_row.get(key, {})
+        by_id = self._of_its_controller(key, row, self._named(key.name or "") or self._named(row.written.id))
+        # The copy for the authority lists no jobs.
+        jobs = [] if is_a_copy(self._record.saved) else list(self._jobs_of(row.written))
         found: dict[Content, Row] = {}
-        for name in jobs if jobs and lists_jobs else [row.written.id]:
-            named = self._named(name) if name in jobs else of_that_id or self._named(name)
-            named = self._narrowed(named, row, of_that_id, list(by_purpose))
+        for name in jobs or [row.written.id]:
+            named = self._named(name) if jobs else by_id
+            # A job with several purposes stands in several entries.
+            for fitting in (by_id, by_purpose) if self._record.view in BY_ENTRY else ():
+                named = [entry for entry in named if entry in fitting] or named
             if len(named) == 1:
                 found[named[0]] = row
-                continue
-            if not named and (name not in jobs or self._record.view in BY_ENTRY):
-                found |= {entry: row._replace(purposes=tuple(own)) for entry, own in by_purpose.items()}
-            if named or not (row.has_ended or (by_purpose and name not in jobs)):
+            elif named or not (row.has_ended or (by_purpose and not jobs)):
                 self.not_found.append(_not_found(row.written, name, named))
+        if not any(map(has_run, found)) and (not jobs or self._record.view in BY_ENTRY):
+            found = {entry: row._replace(purposes=tuple(own)) for entry, own in by_purpose.items()} | found
         for entry, own in found.items():
             self.rows[entry].append(own)
 
@@ -83,23 +87,17 @@ class RowFinder:
     def _named(self, name: str) -> list[Content]:
         return self._by_id.get(name) or self._by_other_name.get(name, [])
 
-    def _narrowed(self, entries: list[Content], row: Row, *likelier: list[Content]) -> list[Content]:
-        """A name may fit a job with several purposes, or the entries of several legal entities."""
-        if self._record.view in BY_ENTRY:
-            for fitting in likelier:
-                entries = [entry for entry in entries if entry in fitting] or entries
+    def _of_its_controller(self, key: EntryKey, row: Row, entries: list[Content]) -> list[Content]:
+        """Two legal entities may each have a "Payroll"."""
         stated = set(map(letters_only, row.content.texts("controller")))
-        controllers = self._record.saved.get("controllers") or {}
-
-        def is_of_its_controller(entry: Content) -> bool:
-            names = (
-                name
-                for key in entry.texts("controller")
-                for name in (key, controllers.get(key, {}).get("name"))
-            )
-            return not stated.isdisjoint(map(letters_only, filter(None, names)))
-
-        return list(filter(is_of_its_controller, entries)) or entries
+        own = [
+            name
+            for name, controller in self._record.saved.get("controllers", {}).items()
+            if name == key.controller
+            or stated & {letters_only(name), letters_only(controller.get("name") or name)}
+        ]
+        fitting = [entry for entry in entries if entry.texts("controller") == own]
+        return fitting or [entry for entry in entries if not (own and entry.of("controller"))]
 
 
 def _not_found(row: WrittenEntry, name: str, candidates: list[Content]) -> Difference:

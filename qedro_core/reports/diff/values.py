@@ -1,6 +1,6 @@
 """Says how the values of one entry differ between two documents."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from qedro_core.documents.vocabulary import Vocabulary
@@ -36,10 +36,10 @@ class ValueChange(NamedTuple):
     loses_evidence: bool = False
 
 
-def shown(entry: Content, *keys: str) -> list[ContentValue]:
-    """The values of the entry as a whole, each with its strongest origin. Without `keys`, of every field."""
+def shown(values: Iterable[ContentValue]) -> list[ContentValue]:
+    """Those values of an entry that speak for the whole of it, each with its strongest origin."""
     strongest: dict[tuple[str, str], ContentValue] = {}
-    for value in entry.of(*keys) if keys else entry.values:
+    for value in values:
         is_of_a_job = value.held_by == (value.about,)
         if is_of_a_job and value.field not in _DATASETS:
             continue  # The entry gives these again.
@@ -57,7 +57,7 @@ def value_changes(
     before: Content, after: Content, across_releases: Vocabulary | None
 ) -> dict[str, ValueChange]:
     """By field. Give a vocabulary if two releases wrote them: what a seal would accept is then no change."""
-    changes = compare_content(shown(before), shown(after), same_value_and_origin)
+    changes = compare_content(shown(before.values), shown(after.values), same_value_and_origin)
     if across_releases and changes:
         new, old = by_single_category((after.values, before.values), across_releases)
         real = {

@@ -4,7 +4,9 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.model.fields import FIELDS
+from qedro_core.stored.older_reports import KEYED_BY_CONTENT
 from tests.support.lineage import as_json, as_text, data, event, tags
+from tests.support.machine import ROOT
 
 MAPPED = "jobs: {invoices: {purpose: invoicing, legal_basis: contract}}"
 
@@ -187,15 +189,8 @@ def test_safeguards_that_a_register_swaps_between_countries_differ(estate, cell,
     assert found(register, record) == [("assertions-disagree", "transfers", False)] * differs
 
 
-@pytest.mark.parametrize(
-    ("view", "periods", "disputes"),
-    [
-        ("art30", ("10y", "3y"), 0),
-        ("art30", ("1y", "3y"), 2),
-        ("purposes", ("10y", "3y"), 0),
-        ("purposes", ("3y", "10y"), 2),
-    ],
-)
+@pytest.mark.parametrize("view", ["art30", "purposes"])
+@pytest.mark.parametrize(("periods", "disputes"), [(("10y", "3y"), 0), (("1y", "3y"), 1), (("3y", "10y"), 2)])
 def test_each_row_of_a_job_with_two_purposes_answers_for_its_own_tables(estate, view, periods, disputes):
     rows = "Name,Job,Purpose,Retention\nBills,invoices,invoicing,{}\nReminders,invoices,dunning,{}\n"
     register = estate.write("register.csv", rows.format(*periods))
@@ -218,3 +213,90 @@ def test_rows_whose_jobs_are_swapped_differ_in_the_view_by_purpose(estate):
     register = estate.write("register.csv", "Name,Job,Purpose\nBills,b,invoicing\nReminders,a,dunning\n")
     record = estate.ropa(event("a"), event("b", pair=("dunning", "contract")), view="purposes")
     assert found(register, record) == [("contradicts-evidence", "purpose", False)] * 2
+
+
+@pytest.mark.parametrize("view", ["art30", "purposes"])
+@pytest.mark.parametrize(
+    "row",
+    ["Invoicing,,,1y", "Bills,invoicing,,1y", "Bills,Sending bills,invoic*,1y"],
+    ids=["name", "purpose", "includes"],
+)
+def test_a_row_is_disputed_by_the_jobs_that_ropa_would_join_to_it(estate, view, row):
+    register = estate.write("register.csv", f"Name,Purpose,Includes,Retention\n{row}\n")
+    events = event(writes=[data("a", retention="10y")]), event(when=60, pair=("ads", "consent"))
+    config = "purposes: {Bills: {owner: Billing}}" if row.startswith("Bills") else ""
+    (entry,) = (
+        own
+        for own in estate.ropa(*events, config=config, register=register, view="purposes").purposes
+        if "invoicing" in own.includes
+    )
+    assert "disputed" in [item.code for item in entry.open_items]
+    assert ("contradicts-evidence", "retention", False) in found(
+        register, estate.ropa(*events, config=config, view=view)
+    )
+
+
+@pytest.mark.parametrize("view", ["art30", "purposes"])
+def test_each_job_that_a_cell_names_must_be_in_the_record(estate, view):
+    record = estate.ropa(event("a"), event("b"), view=view)
+    assert found(estate.write("r.csv", "Name,Job,Purpose\nBills,a; b,invoicing\n"), record) == []
+    (missing,) = qedro.diff(
+        estate.write("r.csv", "Name,Job,Purpose\nBills,a; b; c,invoicing\n"), record
+    ).findings
+    assert (missing.code, missing.before) == ("no-activity", "c")
+
+
+def test_a_row_is_not_held_against_another_companys_entry_of_its_name(estate):
+    estate.write("qedro.yaml", "controllers: {a: {name: A, default: true}, b: {name: B}}\n")
+    record = qedro.ropa(
+        register=estate.write("a.csv", "Name,Company,Purpose\nPayroll,A,Wages\n"), view="purposes"
+    )
+    register = estate.write("b.csv", "Name,Company,Purpose\nPayroll,B,Wages\n")
+    assert [code for code, *_ in found(register, record)] == ["no-activity", "no-row"]
+
+
+def test_the_first_answer_about_a_criterion_is_a_difference(estate):
+    before, after = (
+        estate.ropa(event(), config=f"purposes: {{invoicing: {{{stated}}}}}", view="purposes")
+        for stated in ("", "dpia_criteria: {evaluation: yes}")
+    )
+    assert ("changed", "dpia_criteria", False) in found(before, after)
+
+
+def test_every_mapping_in_a_record_is_known_to_hold_content():
+    """Otherwise a key that only one record has would be taken for a field of a later release."""
+
+    def mappings(schema):
+        for key, member in schema.items() if isinstance(schema, dict) else ():
+            if isinstance(member, dict) and member.get("type") == "object" and "properties" not in member:
+                yield key
+            yield from mappings(member)
+
+    schemas = [
+        json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
+        for name in ("record", "purposes", "authority", "deployer")
+    ]
+    assert {key for schema in schemas for key in mappings(schema)} - {
+        "items",
+        "additionalProperties",
+    } <= KEYED_BY_CONTENT
+
+
+def test_a_period_that_a_person_only_repeats_stays_evidence(estate):
+    sent = event(reads=[data("a", retention="7y"), data("b")])
+    before, after = estate.ropa(sent), estate.ropa(sent, config="datasets: {wh/b: {retention: P7Y}}")
+    assert found(before, after) == [("changed", "retention", False)]
+
+
+def test_another_release_may_cut_a_text_elsewhere_and_not_change_it(estate):
+    def record(recipients, version):
+        view = estate.ropa(
+            event(), config=f"purposes: {{invoicing: {{recipients: {recipients}}}}}", view="purposes"
+        )
+        saved = as_json(view)
+        return json.dumps(saved | {"qedro": saved["qedro"] | {"version": version}}).encode()
+
+    earlier = record("[the bank, the printer]", "1")
+    assert found(earlier, record("['the bank, the printer']", "2")) == []
+    assert found(earlier, record("['the bank, the printer']", "1")) == [("changed", "recipients", False)]
+    assert found(earlier, record("['the bank, the mailer']", "2")) == [("changed", "recipients", False)]

@@ -98,6 +98,30 @@ def test_a_known_fault_in_another_job_is_new(estate):
     assert gap.parameters["job"] == "qf.billing/other"
 
 
+def test_a_known_fault_stays_known_in_other_words_and_a_further_one_is_new(estate):
+    def record(*facets):
+        return estate.ropa(*(event(when=hour, writes=[data("a", own)]) for hour, own in enumerate(facets)))
+
+    no_text, no_key = tags(owner={"team": "x"}), {"tags": {"tags": [{"value": "x"}]}}
+    reworded = json.dumps(as_json(record(no_text))).replace("neither text nor", "not text or").encode()
+    assert b"not text or" in reworded
+    assert not qedro.new_gaps(record(no_text, no_text), reworded)
+    assert qedro.new_gaps(record(no_text, no_key), reworded)
+
+
+def test_a_baseline_of_0_1_0_knows_a_fault_although_it_names_no_job(estate):
+    faulty = event(writes=[data("a", tags(owner={"team": "x"}))])
+    saved = as_json(estate.ropa(faulty))
+    kept = ("code", "subject", "message", "withholds", "aspects")
+    saved["findings"] = [{key: finding[key] for key in kept} for finding in saved["findings"]]
+    baseline, other = (
+        json.dumps(saved).encode(),
+        event(when=2, writes=[data("a", {"tags": {"tags": [{"value": "x"}]}})]),
+    )
+    assert not qedro.new_gaps(estate.ropa(event(when=1), faulty), baseline)
+    assert qedro.new_gaps(estate.ropa(faulty, other), baseline)
+
+
 def test_unusable_records_may_move_in_their_file_and_may_not_grow(estate):
     def report(good, bad):
         return qedro.events(estate.write("e.ndjson", lines([event()] * good) + '{"a": 1}\n' * bad))
