@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from qedro_core.api.archives import archive, cut_down
     from qedro_core.api.comparisons import diff, gate, new_gaps
     from qedro_core.api.project import Project
-    from qedro_core.api.reading import Evidence, iter_events, read
+    from qedro_core.api.reading import Evidence, evidence_of, iter_events, read
     from qedro_core.api.reports import (
         approve,
         ask,
@@ -29,11 +29,13 @@ if TYPE_CHECKING:
     from qedro_core.api.verifying import verify
     from qedro_core.documents.catalogs import CatalogAdapter, CatalogLabel
     from qedro_core.documents.vocabulary import legal_bases
+    from qedro_core.documents.words.answers import is_purpose
     from qedro_core.errors import GateError, PluginWarning, QedroError, UsageError
     from qedro_core.evidence.scan import Reading
     from qedro_core.formats.base import Format, Style
     from qedro_core.hookspecs import hookimpl
     from qedro_core.model import document
+    from qedro_core.model.content import ContentValue
     from qedro_core.model.facts import (
         Declaration,
         EndedTasks,
@@ -60,6 +62,7 @@ if TYPE_CHECKING:
     )
     from qedro_core.model.printing import printable
     from qedro_core.plugins import installed_commands
+    from qedro_core.record.content.comparison import compare_content
     from qedro_core.reports.base import Report
     from qedro_core.resources.shipped import copy_demo
     from qedro_core.sources.base import KnownNodes, Notice, OlderEventsLost, Part, Source, SourceRequest
@@ -69,6 +72,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CatalogAdapter",
     "CatalogLabel",
+    "ContentValue",
     "Declaration",
     "EndedTasks",
     "Environment",
@@ -111,6 +115,7 @@ __all__ = [
     "approve",
     "archive",
     "ask",
+    "compare_content",
     "copy_demo",
     "cut_down",
     "declaration",
@@ -118,12 +123,14 @@ __all__ = [
     "document",
     "erasure",
     "events",
+    "evidence_of",
     "format_for",
     "gate",
     "hookimpl",
     "init",
     "installed_commands",
     "installed_formats",
+    "is_purpose",
     "iter_events",
     "legal_bases",
     "lookup",
@@ -147,7 +154,10 @@ _NAMES_BY_MODULE = {
     "api.archives": ("archive", "cut_down"),
     "api.comparisons": ("diff", "gate", "new_gaps"),
     "api.project": ("Project",),
-    "api.reading": ("Evidence", "iter_events", "read"),
+    "api.reading": ("Evidence", "evidence_of", "iter_events", "read"),
+    "documents.words.answers": ("is_purpose",),
+    "model.content": ("ContentValue",),
+    "record.content.comparison": ("compare_content",),
     "api.reports": (
         "approve",
         "ask",

@@ -1,7 +1,8 @@
 """Opens sources and reads their events, once for any number of reports."""
 
+import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, final
@@ -51,6 +52,13 @@ Sources = Locations | Evidence
 def read(sources: Locations, *, reading: Reading | None = None) -> Evidence:
     """Read all events of the sources, for reports with any config and any window."""
     return read_events(sources, Window(), reading or Reading(), facet_readers(columns=True))
+
+
+def evidence_of(events: Iterable[Mapping[str, Any]]) -> Evidence:
+    """Read events that the program holds as dicts, such as those that a job would send."""
+    lines = "\n".join(map(json.dumps, events))
+    source = Source("events", [Part.of("events", lines.encode())])
+    return evidence_from([source], facet_readers(columns=True), Reading())
 
 
 def iter_events(

@@ -63,7 +63,7 @@ class AcceptedLoss(Struct, frozen=True):
 
 
 class Scope(Struct, frozen=True, kw_only=True):
-    """The members that `content.ACCOUNT_KEYS` names say how the sources were read. The rest is content."""
+    """The members that `account.ACCOUNT_KEYS` names say how the sources were read. The rest is content."""
 
     source: str
     window: Span

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import qedro_core as qedro
-from qedro_core.reports.content import content_of
+from qedro_core.reports.account import without_account
 from tests.support.lineage import as_json, codes, event, lines
 
 REPORTS = {
@@ -61,9 +61,9 @@ def test_the_content_is_the_same_however_the_events_were_stored(demo):
         as_json(qedro.ropa("all.ndjson", reading=qedro.Reading(cache="cache"))),
     )
     assert in_files != in_one
-    assert content_of(in_files) == content_of(in_one)
-    assert content_of(in_files)["reading_findings"] == ["unusable-record"]
-    assert content_of(in_files) != content_of(as_json(qedro.ropa("lineage-declared")))
+    assert without_account(in_files) == without_account(in_one)
+    assert without_account(in_files)["reading_findings"] == ["unusable-record"]
+    assert without_account(in_files) != without_account(as_json(qedro.ropa("lineage-declared")))
 
 
 def test_a_source_is_not_mistaken_for_the_domain_of_its_name(demo):

@@ -13,11 +13,10 @@ from openlineage.common.provider.dbt.local import DbtLocalArtifactProcessor
 
 import qedro_core
 from art30_emit.facets import SCHEMA_URL
-from qedro_core import Declaration, Tag, Unreadable, translatable
+from qedro_core import Declaration, Tag, Unreadable, is_purpose, translatable
 from qedro_dbt.facets import CLASSIFICATION_KEYS, read_meta
 from qedro_dbt.macros import PACKAGE, load_macros
 from qedro_dbt.transformer import ProcessingTransformer
-from qedro_dbt.trial import placeholders
 from tests.dbt import placeholder_patterns
 from tests.dbt.records import events, record, runs
 from tests.support.machine import ROOT
@@ -87,7 +86,7 @@ def test_the_package_takes_for_a_placeholder_what_the_record_does():
         "on-boarding",
     ]
     assert [text for text in refused + accepted if art30.is_placeholder(text)] == refused
-    assert placeholders(refused + accepted) == set(refused)
+    assert [text for text in refused + accepted if not is_purpose(text)] == refused
 
 
 def test_a_token_in_a_duckdb_path_is_left_out():

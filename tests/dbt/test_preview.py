@@ -112,6 +112,13 @@ def test_models_readers_classifications_and_exposures(versions):
     assert "∎" not in text
 
 
+def test_another_spelling_of_a_period_is_no_change(versions, tmp_path):
+    manifest = (versions / "base" / "target" / "manifest.json").read_text()
+    assert "P10Y" in manifest
+    (tmp_path / "manifest.json").write_text(manifest.replace("P10Y", "10 years"))
+    assert changes(versions / "base", tmp_path) == []
+
+
 def test_a_rule_that_matches_nothing_is_named(versions, monkeypatch):
     monkeypatch.setenv("DBT_ART30_NAMESPACE", "elsewhere")
     text = in_process("diff", versions / "base", versions / "many").stdout

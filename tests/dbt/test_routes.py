@@ -8,7 +8,7 @@ import pytest
 
 import qedro_core
 from qedro_core import Exposure
-from qedro_core.reports.content import content_of
+from qedro_core.reports.account import without_account
 from tests.dbt.projects import AWKWARD_PURPOSE, SHOP, Project, clean_environment, postgres_output
 from tests.dbt.records import activities, as_json, classification, events, facts, node_events, record, runs
 from tests.support.machine import ROOT
@@ -70,7 +70,7 @@ def test_our_routes_give_the_same_events(routes):
 
 
 def test_the_table_read_in_place_gives_the_record_that_the_files_give(routes):
-    assert content_of(record(routes.database)) == content_of(record(routes.hook))
+    assert without_account(record(routes.database)) == without_account(record(routes.hook))
 
 
 def test_dbt_ol_agrees_apart_from_its_known_faults(routes):

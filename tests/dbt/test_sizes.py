@@ -7,7 +7,7 @@ import pytest
 
 import qedro_core
 from qedro_dbt.macros import load_macros
-from qedro_dbt.trial import events_of, evidence_of
+from qedro_dbt.trial import events_of
 from tests.support.lineage import codes
 
 art30 = load_macros({}, {})
@@ -31,7 +31,7 @@ def last_event(model, *others):
 
 
 def record_of(events):
-    return qedro_core.ropa(evidence_of(events))
+    return qedro_core.ropa(qedro_core.evidence_of(events))
 
 
 def split(event, most):

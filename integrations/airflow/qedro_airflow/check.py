@@ -53,20 +53,17 @@ def check(
     Imports the DAG files, as Airflow does, and runs no task. Exits 3 if any task is listed, and 1
     if a file cannot be imported.
     """
-    from qedro_dbt.trial import placeholders
-
     listing = Listing("airflow", baseline=baseline, out=out, every=every)
     found = _inspect(dags_folder, [*qedro_core.legal_bases(), *allow_basis])
     if not (found["dags"] or found["broken"]):
         raise UsageError(f"there is no DAG in {dags_folder}")
-    refused = placeholders(purpose for task in found["tasks"] for _, purpose in task["purposes"])
     counts: Counter[str] = Counter()
     problems: list[Problem] = []
     for task in sorted(found["tasks"], key=lambda task: task["name"]):
         if any(fnmatchcase(task["name"], pattern) for pattern in ignore):
             counts["ignored"] += 1
             continue
-        own = list(_problems(task, refused))
+        own = list(_problems(task))
         counts["listed" if own else task["state"]] += 1
         problems += own
     new = listing.show(problems)
@@ -83,13 +80,13 @@ def check(
         sys.exit(3)
 
 
-def _problems(task: dict[str, Any], placeholders: set[str]) -> Iterator[Problem]:
+def _problems(task: dict[str, Any]) -> Iterator[Problem]:
     from qedro_dbt.check import HALF_DECLARED, placeholder_fault
 
     faults = task["problems"] + [
         f"{node}: {placeholder_fault(purpose)}" if node else placeholder_fault(purpose)
         for node, purpose in task["purposes"]
-        if purpose in placeholders
+        if not qedro_core.is_purpose(purpose)
     ]
     file, dag = _display_path(task["file"]), task["dag"]
     for text in dict.fromkeys(faults):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from warnings import warn
 
-from qedro_core import QedroError, __version__
+from qedro_core import QedroError, __version__, is_purpose
 from qedro_dbt import trial
 from qedro_dbt.exposures import misread_keys
 from qedro_dbt.macros import Macros, load_macros
@@ -112,8 +112,7 @@ def _outdated_package(parsed: Parsed) -> Iterator[Problem]:
 
 def _placeholders(parsed: Parsed) -> list[tuple[str, str]]:
     purposes = {key: purpose for key, node in parsed.activities.items() if (purpose := purpose_of(node))}
-    refused = trial.placeholders(purposes.values())
-    return [(key, placeholder_fault(purpose)) for key, purpose in purposes.items() if purpose in refused]
+    return [(key, placeholder_fault(text)) for key, text in purposes.items() if not is_purpose(text)]
 
 
 def _misread_exposures(parsed: Parsed) -> Iterator[tuple[str, str]]:

@@ -1,9 +1,8 @@
 """Builds reports from the events that a project would send, so that only the core decides what they mean."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,8 +23,11 @@ def config_for(given: str | None, project: Project | None) -> str | Path | None:
     return next((path for name in _CONFIG_NAMES if (path := project.folder / name).is_file()), None)
 
 
-def empty_config() -> AbstractContextManager[Path]:
-    return _file("qedro.json", b"{}")
+@contextmanager
+def empty_config() -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        Path(folder, "qedro.json").write_text("{}")
+        yield Path(folder, "qedro.json")
 
 
 def events_of(ids: Iterable[str], nodes: Mapping[str, Any], namespace: str) -> list[dict[str, Any]]:
@@ -45,12 +47,6 @@ def bare_event(job: str, facets: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def evidence_of(events: Iterable[Mapping[str, Any]]) -> qedro_core.Evidence:
-    with _file("events.jsonl", "\n".join(map(json.dumps, events)).encode()) as path:
-        # Starting workers takes longer than reading one event for each model.
-        return qedro_core.read(path, reading=qedro_core.Reading(workers=1))
-
-
 def classifications(
     nodes: Mapping[str, Any], namespace: str, config: str | Path | None
 ) -> dict[str, list[Any]]:
@@ -61,7 +57,7 @@ def classifications(
 
     def labels_by_name(read: Iterable[Any]) -> dict[str, Any]:
         event = bare_event("tables", {}) | {"inputs": list(read)}
-        datasets = qedro_core.ropa(evidence_of([event]), config=config).datasets
+        datasets = qedro_core.ropa(qedro_core.evidence_of([event]), config=config).datasets
         return {name: found.classification for found in datasets for name in (found.dataset, *found.aliases)}
 
     # One job that reads them all costs the record far less than a job for each.
@@ -75,31 +71,9 @@ def classifications(
     return labels
 
 
-def placeholders(purposes: Iterable[str]) -> set[str]:
-    """Those of the purposes that the record takes for no answer, such as "TODO"."""
-    texts = sorted(set(purposes))
-    events = [
-        bare_event(f"job{number}", {"processing": {"purpose": text}}) for number, text in enumerate(texts)
-    ]
-    if not events:
-        return set()
-    # A config in the working directory could give the jobs a purpose.
-    with empty_config() as config:
-        record = qedro_core.ropa(evidence_of(events), config=config)
-    answered = {activity.name for activity in record.activities if activity.purpose.value}
-    return {text for number, text in enumerate(texts) if f"job{number}" not in answered}
-
-
 def _job_namespace() -> str:
     return os.environ.get("OPENLINEAGE_NAMESPACE") or "dbt"
 
 
 def _now() -> str:
     return datetime.now(UTC).isoformat()
-
-
-@contextmanager
-def _file(name: str, content: bytes) -> Iterator[Path]:
-    with TemporaryDirectory() as folder:
-        Path(folder, name).write_bytes(content)
-        yield Path(folder, name)

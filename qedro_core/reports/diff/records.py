@@ -7,7 +7,7 @@ from typing import Any
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.record.content.of_json import Content
-from qedro_core.reports.content import content_of
+from qedro_core.reports.account import without_account
 from qedro_core.reports.diff.differences import Difference, difference, shown_values
 from qedro_core.reports.diff.remainder import other_changes
 from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, name_of, owner_of, unread_fields
@@ -158,7 +158,7 @@ def _of_the_whole(side: RecordSide, *, explained: bool) -> dict[str, Any]:
 
     If changed entries have `explained` it, also without what follows from them.
     """
-    content = content_of(side.saved)
+    content = without_account(side.saved)
     left_out = ["qedro", "complete", "controller", "reading_findings", *_LISTS_OF_ENTRIES]
     left_out += ("meanings", "open_items") if explained else ()
     whole = {key: value for key, value in content.items() if key not in left_out}

@@ -12,7 +12,7 @@ from jsonschema import Draft202012Validator
 
 import qedro_core as qedro
 from qedro_core.plugins import plugins
-from qedro_core.reports.content import content_of
+from qedro_core.reports.account import without_account
 from tests.support.command import DATA, DEMO, shell
 from tests.support.lineage import as_json, codes, data, event, lines, run, tags
 from tests.support.machine import SCRIPTS, outside
@@ -30,7 +30,7 @@ def contents(source):
 
     def content(report, **options):
         try:
-            return content_of({"findings": [], **as_json(getattr(qedro, report)(evidence, **options))})
+            return without_account({"findings": [], **as_json(getattr(qedro, report)(evidence, **options))})
         except qedro.UsageError as error:
             return str(error)
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import qedro_core as qedro
-from qedro_core.reports.content import content_of
+from qedro_core.reports.account import without_account
 from tests.support.lineage import as_json, as_text
 from tests.support.machine import program
 
@@ -69,7 +69,7 @@ def test_two_rows_of_headings_a_section_and_a_row_that_goes_on(german):
 
 def test_xls_ods_and_csv_give_the_same_record(german, estate):
     def read(path):
-        return content_of(as_json(qedro.ropa(register=path, view="purposes")))["purposes"]
+        return without_account(as_json(qedro.ropa(register=path, view="purposes")))["purposes"]
 
     for kind in ("xls", "ods", "csv"):
         profile = f"-env:UserInstallation={(estate.folder / 'profile').as_uri()}"

@@ -15,7 +15,7 @@ from openlineage.client.facet_v2 import job_type_job, parent_job, parent_run
 from openlineage.client.transport.kafka import KafkaConfig, KafkaTransport
 
 import qedro_core as qedro
-from qedro_core.reports.content import content_of
+from qedro_core.reports.account import without_account
 from qedro_core.sources.kafka import client
 from qedro_core.sources.kafka.retention import Retention
 from qedro_core.sources.kafka.source import topic_source
@@ -103,7 +103,7 @@ def test_a_topic_that_the_openlineage_transport_filled_gives_the_record_that_fil
         )
     assert transport.close(10)
     record, expected = (qedro.ropa(source, config=config) for source in (kafka.url(topic), files))
-    assert content_of(as_json(record)) == content_of(as_json(expected))
+    assert without_account(as_json(record)) == without_account(as_json(expected))
     assert (record.complete, record.scope.source) == (True, kafka.url(topic))
     assert record.scope.pages > 1  # The transport spread the events over the partitions.
 

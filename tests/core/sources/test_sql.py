@@ -12,7 +12,7 @@ import psycopg2
 import pytest
 
 import qedro_core as qedro
-from qedro_core.reports.content import content_of
+from qedro_core.reports.account import without_account
 from qedro_core.sources import pages
 from qedro_core.sources.sql.address import database_file, parse_address, with_database_file
 from qedro_core.sources.sql.source import table_source
@@ -61,7 +61,7 @@ def texts(events):
 
 
 def content(report):
-    return content_of(as_json(report))
+    return without_account(as_json(report))
 
 
 def failure(location, kind=qedro.QedroError):

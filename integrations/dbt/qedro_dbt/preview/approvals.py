@@ -21,7 +21,7 @@ def approval_changes(
         events = trial.events_of(keys & graph.parsed.activities.keys(), graph.nodes, namespace)
         if not events:
             return {}
-        view = qedro_core.ropa(trial.evidence_of(events), config=config, view="purposes")
+        view = qedro_core.ropa(qedro_core.evidence_of(events), config=config, view="purposes")
         return {entry.id: entry for entry in view.purposes}
 
     def compared(keys: set[str]) -> list[tuple[Any, Change]]:

@@ -40,7 +40,7 @@ def _examine_config(graph: Graph, namespace: str, config: str | Path | None) -> 
         {"namespace": namespace, "name": graph.parsed.macros.table_name(graph.nodes[key])} for key in keys
     ]
     record = qedro_core.ropa(
-        trial.evidence_of([trial.bare_event("tables", {}) | {"inputs": tables}]), config=config
+        qedro_core.evidence_of([trial.bare_event("tables", {}) | {"inputs": tables}]), config=config
     )
     unused = (found for found in record.findings if found.code == "rule-unused")
     return bool(record.scope.reviews), sorted(

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from qedro_core import Message, translatable
-from qedro_dbt.preview.versions import Exposure, Table, Value, Version
+from qedro_core import ContentValue, Message, compare_content, translatable
+from qedro_dbt.preview.versions import Exposure, Table, Version
 
 Code = Literal[
     "approval-stale",
@@ -58,9 +58,9 @@ def _added_table(key: str, table: Table) -> Change:
         "New. Purpose: {purpose}. Legal basis: {legal_basis}. Classification: {values}.",
         purpose=table.purpose or _NOT_STATED,
         legal_basis=table.legal_basis or _NOT_STATED,
-        values=_listed(table.classification) or _NOT_STATED,
+        values=_listed(_in_words(table.classification)) or _NOT_STATED,
     )
-    after = _given(table.purpose, table.legal_basis, *_texts(table.classification))
+    after = _given(table.purpose, table.legal_basis, *_in_words(table.classification))
     return Change("node-added", key, what, after=after)
 
 
@@ -71,10 +71,11 @@ def _changed_table(key: str, old: Table, new: Table) -> Iterator[Change]:
     if old.legal_basis != new.legal_basis:
         what = translatable("The legal basis changes from {before} to {after}.")
         yield _replaced("legal-basis-changed", key, what, old.legal_basis, new.legal_basis)
-    if added := new.classification - old.classification:
+    changes = compare_content(old.classification, new.classification)
+    if added := _in_words(value for change in changes for value in change.added):
         what = translatable("The classification gains {values}.", values=_listed(added))
         yield Change("classification-changed", key, what, after=_texts(added))
-    if removed := old.classification - new.classification:
+    if removed := _in_words(value for change in changes for value in change.gone):
         what = translatable("The classification loses {values}.", values=_listed(removed))
         yield Change("classification-changed", key, what, before=_texts(removed))
     if new.writes_file and not old.writes_file:
@@ -85,7 +86,7 @@ def _new_reads(key: str, read: Iterable[str], head: Version) -> Iterator[Change]
     """Only what is said of the table itself counts, as the record carries nothing along the lineage."""
     for name in sorted(head.tables.keys() & read):
         table = head.tables[name]
-        values = _personal_values(table)
+        values = _in_words(_personal_values(table))
         if table.legal_basis == "consent" and values:
             what = translatable(
                 "Now reads {table}, which is made under consent for {purpose} and has {values}."
@@ -102,12 +103,12 @@ def _new_reads(key: str, read: Iterable[str], head: Version) -> Iterator[Change]
         yield Change("new-reader", key, what, after=(name,))
 
 
-def _personal_values(table: Table) -> set[Value]:
+def _personal_values(table: Table) -> set[ContentValue]:
     """The classification without its columns. It is empty if it says that there is no personal data."""
-    values = {value._replace(column="") for value in table.classification}
-    subjects = {value.value.lower() for value in values if value.key == "subject_type"}
-    stated = {value for value in values if value.value.lower() != "none"}
-    contradicted = any(value.key in ("data_category", "special_category") for value in stated)
+    values = {value._replace(about="") for value in table.classification}
+    subjects = {value.text.lower() for value in values if value.field == "subject_type"}
+    stated = {value for value in values if value.text.lower() != "none"}
+    contradicted = any(value.field in ("data_category", "special_category") for value in stated)
     return set() if subjects == {"none"} and not contradicted else stated
 
 
@@ -152,6 +153,10 @@ def short_name(unique_id: str) -> str:
 
 def _names(unique_ids: Iterable[str]) -> str:
     return _listed(map(short_name, unique_ids))
+
+
+def _in_words(values: Iterable[ContentValue]) -> tuple[str, ...]:
+    return _texts(f"{own.field}: {own.text}" + (f" ({own.about})" if own.about else "") for own in values)
 
 
 def _given(*texts: str | None) -> tuple[str, ...]:

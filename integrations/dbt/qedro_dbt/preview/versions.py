@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import qedro_core
+from qedro_core import ContentValue
 from qedro_dbt import trial
 from qedro_dbt.check import given_halves
 from qedro_dbt.exposures import KEYS, as_text
@@ -13,22 +14,12 @@ from qedro_dbt.facets import PAIR
 from qedro_dbt.preview.graph import Graph
 
 
-class Value(NamedTuple):
-    """One value of a table's classification."""
-
-    key: str
-    value: str
-    column: str
-
-    def __str__(self) -> str:
-        return f"{self.key}: {self.value}" + (f" ({self.column})" if self.column else "")
-
-
 @dataclass(frozen=True)
 class Table:
     """A model, seed, snapshot or source. A source has only a classification."""
 
-    classification: frozenset[Value]
+    classification: frozenset[ContentValue]
+    """A value that only one column has is `about` that column."""
     is_source: bool
     purpose: str | None = None
     legal_basis: str | None = None
@@ -62,7 +53,7 @@ def version_of(graph: Graph, keys: set[str], namespace: str, config: str | Path 
     built = {key: graph.nodes[key] for key in keys & graph.parsed.activities.keys()}
     labels = trial.classifications(built | {key: graph.nodes[key] for key in sources}, namespace, config)
     values = {
-        key: frozenset(Value(label.key, label.value, label.column or "") for label in own)
+        key: frozenset(ContentValue(label.key, label.value, about=label.column or "") for label in own)
         for key, own in labels.items()
     }
     tables = {key: Table(values[key], is_source=True) for key in sources}
@@ -85,7 +76,9 @@ def _pairs(nodes: Mapping[str, Any], config: str | Path | None) -> dict[str, dic
         for key, node in nodes.items()
     }
     lacking = [trial.bare_event(key, {}) for key, pair in pairs.items() if len(pair) < len(PAIR)]
-    for activity in qedro_core.ropa(trial.evidence_of(lacking), config=config).activities if lacking else ():
+    for activity in (
+        qedro_core.ropa(qedro_core.evidence_of(lacking), config=config).activities if lacking else ()
+    ):
         if activity.name in pairs:
             mapped = {half: text for half in PAIR if (text := getattr(activity, half).value)}
             pairs[activity.name] = mapped | pairs[activity.name]

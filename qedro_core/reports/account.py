@@ -23,7 +23,7 @@ ACCOUNT_KEYS = (
 _ABOUT_READING = ("place", "source")
 
 
-def content_of(report: Mapping[str, Any]) -> dict[str, Any]:
+def without_account(report: Mapping[str, Any]) -> dict[str, Any]:
     """Takes a report's JSON value, and gives it without paths, counts of files, notes and wording.
 
     Of the findings about files and sources only the codes are left. The scope still counts the problems.
