@@ -28,6 +28,7 @@ from qedro_core.record.hidden_rules import Hidden, hidden_from_job
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.merge import merge
 
+_STATED = [field.key for field in fields("stated", on="job")]
 _CLAIMS = tuple(field.key for field in fields("claim"))
 
 
@@ -97,7 +98,7 @@ def build_job(
         job, declared, shown, datasets, vocabulary, has_unknown_datasets=has_unknown_datasets
     )
     owners = (_sent(activity, "owner", name, Origin.FACET, activity.last_seen) for name in activity.owners)
-    stated = Statements((*shown.of(*(field.key for field in fields("stated", on="job"))), *owners))
+    stated = Statements((*shown.of(*_STATED), *owners))
     runs = _by_purpose(activity, shown, stated, hidden_from_job(job, rules))
     return Job(activity, stated, shown.text("controller"), tuple(runs))
 

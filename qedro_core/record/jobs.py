@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from qedro_core.documents.config import Settings
@@ -58,6 +58,7 @@ class RuledJob:
         return "rule" if self.rule.statements.text("domain") else "guessed"
 
 
+@lru_cache(maxsize=1 << 10)
 def _guessed_domain(namespace: str) -> str:
     """The last word of the namespace. The last word of a host's name means nothing, so a host stays whole."""
     namespace = namespace.rstrip("/.")

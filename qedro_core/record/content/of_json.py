@@ -30,7 +30,8 @@ _TEXTS = (
 )
 """The members that hold a text, or a list of texts, with no origin beside it."""
 _DATASETS = ("reads", "writes")
-_FLAGS = ("evidenced", "silent", "indicated")
+FLAGS = ("evidenced", "silent", "indicated")
+"""Each has the value `yes` if it is true, and otherwise none."""
 _LISTS_OF_ENTRIES = {
     "purposes": ("purposes", "ended"),
     "authority": ("purposes", "ended"),
@@ -141,7 +142,7 @@ def _values(holder: Json) -> Iterator[ContentValue]:
             declared = holder.get(f"declared_{key}", ())
             for value in _listed(key, member, Origin.FACET):
                 yield value._replace(origin=Origin.DECLARED) if value.text in declared else value
-        elif key in _FLAGS:
+        elif key in FLAGS:
             yield from _listed(key, member and YES)
         elif key == "purpose" and isinstance(member, str):
             for origin in holder.get("provenance") or [None]:

@@ -22,8 +22,8 @@ def spelling(value: ContentValue) -> str:
     """The text, with one spelling for each period."""
     if value.field not in ("retention", "periods"):
         return value.text
-    category, colon, length = value.text.rpartition(": ")
-    return category + colon + (period(length) or length)
+    category, _, kept = value.text.partition(": ")
+    return f"{category}: {period(kept)}" if period(kept) else period(value.text) or value.text
 
 
 def same_by(key: Callable[[ContentValue], Hashable]) -> Sameness:

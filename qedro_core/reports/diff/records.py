@@ -14,7 +14,7 @@ from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, nam
 from qedro_core.reports.diff.values import has_evidence, shown, value_changes
 from qedro_core.wording import Message, some, translatable, translatable_count
 
-_CLAIMS = {f"{prefix}{field.key}" for field in fields("claim") for prefix in ("", "earlier_")}
+_CLAIMS = [field.key for field in fields("claim")]
 _HOW_IT_IS_DECLARED = ("declarations", "via")
 # These follow from other values, so they are worth a word only where nothing else has changed.
 _FOLLOW_FROM_OTHERS = frozenset(
@@ -25,7 +25,7 @@ _FOLLOW_FROM_OTHERS = frozenset(
 )
 # Another version may judge the same facts otherwise.
 _JUDGEMENTS = frozenset(("open_items", "unclassified", "findings", "scope", "meanings", "classification"))
-_LISTS_OF_ENTRIES = ("activities", "declared", "purposes", "use_cases")
+_LISTS_OF_ENTRIES = ("activities", "declared", "purposes", "ended", "use_cases")
 _SHOWN_IN_ENTRIES = ("job", "activity", "entry", "dataset", "controller", "rule")
 _RECORD = "record"
 
@@ -43,14 +43,17 @@ def register_changes(before: RegisterSide, after: RegisterSide) -> Iterator[Diff
 def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary) -> list[Difference]:
     across_releases = vocabulary if before.version != after.version else None
     found = list(_of_an_entry("controller", before.controller, after.controller, across_releases))
-    for key, entry in sorted(
-        (before.entries | after.entries).items(), key=lambda item: (name_of(item[1]), item[0])
-    ):
-        old, new = before.entries.get(key), after.entries.get(key)
-        if old and new:
-            found += _of_an_entry(name_of(entry), old, new, across_releases)
+    earlier, later = before.entries | before.ended, after.entries | after.ended
+    for key, entry in sorted((earlier | later).items(), key=lambda item: (name_of(item[1]), item[0])):
+        old, new = earlier.get(key), later.get(key)
+        if not (old and new):
+            found.append(
+                _in_only_one(old, new, is_shorter=key in before.entries and _length(after) < _length(before))
+            )
+        elif (key in before.ended) != (key in after.ended):
+            found.append(_of_its_end(new, has_ended=key in after.ended))
         else:
-            found.append(_in_only_one(old, new, is_shorter=_length(after) < _length(before)))
+            found += _of_an_entry(name_of(entry), old, new, across_releases)
     return _with_those_of_the_whole(found, before, after, _JUDGEMENTS if across_releases else frozenset())
 
 
@@ -63,6 +66,13 @@ def _in_only_one(old: Content | None, new: Content | None, *, is_shorter: bool) 
         what = translatable("It was not seen in the second window, which is shorter. It may still run.")
         return difference("not-seen", name, what, before=name, owner=owner)
     return difference("removed", name, translatable("It is no longer listed."), before=name, owner=owner)
+
+
+def _of_its_end(entry: Content, *, has_ended: bool) -> Difference:
+    name, owner = name_of(entry), owner_of(entry)
+    if has_ended:
+        return difference("removed", name, translatable("It has ended."), before=name, owner=owner)
+    return difference("added", name, translatable("It had ended, and now goes on."), after=name, owner=owner)
 
 
 def _length(side: RecordSide) -> float:
@@ -94,7 +104,8 @@ def _of_the_values(
     for key, reason in unread.items():
         what = translatable("{field}: {change}.", change=reason)
         yield difference("unreadable", name, what, field=key, owner=owner)
-    left_out = (*unread, *(_HOW_IT_IS_DECLARED if changes.keys() & _CLAIMS else ()))
+    declares_otherwise = any(key.removeprefix("earlier_") in _CLAIMS for key in changes)
+    left_out = (*unread, *(_HOW_IT_IS_DECLARED if declares_otherwise else ()))
     for key, (code, what, loses) in sorted(item for item in changes.items() if item[0] not in left_out):
         was, now = (
             shown_values(key, (value.text for value in shown(own.of(key)))) for own in (before, after)

@@ -45,6 +45,7 @@ class RecordSide:
             self.source = None if is_a_copy(saved) else str(saved["scope"]["source"])
         self.controller = parts[MAIN_CONTROLLER]
         self.entries = current_entries(parts)
+        self.ended = {key: own for key, own in parts.items() if own.of("has_ended")}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from qedro_core.model.fields import BY_KEY
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
 from qedro_core.record.content.comparison import FieldChange, compare_content
-from qedro_core.record.content.of_json import Content
+from qedro_core.record.content.of_json import FLAGS, Content
 from qedro_core.record.content.sameness import (
     by_single_category,
     same_in_another_release,
@@ -97,7 +97,13 @@ def _in_words(change: FieldChange) -> ValueChange:
         gained = can_be_evidence and has_evidence([new for _, new in moved])
         code: Code = "evidence-lost" if weaker else "evidence-gained" if gained else "origin-changed"
         return ValueChange(code, translatable("{field}: {change}.", change=origins), weaker)
-    if len(change.before) <= 1 and len(change.after) <= 1:
+    if change.field in FLAGS:
+        what = (
+            translatable("{field}: this now holds.")
+            if added
+            else translatable("{field}: this no longer holds.")
+        )
+    elif len(change.before) <= 1 and len(change.after) <= 1:
         old, new = _only_value(change.before), _only_value(change.after)
         what = translatable("{field}: was {old}, and is now {new}.", old=old, new=new)
     else:

@@ -255,6 +255,19 @@ def test_a_row_is_not_held_against_another_companys_entry_of_its_name(estate):
     assert [code for code, *_ in found(register, record)] == ["no-activity", "no-row"]
 
 
+@pytest.mark.parametrize("view", ["purposes", "authority"])
+def test_an_entry_that_ends_is_one_difference(estate, view):
+    going_on, ended = (
+        qedro.ropa(
+            register=estate.write("r.csv", f"Name,Purpose,Ended\nVisitors,Access,{day}\nPay,Wages,\n"),
+            view=view,
+        )
+        for day in ("", "2020-01-31")
+    )
+    assert [own.message for own in qedro.diff(going_on, ended).findings] == ["It has ended."]
+    assert found(ended, going_on) == [("added", None, False)]
+
+
 def test_the_first_answer_about_a_criterion_is_a_difference(estate):
     before, after = (
         estate.ropa(event(), config=f"purposes: {{invoicing: {{{stated}}}}}", view="purposes")
