@@ -72,7 +72,12 @@ def merge(
 
     `corrected` are those of their statements that an answer has replaced.
     """
+    own = tuple(own)
     given = Statements(own)
+    if not (parts or datasets or corrected) and len(given.fields) == len(own):
+        return Merged(
+            given, given, (), ()
+        )  # Every rule keeps a lone statement, and most jobs have only such.
     outranked = [found for key in given.fields for found in _outranked(field_for(key), given.of(key))]
     in_force = Statements(found for found in given if found not in outranked) if outranked else given
     if corrected:

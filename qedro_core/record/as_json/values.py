@@ -189,7 +189,7 @@ def of_datasets(
             for found in datasets[name].statements:
                 uses[found.field, found.value.text, found.origin][side].append(found)
     items = vocabulary.classification | {PERSONAL.key: None}
-    order = list(items)
+    order = {key: place for place, key in enumerate(items)}
     return tuple(
         Classified(
             key=key,
@@ -203,7 +203,7 @@ def of_datasets(
             withdrawn=all(found.withdrawn for found in (*read, *written)),
         )
         for (key, text, origin), (read, written) in sorted(
-            uses.items(), key=lambda use: (order.index(use[0][0]), use[0])
+            uses.items(), key=lambda use: (order[use[0][0]], use[0])
         )
     )
 
