@@ -69,6 +69,7 @@ class SealedRecord:
         times = description.since, description.until, description.made_at
         since, until, now = (micros(time) if time else None for time in times)
         options: Options = {
+            **cast(Options, contents.further_options(description.options)),
             "config": description.config or None,
             "vocabulary": description.vocabulary or None,
             "activities": description.activities or None,

@@ -120,6 +120,7 @@ def _description(
         vocabulary=vocabulary,
         activities=activities,
         registers=[register.as_posix() for register in paths_of(inputs.options["register"])],
+        options=contents.further_options(inputs.options),
         documents=documents,
         code=code_digest(),
         libraries=drawing_libraries(),

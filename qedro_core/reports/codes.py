@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from qedro_core.documents.config import Settings
 from qedro_core.model.findings import OPEN_ITEM_KINDS
 from qedro_core.record import open_items  # noqa: F401 (defines the kinds)
+from qedro_core.record.content.of_json import WITHOUT_A_MARK
 
 _READING = """unusable-record unusable-dataset unusable-tag unusable-field unread-file source-cut-short
     credentials-masked unknown-event-type empty-source silent-environment no-events archive-kept-less
@@ -42,7 +43,7 @@ _BY_REPORT = {
 
 def codes_of(report: str) -> set[str]:
     """`report` is a view of the record, or the name of another command."""
-    return {*(() if report in ("recipients", "dpia") else _READING.split()), *_BY_REPORT[report].split()}
+    return {*(() if report in WITHOUT_A_MARK else _READING.split()), *_BY_REPORT[report].split()}
 
 
 def reports_with(code: str) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Protocol
 from qedro_core.documents.shapes import nearest
 from qedro_core.errors import UsageError
 from qedro_core.model.findings import Finding, OpenItem
+from qedro_core.record.content.of_json import WITHOUT_A_MARK
 from qedro_core.reports.base import Header
 from qedro_core.reports.codes import codes_of, reports_with
 from qedro_core.reports.context import Context
@@ -49,7 +50,7 @@ def closing(
 def _check(report: Gated, option: str, code: str) -> None:
     name = report.qedro.view or report.qedro.projection
     possible = codes_of(name)
-    if option == "--allow" and name in ("recipients", "dpia"):
+    if option == "--allow" and name in WITHOUT_A_MARK:
         possible = codes_of("purposes")  # These views pass on the verdict of that one.
     if code in possible:
         if needed := report.context.codes_ruled_out.get(code):

@@ -12,10 +12,9 @@ from typing import Any
 from qedro_core.documents.words.answers import says_none
 from qedro_core.model.identity import Name, job_id
 from qedro_core.model.values import NONE
-from qedro_core.record.content.of_json import Json, is_statement
+from qedro_core.record.content.of_json import LISTS_OF_ENTRIES, Json, is_statement
 from qedro_core.record.directory import NO_PURPOSE_ID
 
-_LISTS_OF_ENTRIES = ("purposes", "ended", "activities", "use_cases", "declared")
 _RUNS = re.compile(r" in ([\d,]+) of ([\d,]+) runs?\.")
 _MORE = re.compile(r": ([\d,]+) more of the same kind")
 _COUNTS_RUNS = {"undeclared-runs": "declared", "no-model-version": "missing"}
@@ -38,8 +37,9 @@ _KeyPath = tuple[str, ...]
 def lifted(saved: Any) -> Any:
     """What is no whole report is left as it is, for its reader to refuse."""
     with suppress(AttributeError, KeyError, TypeError):
-        today = {key: list(map(_entry, saved[key])) for key in _LISTS_OF_ENTRIES if key in saved}
-        if saved["qedro"].get("view") == "purposes":
+        lists = LISTS_OF_ENTRIES.get(saved["qedro"].get("view"), ())
+        today = {key: list(map(_entry, saved[key])) for key in lists if key in saved}
+        if "ended" in lists:
             today.setdefault("ended", [])
         return saved | today | {"findings": list(map(_finding, saved["findings"]))}
     return saved
@@ -86,7 +86,7 @@ def without_later_fields(rebuilt: Json, sealed: Json) -> Json:
 
     Unlike `with_shared_keys`, this lets nobody hide a value by taking its key out of a seal.
     """
-    lists = [key for key in _LISTS_OF_ENTRIES if key in rebuilt]
+    lists = LISTS_OF_ENTRIES[rebuilt["qedro"]["view"]]
     known = _IN_EVERY_SEAL | {
         key for name in lists for entry in sealed[name] for key in entry if is_statement(entry[key])
     }

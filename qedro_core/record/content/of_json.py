@@ -32,7 +32,7 @@ _TEXTS = (
 _DATASETS = ("reads", "writes")
 FLAGS = ("evidenced", "silent", "indicated")
 """Each has the value `yes` if it is true, and otherwise none."""
-_LISTS_OF_ENTRIES = {
+LISTS_OF_ENTRIES = {
     "purposes": ("purposes", "ended"),
     "authority": ("purposes", "ended"),
     "art30": ("activities", "declared"),
@@ -41,6 +41,8 @@ _LISTS_OF_ENTRIES = {
     "recipients": (),
 }
 """By view. An entry in any other list would be hidden from whoever reads the record."""
+WITHOUT_A_MARK = ("recipients", "dpia")
+"""These views repeat the mark of the record."""
 _SAID_BY_ITS_LIST = {"ended": "has_ended", "declared": "is_declared"}
 
 
@@ -87,8 +89,7 @@ def with_repeats_numbered(items: Iterable[tuple[ContentKey, T]]) -> dict[Content
 
 def content_of_record(record: Json) -> RecordContent:
     parts = with_repeats_numbered(_parts(record))
-    # The views that have no mark of their own repeat that of the record.
-    verdict = record["record"] if record["qedro"]["view"] in ("recipients", "dpia") else record
+    verdict = record["record"] if record["qedro"]["view"] in WITHOUT_A_MARK else record
     if not isinstance(verdict["complete"], bool):
         raise TypeError("'complete' is neither true nor false")
     ends = (record["scope"]["window"][end] for end in ("since", "until"))
@@ -105,7 +106,7 @@ def _parts(record: Json) -> Iterator[tuple[ContentKey, Content]]:
     for key, controller in (("", record.get("controller", {})), *record.get("controllers", {}).items()):
         values = [*_values(controller), *_listed("joint_controllers", controller.get("joint_controllers"))]
         yield ContentKey("controller", key), Content(key, controller.get("name") or key, values, controller)
-    for listed_under in _LISTS_OF_ENTRIES[record["qedro"]["view"]]:
+    for listed_under in LISTS_OF_ENTRIES[record["qedro"]["view"]]:
         for entry in record[listed_under]:
             values = [*_values(entry), *_of_an_entry(entry), *_of_an_activity(entry)]
             if listed_under in _SAID_BY_ITS_LIST:

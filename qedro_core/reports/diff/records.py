@@ -6,7 +6,7 @@ from typing import Any
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import BY_KEY, fields
-from qedro_core.record.content.of_json import Content
+from qedro_core.record.content.of_json import LISTS_OF_ENTRIES, Content
 from qedro_core.reports.account import without_account
 from qedro_core.reports.diff.differences import Difference, difference, shown_values
 from qedro_core.reports.diff.remainder import other_changes
@@ -25,7 +25,6 @@ _FOLLOW_FROM_OTHERS = frozenset(
 )
 # Another version may judge the same facts otherwise.
 _JUDGEMENTS = frozenset(("open_items", "unclassified", "findings", "scope", "meanings", "classification"))
-_LISTS_OF_ENTRIES = ("activities", "declared", "purposes", "ended", "use_cases")
 _SHOWN_IN_ENTRIES = ("job", "activity", "entry", "dataset", "controller", "rule")
 _RECORD = "record"
 
@@ -170,7 +169,7 @@ def _of_the_whole(side: RecordSide, *, explained: bool) -> dict[str, Any]:
     If changed entries have `explained` it, also without what follows from them.
     """
     content = without_account(side.saved)
-    left_out = ["qedro", "complete", "controller", "reading_findings", *_LISTS_OF_ENTRIES]
+    left_out = ["qedro", "complete", "controller", "reading_findings", *LISTS_OF_ENTRIES[side.view]]
     left_out += ("meanings", "open_items") if explained else ()
     whole = {key: value for key, value in content.items() if key not in left_out}
     whole["findings"] = [

@@ -12,7 +12,9 @@ from qedro_core.errors import UsageError
 from qedro_core.model.content import ContentValue
 from qedro_core.model.origins import Origin
 from qedro_core.record.content.of_json import (
+    LISTS_OF_ENTRIES,
     MAIN_CONTROLLER,
+    WITHOUT_A_MARK,
     Content,
     ContentKey,
     content_of_record,
@@ -21,10 +23,9 @@ from qedro_core.record.content.of_json import (
 )
 from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.saved import checked_header, reading_record
-from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import Message
 
-COMPARABLE_VIEWS = ("art30", "deployer", *BY_ENTRY)
+COMPARABLE_VIEWS = [view for view in LISTS_OF_ENTRIES if view not in WITHOUT_A_MARK]
 
 
 class RecordSide:

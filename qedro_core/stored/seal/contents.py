@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +22,17 @@ DESCRIPTION, RECORD, BY_PURPOSE = (
 PDF, PAGE = (f"{PAYLOAD}documents/authority.{suffix}" for suffix in ("pdf", "html"))
 EVENTS, SETTINGS = f"{PAYLOAD}events/", f"{PAYLOAD}settings/"
 TAG_FILES = INFORMATION, README = "bag-info.txt", "README.txt"
+
+
+_OPTIONS_WITH_A_MEMBER = (
+    *("config", "vocabulary", "activities", "register", "controller"),
+    *("as_of", "since", "until", "days", "live", "lang"),
+)
+
+
+def further_options(options: Mapping[str, object]) -> dict[str, Any]:
+    """A seal keeps a new option without being told. How the events were read does not change the record."""
+    return {key: own for key, own in options.items() if key not in (*_OPTIONS_WITH_A_MEMBER, "reading")}
 
 
 class LaterFormatError(Exception):
@@ -78,6 +89,8 @@ class Description(Struct, kw_only=True, forbid_unknown_fields=True):
     """By the clock of the machine. Without it, no event is in the future and no source is quiet."""
     is_live: bool = False
     """The window was to reach up to that moment."""
+    options: dict[str, Any] = {}
+    """Those that have no member above."""
 
     def records(self) -> dict[str, str]:
         """The files that hold the record, each with its view."""
