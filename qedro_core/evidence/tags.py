@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from qedro_core.evidence.history import History, MergedFacets, RunDatasets
 from qedro_core.model.facts import Tag
@@ -20,7 +21,13 @@ class TagUsage:
     withdrawn: int | None = None
 
 
-def dataset_tags(history: History) -> dict[Name, dict[Tag, TagUsage]]:
+class DatasetTags(NamedTuple):
+    by_dataset: dict[Name, dict[Tag, TagUsage]]
+    deleted: set[Name]
+    """The datasets whose tags were deleted in the window, even if they were sent only before it."""
+
+
+def dataset_tags(history: History) -> DatasetTags:
     last_sent: dict[tuple[RunDatasets, str], int] = {}
 
     def note(datasets: RunDatasets, by: str, time: int) -> None:
@@ -55,7 +62,7 @@ def dataset_tags(history: History) -> dict[Name, dict[Tag, TagUsage]]:
                 usage.withdrawn = time
                 if not history.in_window(time):
                     del tags[dataset][tag]
-    return tags
+    return DatasetTags(tags, {dataset for dataset, time in deleted.items() if history.in_window(time)})
 
 
 def in_force_at_the_start(history: History) -> list[tuple[Name, MergedFacets, str, int]]:

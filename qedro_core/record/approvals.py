@@ -32,15 +32,15 @@ _CHANGES = {
 
 
 class _Holders(NamedTuple):
-    """An entry's jobs and datasets in the window, and the keys that a job has stopped giving to a dataset."""
+    """An entry's jobs and datasets in the window, and those datasets whose tags a job has deleted."""
 
     present: Collection[str]
-    withdrawn: Collection[tuple[str, str]]
+    untagged: Collection[str]
 
     def lost_sight_of(self, value: ContentValue) -> bool:
         """Whether the value has merely left the window."""
         if value.is_evidence:
-            return not any((value.field, own) in self.withdrawn for own in value.held_by)
+            return not any(own in self.untagged for own in value.held_by)
         return bool(value.held_by) and not any(own in self.present for own in value.held_by)
 
 
@@ -56,11 +56,9 @@ def approval_of(
     if not given:
         return Approval()
     last_shown, given_on = max((approval.shown_on, approval.on) for approval in given)
-    withdrawn = {
-        (found.field, held.name) for held in entry.datasets for found in held.statements if found.withdrawn
-    }
     holders = _Holders(
-        {*(runs.job for runs in entry.jobs), *(held.name for held in entry.datasets)}, withdrawn
+        {*(runs.job for runs in entry.jobs), *(held.name for held in entry.datasets)},
+        {held.name for held in entry.datasets if held.tags_were_deleted},
     )
     judged = [
         (

@@ -42,6 +42,7 @@ class Dataset(Holder):
     rule: Rule | None
     hidden: tuple[Hidden, ...]
     tags: TagsRead
+    tags_were_deleted: bool
     findings: tuple[Finding, ...]
     answered_as: tuple[str, ...]
     """The names that it had in the workbooks that classify it."""
@@ -81,7 +82,7 @@ class Classifier:
 
     def _dataset(self, name: Name) -> Dataset:
         subject, vocabulary = Subject("dataset", str(name)), self._vocabulary
-        tags = read_tags(name, self._tags.get(name, {}), self._meanings, self._order)
+        tags = read_tags(name, self._tags.by_dataset.get(name, {}), self._meanings, self._order)
         rules = self._rules.matching(self._history.names_of(name))
         of_rule = (replace(found, subject=subject) for rule in rules[:1] for found in rule.statements)
         known = merge((*tags.statements, *self.catalogs.statements.get(name, ()), *of_rule)).shown
@@ -103,6 +104,7 @@ class Classifier:
             rule=rules[0] if rules else None,
             hidden=hidden_from_dataset(name, rules),
             tags=tags,
+            tags_were_deleted=name in self._tags.deleted,
             findings=findings,
             answered_as=answered_as,
             answers={answer.topic.field: answer for answer in answered.answers},

@@ -204,3 +204,12 @@ def test_saved_workbooks_and_approvals_still_open(monkeypatch):
         (),
         [],
     )
+
+
+def test_tags_that_are_deleted_in_the_window_count_although_they_were_sent_before_it(company):
+    tagged = event(writes=[data("a", retention="10y")])
+    company.ran(tagged)
+    qedro.approve(by="Officer", entries="invoicing", as_of="2026-04-01")
+    company.ran(tagged, event(when=9, writes=[data("a", {"tags": {"_deleted": True}})]))
+    since = event(when=5)["eventTime"]
+    assert changes(company, since=since) == [("retention", "10 years", "removed")]
