@@ -37,6 +37,7 @@ _LABELS: dict[str, Text] = {
     "approval_by": translatable("approved by"),
     "approval_on": translatable("approved on"),
     "approval_due": translatable("review due on"),
+    "remarks": translatable("remark"),
     "findings": translatable("findings"),
     "open_items": translatable("open items"),
 }

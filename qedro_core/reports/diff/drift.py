@@ -9,10 +9,10 @@ from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import fields
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import Value
-from qedro_core.record.content.comparison import compare_content
+from qedro_core.record.content.comparison import FieldChange, compare_content
 from qedro_core.record.content.of_json import Content, Json
 from qedro_core.record.content.sameness import Values, spelling
-from qedro_core.record.disputes import contradicting
+from qedro_core.record.disputes import DISPUTABLE, contradicting
 from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.reports.diff.cells import items_of, same_as_in_a_cell
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
@@ -46,14 +46,21 @@ def drift(register: RegisterSide, record: RecordSide) -> Iterator[Difference]:
     finder = RowFinder(register, record)
     yield from finder.not_found
     for entry in record.entries.values():
-        if not (rows := finder.rows.get(entry)):
+        if rows := finder.rows.get(entry):
+            yield from _held_against(rows, entry, register.settings.vocabulary)
+        else:
             yield _without_a_row(entry)
-            continue
-        # Jobs belong to the rows that have not ended.
-        going_on = [row for row in rows if not row.has_ended]
-        for row in going_on or rows:
-            yield from _disagreements(row, going_on or [row], entry)
-            yield from _disputes(row, going_on or [row], entry, register.settings.vocabulary)
+        for found in _held_against(finder.joined_too.get(entry, []), entry, register.settings.vocabulary):
+            if found.code == "contradicts-evidence" and found.field in DISPUTABLE and not rows:
+                yield found
+
+
+def _held_against(rows: list[Row], entry: Content, vocabulary: Vocabulary) -> Iterator[Difference]:
+    # Jobs belong to the rows that have not ended.
+    going_on = [row for row in rows if not row.has_ended]
+    for row in going_on or rows:
+        yield from _disagreements(row, going_on or [row], entry)
+        yield from _disputes(row, going_on or [row], entry, vocabulary)
 
 
 def _without_a_row(entry: Content) -> Difference:
@@ -75,10 +82,14 @@ def _disagreements(row: Row, siblings: list[Row], entry: Content) -> Iterator[Di
         together = [
             text for own in siblings for text in (key == "purpose" and own.purposes) or own.content.texts(key)
         ]
-        if _agree(key, claimed, together, known):
+        # And a row may have several jobs, which bear it out between them.
+        elsewhere = [
+            value for other in row.entries if other is not entry for value in _known(key, row, other)
+        ]
+        if _agree(key, claimed, together, known, elsewhere):
             continue
         latest = [value for value in shown(entry.of(key)) if value.text in {own.text for own in known}]
-        if key == "legal_basis" and _agree(key, claimed, claimed, latest):
+        if key == "legal_basis" and _agree(key, claimed, claimed, latest, elsewhere):
             earlier = sorted({value.text for value in known} - {value.text for value in latest})
             what = translatable(
                 "{job} has the register's legal basis now, and ran under {earlier} before.",
@@ -120,13 +131,18 @@ def _runs_of_its_purpose(row: Row, entry: Content) -> list[Json]:
     ]
 
 
-def _agree(key: str, claimed: Iterable[str], together: Iterable[str], known: Values) -> bool:
-    """The record has all that the row claims, and the rows together claim all that the record has."""
-    of_record = items_of(key, (value.text for value in known))
-    of_row, of_rows = (
-        compare_content(items_of(key, own), of_record, same_as_in_a_cell) for own in (claimed, together)
-    )
-    return bool(known) and not any(own.gone for own in of_row) and not any(own.added for own in of_rows)
+def _agree(
+    key: str, claimed: Iterable[str], together: Iterable[str], known: Values, elsewhere: Values
+) -> bool:
+    """The record has all that the row claims, and the rows together claim all that this entry has."""
+
+    def changes(texts: Iterable[str], values: Values) -> list[FieldChange]:
+        return compare_content(
+            items_of(key, texts), items_of(key, (own.text for own in values)), same_as_in_a_cell
+        )
+
+    claims_more = any(change.gone for change in changes(claimed, (*known, *elsewhere)))
+    return bool(known) and not claims_more and not any(change.added for change in changes(together, known))
 
 
 def _disputes(row: Row, siblings: list[Row], entry: Content, vocabulary: Vocabulary) -> Iterator[Difference]:

@@ -84,10 +84,15 @@ def _of_an_entry(
 ) -> list[Difference]:
     found = [*_of_the_values(name, before, after, across_releases, {}), *_of_the_runs(name, before, after)]
     if weighty := [own for own in found if own.field not in _FOLLOW_FROM_OTHERS]:
-        found = weighty
+        is_said = any(own.loses_evidence for own in weighty)
+        found = [own for own in found if own in weighty or (own.loses_evidence and not is_said)]
     # What was read as content is compared again as it stands, unless that would only repeat a difference.
     read = {*BY_KEY, *(value.field for entry in (before, after) for value in entry.values)}
     skip = read | _FOLLOW_FROM_OTHERS if found else set()
+    if found and isinstance(
+        after.saved.get("remarks"), dict
+    ):  # Those of the authority's copy are its open items.
+        skip.add("remarks")
     skip |= read | _JUDGEMENTS if across_releases else set()
     return [*found, *other_changes(name, before.saved, after.saved, skip=skip, owner=owner_of(after))]
 

@@ -24,6 +24,8 @@ class Row(NamedTuple):
     written: WrittenEntry
     content: Content
     has_ended: bool
+    entries: tuple[Content, ...] = ()
+    """All that it is about."""
     purposes: tuple[str, ...] = ()
     """Those of the jobs by which it was found. Its own purpose is then a person's words for them."""
 
@@ -33,6 +35,8 @@ class RowFinder:
 
     def __init__(self, register: RegisterSide, record: RecordSide) -> None:
         self.rows: dict[Content, list[Row]] = defaultdict(list)
+        self.joined_too: dict[Content, list[Row]] = defaultdict(list)
+        """The rows that name other jobs, and that `ropa` would also give this one for its purpose."""
         self.not_found: list[Difference] = []
         self._record, self._directory = record, Directory(register.settings, register.today)
         self._by_id: dict[str, list[Content]] = defaultdict(list)
@@ -45,7 +49,7 @@ class RowFinder:
             self._find(key, Row(row, content_of_row(row), self._directory.has_ended(listed)))
 
     def _index(self, entry: Content) -> None:
-        name, controllers = name_of(entry), entry.texts("controller", "controllers")
+        name, controllers = name_of(entry), _controllers_of(entry)
         is_by_entry = self._record.view in BY_ENTRY
         self._by_id[name.removeprefix(f"{controllers[0]}/") if controllers and is_by_entry else name].append(
             entry
@@ -65,20 +69,25 @@ class RowFinder:
         by_id = self._of_its_controller(key, row, self._named(key.name or "") or self._named(row.written.id))
         # The copy for the authority lists no jobs.
         jobs = [] if is_a_copy(self._record.saved) else list(self._jobs_of(row.written))
-        found: dict[Content, Row] = {}
+        found: list[Content] = []
         for name in jobs or [row.written.id]:
-            named = self._named(name) if jobs else by_id
+            named = self._of_its_controller(key, row, self._named(name)) if jobs else by_id
             # A job with several purposes stands in several entries.
             for fitting in (by_id, by_purpose) if self._record.view in BY_ENTRY else ():
                 named = [entry for entry in named if entry in fitting] or named
             if len(named) == 1:
-                found[named[0]] = row
+                found += named
             elif named or not (row.has_ended or (by_purpose and not jobs)):
-                self.not_found.append(_not_found(row.written, name, named))
-        if not any(map(has_run, found)) and (not jobs or self._record.view in BY_ENTRY):
-            found = {entry: row._replace(purposes=tuple(own)) for entry, own in by_purpose.items()} | found
-        for entry, own in found.items():
-            self.rows[entry].append(own)
+                self.not_found.append(
+                    _not_found(row.written, name, named, is_elsewhere=bool(self._named(name)))
+                )
+        names_nothing = not any(map(has_run, found)) and (not jobs or self._record.view in BY_ENTRY)
+        joined = row._replace(entries=(*found, *by_purpose))
+        for entry in dict.fromkeys(found):
+            self.rows[entry].append(joined if names_nothing else row._replace(entries=tuple(found)))
+        others = self.rows if names_nothing else self.joined_too
+        for entry in (entry for entry in by_purpose if entry not in found):
+            others[entry].append(joined._replace(purposes=tuple(by_purpose[entry])))
 
     def _jobs_of(self, row: WrittenEntry) -> Iterator[str]:
         for text in row.statements.texts("job"):
@@ -96,16 +105,25 @@ class RowFinder:
             if name == key.controller
             or stated & {letters_only(name), letters_only(controller.get("name") or name)}
         ]
-        fitting = [entry for entry in entries if entry.texts("controller") == own]
-        return fitting or [entry for entry in entries if not (own and entry.of("controller"))]
+        fitting = [entry for entry in entries if {*own} & {*_controllers_of(entry)}]
+        # A row with no legal entity goes with an entry that has none, if there is one.
+        return (
+            fitting or [entry for entry in entries if not _controllers_of(entry)] or ([] if own else entries)
+        )
 
 
-def _not_found(row: WrittenEntry, name: str, candidates: list[Content]) -> Difference:
+def _controllers_of(entry: Content) -> list[str]:
+    return entry.texts("controller", "controllers")
+
+
+def _not_found(row: WrittenEntry, name: str, candidates: list[Content], *, is_elsewhere: bool) -> Difference:
     if candidates:
         what = translatable(
             "The register lists '{name}', which could be {candidates}: give its full name.",
             candidates=some(map(name_of, candidates)),
         )
+    elif is_elsewhere:
+        what = translatable("The register lists '{name}', which the record has under another legal entity.")
     else:
         what = translatable("The register lists '{name}', which is not in the record.")
     return difference(

@@ -69,7 +69,9 @@ class RegisterSide:
 
     @cached_property
     def rows(self) -> dict[ContentKey, WrittenEntry]:
-        return with_repeats_numbered((ContentKey("entry", row.id), row) for row in self.register.rows)
+        """Rows of one name are numbered by their legal entities, wherever they stand."""
+        rows = sorted(self.register.rows, key=lambda row: row.statements.texts("controller"))
+        return with_repeats_numbered((ContentKey("entry", row.id), row) for row in rows)
 
     @cached_property
     def entries(self) -> dict[ContentKey, Content]:

@@ -65,7 +65,8 @@ def value_changes(
         }
         changes = [change for change in changes if change.field in real]
     return (
-        dict(_moves(before, after))
+        dict(_origins_by_dataset(before, after))
+        | dict(_moves(before, after))
         | dict(_latest_model(before, after))
         | {change.field: _in_words(change) for change in changes}
     )
@@ -108,8 +109,8 @@ def _in_words(change: FieldChange) -> ValueChange:
         what = translatable("{field}: was {old}, and is now {new}.", old=old, new=new)
     else:
         parts = (
-            added and translatable("added {values}", values=some(sorted(added), 5)),
-            gone and translatable("removed {values}", values=some(sorted(gone), 5)),
+            added and translatable("added {values}", values=_listed(added)),
+            gone and translatable("removed {values}", values=_listed(gone)),
             moved and origins,
         )
         what = translatable("{field}: {change}.", change=some(filter(None, parts), separator="; "))
@@ -117,6 +118,10 @@ def _in_words(change: FieldChange) -> ValueChange:
     return ValueChange(
         "changed", what, weaker or (none_is_left and change.field in (*BY_KEY, "model_versions"))
     )
+
+
+def _listed(texts: Iterable[str]) -> object:
+    return some((quoted(text) if "," in text else text for text in sorted(texts)), 5)
 
 
 def _only_value(values: Sequence[ContentValue]) -> Message:
@@ -150,7 +155,17 @@ def _moves(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]
         yield key, ValueChange("changed", translatable("{field}: {change}.", change=some(moves, 5)))
 
 
+def _origins_by_dataset(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]:
+    """One dataset may lose the evidence for a value that another still has."""
+    in_both = {*before.texts(*_DATASETS)} & {*after.texts(*_DATASETS)}
+    old, new = (shown(_by_holder(entry, in_both)) for entry in (before, after))
+    for change in compare_content(old, new, same_value_and_origin):
+        yield change.field, _in_words(change)
+
+
 def _by_holder(entry: Content, holders: Collection[str]) -> Iterator[ContentValue]:
     for value in entry.values:
         text = spelling(value) + " (withdrawn)" * value.is_withdrawn
-        yield from (ContentValue(value.field, text, about=name) for name in value.held_by if name in holders)
+        yield from (
+            ContentValue(value.field, text, value.origin, name) for name in value.held_by if name in holders
+        )

@@ -5,7 +5,7 @@ import pytest
 import qedro_core as qedro
 from qedro_core.model.fields import FIELDS
 from qedro_core.stored.older_reports import KEYED_BY_CONTENT
-from tests.support.lineage import as_json, as_text, data, event, tags
+from tests.support.lineage import as_json, as_text, data, event, lines, tags
 from tests.support.machine import ROOT
 
 MAPPED = "jobs: {invoices: {purpose: invoicing, legal_basis: contract}}"
@@ -313,3 +313,55 @@ def test_another_release_may_cut_a_text_elsewhere_and_not_change_it(estate):
     assert found(earlier, record("['the bank, the printer']", "2")) == []
     assert found(earlier, record("['the bank, the printer']", "1")) == [("changed", "recipients", False)]
     assert found(earlier, record("['the bank, the mailer']", "2")) == [("changed", "recipients", False)]
+
+
+@pytest.mark.parametrize("view", ["art30", "purposes"])
+def test_a_row_that_names_another_companys_job_differs(estate, view):
+    config = "controllers: {a: {name: A, default: true}, b: {name: B}}\njobs: {theirs: {controller: b}}"
+    estate.write("qedro.yaml", config)
+    events = estate.write("e.ndjson", lines([event("ours"), event("theirs", pair=("invoicing", "consent"))]))
+    register = estate.write(
+        "r.csv", "Name,Company,Job,Legal basis\ninvoicing,A,theirs,consent\ninvoicing,B,ours,contract\n"
+    )
+    differences = qedro.diff(register, qedro.ropa(events, view=view)).findings
+    assert sum("under another legal entity" in own.message for own in differences) == 2
+    assert [own.field for own in differences if own.code == "contradicts-evidence"] == ["legal_basis"] * 2
+
+
+def test_a_job_with_no_row_still_disputes_the_row_of_its_purpose(estate):
+    record = estate.ropa(event("a"), event("b", reads=[data("t", special_category="health")]))
+    register = estate.write("r.csv", "Name,Job,Purpose,Special categories\nBills,a,invoicing,none\n")
+    assert found(register, record) == [
+        ("contradicts-evidence", "special_category", False),
+        ("no-row", None, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "differences"),
+    [("contract; consent", 0), ("contract", 1), ("contract; consent; legal-obligation", 2)],
+)
+def test_the_jobs_of_a_row_bear_it_out_between_them(estate, cell, differences):
+    record = estate.ropa(event("a"), event("b", pair=("invoicing", "consent")))
+    assert len(found(estate.write("r.csv", f"Name,Legal basis\nInvoicing,{cell}\n"), record)) == differences
+
+
+def test_rows_of_one_name_may_change_places(estate):
+    rows = ["Pay,A,Wages\n", "Pay,B,Salaries\n"]
+    first, second = (
+        estate.write(name, "Name,Company,Purpose\n" + "".join(own))
+        for name, own in (("a.csv", rows), ("b.csv", rows[::-1]))
+    )
+    assert found(first, second) == []
+
+
+@pytest.mark.parametrize("view", ["art30", "purposes"])
+@pytest.mark.parametrize(("key", "value"), [("residency", "eu"), ("retention", "3y")])
+def test_one_table_loses_the_evidence_for_a_value_that_another_still_has(estate, view, key, value):
+    other = data("b", **{key: value})
+    before = estate.ropa(event(reads=[data("a", **{key: value}), other]), view=view)
+    after = estate.ropa(
+        event(reads=["a", other]), config=f"datasets: {{wh/a: {{{key}: {value}}}}}", view=view
+    )
+    (lost,) = qedro.diff(before, after).findings
+    assert (lost.code, "wh/a" in lost.message) == ("evidence-lost", True)
