@@ -1,5 +1,6 @@
 """Writes the files of a round of review: workbooks of questions, and approvals. It replaces nobody's work."""
 
+import gc
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -39,6 +40,7 @@ def write_question_books(
         path = _first(folder, stem, ".xlsx", is_free)
         taken.add(path.name.casefold())
         contents[path] = workbook_bytes(book, day)
+        gc.collect(0)  # A workbook of openpyxl is all cycles.
     write_files(contents)
     return list(map(Path, contents))
 

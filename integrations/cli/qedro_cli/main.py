@@ -55,8 +55,8 @@ def _cleaning_up_when_stopped() -> Iterator[None]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     _reopen_closed_streams()
-    # Loading modules makes many objects and no garbage, so searching for cycles that often is wasted.
-    gc.set_threshold(100_000)
+    # Loading modules and building a record make many objects and no garbage, so few searches will do.
+    gc.set_threshold(1_000_000)
     # On its way out, Python would search everything for cycles once more.
     atexit.register(gc.freeze)
     with warnings.catch_warnings(), _cleaning_up_when_stopped():

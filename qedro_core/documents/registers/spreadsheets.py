@@ -1,6 +1,7 @@
 """Reads CSV, xlsx, xls and ods as people save them. The content decides which, and not the suffix."""
 
 import csv
+import gc
 import io
 import re
 import warnings
@@ -103,6 +104,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 def _excel(data: bytes) -> list[Sheet]:
     from openpyxl import load_workbook
 
+    gc.collect(0)  # What openpyxl made of the last workbook is all cycles, and a folder may hold hundreds.
     values, formulas = (
         load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)
     )
