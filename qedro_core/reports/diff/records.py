@@ -1,18 +1,17 @@
 """Compares two documents of one kind, entry by entry."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import BY_KEY, fields
-from qedro_core.record.content.of_json import LISTS_OF_ENTRIES, Content
-from qedro_core.reports.account import without_account
+from qedro_core.record.content.of_json import Content
 from qedro_core.reports.diff.differences import Difference, difference, shown_values
 from qedro_core.reports.diff.remainder import other_changes
 from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, name_of, owner_of, unread_fields
 from qedro_core.reports.diff.values import has_evidence, shown, value_changes
-from qedro_core.wording import Message, some, translatable, translatable_count
+from qedro_core.reports.diff.whole_record import with_those_of_the_whole
+from qedro_core.wording import Message, translatable, translatable_count
 
 _CLAIMS = [field.key for field in fields("claim")]
 _HOW_IT_IS_DECLARED = ("declarations", "via")
@@ -23,10 +22,10 @@ _FOLLOW_FROM_OTHERS = frozenset(
         *("undeclared", "domain_source", "owner_provenance", "open_items", "approval"),
     )
 )
-# Another version may judge the same facts otherwise.
-_JUDGEMENTS = frozenset(("open_items", "unclassified", "findings", "scope", "meanings", "classification"))
-_SHOWN_IN_ENTRIES = ("job", "activity", "entry", "dataset", "controller", "rule")
-_RECORD = "record"
+# Another version may judge the same facts otherwise, or write them in another way.
+_JUDGEMENTS = frozenset(
+    ("open_items", "unclassified", "findings", "scope", "meanings", "classification", "evidence")
+)
 
 
 def register_changes(before: RegisterSide, after: RegisterSide) -> Iterator[Difference]:
@@ -53,7 +52,7 @@ def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary
             found.append(_of_its_end(new, has_ended=key in after.ended))
         else:
             found += _of_an_entry(name_of(entry), old, new, across_releases)
-    return _with_those_of_the_whole(found, before, after, _JUDGEMENTS if across_releases else frozenset())
+    return with_those_of_the_whole(found, before, after, _JUDGEMENTS if across_releases else frozenset())
 
 
 def _in_only_one(old: Content | None, new: Content | None, *, is_shorter: bool) -> Difference:
@@ -89,10 +88,8 @@ def _of_an_entry(
     # What was read as content is compared again as it stands, unless that would only repeat a difference.
     read = {*BY_KEY, *(value.field for entry in (before, after) for value in entry.values)}
     skip = read | _FOLLOW_FROM_OTHERS if found else set()
-    if found and isinstance(
-        after.saved.get("remarks"), dict
-    ):  # Those of the authority's copy are its open items.
-        skip.add("remarks")
+    # In the authority's copy the remarks stand for the open items.
+    skip |= {"remarks"} if found and isinstance(after.saved.get("remarks"), dict) else set()
     skip |= read | _JUDGEMENTS if across_releases else set()
     return [*found, *other_changes(name, before.saved, after.saved, skip=skip, owner=owner_of(after))]
 
@@ -149,52 +146,3 @@ def _shares(entry: Content) -> dict[str, tuple[int, int]]:
     if entry.of("model_versions"):
         shares["model_versions"] = saved["runs"] - saved["runs_without_model_version"], saved["runs"]
     return shares
-
-
-def _with_those_of_the_whole(
-    of_entries: list[Difference], before: RecordSide, after: RecordSide, skip: Collection[str]
-) -> list[Difference]:
-    found = list(of_entries)
-    old, new = (_of_the_whole(side, explained=bool(of_entries)) for side in (before, after))
-    if before.has_mark != after.has_mark:
-        found.append(_of_the_mark(after))
-        for whole in (old, new):
-            whole["findings"] = [finding for finding in whole["findings"] if not finding.get("withholds")]
-    found += other_changes(_RECORD, old, new, skip={*skip, "scope", "datasets"})
-    # The scope and the list of datasets repeat what the entries say, and add a little. They also count
-    # datasets, which comes out otherwise where names were joined otherwise.
-    if any(old["scope"].get(key) != new["scope"].get(key) for key in ("spellings", "declared_names")):
-        skip = {*skip, "scope"}
-    return found or list(other_changes(_RECORD, old, new, skip=skip))
-
-
-def _of_the_whole(side: RecordSide, *, explained: bool) -> dict[str, Any]:
-    """What belongs to no entry.
-
-    If changed entries have `explained` it, also without what follows from them.
-    """
-    content = without_account(side.saved)
-    left_out = ["qedro", "complete", "controller", "reading_findings", *LISTS_OF_ENTRIES[side.view]]
-    left_out += ("meanings", "open_items") if explained else ()
-    whole = {key: value for key, value in content.items() if key not in left_out}
-    whole["findings"] = [
-        *(
-            {key: finding.get(key) for key in ("code", "subject", "aspects", "withholds")}
-            for finding in content["findings"]
-            if not (explained and finding.get("subject_kind") in _SHOWN_IN_ENTRIES)
-        ),
-        *({"code": code, "withholds": code != "credentials-masked"} for code in content["reading_findings"]),
-    ]
-    return whole
-
-
-def _of_the_mark(after: RecordSide) -> Difference:
-    if after.has_mark:
-        what = translatable("The record now earns its mark.")
-        return difference("evidence-gained", _RECORD, what, field="complete", before="false", after="true")
-    findings = after.saved.get("findings") or ()
-    codes = sorted({str(finding.get("code")) for finding in findings if finding.get("withholds")})
-    what = translatable("The record has lost its mark: {codes}.", codes=some(codes, 8))
-    return difference(
-        "evidence-lost", _RECORD, what, field="complete", before="true", after="false", loses_evidence=True
-    )

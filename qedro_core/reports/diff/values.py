@@ -11,8 +11,10 @@ from qedro_core.model.values import NONE
 from qedro_core.record.content.comparison import FieldChange, compare_content
 from qedro_core.record.content.of_json import FLAGS, Content
 from qedro_core.record.content.sameness import (
+    Sameness,
     by_single_category,
     same_in_another_release,
+    same_value,
     same_value_and_origin,
     spelling,
 )
@@ -58,18 +60,22 @@ def value_changes(
 ) -> dict[str, ValueChange]:
     """By field. Give a vocabulary if two releases wrote them: what a seal would accept is then no change."""
     changes = compare_content(shown(before.values), shown(after.values), same_value_and_origin)
+    sameness = same_in_another_release(across_releases) if across_releases else same_value
     if across_releases and changes:
         new, old = by_single_category((after.values, before.values), across_releases)
-        real = {
-            change.field for change in compare_content(old, new, same_in_another_release(across_releases))
-        }
+        real = {change.field for change in compare_content(old, new, sameness)}
         changes = [change for change in changes if change.field in real]
-    return (
-        dict(_origins_by_dataset(before, after))
-        | dict(_moves(before, after))
-        | dict(_latest_model(before, after))
-        | {change.field: _in_words(change) for change in changes}
-    )
+    # A field gets one sentence, which is the last of these. A loss of evidence counts whichever that is.
+    found: dict[str, ValueChange] = {}
+    for key, change in (
+        *_origins_by_dataset(before, after),
+        *_moves(before, after, sameness),
+        *_latest_model(before, after),
+        *((own.field, _in_words(own)) for own in changes),
+    ):
+        was_lost = key in found and found[key].loses_evidence
+        found[key] = change._replace(loses_evidence=was_lost or change.loses_evidence)
+    return found
 
 
 def has_evidence(values: Sequence[ContentValue]) -> bool:
@@ -137,11 +143,14 @@ def _latest_model(before: Content, after: Content) -> Iterator[tuple[str, ValueC
         yield "model_versions", ValueChange("changed", what)
 
 
-def _moves(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]:
+def _moves(before: Content, after: Content, sameness: Sameness) -> Iterator[tuple[str, ValueChange]]:
     """Changes in which of the datasets and jobs that both have holds a value."""
     in_both = {*before.texts("jobs", *_DATASETS)} & {*after.texts("jobs", *_DATASETS)}
     by_field: dict[str, list[Message]] = {}
-    changes = compare_content(_by_holder(before, in_both), _by_holder(after, in_both))
+    old, new = (
+        [own._replace(origin=None) for own in _by_holder(entry, in_both)] for entry in (before, after)
+    )
+    changes = compare_content(old, new, sameness)
     for what, values in (
         (translatable("{holder} now has '{value}'"), [own for change in changes for own in change.added]),
         (

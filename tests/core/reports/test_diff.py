@@ -301,11 +301,10 @@ def test_a_period_that_a_person_only_repeats_stays_evidence(estate):
     assert found(before, after) == [("changed", "retention", False)]
 
 
-def test_another_release_may_cut_a_text_elsewhere_and_not_change_it(estate):
+@pytest.mark.parametrize("stated_for", ["purposes: {invoicing", "jobs: {invoices"])
+def test_another_release_may_cut_a_text_elsewhere_and_not_change_it(estate, stated_for):
     def record(recipients, version):
-        view = estate.ropa(
-            event(), config=f"purposes: {{invoicing: {{recipients: {recipients}}}}}", view="purposes"
-        )
+        view = estate.ropa(event(), config=f"{stated_for}: {{recipients: {recipients}}}}}", view="purposes")
         saved = as_json(view)
         return json.dumps(saved | {"qedro": saved["qedro"] | {"version": version}}).encode()
 
@@ -365,3 +364,11 @@ def test_one_table_loses_the_evidence_for_a_value_that_another_still_has(estate,
     )
     (lost,) = qedro.diff(before, after).findings
     assert (lost.code, "wh/a" in lost.message) == ("evidence-lost", True)
+
+
+def test_a_new_value_does_not_hide_that_a_table_has_lost_its_evidence(estate):
+    before = estate.ropa(event(reads=[data("a", residency="eu"), data("b", residency="eu")]))
+    after = estate.ropa(
+        event(reads=["a", data("b", residency="eu, us")]), config="datasets: {wh/a: {residency: eu}}"
+    )
+    assert found(before, after) == [("changed", "residency", True)]
