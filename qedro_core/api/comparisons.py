@@ -60,7 +60,9 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
     settings = Inputs(None, {"lang": lang}).settings(["vocabulary"], with_registers=False)
     comparison = build_comparison(earlier, later, settings.vocabulary)
     files = whole_paths(side for side in (before, after) if not isinstance(side, bytes | Report))
-    return replace(comparison, context=Context(language=settings.language, inputs=files))
+    return replace(
+        comparison, context=Context(language=settings.language, glossary=settings.glossary, inputs=files)
+    )
 
 
 def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:

@@ -1,6 +1,6 @@
 """Words for the fields and values that a comparison names."""
 
-from qedro_core.model.content import ContentValue
+from qedro_core.documents.glossary import FieldValue
 from qedro_core.model.fields import fields
 from qedro_core.model.origins import Origin
 from qedro_core.wording import Message, Text, translatable
@@ -56,9 +56,9 @@ def field_label(key: str) -> Text:
     return _LABELS.get(key) or key.replace("_", " ")
 
 
-def code_in_words(value: ContentValue) -> Message | None:
-    """For the fields whose values are our own codes."""
-    return _CODES.get(value.field, {}).get(value.text)
+def in_readers_words(key: str, text: str) -> object:
+    """Our own codes, the vocabulary's terms and periods are put into the reader's language."""
+    return _CODES.get(key, {}).get(text) or FieldValue("retention" if key == "periods" else key, text)
 
 
 def quoted(words: object, origin: Origin | None = None) -> Message:

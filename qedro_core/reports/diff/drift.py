@@ -14,6 +14,7 @@ from qedro_core.record.content.of_json import Content, Json
 from qedro_core.record.content.sameness import Values, spelling
 from qedro_core.record.disputes import DISPUTABLE, contradicting
 from qedro_core.record.retention import CATEGORY_KEYS
+from qedro_core.reports.content_words import in_readers_words
 from qedro_core.reports.diff.cells import items_of, same_as_in_a_cell
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
 from qedro_core.reports.diff.rows import Row, RowFinder
@@ -201,7 +202,7 @@ def _disagreement(known: Values) -> tuple[Code, Message]:
             "The register gives the {field} as '{claimed}', and nothing in the record can check that. "
             "Neither side has evidence."
         )
-    texts = some(dict.fromkeys(value.text for value in known), 8)
+    texts = some(dict.fromkeys(in_readers_words(known[0].field, value.text) for value in known), 8)
     if has_evidence(known):
         return "contradicts-evidence", translatable(
             "The register gives the {field} as '{claimed}', but the job emitted '{known}'. "

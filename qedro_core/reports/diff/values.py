@@ -18,7 +18,7 @@ from qedro_core.record.content.sameness import (
     same_value_and_origin,
     spelling,
 )
-from qedro_core.reports.content_words import code_in_words, quoted
+from qedro_core.reports.content_words import in_readers_words, quoted
 from qedro_core.reports.diff.differences import Code
 from qedro_core.wording import Message, some, translatable
 
@@ -89,7 +89,7 @@ def _in_words(change: FieldChange) -> ValueChange:
         (
             translatable(
                 "'{value}' was {old}, and is now {new}",
-                value=spelling(old),
+                value=_words(old),
                 old=_ORIGINS[old.origin or Origin.ABSENT],
                 new=_ORIGINS[new.origin or Origin.ABSENT],
             )
@@ -115,8 +115,8 @@ def _in_words(change: FieldChange) -> ValueChange:
         what = translatable("{field}: was {old}, and is now {new}.", old=old, new=new)
     else:
         parts = (
-            added and translatable("added {values}", values=_listed(added)),
-            gone and translatable("removed {values}", values=_listed(gone)),
+            added and translatable("added {values}", values=_listed(added.values())),
+            gone and translatable("removed {values}", values=_listed(gone.values())),
             moved and origins,
         )
         what = translatable("{field}: {change}.", change=some(filter(None, parts), separator="; "))
@@ -126,13 +126,18 @@ def _in_words(change: FieldChange) -> ValueChange:
     )
 
 
-def _listed(texts: Iterable[str]) -> object:
-    return some((quoted(text) if "," in text else text for text in sorted(texts)), 5)
+def _words(value: ContentValue) -> object:
+    return in_readers_words(value.field, spelling(value))
+
+
+def _listed(values: Iterable[ContentValue]) -> object:
+    ordered = sorted(values, key=spelling)
+    return some((quoted(_words(own)) if "," in own.text else _words(own) for own in ordered), 5)
 
 
 def _only_value(values: Sequence[ContentValue]) -> Message:
     for value in values:
-        return quoted(code_in_words(value) or spelling(value), None if value.is_evidence else value.origin)
+        return quoted(_words(value), None if value.is_evidence else value.origin)
     return translatable("not stated")
 
 
@@ -159,7 +164,7 @@ def _moves(before: Content, after: Content, sameness: Sameness) -> Iterator[tupl
         ),
     ):
         for value in sorted(values, key=lambda value: (value.about, value.text)):
-            by_field.setdefault(value.field, []).append(what.filled(holder=value.about, value=value.text))
+            by_field.setdefault(value.field, []).append(what.filled(holder=value.about, value=_words(value)))
     for key, moves in by_field.items():
         yield key, ValueChange("changed", translatable("{field}: {change}.", change=some(moves, 5)))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.model.content import ContentValue
 from qedro_core.record.content.of_json import Content, ContentKey
-from qedro_core.reports.content_words import code_in_words, field_label, quoted, shortened
+from qedro_core.reports.content_words import field_label, in_readers_words, quoted, shortened
 from qedro_core.wording import Message, Text, some, translatable
 
 _MOST_VALUES = 5
@@ -55,5 +55,5 @@ def values_differ(
 
 
 def _quoted(value: ContentValue, *, with_origin: bool) -> Message:
-    words = code_in_words(value) or FieldValue(value.field, shortened(value.text))
+    words = in_readers_words(value.field, shortened(value.text))
     return quoted(words, value.origin if with_origin else None)

@@ -372,3 +372,12 @@ def test_a_new_value_does_not_hide_that_a_table_has_lost_its_evidence(estate):
         event(reads=["a", data("b", residency="eu, us")]), config="datasets: {wh/a: {residency: eu}}"
     )
     assert found(before, after) == [("changed", "residency", True)]
+
+
+def test_terms_and_periods_are_in_the_readers_language(estate):
+    before, after = (
+        estate.ropa(event(reads=[data("a", data_category=category, retention=period)]), view="purposes")
+        for category, period in (("contact", "1y"), ("financial", "3y"))
+    )
+    text = qedro.render(qedro.diff(before, after, lang="de")).decode()
+    assert ("Kontaktdaten: 1 Jahr" in text, "financial" in text, "years" in text) == (True, False, False)
