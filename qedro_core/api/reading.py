@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, final
 
+import msgspec
+
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.envelope import EnvelopeDecoder, load_leniently
@@ -56,7 +58,14 @@ def read(sources: Locations, *, reading: Reading | None = None) -> Evidence:
 
 def evidence_of(events: Iterable[Mapping[str, Any]]) -> Evidence:
     """Read events that the program holds as dicts, such as those that a job would send."""
-    lines = "\n".join(map(json.dumps, events))
+    if isinstance(events, Mapping | str | bytes | os.PathLike):
+        raise UsageError(
+            "evidence_of takes a list of events: give files to read(), and put one event in a list"
+        )
+    try:
+        lines = "\n".join(json.dumps(event, default=msgspec.to_builtins) for event in events)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"the events cannot be written as JSON: {error}") from None
     source = Source("events", [Part.of("events", lines.encode())])
     return evidence_from([source], facet_readers(columns=True), Reading())
 

@@ -40,7 +40,8 @@ class _Holders(NamedTuple):
     def lost_sight_of(self, value: ContentValue) -> bool:
         """Whether the value has merely left the window."""
         if value.is_evidence:
-            return not any(own in self.untagged for own in value.held_by)
+            is_deleted = any(own in self.untagged for own in value.held_by)
+            return not (is_deleted and all(own in self.present for own in value.held_by))
         return bool(value.held_by) and not any(own in self.present for own in value.held_by)
 
 

@@ -1,6 +1,7 @@
 """Reading once, and keeping a report's content apart from how it was read."""
 
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -86,3 +87,11 @@ def test_diff_pairs_jobs_that_print_alike_by_their_ids(estate):
     both, only_second = estate.ropa(first, second), estate.ropa(first)
     assert len({activity.id for activity in both.activities}) == 2
     assert [difference.code for difference in qedro.diff(both, only_second).findings] == ["removed"]
+
+
+def test_events_in_memory_may_hold_times_and_must_come_as_a_list():
+    sent = event() | {"eventTime": datetime(2026, 3, 1, tzinfo=UTC)}
+    assert qedro.events(qedro.evidence_of([sent])).scope.events == 1
+    for wrong in (sent, "events.ndjson", None, [sent | {"producer": object()}]):
+        with pytest.raises(qedro.UsageError):
+            qedro.evidence_of(wrong)

@@ -11,6 +11,7 @@ from qedro_core.reports.diff.remainder import other_changes
 from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, name_of, owner_of, unread_fields
 from qedro_core.reports.diff.values import has_evidence, shown, value_changes
 from qedro_core.reports.diff.whole_record import with_those_of_the_whole
+from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.wording import Message, translatable, translatable_count
 
 _CLAIMS = [field.key for field in fields("claim")]
@@ -50,6 +51,13 @@ def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary
             )
         elif (key in before.ended) != (key in after.ended):
             found.append(_of_its_end(new, has_ended=key in after.ended))
+            # The authority's copy keeps little more than the title of an entry that has ended.
+            changes = (
+                ()
+                if is_a_copy(after.saved)
+                else _of_the_values(name_of(entry), old, new, across_releases, {})
+            )
+            found += (own for own in changes if own.field in BY_KEY)
         else:
             found += _of_an_entry(name_of(entry), old, new, across_releases)
     return with_those_of_the_whole(found, before, after, _JUDGEMENTS if across_releases else frozenset())

@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.words.answers import is_answer
-from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.same_text import items_in
+from qedro_core.model.findings import Subject
 from qedro_core.model.identity import Name
+from qedro_core.model.statements import Statement, Statements
+from qedro_core.model.values import Value
 from qedro_core.record.content.of_json import Content
 from qedro_core.record.directory import Directory, EntryKey
 from qedro_core.reports.diff.differences import Difference, difference
@@ -38,15 +42,21 @@ class RowFinder:
         self.joined_too: dict[Content, list[Row]] = defaultdict(list)
         """The rows that name other jobs, and that `ropa` would also give this one for its purpose."""
         self.not_found: list[Difference] = []
-        self._record, self._directory = record, Directory(register.settings, register.today)
+        self._record, self._directory = (
+            record,
+            Directory(_with_entities_of(record, register.settings), register.today),
+        )
         self._by_id: dict[str, list[Content]] = defaultdict(list)
         self._by_other_name: dict[str, list[Content]] = defaultdict(list)
         self._by_row: dict[EntryKey, dict[Content, list[str]]] = defaultdict(lambda: defaultdict(list))
         for entry in record.entries.values():
             self._index(entry)
+        entities = record.saved.get("controllers") or {}
         # The directory's rows also have what the config adds to them, such as an end.
         for (key, listed), row in zip(self._directory.rows.items(), register.register.rows, strict=True):
-            self._find(key, Row(row, content_of_row(row), self._directory.has_ended(listed)))
+            # A record may be that of one legal entity, and then says nothing about the others' rows.
+            if len(entities) != 1 or key.controller in (*entities, None):
+                self._find(key, Row(row, content_of_row(row), self._directory.has_ended(listed)))
 
     def _index(self, entry: Content) -> None:
         name, controllers = name_of(entry), _controllers_of(entry)
@@ -66,12 +76,12 @@ class RowFinder:
 
     def _find(self, key: EntryKey, row: Row) -> None:
         by_purpose = self._by_row.get(key, {})
-        by_id = self._of_its_controller(key, row, self._named(key.name or "") or self._named(row.written.id))
+        by_id = _of_its_controller(key, row, self._named(key.name or "") or self._named(row.written.id))
         # The copy for the authority lists no jobs.
         jobs = [] if is_a_copy(self._record.saved) else list(self._jobs_of(row.written))
         found: list[Content] = []
         for name in jobs or [row.written.id]:
-            named = self._of_its_controller(key, row, self._named(name)) if jobs else by_id
+            named = _of_its_controller(key, row, self._named(name)) if jobs else by_id
             # A job with several purposes stands in several entries.
             for fitting in (by_id, by_purpose) if self._record.view in BY_ENTRY else ():
                 named = [entry for entry in named if entry in fitting] or named
@@ -96,20 +106,34 @@ class RowFinder:
     def _named(self, name: str) -> list[Content]:
         return self._by_id.get(name) or self._by_other_name.get(name, [])
 
-    def _of_its_controller(self, key: EntryKey, row: Row, entries: list[Content]) -> list[Content]:
-        """Two legal entities may each have a "Payroll"."""
-        stated = set(map(letters_only, row.content.texts("controller")))
-        own = [
-            name
-            for name, controller in self._record.saved.get("controllers", {}).items()
-            if name == key.controller
-            or stated & {letters_only(name), letters_only(controller.get("name") or name)}
-        ]
-        fitting = [entry for entry in entries if {*own} & {*_controllers_of(entry)}]
-        # A row with no legal entity goes with an entry that has none, if there is one.
-        return (
-            fitting or [entry for entry in entries if not _controllers_of(entry)] or ([] if own else entries)
+
+def _with_entities_of(record: RecordSide, settings: Settings) -> Settings:
+    """The config that the record was made with may not be at hand."""
+    entities = record.saved.get("controllers") or {}
+    if entities.keys() <= settings.controllers.keys():
+        return settings
+    names = {
+        key: Statements(
+            [
+                Statement(
+                    subject=Subject("controller", key),
+                    field="name",
+                    value=Value(own["name"] or key),
+                    route="config",
+                )
+            ]
         )
+        for key, own in entities.items()
+    }
+    default = next((key for key, own in entities.items() if own == record.saved["controller"]), None)
+    return replace(settings, written_controllers=names, default_controller=default)
+
+
+def _of_its_controller(key: EntryKey, row: Row, entries: list[Content]) -> list[Content]:
+    """Two legal entities may each have a "Payroll". A row that names none may be about any."""
+    own = [entry for entry in entries if key.controller in _controllers_of(entry)]
+    unsettled = [entry for entry in entries if not _controllers_of(entry)]
+    return own or unsettled or ([] if key.controller or row.content.of("controller") else entries)
 
 
 def _controllers_of(entry: Content) -> list[str]:

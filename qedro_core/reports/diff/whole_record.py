@@ -57,7 +57,9 @@ def _of_the_mark(after: RecordSide) -> Difference:
         return difference("evidence-gained", _RECORD, what, field="complete", before="false", after="true")
     findings = after.saved.get("findings") or ()
     codes = sorted({str(finding.get("code")) for finding in findings if finding.get("withholds")})
-    what = translatable("The record has lost its mark: {codes}.", codes=some(codes, 8))
+    what = translatable("The record has lost its mark.")
+    if codes:  # The authority's copy has no findings.
+        what = translatable("The record has lost its mark: {codes}.", codes=some(codes, 8))
     return difference(
         "evidence-lost", _RECORD, what, field="complete", before="true", after="false", loses_evidence=True
     )

@@ -381,3 +381,33 @@ def test_terms_and_periods_are_in_the_readers_language(estate):
     )
     text = qedro.render(qedro.diff(before, after, lang="de")).decode()
     assert ("Kontaktdaten: 1 Jahr" in text, "financial" in text, "years" in text) == (True, False, False)
+
+
+TWO_COMPANIES = "controllers: {a: {name: A, default: true}, b: {name: B}}\njobs: {theirs: {controller: b}}"
+
+
+@pytest.mark.parametrize("view", ["art30", "purposes"])
+@pytest.mark.parametrize(("controller", "has_config"), [(None, True), (None, False), ("b", True)])
+def test_each_companys_rows_are_held_against_its_own_jobs(estate, view, controller, has_config):
+    config = estate.write("qedro.yaml" if has_config else "elsewhere.yaml", TWO_COMPANIES)
+    events = estate.write("e.ndjson", lines([event("ours"), event("theirs", pair=("invoicing", "consent"))]))
+    record = qedro.ropa(events, config=config, view=view, controller=controller)
+
+    def codes(*rows):
+        register = estate.write("r.csv", "\n".join(("Name,Company,Job,Legal basis", *rows)))
+        return [code for code, *_ in found(register, record)]
+
+    assert codes("Invoicing,,,contract", "Invoicing,B,,consent") == []
+    assert codes("Invoicing,,,contract", "Invoicing,B,,contract") == ["contradicts-evidence"]
+    assert codes("Invoicing,,,contract", "Bills,Other AG,theirs,consent") == ["no-activity", "no-row"]
+
+
+def test_an_entry_that_ends_shows_what_else_has_changed(estate):
+    before, after = (
+        qedro.ropa(
+            register=estate.write("r.csv", f"Name,Purpose,Recipients,Ended\nPay,Wages,{cells}\n"),
+            view="purposes",
+        )
+        for cells in ("bank,", "shop,2020-01-31")
+    )
+    assert found(before, after)[:2] == [("removed", None, False), ("changed", "recipients", False)]

@@ -213,3 +213,11 @@ def test_tags_that_are_deleted_in_the_window_count_although_they_were_sent_befor
     company.ran(tagged, event(when=9, writes=[data("a", {"tags": {"_deleted": True}})]))
     since = event(when=5)["eventTime"]
     assert changes(company, since=since) == [("retention", "10 years", "removed")]
+
+
+def test_deleted_tags_are_no_change_while_a_table_outside_the_window_may_have_the_value(company):
+    tagged = [event(name, writes=[data(name, retention="10y")]) for name in ("daily", "yearly")]
+    company.ran(*tagged)
+    qedro.approve(by="Officer", entries="invoicing", as_of="2026-04-01")
+    company.ran(*tagged, event("daily", 9, writes=[data("daily", {"tags": {"_deleted": True}})]))
+    assert changes(company, since=event(when=5)["eventTime"]) == []
