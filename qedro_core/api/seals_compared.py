@@ -10,8 +10,7 @@ from qedro_core.api.following import rebuilt_from
 from qedro_core.errors import UsageError
 from qedro_core.reports.diff.sides import COMPARABLE_VIEWS
 from qedro_core.reports.views import BY_ENTRY
-from qedro_core.stored.seal.bag import Files
-from qedro_core.stored.seal.contents import index_in
+from qedro_core.stored.seal.contents import sources_named_in
 from qedro_core.stored.seal.opening import check_signature, opened
 
 
@@ -24,7 +23,7 @@ class ComparedSeal:
         if seal.faults or not seal.description:
             raise UsageError(f"{path} is not a whole seal: {seal.faults[0]}")
         self.path, self.view = path, seal.description.view
-        self._source = seal.description.source if seal.description.qedro_seal > 1 else _sources_in(seal.files)
+        self._source = sources_named_in(seal.files, seal.description)
         self.stored = {
             view: seal.files[name]
             for name, view in seal.description.records().items()
@@ -59,12 +58,6 @@ class ComparedSeal:
         except (msgspec.DecodeError, RecursionError, KeyError, TypeError):
             return record  # Reading it as a record says what is wrong with it.
         return msgspec.json.encode(members)
-
-
-def _sources_in(files: Files) -> str:
-    """The record in a seal of 0.2.0 calls any source "events". Its archive knows their names."""
-    index = index_in(files)
-    return ", ".join(index.sources) if index else ""
 
 
 def view_for(seals: Sequence[ComparedSeal], wanted: object) -> str:

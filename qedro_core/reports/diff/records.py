@@ -5,7 +5,7 @@ from functools import partial
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import BY_KEY, fields
-from qedro_core.record.content.of_json import Content
+from qedro_core.record.content.of_json import Content, ContentKey
 from qedro_core.reports.diff.differences import Difference, difference, shown_values
 from qedro_core.reports.diff.remainder import other_changes
 from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, name_of, owner_of, unread_fields
@@ -13,6 +13,8 @@ from qedro_core.reports.diff.values import has_evidence, shown, value_changes
 from qedro_core.reports.diff.whole_record import with_those_of_the_whole
 from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.wording import Message, translatable, translatable_count
+
+Entries = dict[ContentKey, Content]
 
 _CLAIMS = [field.key for field in fields("claim")]
 _HOW_IT_IS_DECLARED = ("declarations", "via")
@@ -25,7 +27,7 @@ _FOLLOW_FROM_OTHERS = frozenset(
 )
 # Another version may judge the same facts otherwise, or write them in another way.
 _JUDGEMENTS = frozenset(
-    ("open_items", "unclassified", "findings", "scope", "meanings", "classification", "evidence")
+    ("open_items", "unclassified", "findings", "scope", "meanings", "classification", "evidence", "id")
 )
 
 
@@ -43,6 +45,8 @@ def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary
     across_releases = vocabulary if before.version != after.version else None
     found = list(_of_an_entry("controller", before.controller, after.controller, across_releases))
     earlier, later = before.entries | before.ended, after.entries | after.ended
+    if across_releases:
+        earlier = _with_ids_of(later, earlier)
     for key, entry in sorted((earlier | later).items(), key=lambda item: (name_of(item[1]), item[0])):
         old, new = earlier.get(key), later.get(key)
         if not (old and new):
@@ -61,6 +65,12 @@ def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary
         else:
             found += _of_an_entry(name_of(entry), old, new, across_releases)
     return with_those_of_the_whole(found, before, after, _JUDGEMENTS if across_releases else frozenset())
+
+
+def _with_ids_of(later: Entries, earlier: Entries) -> Entries:
+    """An id that had to be made up for an older record may not be today's, so the name decides then."""
+    new = {name_of(entry): key for key, entry in later.items() if key not in earlier}
+    return {key if key in later else new.pop(name_of(entry), key): entry for key, entry in earlier.items()}
 
 
 def _in_only_one(old: Content | None, new: Content | None, *, is_shorter: bool) -> Difference:

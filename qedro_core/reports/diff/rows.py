@@ -42,10 +42,8 @@ class RowFinder:
         self.joined_too: dict[Content, list[Row]] = defaultdict(list)
         """The rows that name other jobs, and that `ropa` would also give this one for its purpose."""
         self.not_found: list[Difference] = []
-        self._record, self._directory = (
-            record,
-            Directory(_with_entities_of(record, register.settings), register.today),
-        )
+        self._record = record
+        self._directory = Directory(_with_entities_of(record, register.settings), register.today)
         self._by_id: dict[str, list[Content]] = defaultdict(list)
         self._by_other_name: dict[str, list[Content]] = defaultdict(list)
         self._by_row: dict[EntryKey, dict[Content, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -60,10 +58,8 @@ class RowFinder:
 
     def _index(self, entry: Content) -> None:
         name, controllers = name_of(entry), _controllers_of(entry)
-        is_by_entry = self._record.view in BY_ENTRY
-        self._by_id[name.removeprefix(f"{controllers[0]}/") if controllers and is_by_entry else name].append(
-            entry
-        )
+        entity = f"{controllers[0]}/" if controllers and self._record.view in BY_ENTRY else ""
+        self._by_id[name.removeprefix(entity)].append(entry)
         others = (
             *entry.texts("jobs", "declared_activities", "title"),
             *map(str, entry.saved.get("emitted_as", ())),
@@ -112,19 +108,12 @@ def _with_entities_of(record: RecordSide, settings: Settings) -> Settings:
     entities = record.saved.get("controllers") or {}
     if entities.keys() <= settings.controllers.keys():
         return settings
-    names = {
-        key: Statements(
-            [
-                Statement(
-                    subject=Subject("controller", key),
-                    field="name",
-                    value=Value(own["name"] or key),
-                    route="config",
-                )
-            ]
-        )
-        for key, own in entities.items()
-    }
+
+    def named(key: str, name: str) -> Statements:
+        subject = Subject("controller", key)
+        return Statements([Statement(subject=subject, field="name", value=Value(name), route="config")])
+
+    names = {key: named(key, own["name"] or key) for key, own in entities.items()}
     default = next((key for key, own in entities.items() if own == record.saved["controller"]), None)
     return replace(settings, written_controllers=names, default_controller=default)
 

@@ -128,6 +128,14 @@ def index_in(bag: Files) -> Index | None:
         return None
 
 
+def sources_named_in(bag: Files, description: Description) -> str:
+    """Format 1 calls any source "events", but its archive knows their names."""
+    if description.qedro_seal > 1:
+        return description.source
+    index = index_in(bag)
+    return ", ".join(index.sources) if index else ""
+
+
 def fingerprint_in(bag: Files) -> str | None:
     """The one that the seal states."""
     information = bag.get(INFORMATION, b"").decode(errors="replace")

@@ -411,3 +411,13 @@ def test_an_entry_that_ends_shows_what_else_has_changed(estate):
         for cells in ("bank,", "shop,2020-01-31")
     )
     assert found(before, after)[:2] == [("removed", None, False), ("changed", "recipients", False)]
+
+
+def test_a_use_case_of_0_1_0_is_found_although_its_namespace_has_a_slash(estate):
+    sent = event(run_facets=tags(model_version="1"))
+    sent["job"]["namespace"] = "airflow/production"
+    record = estate.ropa(sent, view="deployer")
+    saved = as_json(record)
+    saved["qedro"]["version"] = "0.1.0"
+    del saved["use_cases"][0]["id"]
+    assert found(json.dumps(saved).encode(), record) == []
