@@ -1,5 +1,9 @@
 """What the copy for the authority confirms, and that every format of it says the same."""
 
+import csv
+import io
+
+import openpyxl
 import pytest
 
 import qedro_core as qedro
@@ -50,6 +54,15 @@ def test_every_format_has_the_controller_the_owner_and_what_has_ended(estate, ki
     text = qedro.render(copy, kind).decode()
     for said in ("dpo@a.example", "Weg 1", copy.fingerprint, "V-17", "Billing", "Fax list"):
         assert said in text.replace("\\", "")
+
+
+def test_the_tables_name_the_controller_in_each_row(estate):
+    copy = copy_of(estate, "Name,Purpose\nInvoicing,Sending bills\n")
+    row = next(csv.DictReader(io.StringIO(qedro.render(copy, "csv").decode("utf-8-sig"))))
+    assert all(said in row["Controller (a)"] for said in ("A GmbH", "a@a.example"))
+    sheet = openpyxl.load_workbook(io.BytesIO(qedro.render(copy, "xlsx"))).worksheets[0]
+    (unstated,) = (cells[0] for cells in sheet.values if "Not stated for" in str(cells[0]))
+    assert "Controller (a)" not in unstated
 
 
 def test_a_row_keeps_its_purpose_where_a_job_reports_the_same_word(estate):
