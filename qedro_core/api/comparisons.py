@@ -54,8 +54,8 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
         old, new = with_shared_keys(earlier.saved, later.saved)
         if old is not earlier.saved:
             earlier, later = (
-                RecordSide(earlier.name, old, follows[1]),
-                RecordSide(later.name, new, follows[0]),
+                RecordSide(earlier.name, old, earlier.follows_from_events),
+                RecordSide(later.name, new, later.follows_from_events),
             )
     settings = Inputs(None, {"lang": lang}).settings(["vocabulary"], with_registers=False)
     comparison = build_comparison(earlier, later, settings.vocabulary)

@@ -29,7 +29,7 @@ _TEXTS = (
     *("includes", "declared_activities", "provenance", "inputs", "controllers", "owners"),
 )
 """The members that hold a text, or a list of texts, with no origin beside it."""
-_DATASETS = ("reads", "writes")
+DATASET_FIELDS = ("reads", "writes")
 FLAGS = ("evidenced", "silent", "indicated")
 """Each has the value `yes` if it is true, and otherwise none."""
 LISTS_OF_ENTRIES = {
@@ -139,7 +139,7 @@ def _values(holder: Json) -> Iterator[ContentValue]:
             yield from _stated(key, member)
         elif key in _TEXTS:
             yield from _listed(key, member)
-        elif key in _DATASETS:
+        elif key in DATASET_FIELDS:
             declared = holder.get(f"declared_{key}", ())
             for value in _listed(key, member, Origin.FACET):
                 yield value._replace(origin=Origin.DECLARED) if value.text in declared else value
@@ -181,7 +181,7 @@ def _stated(key: str, statement: Json) -> Iterator[ContentValue]:
 
 
 def _classified(key: str, label: Json) -> Iterator[ContentValue]:
-    datasets = tuple(name.text for way in _DATASETS for name in _listed(way, label.get(way)))
+    datasets = tuple(name.text for way in DATASET_FIELDS for name in _listed(way, label.get(way)))
     for value in _listed(
         key, label["value"], label["provenance"], label.get("category") or label.get("column")
     ):

@@ -31,7 +31,9 @@ def build_comparison(before: Side, after: Side, vocabulary: Vocabulary) -> Compa
         else:
             found = list(drift(registers[0], records[0]))
             notes = [own for own in found if own.field == EARLIER_BASIS]
-            found = [own if before in registers else _turned(own) for own in found if own not in notes]
+            found = [
+                own if before in registers else _turned(own) for own in found if own.field != EARLIER_BASIS
+            ]
     return Comparison(
         qedro=Header(projection="diff", view=records[0].view if records else None),
         before=_compared(before),

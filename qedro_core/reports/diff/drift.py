@@ -1,6 +1,8 @@
 """Holds a register against a record, and says which side has evidence."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from itertools import chain
 
 from qedro_core.documents.values import value_of
@@ -46,22 +48,24 @@ def drift(register: RegisterSide, record: RecordSide) -> Iterator[Difference]:
             )
     finder = RowFinder(register, record)
     yield from finder.not_found
+    # A row may have a thousand jobs, and is held against each of them.
+    count_texts = cache(_count_texts)
+
+    def held_against(rows: list[Row], entry: Content) -> Iterator[Difference]:
+        # Jobs belong to the rows that have not ended.
+        going_on = [row for row in rows if not row.has_ended]
+        for row in going_on or rows:
+            yield from _disagreements(row, going_on or [row], entry, count_texts)
+            yield from _disputes(row, going_on or [row], entry, register.settings.vocabulary)
+
     for entry in record.entries.values():
         if rows := finder.rows.get(entry):
-            yield from _held_against(rows, entry, register.settings.vocabulary)
-        else:
-            yield _without_a_row(entry)
-        for found in _held_against(finder.joined_too.get(entry, []), entry, register.settings.vocabulary):
-            if found.code == "contradicts-evidence" and found.field in DISPUTABLE and not rows:
+            yield from held_against(rows, entry)
+            continue
+        yield _without_a_row(entry)
+        for found in held_against(finder.joined_too.get(entry, []), entry):
+            if found.code == "contradicts-evidence" and found.field in DISPUTABLE:
                 yield found
-
-
-def _held_against(rows: list[Row], entry: Content, vocabulary: Vocabulary) -> Iterator[Difference]:
-    # Jobs belong to the rows that have not ended.
-    going_on = [row for row in rows if not row.has_ended]
-    for row in going_on or rows:
-        yield from _disagreements(row, going_on or [row], entry)
-        yield from _disputes(row, going_on or [row], entry, vocabulary)
 
 
 def _without_a_row(entry: Content) -> Difference:
@@ -73,25 +77,28 @@ def _without_a_row(entry: Content) -> Difference:
     return difference("no-row", name, what, after=name, evidence="after" if has_run(entry) else None)
 
 
-def _disagreements(row: Row, siblings: list[Row], entry: Content) -> Iterator[Difference]:
+def _disagreements(
+    row: Row, siblings: list[Row], entry: Content, count_texts: Callable[..., Counter[str]]
+) -> Iterator[Difference]:
     for key in _CHECKED_AGAINST:
         claimed = row.content.texts(key)
         if not claimed or (key == "purpose" and (row.purposes or _is_named_after(entry, row))):
             continue
-        known = _known(key, row, entry)
+        known = _known(key, row.for_purposes, entry)
+        texts = {value.text for value in known}
         # Several rows may share a job, and cover it between them.
         together = [
-            text for own in siblings for text in (key == "purpose" and own.purposes) or own.content.texts(key)
+            text
+            for own in siblings
+            for text in (own.for_purposes if key == "purpose" else own.content.texts(key))
         ]
         # And a row may have several jobs, which bear it out between them.
-        elsewhere = [
-            value for other in row.entries if other is not entry for value in _known(key, row, other)
-        ]
-        if _agree(key, claimed, together, known, elsewhere):
+        elsewhere = count_texts(key, row.for_purposes, row.entries) - Counter(texts)
+        if _agree(key, claimed, together, texts, elsewhere):
             continue
-        latest = [value for value in shown(entry.of(key)) if value.text in {own.text for own in known}]
+        latest = texts.intersection(value.text for value in shown(entry.of(key)))
         if key == "legal_basis" and _agree(key, claimed, claimed, latest, elsewhere):
-            earlier = sorted({value.text for value in known} - {value.text for value in latest})
+            earlier = sorted(texts - latest)
             what = translatable(
                 "{job} has the register's legal basis now, and ran under {earlier} before.",
                 job=name_of(entry),
@@ -108,39 +115,48 @@ def _is_named_after(entry: Content, row: Row) -> bool:
     return entry.saved.get("purpose") == name and name not in entry.saved.get("includes", [name])
 
 
-def _known(key: str, row: Row, entry: Content) -> Values:
-    """What the record has in the place of this field of the row."""
+def _count_texts(key: str, purposes: tuple[str, ...], entries: tuple[Content, ...]) -> Counter[str]:
+    """How many of the entries have each text."""
+    return Counter(
+        text for entry in {*entries} for text in {value.text for value in _known(key, purposes, entry)}
+    )
+
+
+def _known(key: str, purposes: tuple[str, ...], entry: Content) -> Values:
+    """What the record has in the place of this field of a row that is for these purposes."""
     # A part that stands beside its text, such as a processor's contract, has its own column.
     known = shown(value for value in entry.of(*_CHECKED_AGAINST[key]) if value.held_by or not value.about)
     if key == "model":
         return entry.of("model_versions")[-1:] or known
     if key == "legal_basis":
-        bases = sorted({runs["legal_basis"] for runs in _runs_of_its_purpose(row, entry)} - {None})
+        bases = sorted({runs["legal_basis"] for runs in _runs_for(purposes, entry)} - {None})
         of_its_purpose = [ContentValue(key, basis, Origin.FACET) for basis in bases]
         return of_its_purpose or [value for value in known if value.is_evidence] or known
     return known
 
 
-def _runs_of_its_purpose(row: Row, entry: Content) -> list[Json]:
+def _runs_for(purposes: Iterable[str], entry: Content) -> list[Json]:
     """A job that declared in several ways has a basis and tables for each, and a row must not cross them."""
     declarations = entry.saved.get("declarations", ())
-    purposes = items_of("purpose", row.purposes or row.content.texts("purpose"))
+    wanted = items_of("purpose", purposes)
     return [
         runs
         for runs in declarations
-        if len(declarations) > 1 and runs["purpose"] and items_of("purpose", [runs["purpose"]])[0] in purposes
+        if len(declarations) > 1 and runs["purpose"] and items_of("purpose", [runs["purpose"]])[0] in wanted
     ]
 
 
 def _agree(
-    key: str, claimed: Iterable[str], together: Iterable[str], known: Values, elsewhere: Values
+    key: str,
+    claimed: Iterable[str],
+    together: Iterable[str],
+    known: Collection[str],
+    elsewhere: Iterable[str],
 ) -> bool:
     """The record has all that the row claims, and the rows together claim all that this entry has."""
 
-    def changes(texts: Iterable[str], values: Values) -> list[FieldChange]:
-        return compare_content(
-            items_of(key, texts), items_of(key, (own.text for own in values)), same_as_in_a_cell
-        )
+    def changes(of_rows: Iterable[str], of_record: Iterable[str]) -> list[FieldChange]:
+        return compare_content(items_of(key, of_rows), items_of(key, of_record), same_as_in_a_cell)
 
     claims_more = any(change.gone for change in changes(claimed, (*known, *elsewhere)))
     return bool(known) and not claims_more and not any(change.added for change in changes(together, known))
@@ -149,7 +165,7 @@ def _agree(
 def _disputes(row: Row, siblings: list[Row], entry: Content, vocabulary: Vocabulary) -> Iterator[Difference]:
     """By the rule that `ropa` uses for its open item."""
     purposes = {runs["purpose"] for runs in entry.saved.get("declarations", ())} - {None}
-    own_runs = _runs_of_its_purpose(row, entry) if len(purposes) > 1 else []
+    own_runs = _runs_for(row.for_purposes, entry) if len(purposes) > 1 else []
     datasets = {name for runs in own_runs for name in (*runs["reads"], *runs["writes"])}
     values = [value for value in entry.values if not own_runs or datasets.intersection(value.held_by)]
     # Where it is not known which of a job's purposes a row is for, its rows answer together.

@@ -33,6 +33,10 @@ class Row(NamedTuple):
     purposes: tuple[str, ...] = ()
     """Those of the jobs by which it was found. Its own purpose is then a person's words for them."""
 
+    @property
+    def for_purposes(self) -> tuple[str, ...]:
+        return self.purposes or tuple(self.content.texts("purpose"))
+
 
 class RowFinder:
     """A row belongs to what its `job` or its id names. Failing that, purposes join it as in `ropa`."""

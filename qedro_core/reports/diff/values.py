@@ -9,7 +9,7 @@ from qedro_core.model.fields import BY_KEY
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
 from qedro_core.record.content.comparison import FieldChange, compare_content
-from qedro_core.record.content.of_json import FLAGS, Content
+from qedro_core.record.content.of_json import DATASET_FIELDS, FLAGS, Content
 from qedro_core.record.content.sameness import (
     Sameness,
     by_single_category,
@@ -29,7 +29,6 @@ _ORIGINS = {
     Origin.DECLARED: translatable("declared"),
     Origin.ABSENT: translatable("no longer declared"),
 }
-_DATASETS = ("reads", "writes")
 
 
 class ValueChange(NamedTuple):
@@ -43,7 +42,7 @@ def shown(values: Iterable[ContentValue]) -> list[ContentValue]:
     strongest: dict[tuple[str, str], ContentValue] = {}
     for value in values:
         is_of_a_job = value.held_by == (value.about,)
-        if is_of_a_job and value.field not in _DATASETS:
+        if is_of_a_job and value.field not in DATASET_FIELDS:
             continue  # The entry gives these again.
         text = NONE if value.says_none else value.text
         whole = ContentValue(
@@ -150,7 +149,7 @@ def _latest_model(before: Content, after: Content) -> Iterator[tuple[str, ValueC
 
 def _moves(before: Content, after: Content, sameness: Sameness) -> Iterator[tuple[str, ValueChange]]:
     """Changes in which of the datasets and jobs that both have holds a value."""
-    in_both = {*before.texts("jobs", *_DATASETS)} & {*after.texts("jobs", *_DATASETS)}
+    in_both = {*before.texts("jobs", *DATASET_FIELDS)} & {*after.texts("jobs", *DATASET_FIELDS)}
     by_field: dict[str, list[Message]] = {}
     old, new = (
         [own._replace(origin=None) for own in _by_holder(entry, in_both)] for entry in (before, after)
@@ -171,7 +170,7 @@ def _moves(before: Content, after: Content, sameness: Sameness) -> Iterator[tupl
 
 def _origins_by_dataset(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]:
     """One dataset may lose the evidence for a value that another still has."""
-    in_both = {*before.texts(*_DATASETS)} & {*after.texts(*_DATASETS)}
+    in_both = {*before.texts(*DATASET_FIELDS)} & {*after.texts(*DATASET_FIELDS)}
     old, new = (shown(_by_holder(entry, in_both)) for entry in (before, after))
     for change in compare_content(old, new, same_value_and_origin):
         yield change.field, _in_words(change)
