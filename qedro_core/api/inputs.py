@@ -71,6 +71,7 @@ class Inputs:
         columns: bool = False,
         disk: Disk | None = None,
         window: Window | None = None,
+        as_in_0_2: bool = False,
     ) -> None:
         if unknown := sorted(options.keys() - Options.__annotations__.keys()):
             raise TypeError(f"got an unexpected keyword argument '{unknown[0]}'")
@@ -79,7 +80,7 @@ class Inputs:
         self.options: Options = {**options, "register": paths_of(options.get("register", ()))}
         self.window, self.lock = window or window_of(options), RLock()
         self._columns, self._disk, self._documents = columns, disk or Disk(), DocumentsRead()
-        self._folder = _working_directory()
+        self._folder, self._as_in_0_2 = _working_directory(), as_in_0_2
         self._events: _EventsRead | None = None
         self._kept: dict[object, tuple[object, Any]] = {}
 
@@ -103,7 +104,14 @@ class Inputs:
         with documents_from(self._disk):
             config = (config or find_config(Path())) if with_config else None
             settings = load_settings(
-                config, vocabulary, activities, adapters, registers, needs, self._documents
+                config,
+                vocabulary,
+                activities,
+                adapters,
+                registers,
+                needs,
+                self._documents,
+                as_in_0_2=self._as_in_0_2,
             )
         lang = self.options.get("lang")
         return replace(settings, language=checked_language(lang)) if lang else settings

@@ -79,7 +79,7 @@ class SealedRecord:
             "lang": checked_language(description.language),
         }
         disk, window = SealedDisk(description.documents, bag), Window(since, until, now, description.is_live)
-        inputs = Inputs(evidence, options, disk=disk, window=window)
+        inputs = Inputs(evidence, options, disk=disk, window=window, as_in_0_2=description.qedro_seal == 1)
         self.settings, self._project = inputs.settings(), Project._of(inputs)
         self.view = cache(self._project.ropa)
         self.copy = cast(AuthorityView, self.view("authority"))

@@ -11,6 +11,7 @@ from qedro_core.documents.disk import documents
 from qedro_core.documents.field_shapes import ValuesAtLine, field_shapes
 from qedro_core.documents.shapes import TEXT, TEXTS, Keys, MapOf, Shape, Text
 from qedro_core.documents.syntax import DocumentError, decoded
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cause
 from qedro_core.model.dataset_keys import address_of
 from qedro_core.model.identity import mask
@@ -53,8 +54,8 @@ class Catalog:
     files: tuple[Path, ...]
 
 
-def catalog_shape(classification: Iterable[str], types: Iterable[str]) -> Shape:
-    terms = MapOf(Keys(field_shapes("dataset", classification)))
+def catalog_shape(vocabulary: Vocabulary, types: Iterable[str]) -> Shape:
+    terms = MapOf(Keys(field_shapes("dataset", vocabulary)))
     members = {"path": TEXTS, "taxonomy": TEXTS, "namespace": TEXT, "table": TEXT, "terms": terms}
     return Keys({"type": Text(tuple(sorted(types))), **members}, required=("type", "path"))
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from qedro_core.documents.shapes import TEXT, Keys, Text, Then
-from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.words.answers import has_placeholder
 
 ANSWERABLE = (
     "erasure-from-copy",
@@ -36,7 +36,7 @@ def line_that_answers(code: str, subject: str) -> str:
 
 
 def _reason(text: str) -> str:
-    if is_placeholder(text):
+    if has_placeholder(text):
         raise ValueError(f"must say what was checked and found, not '{text}'")
     return text
 

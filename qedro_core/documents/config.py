@@ -18,7 +18,7 @@ from qedro_core.documents.entries import WrittenEntry, entries_in
 from qedro_core.documents.glossary import Glossary
 from qedro_core.documents.naming import NAMING_KEYS, NamingRules, only_names
 from qedro_core.documents.quiet_after import QuietAfter
-from qedro_core.documents.registers.register import Register, load_register
+from qedro_core.documents.registers.register import Register, RegisterOptions, load_register
 from qedro_core.documents.reviews.values import Reviews
 from qedro_core.documents.rules import Rule, rules_in
 from qedro_core.documents.shapes import (
@@ -30,7 +30,7 @@ from qedro_core.documents.shapes import (
 from qedro_core.documents.syntax import Node
 from qedro_core.documents.translations import Translations, collecting_translations
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
-from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.words.answers import has_placeholder
 from qedro_core.documents.words.countries import country_of
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
@@ -136,9 +136,7 @@ def _only_gives_contact(text: str, controller: Controller) -> bool:
 
 
 def _load_activities(path: Path, vocabulary: Vocabulary) -> tuple[WrittenEntry, ...]:
-    return entries_in(
-        load(path, activities_shape(vocabulary.classification))["activities"], path, "activity", "activity"
-    )
+    return entries_in(load(path, activities_shape(vocabulary))["activities"], path, "activity", "activity")
 
 
 def find_config(folder: Path) -> Path | None:
@@ -156,14 +154,17 @@ def load_settings(
     registers: Sequence[Path] | None = None,
     needs: Collection[DocumentKind] = get_args(DocumentKind),
     earlier: DocumentsRead | None = None,
+    *,
+    as_in_0_2: bool = False,
 ) -> Settings:
     """With `registers`, these are read in place of the config's. Without, none is read.
 
     A document that cannot be read is an error if its kind is among `needs`, and is otherwise left out.
+    `as_in_0_2` is one of the `RegisterOptions`.
     """
     attempts = Attempts(needs, earlier or DocumentsRead())
     with collecting_translations() as translations:
-        settings = _loaded(config, vocabulary, activities, adapters, registers, attempts)
+        settings = _loaded(config, vocabulary, activities, adapters, registers, attempts, as_in_0_2)
     _check_controllers(settings)
     return replace(settings, translations=translations, unreadable=tuple(attempts.failures))
 
@@ -176,7 +177,9 @@ def _check_controllers(settings: Settings) -> None:
     ):
         for statement in (found for own in written for found in own.statements.of("controller")):
             name = statement.value.text
-            if not (settings.controller_id(name) or name == settings.controller.name or is_placeholder(name)):
+            if not (
+                settings.controller_id(name) or name == settings.controller.name or has_placeholder(name)
+            ):
                 raise UsageError(
                     f"the {kind} '{statement.via}' names the controller '{name}', which is not under "
                     f"'controllers:' in the config (there: {', '.join(settings.controllers) or 'none'})"
@@ -212,6 +215,7 @@ def _loaded(
     adapters: Sequence[CatalogAdapter],
     registers: Sequence[Path] | None,
     attempts: Attempts,
+    as_in_0_2: bool,
 ) -> Settings:
     @cache
     def terms_in(path: Path | None) -> Vocabulary:
@@ -227,7 +231,7 @@ def _loaded(
             named = root.value.get("vocabulary") if isinstance(root.value, dict) else None
             if not vocabulary and named and (relative := TEXT.read(named, "'vocabulary'")):
                 vocabulary = documents().joined(config.parent, relative)
-            return config_shape(terms_in(vocabulary).classification, by_type)
+            return config_shape(terms_in(vocabulary), by_type)
 
         document = load(config, shape, attempts.earlier.result(root_of, config))
     terms = terms_in(vocabulary)
@@ -239,6 +243,10 @@ def _loaded(
         if (catalog := attempts.read("catalog", read_catalog, entry, folder, by_type[entry["type"]]))
     ]
     listed = _register_entries(document, folder, registers or ())
+
+    def how(register: Mapping[str, Any]) -> RegisterOptions:
+        return RegisterOptions(register.get("columns", {}), register.get("encoding"), terms, as_in_0_2)
+
     files = (
         *(config, vocabulary, activities),
         *(path for catalog in catalogs for path in catalog.files),
@@ -267,7 +275,7 @@ def _loaded(
         registers=tuple(
             replace(register, for_authority=tuple(entry.get("for_authority", ())))
             for entry in (() if registers is None else listed)
-            if (register := attempts.read("register", load_register, entry["path"], entry.get("columns")))
+            if (register := attempts.read("register", load_register, entry["path"], how(entry)))
         ),
         sources=tuple(_seen_from(folder, source) for source in document.get("sources", ())),
         quiet_after=document.get("quiet_after", QuietAfter()),

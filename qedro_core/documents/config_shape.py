@@ -23,7 +23,8 @@ from qedro_core.documents.shapes import (
 )
 from qedro_core.documents.syntax import Node
 from qedro_core.documents.tag_meanings import tags_shape
-from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import has_placeholder
 from qedro_core.documents.words.periods import length_in_minutes, period
 from qedro_core.model.values import NONE
 from qedro_core.wording.locales import installed_languages
@@ -56,11 +57,19 @@ def _review_period(text: str) -> str:
     return spelt
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"must be one such as utf-8, cp1252, mac-roman or cp850, not '{name}'") from None
+    return name
+
+
 class _DatasetNames(Shape):
     """Both `none` and an empty list say that there are none, which a blank does not."""
 
     def read(self, node: Node, key: str) -> list[str] | None:
-        names = [name for name in TEXTS.read(node, key) or () if not is_placeholder(name)]
+        names = [name for name in TEXTS.read(node, key) or () if not has_placeholder(name)]
         if node.value == [] or [name.lower() for name in names] == [NONE]:
             return []
         return names or None
@@ -69,10 +78,12 @@ class _DatasetNames(Shape):
         return TEXTS.schema()
 
 
-def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) -> Shape:
-    keys = list(classification)
+def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
     controller = field_shapes("controller")
-    register = Keys({"path": TEXT, "columns": MapOf(Text(COLUMN_FIELDS)), "for_authority": TEXTS}, ("path",))
+    columns, encoding = MapOf(Text(COLUMN_FIELDS)), Then(TEXT, _encoding)
+    register = Keys(
+        {"path": TEXT, "columns": columns, "encoding": encoding, "for_authority": TEXTS}, ("path",)
+    )
     job = {
         **field_shapes("job"),
         "merge_as": TEXT,
@@ -81,7 +92,7 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
     }
     one_name = Then(TEXT, lambda name: [name])
     naming = {"same_as": one_name, "merge_as": one_name, "distinct_from": TEXTS}
-    dataset = {**field_shapes("dataset", keys), "source": Flag(), **naming}
+    dataset = {**field_shapes("dataset", vocabulary), "source": Flag(), **naming}
     return Keys(
         {
             "$schema": TEXT,
@@ -97,16 +108,16 @@ def config_shape(classification: Iterable[str], catalog_types: Iterable[str]) ->
             "datasets": MapOf(Then(Keys(dataset), _with_one_name)),
             "namespaces": MapOf(Keys({"same_as": one_name, "distinct_from": TEXTS})),
             "environments": TEXTS,
-            "purposes": MapOf(Then(Keys(field_shapes("purpose", keys)), _with_role)),
-            "tags": tags_shape(keys),
+            "purposes": MapOf(Then(Keys(field_shapes("purpose", vocabulary)), _with_role)),
+            "tags": tags_shape(vocabulary),
             "erasure": Keys({"checked": ListOf(CHECKED)}),
             "reviews": TEXT,
             "review_every": Then(TEXT, _review_period),
-            "catalogs": ListOf(catalog_shape(keys, catalog_types)),
+            "catalogs": ListOf(catalog_shape(vocabulary, catalog_types)),
         }
     )
 
 
-def activities_shape(classification: Iterable[str]) -> Shape:
-    activity = Then(Keys(field_shapes("activity", classification)), _with_role)
+def activities_shape(vocabulary: Vocabulary) -> Shape:
+    activity = Then(Keys(field_shapes("activity", vocabulary)), _with_role)
     return Keys({"activities": MapOf(activity)}, required=("activities",))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, MapOf, Then
-from qedro_core.documents.words.answers import is_placeholder, says_none, says_yes
+from qedro_core.documents.words.answers import is_blank, says_none, says_yes
 from qedro_core.documents.words.lists import any_of, as_words, plain
 from qedro_core.wording import Message, translatable
 
@@ -134,11 +134,7 @@ def _answers(pairs: Iterable[tuple[str, str | None]]) -> dict[str, str] | None:
     answers: dict[str, str] = {}
     for name, text in pairs:
         for key in _criteria(name):
-            if (
-                text
-                and not is_placeholder(text)
-                and answers.setdefault(key, yes_or_no(text)) != yes_or_no(text)
-            ):
+            if text and not is_blank(text) and answers.setdefault(key, yes_or_no(text)) != yes_or_no(text):
                 raise ValueError(f"answers '{key}' with both yes and no")
     return answers or None
 
@@ -147,7 +143,7 @@ def criteria_in(texts: list[str]) -> dict[str, str] | None:
     """A criterion that is only named is met. One that is left out is not answered."""
     if len(texts) == 1 and says_none(texts[0]) and not _mentioned(texts[0]):
         return dict.fromkeys(CRITERIA, "no")
-    items = [item for text in texts for item in re.split(r"[;,\n]", text) if not is_placeholder(item)]
+    items = [item for text in texts for item in re.split(r"[;,\n]", text) if not is_blank(item)]
     if crowded := [item for item in items if len(re.findall("[:=]", item)) > 1]:
         raise ValueError(f"has more than one answer in '{crowded[0].strip()}': put commas between them")
     parts = (re.split(r"[:=]", item, maxsplit=1) for item in items)

@@ -1,6 +1,6 @@
 """An entry as a person wrote it: a purpose in the config, a declared activity, or a register's row."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,14 @@ class WrittenEntry:
     """For a row: its file, sheet and number."""
     unread: Mapping[str, Message] = field(default_factory=dict)
     """For a row: why a cell could not be read, by its field or heading."""
+    sign_of_an_end: str | None = None
+    """For a row: a text that may say that it has ended. Empty if only its name is struck out."""
+    without_column: Mapping[str, Message] = field(default_factory=dict)
+    """For a row: the items that its sheet may have under an unknown heading, each with what to do."""
+    unseen_in_0_2: Collection[tuple[str, str]] = ()
+    """For a row: each field and text that only one of this release and 0.2.0 finds in the same cells."""
+    ids_in_0_2: tuple[str, ...] = ()
+    """For a row: the ids of the further entries that 0.2.0 made of the rows that repeat it."""
 
     @property
     def is_row(self) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from qedro_core.documents.field_shapes import FieldShape
 from qedro_core.documents.syntax import DocumentError, Node, parse
 from qedro_core.documents.values import with_parts
-from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.words.answers import has_placeholder
 from qedro_core.model.facts import Exposure
 from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Subject
@@ -47,7 +47,7 @@ def read_exposure(exposure: Exposure) -> WrittenExposure:
 
 def _placed(value: Value, residency: str | None) -> Value:
     """A recipient that keeps the data abroad needs a transfer, and the entry then asks for one."""
-    if not (residency and isinstance(value, Party)) or is_placeholder(residency):
+    if not (residency and isinstance(value, Party)) or has_placeholder(residency):
         return value
     return with_parts(
         "recipients", {"country": " ".join(residency.split()), **(value.parts or {"name": value.name})}

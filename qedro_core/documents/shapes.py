@@ -59,11 +59,12 @@ class Text(Shape):
     choices: tuple[str, ...] = ()
     required: str = ""
     """Why it may not be left blank."""
+    keeps_lines: bool = False
 
     def read(self, node: Node, key: str) -> str | None:
         if not isinstance(node.value, str | None):
             raise _wrong(node, key, "text", "write one value, in quotes if it holds ': '")
-        text = " ".join((node.value or "").split())
+        text = (node.value or "").strip() if self.keeps_lines else " ".join((node.value or "").split())
         if self.required and text.lower() in ("", "true", "false", "yes", "no"):
             raise DocumentError(node.line, f"{key} needs {self.required}")
         if text and self.choices and text.lower() not in self.choices:

@@ -1,11 +1,12 @@
 """What a team's own tags mean, as `tags:` in the config says."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from qedro_core.documents.field_shapes import ValuesAtLine, field_shapes
 from qedro_core.documents.rules import Rule
 from qedro_core.documents.shapes import Either, Keys, MapOf, Schema, Shape, Text
 from qedro_core.documents.syntax import Node
+from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.values import YES, Value
 
@@ -23,8 +24,8 @@ class _Personal(Shape):
 _WORD = Text(("personal",))
 
 
-def tags_shape(classification: Iterable[str]) -> Shape:
-    return MapOf(Either(Keys(field_shapes("dataset", classification)), _Personal()))
+def tags_shape(vocabulary: Vocabulary) -> Shape:
+    return MapOf(Either(Keys(field_shapes("dataset", vocabulary)), _Personal()))
 
 
 class TagMeanings:

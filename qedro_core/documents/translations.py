@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from qedro_core.documents.shapes import TEXT, Schema, Shape
+from qedro_core.documents.shapes import TEXT, Schema, Shape, Text
 from qedro_core.documents.syntax import Node
 from qedro_core.wording.locales import installed_languages
 
@@ -41,16 +41,24 @@ def _is_by_language(node: Node) -> bool:
     )
 
 
+class OneValue(str):
+    """A text that is no list, whatever signs it holds. Its translations belong to the whole of it."""
+
+
+@dataclass(frozen=True)
 class _TextInAnyLanguage(Shape):
+    text: Shape
+
     def read(self, node: Node, key: str) -> str | None:
         if not (isinstance(node.value, dict) and _is_by_language(node)):
-            return TEXT.read(node, key)
+            written: str | None = self.text.read(node, key)
+            return written
         texts = {
             language: text for language, member in node.value.items() if (text := TEXT.read(member, key))
         }
         chosen = texts.get("en") or next(iter(texts.values()), None)
         add_translations({chosen: texts} if chosen else {})
-        return chosen
+        return chosen and OneValue(chosen)
 
     def schema(self) -> Schema:
         by_language = {
@@ -75,4 +83,5 @@ class InLanguages(Shape):
         return self.otherwise.schema()
 
 
-IN_ANY_LANGUAGE = _TextInAnyLanguage()
+IN_ANY_LANGUAGE = _TextInAnyLanguage(TEXT)
+LINES_IN_ANY_LANGUAGE = _TextInAnyLanguage(Text(keeps_lines=True))

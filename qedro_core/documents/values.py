@@ -7,23 +7,32 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from qedro_core.documents.words.answers import is_answer, is_placeholder, is_purpose, says_none
+from qedro_core.documents.translations import OneValue
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import (
+    adds_nothing,
+    has_placeholder,
+    holds_contact,
+    is_answer,
+    is_blank,
+    is_purpose,
+    says_none,
+)
+from qedro_core.documents.words.countries import country_of
 from qedro_core.documents.words.dates import date_of
-from qedro_core.documents.words.lists import any_of, plain
+from qedro_core.documents.words.lists import any_of, consists_of, items, plain
 from qedro_core.documents.words.periods import period, split_retention
-from qedro_core.documents.words.transfers import says_no_transfer, split_transfers
+from qedro_core.documents.words.transfers import split_transfers, third_countries_in
 from qedro_core.model.fields import Field, field_for
 from qedro_core.model.values import NONE, Day, NoneStated, Parts, Party, Period, Transfer, Value
 from qedro_core.wording import translatable
 
 # A comma inside brackets belongs to a remark, as in "Kunden (privat, gewerblich)".
-_LIST_COMMA = re.compile(r",(?![^()]{0,200}\))(?!\d)")
-
+LIST_COMMA = re.compile(r",(?![^()]{0,200}\))(?!\d)")
 
 Written = str | Mapping[str, str]
 """One item as it was written: a text, the parts of a value, or a `value` with what it is `about`."""
 
-_DASHES = " -/\u2013\u2014"
 RECIPIENT_ROLES = {
     "processor": translatable("processor"),
     "joint controller": translatable("joint controller"),
@@ -32,17 +41,29 @@ RECIPIENT_ROLES = {
 }
 
 
-def read_values(field: Field, written: Sequence[Written]) -> tuple[Value, ...]:
+def read_values(field: Field, written: Sequence[Written], vocabulary: Vocabulary) -> tuple[Value, ...]:
     """Empty where nobody said. Raises ValueError with what is wrong, to follow the field's name."""
-    tidy = [item for item in map(_tidied, written) if item]
-    if field.form not in ("code", "codes", "entity", "terms", "periods"):
-        tidy = [item for item in map(_without_placeholders, tidy) if item]
-    if field.form in _READERS_OF_PARTS:
-        return _READERS_OF_PARTS[field.form](field.key, tidy) if tidy else ()
-    if field.form == "texts":
-        return _without_none(value_of(field.key, str(text)) for text in tidy)
-    values = (value for item in tidy for value in _values_in(field, item))
-    return tuple(values if field.form in ("codes", "lines") else dict.fromkeys(values))
+    key, form = field.key, field.form
+    if field.holds_one_value or form in ("codes", "lines"):
+        texts = (" ".join(str(text).split()) for text in written)
+        return tuple(value for text in texts if text for value in _one_value(field, text))
+    given = [_in_parts(field, item) for item in written]
+    if form in ("periods", "criteria") or key == "retention":
+        return tuple(dict.fromkeys(value for parts in given for value in _periods(key, parts)))
+    main = _MAIN_PARTS.get(form, "value")
+    filled = [parts for parts in given if len(parts) > 1 or not is_blank(parts[main])]
+    denials = [parts for parts in filled if len(parts) == 1 and _says_none(key, parts[main])]
+    # A placeholder beside something else says that this is not all.
+    listed = [
+        parts
+        for parts in given
+        if parts not in denials and (parts in filled or not adds_nothing(parts[main]))
+    ]
+    if len(denials) == len(filled):
+        return (_none([parts[main] for parts in denials]),) if denials and not listed else ()
+    if denials and form == "transfers":
+        raise ValueError("says 'none' and also describes a transfer: keep one of the two")
+    return tuple(dict.fromkeys(value for parts in listed for value in _listed(field, parts, vocabulary)))
 
 
 def value_of(key: str, text: str, about: str = "") -> Value:
@@ -78,110 +99,135 @@ def role_of_recipient(text: str) -> str:
     raise ValueError(f"must be one of {', '.join(RECIPIENT_ROLES)}, not '{text}'")
 
 
-def _tidied(item: Written) -> Written:
-    if isinstance(item, str):
-        return " ".join(item.split())
-    return {name: text if name == "about" else " ".join(text.split()) for name, text in item.items() if text}
-
-
-def _without_placeholders(item: Written) -> Written:
-    """A value is gone with its name or its country. Any other part is only left out."""
-    if isinstance(item, str):
-        return "" if is_placeholder(item) else item
-    kept = {name: text for name, text in item.items() if name == "about" or not is_placeholder(text)}
-    main = next((name for name in ("name", "country") if name in item), "value")
-    return kept if main in kept else ""
-
-
-def _values_in(field: Field, item: Written) -> list[Value]:
-    key, form = field.key, field.form
-    if not isinstance(item, str):
-        return [value_of(key, item["value"], item["about"])] if _without_placeholders(item) else []
-    if form in ("terms", "periods"):
-        return [value_of(key, text) for text in split_values(key, item)]
-    if (form in ("name", "day") and not is_answer(item)) or (form == "purpose" and not is_purpose(item)):
-        return []
-    if form == "entity" and not (is_answer(item) or (is_placeholder(item) and item.strip(_DASHES))):
+def _one_value(field: Field, text: str) -> list[Value]:
+    form = field.form
+    if form == "entity":
+        is_given = is_answer(text) or (has_placeholder(text) and bool(text.strip(" -/\u2013\u2014")))
+    elif form in ("name", "purpose"):
+        is_given = is_answer(text) if form == "name" else is_purpose(text)
+    else:
+        is_given = form in ("code", "codes") or not is_blank(text)
+    if not is_given or (form == "claim" and text.lower() == NONE) or (form == "day" and not is_answer(text)):
         return []
     if form == "day":
-        if (day := date_of(item)) is None:
-            raise ValueError(f"must be a date such as 2026-03-31, not '{item}'")
+        if (day := date_of(text)) is None:
+            raise ValueError(f"must be a date such as 2026-03-31, not '{text}'")
         return [Day(day.isoformat(), day=day)]
     return [
-        value_of(key, NONE if field.kind == "stated" and form == "text" and item.lower() == NONE else item)
+        value_of(
+            field.key, NONE if field.kind == "stated" and form == "text" and text.lower() == NONE else text
+        )
     ]
 
 
-def _none(text: str) -> tuple[Value, ...]:
-    return (NoneStated(NONE, as_written=text if len(text.split()) > 1 else None),)
+_MAIN_PARTS = {"transfers": "country", "parties": "name", "recipients": "name"}
 
 
-def _without_none(given: Iterable[Value]) -> tuple[Value, ...]:
-    """Beside other values, "none" adds nothing: it may be the answer of one of several columns."""
-    values = tuple(dict.fromkeys(given))
-    others = tuple(value for value in values if not says_none(value.text))
-    return others or (_none(values[0].text) if values else ())
+def _in_parts(field: Field, item: Written) -> dict[str, str]:
+    """A blank part is left out, unless it is the main one."""
+    main = _MAIN_PARTS.get(field.form, "value")
+    if isinstance(item, str):
+        return {main: item}
+    kept = {name: text for name, text in item.items() if name in (main, "about") or not is_blank(text)}
+    return {
+        name: text if name in (main, "about", "safeguard") else " ".join(text.split())
+        for name, text in kept.items()
+    }
 
 
-def _in_parts(items: Iterable[Written], main: str) -> list[Mapping[str, str]]:
-    return [{main: item} if isinstance(item, str) else item for item in items]
+def _none(texts: list[str]) -> NoneStated:
+    words = " ".join("; ".join(dict.fromkeys(texts)).split())
+    return NoneStated(NONE, as_written=None if consists_of(words, any_of("answers", "plain_none")) else words)
 
 
-def _recipients(key: str, items: list[Written]) -> tuple[Value, ...]:
-    return _without_none(with_parts(key, parts) for parts in _in_parts(items, "name"))
+def _says_none(key: str, text: str) -> bool:
+    # "no" is also Norway's code.
+    return text.lower() == NONE if key == "residency" else says_none(text, key)
 
 
-def _parties(key: str, items: list[Written]) -> tuple[Value, ...]:
-    named = [with_parts(key, parts) for parts in _in_parts(items, "name") if not says_none(parts["name"])]
-    return tuple(named) or _none(NONE)
+def _periods(key: str, parts: Mapping[str, str]) -> list[Value]:
+    """A retention is one text, unless it is a plain list of periods."""
+    text = "; ".join(items(parts["value"]))
+    pieces = [piece for item in items(text) for piece in split_retention(item)]
+    texts = _as_list(text) or (pieces if all(map(period, pieces)) else [text])
+    return [value_of(key, own, parts.get("about", "")) for own in texts if not is_blank(own)]
 
 
-def _transfers(key: str, items: list[Written]) -> tuple[Value, ...]:
-    listed = _in_parts(items, "country")
-    if any(says_no_transfer(parts["country"]) and parts["country"] != "NO" for parts in listed):
-        if len(listed) > 1 or len(listed[0]) > 1:
-            raise ValueError("says 'none' and also describes a transfer: keep one of the two")
-        return _none(listed[0]["country"])
-    if listed == [{"country": "NO"}]:
-        return _none(NONE)
-    # Each country in a text such as "USA (SCC), India" needs a safeguard of its own.
-    return tuple(
-        with_parts(key, {**parts, "country": place})
-        for parts in listed
-        for place in split_transfers(parts["country"])
-    )
+def _listed(field: Field, parts: Mapping[str, str], vocabulary: Vocabulary) -> Iterable[Value]:
+    key, form = field.key, field.form
+    if form == "transfers":
+        return (
+            with_parts(key, _transfer(place, parts)) for place in split_transfers(parts["country"]) or ["-"]
+        )
+    text = parts[_MAIN_PARTS.get(form, "value")]
+    texts = [own for own in items(text) if not adds_nothing(own)]
+    # Neither a denial beside other words nor one line of an address can stand alone.
+    has_address = form == "parties" and len(set(map(holds_contact, texts))) > 1
+    if (
+        isinstance(text, OneValue)
+        or len(parts) > 1
+        or has_address
+        or any(_says_none(key, own) for own in texts)
+    ):
+        texts = ["; ".join(items(text))]
+    if form == "terms":
+        texts = [
+            term for own in texts for term in _as_list(own) or _known_terms(key, own, vocabulary) or [own]
+        ]
+
+    if form in _MAIN_PARTS:
+        return (with_parts(key, {**parts, "name": name}) for name in texts)
+    return (value_of(key, own) for own in texts)
 
 
-_READERS_OF_PARTS = {"recipients": _recipients, "parties": _parties, "transfers": _transfers}
+def _known_terms(key: str, text: str, vocabulary: Vocabulary) -> list[str]:
+    """The pieces between its commas, if every one is a known term."""
+
+    def is_known(piece: str) -> bool:
+        keys = (key, "special_category") if key == "data_category" else (key,)
+        return any(vocabulary.term_called(own, piece) for own in keys) or bool(
+            key == "residency" and country_of(piece)
+        )
+
+    pieces = list(filter(None, map(str.strip, LIST_COMMA.split(text))))
+    return pieces if "," in text and all(map(is_known, pieces)) else []
+
+
+def _transfer(place: str, parts: Mapping[str, str]) -> dict[str, str]:
+    """A safeguard that names another of the countries holds only for that one."""
+    own, every = set(third_countries_in(place)), set(third_countries_in(parts["country"]))
+    fitting = [
+        piece
+        for piece in split_transfers(parts.get("safeguard", ""))
+        if not (own and (named := every.intersection(third_countries_in(piece)))) or own & named
+    ]
+    return {
+        name: text
+        for name, text in {**parts, "country": place, "safeguard": "; ".join(fitting)}.items()
+        if text
+    }
 
 
 @lru_cache(maxsize=1 << 12)
-def split_values(key: str, text: str) -> tuple[str, ...]:
-    """The values in a classification's text, without placeholders.
-
-    A list is several values, whether it is written with commas, as JSON, or as Python prints one.
-    """
-    if text.startswith(("[", "('", "{'")) and (listed := _as_list(text)) is not None:
-        items = [item if isinstance(item, str) else json.dumps(item) for item in listed if item is not None]
-        items = [item.encode("utf-8", "backslashreplace").decode() for item in items]
-    elif key == "retention":
-        items = split_retention(text)
-    else:
-        items = _LIST_COMMA.split(text) if "," in text else [text]
-    # "no" is also Norway's code.
-    may_be_none = key not in ("retention", "residency")
+def values_in_tag(key: str, text: str) -> tuple[str, ...]:
+    """The values in a tag that a job sent, without placeholders. A program puts commas between them."""
+    texts = _as_list(text) or (split_retention(text) if key == "retention" else LIST_COMMA.split(text))
     return tuple(
-        NONE if may_be_none and says_none(item) else item
-        for item in map(str.strip, items)
-        if not is_placeholder(item)
+        NONE if key != "retention" and _says_none(key, own) else own
+        for own in map(str.strip, texts)
+        if not has_placeholder(own)
     )
 
 
-def _as_list(text: str) -> list[Any] | None:
+def _as_list(text: str) -> list[str]:
+    """The items of a list that is written as JSON, or as Python prints one."""
+    if not text.startswith(("[", "('", "{'")):
+        return []
     with suppress(ValueError, RecursionError):
         listed: list[Any] = json.loads(text, parse_int=str, parse_float=str)
-        return listed
+        texts = [item if isinstance(item, str) else json.dumps(item) for item in listed if item is not None]
+        return [own.encode("utf-8", "backslashreplace").decode() for own in texts]
     quoted = r"""(?:'([^'\\]*)'|"([^"\\]*)")"""
     if re.fullmatch(rf"[\[({{](?:\s*{quoted}\s*,?)*+[\])}}]", text):
         return [single or double for single, double in re.findall(quoted, text)]
-    return None
+    return []

@@ -10,7 +10,9 @@ from qedro_core.documents.disk import documents_from
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, MapOf, Text, Then, load
 from qedro_core.documents.words.citations import PROVISIONS, citation, points_named
 from qedro_core.documents.words.countries import country_of, is_in_eea
-from qedro_core.documents.words.lists import as_words, plain
+from qedro_core.documents.words.doubts import without_what_is_denied
+from qedro_core.documents.words.lists import plain
+from qedro_core.documents.words.places import is_in_the_eea
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import BY_KEY, ITEMS, PERSONAL, fields
 from qedro_core.model.values import NONE
@@ -99,7 +101,7 @@ class Vocabulary:
         return text != NONE and self.lacks(key, text) and " " not in text and not self.named_in(key, text)
 
     def named_in(self, key: str, text: str) -> tuple[str, ...]:
-        """The values of a term that a person's text names: as they are, by label, alias or citation."""
+        """The values of a term that a person's text names and does not deny, by label, alias or citation."""
         if (key, text) not in self._named:
             self._named[key, text] = self._named_in(key, text)
         return self._named[key, text]
@@ -123,16 +125,33 @@ class Vocabulary:
                 if plain(text) in map(plain, _names_of(value, meaning))
             )
             return tuple(dict.fromkeys(named))
+        words = without_what_is_denied(text)
+        return tuple(value for value, names in self._names(key).items() if names.search(words))
+
+    def term_called(self, key: str, text: str) -> str | None:
+        """The value of which the whole text is a name, a label or an alias."""
+        words = _spaced(text).rstrip(".")
+        return next((value for value, names in self._names(key).items() if names.fullmatch(words)), None)
+
+    def mentioned_in(self, key: str, text: str) -> list[str]:
+        """The values whose names stand in the text, also where it denies them."""
+        return [value for value, names in self._names(key).items() if names.search(_spaced(text))]
+
+    def _names(self, key: str) -> dict[str, re.Pattern[str]]:
+        if key not in self._patterns:
+            self._patterns[key] = self._patterns_of(key)
+        return self._patterns[key]
+
+    @cached_property
+    def _patterns(self) -> dict[str, dict[str, re.Pattern[str]]]:
+        return {}
+
+    def _patterns_of(self, key: str) -> dict[str, re.Pattern[str]]:
+        values = self.term(key).values
         # The regulation's categories keep their meaning whatever a vocabulary lists.
-        known = {**values, **_shipped().term(key).values} if key != "residency" else values
-        known |= {
-            value: meaning
-            for value, meaning in values.items()
-            if meaning.get("aliases") or meaning.get("label")
-        }
-        return tuple(
-            value for value, meaning in known.items() if _mentions(text, tuple(_names_of(value, meaning)))
-        )
+        known = {**values, **_shipped().term(key).values} if key != "residency" else dict(values)
+        known |= {value: own for value, own in values.items() if own.get("aliases") or own.get("label")}
+        return {value: _pattern_for(_names_of(value, meaning)) for value, meaning in known.items()}
 
     def meaning(self, key: str, value: str) -> str | None:
         return self.term(key).values.get(value, {}).get("means")
@@ -166,7 +185,7 @@ class Vocabulary:
         stated: bool | None = self._places.get(residency.lower(), {}).get("eea")
         if stated is None and (country := self.country_of(residency)):
             return is_in_eea(country)
-        return stated
+        return is_in_the_eea(residency) if stated is None else stated
 
     @cached_property
     def _places(self) -> dict[str, dict[str, Any]]:
@@ -178,19 +197,12 @@ def _names_of(value: str, meaning: dict[str, Any]) -> list[str]:
     return [value, *filter(None, meaning.get("label", {}).values()), *meaning.get("aliases", ())]
 
 
-def _mentions(text: str, names: tuple[str, ...]) -> bool:
-    """Whether one of the names stands in the text as a word, and not right after a word for "no"."""
-    words = re.sub(r"[-_]", " ", plain(text))
-    for found in _pattern_for(names).finditer(words):
-        before = words[: found.start()].split()[-1:]
-        if not (before and as_words("answers", "none").fullmatch(before[0].lstrip("("))):
-            return True
-    return False
+def _spaced(text: str) -> str:
+    return re.sub(r"[-_]", " ", plain(text))
 
 
-@cache
-def _pattern_for(names: tuple[str, ...]) -> re.Pattern[str]:
-    patterns = (re.escape(re.sub(r"[-_]", " ", plain(name))).replace(r"\*", r"\w*") for name in names)
+def _pattern_for(names: list[str]) -> re.Pattern[str]:
+    patterns = (re.escape(_spaced(name)).replace(r"\*", r"\w*") for name in names)
     return re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
 
 

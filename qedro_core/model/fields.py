@@ -14,9 +14,9 @@ Kind = Literal["claim", "classification", "stated", "detail"]
 `stated`. A `detail`, such as a title, describes an entry and says nothing about the processing."""
 
 ValueForm = Literal[
-    # One value. A `name` and a `purpose` cannot be "none", and a `code` is taken even if it is "TBD".
-    # So is an `entity`, since work whose legal entity is "TBD" must not go to the default one.
-    "text", "name", "purpose", "code", "entity", "role", "day",
+    # One value. A `claim` cannot be "none", and a `name` or a `purpose` cannot be unfinished either.
+    # A `code` is taken even if it is "TBD". So is an `entity`, whose work must not go to the default one.
+    "text", "claim", "name", "purpose", "code", "entity", "role", "day",
     # Several values. In `texts`, "none" is an answer for the whole list, and in `lines` it is one more line.
     "texts", "lines", "codes", "terms", "periods", "criteria", "transfers", "parties", "recipients",
 ]  # fmt: skip
@@ -70,7 +70,7 @@ class Field:
 
     @property
     def holds_one_value(self) -> bool:
-        return self.form in ("text", "name", "purpose", "code", "entity", "role", "day")
+        return self.form in ("text", "claim", "name", "purpose", "code", "entity", "role", "day")
 
 
 def _detail(
@@ -125,7 +125,7 @@ _TABLE = (
     _detail("address", translatable("address"), "name", _CONTROLLER),
     _detail("dpo", translatable("DPO"), "text", _CONTROLLER),
     _detail("representative", translatable("representative"), "text", _CONTROLLER),
-    Field("legal_basis", translatable("legal basis"), "name", _ENTRY_OR_JOB, "claim", "basis"),
+    Field("legal_basis", translatable("legal basis"), "claim", _ENTRY_OR_JOB, "claim", "basis"),
     Field("legitimate_interest", translatable("legitimate interest")),
     _classification("data_category", translatable("categories"), "c", translatable("categories of data")),
     _classification("special_category", translatable("special categories"), "c"),

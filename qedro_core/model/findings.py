@@ -139,7 +139,7 @@ class FindingKind:
 
 
 class OpenItem(Struct, frozen=True, kw_only=True):
-    """Something that a person still has to state. It never affects the mark."""
+    """Something that a person still has to state, or to check. It never affects the mark."""
 
     code: str
     message: str
@@ -153,6 +153,10 @@ class OpenItem(Struct, frozen=True, kw_only=True):
     aspects: tuple[str, ...] = ()
     """The jobs, datasets or values that it is about. Empty if it is about the whole entry."""
 
+    @property
+    def is_blank(self) -> bool:
+        return OPEN_ITEM_KINDS[self.code].is_blank
+
 
 @dataclass(frozen=True, kw_only=True)
 class OpenItemKind:
@@ -162,6 +166,8 @@ class OpenItemKind:
     milder_than: tuple[str, ...] = ()
     is_about_datasets: bool = False
     """One with no aspects is then about every dataset of its entry."""
+    is_blank: bool = False
+    """Nobody has stated something. Any other kind asks a person to check what was stated."""
 
     def __post_init__(self) -> None:
         OPEN_ITEM_KINDS[self.code] = self

@@ -40,13 +40,27 @@ class Value(Struct, frozen=True, gc=False):
         """Whether it says that there is none, which silence does not."""
         return self.text == NONE
 
+    @property
+    def own_words(self) -> str | None:
+        """Those in which a person said that there is none."""
+        return self.as_written if isinstance(self, NoneStated) else None
+
     def __str__(self) -> str:
         return f"{self.about}: {self.text}" if self.about else self.text
 
 
 class NoneStated(Value, frozen=True, kw_only=True):
     as_written: str | None = None
-    """The person's own words, where they say more, as "Keiner (EU)" does."""
+    """The person's own words, such as "Keiner (EU)". They do not make it another value."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NoneStated)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(NONE)
 
 
 class Period(Value, frozen=True, kw_only=True):

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import field_values
+from qedro_core.documents.reviews.first_format import FIRST_FORMAT, pieces_in_0_2
 from qedro_core.documents.reviews.values import Answer, Reviews, Topic
 from qedro_core.documents.same_values import among, identities, without
 from qedro_core.documents.vocabulary import Vocabulary
@@ -21,10 +22,10 @@ from qedro_core.model.fields import PERSONAL, REMARK, field_for
 from qedro_core.model.findings import OpenItem, Subject
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Value
-from qedro_core.record.gaps import Gap
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import merge
 from qedro_core.record.open_items import ANSWER_FOR_ENGINEER, ANSWER_OUTDATED, ANSWERS_DIFFER
+from qedro_core.record.processing import Gap
 from qedro_core.wording import Message, some, translatable
 
 
@@ -70,9 +71,16 @@ class Answers:
             yield from _current(answers, self._vocabulary) if topic[:2] not in known else ()
 
     def outcome(
-        self, answers: Sequence[Answer], documents: Sequence[Value], reported: Sequence[Value]
+        self,
+        answers: Sequence[Answer],
+        documents: Sequence[Value],
+        reported: Sequence[Value],
+        unseen_in_0_2: Collection[tuple[str, str]] = (),
     ) -> Outcome:
-        """`documents` is what the config or the register says now, and `reported` what no answer changes."""
+        """`documents` is what the config or the register says now, and `reported` what no answer changes.
+
+        `unseen_in_0_2` is that of the register's row.
+        """
         key = answers[0].topic.field
 
         def same(first: Sequence[Value], second: Sequence[Value]) -> bool:
@@ -81,8 +89,11 @@ class Answers:
         def is_as_shown(answer: Answer) -> bool:
             # The answer of an earlier round may have been copied into the register since.
             earlier = (other.value for other in answers if other.id in answer.shown.seen)
+            seen_then = [value for value in documents if (key, str(value)) not in unseen_in_0_2]
             return any(
-                same(documents, shown) for shown in (answer.shown.documents, answer.shown.stated, *earlier)
+                same(documents, shown)
+                or (answer.format == FIRST_FORMAT and _same_in_0_2(key, seen_then, shown, self._vocabulary))
+                for shown in (answer.shown.documents, answer.shown.stated, *earlier)
             )
 
         current = _current(answers, self._vocabulary)
@@ -193,7 +204,19 @@ def _current(answers: Sequence[Answer], vocabulary: Vocabulary) -> list[Answer]:
     Newest first. Answers that do not compete, being remarks or about different parts, become one.
     """
     seen = {earlier for answer in answers for earlier in answer.shown.seen}
-    left = [answer for answer in answers if answer.id not in seen] or list(answers)
+
+    def was_shown_again(answer: Answer) -> bool:
+        # 0.2.0 may have read its words otherwise, and so have known it by another id.
+        return answer.format == FIRST_FORMAT and any(
+            len(other.shown.seen) > len(answer.shown.seen)
+            and not {*other.shown.seen} <= {own.id for own in answers}
+            and _same_in_0_2(answer.topic.field, answer.value, other.shown.stated, vocabulary)
+            for other in answers
+        )
+
+    left = [answer for answer in answers if not (answer.id in seen or was_shown_again(answer))] or list(
+        answers
+    )
     left.sort(key=lambda answer: (_time_of(answer), answer.id, answer.by or ""), reverse=True)
     key = left[0].topic.field
     if key == REMARK:
@@ -207,6 +230,10 @@ def _current(answers: Sequence[Answer], vocabulary: Vocabulary) -> list[Answer]:
             return left
         items[part] = given[0]
     return [_as_one(left, tuple(items.values()))]
+
+
+def _same_in_0_2(key: str, first: Iterable[Value], second: Iterable[Value], vocabulary: Vocabulary) -> bool:
+    return pieces_in_0_2(key, map(str, first), vocabulary) == pieces_in_0_2(key, map(str, second), vocabulary)
 
 
 def _time_of(answer: Answer) -> tuple[date, date]:

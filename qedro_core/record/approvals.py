@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
+from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.values import GivenApproval
 from qedro_core.documents.same_values import identities
 from qedro_core.documents.vocabulary import Vocabulary
@@ -21,7 +22,7 @@ from qedro_core.record.content.of_entry import (
     content_texts,
     without_idle_none,
 )
-from qedro_core.record.content.sameness import same_term
+from qedro_core.record.content.sameness import Sameness, same_as_approved_in_0_2, same_term
 from qedro_core.record.entry import Approval, Change, Entry
 from qedro_core.wording import Message, some, translatable
 
@@ -61,9 +62,25 @@ def approval_of(
         {*(runs.job for runs in entry.jobs), *(held.name for held in entry.datasets)},
         {held.name for held in entry.datasets if held.tags_were_deleted},
     )
+
+    def approved(approval: GivenApproval) -> list[ContentValue]:
+        # 0.2.0 made an entry of each row that repeats the activity, and each was approved by itself.
+        of_rows = {
+            own.entry: own
+            for own in sorted(given, key=lambda own: (own.shown_on, own.on))
+            if entry.written.ids_in_0_2 and own.format == approval.format == FIRST_FORMAT
+        }
+        together = (of_rows | {approval.entry: approval}).values()
+        return [value for own in together for value in _approved(own, entry, settings)]
+
+    def sameness(approval: GivenApproval) -> Sameness:
+        if approval.format == FIRST_FORMAT:
+            return same_as_approved_in_0_2(settings.vocabulary, entry.written.unseen_in_0_2)
+        return same_term(settings.vocabulary)
+
     judged = [
         (
-            tuple(_changes(_approved(approval, entry, settings), content, holders, settings.vocabulary)),
+            tuple(_changes(approved(approval), content, holders, settings.vocabulary, sameness(approval))),
             approval,
         )
         for approval in given
@@ -109,9 +126,13 @@ def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> list
 
 
 def _changes(
-    approved: Sequence[ContentValue], now: Sequence[ContentValue], holders: _Holders, vocabulary: Vocabulary
+    approved: Sequence[ContentValue],
+    now: Sequence[ContentValue],
+    holders: _Holders,
+    vocabulary: Vocabulary,
+    sameness: Sameness,
 ) -> Iterator[Change]:
-    for change in compare_content(approved, now, same_term(vocabulary)):
+    for change in compare_content(approved, now, sameness):
         for value in change.added:
             if not any(_covers(whole, value, vocabulary) for whole in change.before):
                 yield Change(field=value.field, value=value.text, change="added")

@@ -29,14 +29,20 @@ from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_answers import answered_entry, ids_in_reviews
-from qedro_core.record.entry_checks import declared_findings, end_findings, entry_findings, open_items_of
+from qedro_core.record.entry_checks import (
+    declared_findings,
+    end_findings,
+    entry_findings,
+    missing_column_items,
+    with_open_items,
+)
 from qedro_core.record.exposures import exposure_findings, exposures_of
-from qedro_core.record.gaps import Gap
 from qedro_core.record.gathering import Gathering
 from qedro_core.record.jobs import RuledJob, silent_domains
 from qedro_core.record.jobs_in_scope import JobsInScope, jobs_in_scope
 from qedro_core.record.lineage import Lineage
 from qedro_core.record.missing_nodes import outdated_findings
+from qedro_core.record.processing import Gap
 from qedro_core.record.reading import reading_findings
 from qedro_core.record.record import Organisation, Record
 from qedro_core.record.record_scope import record_scope
@@ -149,7 +155,7 @@ def build_record(history: History, written: Settings, today: date, entity: str |
         lineage=Lineage(history, settings, classifier),
         findings=tuple(findings),
         entry_findings=tuple(found for entry in entries.own for found in entry_findings(entry, vocabulary)),
-        open_items=(*dict.fromkeys(of_controllers), *entries.open_items),
+        open_items=(*missing_column_items(entries.own), *dict.fromkeys(of_controllers), *entries.open_items),
         scope=record_scope(
             history,
             settings,
@@ -207,7 +213,12 @@ def _entries(
     settings = review.settings
     gathering = Gathering(history, settings, pipelines.jobs, today)
     ids = {
-        key: ids_in_reviews(key, gathering.groups, settings.default_controller) for key in gathering.groups
+        key: tuple(
+            own
+            for name in (key.name, *group.written.ids_in_0_2)
+            for own in ids_in_reviews(key._replace(name=name), gathering.groups, settings.default_controller)
+        )
+        for key, group in gathering.groups.items()
     }
     answered = [
         answered_entry(group, ids[key], pipelines.datasets, review.answers, settings, today)
@@ -233,9 +244,9 @@ def _entries(
     def checked(entry: Entry, gaps: list[Gap]) -> Entry:
         of_datasets = (gap for dataset in entry.datasets for gap in dataset.answer_gaps)
         of_answers = (*gaps, *of_datasets, *unclear.get(entry.id, ()))
+        entry = with_open_items(entry, of_answers, settings, newest_event)
         return replace(
             entry,
-            open_items=open_items_of(entry, of_answers, settings, newest_event, today),
             criteria=tuple(screening.of(entry)),
             approval=review.approval(entry),
         )

@@ -25,10 +25,10 @@ from qedro_core.model.values import NONE
 from qedro_core.record.answers import Answers, answer_dataset
 from qedro_core.record.dataset_statements import TagsRead, read_catalogs, read_tags
 from qedro_core.record.findings import CONFIG_DISAGREES, RULE_HIDDEN
-from qedro_core.record.gaps import Gap
 from qedro_core.record.hidden_rules import Hidden, hidden_from_dataset
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import merge
+from qedro_core.record.processing import Gap
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
 from qedro_core.wording import some, translatable
 

@@ -14,10 +14,11 @@ from qedro_core.model.findings import OpenItem
 from qedro_core.model.statements import Statements
 from qedro_core.record.activities import Job
 from qedro_core.record.classification import Dataset
-from qedro_core.record.gaps import Processing, gaps
+from qedro_core.record.gaps import gaps
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import merge
 from qedro_core.record.open_items import NO_CONTROLLER_CONTACT, NO_CONTROLLER_NAME
+from qedro_core.record.processing import Processing
 from qedro_core.wording import translatable
 
 PROCESSOR_ITEMS = {

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from qedro_core.documents.catalogs import Catalog, fits
 from qedro_core.documents.tag_meanings import TagMeanings
-from qedro_core.documents.values import split_values, value_of
+from qedro_core.documents.values import value_of, values_in_tag
 from qedro_core.evidence.history import History
 from qedro_core.evidence.tags import TagUsage
 from qedro_core.model.facts import Tag
@@ -55,7 +55,7 @@ def read_tags(
         if key not in keys:
             read.unused.update(() if found else [key])
             continue
-        if not (texts := split_values(key, tag.value)):
+        if not (texts := values_in_tag(key, tag.value)):
             read.unused.add(f"{key}={tag.value}")
         for text in texts:
             other = usages.setdefault((key, text, tag.column), usage)

@@ -164,7 +164,9 @@ class Directory:
         return [own for own in listings if not self.has_ended(own.entry)]
 
     def has_ended(self, entry: WrittenEntry) -> bool:
-        return any(end.day <= self._today for end in entry.statements.typed("ended", Day))
+        return any(
+            not isinstance(end, Day) or end.day <= self._today for end in entry.statements.values("ended")
+        )
 
     def find_for_job(
         self, names: Iterable[str], purpose: str | None, named: str | None, *, has_others: bool

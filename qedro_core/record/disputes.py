@@ -6,14 +6,15 @@ from msgspec.structs import replace
 
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.lists import items
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.evidence.tags import DATASET_EVENT
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement
 from qedro_core.model.values import NONE, Period, Value
-from qedro_core.record.gaps import Gap, Processing
 from qedro_core.record.open_items import DISPUTED
+from qedro_core.record.processing import Gap, Processing
 from qedro_core.record.retention import CATEGORY_KEYS, periods_of
 from qedro_core.wording import Text, some, translatable
 
@@ -37,15 +38,37 @@ def contradicting(
         return [
             value for value in reported if is_complete and not value.says_none and value.text not in named
         ]
+    stated = [own for value in stated for own in _by_category(value, categories, vocabulary)]
     periods = {spelt for value in stated for spelt in periods_in(value.text)}
     # A period that is given for one category says nothing about the others.
     given_for = {value.about for value in stated}
+
+    def periods_for(category: str) -> set[str]:
+        return {
+            spelt
+            for value in stated
+            if category and value.about == category
+            for spelt in periods_in(value.text)
+        }
+
     return [
         value
         for value in reported
-        if periods and isinstance(value, Period) and value.length and value.length not in periods
+        if periods and isinstance(value, Period) and value.length
         if value.about in given_for or not given_for <= {*categories}
+        if value.length not in (periods_for(value.about) or periods)
     ]
+
+
+def _by_category(period: Value, categories: Collection[str], vocabulary: Vocabulary) -> list[Value]:
+    """A text such as "contact: 10 years; financial: 3 years" gives each category its own period."""
+    pieces = [item.rpartition(": ") for item in items(period.text)]
+    terms = [vocabulary.term_called("data_category", name) or name for name, *_ in pieces]
+    if period.about:
+        return [replace(period, about=vocabulary.value_called("data_category", period.about))]
+    if not {*terms} <= {*categories}:
+        return [period]
+    return [Value(text, term) for term, (*_, text) in zip(terms, pieces, strict=True)]
 
 
 def disputes(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:

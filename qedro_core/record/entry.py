@@ -17,10 +17,10 @@ from qedro_core.model.values import YES, Day
 from qedro_core.record.activities import JobRuns
 from qedro_core.record.classification import Dataset
 from qedro_core.record.directory import EntryKey
-from qedro_core.record.gaps import Processing
 from qedro_core.record.gathering import Group
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged, merge
+from qedro_core.record.processing import Processing
 from qedro_core.wording import Message, translatable
 
 NO_PURPOSE_TITLE = translatable("Processing with no stated purpose")
@@ -78,7 +78,10 @@ class Entry:
     """Those by which a workbook or an approval may know it. New ones are written with the first."""
     answers: tuple[Answer, ...] = ()
     """Those that count."""
+    as_of: date = date.max
     open_items: tuple[OpenItem, ...] = ()
+    without_column: tuple[OpenItem, ...] = ()
+    """Further open items. The record lists each once for all rows, as the register has no column for it."""
     criteria: tuple[ScreenedCriterion, ...] = ()
     approval: Approval = field(default_factory=Approval)
 
@@ -140,17 +143,22 @@ class Entry:
                 answers.setdefault(answer.about, answer.text)
         return answers
 
+    @property
+    def all_open_items(self) -> tuple[OpenItem, ...]:
+        return *self.open_items, *self.without_column
+
     def day(self, key: str) -> date | None:
         return next((value.day for value in self.own.typed(key, Day)), None)
 
     @property
     def ran_after_its_end(self) -> bool:
-        ended = self.day("ended")
-        return bool(ended and self.last_run and self.last_run.date() > ended)
+        if ended := self.day("ended"):
+            return bool(self.last_run and self.last_run.date() > ended)
+        return bool(self.own.of("ended")) and any(runs.count for runs in self.jobs)
 
     @property
     def has_ended(self) -> bool:
-        return bool(self.day("ended")) and not self.ran_after_its_end
+        return bool(self.own.of("ended")) and not self.ran_after_its_end
 
     @property
     def is_silent(self) -> bool:

@@ -20,9 +20,9 @@ from qedro_core.record.classification import Dataset
 from qedro_core.record.directory import EntryKey
 from qedro_core.record.entry import Entry, merged_entry
 from qedro_core.record.findings import CONFIG_DISAGREES
-from qedro_core.record.gaps import Gap
 from qedro_core.record.gathering import Group, in_force
 from qedro_core.record.open_items import ANSWER_UNCLEAR
+from qedro_core.record.processing import Gap
 from qedro_core.wording import some, translatable
 
 
@@ -98,7 +98,7 @@ def answered_entry(
     corrected: set[Statement] = set()
     for key, given in answers.by_field("entry", ids).items():
         state = field_state(entry, key)
-        applied, gaps = answers.outcome(given, state.documents, state.reported)
+        applied, gaps = answers.outcome(given, state.documents, state.reported, entry.written.unseen_in_0_2)
         answered.gaps.extend(gaps)
         if not applied:
             continue
@@ -129,7 +129,12 @@ def answered_entry(
     else:
         is_ours = "controller" not in entry.written.unread
     entry = replace(
-        entry, answers=tuple(answered.answers), controller=controller, is_ours=is_ours, ids_in_reviews=ids
+        entry,
+        answers=tuple(answered.answers),
+        controller=controller,
+        is_ours=is_ours,
+        ids_in_reviews=ids,
+        as_of=today,
     )
     return AnsweredEntry(entry, answered.gaps, findings)
 

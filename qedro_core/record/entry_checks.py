@@ -1,16 +1,19 @@
 """The open items and findings of one entry."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import chain
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import BY_KEY, fields
-from qedro_core.model.findings import Finding, OpenItem, Subject
+from qedro_core.model.findings import OPEN_ITEM_KINDS, Finding, OpenItem, Subject
 from qedro_core.model.statements import Statement
 from qedro_core.record.as_json.values import claim_in
 from qedro_core.record.disputes import disputes
@@ -25,13 +28,15 @@ from qedro_core.record.findings import (
     RULE_UNUSED,
     SILENT_ENTRY,
 )
-from qedro_core.record.gaps import Gap, gaps
+from qedro_core.record.gaps import gaps
 from qedro_core.record.hidden_rules import hidden_rule_gaps
 from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATASETS, UNREADABLE_CELL
+from qedro_core.record.processing import Gap
 from qedro_core.record.retention import periods_of
 from qedro_core.record.screening import dpia_findings
+from qedro_core.record.to_check import hints_to_check, paperwork_to_check
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
-from qedro_core.wording import translatable
+from qedro_core.wording import Message, translatable
 
 _A_YEAR = timedelta(days=365)
 _OF_A_WHOLE = [field.key for field in fields("stated") if "job" not in field.written_on]
@@ -41,26 +46,46 @@ _DECLARED_ACTIVITY_LACKS = {
 }
 
 
-def open_items_of(
-    entry: Entry, of_answers: Iterable[Gap], settings: Settings, newest_event: datetime | None, today: date
-) -> tuple[OpenItem, ...]:
+def with_open_items(
+    entry: Entry, of_answers: Iterable[Gap], settings: Settings, newest_event: datetime | None
+) -> Entry:
+    gaps = dict.fromkeys(_gaps_of(entry, of_answers, settings, newest_event))
+    items = [gap.kind.of(entry.id, gap.what, field=gap.field, aspects=gap.aspects) for gap in gaps]
+    missing = [key for key in entry.written.without_column if not entry.shown.of(key)]
+    apart = tuple(item for item in items if item.field in missing and item.is_blank)
+    return replace(entry, open_items=tuple(item for item in items if item not in apart), without_column=apart)
+
+
+def missing_column_items(entries: Iterable[Entry]) -> Iterator[OpenItem]:
+    """One for each item that a register has no column for. Its code is the one that the rows would have."""
+    ids: dict[tuple[str, Message], list[str]] = defaultdict(list)
+    for entry in entries:
+        for item in entry.without_column:
+            ids[item.code, entry.written.without_column[item.field]].append(entry.id)
+    return (OPEN_ITEM_KINDS[code].of(None, advice, aspects=own) for (code, advice), own in ids.items())
+
+
+def _gaps_of(
+    entry: Entry, of_answers: Iterable[Gap], settings: Settings, newest_event: datetime | None
+) -> Iterable[Gap]:
     if entry.has_ended:
-        return ()
+        return (
+            () if entry.day("ended") else [Gap(MAY_HAVE_ENDED, translatable("It has ended. On which day?"))]
+        )
     processing = entry.processing(settings.vocabulary)
     hidden = chain(*(runs.hidden for runs in entry.jobs), *(dataset.hidden for dataset in entry.datasets))
-    found = (
+    return (
         *gaps(processing, settings.vocabulary),
+        *paperwork_to_check(entry.shown, entry.as_of),
+        *hints_to_check(processing, entry.written.further, settings.vocabulary),
         *disputes(processing, settings.vocabulary),
-        *_questions(entry, newest_event, today),
+        *_questions(entry, newest_event),
         *hidden_rule_gaps(entry.controller, entry.shown, hidden, settings),
         *of_answers,
     )
-    return tuple(
-        gap.kind.of(entry.id, gap.what, field=gap.field, aspects=gap.aspects) for gap in dict.fromkeys(found)
-    )
 
 
-def _questions(entry: Entry, newest_event: datetime | None, today: date) -> Iterator[Gap]:
+def _questions(entry: Entry, newest_event: datetime | None) -> Iterator[Gap]:
     """The open items that are about the entry itself, and not about an item of Art. 30."""
     if not entry.is_ours:
         named = entry.own.text("controller")
@@ -71,13 +96,16 @@ def _questions(entry: Entry, newest_event: datetime | None, today: date) -> Iter
         )
         yield Gap(NO_ENTITY, what)
     goes_on = entry.declared or any(
-        says_it_goes_on(answer) and today - (answer.on or answer.shown_on) < _A_YEAR
+        says_it_goes_on(answer) and entry.as_of - (answer.on or answer.shown_on) < _A_YEAR
         for answer in entry.answers
     )
     if not goes_on and entry.last_run and newest_event and newest_event - entry.last_run >= _A_YEAR:
         yield Gap(
             MAY_HAVE_ENDED, translatable("It last ran on {day}. Has it ended?", day=entry.last_run.date())
         )
+    if not goes_on and (sign := entry.written.sign_of_an_end) is not None:
+        what = translatable("The register says '{text}'. Has it ended?", text=sign)
+        yield Gap(MAY_HAVE_ENDED, what if sign else translatable("Its name is struck out. Has it ended?"))
     for job in (runs.job for runs in entry.jobs if runs.activity.has_unknown_datasets):
         yield Gap(
             UNKNOWN_DATASETS, translatable("Nobody has said which data {job} reads and writes.", job=job)
@@ -100,6 +128,12 @@ def end_findings(entry: Entry) -> Iterator[Finding]:
             ended=entry.day("ended"),
             time=entry.last_run,
         )
+        if not entry.day("ended"):
+            what = translatable(
+                "'{entry}' is said to have ended, and ran at {time}.",
+                entry=entry.key.name,
+                time=entry.last_run,
+            )
         yield RAN_AFTER_END.about("entry", entry.id, what)
 
 
@@ -111,7 +145,7 @@ def declared_findings(activity: WrittenEntry, entry: Entry, vocabulary: Vocabula
         return  # What a row lacks is an open item, for its owner.
     for key, lacks in _DECLARED_ACTIVITY_LACKS.items():
         found = claim_in(said, key, vocabulary)
-        if found.value is None:
+        if found.value is None or not is_answer(found.value):
             fix = translatable("Add '{key}:' to its entry.", key=key)
             yield NOT_DECLARED.about("activity", name, lacks.filled(name=name), fix=fix, aspects=[key])
         elif found.unrecognised:
@@ -143,14 +177,14 @@ def entry_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:
         yield from (*_retention_findings(entry, vocabulary), *contract_findings(entry), *dpia_findings(entry))
 
 
-def lacks_contract(name: str, role: str | None, contract: str | None) -> bool:
-    return role == "processor" and not (contract and says_it_exists(contract, name))
+def lacks_contract(name: str, role: str | None, contract: str | None, today: date) -> bool:
+    return role == "processor" and not (contract and says_it_exists(contract, today, name))
 
 
 def contract_findings(entry: Entry) -> Iterator[Finding]:
     for recipient in dict.fromkeys(party.parts for party in entry.shown.values("recipients") if party.parts):
         name, contract = recipient["name"], recipient.get("contract")
-        if lacks_contract(name, recipient.get("role"), contract):
+        if lacks_contract(name, recipient.get("role"), contract, entry.as_of):
             what = translatable("{entry}: no contract is stated for the processor {name}.")
             fix = translatable("If there is one, say so under 'contract', as in 'signed on 2026-03-31'.")
             yield NO_CONTRACT.about(

@@ -3,28 +3,28 @@
 It says what is empty, and never what is lawful.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import holds_contact, says_none
-from qedro_core.documents.words.citations import cites_article_9
-from qedro_core.documents.words.countries import countries_in
+from qedro_core.documents.words.countries import countries_in, is_in_eea
+from qedro_core.documents.words.doubts import reason_to_ask
 from qedro_core.documents.words.periods import sets_a_time_limit
+from qedro_core.documents.words.places import countries_of
 from qedro_core.documents.words.transfers import Fault, fault_of, names_recipient
 from qedro_core.model.fields import PERSONAL, fields
-from qedro_core.model.findings import OpenItemKind
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE, Party, Transfer
 from qedro_core.record import open_items as kinds
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged
+from qedro_core.record.processing import Gap, Processing
 from qedro_core.record.retention import CATEGORY_KEYS, categories_without_period
+from qedro_core.record.sensitive_data import OFFENCES, cited_conditions, stated_in
+from qedro_core.record.to_check import texts_to_check
 from qedro_core.wording import Message, some, translatable
 
-_CRIMINAL_OFFENCES = "criminal-offences"
 _UNSTATED = {
     "recipients": (
         kinds.NO_RECIPIENTS,
@@ -56,38 +56,13 @@ _TRANSFER_FAULTS: dict[Fault, Message] = {
 }
 
 
-class Gap(NamedTuple):
-    kind: OpenItemKind
-    what: Message
-    field: str | None = None
-    """The field that would answer it, where that is not the usual one for its kind."""
-    aspects: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Processing:
-    """What is judged: an entry with its parts, or one job by itself."""
-
-    merged: Merged
-    part_names: Sequence[str]
-    holders: Sequence[Holder]
-    """Its datasets and declared activities."""
-    whole: Holder
-    """What a person stated about all of it. That covers every part and dataset."""
-    has_purpose: bool
-
-    def texts(self, *keys: str) -> list[str]:
-        said = (holder.statements for holder in (self.whole, *self.holders))
-        return sorted({text for statements in said for text in statements.texts(*keys)} - {NONE})
-
-
 def gaps(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
     own = processing.merged.own
     # Art. 30(2) asks a processor for transfers and security measures, and not for the other items.
     if own.text("role") == "processor":
         yield from _of_processor(processing.merged)
     else:
-        yield from _of_purpose(processing, vocabulary)
+        yield from _of_purpose(processing)
         yield from _of_data(processing)
         yield from _of_sensitive_data(processing, vocabulary)
         yield from _of_retention(processing)
@@ -96,6 +71,7 @@ def gaps(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
     yield from _unstated(processing, "transfers")
     yield from _unstated(processing, "security_measures")
     yield from _of_transfers(processing, vocabulary)
+    yield from texts_to_check(processing, vocabulary)
     for key in (known.key for known in fields("stated")):
         if own.says_none(key) and processing.merged.shown.lists_some(key):
             what = translatable("The purpose states '{key}: none', but one of its activities lists some.")
@@ -123,16 +99,11 @@ def lacks_a_basis(merged: Merged) -> bool:
     return not merged.is_covered(lambda said: said.of("legal_basis"))
 
 
-def _of_purpose(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
+def _of_purpose(processing: Processing) -> Iterator[Gap]:
     if not processing.has_purpose:
         yield Gap(kinds.NO_PURPOSE, translatable("No purpose is stated."))
     if lacks_a_basis(processing.merged):
         yield Gap(kinds.NO_LEGAL_BASIS, translatable("A legal basis is missing."))
-    bases = processing.merged.shown.of("legal_basis")
-    for text in sorted({basis.value.text for basis in bases if not basis.origin.is_evidence}):
-        if not vocabulary.named_in("legal_basis", text):
-            what = translatable("The legal basis '{text}' names none of those in Art. 6(1).", text=text)
-            yield Gap(kinds.NO_LEGAL_BASIS, what)
 
 
 def _needing_answers(processing: Processing) -> list[Holder]:
@@ -179,15 +150,11 @@ def _of_data(processing: Processing) -> Iterator[Gap]:
 
 def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
     def has_condition(said: Statements) -> bool:
-        # Registers often cite Art. 9 in the cell for the legal basis.
-        texts = (*said.texts("art9_condition"), *filter(cites_article_9, said.texts("legal_basis")))
-        return any(vocabulary.named_in("art9_condition", text) for text in texts)
+        # A condition that is not understood is a text to check, and may well be one.
+        return said.lists_some("art9_condition") or bool(cited_conditions(said, vocabulary))
 
-    if special := [
-        found
-        for found in _categories_not_covered(processing, has_condition)
-        if found.field == "special_category" or vocabulary.named_in("special_category", found.value.text)
-    ]:
+    uncovered = _categories_not_covered(processing, has_condition)
+    if special := [found for found in uncovered if stated_in(found, vocabulary) - {OFFENCES}]:
         texts = sorted({found.value.text for found in special})
         what = translatable(
             "A special category is processed ({categories}), and no Art. 9 condition is stated.",
@@ -197,11 +164,7 @@ def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterat
     without_basis = _categories_not_covered(
         processing, lambda said: not all(map(says_none, said.texts("art10_basis")))
     )
-    if offences := [
-        found
-        for found in without_basis
-        if _CRIMINAL_OFFENCES in (found.value.text, *vocabulary.named_in("data_category", found.value.text))
-    ]:
+    if offences := [found for found in without_basis if OFFENCES in stated_in(found, vocabulary)]:
         what = translatable("Data about criminal offences is processed, and no Art. 10 basis is stated.")
         yield Gap(kinds.NO_ART10_BASIS, what, aspects=_datasets_in(offences))
 
@@ -231,13 +194,13 @@ def _categories_not_covered(processing: Processing, covers: Callable[[Statements
 
 def _of_retention(processing: Processing) -> Iterator[Gap]:
     own, holders = processing.merged.own, _needing_answers(processing)
-    texts = list(own.texts("retention"))
-    texts += (
-        found.value.text
+    held_for = [
+        found
         for holder in processing.holders
         for found in holder.statements.of("retention")
         if not (found.withdrawn or holder.holds_no_personal_data)
-    )
+    ]
+    has_some = held_for or own.of("retention")
     lacking = {holder.name: categories_without_period(holder, own) for holder in holders}
     names = [name for name, categories in lacking.items() if categories]
     # A category that only the purpose lists is in no dataset, so no dataset's period covers it.
@@ -245,7 +208,7 @@ def _of_retention(processing: Processing) -> Iterator[Gap]:
     uncovered = categories_without_period(processing.whole, own) - held - {None}
     categories = field_values("data_category", sorted(filter(None, uncovered.union(*lacking.values()))))
     aspects = (*names, *(category.value for category in categories))
-    if texts and names:
+    if has_some and names:
         what = translatable(
             "No retention period is stated for {categories} in {holders}.",
             categories=some(categories, 8) if categories else translatable("the data"),
@@ -255,23 +218,17 @@ def _of_retention(processing: Processing) -> Iterator[Gap]:
     elif categories:
         what = translatable("No retention period is stated for {categories}.", categories=some(categories, 8))
         yield Gap(kinds.NO_RETENTION, what, aspects=aspects)
-    elif not texts:
+    elif not has_some:
         yield Gap(kinds.NO_RETENTION, translatable("No retention period is stated."))
-    for text in dict.fromkeys(texts):
-        if not sets_a_time_limit(text):
-            what = translatable(
-                "The retention '{text}' gives no period, and no event that ends it.", text=text
-            )
+    for text in dict.fromkeys(found.value.text for found in held_for if found.origin.is_from_a_system):
+        if not sets_a_time_limit(text) or reason_to_ask("retention", text):
+            what = translatable("A system gives the retention '{text}', which is no period.", text=text)
             yield Gap(kinds.RETENTION_NOT_A_PERIOD, what)
 
 
 def _unstated(processing: Processing, key: str) -> Iterator[Gap]:
     kind, for_all, for_some = _UNSTATED[key]
-    # "None" answers who gets the data. It is no description of how the data is protected.
-    covers, *of_parts = (
-        said.lists_some(key) or (key != "security_measures" and said.says_none(key))
-        for said in (processing.merged.own, *processing.merged.parts)
-    )
+    covers, *of_parts = (bool(said.of(key)) for said in (processing.merged.own, *processing.merged.parts))
     if covers or (of_parts and all(of_parts)):
         return
     names = dict.fromkeys(
@@ -327,8 +284,9 @@ def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Ga
                 kinds.RECIPIENT_WITHOUT_TRANSFER,
                 what.filled(name=recipient["name"], country=recipient["country"]),
             )
-    for country, fault in dict.fromkeys((transfer["country"], fault_of(transfer)) for transfer in transfers):
-        if fault:
+    names = [party.name for party in shown.typed("recipients", Party)]
+    for country, fault in dict.fromkeys((own["country"], fault_of(own, names)) for own in transfers):
+        if fault and fault != "not-understood":
             yield Gap(kinds.TRANSFER_WITHOUT_SAFEGUARD, _TRANSFER_FAULTS[fault].filled(country=country))
 
 
@@ -337,8 +295,11 @@ def _lacks_transfer(residency: str, destinations: list[str], vocabulary: Vocabul
     if vocabulary.in_eea(residency) or residency.lower() == NONE:
         return False
     names = {residency.lower(), (vocabulary.meaning("residency", residency.lower()) or residency).lower()}
-    country = vocabulary.country_of(residency)
-    return not any(
-        "global" in names or destination.lower() in names or country in countries_in(destination)
-        for destination in destinations
-    )
+    if any("global" in names or destination.lower() in names for destination in destinations):
+        return False
+    countries = {
+        code
+        for code in (vocabulary.country_of(residency), *countries_of(residency))
+        if code and not is_in_eea(code)
+    }
+    return not countries or not countries <= {code for text in destinations for code in countries_in(text)}

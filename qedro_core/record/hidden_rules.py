@@ -12,9 +12,9 @@ from qedro_core.documents.words.transfers import comparable_transfers
 from qedro_core.model.fields import field_for
 from qedro_core.model.identity import Name
 from qedro_core.model.statements import Statement, Statements
-from qedro_core.record.gaps import Gap
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.open_items import RULES_DIFFER
+from qedro_core.record.processing import Gap
 from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.wording import some, translatable
 

@@ -36,16 +36,31 @@ class RegisterRead(Struct, frozen=True):
     rows: int
     sheets_not_read: tuple[str, ...]
     cells_not_read: int
+    hidden_sheets: tuple[str, ...] = ()
+    struck_cells: int = 0
+    """In how many cells struck-out text was left out."""
+    encoding: str | None = None
+    """That of a CSV file."""
 
     @classmethod
     def of(cls, register: Register) -> "RegisterRead":
-        sheets = tuple(part.name for part in register.not_read if part.kind == "sheet")
+        hidden = register.hidden_sheets
         return cls(
-            str(register.path), len(register.rows), sheets, sum(len(row.unread) for row in register.rows)
+            str(register.path),
+            len(register.rows),
+            tuple(
+                part.name for part in register.not_read if part.kind == "sheet" and part.name not in hidden
+            ),
+            sum(len(row.unread) for row in register.rows),
+            hidden,
+            register.struck_cells,
+            register.encoding,
         )
 
     def __str__(self) -> str:
-        return say_count("{file} ({count} row)", "{file} ({count} rows)", self.rows, file=self.file)
+        # Any other than UTF-8 or UTF-16 was guessed, and may be wrong.
+        file = self.file if (self.encoding or "utf").startswith("utf") else f"{self.file}, {self.encoding}"
+        return say_count("{file} ({count} row)", "{file} ({count} rows)", self.rows, file=file)
 
 
 class RecordScope(Scope, frozen=True, kw_only=True):

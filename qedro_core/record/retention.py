@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from qedro_core.documents.words.periods import length_in_minutes
+from qedro_core.documents.words.periods import is_spelt_plainly, length_in_minutes
 from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE, Period
@@ -61,6 +62,8 @@ class Retention(Struct, frozen=True, kw_only=True):
     period: str | None
     provenance: Origin
     is_period: bool
+    as_written: str | None = None
+    """The person's own words for a period, such as "24 Monate" for `2 years`."""
 
 
 def retention_by_category(merged: Merged, holders: Sequence[Holder]) -> tuple[Retention, ...]:
@@ -79,6 +82,11 @@ def retention_by_category(merged: Merged, holders: Sequence[Holder]) -> tuple[Re
         if (category, text := period.length or period.text) not in periods:
             periods[category, text] = Retention(
                 category=category, period=text, provenance=said.origin, is_period=bool(period.length)
+            )
+        if period.length and not said.origin.is_from_a_system and not is_spelt_plainly(period.text):
+            words = (*(periods[category, text].as_written or "").split("; "), period.text)
+            periods[category, text] = replace(
+                periods[category, text], as_written="; ".join(filter(None, dict.fromkeys(words)))
             )
     uncovered = set(categories) - {category for category, _ in periods}
     uncovered.update(*(categories_without_period(holder, merged.own) for holder in holders))

@@ -15,8 +15,8 @@ from qedro_core.record.classification import Dataset
 from qedro_core.record.content.of_entry import content_of_entry
 from qedro_core.record.entry import Approval, Entry
 from qedro_core.record.findings import REVIEW_NOT_USED
-from qedro_core.record.gaps import Gap
 from qedro_core.record.open_items import ANSWER_UNCLEAR
+from qedro_core.record.processing import Gap
 from qedro_core.wording import translatable
 
 

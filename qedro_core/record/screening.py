@@ -9,12 +9,15 @@ from collections.abc import Iterable, Iterator
 from qedro_core.documents.criteria import CRITERIA
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
-from qedro_core.documents.words.lists import as_words, plain
+from qedro_core.documents.words.doubts import without_what_is_denied
+from qedro_core.documents.words.lists import as_words
 from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.model.findings import Finding
 from qedro_core.model.values import NONE
 from qedro_core.record.entry import Entry, ScreenedCriterion
 from qedro_core.record.findings import DPIA_INDICATED
+from qedro_core.record.open_items import TO_CHECK
+from qedro_core.record.sensitive_data import cited_conditions, sensitive_categories
 from qedro_core.wording import Message, some, translatable
 
 _HIGHLY_PERSONAL = {"financial", "payment", "location", "communication"}
@@ -57,19 +60,16 @@ class Screening:
         return judged
 
     def _shown(self, entry: Entry) -> Iterator[tuple[str, Message]]:
-        named_in = self._vocabulary.named_in
-        sensitive = _values(entry, "special_category") + [
-            value
-            for value in _values(entry, "data_category")
-            if named_in("special_category", value) or "criminal-offences" in named_in("data_category", value)
-        ]
+        sensitive = sensitive_categories(entry.shown, self._vocabulary)
         if sensitive:
             names = some(field_values("data_category", dict.fromkeys(sensitive)), None)
             yield "sensitive-data", translatable("Its data includes: {names}.", names=names)
+        elif cited_conditions(entry.shown, self._vocabulary):
+            yield "sensitive-data", translatable("It cites a condition of Art. 9(2).")
         if people := [
             value
             for value in _values(entry, "subject_type")
-            if as_words("dpia", "vulnerable").search(plain(value))
+            if as_words("dpia", "vulnerable").search(without_what_is_denied(value))
         ]:
             names = some(field_values("subject_type", people), None)
             yield "vulnerable-subjects", translatable("Its data subjects include: {names}.", names=names)
@@ -98,6 +98,9 @@ class Screening:
         ]:
             names = some(field_values("data_category", personal), None)
             yield "sensitive-data", translatable("Its data includes: {names}.", names=names)
+        for item in entry.open_items:
+            if item.code == TO_CHECK.code and item.field in ("special_category", "art10_basis"):
+                yield "sensitive-data", Message(item.wording[0], item.parameters)
         if sensitive:
             yield "art35-b", translatable("It has such data, so the answer depends on the scale.")
 
@@ -107,7 +110,9 @@ def _values(entry: Entry, key: str) -> list[str]:
 
 
 def has_assessment(entry: Entry) -> bool:
-    return entry.merged.is_covered(lambda said: any(map(says_it_exists, said.texts("dpia"))))
+    return entry.merged.is_covered(
+        lambda said: any(says_it_exists(text, entry.as_of) for text in said.texts("dpia"))
+    )
 
 
 def is_indicated(entry: Entry) -> bool:

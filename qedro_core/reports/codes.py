@@ -28,7 +28,7 @@ _BY_REPORT = {
     "art30": _RECORD,
     **dict.fromkeys(("purposes", "authority"), _BY_ENTRY),
     "recipients": """processor-without-contract exposure-unclear no-recipients recipient-without-transfer
-        outdated-producer""",
+        outdated-producer to-check""",
     "dpia": "dpia-indicated",
     "deployer": f"{_RECORD} no-use-case model-not-listed no-model-version use-case-gone",
     "quality": f"{_NAMES} unchecked stale-check empty-filter domain-not-found no-dataset silent-domain",

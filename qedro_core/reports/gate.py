@@ -25,7 +25,9 @@ class Gated(Protocol):
 
 def open_items_in(report: object) -> list[OpenItem]:
     of_entries = (
-        item for entry in getattr(report, "purposes", ()) for item in getattr(entry, "open_items", ())
+        item
+        for entry in (*getattr(report, "purposes", ()), *getattr(report, "ended", ()))
+        for item in getattr(entry, "open_items", ())
     )
     return [*getattr(report, "open_items", ()), *of_entries]
 

@@ -20,7 +20,7 @@ from qedro_core.model.values import NONE, Party, Transfer
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_checks import contract_findings, lacks_contract
 from qedro_core.record.findings import EXPOSURE_UNCLEAR, OUTDATED_PRODUCER
-from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_WITHOUT_TRANSFER
+from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_WITHOUT_TRANSFER, TO_CHECK
 from qedro_core.record.record import Record
 from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.reports import cells
@@ -51,6 +51,8 @@ class Disclosure(Struct, frozen=True, kw_only=True):
     """Those of the entry that name no recipient, and so may be to this one."""
     no_transfer: bool
     """The entry states that it has none."""
+    lacks_contract: bool
+    """It is a processor, and nothing that Qedro understands says that there is a contract."""
 
 
 class Recipient(Struct, frozen=True, kw_only=True):
@@ -167,7 +169,7 @@ def _row(name: str, own: Disclosure, title: str) -> doc.Row:
         ],
         placing=Placing(
             holds=[f"entry:{own.entry}"],
-            problem=say("no contract is stated") if lacks_contract(name, own.role, own.contract) else "",
+            problem=say("no contract is stated") if own.lacks_contract else "",
         ),
     )
 
@@ -193,7 +195,13 @@ def recipients_view(record: Record) -> RecipientsView:
             *(finding for entry in current for finding in contract_findings(entry)),
             *(finding for finding in ordered(record.findings) if finding.code in may_hide_one),
         ),
-        open_items=tuple(item for entry in current for item in entry.open_items if item.code in asked),
+        open_items=tuple(
+            item
+            for entry in current
+            for item in entry.all_open_items
+            if item.code in asked
+            or (item.code == TO_CHECK.code and item.field in ("recipients", "contract", "transfers"))
+        ),
         titles={entry.id: entry.title for entry in current},
     )
 
@@ -244,6 +252,9 @@ def _disclosure(recipient: Party, entry: Entry) -> Disclosure:
         transfers=tuple(own),
         other_transfers=tuple(others),
         no_transfer=entry.shown.says_none("transfers"),
+        lacks_contract=lacks_contract(
+            recipient.name, recipient.parts.get("role"), recipient.parts.get("contract"), entry.as_of
+        ),
     )
 
 

@@ -121,7 +121,9 @@ def classified_cell(label: Classified, *, columns: bool = True) -> doc.Sourced:
     where = f" [{some(label.columns)}]" if columns and label.columns else ""
     lead = f"{value_in_words('data_category', label.category)}: " if label.category else ""
     return doc.Sourced(
-        lead + value_in_words(label.key, label.value) + where, label.provenance, ", ".join(map(str, flags))
+        lead + (label.as_written or value_in_words(label.key, label.value)) + where,
+        label.provenance,
+        ", ".join(map(str, flags)),
     )
 
 

@@ -39,6 +39,7 @@ def draw_record_scope(
         "{count} activity with no lineage", "{count} activities with no lineage", scope.declared
     )
     of_datasets = say_count("of {count} dataset", "of {count} datasets", scope.datasets)
+    struck = sum(read.struck_cells for read in scope.registers)
     lines = [
         line_if("registers", say("registers"), ", ".join(map(str, scope.registers))),
         line_if("reviews", say("reviews"), scope.reviews),
@@ -46,6 +47,17 @@ def draw_record_scope(
             "sheets-not-read",
             say("sheets not read"),
             [name for read in scope.registers for name in read.sheets_not_read],
+        ),
+        names_line(
+            "hidden-sheets",
+            say("hidden sheets"),
+            [name for read in scope.registers for name in read.hidden_sheets],
+            say("not read"),
+        ),
+        line_if(
+            "struck-out",
+            say("struck out"),
+            struck and say_count("text in {count} cell, left out", "text in {count} cells, left out", struck),
         ),
         *own,
         line("provenance", say("provenance"), provenance),

@@ -38,17 +38,23 @@ class RegisterReading(Struct, frozen=True, kw_only=True):
     not_understood: tuple[NotUnderstood, ...]
     config: tuple[str, ...]
     """Lines for the config, which map each column that has no field."""
+    encoding: str | None
+    """That of a CSV file."""
+    missing_columns: tuple[str, ...]
+    """For each item of Art. 30 that has no column, a sentence that says so."""
+    advice: tuple[Message, ...]
     doubts: tuple[Message, ...]
-    """Those of `not_understood`, which can still be put into any language."""
+    """Those of `missing_columns` and `not_understood`, which can still be put into any language."""
     context: Context = Context()
 
-    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context", "doubts")
+    NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context", "advice", "doubts")
 
     def document(self) -> doc.Document:
         further = sum(not found.field for found in self.columns)
         statement = say_count("{count} activity was read.", "{count} activities were read.", len(self.rows))
         lines = [
             line("source", say("source"), self.file),
+            *([line("encoding", say("encoding"), self.encoding)] if self.encoding else ()),
             line("further", say("columns with no field"), further or say("none")),
         ]
         limits = say("A column with no field is carried as further information. The file is never changed.")
@@ -62,6 +68,7 @@ class RegisterReading(Struct, frozen=True, kw_only=True):
         whole = doc.Absent(say("all"), key="all")
         sheet, place = column("sheet", say("sheet")), column("place", say("place"))
         blocks: list[doc.Block] = [
+            *(doc.Paragraph(str(what)) for what in self.advice),
             doc.Table(
                 say("Columns"),
                 [sheet, place, column("heading", say("heading")), column("field", say("field"))],
@@ -118,6 +125,9 @@ def register_reading(register: Register) -> RegisterReading:
             NotUnderstood(doubt.sheet, doubt.address, str(doubt.what)) for doubt in register.doubts
         ),
         config=tuple(_config_lines(register)),
+        encoding=register.encoding,
+        missing_columns=tuple(str(own.advice) for own in register.missing_columns),
+        advice=tuple(own.advice for own in register.missing_columns),
         doubts=tuple(doubt.what for doubt in register.doubts),
     )
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from qedro_core.documents.config_shape import activities_shape, config_shape
-from qedro_core.documents.registers.register import REGISTER
+from qedro_core.documents.registers.register import register_shape
 from qedro_core.documents.vocabulary import VOCABULARY, load_vocabulary
 from qedro_core.model.json_members import not_in_json
 from qedro_core.plugins import plugins
@@ -52,13 +52,13 @@ _REPORTS: dict[str, type[Struct]] = {
 
 def schemas() -> dict[str, str]:
     """Each file's name and text."""
-    keys = load_vocabulary(None).classification
+    vocabulary = load_vocabulary(None)
     catalogs = [adapter.type for adapter in plugins().collected("qedro_catalog_adapters")]
     shapes = {
-        "config": config_shape(keys, catalogs),
+        "config": config_shape(vocabulary, catalogs),
         "vocabulary": VOCABULARY,
-        "activities": activities_shape(keys),
-        "register": REGISTER,
+        "activities": activities_shape(vocabulary),
+        "register": register_shape(vocabulary),
     }
     found = {name: _stable(msgspec.json.schema(_as_in_json(report))) for name, report in _REPORTS.items()}
     found |= {name: shape.schema() for name, shape in shapes.items()}

@@ -76,7 +76,7 @@ def _entry(entry: Json) -> Json:
     nones = {
         key: {**own, "values": [NONE]}
         for key, own in entry.items()
-        if is_statement(own) and len(own["values"]) == 1 and says_none(own["values"][0])
+        if is_statement(own) and len(own["values"]) == 1 and says_none(own["values"][0], key)
     }
     return {"id": name, **entry, **nones}
 

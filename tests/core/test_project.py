@@ -103,7 +103,7 @@ def test_it_sees_a_new_approval_and_one_that_was_taken_away(project, monkeypatch
 def test_a_broken_document_is_an_error_until_it_is_mended(project, estate):
     whole = invoicing(project)
     estate.write("a.csv", "nothing here\n")
-    with pytest.raises(qedro.UsageError, match=r"a\.csv has no row of headings"):
+    with pytest.raises(qedro.UsageError, match=r"a\.csv: no row of headings"):
         project.ropa()
     assert project.lookup(subject="customer").unreadable
     estate.write("a.csv", REGISTER.format("the bank"))

@@ -9,7 +9,7 @@ PATH = PACKAGE / "macros" / "placeholder_patterns.sql"
 
 
 def macro():
-    whole = "|".join(any_of("answers", kind) for kind in ("placeholder", "none", "templates"))
+    whole = "|".join(any_of("answers", kind) for kind in ("placeholder", "prompts", "none", "templates"))
     return f"""{{#- Written by `make schemas` from the record's word lists. -#}}
 {{% macro placeholder_patterns() %}}
   {{% do return({{

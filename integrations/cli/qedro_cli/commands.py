@@ -107,9 +107,10 @@ def register(
 def init(**arguments: Any) -> None:
     """Write a first config from the events or a register."""
     path = reading(qedro_core.init, **arguments)
-    terminal.show(
-        f"wrote {qedro_core.printable(str(path))}\nFill in the controller, then run `qedro ropa`.\n"
-    )
+    readings = (qedro_core.register(register, config=path) for register in arguments["register"])
+    lines = (f"wrote {path}", *(f"warning: {text}" for own in readings for text in own.missing_columns))
+    terminal.show("".join(f"{qedro_core.printable(line)}\n" for line in lines))
+    terminal.show("Fill in the controller, then run `qedro ropa`.\n")
 
 
 @click.command()

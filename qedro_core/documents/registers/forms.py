@@ -1,12 +1,15 @@
 """Reads a sheet with a form for each activity, such as the CNIL's fiche. Labels stand in the first column."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
+from qedro_core.documents.translations import OneValue
 from qedro_core.documents.vocabulary import load_vocabulary
-from qedro_core.documents.words.answers import is_answer
+from qedro_core.documents.words.answers import is_blank, says_none
 from qedro_core.wording import translatable
 
 _LIST_BLOCKS = (
@@ -39,10 +42,23 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
     ]
     if not starts or len(set(filter(None, labels.values()))) < _LEAST_LABELS:
         return None
-    layout = Layout()
-    for start, end in zip(starts, [*starts[1:], max(rows) + 1], strict=True):
+    layout, end_of_sheet = Layout(), max(rows) + 1
+    # A line such as "Traitement : T-01" above a form belongs to that form, and begins none of its own.
+    banners = [
+        start
+        for start, end in pairwise(starts)
+        if not any(labels.get(number) not in (None, "description") for number in range(start + 1, end))
+    ]
+    for start, end in pairwise((*starts, end_of_sheet)):
+        if start in banners:
+            continue
         own = {number: rows[number] for number in range(start, end) if number in rows}
+        is_struck = len(own[start]) == 1 and start in sheet.struck
+        for number in range(start, end) if is_struck else ():
+            own[number] = dict(sorted((sheet.struck.get(number, {}) | own.get(number, {})).items()))
         form = WrittenRow(sheet.name, start, list(_cells(own, margin, headings)), is_form=True)
+        struck = sum(number in sheet.struck for number in range(start, end))
+        form.has_struck_name, form.is_struck = is_struck, is_struck and 2 * struck > len(form.cells)
         if any(cell.field not in (None, "reference") for cell in form.cells):
             layout.rows.append(form)
         else:
@@ -88,9 +104,7 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
             texts = {index: value for index, value in values.items() if isinstance(value, str)}
             if texts and block in _LIST_BLOCKS and key in (None, block, "transfer_recipient"):
                 by_heading = {str(columns.get(index, index)): text for index, text in texts.items()}
-                yield from _of_list(
-                    Cell(block, heading, label, address, is_one_value=True), by_heading, headings
-                )
+                yield from _of_list(Cell(block, heading, label, address), by_heading, headings)
             elif texts:
                 first, *others = texts.values()
                 if key == "controller":
@@ -116,13 +130,16 @@ def _of_list(row: Cell, texts: dict[str, str], headings: Headings) -> Iterator[C
     periods = {heading: text for heading, text in texts.items() if headings.field(heading) == "retention"}
     words = [text for heading, text in texts.items() if heading not in periods]
     if row.field in ("data_category", "special_category"):
-        if words and not any(map(is_answer, words)):
+        if words and all(is_blank(text) or says_none(text, row.field) for text in words):
             return
         words = [*filter(None, [str(row.value)]), *words]
         # The fiche lists offences among the sensitive data, but Art. 10 covers them and not Art. 9.
         if words and "criminal-offences" in load_vocabulary(None).named_in("data_category", words[0]):
             row = row._replace(field="data_category")
-    value = f"{words[0]} ({', '.join(words[1:])})" if len(words) > 1 else "".join(words)
+    # The drop-down value "Autres (à préciser)" asks for the details that follow it.
+    if words[1:] and (kind := re.sub(r"(?i) ?\(à préciser\)$", "", words[0])) != words[0]:
+        row, words[0] = row._replace(is_new=True), kind
+    value = OneValue(f"{words[0]} ({', '.join(words[1:])})" if len(words) > 1 else "".join(words))
     if value:
         yield row._replace(value=value)
     yield from (

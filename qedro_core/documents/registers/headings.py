@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from qedro_core.documents.words.answers import is_placeholder
+from qedro_core.documents.words.answers import has_placeholder
 from qedro_core.documents.words.lists import data, letters_only, plain
 from qedro_core.model.fields import fields
 from qedro_core.wording import drawing_in
@@ -16,6 +17,8 @@ FURTHER = "further"
 """Stands for a field in the config, and makes a column further information."""
 
 _LONGEST_HEADING = 300
+_MOST_WORDS_REORDERED = 3
+_JOINING_WORDS = ("of", "der", "von", "de", "du")
 
 
 def patterns(*keys: str) -> Any:
@@ -38,13 +41,18 @@ def is_one_of(text: object, *keys: str) -> bool:
     return isinstance(text, str) and bool(_any_of(*keys).fullmatch(_spelt(text[:_LONGEST_HEADING])))
 
 
-@lru_cache(maxsize=1 << 12)
 def field_of(heading: object) -> str | None:
+    return field_in_0_2(heading) or _later_field(heading)
+
+
+@lru_cache(maxsize=1 << 12)
+def field_in_0_2(heading: object) -> str | None:
+    """By the headings that 0.2.0 knew."""
     if not isinstance(heading, str) or len(heading) > _LONGEST_HEADING or is_one_of(heading, "no_field"):
         return None
     if heading.strip() == "#":
         return "reference"
-    if is_placeholder(heading):
+    if has_placeholder(heading):
         return None
     if (key := _spelt(heading).replace(" ", "_")) in patterns("fields"):
         return key
@@ -56,6 +64,27 @@ def field_of(heading: object) -> str | None:
     return next(
         (key for text in attempts for key in patterns("fields") if is_one_of(text, "fields", key)), None
     )
+
+
+@lru_cache(maxsize=1 << 12)
+def _later_field(heading: object) -> str | None:
+    """Two or three words may stand in any order, with or without a word that joins them."""
+    if not isinstance(heading, str) or len(heading) > _LONGEST_HEADING or is_one_of(heading, "no_field"):
+        return None
+    bare = _spelt(re.sub(r"\([^()]*\)|(?<=[a-z])(?=[A-Z])", " ", heading))
+    words = [word for word in bare.split() if word not in _JOINING_WORDS]
+    orders = permutations(words) if 1 < len(words) <= _MOST_WORDS_REORDERED else ()
+    joints = (" ", "", *(f" {word} " for word in _JOINING_WORDS))
+    attempts = (bare, *(joint.join(order) for order in orders for joint in joints))
+    return next((found.lastgroup for text in attempts if (found := _whole_headings().fullmatch(text))), None)
+
+
+@cache
+def _whole_headings() -> re.Pattern[str]:
+    """Without the open ends of the patterns, or "Anzahl Empfänger" would be turned into recipients."""
+    usual, later = patterns("fields"), patterns("later_fields")
+    by_field = {key: "|".join((*usual.get(key, ()), *later.get(key, ()))) for key in {**usual, **later}}
+    return re.compile("|".join(f"(?P<{key}>{own})" for key, own in by_field.items()).replace(".*", ""))
 
 
 @cache
@@ -72,7 +101,8 @@ def _fields_without_patterns() -> dict[str, str]:
 class Headings:
     """The usual headings, and those that the config maps for one register."""
 
-    def __init__(self, columns: Mapping[str, str]) -> None:
+    def __init__(self, columns: Mapping[str, str], *, as_in_0_2: bool = False) -> None:
+        self.as_in_0_2 = as_in_0_2
         self._mapped = {letters_only(heading) or heading: key for heading, key in columns.items()}
         self._unmet = {letters_only(heading) or heading: heading for heading in columns}
 
@@ -82,7 +112,7 @@ class Headings:
         return self._mapped.get(name)
 
     def field(self, heading: object) -> str | None:
-        key = self.mapped(heading) or field_of(heading)
+        key = self.mapped(heading) or (field_in_0_2 if self.as_in_0_2 else field_of)(heading)
         return None if key == FURTHER else key
 
     @property

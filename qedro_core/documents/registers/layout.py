@@ -18,10 +18,10 @@ class Cell(NamedTuple):
     heading: str
     value: CellContent
     address: str
-    is_one_value: bool = False
-    """It is no list, whatever commas it holds."""
     about: str = ""
-    """For a retention, the category that it is given for. For a part of a transfer, which transfer."""
+    """For a retention, the categories that it is given for. For a part of a transfer, which transfer."""
+    is_new: bool = False
+    """0.2.0 gave it no field, or left it out."""
 
 
 @dataclass
@@ -32,6 +32,13 @@ class WrittenRow:
     number: int
     cells: list[Cell] = field(default_factory=list)
     is_form: bool = False
+    is_struck: bool = False
+    """Most of it is struck out, and its cells have what they said before."""
+    has_struck_name: bool = False
+    repeated_in: list[int] = field(default_factory=list)
+    """The further rows that repeat it for other categories of data."""
+    empty: set[str] = field(default_factory=set)
+    """The fields that have a column in which it has nothing."""
 
     def texts(self, key: str) -> list[str]:
         found = (cell.value for cell in self.cells if cell.field == key)

@@ -4,63 +4,116 @@ The format says "repeat this cell a million times" in a few bytes. Libraries wri
 not tell merged cells, so the XML is read here.
 """
 
+import zipfile
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, fromstring
 
 from qedro_core.documents.registers.sheets import (
     MOST_COLUMNS,
-    MOST_ROWS,
+    NEVER_CALCULATED,
     CellContent,
     Merged,
+    PartlyStruck,
     Sheet,
-    cell_content,
+    shown_error,
+    text_of,
 )
 
-_TABLE, _TEXT, _OFFICE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "text", "office")
+_TABLE, _TEXT, _OFFICE, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "text", "office", "style")
 )
+_TYPE_IN_LIBREOFFICE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": " ", f"{_TEXT}line-break": "\n"}
 
 
-def open_document_sheets(xml: bytes) -> list[Sheet]:
-    return [_sheet(table) for table in fromstring(xml).iter(f"{_TABLE}table")]
+class _Styles:
+    def __init__(self, *documents: Element) -> None:
+        self._by_name = {
+            style.get(f"{_STYLE}name"): style for root in documents for style in root.iter(f"{_STYLE}style")
+        }
+
+    def value(self, name: str | None, key: str) -> str | None:
+        """What the style says, or else the one that it is based on."""
+        seen: set[str | None] = {None}
+        while name not in seen and (style := self._by_name.get(name)) is not None:
+            if found := next(filter(None, (properties.get(key) for properties in style)), None):
+                return found
+            seen, name = {*seen, name}, style.get(f"{_STYLE}parent-style-name")
+        return None
+
+    def strikes_out(self, name: str | None, otherwise: bool = False) -> bool:
+        line = self.value(name, f"{_STYLE}text-line-through-style")
+        return line != "none" if line else otherwise
+
+
+def open_document_sheets(archive: zipfile.ZipFile) -> list[Sheet]:
+    content = fromstring(archive.read("content.xml"))
+    shared = [fromstring(archive.read(name)) for name in archive.namelist() if name == "styles.xml"]
+    styles = _Styles(*shared, content)
+    return [_sheet(table, styles) for table in content.iter(f"{_TABLE}table")]
 
 
 def _count(element: Element, name: str) -> int:
     return int(element.get(f"{_TABLE}number-{name}", 1))
 
 
-def _sheet(table: Element) -> Sheet:
-    sheet, merged, number = Sheet(table.get(f"{_TABLE}name") or "?"), [], 1
+def _sheet(table: Element, styles: _Styles) -> Sheet:
+    is_hidden = styles.value(table.get(f"{_TABLE}style-name"), f"{_TABLE}display") == "false"
+    sheet, merged, number = Sheet(table.get(f"{_TABLE}name") or "?", is_hidden), [], 1
+    for note in table.iter(f"{_OFFICE}annotation"):
+        sheet.comments.append(" ".join("".join(line.itertext()) for line in note.iter(f"{_TEXT}p")))
+    default = f"{_TABLE}default-cell-style-name"
+    of_columns: list[str | None] = []
+    for column in table.iter(f"{_TABLE}table-column"):
+        of_columns += [column.get(default)] * min(
+            _count(column, "columns-repeated"), MOST_COLUMNS - len(of_columns)
+        )
+    style_of_column = dict(enumerate(of_columns))
     for row in table.iter(f"{_TABLE}table-row"):
-        cells: list[CellContent] = []
-        column = 0
-        for cell in row:
-            repeats = _count(cell, "columns-repeated")
-            # A covered cell may keep a text that the merged cell hides.
-            if cell.tag == f"{_TABLE}table-cell" and (value := _value(cell)):
-                cells += [""] * (min(column, MOST_COLUMNS) - len(cells)) + [value] * min(
-                    repeats, MOST_COLUMNS + 1
-                )
-                down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
-                merged.append(Merged(number, column, number + down - 1, column + across - 1))
-            column += repeats
-            if len(cells) > MOST_COLUMNS:
-                break
-        repeats = _count(row, "rows-repeated")
-        for offset in range(min(repeats, MOST_ROWS + 1) if cells else 0):
-            sheet.add(number + offset, list(cells))
-        number += repeats
+        cells: dict[int, CellContent | PartlyStruck] = {}
+        for place, cell in _cells(row):
+            style = cell.get(f"{_TABLE}style-name") or row.get(default) or style_of_column.get(place)
+            cells[place] = _content(cell, styles, styles.strikes_out(style))
+            down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+            merged.append(Merged(number, place, number + down - 1, place + across - 1))
+        for offset in range(_count(row, "rows-repeated") if any(cells.values()) else 0):
+            sheet.add(number + offset, cells)
+            if sheet.limit_passed:
+                return sheet
+        number += _count(row, "rows-repeated")
     sheet.merge(merged)
     return sheet
 
 
-def _value(cell: Element) -> CellContent:
-    if day := cell.get(f"{_OFFICE}date-value"):
-        return day.removesuffix("T00:00:00")
-    return cell_content("\n".join(map(_text, cell.findall(f"{_TEXT}p"))))
+def _cells(row: Element) -> Iterator[tuple[int, Element]]:
+    """Those that are not empty, each with its column. A covered cell may keep a text that is not shown."""
+    column = 0
+    for cell in row:
+        repeats = _count(cell, "columns-repeated")
+        if cell.tag == f"{_TABLE}table-cell" and (len(cell) or cell.get(f"{_TABLE}formula")):
+            yield from ((place, cell) for place in range(column, column + min(repeats, MOST_COLUMNS + 1)))
+            if column + repeats > MOST_COLUMNS and "".join(cell.itertext()).strip():
+                return
+        column += repeats
 
 
-def _text(element: Element) -> str:
-    inner = (_SPACES.get(child.tag) or _text(child) for child in element)
-    tails = (child.tail or "" for child in element)
-    return (element.text or "") + "".join(text + tail for text, tail in zip(inner, tails, strict=True))
+def _content(cell: Element, styles: _Styles, is_struck: bool) -> CellContent | PartlyStruck:
+    lines, has_formula = cell.findall(f"{_TEXT}p"), cell.get(f"{_TABLE}formula")
+    if cell.get(_TYPE_IN_LIBREOFFICE) == "error":
+        return shown_error("".join(cell.itertext()).strip())
+    if has_formula and not (lines or cell.get(f"{_OFFICE}value-type")):
+        return NEVER_CALCULATED
+    day = cell.get(f"{_OFFICE}date-value")
+    if has_formula and (cell.get(f"{_OFFICE}value") == "0" or day == "1899-12-30"):
+        return ""  # It points at an empty cell.
+    if day:
+        return text_of([(day.removesuffix("T00:00:00"), is_struck)])
+    return text_of(piece for line in lines for piece in (*_pieces(line, styles, is_struck), ("\n", False)))
+
+
+def _pieces(element: Element, styles: _Styles, is_struck: bool) -> Iterator[tuple[str, bool]]:
+    is_struck = styles.strikes_out(element.get(f"{_TEXT}style-name"), is_struck)
+    yield _SPACES.get(element.tag) or element.text or "", is_struck
+    for child in element:
+        yield from _pieces(child, styles, is_struck)
+        yield child.tail or "", is_struck

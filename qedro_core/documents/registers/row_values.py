@@ -2,68 +2,110 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.criteria import criteria_in
+from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.layout import Cell, Doubt, WrittenRow
 from qedro_core.documents.registers.sheets import Unread
 from qedro_core.documents.syntax import DocumentError
-from qedro_core.documents.values import Written, read_values, split_values, value_of
-from qedro_core.documents.words.answers import is_answer, is_placeholder, says_none, says_yes
-from qedro_core.documents.words.dates import date_of
-from qedro_core.documents.words.lists import plain
-from qedro_core.documents.words.transfers import says_no_transfer, split_transfers, third_countries_in
-from qedro_core.model.fields import REMARK, Field, field_for
-from qedro_core.model.values import Day, Value
+from qedro_core.documents.values import Written, read_values
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import is_answer, is_blank, says_none, says_yes
+from qedro_core.documents.words.dates import date_of, without_dates
+from qedro_core.documents.words.lists import any_of, as_words, consists_of, items, plain
+from qedro_core.model.fields import Field
+from qedro_core.model.values import NONE, YES, Day, Value
 from qedro_core.wording import Message, translatable
 
 TRANSFER_PARTS = {"transfers": "country", "transfer_recipient": "recipient", "safeguard": "safeguard"}
+STATUS_COLUMNS = ("status", "active")
 _ID = Field("id", "id", "code", kind="detail")
+_CATEGORIES = ("data_category", "special_category")
 _PROCESSOR = re.compile(r"processor|auftragsverarbeit\w+|sous.traitant")
 _CONTROLLER = re.compile(r"(?:joint )?controller|(?:gemeinsam )?verantwortlich\w*|responsable.*")
-_ITEM_END = re.compile(r"\n|;(?![^()]{0,200}\))")
 
 
 class RowValues:
-    """A cell that cannot be understood is kept as further information, with a doubt."""
+    """A date or a role that cannot be understood is kept as further information, with a doubt."""
 
-    def __init__(self, row: WrittenRow, *, day_first: bool) -> None:
+    def __init__(self, row: WrittenRow, vocabulary: Vocabulary, *, day_first: bool, as_in_0_2: bool) -> None:
         self.values: dict[str, tuple[Value, ...]] = {}
         self.addresses: dict[str, str] = {}
         """Of each field's cells."""
         self.further: dict[str, str] = {}
         self.unread: dict[str, Unread] = {}
         self.doubts: list[Doubt] = []
-        self._row, self._day_first = row, day_first
+        self.unseen_in_0_2: set[tuple[str, str]] = set()
+        self.sign_of_an_end: str | None = None
+        self._row, self._vocabulary, self._day_first = row, vocabulary, day_first
+        self._may_be_by_row = not (row.is_form or as_in_0_2)
         by_field: dict[str, list[Cell]] = defaultdict(list)
         for cell in row.cells:
             key = "transfers" if cell.field in TRANSFER_PARTS else cell.field
             if isinstance(cell.value, Unread):
-                self.unread[key or cell.heading] = cell.value
+                self.unread[cell.heading if key in (None, *STATUS_COLUMNS) else str(key)] = cell.value
                 what = translatable("It cannot be read: {reason}.", reason=cell.value.reason)
                 self.doubts.append(Doubt(row.sheet, cell.address, what))
-            elif key:
+            elif key and key not in STATUS_COLUMNS:
                 by_field[key].append(cell)
             else:
                 self._keep(cell)
         for key, cells in by_field.items():
-            try:
-                values = self._values(_ID if key == "id" else field_for(key), cells)
-            except ValueError as error:
-                raise DocumentError(0, f"{key} {error}") from None
-            if values:
-                self.values[key] = values
-                self.addresses[key] = ", ".join(dict.fromkeys(cell.address for cell in cells))
+            self._read(_ID if key == "id" else field_written_on("row", key), cells)
         if "role" not in self.values and any(party.parts for party in self.values.get("on_behalf_of", ())):
             self.values["role"], self.addresses["role"] = (
                 (Value("processor"),),
                 self.addresses["on_behalf_of"],
             )
+        if ("role", "processor") in self.unseen_in_0_2:
+            # An approval covers the description only of a processor's entry.
+            described = (("description", value.text) for value in self.values.get("description", ()))
+            self.unseen_in_0_2.update((("role", "controller"), *described))
+        self._read_status()
+
+    def _read(self, field: Field, cells: list[Cell]) -> None:
+        key, known = field.key, [cell for cell in cells if not cell.is_new]
+        try:
+            values = self._values(field, cells)
+            is_same = known == cells or field.form in ("day", "criteria")
+            seen = values if is_same else self._values(field, known) if known else ()
+        except ValueError as error:
+            raise DocumentError(0, f"{key} {error}") from None
+        self.unseen_in_0_2.update((key, str(value)) for value in values if value not in seen)
+        # "None" under the internal recipients says nothing about the external ones.
+        is_partial = key in self._row.empty or any(is_blank(str(cell.value)) for cell in cells)
+        if key == "recipients" and is_partial and all(value.says_none for value in values):
+            self.unseen_in_0_2.add((key, NONE))
+        elif values:
+            self.values[key] = values
+            self.addresses[key] = ", ".join(dict.fromkeys(cell.address for cell in cells))
+
+    def _read_status(self) -> None:
+        """Only a status that is understood ends the entry. Any other sign of an end raises a question."""
+        in_brackets = rf"[\[(] ?{any_of('status', 'ended')}\b"
+        signs = [name for name in self._row.texts("title") if re.search(in_brackets, plain(name))]
+        ended: Value | None = Value(YES) if self._row.is_struck else None
+        for cell in (cell for cell in self._row.cells if cell.field in STATUS_COLUMNS):
+            text = str(cell.value)
+            words, days = without_dates(plain(text))
+            is_said = as_words("status", "ended").search(words)
+            if (cell.field == "active" and says_none(text)) or (
+                is_said
+                and len(days) < 2
+                and consists_of(words, any_of("status", "ended"), "am|on|le|seit|since|zum")
+            ):
+                ended = Day(days[0].isoformat(), day=days[0]) if days and "/" not in text else Value(YES)
+            elif is_said or as_words("status", "perhaps_ended").search(words):
+                signs.append(text)
+        if ended:
+            self.values.setdefault("ended", (ended,))
+        elif signs or self._row.has_struck_name:
+            self.sign_of_an_end = "".join(signs[:1])
 
     def _keep(self, cell: Cell) -> None:
-        self.further[cell.heading] = "; ".join(
-            filter(None, (self.further.get(cell.heading), str(cell.value)))
-        )
+        texts = (*self.further.get(cell.heading, "").split("; "), *str(cell.value).split("; "))
+        self.further[cell.heading] = "; ".join(filter(None, dict.fromkeys(texts)))
 
     def _contradicts(self, cell: Cell) -> None:
         self._set_aside(
@@ -78,36 +120,48 @@ class RowValues:
         )
 
     def _values(self, field: Field, cells: list[Cell]) -> tuple[Value, ...]:
-        key, texts = field.key, list(dict.fromkeys(str(cell.value) for cell in cells))
-        if field.form == "transfers":
-            return read_values(field, self._transfers(cells))
-        if field.form == "periods":
-            return _retention([cell for cell in cells if not is_placeholder(str(cell.value))])
-        if field.form == "terms":
-            return tuple(dict.fromkeys(value_of(key, text) for cell in cells for text in _terms(key, cell)))
+        texts = list(dict.fromkeys(cell.value for cell in cells if isinstance(cell.value, str)))
         if field.form == "criteria":
             return tuple(Value(answer, criterion) for criterion, answer in self._criteria(cells).items())
         if field.form in ("day", "role"):
             for cell in (cell for cell in cells if cell.value != texts[0]):
                 self._contradicts(cell)
             return self._date_or_role(cells[0]) if is_answer(texts[0]) else ()
+        written: Sequence[Written] = texts
+        if field.form == "transfers":
+            written = self._transfers(cells)
+        elif field.form == "periods":
+            written = list(self._periods(cells))
+        elif field.holds_one_value:
+            written = ["; ".join(self._lines(field, texts))]
+        elif field.form == "codes":
+            lists = (text.replace(",", ";") if field.key == "includes" else text for text in texts)
+            written = [item for text in lists for item in items(text)]
+        return read_values(field, written, self._vocabulary)
+
+    def _lines(self, field: Field, texts: list[str]) -> list[str]:
         if field.form == "entity":  # Its lines keep a name apart from an address.
-            texts = [
+            return [
                 ", ".join(filter(None, (line.strip(" ,") for line in text.splitlines()))) for text in texts
             ]
-        if field.holds_one_value or key == REMARK:
-            return read_values(
-                field,
-                [
-                    "; ".join(
-                        " ".join(text.split())
-                        for text in texts
-                        if key in ("id", "controller") or not is_placeholder(text)
-                    )
-                ],
-            )
-        lists = (text.replace(",", ";") if key == "includes" else text for text in texts)
-        return read_values(field, [item for text in lists for item in _items(text)])
+        return [text for text in texts if field is _ID or not is_blank(text)]
+
+    def _periods(self, cells: list[Cell]) -> Iterator[Written]:
+        """Where the activity takes a row for each category, each keeps the retention of its own row."""
+        by_row: dict[str, list[str]] = defaultdict(list)
+        for cell in self._row.cells:
+            if cell.field in _CATEGORIES and isinstance(cell.value, str) and self._may_be_by_row:
+                values = read_values(field_written_on("row", cell.field), [cell.value], self._vocabulary)
+                by_row[_row_of(cell)] += (value.text for value in values if not value.says_none)
+        is_by_row = len(by_row) > 1 and (self._row.repeated_in or len(set(map(_row_of, cells))) > 1)
+        for cell in cells:
+            text = str(cell.value)
+            if is_by_row and by_row.get(_row_of(cell)):
+                yield from ({"about": category, "value": text} for category in by_row[_row_of(cell)])
+                whole = read_values(field_written_on("row", "retention"), [text], self._vocabulary)
+                self.unseen_in_0_2.update(("retention", value.text) for value in whole)
+            else:
+                yield {"about": str(cell.about), "value": text} if all(own.about for own in cells) else text
 
     def _criteria(self, cells: list[Cell]) -> dict[str, str]:
         try:
@@ -131,64 +185,42 @@ class RowValues:
             what = translatable("'{text}' is neither controller nor processor.", text=text)
         elif day := date_of(text, day_first=self._day_first or self._row.is_form):
             return (Day(day.isoformat(), day=day),)
+        elif cell.field == "ended" and says_yes(text):
+            return (Value(YES),)
         else:
             what = translatable("'{text}' is no date that can be read in only one way.", text=text)
         self._set_aside(cell, what)
         return ()
 
-    def _transfers(self, cells: list[Cell]) -> Sequence[Written]:
+    def _transfers(self, cells: list[Cell]) -> list[Written]:
         """The country, the recipient and the safeguard may share a cell, or have a column each."""
-        groups: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
-        for cell in (cell for cell in cells if not is_placeholder(str(cell.value))):
-            groups[cell.about or re.sub(r"\D", "", cell.address)][TRANSFER_PARTS[str(cell.field)]].append(
-                cell
-            )
-        transfers: list[dict[str, str]] = []
-        denials: list[str] = []
+        groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for cell in cells:
+            groups[cell.about or _row_of(cell)][TRANSFER_PARTS[str(cell.field)]].append(str(cell.value))
+        transfers: list[Written] = []
+        denials: list[Written] = []
         for parts in groups.values():
-            of_places = parts.pop("country", [])
-            places = [str(cell.value) for cell in of_places]
-            denials += filter(says_no_transfer, places)
-            others = {key: "; ".join(str(cell.value) for cell in found) for key, found in parts.items()}
-            named = [place for place in places if not (says_no_transfer(place) or says_yes(place))]
-            if not named and not says_none(others.get("recipient", "none")):
-                named = [others.pop("recipient")]
-            named = named or list(filter(says_yes, places))[:1]
-            transfers += (_transfer(place, others) for text in named for place in split_transfers(text))
-            for cell in of_places if named else ():
-                if says_no_transfer(str(cell.value)):
-                    self._contradicts(cell)
-            for cell in () if named else (cell for found in parts.values() for cell in found):
-                self._keep(cell)
-        transfers = [transfer for transfer in transfers if not says_no_transfer(transfer["country"])]
-        return transfers or denials[:1]
+            places = parts.pop("country", [])
+            others = {
+                key: "; ".join(own)
+                for key, texts in parts.items()
+                if (own := [text for text in texts if not is_blank(text)])
+            }
+            said = [place for place in places if not is_blank(place)]
+            if all(says_none(text, "transfers") for text in (*said, *others.values())):
+                denials += places
+                continue
+            # A "yes" in one column adds nothing to the country in the next. A "no" does, and is kept.
+            named = [place for place in said if not says_yes(place)] or said[:1] or places[:1]
+            if any(says_none(place, "transfers") for place in named):
+                named = ["; ".join(named)]
+            elif not any(map(is_answer, said)) or says_yes(named[0]):
+                named = (
+                    [others.pop("recipient")] if "recipient" in others else named or [others.pop("safeguard")]
+                )
+            transfers += ({"country": place, **others} for place in named)
+        return transfers or denials
 
 
-def _transfer(place: str, others: dict[str, str]) -> dict[str, str]:
-    """A safeguard that names countries holds only for those."""
-    pieces = split_transfers(others.get("safeguard", ""))
-    own = set(third_countries_in(place))
-    fitting = [
-        piece for piece in pieces if not (own and (named := set(third_countries_in(piece)))) or own & named
-    ]
-    return {"country": place, **others, "safeguard": "; ".join(fitting)}
-
-
-def _items(text: str) -> list[str]:
-    items = (re.sub(r"^\s*[-*•\u2013]\s*", "", item).strip() for item in _ITEM_END.split(text))
-    return list(filter(None, items))
-
-
-def _terms(key: str, cell: Cell) -> list[str]:
-    text = str(cell.value)
-    return (
-        [text] if cell.is_one_value else [term for item in _items(text) for term in split_values(key, item)]
-    )
-
-
-def _retention(cells: list[Cell]) -> tuple[Value, ...]:
-    texts = ["; ".join(filter(None, map(str.strip, str(cell.value).splitlines()))) for cell in cells]
-    if all(cell.about for cell in cells):
-        by_category = {cell.about: text for cell, text in zip(cells, texts, strict=True)}
-        return tuple(value_of("retention", text, category) for category, text in by_category.items())
-    return tuple(value_of("retention", text) for text in dict.fromkeys(texts))
+def _row_of(cell: Cell) -> str:
+    return re.sub(r"\D", "", cell.address)

@@ -1,19 +1,14 @@
 """A sheet as rows of text, whatever kind of file it came from."""
 
-import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date
 from typing import NamedTuple
 
 from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError
 from qedro_core.wording import Message, translatable
 
 MOST_ROWS, MOST_COLUMNS = 20_000, 256
-_ERROR_VALUE = re.compile(
-    r"#(?:REF!|N/A|NV|VALUE!|NAME\?|DIV/0!|NULL!|NUM!|SPILL!|BEZUG!|WERT!|VALEUR!|NOM\?)"
-)
 
 
 class Unread(NamedTuple):
@@ -22,7 +17,16 @@ class Unread(NamedTuple):
     reason: Message
 
 
+NEVER_CALCULATED = Unread(translatable("the cell has a formula that was never calculated"))
+
 CellContent = str | Unread
+
+
+class PartlyStruck(NamedTuple):
+    """A text of which some or all is struck out."""
+
+    left: str
+    whole: str
 
 
 class Merged(NamedTuple):
@@ -38,22 +42,39 @@ class Merged(NamedTuple):
 class Sheet:
     name: str
     """Empty for CSV."""
+    is_hidden: bool = False
+    encoding: str | None = None
+    """Only a CSV file has one."""
     rows: dict[int, list[CellContent]] = field(default_factory=dict)
-    """The rows that are not empty, by their numbers."""
+    """The rows in which something was written, by their numbers. Struck-out text is left out."""
+    struck: dict[int, dict[int, str]] = field(default_factory=dict)
+    """The whole text of each cell in which something is struck out, by row and column."""
     carried: set[tuple[int, int]] = field(default_factory=set)
     """The row and column of each cell that has its value from a merged cell above."""
     banners: set[int] = field(default_factory=set)
     """Rows with a cell that is merged across three columns or more."""
+    comments: list[str] = field(default_factory=list)
+    limit_passed: str = ""
+    """Reading stopped there. That is no error until somebody needs this sheet."""
 
-    def add(self, number: int, cells: list[CellContent]) -> None:
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            self.rows[number] = cells
-        if len(cells) > MOST_COLUMNS or len(self.rows) > MOST_ROWS:
-            limit = f"{MOST_COLUMNS} columns" if len(cells) > MOST_COLUMNS else f"{MOST_ROWS:,} rows"
+    def add(self, number: int, cells: Mapping[int, CellContent | PartlyStruck]) -> None:
+        """`cells` are by their columns."""
+        if not (filled := {column: cell for column, cell in cells.items() if cell}):
+            return
+        if max(filled) >= MOST_COLUMNS:
+            self.limit_passed = f"{MOST_COLUMNS} columns"
+        elif len(self.rows) >= MOST_ROWS:
+            self.limit_passed = f"{MOST_ROWS:,} rows"
+        row = self.rows[number] = []
+        for column in range(min(max(filled) + 1, MOST_COLUMNS)):
+            if isinstance(cell := filled.get(column, ""), PartlyStruck):
+                self.struck.setdefault(number, {})[column] = cell.whole
+            row.append(cell.left if isinstance(cell, PartlyStruck) else cell)
+
+    def check_limits(self) -> None:
+        if self.limit_passed:
             where = f"the sheet '{self.name}'" if self.name else "the file"
-            raise DocumentError(0, f"{where} is over the limit of {limit}")
+            raise DocumentError(0, f"{where} is over the limit of {self.limit_passed}")
 
     def merge(self, ranges: Iterable[Merged]) -> None:
         """A cell that is merged down several rows, such as an owner's, holds for each of them."""
@@ -71,13 +92,19 @@ class Sheet:
                     raise DocumentError(0, f"with its merged cells the workbook expands past {TOO_LARGE}")
 
 
-def cell_content(content: object) -> CellContent:
-    if isinstance(content, date):
-        return content.isoformat().removesuffix("T00:00:00")
-    text = str(int(content) if isinstance(content, float) and content.is_integer() else content).strip()
-    if _ERROR_VALUE.fullmatch(text):
-        return Unread(translatable("the cell shows the error {error}", error=text))
-    return text.replace("_x000D_", "").replace("\r\n", "\n")
+def shown_error(error: str) -> Unread:
+    return Unread(translatable("the cell shows the error {error}", error=error))
+
+
+def text_of(pieces: Iterable[tuple[str, bool]]) -> str | PartlyStruck:
+    """Takes each piece of a cell's text with whether it is struck out."""
+    left = whole = ""
+    for piece, is_struck in pieces:
+        whole += piece
+        # What stood on both sides of it must not grow together.
+        left += ("\n" if "\n" in piece else " " * (" " in piece)) if is_struck else piece
+    left, whole = ("\n".join(text.strip().splitlines()) for text in (left, whole))
+    return whole if left.split() == whole.split() else PartlyStruck(left, whole)
 
 
 def column_letters(column: int) -> str:

@@ -1,51 +1,69 @@
 """Reads CSV, xlsx, xls and ods as people save them. The content decides which, and not the suffix."""
 
 import csv
-import gc
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
+from qedro_core.documents.registers.excel import excel_sheets
+from qedro_core.documents.registers.file_formats import other_format
 from qedro_core.documents.registers.headings import field_of
+from qedro_core.documents.registers.old_excel import old_excel_sheets
 from qedro_core.documents.registers.open_document import open_document_sheets
-from qedro_core.documents.registers.sheets import (
-    MOST_COLUMNS,
-    CellContent,
-    Merged,
-    Sheet,
-    Unread,
-    cell_content,
-)
-from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError, decoded, read_bytes
-from qedro_core.wording import translatable
+from qedro_core.documents.registers.sheets import MOST_COLUMNS, Sheet, shown_error
+from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError, read_bytes
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".xls", ".xlt", ".ods", ".ots")
 
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_ZIP, _OLD_EXCEL = b"PK\3", b"\xd0\xcf\x11\xe0"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "mac_roman", "cp850"]
 _SEPARATORS = ",;\t|"
+# CSV has no types, so an error is known by its text.
+_ERROR = re.compile(r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d{3}")
 
 
-def read_sheets(path: Path) -> list[Sheet]:
+def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
+    """`encoding` is for CSV. Without it, the encoding is detected."""
     data = read_bytes(path)
     try:
-        is_text = path.suffix.lower() in (".csv", ".tsv") and not data.startswith((b"PK\3", _OLD_EXCEL))
-        return [_csv(data)] if is_text else _workbook(data)
+        if data.startswith((_ZIP, _OLD_EXCEL)):
+            return _workbook(data)
+        if name := other_format(data):
+            raise _not_read(name)
+        sheet = _csv(data, encoding)
+        # Some programs export text under a workbook's suffix.
+        if path.suffix.lower() in SUFFIXES[2:] and all(len(row) < 2 for row in sheet.rows.values()):
+            raise DocumentError(0, "not a workbook, and no table as text: save it as plain xlsx or CSV")
+        return [sheet]
     except DocumentError as error:
         raise error.located(path) from None
 
 
-def _csv(data: bytes) -> Sheet:
-    try:
-        text = decoded(data)
-    except DocumentError:
-        # What Excel on a western Windows writes.
-        text = decoded(data.decode("cp1252", "replace").encode())
+def _not_read(name: str) -> DocumentError:
+    return DocumentError(0, f"this is {name}, which Qedro does not read: save its table as plain xlsx or CSV")
+
+
+def _text(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """With the encoding that was taken."""
+    from charset_normalizer import from_bytes
+
+    if encoding:
+        try:
+            return data.decode(encoding), encoding
+        except (UnicodeError, LookupError):
+            raise DocumentError(0, f"the text is not in '{encoding}', which 'encoding:' names") from None
+    # Its guess of the language would take some short files of Excel on Windows for those of a Mac.
+    if (found := from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, language_threshold=1).best()) is None:
+        raise DocumentError(0, "neither a workbook nor text: save it as plain xlsx or CSV")
+    return str(found), found.encoding.replace("_", "-")
+
+
+def _csv(data: bytes, encoding: str | None) -> Sheet:
+    text, encoding = _text(data, encoding)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if named := re.match(r'"?sep=(.)"?\n', text):
         separator, text = named[1], text[named.end() - 1 :]
     else:
@@ -53,11 +71,13 @@ def _csv(data: bytes) -> Sheet:
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ", strict=True
     )
-    sheet, line = Sheet(""), 1
+    sheet, line = Sheet("", encoding=encoding), 1
     try:
         for cells in reader:
             if any(cells) and not cells[0].startswith("```"):
-                sheet.add(line, [cell and cell_content(cell) for cell in cells])
+                texts = enumerate(map(str.strip, cells))
+                sheet.add(line, {at: shown_error(own) if _ERROR.fullmatch(own) else own for at, own in texts})
+                sheet.check_limits()
             line = reader.line_num + 1
     except (csv.Error, ValueError) as error:
         raise DocumentError(line, f"not valid CSV ({error}): check the quotation marks") from None
@@ -78,15 +98,19 @@ def _workbook(data: bytes) -> list[Sheet]:
     try:
         with warnings.catch_warnings(action="ignore"):
             if data.startswith(_OLD_EXCEL):
-                return list(_old_excel(data))
+                return list(old_excel_sheets(data))
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 _check_size(archive)
-                if "content.xml" in archive.namelist():
-                    return open_document_sheets(archive.read("content.xml"))
-            return _excel(data)
+                if "content.xml" not in archive.namelist():
+                    return excel_sheets(data, archive)
+                if name := other_format(data[:200]):
+                    raise _not_read(name)
+                return open_document_sheets(archive)
     except DocumentError:
         raise
     except Exception as error:  # The libraries pass on whatever their parsers raise.
+        if name := other_format(data):
+            raise _not_read(name) from None
         raise DocumentError(
             0,
             f"not a workbook that can be read, or it has a password ({error}): save it as plain xlsx or CSV",
@@ -99,69 +123,3 @@ def _check_size(archive: zipfile.ZipFile) -> None:
         raise DocumentError(0, f"the workbook expands past {TOO_LARGE}")
     if any(b"<!ENTITY" in archive.read(member).replace(b"\0", b"") for member in archive.infolist()):
         raise DocumentError(0, f"the workbook defines XML entities, which could expand past {TOO_LARGE}")
-
-
-def _excel(data: bytes) -> list[Sheet]:
-    from openpyxl import load_workbook
-
-    gc.collect(0)  # What openpyxl made of the last workbook is all cycles, and a folder may hold hundreds.
-    values, formulas = (
-        load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (True, False)
-    )
-    return [_excel_sheet(*pair) for pair in zip(values.worksheets, formulas.worksheets, strict=True)]
-
-
-def _excel_sheet(values: Any, formulas: Any) -> Sheet:
-    from openpyxl.utils import range_boundaries
-
-    with values._get_source() as source:  # Read-only sheets have no public way to their merged cells.
-        xml = source.read()
-    sheet = Sheet(values.title)
-    shown_rows = _rows(values)
-    pairs = (
-        zip(shown_rows, _rows(formulas), strict=True)
-        if re.search(rb"[<:]f[ >]", xml)
-        else ((row, row) for row in shown_rows)
-    )
-    for number, (shown, typed) in enumerate(pairs, 1):
-        if len(shown) > MOST_COLUMNS and number > MOST_COLUMNS:
-            raise DocumentError(0, f"the sheet '{sheet.name}' is over the limit of {MOST_COLUMNS} columns")
-        sheet.add(number, [_excel_cell(*pair) for pair in zip(shown, typed, strict=True)])
-    bounds = ([bound or 0 for bound in range_boundaries(found.decode())] for found in _MERGED.findall(xml))
-    sheet.merge(Merged(top, left - 1, bottom, right - 1) for left, top, right, bottom in bounds)
-    return sheet
-
-
-def _rows(sheet: Any) -> Iterator[Any]:
-    sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
-    rows: Iterator[Any] = sheet.iter_rows(max_row=1 << 20)
-    return rows
-
-
-def _excel_cell(shown: Any, typed: Any) -> CellContent:
-    if shown.value is None:
-        uncomputed = typed.data_type == "f" and shown.data_type != "str"
-        return Unread(translatable("the cell has a formula that was never calculated")) if uncomputed else ""
-    return cell_content(shown.value)
-
-
-def _old_excel(data: bytes) -> Iterator[Sheet]:
-    import xlrd
-
-    book = xlrd.open_workbook(
-        file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
-    )
-
-    def content(cell: Any) -> object:
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-            return bool(cell.value)
-        return xlrd.error_text_from_code[cell.value] if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
-
-    for source in book.sheets():
-        sheet = Sheet(source.name)
-        for number, row in enumerate(source.get_rows(), 1):
-            sheet.add(number, [cell_content(content(cell)) for cell in row])
-        sheet.merge(Merged(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells)
-        yield sheet

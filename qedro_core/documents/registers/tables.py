@@ -1,59 +1,137 @@
 """Reads a sheet that has a row for each activity."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
+import re
+from itertools import pairwise
 
-from qedro_core.documents.registers.headings import FURTHER, Headings
-from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
+from qedro_core.documents.registers.columns import as_a_processors, columns_of, header_rows
+from qedro_core.documents.registers.headings import Headings, is_one_of
+from qedro_core.documents.registers.layout import Cell, Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
 from qedro_core.documents.syntax import DocumentError
-from qedro_core.wording import translatable
+from qedro_core.documents.words.lists import letters_only
+from qedro_core.wording import Message, translatable
 
-NAMING_FIELDS = ("id", "title", "job", "purpose")
-_ONE_COLUMN_EACH = (
+_TITLE = translatable("'{text}' was taken for a title, and is no activity.")
+_FOOTER = translatable("'{text}' was taken for a total or a footer, and is no activity.")
+# Rows that differ in one of these are not one activity.
+_OF_THE_WHOLE = (
     "id",
     "title",
     "job",
+    "purpose",
     "reference",
+    "owner",
     "controller",
     "role",
-    "introduced",
-    "last_changed",
     "ended",
+    "status",
 )
+_MOST_CELLS_IN_A_FOOTER = 3
 
 
 def read_table(sheet: Sheet, headings: Headings) -> Layout | None:
-    if not (header := _header_rows(sheet, headings)):
+    if not (header := header_rows(sheet, headings)):
         return None
-    layout = Layout(columns=_columns(sheet, header, headings))
-    fields = {column.field for column in layout.columns}
-    naming = fields & {"id", "title", "job"} or {"purpose"}
-    for number, values in sheet.rows.items():
-        if number in header or any(values == sheet.rows[row] for row in header):
-            continue
-        if number < header[0]:
-            layout.doubts.append(_left_out(sheet, number))
-            continue
-        if len(values) > len(layout.columns) and not sheet.name:
+    columns, new = columns_of(sheet, header, headings)
+    of_processor = as_a_processors(sheet, columns, headings)
+    layout = Layout(columns=of_processor or columns)
+    new |= {column.place for column in layout.columns if column not in columns}
+    naming = {column.field for column in layout.columns} & {"id", "title", "job"} or {"purpose"}
+    body = [number for number, row in sheet.rows.items() if all(row != sheet.rows[own] for own in header)]
+    layout.doubts += (_left_out(sheet, number, _TITLE) for number in body if number < header[0])
+    body = [number for number in body if number > header[0]]
+    footers = _footers(sheet, body)
+    for number in body:
+        if len(sheet.rows[number]) > len(layout.columns) and not sheet.name:
             raise DocumentError(
                 number, "a value stands under no heading: add one, or quote a value that holds the separator"
             )
-        cells = {
-            index: _cell(layout.columns, index, value, number) for index, value in enumerate(values) if value
-        }
-        own = [cell for index, cell in cells.items() if (number, index) not in sheet.carried]
+        row, own = _row(sheet, number, layout.columns, new, naming)
         is_named = any(cell.field in naming for cell in own)
-        if len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
+        if own and (number in footers or _is_a_total(own)):
+            layout.doubts.append(_left_out(sheet, number, _FOOTER))
+        elif len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
             if not (isinstance(own[0].value, str) and own[0].value.rstrip(".").isdigit()):
-                layout.doubts.append(_left_out(sheet, number))
-        elif layout.rows and not is_named and _is_more_of_the_row_above(own, list(cells.values()), naming):
+                layout.doubts.append(_left_out(sheet, number, _TITLE))
+        elif layout.rows and not is_named and _is_more_of_the_row_above(own, row.cells, naming):
             layout.rows[-1].cells += own
+        elif layout.rows and not headings.as_in_0_2 and _repeats(layout.rows[-1], row):
+            # One category of an activity may be struck out, and the others go on.
+            if layout.rows[-1].is_struck and not row.is_struck:
+                layout.rows[-1] = row
+            elif layout.rows[-1].is_struck == row.is_struck:
+                layout.rows[-1].cells += row.cells
+                layout.rows[-1].repeated_in.append(number)
         elif own:
-            layout.rows.append(WrittenRow(sheet.name, number, list(cells.values())))
+            layout.rows.append(row)
+    for row in layout.rows:
+        filled = {re.sub(r"\d", "", cell.address) for cell in row.cells}
+        row.empty = {column.field for column in layout.columns if column.field and column.place not in filled}
+        if of_processor:
+            row.cells.append(Cell("role", "", "processor", f"A{row.number}", is_new=True))
     if not layout.rows:
         layout.doubts.append(Doubt(sheet.name, f"A{header[-1]}", translatable("No activity was found.")))
     return layout
+
+
+def _row(
+    sheet: Sheet, number: int, columns: list[Column], new: set[str], naming: set[str | None] | set[str]
+) -> tuple[WrittenRow, list[Cell]]:
+    """With those of its cells that no merged cell above has given it."""
+    values: dict[int, CellContent] = {index: value for index, value in enumerate(sheet.rows[number]) if value}
+    gone = {index: text for index, text in sheet.struck.get(number, {}).items() if index not in values}
+    names = [index for index, column in enumerate(columns) if column.field in naming]
+    row = WrittenRow(sheet.name, number)
+    row.has_struck_name = any(index in gone for index in names) and not any(
+        index in values for index in names
+    )
+    row.is_struck = row.has_struck_name and len(gone) > len(values)
+    # Without its name, the row would become a part of the one above.
+    values |= {
+        index: text
+        for index, text in gone.items()
+        if row.is_struck or (row.has_struck_name and index in names)
+    }
+    cells = {}
+    for index, value in sorted(values.items()):
+        letters = column_letters(index)
+        key, heading = (columns[index].field, columns[index].heading) if index < len(columns) else (None, "")
+        cells[index] = Cell(key, heading or letters, value, f"{letters}{number}", is_new=letters in new)
+    row.cells = list(cells.values())
+    return row, [cell for index, cell in cells.items() if (number, index) not in sheet.carried]
+
+
+def _is_a_total(cells: list[Cell]) -> bool:
+    words = [cell for cell in cells if not re.fullmatch(r"[\d\W]+", str(cell.value))]
+    return (
+        len(words) == 1
+        and is_one_of(words[0].value, "rows", "totals")
+        and (len(cells) > 1 or len(str(words[0].value).split()) == 1 or ":" in str(words[0].value))
+    )
+
+
+def _footers(sheet: Sheet, body: list[int]) -> set[int]:
+    """The short rows at the end that begin as a footer does, or that the table's only gap sets apart."""
+    cells = {number: list(filter(None, sheet.rows[number])) for number in body}
+    last = max((number for number in body if len(cells[number]) > _MOST_CELLS_IN_A_FOOTER), default=0)
+    # A CSV file's rows go by their lines, and a cell may have several.
+    lines = {
+        number: 1 + (not sheet.name) * sum(str(own).count("\n") for own in cells[number]) for number in body
+    }
+    after_gaps = [lower for upper, lower in pairwise(body) if lower > upper + lines[upper]]
+    apart = after_gaps[0] if after_gaps and body.index(after_gaps[0]) > 1 and after_gaps[0] > last else None
+    return {
+        number
+        for number in body
+        if 0 < last < number and cells[number]
+        if (apart and number >= apart and len(cells[number]) == 1)
+        or _begins_as_a_footer(str(cells[number][0]))
+    }
+
+
+def _begins_as_a_footer(text: str) -> bool:
+    """A name such as "Source code review" has no date, number or colon."""
+    return is_one_of(text, "rows", "footers") and bool(re.search(r"[\d:]|^\S+$|\b(?:by|von|durch)\b", text))
 
 
 def _continues(cell: Cell) -> bool:
@@ -67,102 +145,27 @@ def _is_more_of_the_row_above(own: list[Cell], cells: list[Cell], naming: set[st
     return not any(cell.field in starts_anew for cell in own)
 
 
-def _left_out(sheet: Sheet, number: int) -> Doubt:
+def _repeats(earlier: WrittenRow, row: WrittenRow) -> bool:
+    """Whether the row gives the same activity again for another category of data, as in the ICO's layout."""
+
+    def said(own: WrittenRow, key: str) -> set[str]:
+        return set(map(letters_only, own.texts(key)))
+
+    adds = any(said(row, key) - said(earlier, key) for key in ("data_category", "subject_type"))
+    return (
+        bool(row.texts("data_category") and earlier.texts("data_category"))
+        and (adds or bool(earlier.repeated_in))
+        and all(said(row, key) in (said(earlier, key), set()) for key in _OF_THE_WHOLE)
+    )
+
+
+def _left_out(sheet: Sheet, number: int, what: Message) -> Doubt:
     own = [
         (index, value)
         for index, value in enumerate(sheet.rows[number])
         if value and (number, index) not in sheet.carried
     ]
-    index, text = own[0] if own else (0, "")
-    what = translatable(
-        "'{text}' was taken for a title, and is no activity.", text=" ".join(str(text).split())[:60]
+    index, text = own[0] if own else next(iter(sheet.struck.get(number, {}).items()), (0, ""))
+    return Doubt(
+        sheet.name, f"{column_letters(index)}{number}", what.filled(text=" ".join(str(text).split())[:60])
     )
-    return Doubt(sheet.name, f"{column_letters(index)}{number}", what)
-
-
-def _cell(columns: list[Column], index: int, value: CellContent, number: int) -> Cell:
-    letters = column_letters(index)
-    column = columns[index] if index < len(columns) else None
-    return Cell(
-        column.field if column else None, (column and column.heading) or letters, value, f"{letters}{number}"
-    )
-
-
-def _header_rows(sheet: Sheet, headings: Headings) -> list[int]:
-    """The row with the most known headings, and the rows of headings right above and below it."""
-    first_rows = list(sheet.rows)[:ROWS_SEARCHED]
-    fields = {
-        number: [headings.field(value) for value in sheet.rows[number] if value] for number in first_rows
-    }
-    if not fields:
-        return []
-    best = max(fields, key=lambda number: len(set(filter(None, fields[number]))))
-    header = [best]
-    earlier, later = first_rows[: first_rows.index(best)], first_rows[first_rows.index(best) + 1 :]
-    for above in earlier[-1:]:
-        values, known = list(filter(None, sheet.rows[above])), sum(map(bool, fields[above]))
-        is_near = known > 2 or (known and above == best - 1)
-        if len(values) > 1 and is_near and not any(str(value).endswith(":") for value in values):
-            header.insert(0, above)
-    for below in later[: 3 - len(header)]:
-        pairs = list(zip_longest(sheet.rows[header[-1]], sheet.rows[below], fillvalue=""))
-        merged_down = any((below, index) in sheet.carried for index in range(len(pairs)))
-        if not (merged_down or _heads_groups(pairs) or _repeats_headings(pairs, headings)):
-            break
-        header.append(below)
-    found = {key for number in header for key in fields[number] if key}
-    return header if len(found) > 1 and found & set(NAMING_FIELDS) else []
-
-
-def _repeats_headings(pairs: list[tuple[CellContent, CellContent]], headings: Headings) -> bool:
-    """Whether the lower row says the upper one's headings in other words.
-
-    An activity's values never all do.
-    """
-    fields = [(headings.field(upper), headings.field(lower)) for upper, lower in pairs if lower]
-    known = [(upper, lower) for upper, lower in fields if lower or upper in NAMING_FIELDS]
-    return (
-        len(known) > 2
-        and len(known) * 2 > len(fields)
-        and all(upper in (None, lower) for upper, lower in known)
-    )
-
-
-def _heads_groups(pairs: list[tuple[CellContent, CellContent]]) -> bool:
-    """Whether the row has "intern" and "extern" under one "Empfänger", and nothing under the other
-    headings.
-    """
-    filled = [index for index, (_, lower) in enumerate(pairs) if lower]
-    without_heading = [index for index in filled if not pairs[index][0]]
-    return bool(without_heading) and all(
-        index - 1 in filled if index in without_heading else index + 1 in without_heading for index in filled
-    )
-
-
-def _columns(sheet: Sheet, header: list[int], headings: Headings) -> list[Column]:
-    columns: list[Column] = []
-    group = ""
-    mapped = {headings.mapped(value) for number in header for value in sheet.rows[number] if value}
-    for index, values in enumerate(zip_longest(*(sheet.rows[number] for number in header), fillvalue="")):
-        top, *lower = (value if isinstance(value, str) else "" for value in values)
-        own = [text for text in lower if text and text != top]
-        # A heading over several columns is written only above the first of them.
-        group = (top or group) if own else ""
-        texts = list(dict.fromkeys(filter(None, (top or group, *own))))
-        key = _field(texts, headings)
-        gives_way = key in mapped and not any(map(headings.mapped, texts))
-        if key in _ONE_COLUMN_EACH and (gives_way or any(column.field == key for column in columns)):
-            key = None
-        heading = " / ".join(" ".join(text.split()) for text in texts)
-        columns.append(Column(sheet.name, column_letters(index), heading, key))
-    return columns
-
-
-def _field(texts: Sequence[str], headings: Headings) -> str | None:
-    if mapped := next(filter(None, map(headings.mapped, (" ".join(texts), *reversed(texts)))), None):
-        return None if mapped == FURTHER else mapped
-    found = list(filter(None, map(headings.field, texts)))
-    # "Name" under "Recipients" is no activity's name.
-    if len(found) > 1 and found[-1] in ("title", "description") and found[0] not in NAMING_FIELDS:
-        return found[0]
-    return found[-1] if found else None

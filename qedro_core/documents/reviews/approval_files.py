@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qedro_core.documents.field_shapes import FieldShape
+from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.stored_values import ApprovedValue, restored_content, stored_content
 from qedro_core.documents.reviews.values import GivenApproval
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, ListOf, MapOf, Shape, Then, load
@@ -14,7 +15,7 @@ from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
 
 SUFFIXES = (".yaml", ".yml")
-_FORMAT, _VERSION = "qedro_approval", "1"
+_FORMAT, _VERSION = "qedro_approval", "2"
 _VALUE = Either(
     Then(
         Keys({"value": TEXT, "emitted": Flag(), "held_by": Then(TEXTS, tuple)}, ("value",)),
@@ -52,7 +53,7 @@ def read_approvals(path: Path, name: str) -> list[GivenApproval]:
     document = load(path, _shape)
     by, day = document["by"].values[0].text, document["date"].values[0].day
     return [
-        GivenApproval(entry, by, day, restored_content(content or {}), day, name)
+        GivenApproval(entry, by, day, restored_content(content or {}), day, name, int(document[_FORMAT]))
         for entry, content in document["entries"].items()
     ]
 
@@ -63,6 +64,6 @@ def _shape(root: Node) -> Shape:
         raise DocumentError(
             0, "this is no approval from `qedro approve`: move it out of the folder of reviews"
         )
-    if version.value != _VERSION:
+    if version.value not in (str(FIRST_FORMAT), _VERSION):
         raise DocumentError(version.line, "the approval has a later format: update Qedro to read it")
     return Keys(_MEMBERS, required=tuple(_MEMBERS))

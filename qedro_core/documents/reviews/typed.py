@@ -3,24 +3,23 @@
 from typing import NamedTuple
 
 from qedro_core.documents.criteria import yes_or_no
-from qedro_core.documents.registers.layout import Cell, WrittenRow
-from qedro_core.documents.registers.row_values import RowValues
+from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.reviews.values import FieldState
 from qedro_core.documents.reviews.workbook_key import RowKey
 from qedro_core.documents.same_values import without
-from qedro_core.documents.syntax import DocumentError
-from qedro_core.documents.values import value_of, with_parts
+from qedro_core.documents.values import read_values, value_of, with_parts
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import (
     is_answer,
     is_no_whole_value,
     only_objects,
+    opens_with_a_denial,
     says_it_is_right,
-    says_none,
 )
+from qedro_core.documents.words.dates import date_of
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import REMARK, field_for
-from qedro_core.model.values import NONE, Period, Value
+from qedro_core.model.values import NONE, Day, Period, Value
 from qedro_core.wording import Message, translatable
 
 STILL_GOING_ON = Value("no")
@@ -72,29 +71,29 @@ class TypedAnswers:
 
     def _values(self, key: str, text: str) -> _Values:
         """Read as a register's cell is, so that the answer is the same once it has been copied there."""
-        if key == "ended" and says_none(text):
-            return (STILL_GOING_ON,)
-        if (term := self._vocabulary.value_called(key, text)) != text:
+        field = field_written_on("row", key)
+        if key == "ended":
+            if day := date_of(text, day_first=self._day_first):
+                return (Day(day.isoformat(), day=day),)
+            values: _Values = (STILL_GOING_ON,) if opens_with_a_denial(text) else ()
+        elif (term := self._vocabulary.value_called(key, text)) != text:
             return (value_of(key, term),)
-        try:
-            read = RowValues(WrittenRow("", 1, [Cell(key, "", text, "A1")]), day_first=self._day_first)
-        except DocumentError:
-            raise UnclearAnswerError(NOT_UNDERSTOOD) from None
-        needs_a_name = key in ("owner", "description")
-        if read.unread or key not in read.values or (needs_a_name and not is_answer(text)):
+        else:
+            needs_a_name = key in ("owner", "description", "purpose", "legal_basis")
+            values = (
+                () if needs_a_name and not is_answer(text) else read_values(field, [text], self._vocabulary)
+            )
+        if not values:
             raise UnclearAnswerError(NOT_UNDERSTOOD)
-        return tuple(term for value in read.values[key] for term in self._in_the_vocabulary(key, value))
+        return tuple(self._in_the_vocabulary(key, value) for value in values)
 
-    def _in_the_vocabulary(self, key: str, value: Value) -> _Values:
+    def _in_the_vocabulary(self, key: str, value: Value) -> Value:
         """A person who picks "Kontaktdaten" from a list means the value `contact`."""
-        if value.says_none:
-            return (value_of(key, NONE),)
         term = self._vocabulary.value_called(key, value.text)
-        if key in self._vocabulary.classification and self._vocabulary.lacks(key, term):
-            if named := self._vocabulary.named_in(key, value.text):
-                return tuple(value_of(key, term) for term in named)
+        is_unknown = key in self._vocabulary.classification and self._vocabulary.lacks(key, term)
+        if is_unknown and not self._vocabulary.named_in(key, value.text):
             raise UnclearAnswerError(NOT_UNDERSTOOD)
-        return (value if term == value.text or value.parts else value_of(key, term),)
+        return value if term == value.text or value.parts else value_of(key, term)
 
     def _added(self, key: str, typed: _Values, shown: FieldState, so_far: Changed) -> _Values:
         kept = tuple(value for value in so_far.value if not value.says_none)

@@ -54,6 +54,8 @@ class Answer(Struct, frozen=True, kw_only=True):
     on: date | None
     place: str
     shown_on: date
+    format: int
+    """The version of its workbook."""
 
     @property
     def id(self) -> str:
@@ -86,6 +88,8 @@ class GivenApproval:
     shown_on: date
     """The day on which the content was taken from the record."""
     place: str
+    format: int
+    """The version of its file."""
     answers: tuple[Answer, ...] = ()
     """Those of the same workbook, which the approval includes."""
 

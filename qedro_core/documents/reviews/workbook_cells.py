@@ -1,10 +1,6 @@
 """Finds what people typed into a question workbook, wherever its rows and columns have been moved."""
 
-import io
-import re
-import zipfile
 from collections.abc import Iterator
-from html import unescape
 from typing import NamedTuple
 
 from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
@@ -19,11 +15,6 @@ from qedro_core.documents.reviews.workbook_key import (
 
 SIGNATURE = ("your-name", "your-date")
 """The inputs that stand beside a label, and not under a heading."""
-_COMMENT = re.compile(
-    r"<(?:\w+:)?(?:comment|threadedComment) .*?</(?:\w+:)?(?:comment|threadedComment)>"
-    r"|<office:annotation[ >].*?</office:annotation>",
-    re.DOTALL,
-)
 
 
 class Typed(NamedTuple):
@@ -35,6 +26,15 @@ class Typed(NamedTuple):
         return str(self.value.reason if isinstance(self.value, Unread) else self.value)
 
 
+class Struck(NamedTuple):
+    """A text that the workbook was written with, and in which somebody struck something out."""
+
+    whole: Typed
+    left: str
+    is_the_value: bool
+    """It stands before the cell for the correction."""
+
+
 class TypedRow(NamedTuple):
     """Without a `key` the cells belong to no row that the workbook was written with."""
 
@@ -43,6 +43,7 @@ class TypedRow(NamedTuple):
     inputs: dict[str, Typed]
     stray: list[Typed]
     """Text in a cell that is not meant for answers."""
+    struck: Struck | None = None
 
 
 def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[TypedRow]:
@@ -58,8 +59,13 @@ def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[Typ
                 for column, cell in enumerate(cells)
                 if cell
             }
-            row = _row(typed, roles, inputs, key, known)
-            if row.inputs or row.stray:
+            struck = None
+            for column, text in sheet.struck.get(number, {}).items():
+                if digest_of(text) in known and column not in roles:
+                    typed[column] = Typed(text, f"{name}, '{sheet.name}'!{column_letters(column)}{number}")
+                    struck = Struck(typed[column], str(cells[column]), roles.get(column + 1) == "correction")
+            row = _row(typed, roles, inputs, key, known)._replace(struck=struck)
+            if row.inputs or row.stray or struck:
                 yield row
 
 
@@ -97,13 +103,7 @@ def _row(
     return TypedRow(row, code, given, stray)
 
 
-def comments(name: str, data: bytes) -> Iterator[Typed]:
-    """Notes that are pinned to cells, in xlsx and ods. The workbook has passed the limits on its size."""
-    if not data.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for member in archive.namelist():
-            if member == "content.xml" or re.search(r"(?i)comments?\d*\.xml$", member):
-                for found in _COMMENT.findall(archive.read(member).decode(errors="replace")):
-                    if text := " ".join(unescape(re.sub(r"<[^>]*>", " ", found)).split()):
-                        yield Typed(text, name)
+def comments(name: str, sheets: list[Sheet]) -> Iterator[Typed]:
+    """Notes that are pinned to cells."""
+    texts = (" ".join(comment.split()) for sheet in sheets for comment in sheet.comments)
+    return (Typed(text, name) for text in texts if text)

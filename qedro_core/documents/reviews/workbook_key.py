@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from qedro_core.documents.registers.sheets import Sheet
+from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.stored_values import StoredContent, StoredValue, restored, stored
 from qedro_core.documents.reviews.values import FieldState, Topic, short_digest
 from qedro_core.documents.syntax import MOST_BYTES, DocumentError
@@ -21,7 +22,7 @@ from qedro_core.documents.syntax import MOST_BYTES, DocumentError
 MARKER = "qedro-questions"
 CHOICES_MARKER = "qedro-choices"
 """Begins the hidden sheet that the drop-down lists take their values from."""
-_VERSION = "1"
+_VERSION = "2"
 _CHARACTERS_IN_A_CELL = 8000
 
 Mode = Literal["add", "restate", "replace", "part"]
@@ -105,7 +106,8 @@ def has_marker(sheet: Sheet, *markers: str) -> bool:
     return any(cells[0] in markers for cells in sheet.rows.values())
 
 
-def read_key(sheets: Iterable[Sheet]) -> WorkbookKey:
+def read_key(sheets: Iterable[Sheet]) -> tuple[WorkbookKey, int]:
+    """With the version of the workbook's format."""
     found = [sheet for sheet in sheets if has_marker(sheet, MARKER)]
     if len(found) != 1:
         raise DocumentError(
@@ -114,7 +116,7 @@ def read_key(sheets: Iterable[Sheet]) -> WorkbookKey:
             "saved as CSV: return the whole workbook, or move this file out of the folder",
         )
     cells = {str(row[0]): str(row[-1]) for row in found[0].rows.values()}
-    if (version := cells.pop(MARKER)) != _VERSION:
+    if (version := cells.pop(MARKER)) not in (str(FIRST_FORMAT), _VERSION):
         raise DocumentError(0, f"the workbook has the format version {version}: update Qedro to read it")
     try:
         packed = b32decode("".join(text[1:] for _, text in sorted(cells.items())))
@@ -127,4 +129,4 @@ def read_key(sheets: Iterable[Sheet]) -> WorkbookKey:
         raise DocumentError(
             0, "the workbook's hidden sheet was changed: copy the answers into a new workbook"
         )
-    return key
+    return key, int(version)

@@ -11,14 +11,15 @@ from qedro_core.documents.registers.spreadsheets import read_sheets
 from qedro_core.documents.reviews.stored_values import restored_content
 from qedro_core.documents.reviews.typed import NOT_UNDERSTOOD, Changed, TypedAnswers, UnclearAnswerError
 from qedro_core.documents.reviews.values import Answer, FieldState, GivenApproval, Topic, Unclear
-from qedro_core.documents.reviews.workbook_cells import Typed, TypedRow, comments, typed_rows
+from qedro_core.documents.reviews.workbook_cells import Struck, Typed, TypedRow, comments, typed_rows
 from qedro_core.documents.reviews.workbook_key import RowKey, read_key
-from qedro_core.documents.syntax import DocumentError, read_bytes
+from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import (
+    has_placeholder,
     is_answer,
-    is_placeholder,
     only_objects,
+    opens_with_a_denial,
     points_elsewhere,
     says_it_is_right,
     says_none,
@@ -26,13 +27,17 @@ from qedro_core.documents.words.answers import (
 from qedro_core.documents.words.dates import date_of
 from qedro_core.model.fields import PERSONAL, REMARK
 from qedro_core.model.values import NONE, YES, NoneStated, Value
-from qedro_core.wording import Message, translatable
+from qedro_core.wording import Message, drawing_in, say, translatable
+from qedro_core.wording.locales import load_language
 
 DATASET_FIELDS = (PERSONAL.key, "data_category", "special_category", "subject_type")
 CONFIRMATION = "confirmation"
 """Stands for the field in a row that confirms an entry."""
 _STRAY = translatable("{place}: '{text}' is not in a cell for answers, or its row was pulled apart.")
 _COMMENT = translatable("{place} has a comment, which is no answer: '{text}'")
+_STRUCK = translatable(
+    "{place}: '{text}' is struck out. Write the whole of the right value, or 'none' if there is none."
+)
 _UNREAD = translatable("{place} cannot be read: {text}.")
 _NO_ANSWER_YET = translatable("{place}: '{text}' is no answer yet.")
 _CONTRADICTS = translatable("{place}: '{text}' contradicts another answer in the same workbook.")
@@ -52,7 +57,9 @@ class ReturnedWorkbook:
         self.unclear: list[Unclear] = []
         sheets = read_sheets(path)
         try:
-            self._key = read_key(sheets)
+            for sheet in sheets:
+                sheet.check_limits()
+            self._key, self._format = read_key(sheets)
         except DocumentError as error:
             raise error.located(path) from None
         self._name, self._shown = name, self._key.states()
@@ -62,7 +69,7 @@ class ReturnedWorkbook:
         self._dealt_with: list[str] = []
         self._held: set[str] = set()
         rows = list(typed_rows(name, sheets, self._key))
-        for comment in comments(name, read_bytes(path)):
+        for comment in comments(name, sheets):
             self._report(None, comment, _COMMENT)
         self.is_untouched = not (rows or self.unclear)
         # In the order in which they were written, so that sorting changes no result.
@@ -89,10 +96,12 @@ class ReturnedWorkbook:
     def _read(self, row: TypedRow) -> None:
         for cell in row.stray:
             self._report(row.key, cell, _STRAY)
+        if row.struck:
+            self._read_struck(row, row.struck)
         for role, cell in list(row.inputs.items()):
             if isinstance(cell.value, Unread):
                 self._report(row.key, row.inputs.pop(role), _UNREAD)
-            elif (is_placeholder(cell.text) or points_elsewhere(cell.text)) and not says_it_is_right(
+            elif (has_placeholder(cell.text) or points_elsewhere(cell.text)) and not says_it_is_right(
                 cell.text
             ):
                 # An open question may stay open. A doubt about what the record says is no confirmation.
@@ -103,6 +112,19 @@ class ReturnedWorkbook:
             row.key and (answer := row.inputs.get("correction")) and not says_it_is_right(answer.text)
         ):
             self._change(row.key, answer)
+
+    def _read_struck(self, row: TypedRow, struck: Struck) -> None:
+        """What is left of a value is its correction, unless one was typed beside it."""
+        typed = row.inputs.get("correction")
+        if typed and not says_it_is_right(typed.text):
+            return
+        with drawing_in(load_language(self._key.language)):
+            from_a_system = say("{value} (from a system)", value="")
+        left = "\n".join(line.removesuffix(from_a_system) for line in struck.left.splitlines())
+        if struck.is_the_value and left.strip():
+            row.inputs["correction"] = Typed(left, struck.whole.place)
+        else:
+            self._report(row.key, struck.whole, _STRUCK)
 
     def _change(self, row: RowKey, cell: Typed) -> None:
         shown = self._shown.get(row.topic, FieldState())
@@ -126,7 +148,7 @@ class ReturnedWorkbook:
         personal = cells.pop(PERSONAL.key, None)
         values: dict[str, tuple[Value, ...]] = {}
         if personal and says_none(personal.text):
-            if not all(says_none(cell.text) for cell in cells.values()):
+            if not all(says_none(cell.text, key) for key, cell in cells.items()):
                 for cell in (personal, *cells.values()):
                     self._report(row, cell, _CONTRADICTS)
                 return
@@ -174,6 +196,7 @@ class ReturnedWorkbook:
             on=self._on,
             place=cell.place,
             shown_on=self._key.shown_on,
+            format=self._format,
         )
 
     def _confirmation(self, row: TypedRow) -> Iterator[GivenApproval]:
@@ -184,7 +207,7 @@ class ReturnedWorkbook:
         on = self._day(row.key, row.inputs["date"]) if "date" in row.inputs else self._on
         if not (cell and says_it_is_right(cell.text)):
             self._report(row.key, cell or next(iter(row.inputs.values())), _NOT_CONFIRMED)
-            if cell and (says_none(cell.text) or only_objects(cell.text)):
+            if cell and (opens_with_a_denial(cell.text) or only_objects(cell.text)):
                 self.unclear[-1] = replace(self.unclear[-1], refused_on=on or self._key.shown_on)
         elif not (by and on):
             self._report(row.key, cell, _CONFIRMATION_UNSIGNED)
@@ -197,7 +220,7 @@ class ReturnedWorkbook:
             }
             own = tuple(answer for answer in self.answers if answer.topic[:2] in subjects)
             content = restored_content(self._key.contents[entry])
-            yield GivenApproval(entry, by, on, content, self._key.shown_on, cell.place, own)
+            yield GivenApproval(entry, by, on, content, self._key.shown_on, cell.place, self._format, own)
 
 
 def _name_in(cell: Typed | None) -> str | None:

@@ -1,9 +1,11 @@
-"""Tells an answer from a placeholder, and recognises the answer "there is none"."""
+"""Tells an answer from a placeholder, and recognises the answers "yes" and "there is none"."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from qedro_core.documents.words.lists import any_of, as_words, plain
+from qedro_core.documents.words.countries import without_countries
+from qedro_core.documents.words.lists import any_of, clauses, listed, plain, unpunctuated
+from qedro_core.documents.words.places import is_in_the_eea
 
 _LONGEST_PLACEHOLDER = 2000
 _MOST_WORDS_AROUND_A_TEMPLATE = 5
@@ -22,50 +24,63 @@ _TEMPLATE = re.compile(
 
 
 @lru_cache(maxsize=1 << 14)
-def is_placeholder(text: str) -> bool:
+def is_blank(text: str) -> bool:
     """Whether the text only says that nobody has answered yet."""
+    lists = "|".join(any_of("answers", kind) for kind in ("placeholder", "unfinished", "templates"))
+    whole, words = re.compile(lists).fullmatch, plain(text)
+    # It may be written as an identifier, such as NOT_SET.
+    forms = (words, words.strip(".!?()[]\"' "), re.sub(r"[-_]", " ", words))
+    return len(text) <= _LONGEST_PLACEHOLDER and (any(map(whole, forms)) or all(map(whole, clauses(words))))
+
+
+@lru_cache(maxsize=1 << 14)
+def has_placeholder(text: str) -> bool:
+    """Whether the text is blank, or says somewhere that it is unfinished."""
     words = plain(text[:_LONGEST_PLACEHOLDER])
-    whole = re.compile(any_of("answers", "placeholder")).fullmatch
-    # It may be written as an identifier, such as NOT_SET, or have a remark after it.
-    forms = {
-        words,
-        words.strip(".!?()[]\"' "),
-        re.sub(r"[-_]", " ", words),
-        re.sub(r"(?<=\w)\W* \(.*\)$", "", words),
-    }
     rest, templates = re.subn(any_of("answers", "templates"), " ", words)
+    forms = (words, words.strip(".!?()[]\"' "), re.sub(r"[-_]", " ", words))
     return bool(
-        any(map(whole, forms))
+        is_blank(re.sub(r"(?<=\w)\W* \(.*\)$", "", words))
         or (templates and len(rest.split()) <= _MOST_WORDS_AROUND_A_TEMPLATE)
         or any(
-            re.search(any_of("answers", "unfinished"), form) for form in (words, re.sub(r"[-_]", " ", words))
+            _is_one_of("prompts", form) or re.search(any_of("answers", "unfinished"), form) for form in forms
         )
         # In lower case it may be a word of its own, as in "todo list sync".
         or re.search(r"(?<![\w-])TODO(?![\w-])", text)
     )
 
 
-@lru_cache(maxsize=1 << 14)
-def says_none(text: str) -> bool:
-    """Whether the text says that there is none.
-
-    A remark may follow, as in "Keiner (EU)", but no exception.
-    """
-    start = re.match(
-        rf"{any_of('answers', 'none')}(?: ?\b{any_of('answers', 'none_of_what')}\b|[ /'](?=\w))*"
-        r"\s*(?:$|[.,;:(!\u2013\u2014]|- )",
-        plain(text),
+@cache
+def _denial(*keys: str) -> re.Pattern[str]:
+    word = "|".join(any_of("none", key) for key in ("linking", *keys))
+    return re.compile(
+        rf"(?:(?:{word}) ){{0,12}}{any_of('none', 'negation')}(?:(?: |(?<='))(?:{word})){{0,12}}"
     )
-    return bool(start) and not (is_placeholder(text) or as_words("answers", "exceptions").search(plain(text)))
 
 
-def begins_with_a_denial(text: str) -> bool:
-    """Whether it starts as "none" does, whatever follows."""
-    return bool(as_words("answers", "none").match(plain(text)))
+@lru_cache(maxsize=1 << 14)
+def says_none(text: str, key: str = "") -> bool:
+    """Whether the whole text says that there is none of the field `key`.
+
+    After the first denial may come further ones, or a place in the EEA, as in "Keiner (EU)".
+    """
+    denies = _denial(key if key in listed("none") else "others").fullmatch
+    first, *remarks = clauses(text) or [""]
+    return (
+        bool(denies(unpunctuated(plain(first))))
+        and all(denies(without_countries(remark)) or is_in_the_eea(remark) for remark in remarks)
+        and not is_blank(text)
+    )
+
+
+def opens_with_a_denial(text: str) -> bool:
+    """Whether its first clause says "none" of anything, whatever follows."""
+    first = unpunctuated(plain("".join(clauses(text)[:1])))
+    return bool(_denial("transfers", "recipients", "special_category", "others").fullmatch(first))
 
 
 def says_yes(text: str) -> bool:
-    return bool(as_words("answers", "yes").fullmatch(plain(text).rstrip(".!")))
+    return _is_one_of("yes", plain(text))
 
 
 def says_it_is_right(text: str) -> bool:
@@ -87,6 +102,11 @@ def is_no_whole_value(text: str) -> bool:
     return _is_one_of("partial_corrections", plain(text))
 
 
+def adds_nothing(text: str) -> bool:
+    """Whether the text is a dash or "not applicable", and not such a placeholder as "TBD"."""
+    return _is_one_of("nothing_more", plain(text))
+
+
 def points_elsewhere(text: str) -> bool:
     """Whether the text refers to another cell or person, as "see above" does."""
     return _is_one_of("elsewhere", plain(text))
@@ -97,8 +117,8 @@ def _is_one_of(kind: str, words: str) -> bool:
 
 
 def is_answer(text: str) -> bool:
-    """For a field that "none" cannot answer, such as a purpose or the controller's name."""
-    return not (is_placeholder(text) or (says_none(text) and not re.match(r"\w+[.,] ?\w", text)))
+    """For a name, which neither "none" nor an unfinished text can give."""
+    return not (has_placeholder(text) or (opens_with_a_denial(text) and not re.match(r"\w+[.,] ?\w", text)))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -108,10 +128,6 @@ def is_purpose(text: str) -> bool:
     is_template = templates and len(rest.split()) <= _MOST_WORDS_AROUND_A_TEMPLATE
     is_no_text = all(map(_NO_TEXT, _ITEMS_OF_A_LIST(text[:_LONGEST_PLACEHOLDER])))
     return is_answer(text) and not (is_template or is_no_text)
-
-
-def is_denied(text: str) -> bool:
-    return bool(as_words("answers", "denials").search(plain(text)))
 
 
 def holds_contact(text: str) -> bool:

@@ -1,15 +1,19 @@
 """Knows countries by their codes, and by their names in English, German and French."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
-from qedro_core.documents.words.lists import data, plain
+from qedro_core.documents.words.lists import data, plain, unpunctuated
 
 _FILE = Path(__file__).with_name("countries.toml")
 _LANGUAGES = ("en", "de", "fr")
 _NO_COUNTRIES = ("ZZ", "EZ", "UN", "QO", "XA", "XB")
 _LONGEST_NAME = 6  # In words.
+OTHER_ABBREVIATIONS = ("SA", "AG", "SE", "KG", "AS", "BV", "SL", "EG", "IT", "HR", "PR", "BI", "AI", "CV")
+"""Beside other words, these are more often a kind of company, a department or the like than a country."""
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -44,6 +48,10 @@ def country_of(text: str) -> str | None:
     if words in _codes_by_alias():  # The usual ones need none of Babel's data, which is slow to load.
         return _codes_by_alias()[words]
     code = " ".join(words).upper()
+    if len(code) == 3 and code in text:
+        from babel.core import get_global
+
+        code = get_global("territory_aliases").get(code, [code])[0]
     return _codes_by_name().get(words) or (code if code in _codes_by_name().values() else None)
 
 
@@ -54,28 +62,36 @@ def countries_in(text: str) -> tuple[str, ...]:
         return ()
     if whole := country_of(text):
         return (whole,)
-    words, found, start = _words(text), [], 0
+    words, start = re.findall(r"\w+", normalize("NFC", text)), 0
+    found: list[str] = []
     while start < len(words):
-        length = next(
-            (
-                length
-                for length in range(_LONGEST_NAME, 0, -1)
-                if words[start : start + length] in _codes_by_name()
-            ),
-            0,
-        )
-        name = words[start : start + length]
-        if length and (name != ("us",) or "US" in text):
-            found.append(_codes_by_name()[name])
-        start += length or 1
+        code, length = country_at(words[start : start + _LONGEST_NAME]) or ("", 1)
+        found += filter(None, [code])
+        start += length
     listed = re.findall(r"(?:^|(?<=[(,/])) ?([A-Z]{2})(?= ?(?:$|[),/:]))", text)
-    # "SA", "AG" and the like also end the names of companies.
-    found += (
-        code
-        for code in map(country_of, listed)
-        if code and code not in ("SA", "AG", "SE", "KG", "AS", "BV", "SL")
-    )
+    found += filter(None, (country_of(code) for code in listed if code not in OTHER_ABBREVIATIONS))
     return tuple(dict.fromkeys(found))
+
+
+def country_at(words: Sequence[str]) -> tuple[str, int] | None:
+    """The code of the country that the first of these words name, and how many words that takes."""
+    for length in range(min(_LONGEST_NAME, len(words)), 0, -1):
+        name = tuple(map(plain, words[:length]))
+        if name in _codes_by_name() and (name != ("us",) or words[0] == "US"):
+            return _codes_by_name()[name], length
+    return None
+
+
+def without_countries(text: str) -> str:
+    """In plain letters, and without punctuation."""
+    words = unpunctuated(text).split()
+    for start in reversed(range(len(words))):
+        del words[start : start + (country_at(words[start : start + _LONGEST_NAME]) or ("", 0))[1]]
+    return plain(" ".join(words))
+
+
+def cities_of(code: str) -> list[str]:
+    return [plain(city) for city in data(_FILE)["cities"].get(code, ())]
 
 
 def country_name(code: str, language: str) -> str | None:

@@ -39,6 +39,22 @@ def date_of(text: str, *, day_first: bool = False) -> date | None:
         return None
 
 
+def without_dates(words: str) -> tuple[str, list[date]]:
+    """A plain text without its dates, and those dates. A month stands for its first day."""
+    days: list[date] = []
+
+    def taken(found: re.Match[str]) -> str:
+        day = next(
+            filter(None, (date_of(f"{first}{found[0]}", day_first=True) for first in ("", "1 ", "1/"))), None
+        )
+        days.extend(filter(None, [day]))
+        return " " if day else found[0]
+
+    months = "|".join(_months())
+    in_words = rf"(?:\d\d?\S{{0,2}} )?(?:{months})\.?(?: \d\d?\S{{0,3}})? \d{{4}}"
+    return re.sub(rf"\b(?:{in_words}|\d+[./-]\d+[./-]\d+|\d\d?/\d{{4}})\b", taken, words), days
+
+
 @cache
 def _months() -> dict[str, int]:
     from babel.dates import get_month_names

@@ -2,10 +2,11 @@
 
 import re
 import tomllib
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
-from unicodedata import combining, normalize
+from unicodedata import category, normalize
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe", "\u2019": "'"})
 
@@ -15,13 +16,17 @@ def data(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
+def listed(*keys: str) -> Any:
+    """A list or a table in words.toml."""
+    return reduce(getitem, keys, data(Path(__file__).with_name("words.toml")))
+
+
 @cache
 def any_of(*keys: str) -> str:
     """A regular expression for the entries of one list in words.toml."""
-    entries: Any = data(Path(__file__).with_name("words.toml"))
-    for key in keys:
-        entries = entries[key]
-    return f"(?:{'|'.join(entries)})"
+    entries = listed(*keys)
+    pattern: str = f"(?:{'|'.join(entries)})"
+    return re.sub(r"<<([\w.]+)>>", lambda other: any_of(*str(other[1]).split(".")), pattern)
 
 
 @cache
@@ -35,8 +40,30 @@ def plain(text: str) -> str:
     """In lower case and without accents. People write "Empfänger" and "Empfaenger" alike."""
     if not text.isascii():
         decomposed = normalize("NFKD", normalize("NFC", text).casefold().translate(_UMLAUTS))
-        text = "".join(character for character in decomposed if not combining(character))
+        text = "".join(character for character in decomposed if category(character) not in ("Mn", "Cf"))
     return " ".join(text.lower().split())
+
+
+def unpunctuated(text: str) -> str:
+    """Punctuation becomes a space. A sign that may mean something, such as "?" or a lone dash, stays."""
+    return " ".join(re.sub(r"""[.,;:()!"]|[-/_\u2013\u2014]+(?=\s*[\w(])""", " ", text).split())
+
+
+def consists_of(text: str, *patterns: str) -> bool:
+    """Whether nothing is left of the text once these are taken out as whole words."""
+    return not re.sub(rf"(?<!\S)(?:{'|'.join(patterns)})(?!\S)", "", unpunctuated(plain(text))).strip()
+
+
+def items(text: str) -> list[str]:
+    """A list is cut at line breaks, and at semicolons outside brackets. Bullets are left out."""
+    pieces = re.split(r"\n|;(?![^()]{0,200}\))", text)
+    return [
+        item for piece in pieces if (item := " ".join(re.sub(r"^\s*(?:[-*\u2013]\s+|•)", "", piece).split()))
+    ]
+
+
+def clauses(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, re.split(r"[,;:()!\n\u2013\u2014]|\.(?:$| )| --? ", text))))
 
 
 def letters_only(text: str) -> str:

@@ -5,8 +5,7 @@ from calendar import monthrange
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
-from qedro_core.documents.words.answers import says_none
-from qedro_core.documents.words.lists import any_of, as_words, plain
+from qedro_core.documents.words.lists import any_of, as_words, consists_of, listed, plain
 
 _UNITS = ("year", "month", "week", "day", "hour", "minute")
 _MINUTES = {"year": 525_960, "month": 43_830, "day": 1440, "hour": 60, "minute": 1}
@@ -31,13 +30,15 @@ def period(text: str) -> str | None:
     elif words and not _amount_and_unit().sub("", words):
         unit = ""
         for found in _amount_and_unit().finditer(words):
+            earlier = unit
             # An "m" is months after years and minutes after hours. Alone it could be either.
             unit = (
                 {"year": "month", "hour": "minute"}.get(unit, "") if found["bare_m"] else str(found.lastgroup)
             )
-            if not unit:
+            # "1 year 6 months" is one length, and "10 years 8 years" is two.
+            if not unit or (earlier and _UNITS.index(unit) <= _UNITS.index(earlier)):
                 return None
-            amounts[unit] += int(found["amount"])
+            amounts[unit] = int(found["amount"])
     else:
         return None
     months = amounts["year"] * 12 + amounts["month"]
@@ -49,6 +50,13 @@ def period(text: str) -> str | None:
     )
 
 
+def is_spelt_plainly(text: str) -> bool:
+    """Whether a period can be put into another language whole, as `7y` can and "24 Monate" cannot."""
+    has_same_numbers = re.findall(r"\d+", text) == re.findall(r"\d+", period(text) or "")
+    is_code = re.fullmatch(r"(?i)[\dptymwdh]+", text)
+    return bool(is_code) or (has_same_numbers and consists_of(text, r"\d+", any_of("periods", "plain_units")))
+
+
 def period_with_its_start(text: str) -> str | None:
     """As `period`, but the event from which it runs may follow, if every word of that is known."""
     start = rf" {any_of('periods', 'start')}(?: {any_of('periods', 'words_of_a_start')})+\.?$"
@@ -56,13 +64,15 @@ def period_with_its_start(text: str) -> str | None:
 
 
 def periods_in(text: str) -> set[str]:
-    """The periods that a longer text gives in digits."""
-    found = (
-        [period(text)]
-        if period(text)
-        else [period(match[0]) for match in _amount_and_unit().finditer(plain(text))]
-    )
-    return set(filter(None, found))
+    """The periods that a longer text gives, in digits or in words."""
+    words = plain(text)
+    for number in reversed(listed("periods", "numbers")):
+        words = re.sub(
+            rf"\b{any_of('periods', 'numbers', number)}[ -](?=[a-z]{{3}}|an\b)", f"{number} ", words
+        )
+    words = re.sub(r"\((\d+)\)|(?<=\d)-(?=[a-z])", r" \1", words)
+    found = [text] if period(text) else [match[0] for match in _amount_and_unit().finditer(words)]
+    return set(filter(None, map(period, found)))
 
 
 def day_after(spelt: str, day: date) -> date:
@@ -84,22 +94,17 @@ def length_in_minutes(spelt: str) -> int:
 @lru_cache(maxsize=1 << 14)
 def sets_a_time_limit(text: str) -> bool:
     """Whether the text holds a period, or names the event that ends the keeping."""
-    if period(text):
+    words, units = plain(text), "|".join(any_of("periods", unit) for unit in _UNITS)
+    in_digits = rf"(?<![\w§])(?<!§ )\d[\d.,]* ?(?:{units})(?![a-z])"
+    if periods_in(text) or re.search(in_digits, words) or as_words("periods", "other_lengths").search(words):
         return True
-    words = plain(text)
-    if says_none(text) or as_words("periods", "unlimited").search(words):
-        return False
-    units = "|".join(any_of("periods", unit) for unit in _UNITS)
-    in_digits = rf"(?<![\w§])(?<!§ )\d[\d.,]*\)?[ -]?(?:{units})(?![a-z])"
-    in_words = rf"\b{any_of('periods', 'numbers')}[ -](?=[a-z]{{3}}|an\b)(?:{units})(?![a-z])"
-    if re.search(f"{in_digits}|{in_words}", words) or any(
-        map(_ISO_PERIOD.fullmatch, re.findall(r"\w+", words))
-    ):
+    if any(map(_ISO_PERIOD.fullmatch, re.findall(r"\w+", words))):
         return True
-    names_an_event = as_words("periods", "until").search(words) or as_words(
-        "periods", "ending_events"
-    ).search(words)
-    return bool(names_an_event) and not as_words("periods", "vague").search(words)
+    return any(
+        any(as_words("periods", kind).search(clause) for kind in ("until", "ending_events"))
+        and not as_words("periods", "vague").search(clause)
+        for clause in re.split(r"[;,()]", words)
+    )
 
 
 def split_retention(text: str) -> list[str]:

@@ -4,35 +4,42 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from qedro_core.documents.words.answers import is_denied, says_none, says_yes
+from qedro_core.documents.words.answers import says_none, says_yes
 from qedro_core.documents.words.countries import countries_in, country_of, has_adequacy_decision, is_in_eea
-from qedro_core.documents.words.lists import as_words, letters_only, plain
+from qedro_core.documents.words.lists import items, letters_only, plain
+from qedro_core.documents.words.places import Part, parts_of
 
-# Not inside brackets. A comma ends a transfer only after the bracket that holds its safeguard.
-_BETWEEN_TRANSFERS = re.compile(r"\n|(?:;|(?<=\)),)(?![^()]{0,200}\))")
-_FOR_ANY_COUNTRY = ("standard_clauses", "corporate_rules", "other")
+_LEGAL_FORM = r"(?:(?:inc|llc|ltd|pvt|corp|plc|gmbh|ag|sas?)\.? ?)+"
+_LETTERS = {"country": "C", "and": "&", "yes": ""}
+# C is a third country and S a safeguard. Countries share a safeguard only if "and" joins the last of them.
+_COUNTRIES, _SAFEGUARDS = "(?:C+&)?C", "S(?:&?S)*"
+_WITH_SAFEGUARDS = f"{_COUNTRIES}{_SAFEGUARDS}"
+_TRANSFER = re.compile(f"&*(?:(?:{_WITH_SAFEGUARDS}&*)*[C&]*|{_SAFEGUARDS}(?:{_COUNTRIES})?)&*")
 
-Fault = Literal["no-country", "missing", "void", "no-adequacy-decision", "framework-not-named"]
+Fault = Literal[
+    "not-understood", "no-country", "missing", "void", "no-adequacy-decision", "framework-not-named"
+]
 
 
 def third_countries_in(text: str) -> list[str]:
     return [code for code in countries_in(text) if not is_in_eea(code)]
 
 
-def says_no_transfer(text: str) -> bool:
-    """The text "Keiner (EU)" says so, and "Nein, nur USA" does not."""
-    return says_none(text) and not third_countries_in(re.sub(r"^\W*\w+", "", text))
-
-
 def split_transfers(text: str) -> list[str]:
     """One cell may list several. A piece that names no country belongs to the one before it."""
     transfers: list[str] = []
-    for piece in filter(None, map(str.strip, _BETWEEN_TRANSFERS.split(text))):
+    for piece in (piece for item in items(text) for piece in _at_commas(item)):
         if transfers and not (countries_in(piece) and countries_in(transfers[-1])):
             transfers[-1] += f"; {piece}"
         else:
             transfers.append(piece)
     return transfers
+
+
+def _at_commas(text: str) -> list[str]:
+    """A comma ends a transfer only after the bracket with its safeguard, and only between known ones."""
+    pieces = re.split(r"(?<=\)), ", text)
+    return pieces if all(parts_of(piece) and countries_in(piece) for piece in pieces) else [text]
 
 
 def comparable_transfers(texts: Iterable[str]) -> set[str]:
@@ -48,66 +55,72 @@ def comparable_transfers(texts: Iterable[str]) -> set[str]:
             else:
                 countries = list(countries_in(piece)) or countries
                 kinds = ("standard_clauses", "corporate_rules", "data_privacy_framework")
-                named = (kind for kind in kinds if as_words("safeguards", kind).fullmatch(plain(piece)))
+                named = (kind for kind in kinds if parts_of(piece) == (Part(kind),))
                 said = next(named, plain(piece))
                 found.update(f"{country}: {said}" for country in countries or [""])
             follows_a_country = bool(country)
     return found
 
 
-def fault_of(transfer: Mapping[str, str]) -> Fault | None:
-    """What a transfer still lacks.
+def fault_of(transfer: Mapping[str, str], recipients: Iterable[str] = ()) -> Fault | None:
+    """What a transfer still lacks. Its `country` may be all that a person wrote in a cell.
 
-    It has a `country`, which may also be all that a person wrote in a cell.
+    That may begin with the name of one of the entry's `recipients`.
     """
-    place, safeguard = transfer["country"], transfer.get("safeguard")
-    countries, outside = countries_in(place), third_countries_in(place)
+    place, safeguard = transfer["country"], transfer.get("safeguard", "")
     if says_yes(place):
         return "no-country"
-    if (
-        countries
-        and not outside
-        and not re.search(r"\b(?:outside|non|ausserhalb|nicht|hors)\b", plain(place))
-    ):
+    for name in (name for text in recipients for name in _names_in(text)):
+        place = re.sub(rf"(?i)^{re.escape(name)}(?: {_LEGAL_FORM})?(?!\w)", "", place)
+    by_country, added = _safeguards_in(place), _safeguards_in("" if says_none(safeguard) else safeguard)
+    parts = parts_of(place) or ()
+    if by_country is None or added is None or not any(part.code for part in parts) or says_yes(safeguard):
+        return "not-understood"
+    if (not by_country and Part("yes") in parts) or (says_none(safeguard) and any(by_country.values())):
+        return "not-understood"
+    faults = {
+        _fault(code, by_country.get(code, set()) | added.get(code, set()) | added.get("", set()))
+        for code in {*by_country, *added} - {""}
+    } or {None}
+    # What holds for only some of its countries cannot be said of the whole text.
+    return faults.pop() if len(faults) == 1 else "not-understood"
+
+
+def _safeguards_in(text: str) -> dict[str, set[str]] | None:
+    """By third country, or under "" where the text names none. None if it is not understood."""
+    if (parts := parts_of(text)) is None:
         return None
-    written = safeguard or place
-    if says_none(written) or says_yes(written) or written.rstrip(") ").endswith("?"):
-        return "missing"
-    text = _without_what_is_denied(written)
-
-    def names(kind: str) -> bool:
-        return bool(as_words("safeguards", kind).search(plain(text)))
-
-    if names("old_clauses"):
-        return "void"
-    if any(map(names, _FOR_ANY_COUNTRY)):
+    parts = tuple(part for part in parts if not (part.kind == "yes" or is_in_eea(part.code)))
+    letters = "".join(_LETTERS.get(part.kind, "S") for part in parts)
+    if not _TRANSFER.fullmatch(letters):
         return None
-    if names("data_privacy_framework") or names("adequacy"):
-        uncovered = [code for code in outside if not (has_adequacy_decision(code) and names("adequacy"))]
-        if not outside or set(uncovered) - {"US"}:
-            return "no-adequacy-decision"
-        return None if not uncovered or names("data_privacy_framework") else "framework-not-named"
-    if names("void"):
-        return "void"
-    return "missing"
+    found: dict[str, set[str]] = {}
+    for group in re.finditer(f"{_WITH_SAFEGUARDS}|{_SAFEGUARDS}[C&]*|C", letters):
+        own = parts[group.start() : group.end()]
+        for code in [part.code for part in own if part.code] or [""]:
+            found.setdefault(code, set()).update(part.kind for part in own if part.kind not in _LETTERS)
+    return found
 
 
-def _without_what_is_denied(text: str) -> str:
-    """A denial holds for its own clause. If that names nothing else, it also holds for the one before."""
-    kept: list[str] = []
-    for clause in filter(None, map(str.strip, re.split(r"[;,:()\u2013\u2014]| - ", text))):
-        if not is_denied(clause):
-            kept.append(clause)
-        elif kept and not _names_something_else(clause):
-            kept.pop()
-    return " ".join(kept)
+def _fault(country: str, kinds: set[str]) -> Fault | None:
+    """Where one safeguard holds and another does not, it is not clear which the transfer rests on."""
+    if "data_privacy_framework" in kinds:
+        kinds = kinds - {"adequacy"}
+    of_adequacy: Fault = "framework-not-named" if country == "US" else "no-adequacy-decision"
+    faults: dict[str, Fault | None] = {
+        "void": "void",
+        "no_safeguard": "missing",
+        "adequacy": None if has_adequacy_decision(country) else of_adequacy,
+        "data_privacy_framework": None if country == "US" else "no-adequacy-decision",
+    }
+    found = {faults.get(kind) for kind in kinds} or {"missing"}
+    return found.pop() if len(found) == 1 else "not-understood"
 
 
-def _names_something_else(clause: str) -> bool:
-    kinds = (*_FOR_ANY_COUNTRY, "adequacy", "data_privacy_framework", "void")
-    return bool(as_words("safeguards", "remarks").search(plain(clause))) or any(
-        as_words("safeguards", kind).search(plain(clause)) for kind in kinds
-    )
+def _names_in(recipients: str) -> list[str]:
+    """Each without its kind of company, and without a remark in brackets."""
+    names = (re.sub(rf"\(.*|(?i: {_LEGAL_FORM}\s*(?:\(.*)?$)", "", name) for name in recipients.split(","))
+    return [name for name in map(str.strip, names) if name and not countries_in(name)]
 
 
 def names_recipient(transfer: Mapping[str, str], name: str) -> bool:

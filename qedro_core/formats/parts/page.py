@@ -167,11 +167,16 @@ def _folded(column: doc.Column, cell: doc.Cell) -> int:
     return count if column.annexed and count >= _FOLDED_FROM else 0
 
 
+_MAY_BE_NONE = ("transfers", "recipients", "special_category")
+
+
 def _is_stated(cell: doc.Cell) -> bool:
     """A search for a label finds only the rows that have something under it."""
     if isinstance(cell, doc.Items):
         return any(map(_is_stated, cell.items))
     text = cell.value if isinstance(cell, doc.Sourced) else cell
     return not (
-        isinstance(cell, doc.Absent) or text == say("none") or (isinstance(text, str) and says_none(text))
+        isinstance(cell, doc.Absent)
+        or text == say("none")
+        or (isinstance(text, str) and any(says_none(text, key) for key in _MAY_BE_NONE))
     )

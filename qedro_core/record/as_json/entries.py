@@ -132,6 +132,8 @@ class EntryJson(Struct, frozen=True, kw_only=True):
     """False while it is not settled that this organisation, or which of its entities, is the controller."""
     controller_as_written: str | None = None
     """Whom it names instead."""
+    not_stated: tuple[str, ...] = ()
+    """The fields that are blank in whole or in part, also those that the register has no column for."""
 
 
 def datasets_of_entry(entry: EntryJson) -> list[str]:
@@ -164,6 +166,7 @@ def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> E
         datasets=len(entry.datasets),
         unclassified=tuple(dataset.name for dataset in entry.datasets if not dataset.is_classified),
         open_items=entry.open_items,
+        not_stated=tuple(dict.fromkeys(item.field for item in entry.all_open_items if item.is_blank)),
         controller=entry.controller,
         includes=entry.includes,
         evidenced=any(runs.count for runs in entry.jobs)

@@ -12,7 +12,7 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statement, Statements
-from qedro_core.model.values import NONE, NoneStated
+from qedro_core.model.values import NONE
 from qedro_core.record.classification import Dataset
 from qedro_core.record.vocabulary_checks import is_unrecognised
 
@@ -38,7 +38,7 @@ class Stated(Struct, frozen=True):
     provenance: Origin = Origin.ABSENT
     entries: tuple[dict[str, str], ...] = ()
     as_written: str | None = None
-    """The person's own words for `none`, where they say more, as "Keiner (EU)" does."""
+    """The person's own words for `none`, such as "Keiner (EU)"."""
 
     @property
     def says_none(self) -> bool:
@@ -108,6 +108,8 @@ class Classified(Struct, frozen=True, kw_only=True):
     withdrawn: bool = False
     category: str | None = None
     """For a retention that a person gave for one category."""
+    as_written: str | None = None
+    """The person's own words for `none`."""
 
 
 def claim(
@@ -133,8 +135,7 @@ def stated_in(shown: Statements, key: str) -> Stated:
         return _NOT_STATED
     texts = tuple(dict.fromkeys(value.text for value in values))
     parts = tuple(map(dict, dict.fromkeys(value.parts for value in values if value.parts)))
-    words = values[0].as_written if isinstance(values[0], NoneStated) else None
-    return Stated(texts, Origin.DECLARED, parts, words)
+    return Stated(texts, Origin.DECLARED, parts, values[0].own_words)
 
 
 _NOT_STATED = Stated()
@@ -221,6 +222,7 @@ def by_hand(
             unrecognised=not (is_row or found.value.about) and is_unrecognised(found, vocabulary),
             art30_item="f" if found.value.about else items[found.field],
             category=found.value.about or None,
+            as_written=found.value.own_words,
         )
         for found in sorted(given.of(*items), key=lambda found: bool(found.value.about))
     )

@@ -1,12 +1,14 @@
 """The rules for when two values of a field are the same, from the strictest to the most lenient."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from functools import partial
 
+from qedro_core.documents.reviews.first_format import pieces_in_0_2
 from qedro_core.documents.same_values import identity
 from qedro_core.documents.vocabulary import Vocabulary
-from qedro_core.documents.words.answers import begins_with_a_denial, says_none
+from qedro_core.documents.words.answers import opens_with_a_denial, says_none
 from qedro_core.documents.words.dates import date_of
+from qedro_core.documents.words.lists import as_words, plain
 from qedro_core.documents.words.periods import period
 from qedro_core.documents.words.same_text import items_in, unmatched, words_of
 from qedro_core.model.content import ContentValue
@@ -45,6 +47,34 @@ def same_term(vocabulary: Vocabulary) -> Sameness:
     return same_by(lambda value: identity(value.field, Value(value.text), vocabulary))
 
 
+def same_as_approved_in_0_2(vocabulary: Vocabulary, unseen: Collection[tuple[str, str]]) -> Sameness:
+    """As `same_term`, but a person's words may have been read otherwise. `unseen` is that of the row."""
+
+    def sameness(old: Values, new: Values) -> Unmatched:
+        key = (old or new)[0].field
+
+        def pieces(*texts: str) -> set[str]:
+            return pieces_in_0_2(key, texts, vocabulary)
+
+        before, after = (pieces(*(value.text for value in own)) for own in (old, new))
+        passed_over = pieces(*(text for field, text in unseen if field == key))
+        if key == "legal_basis":  # The bases that a text names stand beside it, and only follow from it.
+            terms = {*vocabulary.term(key).values}
+            passed_over |= terms if before - terms and before - terms == after - terms else set()
+
+        def lacking(values: Values, others: set[str], own: set[str]) -> list[ContentValue]:
+            return [
+                value
+                for value in values
+                if value.is_evidence or (pieces(value.text) & own) - others - passed_over
+            ]
+
+        gone, added = same_term(vocabulary)(old, new)
+        return lacking(gone, after, before), lacking(added, before, after)
+
+    return sameness
+
+
 def same_in_another_release(vocabulary: Vocabulary) -> Sameness:
     """What a system reported must be the same value. What a person wrote must be the same words.
 
@@ -78,7 +108,8 @@ def by_single_category(
         if value.field != "retention" or not value.about:
             yield value
             return
-        for item in items_in(value.about):
+        # One release may take "werden nicht erhoben" for a category, and another for none.
+        for item in () if says_none(value.about, "special_category") else items_in(value.about):
             words = words_of(_as_understood("data_category", vocabulary, item))
             yield value._replace(about=spellings.setdefault(words, item))
 
@@ -86,11 +117,13 @@ def by_single_category(
 
 
 def _same_words(old: Values, new: Values, vocabulary: Vocabulary) -> Unmatched:
-    if [value.text for value in old] == [NONE] and new and all(value.says_none for value in new):
-        return [], []  # The earlier release did not keep the words in which that was said.
+    key = (old or new)[0].field
+    both_deny = old and new and all(value.says_none or says_none(value.text, key) for value in (*old, *new))
+    if both_deny and NONE in (old[0].text, new[0].text):
+        return [], []  # One of the releases did not keep the words in which that was said.
     # Releases differ in which denials they take for "none". A text that is no denial never was one.
     old = [
-        value._replace(text=NONE) if value.says_none and not begins_with_a_denial(value.text) else value
+        value._replace(text=NONE) if value.says_none and not _may_be_a_denial(value) else value
         for value in old
     ]
 
@@ -99,8 +132,12 @@ def _same_words(old: Values, new: Values, vocabulary: Vocabulary) -> Unmatched:
         left, right = unmatched(list(before.values()), list(after.values()))
         return [own for own in before if before[own] in left], [own for own in after if after[own] in right]
 
-    understood = partial(_as_understood, (old or new)[0].field, vocabulary)
+    understood = partial(_as_understood, key, vocabulary)
     return min(lacking(str), lacking(understood), key=lambda outcome: sum(map(len, outcome)))
+
+
+def _may_be_a_denial(value: ContentValue) -> bool:
+    return opens_with_a_denial(value.text) or bool(as_words("answers", "none").match(plain(value.text)))
 
 
 def _as_understood(field: str, vocabulary: Vocabulary, text: str) -> str:

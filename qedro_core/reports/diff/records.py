@@ -22,12 +22,22 @@ _HOW_IT_IS_DECLARED = ("declarations", "via")
 _FOLLOW_FROM_OTHERS = frozenset(
     (
         *("provenance", "evidenced", "periods", "classification", "evidence", "datasets", "unclassified"),
-        *("undeclared", "domain_source", "owner_provenance", "open_items", "approval"),
+        *("undeclared", "domain_source", "owner_provenance", "open_items", "not_stated", "approval"),
     )
 )
 # Another version may judge the same facts otherwise, or write them in another way.
 _JUDGEMENTS = frozenset(
-    ("open_items", "unclassified", "findings", "scope", "meanings", "classification", "evidence", "id")
+    (
+        "open_items",
+        "not_stated",
+        "unclassified",
+        "findings",
+        "scope",
+        "meanings",
+        "classification",
+        "evidence",
+        "id",
+    )
 )
 
 

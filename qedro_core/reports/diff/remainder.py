@@ -39,7 +39,9 @@ _CHANGE_EVERY_NIGHT = frozenset(
         "environments_left_out",
     ]
 )
-_ONLY_WORDING = frozenset(("message", "wording", "parameters", "aliases", "spellings", "place", "statements"))
+_ONLY_WORDING = frozenset(
+    ("message", "wording", "parameters", "aliases", "spellings", "place", "statements", "as_written")
+)
 _LEFT_OUT = _CHANGE_EVERY_NIGHT | _ONLY_WORDING
 
 

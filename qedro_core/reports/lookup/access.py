@@ -41,7 +41,10 @@ def access_sheet(record: Record, subject: str, *, since_ignored: bool) -> Access
         entry
         for entry in record.entries
         if not people.among(entry.shown)
-        and (not subjects_in(entry.shown) or any(item.code == NO_SUBJECTS.code for item in entry.open_items))
+        and (
+            not subjects_in(entry.shown)
+            or any(item.code == NO_SUBJECTS.code for item in entry.all_open_items)
+        )
     ]
     every_subject = {
         text

@@ -60,7 +60,7 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
     datasets: tuple[Holding, ...]
     systems: tuple[System, ...]
     possible_datasets: tuple[Holding, ...]
-    """Their subjects only resemble the ones that were asked for."""
+    """Their subjects are not understood to be other people."""
     possible_entries: tuple[EntryJson, ...]
     datasets_with_unknown_subjects: tuple[Holding, ...]
     entries_with_unknown_subjects: tuple[EntryJson, ...]
@@ -222,7 +222,9 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
             for entry in self.possible_entries
         )
         columns = [*_place_columns(), column("subject_type", say("data subjects"))]
-        intro = say("The data subjects of these have a similar name. Check whether the person is among them.")
+        intro = say(
+            "Qedro cannot rule these out by their data subjects. Check whether the person is among them."
+        )
         return doc.Table(say("Possible matches"), columns, rows, intro=intro)
 
     def _unknown(self) -> doc.Table:

@@ -10,7 +10,9 @@ from qedro_core.model.values import NONE
 from qedro_core.record.as_json.values import Label
 from qedro_core.record.entry import Entry
 from qedro_core.record.finding_entries import find_entry
+from qedro_core.record.open_items import TO_CHECK
 from qedro_core.record.record import Record
+from qedro_core.record.sensitive_data import cited_conditions
 from qedro_core.record.vocabulary_checks import is_unrecognised
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
@@ -89,6 +91,15 @@ def breach_sheet(
             for lead in _leads(name, sources, by_name)
         ),
         entry_leads=tuple(entry_leads),
+        cite_article_9=tuple(
+            entry.title for entry in purposes.values() if cited_conditions(entry.shown, record.vocabulary)
+        ),
+        to_check=tuple(
+            item
+            for entry in purposes.values()
+            for item in entry.open_items
+            if item.code == TO_CHECK.code and item.field in (*_KEYS, "art10_basis")
+        ),
         since_ignored=since_ignored,
         findings=tuple(lineage.twins_of(placed)),
     )

@@ -7,7 +7,7 @@ from msgspec import Struct
 from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
-from qedro_core.model.findings import Finding, in_words
+from qedro_core.model.findings import Finding, OpenItem, in_words
 from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.as_json.values import Label
@@ -68,6 +68,10 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
     leads: tuple[Lead, ...]
     entry_leads: tuple[EntryLead, ...]
     findings: tuple[Finding, ...]
+    cite_article_9: tuple[str, ...]
+    """The titles of those of its entries that cite a condition of Art. 9(2), and so count as sensitive."""
+    to_check: tuple[OpenItem, ...]
+    """The texts about its entries' data and people of which Qedro is not sure."""
     since_ignored: bool
     hours_to_notify: int = 72
 
@@ -99,7 +103,14 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             ("data_category", say("categories of data")),
             ("subject_type", say("data subjects")),
         ):
-            yield line(key, label, labels_cell(self.classification, key))
+            cell = labels_cell(self.classification, key)
+            if key == "special_category" and isinstance(cell, doc.Absent) and self.cite_article_9:
+                names = some(map(shown_title, self.cite_article_9))
+                cell = say(
+                    "Take the data as sensitive: a condition of Art. 9(2) is cited for {entries}.",
+                    entries=names,
+                )
+            yield line(key, label, cell)
         unknown = list(self._unknown())
         yield line_if("unknown", say("not known"), doc.Items(unknown, stacked=True) if unknown else None)
         stated = [
@@ -185,7 +196,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
                 count,
             )
         yield from (*copies_out_of_view(self.scope), *self._jobs_to_check_in_words())
-        yield from map(in_words, self.findings)
+        yield from (*map(in_words, self.to_check), *map(in_words, self.findings))
 
     def _body(self) -> list[doc.Block]:
         columns = [

@@ -1,20 +1,21 @@
 """Tells whether a stated kind of data subject is the one that was asked for, in whatever words."""
 
 import re
-from difflib import get_close_matches
 from functools import cache
 
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.doubts import says_nothing, without_what_is_denied
 from qedro_core.documents.words.lists import any_of, plain
 from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE
 
 _KEY = "subject_type"
-_SHORTEST_PART = 4
+_ENDING = re.compile(r"r?(?:in(?:nen)?)?|n(?:en|den?)?|e?s?")
 
 
 def subjects_in(said: Statements) -> set[str]:
-    return set(said.texts(_KEY)) - {NONE}
+    """A ditto, a bare "yes" or the like names nobody."""
+    return {text for text in said.texts(_KEY) if not (text == NONE or says_nothing(text))}
 
 
 class People:
@@ -22,14 +23,13 @@ class People:
         self._vocabulary = vocabulary
         self.value = vocabulary.value_called(_KEY, wanted)
         self._meant = self._kinds(self.value)
-        self._names = self._names_for(self.value)
         self.are, self.may_be = cache(self._are), cache(self._may_be)
 
     def among(self, said: Statements) -> bool:
         return any(map(self.are, subjects_in(said)))
 
     def possibly_among(self, said: Statements) -> bool:
-        """Whether none of the statements names them, and one comes close."""
+        """Whether none of the statements names them, and one is not understood to mean other people."""
         subjects = subjects_in(said)
         return any(map(self.may_be, subjects)) and not any(map(self.are, subjects))
 
@@ -38,24 +38,20 @@ class People:
         return bool(self._kinds(text) & self._meant or re.search(own_words, _without_others(text)))
 
     def _may_be(self, text: str) -> bool:
-        """Whether one name is part of the other, as in "Bestandskunden", or is spelt nearly like it."""
-        return any(
-            (min(len(name), len(other)) >= _SHORTEST_PART and (name in other or other in name))
-            or get_close_matches(name, other.split(), cutoff=0.85)
-            for name in self._names
-            for other in self._names_for(text)
-        )
+        """Both must be a kind that the vocabulary knows, or nobody can say that they are other people."""
+        return not (self._is_a_kind(text) and self._is_a_kind(self.value))
+
+    def _is_a_kind(self, text: str) -> bool:
+        """An alias such as "Mitarbeite*" also fits "Mitarbeiterkinder", so only an ending may follow it."""
+        value = self._vocabulary.term_called(_KEY, text)
+        aliases = self._vocabulary.term(_KEY).values.get(value or "", {}).get("aliases", ())
+        stems = [_spaced(alias).rstrip("*") for alias in aliases if alias.endswith("*")]
+        endings = [_spaced(text).removeprefix(stem) for stem in stems if _spaced(text).startswith(stem)]
+        return bool(value) and all(map(_ENDING.fullmatch, endings))
 
     def _kinds(self, text: str) -> set[str]:
         value = self._vocabulary.value_called(_KEY, text)
         return {_spaced(value), *map(_spaced, self._vocabulary.named_in(_KEY, _without_others(text)))}
-
-    def _names_for(self, text: str) -> set[str]:
-        names = [text]
-        for value in self._vocabulary.named_in(_KEY, text):
-            aliases = self._vocabulary.term(_KEY).values.get(value, {}).get("aliases", ())
-            names += (value, *self._vocabulary.labels(_KEY, value).values(), *aliases)
-        return {_spaced(name).replace("*", "") for name in names}
 
 
 def _spaced(text: str) -> str:
@@ -64,5 +60,5 @@ def _spaced(text: str) -> str:
 
 def _without_others(text: str) -> str:
     """Without the people whom the text mentions and does not mean, as in "staff of customers"."""
-    words = re.sub(rf"\b{any_of('answers', 'exceptions')}\b[^;)]*", " ", _spaced(text))
+    words = without_what_is_denied(text)
     return re.sub(rf"\b{any_of('subjects', 'not_meant')} .*?(?=[,;)]| (?:and|und|et) |$)", " ", words)

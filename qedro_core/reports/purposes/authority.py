@@ -59,6 +59,8 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
                 reports_not_read=_reports_not_read(scope, self.findings),
                 cells_not_read=self.cells_not_read,
                 sheets_not_read=sum(len(register.sheets_not_read) for register in scope.registers),
+                hidden_sheets=sum(len(register.hidden_sheets) for register in scope.registers),
+                struck_cells=sum(register.struck_cells for register in scope.registers),
             ),
         )
 

@@ -19,13 +19,14 @@ def entry_members(record: Record, view: str) -> dict[str, Any]:
     entries = list(map(record.json_of, record.current))
     as_controller, as_processor = (
         [
-            [item.field for item in (*entry.open_items, *controller_open_items(own))]
-            for entry in entries
+            [item.field for item in (*entry.all_open_items, *controller_open_items(own))]
+            for entry in record.current
             for own in [record.controllers.get(entry.controller or "", record.controller)]
             if entry.role == role
         ]
         for role in ("controller", "processor")
     )
+    items = [*record.open_items, *(item for entry in record.entries for item in entry.open_items)]
     return {
         **judged("ropa", (*record.findings, *record.entry_findings), view),
         "controller": record.controller,
@@ -38,7 +39,11 @@ def entry_members(record: Record, view: str) -> dict[str, Any]:
             **record.scope.members() | {"items": item_coverage(as_controller)},
             processor_items=item_coverage(as_processor, as_processor=True) if as_processor else (),
             entries=len(entries),
-            entries_filled=sum(not entry.open_items for entry in entries),
+            entries_filled=sum(not entry.all_open_items for entry in record.current),
+            entries_stated=sum(not entry.not_stated for entry in entries),
+            entries_checked=sum(entry.approval.state == "approved" for entry in entries),
+            items_missing=sum(item.is_blank for item in items),
+            items_to_check=sum(not item.is_blank for item in items),
             purposes_unused=tuple(entry.id for entry in entries if entry.silent),
         ),
     }

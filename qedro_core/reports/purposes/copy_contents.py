@@ -11,12 +11,11 @@ from msgspec.structs import replace
 from qedro_core.documents.config import Controller
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.fields import fields
-from qedro_core.model.findings import OpenItem
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
 from qedro_core.record.as_json.entries import EntryJson, with_members_for
 from qedro_core.record.as_json.values import Claim, Stated
-from qedro_core.record.open_items import DISPUTED, UNREADABLE_CELL
+from qedro_core.record.open_items import DISPUTED, RESIDENCY_OUTSIDE_EEA, UNREADABLE_CELL
 from qedro_core.record.retention import Retention
 from qedro_core.record.scope import Span
 from qedro_core.reports.base import Header
@@ -45,6 +44,7 @@ class CopyLabel(Struct, frozen=True):
     value: str
     provenance: Origin
     withdrawn: bool
+    as_written: str | None = None
 
 
 class CopyApproval(Struct, frozen=True):
@@ -108,6 +108,8 @@ class CopyScope(Struct, frozen=True, kw_only=True):
     reports_not_read: int
     cells_not_read: int
     sheets_not_read: int
+    hidden_sheets: int = 0
+    struck_cells: int = 0
 
 
 class AuthorityCopy(Struct, frozen=True, kw_only=True):
@@ -155,14 +157,16 @@ def copy_entry(entry: EntryJson, further_shown: Iterable[str], *, is_reviewed: b
         description=entry.description,
         legal_basis=tuple(basis for basis in entry.legal_basis if basis.value),
         classification=tuple(
-            CopyLabel(label.key, label.value, label.provenance, label.withdrawn)
+            CopyLabel(label.key, label.value, label.provenance, label.withdrawn, label.as_written)
             for label in entry.classification
             # A lookup table's "none" is no answer for the entry.
             if label.key in keys and label.key != "retention"
-            if label.value != NONE or (label.key == "special_category" and not label.provenance.is_evidence)
+            if label.value != NONE
+            or label.as_written
+            or (label.key == "special_category" and not label.provenance.is_evidence)
         ),
         retention=entry.retention if "retention" in keys else (),
-        remarks=_remarks(entry.open_items, keys),
+        remarks=_remarks(entry, keys),
         evidenced=entry.evidenced,
         silent=entry.silent,
         introduced=entry.introduced,
@@ -198,13 +202,18 @@ def _purposes(entry: EntryJson) -> tuple[tuple[Claim, ...], bool]:
     return tuple(Claim(text, Origin.DECLARED) for text in words), Origin.FACET in entry.provenance
 
 
-def _remarks(open_items: Iterable[OpenItem], keys: Collection[str]) -> dict[str, tuple[Remark, ...]]:
+def _remarks(entry: EntryJson, keys: Collection[str]) -> dict[str, tuple[Remark, ...]]:
+    """Only what is blank, or what a system contradicts. A person's text is never judged."""
     by_code: dict[str, Remark] = {DISPUTED.code: "disputed", UNREADABLE_CELL.code: "unreadable"}
+    if any(label.key == "residency" and label.provenance.is_from_a_system for label in entry.classification):
+        by_code[RESIDENCY_OUTSIDE_EEA.code] = "not-stated"
     remarks: dict[str, dict[Remark, None]] = defaultdict(dict)
-    for item in open_items:
-        if item.field in (*keys, "residency"):
-            remarks[item.field][by_code.get(item.code, "not-stated")] = None
-    return {key: tuple(own) for key, own in remarks.items()}
+    for item in (item for item in entry.open_items if item.code in by_code):
+        remarks[item.field][by_code[item.code]] = None
+    for key in entry.not_stated:
+        if "unreadable" not in remarks[key]:
+            remarks[key]["not-stated"] = None
+    return {key: tuple(own) for key, own in remarks.items() if key in keys}
 
 
 def purposes_of(entry: EntryJson) -> list[tuple[str, Origin]]:

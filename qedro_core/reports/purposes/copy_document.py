@@ -86,6 +86,14 @@ def _scope(scope: CopyScope) -> doc.Scope:
         (scope.sheets_not_read, translatable("sheets in which no activity was recognised: {count}")),
     ]
     unread, rows = [str(what.filled(count=count)) for count, what in amounts if count], scope.register_rows
+    left_out = [
+        str(what.filled(count=count))
+        for count, what in (
+            (scope.hidden_sheets, translatable("hidden sheets: {count}")),
+            (scope.struck_cells, translatable("struck-out text in cells: {count}")),
+        )
+        if count
+    ]
     lines = [
         line_if(
             "registers",
@@ -96,6 +104,11 @@ def _scope(scope: CopyScope) -> doc.Scope:
             "period", say("system reports"), scope.events_span.dates() if scope.events_span else say("none")
         ),
         line_if("silent", say("areas with no system report in that time"), scope.domains_silent),
+        line_if(
+            "left-out",
+            say("left out of the register"),
+            doc.Items(left_out, stacked=True) if left_out else None,
+        ),
         line(
             "not-read",
             say("could not be read"),
@@ -251,7 +264,7 @@ def _values(entry: CopyEntry, key: str) -> Iterator[doc.Cell]:
                 (
                     label.value,
                     current_origin(label),
-                    doc.Sourced(label_of(key, label.value), label.provenance),
+                    doc.Sourced(label.as_written or label_of(key, label.value), label.provenance),
                 )
                 for label in labels
             ),

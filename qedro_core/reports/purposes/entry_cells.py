@@ -155,9 +155,9 @@ def retention_cell(entry: AnyEntry, words_for: Callable[[str, str], str] = value
 def _period_cell(kept: Retention) -> doc.Cell:
     if not kept.period:
         return cells.not_stated()
-    return doc.Sourced(
-        period_in_words(kept.period) if kept.is_period else own_words(kept.period), kept.provenance
-    )
+    is_spelt_by_us = kept.is_period and not kept.as_written
+    text = period_in_words(kept.period) if is_spelt_by_us else own_words(kept.as_written or kept.period)
+    return doc.Sourced(text, kept.provenance)
 
 
 def answers_cell(entry: EntryJson) -> doc.Cell:

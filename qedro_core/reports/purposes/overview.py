@@ -56,7 +56,9 @@ def _row(entry: EntryJson, controllers: dict[str, Controller]) -> doc.Row:
         for basis in entry.legal_basis
         for name in basis.names or [basis.value or ""]
     )
-    count, any_at_all = len(entry.open_items), say("any")
+    # What the register has no column for is listed once for all rows, and is still open here.
+    count = len(entry.open_items) + len({*entry.not_stated} - {item.field for item in entry.open_items})
+    any_at_all = say("any")
     filters = {
         key: [any_at_all, *own]
         for key, own in (("special_category", special), ("transfers", countries))

@@ -80,6 +80,13 @@ class PurposesScope(RecordScope, frozen=True, kw_only=True):
     """The items of Art. 30(2), if any entry is a processor's."""
     entries: int
     entries_filled: int
+    """Those with no open item."""
+    entries_stated: int
+    """Those in which no item is blank."""
+    entries_checked: int
+    """Those that a person has approved as they stand."""
+    items_missing: int
+    items_to_check: int
     purposes_unused: tuple[str, ...]
 
 
@@ -96,15 +103,16 @@ class PurposesView(Report, frozen=True, kw_only=True):
 
     def document(self) -> doc.Document:
         scope = self.scope
-        total = len(self.open_items) + sum(len(entry.open_items) for entry in self.purposes)
         beside = say_count(
-            "Every item is filled in {filled} of {count} entry, with {open_items} left. "
-            "This says what is empty, not what is lawful.",
-            "Every item is filled in {filled} of {count} entries, with {open_items} left. "
-            "This says what is empty, not what is lawful.",
+            "Every item is stated in {stated} of {count} entry, and a person has checked {checked}. "
+            "Open items: {missing} missing, {to_check} to check. This does not say what is lawful.",
+            "Every item is stated in {stated} of {count} entries, and a person has checked {checked}. "
+            "Open items: {missing} missing, {to_check} to check. This does not say what is lawful.",
             scope.entries,
-            filled=scope.entries_filled,
-            open_items=say_count("{count} open item", "{count} open items", total),
+            stated=scope.entries_stated,
+            checked=scope.entries_checked,
+            missing=scope.items_missing,
+            to_check=scope.items_to_check,
         )
         unused = names_line(
             "unused-purposes", say("silent entries"), scope.purposes_unused, say("no run in the window")
@@ -157,8 +165,9 @@ class PurposesView(Report, frozen=True, kw_only=True):
             doc.Row([say("the controller"), say("the whole record"), in_words(item)])
             for item in self.open_items
         ]
-        titles = titles_apart({entry.id: entry.title for entry in self.purposes})
-        for entry in sorted(self.purposes, key=lambda entry: (entry.owner is None, entry.owner or "")):
+        entries = (*self.purposes, *self.ended)
+        titles = titles_apart({entry.id: entry.title for entry in entries})
+        for entry in sorted(entries, key=lambda entry: (entry.owner is None, entry.owner or "")):
             if entry.open_items:
                 items = doc.Items(list(map(in_words, entry.open_items)), stacked=True)
                 placing = Placing(key=f"open-items:{entry.id}", about=about(entry).about)

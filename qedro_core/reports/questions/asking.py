@@ -27,6 +27,7 @@ _ABOUT_A_WRONG_VALUE = {
         kinds.ANSWER_FOR_ENGINEER,
         kinds.RETENTION_NOT_A_PERIOD,
         kinds.TRANSFER_WITHOUT_SAFEGUARD,
+        kinds.TO_CHECK,
     )
 }
 
@@ -49,16 +50,20 @@ def questions(item: OpenItem, entry: EntryJson, shown: FieldState) -> Iterator[Q
     key = field_asked(item)
     if parts := list(_about_parts(item, entry, shown)):
         yield from parts
-    elif item.code == kinds.RETENTION_NOT_A_PERIOD.code and item.parameters["text"] in map(str, shown.stated):
+    elif item.code == kinds.TO_CHECK.code and item.parameters["text"] not in _texts(shown):
+        yield question(key, "add")  # It is a hint in another field.
+    elif item.code == kinds.TO_CHECK.code and (shown.reported or not shown.of_activities):
         yield question(key, "restate")
-    elif key == "legal_basis" and "text" in item.parameters:
-        yield question(key, "restate" if shown.reported else "replace")
     elif item.code == kinds.UNCLASSIFIED_DATASETS.code:
         yield question(key, "add")._replace(text=str(wording.INSTEAD_OF_DATASETS))
     elif item.code == kinds.NO_RETENTION.code and shown.stated:
         yield question(key, "restate")  # One period for everything cannot stand beside periods by category.
     else:
         yield question(key, "replace" if item.code in _ABOUT_A_WRONG_VALUE and key != REMARK else "add")
+
+
+def _texts(shown: FieldState) -> list[str]:
+    return [value.own_words or value.text for value in (*shown.stated, *shown.of_activities, *shown.reported)]
 
 
 def question(key: str, mode: Mode) -> Question:
@@ -80,16 +85,14 @@ def _about_parts(item: OpenItem, entry: EntryJson, shown: FieldState) -> Iterato
         for kept in entry.retention:
             if kept.category and not kept.period:
                 yield _about_part(key, kept.category, label_of("data_category", kept.category), period)
-    elif item.code == kinds.RETENTION_NOT_A_PERIOD.code:
+    elif item.code == kinds.TO_CHECK.code and key == "retention":
         for stated in shown.stated:
             if stated.about and stated.text == item.parameters["text"]:
                 yield _about_part(key, stated.about, label_of("data_category", stated.about), period)
     elif item.code == kinds.TRANSFER_WITHOUT_SAFEGUARD.code:
         for transfer in entry.transfers.entries:
-            if transfer["country"] == item.parameters["country"] and fault_of(transfer) not in (
-                None,
-                "no-country",
-            ):
+            fault = fault_of(transfer, entry.recipients.values)
+            if transfer["country"] == item.parameters["country"] and fault not in (None, "no-country"):
                 text = with_parts(key, transfer).text
                 yield _about_part(key, text, text, wording.SAFEGUARD)
     elif item.code == kinds.NO_CONTROLLER_CONTACT.code and key in BY_KEY:

@@ -142,12 +142,12 @@ class OwnerBook:
         unclear = {(found.entry, found.place): found.id for found in self._record.unclear}
         for entry, merged in self._entries:
             reasons: dict[Question, list[str]] = defaultdict(list)
-            for item in entry.open_items:
+            for item in merged.all_open_items:
                 # Answers about a dataset or a risk are asked about again on their own sheets.
                 if "problem" in item.parameters or item.field == "dpia_criteria":
                     continue
-                # Only the job or its rule can answer these.
-                if item.code in (UNKNOWN_DATASETS.code, RULES_DIFFER.code):
+                # Only the job or the config can answer these.
+                if item.code in (UNKNOWN_DATASETS.code, RULES_DIFFER.code) or item.field == "contract":
                     continue
                 for asked in questions(item, entry, self._of_entry(merged, field_asked(item))[1]):
                     if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:

@@ -28,7 +28,7 @@ def retention_in_words(kept: Retention) -> str:
     category = (
         label_of("data_category", kept.category) if kept.category else say("data of no stated category")
     )
-    period = label_of("retention", kept.period) if kept.period else say("not stated")
+    period = kept.as_written or (label_of("retention", kept.period) if kept.period else say("not stated"))
     return marked(
         say("{category}: {period}", category=category, period=period), kept.provenance.is_from_a_system
     )

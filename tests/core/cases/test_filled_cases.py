@@ -68,7 +68,7 @@ def test_minutes_as_months():
 )
 def test_periods(text, filled):
     view = purposes("1.5y", text)
-    assert open_codes(view) == ([] if filled else ["retention-not-a-period"])
+    assert open_codes(view) == ([] if filled else ["to-check"])
     assert view.scope.items[5].filled == filled
     assert text in ("10 Jahre", "PT30M") or periods(view) == [text]
 

@@ -225,7 +225,7 @@ def test_removing_the_tags_of_a_dataset_never_fills_an_entry(estate):
     for _ in range(60):
         stated = "".join(chance.sample([", retention: 3y", ", subject_type: customer", "", ""], 2))
         config = (
-            f"purposes: {{invoicing: {{recipients: none, transfers: none, security_measures: x{stated}}}}}"
+            f"purposes: {{invoicing: {{recipients: none, transfers: none, security_measures: lock{stated}}}}}"
         )
         chosen = [
             {key: chance.choice(values) for key, values in TAGS.items()} for _ in range(chance.randint(1, 3))

@@ -1,5 +1,7 @@
 """The urgent answers leave nothing out, and take no doubtful text for a fact."""
 
+from datetime import date
+
 import pytest
 
 import qedro_core as qedro
@@ -13,16 +15,19 @@ requested|expired|signed 2020, expired|will be signed|to be completed|isn't sign
 pas encore signé|à réaliser|sera réalisée en 2027|en négociation|résilié|DPIA is a good idea|DPA sent|2027
 Q3 2027|review planned|screening done, no high risk|signed?|50% complete|ask the works council|No. 2 criteria
 Checked 2025, no high risk|DPA 7, under review|Ja, steht noch aus|not_signed|DSFA bis 31.12.2027
-Yes, high risk|DPIA, no high risk"""
+Yes, high risk|DPIA, no high risk|Done 2025; prior consultation not required|0|31.12.2028|August 2026
+DSFA_Entwurf.docx|TBD-2025"""
 EXISTING = """yes|Ja|oui|done|Completed 2025, review planned for 2027|No. 2025-04, completed|DPA 7
-Done 2025; prior consultation not required|agreement of 2025-03-01|AVV vom 01.03.2025|liegt vor|2025-03-01
+agreement of 2025-03-01|AVV vom 01.03.2025|liegt vor|2025-03-01
 durchgeführt, nächste Überprüfung geplant|réalisée en mars 2025, révision prévue en 2027|DPIA-2025-04
 https://dms.example/view?id=7|Signed in May 2025|contrat de sous-traitance|March 2025|Hostly standard DPA"""
 
 
 def test_which_texts_say_that_a_document_exists():
     missing, existing = (texts.replace("\n", "|").split("|") for texts in (MISSING, EXISTING))
-    assert [text for text in (*missing, *existing) if says_it_exists(text, "Hostly")] == existing
+    assert [
+        text for text in (*missing, *existing) if says_it_exists(text, date(2026, 7, 1), "Hostly")
+    ] == existing
 
 
 def stating(estate, stated, view):
@@ -122,7 +127,7 @@ def test_a_misspelt_subject_gets_a_warning(estate):
     sheet = estate.lookup(event(reads=[CUSTOMERS, data("staff", subject_type="employee")]), subject="custmer")
     assert (sheet.subject_found, [own.dataset for own in sheet.possible_datasets]) == (
         False,
-        ["wh/customers"],
+        ["wh/customers", "wh/staff"],
     )
     assert "in the record are: customers, employees." in " ".join(as_text(sheet).split())
 

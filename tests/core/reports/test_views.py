@@ -35,7 +35,7 @@ def test_a_job_is_under_each_of_its_purposes_with_those_runs_datasets(estate):
 def test_a_filled_entry_has_no_open_item(estate):
     view = purposes(estate, event(reads=[data("a", **TAGS)]))
     assert (view.purposes[0].open_items, view.open_items, view.scope.entries_filled) == ((), (), 1)
-    assert "Every item is filled in 1 of 1 entry" in as_text(view)
+    assert "Every item is stated in 1 of 1 entry, and a person has checked 0." in as_text(view)
 
 
 US = {"country": "US", "recipient": "a mailer"}
@@ -45,16 +45,16 @@ US = {"country": "US", "recipient": "a mailer"}
     ("code", "tagged", "opens", "closes"),
     [
         ("no-subjects", {"subject_type": ""}, {}, {"subject_type": "customer"}),
-        ("no-categories", {"data_category": ""}, {}, {"data_category": "x", "retention": "7y"}),
+        ("no-categories", {"data_category": ""}, {}, {"data_category": "contact", "retention": "7y"}),
         ("no-retention", {"retention": ""}, {}, {"retention": {"financial": "10y"}}),
-        ("retention-not-a-period", {"retention": ""}, {"retention": "forever"}, {"retention": "P6M"}),
+        ("to-check", {"retention": ""}, {"retention": "forever"}, {"retention": "P6M"}),
         ("no-recipients", {}, {"recipients": None}, {}),
         ("no-recipients", {}, {"recipients": ["TBD", "?"]}, {}),
         (
             "no-art10-basis",
             {"data_category": "criminal-offences"},
             {"art10_basis": "none"},
-            {"art10_basis": "x", "special_category": "none"},
+            {"art10_basis": "§ 26 Abs. 1 BDSG", "special_category": "none"},
         ),
         (
             "residency-outside-eea",
@@ -65,7 +65,12 @@ US = {"country": "US", "recipient": "a mailer"}
         ("no-transfers", {}, {"transfers": None}, {}),
         ("no-security-measures", {}, {"security_measures": None}, {}),
         ("no-art9-condition", {"special_category": "health"}, {}, {"art9_condition": "legal-claims"}),
-        ("no-art10-basis", {"data_category": "criminal-offences"}, {}, {"art10_basis": "a statute"}),
+        (
+            "no-art10-basis",
+            {"data_category": "criminal-offences"},
+            {},
+            {"art10_basis": "Section 12 of the Banking Act"},
+        ),
         (
             "residency-outside-eea",
             {"residency": "us"},

@@ -330,7 +330,7 @@ def damage_the_key(book):
 
 
 def from_the_future(book):
-    book.book["qedro-questions"]["B1"].value = "2"
+    book.book["qedro-questions"]["B1"].value = "3"
 
 
 @pytest.mark.parametrize("change", [lose_the_key, damage_the_key, from_the_future, None])

@@ -150,7 +150,8 @@ def test_a_safeguard_holds_for_the_country_that_it_names_and_a_contradiction_is_
     text = 'Name;Drittland;Garantien;Empfänger im Drittland\nA;"USA; Indien";SCC für USA;\nB;Nein;;Workday\n'
     path = estate.write("r.csv", text)
     assert entries(path)[0].transfers.values == ("USA: SCC für USA", "Indien")
-    assert [found.cell for found in qedro.register(path).not_understood] == ["B3"]
+    asked = [item.aspects for item in entries(path)[1].open_items if item.code == "to-check"]
+    assert asked == [("Nein, Workday",)]
 
 
 @pytest.mark.parametrize(

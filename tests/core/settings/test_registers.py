@@ -91,7 +91,7 @@ def test_a_cell_that_cannot_be_read_never_agrees(findings, cell):
         pytest.param("r.csv", "id,purpose\n" + "a,b\n" * 20_001, "over the limit of 20,000 rows", id="rows"),
         ("r.csv", "id,purpose,legl basis\n", "Did you mean 'legal_basis'"),
         ("r.csv", 'id,purpose\na,"b\nc,d\n', "r.csv:2: not valid CSV"),
-        ("r.xlsx", "id,purpose", "not a workbook"),
+        ("r.xlsx", "", "not a workbook"),
         ("r.xls", "x", "save it as plain xlsx or CSV"),
         ("r.yaml", "register: {a: {purpos: x}}", "r.yaml:1: unknown key 'purpos'"),
     ],

@@ -25,7 +25,7 @@ def purposes(estate, *events, jobs=None, **stated):
 @pytest.mark.parametrize("word", ["keine", "néant", "nil", "Keiner (EU)", "Aucun"])
 def test_none_answers_some_items_and_not_others(estate, word):
     assert open_codes(purposes(estate, recipients=word, transfers=word, special_category=word)) == []
-    assert open_codes(purposes(estate, retention=word)) == ["retention-not-a-period"]
+    assert open_codes(purposes(estate, retention=word)) == ["to-check"]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,10 @@ def test_a_person_may_cite_or_name_legal_bases(estate, text, names):
     view = purposes(estate, event(pair=None), jobs={"*": {"purpose": "invoicing", "legal_basis": text}})
     (basis,) = view.purposes[0].legal_basis
     assert (basis.value, set(basis.names)) == (text, names)
-    assert (codes(view), open_codes(view)) == (["from-mapping"], [] if names else ["no-legal-basis"])
+    assert (codes(view), open_codes(view)) == (
+        ["from-mapping"],
+        [] if names and "no fees" not in text else ["to-check"],
+    )
 
 
 def test_what_a_job_sends_stays_strict(estate):
@@ -134,55 +137,76 @@ def test_what_a_job_sends_stays_strict(estate):
 )
 def test_an_art9_condition_may_be_cited(estate, text, filled):
     view = purposes(estate, special_category="health", art9_condition=text)
-    assert (view.complete, open_codes(view)) == (True, [] if filled else ["no-art9-condition"])
+    assert (view.complete, open_codes(view)) == (True, [] if filled else ["to-check"])
+
+
+HOLD = [
+    ("USA", "SCC"),
+    ("États-Unis", "Data Privacy Framework"),
+    ("Schweiz", "Angemessenheitsbeschluss"),
+    ("JP", "adequacy decision"),
+    ("US", "Art. 49 Abs. 1 lit. b"),
+    ("USA, Indien", "SCC"),
+    "États-Unis (CCT)",
+    "USA (SCC), Schweiz (Angemessenheitsbeschluss)",
+    "USA und Indien (SCC)",
+    "Ja, USA: EU-US Data Privacy Framework (Art. 45 DSGVO)",
+    "Hostly (USA) — SCC vorhanden",
+    "nur EU",
+    "No transfers outside the European Union",
+    "Es findet keine Übermittlung in Drittländer statt",
+]
+DO_NOT_HOLD = [
+    ("US", "adequacy"),
+    ("US", "Privacy Shield"),
+    ("Indien", "Angemessenheitsbeschluss"),
+    ("India", "no"),
+    ("US", "TLS"),
+    ("New Jersey", "adequacy"),
+    ("Northern Ireland", "no"),
+    "USA (SCC), Indien",
+    "USA (SCC 2010)",
+    "Ja",
+]
+NOT_UNDERSTOOD = [
+    ("India", "SCC fehlt"),
+    ("US", "SCCs and TIA, no onward transfer"),
+    ("USA, Indien", "SCC für USA"),
+    ("Indien", "Angemessenheitsbeschluss; SCC"),
+    ("USA (SCC)", "keine"),
+    ("USA", "ja"),
+    "Cardly (USA) — SCC vorhanden",
+    "USA, Indien (SCC)",
+    "USA (SCC to be signed)",
+    "USA (SCC?)",
+    "USA, SCC: -",
+    "USA ☐ SCC",
+    "Inde (CCT prévues)",
+    "USA (Firebase SDK)",
+    "USA, SCC: nein",
+    "Ja, EU",
+    "Nicht-EU",
+    "No, transfers to third countries",
+    "keine Übermittlung in die USA",
+    "keine Weitergabe an Dritte",
+    "Dublin",
+]
 
 
 @pytest.mark.parametrize(
-    ("country", "safeguard", "filled"),
+    ("written", "expected"),
     [
-        ("USA", "SCC", True),
-        ("États-Unis", "Data Privacy Framework", True),
-        ("Schweiz", "Angemessenheitsbeschluss", True),
-        ("JP", "adequacy decision", True),
-        ("US", "adequacy", False),
-        ("US", "Privacy Shield", False),
-        ("Indien", "Angemessenheitsbeschluss", False),
-        ("India", "SCC fehlt", False),
-        ("India", "no", False),
-        ("US", "TLS", False),
-        ("New Jersey", "adequacy", False),
-        ("Northern Ireland", "no", False),
-        ("US", "SCCs and TIA, no onward transfer", True),
-        ("US", "Art. 49 Abs. 1 lit. b (für die Vertragserfüllung erforderlich)", True),
-        *(
-            (text, None, True)
-            for text in ("USA (DPF; no SCCs needed)", "Stripe (USA) — SCC vorhanden", "États-Unis (CCT)")
-        ),
-        *(
-            (text, None, True)
-            for text in (
-                "No transfers outside the European Union",
-                "Es findet keine Übermittlung in Drittländer statt",
-            )
-        ),
-        *(
-            (text, None, False)
-            for text in ("USA (SCC), Indien", "USA (SCC to be signed)", "USA (SCC?)", "Indien (SCC offen)")
-        ),
-        *(
-            (text, None, False)
-            for text in (
-                "Inde (CCT prévues)",
-                "USA (Firebase SDK)",
-                "USA, SCC: nein",
-                "USA, SCC (nicht unterschrieben)",
-            )
-        ),
+        *((written, []) for written in HOLD),
+        *((written, ["transfer-without-safeguard"]) for written in DO_NOT_HOLD),
+        *((written, ["to-check"]) for written in NOT_UNDERSTOOD),
     ],
+    ids=str,
 )
-def test_a_safeguard_must_be_one(estate, country, safeguard, filled):
-    view = purposes(estate, transfers=[{"country": country, "safeguard": safeguard}])
-    assert open_codes(view) == ([] if filled else ["transfer-without-safeguard"])
+def test_a_safeguard_holds_only_if_all_its_words_are_known(estate, written, expected):
+    transfer = (
+        written if isinstance(written, str) else dict(zip(("country", "safeguard"), written, strict=True))
+    )
+    assert open_codes(purposes(estate, transfers=[transfer], recipients="Hostly Inc.")) == expected
 
 
 def test_a_residency_alone_does_not_classify(estate):

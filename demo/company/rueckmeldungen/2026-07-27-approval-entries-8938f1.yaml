@@ -1,6 +1,6 @@
 # An approval of these entries, with the content that they had. Leave it as it is.
 # The name is what somebody typed. It is not authenticated.
-qedro_approval: 1
+qedro_approval: 2
 by: Datenschutzbeauftragte
 date: 2026-07-27
 entries:

@@ -1,0 +1,170 @@
+"""Finds the texts of which Qedro is not sure. It quotes each, and claims nothing about it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date
+from itertools import chain
+
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import is_blank, says_none
+from qedro_core.documents.words.citations import is_only_a_citation
+from qedro_core.documents.words.doubts import reason_to_ask
+from qedro_core.documents.words.lists import items, plain
+from qedro_core.documents.words.paperwork import says_it_exists
+from qedro_core.documents.words.periods import sets_a_time_limit
+from qedro_core.documents.words.transfers import fault_of, third_countries_in
+from qedro_core.model.fields import BY_KEY, field_for
+from qedro_core.model.statements import Statement, Statements
+from qedro_core.model.values import Party, Transfer
+from qedro_core.record.open_items import TO_CHECK
+from qedro_core.record.processing import Gap, Processing
+from qedro_core.record.retention import CATEGORY_KEYS
+from qedro_core.record.sensitive_data import (
+    OFFENCES,
+    cited_conditions,
+    hinted_in,
+    names_only_categories,
+    stated_in,
+)
+from qedro_core.wording import Message, Text, translatable
+
+_NOT_SURE = translatable("{field}: Qedro is not sure how to read '{text}'.")
+_BECAUSE = translatable("{field}: Qedro is not sure how to read '{text}', because of '{words}'.")
+_NO_PERIOD = translatable(
+    "{field}: Qedro is not sure of '{text}', as it finds no period or ending event there."
+)
+_NO_BASIS = translatable("{field}: Qedro is not sure of '{text}', as it finds no basis of Art. 6(1) there.")
+_SPECIAL = translatable(
+    "{field}: Qedro is not sure whether '{text}' involves a special category of data. "
+    "If it does, state the category and its condition under Art. 9."
+)
+_OFFENCES = translatable(
+    "{field}: Qedro is not sure whether '{text}' involves data about criminal offences. "
+    "If it does, state its basis under Art. 10."
+)
+_ABROAD = translatable(
+    "{field}: Qedro is not sure whether '{text}' means a transfer, although none is stated."
+)
+_OF_A_PROCESSOR = ("on_behalf_of", "description", "transfers", "security_measures")
+# These name somebody or something, and say nothing about the data.
+_ONLY_NAMES = ("controller", "reference", "job", "includes", "inputs", "domain")
+
+
+def texts_to_check(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
+    """Those under the items of Art. 30 and the legal bases."""
+    merged = processing.merged
+    is_processor = merged.own.text("role") == "processor"
+    keys = _OF_A_PROCESSOR if is_processor else dict.fromkeys((*BY_KEY, *vocabulary.classification))
+    recipients = [party.name for party in merged.shown.typed("recipients", Party)]
+    for key in (key for key in keys if key != "dpia"):
+        for said in _written(processing, key):
+            if what := _doubt_about(said, recipients, vocabulary):
+                yield Gap(
+                    TO_CHECK,
+                    what.filled(field=field_for(key).title, text=said.value.own_words or said.value.text),
+                    key,
+                )
+
+
+def _written(processing: Processing, key: str) -> list[Statement]:
+    """What people wrote, and that counts."""
+    without_data = {holder.name for holder in processing.holders if holder.holds_no_personal_data}
+    return [
+        said
+        for said in processing.merged.shown.of(key)
+        if not (said.origin.is_from_a_system or said.subject.id in without_data)
+    ]
+
+
+def _doubt_about(said: Statement, recipients: list[str], vocabulary: Vocabulary) -> Message | None:
+    key, value, text = said.field, said.value, said.value.text
+    if value.says_none or (key == "art10_basis" and says_none(text)):
+        return _NOT_SURE if key == "security_measures" else None
+    if isinstance(value, Transfer):
+        is_unclear = fault_of(value.parts, recipients) == "not-understood"
+        return _NOT_SURE if is_unclear or reason_to_ask(key, value.parts.get("recipient", "a name")) else None
+    if key == "special_category":
+        return None if names_only_categories(text, vocabulary) else _NOT_SURE
+    if key in ("art9_condition", "art10_basis"):
+        is_known = vocabulary.term_called(key, text) or is_only_a_citation(key, text)
+        return None if is_known and not reason_to_ask("legal_basis", text) else _NOT_SURE
+    if key == "residency" and vocabulary.in_eea(text) is not None:
+        return None
+    if words := reason_to_ask(key, value.name if isinstance(value, Party) else text):
+        return _NOT_SURE if words == text else _BECAUSE.filled(words=words)
+    if key == "retention" and not all(
+        map(sets_a_time_limit, (text, *(own for own in items(text) if ":" in own)))
+    ):
+        return _NO_PERIOD
+    return _NO_BASIS if key == "legal_basis" and not vocabulary.named_in(key, text) else None
+
+
+def paperwork_to_check(shown: Statements, today: date) -> Iterator[Gap]:
+    for text in shown.texts("dpia"):
+        if says_it_exists(text, today) is None:
+            yield Gap(TO_CHECK, _NOT_SURE.filled(field=BY_KEY["dpia"].title, text=text), "dpia")
+    for party in shown.typed("recipients", Party):
+        if (text := party.parts.get("contract", "")) and says_it_exists(text, today, party.name) is None:
+            label = translatable("contract with {name}", name=party.name)
+            yield Gap(TO_CHECK, _NOT_SURE.filled(field=label, text=text), "contract")
+
+
+def hints_to_check(
+    processing: Processing, further: Mapping[str, str], vocabulary: Vocabulary
+) -> Iterator[Gap]:
+    """What any text suggests, and the entry does not state. There is one question for each kind of hint."""
+    merged = processing.merged
+    texts = list(_every_text(processing, further))
+    if merged.shown.says_none("transfers"):
+        # A place that is understood has an open item of its own.
+        placed = {text for text in processing.texts("residency") if vocabulary.in_eea(text) is not None}
+        abroad = (pair for pair in texts if pair[1] not in placed and third_countries_in(f"in {pair[1]}"))
+        yield from _first(abroad, _ABROAD, "transfers")
+    if merged.own.text("role") == "processor":
+        return
+    stated = {name for said in merged.shown.of(*CATEGORY_KEYS) for name in stated_in(said, vocabulary)}
+    asked = {
+        text for text in merged.shown.texts("special_category") if not names_only_categories(text, vocabulary)
+    }
+    hints = [
+        (label, text, hinted_in(text, vocabulary) - stated) for label, text in texts if text not in asked
+    ]
+    if not (merged.shown.lists_some("art9_condition") or cited_conditions(merged.shown, vocabulary)):
+        passed_over = {OFFENCES, *["any"] * bool(stated - {OFFENCES})}
+        yield from _first(
+            ((label, text) for label, text, found in hints if found - passed_over),
+            _SPECIAL,
+            "special_category",
+        )
+    cites_article_10 = any(
+        re.search(r"\bart\w*\W*10\W+(?:ds-?gvo|gdpr|rgpd)", plain(text))
+        for text in merged.shown.texts("legal_basis")
+    )
+    if not (cites_article_10 or merged.shown.lists_some("art10_basis")):
+        yield from _first(
+            ((label, text) for label, text, found in hints if OFFENCES in found), _OFFENCES, "art10_basis"
+        )
+
+
+def _every_text(processing: Processing, further: Mapping[str, str]) -> Iterator[tuple[Text, str]]:
+    """Each with the name of its field or column. The categories come first, as they say the most."""
+    merged = processing.merged
+    written = (
+        said
+        for said in chain(merged.own, *merged.parts)
+        if said.route != "event" and said.field not in _ONLY_NAMES
+    )
+    for said in (*merged.shown.of(*CATEGORY_KEYS), *written):
+        if not said.value.says_none:
+            yield field_for(said.field).title, said.value.text
+    for heading, text in further.items():
+        if not (is_blank(text) or says_none(text) or text == "0"):
+            yield heading, text
+            # A tick says what its heading says.
+            yield translatable("heading"), heading
+
+
+def _first(texts: Iterator[tuple[Text, str]], what: Message, key: str) -> Iterator[Gap]:
+    for label, text in texts:
+        yield Gap(TO_CHECK, what.filled(field=label, text=text), key)
+        return
