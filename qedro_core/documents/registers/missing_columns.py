@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import Column, Layout
-from qedro_core.documents.words.lists import letters_only
+from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import BY_KEY
 from qedro_core.wording import Message, some, translatable
 
-_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS = 0.7
 _OF_A_PROCESSOR = ("transfers", "security_measures")
 _ITEMS = ("purpose", "subject_type", "data_category", "recipients", "retention", *_OF_A_PROCESSOR)
 
@@ -51,7 +51,9 @@ def _advice(place: str, key: str, unknown: list[str]) -> Message:
         return translatable("{place} has no column for: {field}.", place=place, field=BY_KEY[key].title)
     names = re.findall(r"[a-z]{6,}", " ".join(patterns("fields", key)))
     likeness = {
-        heading: max(SequenceMatcher(a=letters_only(heading), b=name).ratio() for name in names)
+        heading: max(
+            SequenceMatcher(a=word, b=name).ratio() for name in names for word in plain(heading).split()
+        )
         for heading in unknown
     }
     likeliest = sorted(likeness, key=lambda heading: -likeness[heading])

@@ -42,8 +42,9 @@ class _Styles:
         return None
 
     def strikes_out(self, name: str | None, otherwise: bool = False) -> bool:
-        line = self.value(name, f"{_STYLE}text-line-through-style")
-        return line != "none" if line else otherwise
+        # For a part of a cell's text, LibreOffice gives only the type of the line.
+        said = {self.value(name, f"{_STYLE}text-line-through-{key}") for key in ("style", "type")} - {None}
+        return "none" not in said if said else otherwise
 
 
 def open_document_sheets(archive: zipfile.ZipFile) -> list[Sheet]:

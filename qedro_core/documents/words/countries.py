@@ -41,7 +41,7 @@ def _codes_by_name() -> dict[tuple[str, ...], str]:
 @lru_cache(maxsize=1 << 12)
 def country_of(text: str) -> str | None:
     """The code of the one country that the whole text names. The EU and the EEA are `EU`."""
-    words = _words(text)
+    words = () if re.search(r"[^\w\s.,()'\u2019&-]", text) else _words(text)
     words = (
         words[1:] if len(words) > 1 and words[0] in ("the", "die", "der", "la", "le", "les", "l") else words
     )

@@ -33,7 +33,7 @@ def _known_words() -> re.Pattern[str]:
 @lru_cache(maxsize=1 << 12)
 def parts_of(text: str) -> tuple[Part, ...] | None:
     """Without the words that add nothing. None if the text has a word that is not known."""
-    if re.fullmatch(r"[\w .'-]*\w\.?", text) and (whole := country_of(text)):
+    if whole := country_of(text):
         return (Part("country", whole),)
     words, parts = unpunctuated(re.sub(r"(?<=\w)['\u2019]", " ", text)).split(), []
     cities = [city for code in countries_in(text) for city in sorted(cities_of(code), reverse=True)]

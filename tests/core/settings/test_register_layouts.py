@@ -8,6 +8,7 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.reports.account import without_account
+from tests.support.command import shell
 from tests.support.lineage import as_json, as_text
 from tests.support.machine import program
 
@@ -161,3 +162,69 @@ def test_a_date_is_read_or_else_its_cell_is_named(estate, text):
     (entry,) = entries(estate.write("r.csv", f"Name,Introduced\nPay,{text}\n"))
     named = [item.message for item in entry.open_items if "B2 is unclear" in item.message]
     assert (entry.introduced, len(named)) == ((None, 1) if text == "01/02/2020" else (date(2020, 2, 21), 0))
+
+
+@pytest.mark.parametrize(
+    ("heading", "field"),
+    [
+        ("kategorien_daten", "data_category"),
+        ("Basis_Legal", "legal_basis"),
+        ("measures security", "security_measures"),
+        ("Frist Löschung", None),
+        ("Anzahl Empfänger", None),
+        ("Bemerkung zur Löschfrist", None),
+    ],
+)
+def test_the_words_of_a_heading_may_stand_in_any_order(estate, heading, field):
+    assert qedro.register(estate.write("r.csv", f"Name;Zweck;{heading}\nA;B;C\n")).columns[2].field == field
+
+
+@pytest.mark.parametrize(
+    ("heading", "text", "ended", "asked"),
+    [
+        ("Status", "aktiv", False, False),
+        ("Status", "abgeschlossen", False, False),
+        ("Status", "Beendet", True, True),
+        ("Status", "beendet am 31.03.2025", True, False),
+        ("Status", "beendet zum 31.03.2099", False, False),
+        ("Status", "nicht beendet", False, True),
+        ("Status", "archiviert", False, True),
+        ("Aktiv", "nein", True, True),
+        ("Aktiv", "ja", False, False),
+    ],
+)
+def test_only_a_status_that_is_understood_ends_an_entry(estate, heading, text, ended, asked):
+    view = qedro.ropa(register=estate.write("r.csv", f"Name;Zweck;{heading}\nA;B;{text}\n"), view="purposes")
+    (entry,) = view.ended if ended else view.purposes
+    assert ("may-have-ended" in [item.code for item in entry.open_items]) == asked
+
+
+def test_rows_of_one_name_stay_apart_if_they_differ_in_more_than_their_data(estate):
+    text = "Name;Zweck;Datenkategorien\nA;B;Name\nA;C;Adresse\nD;E;Name\nA;B;Foto\n"
+    assert len(entries(estate.write("r.csv", text))) == 4
+
+
+def test_a_missing_column_is_said_once_and_first(estate):
+    text = "Name;Zweck;Betroffene;Daten;Empfänger;Drittland;TOM;Wann wird gelöscht\n"
+    text += "A;B;Kunden;Name;Bank;keine;TLS;bald\nC;D;Kunden;Name;Bank;keine;TLS;nie\n"
+    path = estate.write("r.csv", text)
+    view = qedro.ropa(register=path, view="purposes")
+    first = view.open_items[0]
+    assert (first.code, first.aspects, "'Wann wird gelöscht: retention'" in first.message) == (
+        "no-retention",
+        ("A", "C"),
+        True,
+    )
+    assert [([item.code for item in entry.open_items], entry.not_stated) for entry in view.purposes] == [
+        (["no-legal-basis"], ("legal_basis", "retention"))
+    ] * 2
+    assert (view.scope.entries_stated, view.scope.items[5].filled) == (0, 0)
+    (workbook,) = qedro.ask(register=path, out="asked")
+    asked = [row[1].value for row in openpyxl.load_workbook(workbook)["Questions"].iter_rows()]
+    assert asked.count("When is the data deleted?") == 2
+    done = shell(
+        "qedro init --register r.csv && qedro ropa --view purposes --fail-on no-retention", estate.folder
+    )
+    assert (done.returncode, "warning: r.csv has no column for: retention." in done.stdout) == (3, True)
+    estate.write("qedro.yaml", "register: {path: r.csv, columns: {Wann wird gelöscht: further}}")
+    assert "no-retention" in [item.code for item in entries(())[0].open_items]

@@ -1,0 +1,2 @@
+controller: {name: Tannwald GmbH, contact: dsb@tannwald.example}
+register: vvt.csv
