@@ -20,7 +20,7 @@ from qedro_core.documents.words.answers import (
 )
 from qedro_core.documents.words.countries import country_of
 from qedro_core.documents.words.dates import date_of
-from qedro_core.documents.words.lists import any_of, consists_of, items, plain
+from qedro_core.documents.words.lists import any_of, consists_of, items, on_one_line, plain
 from qedro_core.documents.words.periods import period, split_retention
 from qedro_core.documents.words.transfers import split_transfers, third_countries_in
 from qedro_core.model.fields import Field, field_for
@@ -146,30 +146,25 @@ def _says_none(key: str, text: str) -> bool:
 
 
 def _periods(key: str, parts: Mapping[str, str]) -> list[Value]:
-    """A retention is one text, unless it is a plain list of periods."""
-    text = "; ".join(items(parts["value"]))
-    pieces = [piece for item in items(text) for piece in split_retention(item)]
-    texts = _as_list(text) or (pieces if all(map(period, pieces)) else [text])
+    """A retention is one text, as its order may match that of the categories. Only `3y, 7y` is a list."""
+    text = on_one_line(parts["value"])
+    pieces = split_retention(text)
+    texts = _as_list(text) or ([text] if any(" " in piece for piece in pieces) else pieces)
     return [value_of(key, own, parts.get("about", "")) for own in texts if not is_blank(own)]
 
 
 def _listed(field: Field, parts: Mapping[str, str], vocabulary: Vocabulary) -> Iterable[Value]:
     key, form = field.key, field.form
     if form == "transfers":
-        return (
-            with_parts(key, _transfer(place, parts)) for place in split_transfers(parts["country"]) or ["-"]
-        )
+        return (with_parts(key, own) for own in _transfers(parts))
     text = parts[_MAIN_PARTS.get(form, "value")]
     texts = [own for own in items(text) if not adds_nothing(own)]
-    # Neither a denial beside other words nor one line of an address can stand alone.
-    has_address = form == "parties" and len(set(map(holds_contact, texts))) > 1
-    if (
-        isinstance(text, OneValue)
-        or len(parts) > 1
-        or has_address
-        or any(_says_none(key, own) for own in texts)
-    ):
-        texts = ["; ".join(items(text))]
+    # A denial beside other words cannot stand alone, nor can a line under a heading or in an address.
+    hangs_together = any(_says_none(key, own) or own.endswith(":") for own in texts) or (
+        form == "parties" and len(set(map(holds_contact, texts))) > 1
+    )
+    if hangs_together or isinstance(text, OneValue) or len(parts) > 1:
+        texts = [on_one_line(text)]
     if form == "terms":
         texts = [
             term for own in texts for term in _as_list(own) or _known_terms(key, own, vocabulary) or [own]
@@ -193,19 +188,21 @@ def _known_terms(key: str, text: str, vocabulary: Vocabulary) -> list[str]:
     return pieces if "," in text and all(map(is_known, pieces)) else []
 
 
-def _transfer(place: str, parts: Mapping[str, str]) -> dict[str, str]:
-    """A safeguard that names another of the countries holds only for that one."""
-    own, every = set(third_countries_in(place)), set(third_countries_in(parts["country"]))
-    fitting = [
-        piece
-        for piece in split_transfers(parts.get("safeguard", ""))
-        if not (own and (named := every.intersection(third_countries_in(piece)))) or own & named
-    ]
-    return {
-        name: text
-        for name, text in {**parts, "country": place, "safeguard": "; ".join(fitting)}.items()
-        if text
-    }
+def _transfers(parts: Mapping[str, str]) -> Iterable[dict[str, str]]:
+    """A safeguard that names some of the countries holds only for those."""
+    places, written = split_transfers(parts["country"]) or ["-"], parts.get("safeguard", "")
+    if len(items(written)) > 1 and not third_countries_in(written):
+        places = ["; ".join(places)]  # Nothing says which safeguard is whose.
+    every = set(third_countries_in(parts["country"]))
+    for place in places:
+        own = set(third_countries_in(place))
+        fitting = (
+            piece
+            for piece in split_transfers(written)
+            if not (own and (named := every.intersection(third_countries_in(piece)))) or own & named
+        )
+        transfer = {**parts, "country": place, "safeguard": "; ".join(fitting)}
+        yield {name: text for name, text in transfer.items() if text}
 
 
 @lru_cache(maxsize=1 << 12)

@@ -7,7 +7,7 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import says_yes
 from qedro_core.documents.words.citations import cites_a_condition, is_only_a_citation
 from qedro_core.documents.words.doubts import hints_of_sensitive_data, reason_to_ask
-from qedro_core.documents.words.lists import as_words, clauses, plain
+from qedro_core.documents.words.lists import as_words, clauses, items, plain
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE
 
@@ -33,7 +33,7 @@ def stated_in(statement: Statement, vocabulary: Vocabulary) -> set[str]:
         return {text}
     pieces = [
         re.sub(r"\s*\(.*", "", piece).strip()
-        for piece in (text, *LIST_COMMA.split(text))
+        for piece in (text, *(own for item in items(text) for own in LIST_COMMA.split(item)))
         if not as_words("doubts", "denial").search(plain(piece))
     ]
     if statement.field == "special_category" and names_only_categories(text, vocabulary):

@@ -8,11 +8,12 @@ from itertools import chain
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_blank, says_none
 from qedro_core.documents.words.citations import is_only_a_citation
-from qedro_core.documents.words.doubts import reason_to_ask
+from qedro_core.documents.words.doubts import hints_at_a_third_country, reason_to_ask
 from qedro_core.documents.words.lists import items, plain
 from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.documents.words.periods import sets_a_time_limit
-from qedro_core.documents.words.transfers import fault_of, third_countries_in
+from qedro_core.documents.words.places import is_in_the_eea
+from qedro_core.documents.words.transfers import fault_of
 from qedro_core.model.fields import BY_KEY, field_for
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Party, Transfer
@@ -115,10 +116,11 @@ def hints_to_check(
     """What any text suggests, and the entry does not state. There is one question for each kind of hint."""
     merged = processing.merged
     texts = list(_every_text(processing, further))
-    if merged.shown.says_none("transfers"):
+    transfers = merged.shown.values("transfers")
+    if transfers and all(value.says_none or is_in_the_eea(value.text) for value in transfers):
         # A place that is understood has an open item of its own.
         placed = {text for text in processing.texts("residency") if vocabulary.in_eea(text) is not None}
-        abroad = (pair for pair in texts if pair[1] not in placed and third_countries_in(f"in {pair[1]}"))
+        abroad = (pair for pair in texts if pair[1] not in placed and hints_at_a_third_country(pair[1]))
         yield from _first(abroad, _ABROAD, "transfers")
     if merged.own.text("role") == "processor":
         return
@@ -129,7 +131,14 @@ def hints_to_check(
     hints = [
         (label, text, hinted_in(text, vocabulary) - stated) for label, text in texts if text not in asked
     ]
-    if not (merged.shown.lists_some("art9_condition") or cited_conditions(merged.shown, vocabulary)):
+    conditions = cited_conditions(merged.shown, vocabulary)
+    if conditions and merged.own.says_none("special_category") and not stated - {OFFENCES}:
+        yield Gap(
+            TO_CHECK,
+            _SPECIAL.filled(field=BY_KEY["art9_condition"].title, text=conditions[0]),
+            "special_category",
+        )
+    if not (conditions or merged.shown.lists_some("art9_condition")):
         passed_over = {OFFENCES, *["any"] * bool(stated - {OFFENCES})}
         yield from _first(
             ((label, text) for label, text, found in hints if found - passed_over),

@@ -1,7 +1,7 @@
 """Finds the rows of headings in a sheet that has a row for each activity, and the field of each column."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from msgspec.structs import replace
 
@@ -47,7 +47,10 @@ def header_rows(sheet: Sheet, headings: Headings) -> list[int]:
             break
         header.append(below)
     found = {key for number in header for key in fields[number] if key}
-    return header if len(found) > 1 and found & set(NAMING_FIELDS) else []
+    is_a_processors = not headings.as_in_0_2 and any(
+        is_one_of(text, "processor", "categories") for text in sheet.rows[best]
+    )
+    return header if len(found) > 1 and (is_a_processors or found & set(NAMING_FIELDS)) else []
 
 
 def _repeats_headings(pairs: list[tuple[CellContent, CellContent]], headings: Headings) -> bool:
@@ -97,6 +100,12 @@ def columns_of(sheet: Sheet, header: list[int], headings: Headings) -> tuple[lis
         is_second = gives_way or any(column.field == key for column in columns)
         if (key in _ONE_COLUMN_EACH and is_second) or (is_new[index] and key in known):
             key = None
+        elif (
+            len(texts) > 1
+            and not headings.as_in_0_2
+            and not any(map(headings.mapped, (*texts, " ".join(texts))))
+        ):
+            key = _within_its_group(key, field_in_0_2(texts[0]), [column.field for column in columns])
         heading = " / ".join(" ".join(text.split()) for text in texts)
         columns.append(Column(sheet.name, column_letters(index), heading, key))
     return columns, {column.place for column, new in zip(columns, is_new, strict=True) if new}
@@ -117,6 +126,17 @@ def _field(texts: Sequence[str], headings: Headings) -> str | None:
     return found[-1] if found else None
 
 
+def _within_its_group(key: str | None, group: str | None, earlier: list[str | None]) -> str | None:
+    """A second "Zweck" under "Empfänger" is the recipient's, and no purpose of the activity."""
+    if (
+        key not in earlier
+        or key not in ("purpose", "owner", "legal_basis")
+        or group not in ("recipients", "transfers")
+    ):
+        return key
+    return "safeguard" if (key, group) == ("legal_basis", "transfers") else None
+
+
 def as_a_processors(sheet: Sheet, columns: list[Column], headings: Headings) -> list[Column] | None:
     """The columns, if the sheet is the record under Art. 30(2). Its controllers are other organisations."""
     free = [column for column in columns if not headings.mapped(column.heading)]
@@ -132,4 +152,7 @@ def as_a_processors(sheet: Sheet, columns: list[Column], headings: Headings) -> 
         return None
     changed = dict.fromkeys(described, "description")
     changed |= dict.fromkeys(() if "on_behalf_of" in fields else clients[:1], "on_behalf_of")
+    if not fields & {*NAMING_FIELDS}:
+        unused = (column for column in free if column not in changed and column.field in (None, "owner"))
+        changed |= dict.fromkeys(islice(unused, 1), "title")
     return [replace(column, field=changed.get(column, column.field)) for column in columns]

@@ -1,7 +1,7 @@
 """Reads a sheet with a form for each activity, such as the CNIL's fiche. Labels stand in the first column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
@@ -26,8 +26,12 @@ _Values = dict[int, CellContent]
 
 
 def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
-    rows = {number: found for number in sheet.rows if (found := _written(sheet, number))}
+    rows = {number: found for number, row in sheet.rows.items() if (found := _written(enumerate(row)))}
     margin = min((min(values) for values in rows.values()), default=0)
+    # A form may be struck out together with its labels.
+    for number in (number for number, texts in sheet.struck.items() if margin in texts):
+        rows[number] = {margin: sheet.struck[number][margin], **rows.get(number, {})}
+    rows = dict(sorted(rows.items()))
     if not any(
         headings.field(values.get(margin)) == "title" for values in list(rows.values())[:ROWS_SEARCHED]
     ):
@@ -47,6 +51,7 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
     banners = [
         start
         for start, end in pairwise(starts)
+        if rows[start][margin] != rows[end][margin]
         if not any(labels.get(number) not in (None, "description") for number in range(start + 1, end))
     ]
     for start, end in pairwise((*starts, end_of_sheet)):
@@ -55,7 +60,7 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
         own = {number: rows[number] for number in range(start, end) if number in rows}
         is_struck = len(own[start]) == 1 and start in sheet.struck
         for number in range(start, end) if is_struck else ():
-            own[number] = dict(sorted((sheet.struck.get(number, {}) | own.get(number, {})).items()))
+            own[number] = _written(sorted((sheet.struck.get(number, {}) | own.get(number, {})).items()))
         form = WrittenRow(sheet.name, start, list(_cells(own, margin, headings)), is_form=True)
         struck = sum(number in sheet.struck for number in range(start, end))
         form.has_struck_name, form.is_struck = is_struck, is_struck and 2 * struck > len(form.cells)
@@ -69,12 +74,12 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
     return layout
 
 
-def _written(sheet: Sheet, number: int) -> _Values:
+def _written(cells: Iterable[tuple[int, CellContent]]) -> _Values:
     """The cells of a row, without the help and the prompts that the template came with."""
     prompts = tuple(patterns("fiche", "prompts"))
     return {
         index: value
-        for index, value in enumerate(sheet.rows[number])
+        for index, value in cells
         if value and not (isinstance(value, str) and value.lower().startswith(prompts))
     }
 

@@ -67,3 +67,8 @@ class Layout:
     rows: list[WrittenRow] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+
+    def extend(self, other: "Layout") -> None:
+        self.rows += other.rows
+        self.columns += other.columns
+        self.doubts += other.doubts

@@ -4,7 +4,7 @@ The point is always the decimal sign, because a workbook does not say which one 
 """
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from operator import eq, ge, gt, le, lt, ne
 
@@ -14,11 +14,19 @@ _COMPARISONS = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 # Quoted text, an escaped sign, a currency, a colour or a condition, padding, and any other sign.
 _PIECE = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].|((?i:general)|.)')
 _DIGITS = "0#?"
+_ELAPSED = re.compile(r"(?i)\[([hms])+\](?::[ms]+)*")
+_IN_A_DAY = {"h": 24, "m": 1440, "s": 86_400}
 
 
 def as_shown(value: object, number_format: str) -> str:
     if isinstance(value, date):
         return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, timedelta):
+        value = value / timedelta(days=1)
+    # A length of time counts days, and its format shows it in hours, minutes or seconds.
+    if isinstance(value, int | float) and (elapsed := _ELAPSED.search(number_format)):
+        value = round(value * _IN_A_DAY[elapsed[1].lower()], 6)
+        number_format = number_format.replace(elapsed[0], "General")
     sections = _SECTION.findall(number_format or "General")
     if isinstance(value, str):
         for_text = _pieces(sections[-1])
@@ -29,6 +37,10 @@ def as_shown(value: object, number_format: str) -> str:
         return str(value)
     section, shows_minus = _section_for(value, sections)
     return "-" * shows_minus + _filled(Decimal(f"{abs(value):.15g}"), _pieces(section))
+
+
+def is_length_of_time(number_format: str) -> bool:
+    return bool(_ELAPSED.search(number_format))
 
 
 def _section_for(number: float, sections: list[str]) -> tuple[str, bool]:
@@ -51,15 +63,13 @@ def _pieces(section: str) -> list[tuple[str, bool]]:
 
 def _filled(number: Decimal, pieces: list[tuple[str, bool]]) -> str:
     code = "".join(text for text, is_code in pieces if is_code)
-    if re.search(r"(?i)general|@|e[+-]|/[?#\d]", code):  # Fractions and exponents are shown as plain numbers.
-        return (
-            "".join(
-                f"{number:f}" if is_code else text
-                for text, is_code in pieces
-                if not is_code or text.lower() in ("general", "@")
-            )
-            or f"{number:f}"
+    if re.search(r"(?i)general|@|e[+-]|/", code) or (code.strip() and not re.search(f"[{_DIGITS}]", code)):
+        # A fraction, an exponent or the like is shown as a plain number, in the place of its first sign.
+        first = next(place for place, (text, is_code) in enumerate(pieces) if is_code and text.strip())
+        before, after = (
+            "".join(text for text, is_code in own if not is_code) for own in (pieces[:first], pieces[first:])
         )
+        return f"{before}{number:f}{after}"
     before, _, after = code.partition(".")
     decimals = re.sub(f"[^{_DIGITS}]", "", after)
     with localcontext(rounding=ROUND_HALF_UP):

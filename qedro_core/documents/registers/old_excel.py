@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from qedro_core.documents.registers.number_formats import as_shown
+from qedro_core.documents.registers.number_formats import as_shown, is_length_of_time
 from qedro_core.documents.registers.sheets import (
     CellContent,
     Merged,
@@ -61,14 +61,15 @@ def _content(source: Any, row: int, column: int) -> CellContent | PartlyStruck:
         return ""
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return shown_error(xlrd.error_text_from_code[value])
-    if cell.ctype == xlrd.XL_CELL_DATE:
+    style = book.xf_list[cell.xf_index]
+    number_format = book.format_map[style.format_key].format_str or ""
+    if cell.ctype == xlrd.XL_CELL_DATE and not is_length_of_time(number_format):
         value = xlrd.xldate_as_datetime(value, book.datemode)
     elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
         value = bool(value)
-    style = book.xf_list[cell.xf_index]
     # The fonts change at these places, which count the two halves of an emoji.
     runs = [(0, style.font_index), *source.rich_text_runlist_map.get((row, column), ()), (None, None)]
-    text = as_shown(value, book.format_map[style.format_key].format_str).encode("utf-16-le")
+    text = as_shown(value, number_format).encode("utf-16-le")
     return text_of(
         (text[2 * start : end and 2 * end].decode("utf-16-le", "replace"), book.font_list[font].struck_out)
         for (start, font), (end, _) in pairwise(runs)

@@ -99,13 +99,15 @@ def _cells(row: Element) -> Iterator[tuple[int, Element]]:
 
 
 def _content(cell: Element, styles: _Styles, is_struck: bool) -> CellContent | PartlyStruck:
-    lines, has_formula = cell.findall(f"{_TEXT}p"), cell.get(f"{_TABLE}formula")
+    lines, formula = cell.findall(f"{_TEXT}p"), cell.get(f"{_TABLE}formula")
     if cell.get(_TYPE_IN_LIBREOFFICE) == "error":
         return shown_error("".join(cell.itertext()).strip())
-    if has_formula and not (lines or cell.get(f"{_OFFICE}value-type")):
+    if formula and not (lines or cell.get(f"{_OFFICE}value-type")):
         return NEVER_CALCULATED
     day = cell.get(f"{_OFFICE}date-value")
-    if has_formula and (cell.get(f"{_OFFICE}value") == "0" or day == "1899-12-30"):
+    is_zero = cell.get(f"{_OFFICE}value") == "0" or day == "1899-12-30"
+    # The result "false" is stored as a zero too, and shown as a word.
+    if formula and is_zero and not "".join(cell.itertext()).strip().isalpha():
         return ""  # It points at an empty cell.
     if day:
         return text_of([(day.removesuffix("T00:00:00"), is_struck)])

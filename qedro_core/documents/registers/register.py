@@ -14,13 +14,13 @@ from qedro_core.documents.field_shapes import field_shapes
 from qedro_core.documents.registers.columns import NAMING_FIELDS
 from qedro_core.documents.registers.file_formats import other_format
 from qedro_core.documents.registers.forms import read_forms
-from qedro_core.documents.registers.headings import FURTHER, Headings
+from qedro_core.documents.registers.headings import FURTHER, Headings, is_one_of
 from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
 from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_PARTS, RowValues
 from qedro_core.documents.registers.sheets import Sheet, column_letters
 from qedro_core.documents.registers.spreadsheets import SUFFIXES, read_sheets
-from qedro_core.documents.registers.tables import read_table
+from qedro_core.documents.registers.tables import read_tables
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load
 from qedro_core.documents.syntax import DocumentError, Node, read_bytes
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
@@ -168,7 +168,7 @@ def _layout(sheets: list[Sheet], headings: Headings) -> Layout:
     found = {
         sheet.name: layout
         for sheet in sheets
-        if not sheet.is_hidden and (layout := read_forms(sheet, headings) or read_table(sheet, headings))
+        if not sheet.is_hidden and (layout := read_forms(sheet, headings) or read_tables(sheet, headings))
     }
     if not found:
         for sheet in (sheet for sheet in sheets if not sheet.is_hidden):
@@ -183,9 +183,13 @@ def _layout(sheets: list[Sheet], headings: Headings) -> Layout:
     for sheet in sheets:
         if (layout := found.get(sheet.name)) and sheet.name not in others:
             sheet.check_limits()
-            whole.rows += layout.rows
-            whole.columns += layout.columns
-            whole.doubts += layout.doubts
+            whole.extend(layout)
+        elif layout:
+            what = translatable(
+                "The sheet seems to list something else, and was not read. If it lists activities, "
+                "give it the columns 'Processing activity' and 'Purpose'."
+            )
+            whole.doubts.append(Doubt(sheet.name, "", what))
         elif sheet.is_hidden:
             whole.doubts.append(Doubt(sheet.name, "", translatable("The sheet is hidden, and was not read.")))
         else:
@@ -201,11 +205,25 @@ def _of_something_else(layouts: Mapping[str, Layout]) -> set[str]:
         name: len({column.field for column in own.columns} & BY_KEY.keys()) for name, own in layouts.items()
     }
     forms = {name for own in layouts.values() for row in own.rows if row.is_form for name in _names_of(row)}
+    most = max(counts.values())
+
+    def lists_activities(layout: Layout) -> bool:
+        headings = {column.field: column.heading for column in layout.columns}
+        return (
+            ("purpose" in headings and is_one_of(headings.get("title"), "sheets", "activities"))
+            or "on_behalf_of" in headings
+            or any(
+                row.texts("role") == ["processor"] or forms.intersection(_names_of(row))
+                for row in layout.rows
+            )
+        )
+
     return {
         name
         for name, count in counts.items()
-        if count < _LEAST_ITEMS and 2 * count < max(counts.values())
-        if not any(row.texts("role") or forms.intersection(_names_of(row)) for row in layouts[name].rows)
+        if (count < _LEAST_ITEMS and 2 * count < most)
+        or (count < most and is_one_of(name, "sheets", "others"))
+        if not lists_activities(layouts[name])
     }
 
 
@@ -247,7 +265,8 @@ def _entries(
             raise UsageError(f"{place}: {error.message}") from None
         layout.doubts += read.doubts
         texts = {key: values[0].text for key, values in read.values.items()}
-        name = next((texts[key] for key in NAMING_FIELDS if key in texts), f"row {row.number}")
+        naming = (*NAMING_FIELDS, *["description"] * (texts.get("role") == "processor"))
+        name = next((texts[key] for key in naming if key in texts), f"row {row.number}")
         key = (texts.get("controller", ""), name)
         if key in first_places and "id" in texts and not row.is_struck:
             raise UsageError(

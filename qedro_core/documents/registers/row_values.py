@@ -85,21 +85,25 @@ class RowValues:
         """Only a status that is understood ends the entry. Any other sign of an end raises a question."""
         in_brackets = rf"[\[(] ?{any_of('status', 'ended')}\b"
         signs = [name for name in self._row.texts("title") if re.search(in_brackets, plain(name))]
-        ended: Value | None = Value(YES) if self._row.is_struck else None
-        for cell in (cell for cell in self._row.cells if cell.field in STATUS_COLUMNS):
-            text = str(cell.value)
-            words, days = without_dates(plain(text))
-            is_said = as_words("status", "ended").search(words)
-            if (cell.field == "active" and says_none(text)) or (
-                is_said
-                and len(days) < 2
-                and consists_of(words, any_of("status", "ended"), "am|on|le|seit|since|zum")
-            ):
-                ended = Day(days[0].isoformat(), day=days[0]) if days and "/" not in text else Value(YES)
-            elif is_said or as_words("status", "perhaps_ended").search(words):
-                signs.append(text)
-        if ended:
-            self.values.setdefault("ended", (ended,))
+        cells = [
+            cell for cell in self._row.cells if cell.field in STATUS_COLUMNS and not is_blank(str(cell.value))
+        ]
+        ends = list(map(_end_in, cells))
+        signs += (
+            str(cell.value)
+            for cell, end in zip(cells, ends, strict=True)
+            if end
+            or any(
+                as_words("status", kind).search(plain(str(cell.value))) for kind in ("ended", "perhaps_ended")
+            )
+        )
+        rows = {str(number) for number in (self._row.number, *self._row.repeated_in)}
+        # Under a group's heading it may be the status of a contract or a review, unless the config maps it.
+        is_own = not any(cell.is_new and " / " in cell.heading for cell in cells)
+        if ends and all(ends) and is_own and (self._row.is_form or rows <= set(map(_row_of, cells))):
+            self.values.setdefault("ended", (max(filter(None, ends), key=str),))
+        elif self._row.is_struck:
+            self.values.setdefault("ended", (Value(YES),))
         elif signs or self._row.has_struck_name:
             self.sign_of_an_end = "".join(signs[:1])
 
@@ -220,6 +224,20 @@ class RowValues:
                 )
             transfers += ({"country": place, **others} for place in named)
         return transfers or denials
+
+
+def _end_in(status: Cell) -> Value | None:
+    """The day on which it ended, or `yes` if the status gives none that can be read in only one way."""
+    text = str(status.value)
+    if status.field == "active" and (says_none(text) or plain(text) in ("0", "falsch", "faux")):
+        return Value(YES)
+    words, days = without_dates(plain(text))
+    is_said = as_words("status", "ended").search(words)
+    if not (
+        is_said and len(days) < 2 and consists_of(words, any_of("status", "ended"), "am|on|le|seit|since|zum")
+    ):
+        return None
+    return Day(days[0].isoformat(), day=days[0]) if days and "/" not in text else Value(YES)
 
 
 def _row_of(cell: Cell) -> str:

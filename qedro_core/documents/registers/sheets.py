@@ -1,5 +1,6 @@
 """A sheet as rows of text, whatever kind of file it came from."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -104,7 +105,10 @@ def text_of(pieces: Iterable[tuple[str, bool]]) -> str | PartlyStruck:
         # What stood on both sides of it must not grow together.
         left += ("\n" if "\n" in piece else " " * (" " in piece)) if is_struck else piece
     left, whole = ("\n".join(text.strip().splitlines()) for text in (left, whole))
-    return whole if left.split() == whole.split() else PartlyStruck(left, whole)
+    if left.split() == whole.split():
+        return whole
+    # An item that is struck out of a list leaves its separator behind.
+    return PartlyStruck(re.sub(r"^[\s,;]+|(?<=[,;])\s*[,;]", "", left).rstrip(",; \n"), whole)
 
 
 def column_letters(column: int) -> str:

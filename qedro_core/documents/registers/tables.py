@@ -1,9 +1,11 @@
 """Reads a sheet that has a row for each activity."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from qedro_core.documents.registers.columns import as_a_processors, columns_of, header_rows
+from qedro_core.documents.registers.footers import footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import Cell, Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
@@ -26,10 +28,38 @@ _OF_THE_WHOLE = (
     "ended",
     "status",
 )
-_MOST_CELLS_IN_A_FOOTER = 3
+_LEAST_HEADINGS = 3
 
 
-def read_table(sheet: Sheet, headings: Headings) -> Layout | None:
+def read_tables(sheet: Sheet, headings: Headings) -> Layout | None:
+    """A further row of other headings begins another table."""
+    starts = (
+        [] if headings.as_in_0_2 else [n for n, row in sheet.rows.items() if _heads_a_table(row, headings)]
+    )
+    header = header_rows(sheet, headings)
+    others = [
+        lower
+        for upper, lower in pairwise(starts)
+        if sheet.rows[lower] != sheet.rows[upper] and not {upper, lower} <= {*header}
+    ]
+    whole = Layout()
+    for start, end in pairwise((0, *others, max(sheet.rows) + 1)):
+        rows = {number: row for number, row in sheet.rows.items() if start <= number < end}
+        if not (layout := _read_table(replace(sheet, rows=rows), headings)):
+            return _read_table(sheet, headings) if others else None
+        whole.extend(layout)
+    return whole
+
+
+def _heads_a_table(row: list[CellContent], headings: Headings) -> bool:
+    """The heading of the names stands near the start of the row, with mostly known ones beside it."""
+    if not any(headings.mapped(text) == "title" or is_one_of(text, "fields", "title") for text in row[:3]):
+        return False
+    fields = [headings.field(text) for text in row if text]
+    return len({*fields} - {None}) >= _LEAST_HEADINGS and 2 * fields.count(None) < len(fields)
+
+
+def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     if not (header := header_rows(sheet, headings)):
         return None
     columns, new = columns_of(sheet, header, headings)
@@ -37,24 +67,34 @@ def read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     layout = Layout(columns=of_processor or columns)
     new |= {column.place for column in layout.columns if column not in columns}
     naming = {column.field for column in layout.columns} & {"id", "title", "job"} or {"purpose"}
+    if of_processor and not any(column.field in naming for column in of_processor):
+        naming = {"description"}
     body = [number for number, row in sheet.rows.items() if all(row != sheet.rows[own] for own in header)]
     layout.doubts += (_left_out(sheet, number, _TITLE) for number in body if number < header[0])
     body = [number for number in body if number > header[0]]
-    footers = _footers(sheet, body)
+    names = [index for index, column in enumerate(layout.columns) if column.field in naming]
+    at_the_foot = footers(sheet, body, names)
     for number in body:
         if len(sheet.rows[number]) > len(layout.columns) and not sheet.name:
             raise DocumentError(
                 number, "a value stands under no heading: add one, or quote a value that holds the separator"
             )
-        row, own = _row(sheet, number, layout.columns, new, naming)
+        row, own = _row(sheet, number, layout.columns, new, names)
         is_named = any(cell.field in naming for cell in own)
-        if own and (number in footers or _is_a_total(own)):
+        if own and (number in at_the_foot or is_a_total(own)):
             layout.doubts.append(_left_out(sheet, number, _FOOTER))
         elif len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
             if not (isinstance(own[0].value, str) and own[0].value.rstrip(".").isdigit()):
                 layout.doubts.append(_left_out(sheet, number, _TITLE))
         elif layout.rows and not is_named and _is_more_of_the_row_above(own, row.cells, naming):
-            layout.rows[-1].cells += own
+            above = layout.rows[-1]
+            if own and above.is_struck:  # Only its first category is struck out.
+                gone = {f"{column_letters(index)}{above.number}" for index in sheet.struck[above.number]}
+                above.cells = [
+                    cell for cell in above.cells if cell.field in naming or cell.address not in gone
+                ]
+                above.is_struck = False
+            above.cells += own
         elif layout.rows and not headings.as_in_0_2 and _repeats(layout.rows[-1], row):
             # One category of an activity may be struck out, and the others go on.
             if layout.rows[-1].is_struck and not row.is_struck:
@@ -75,12 +115,11 @@ def read_table(sheet: Sheet, headings: Headings) -> Layout | None:
 
 
 def _row(
-    sheet: Sheet, number: int, columns: list[Column], new: set[str], naming: set[str | None] | set[str]
+    sheet: Sheet, number: int, columns: list[Column], new: set[str], names: list[int]
 ) -> tuple[WrittenRow, list[Cell]]:
     """With those of its cells that no merged cell above has given it."""
     values: dict[int, CellContent] = {index: value for index, value in enumerate(sheet.rows[number]) if value}
     gone = {index: text for index, text in sheet.struck.get(number, {}).items() if index not in values}
-    names = [index for index, column in enumerate(columns) if column.field in naming]
     row = WrittenRow(sheet.name, number)
     row.has_struck_name = any(index in gone for index in names) and not any(
         index in values for index in names
@@ -99,39 +138,6 @@ def _row(
         cells[index] = Cell(key, heading or letters, value, f"{letters}{number}", is_new=letters in new)
     row.cells = list(cells.values())
     return row, [cell for index, cell in cells.items() if (number, index) not in sheet.carried]
-
-
-def _is_a_total(cells: list[Cell]) -> bool:
-    words = [cell for cell in cells if not re.fullmatch(r"[\d\W]+", str(cell.value))]
-    return (
-        len(words) == 1
-        and is_one_of(words[0].value, "rows", "totals")
-        and (len(cells) > 1 or len(str(words[0].value).split()) == 1 or ":" in str(words[0].value))
-    )
-
-
-def _footers(sheet: Sheet, body: list[int]) -> set[int]:
-    """The short rows at the end that begin as a footer does, or that the table's only gap sets apart."""
-    cells = {number: list(filter(None, sheet.rows[number])) for number in body}
-    last = max((number for number in body if len(cells[number]) > _MOST_CELLS_IN_A_FOOTER), default=0)
-    # A CSV file's rows go by their lines, and a cell may have several.
-    lines = {
-        number: 1 + (not sheet.name) * sum(str(own).count("\n") for own in cells[number]) for number in body
-    }
-    after_gaps = [lower for upper, lower in pairwise(body) if lower > upper + lines[upper]]
-    apart = after_gaps[0] if after_gaps and body.index(after_gaps[0]) > 1 and after_gaps[0] > last else None
-    return {
-        number
-        for number in body
-        if 0 < last < number and cells[number]
-        if (apart and number >= apart and len(cells[number]) == 1)
-        or _begins_as_a_footer(str(cells[number][0]))
-    }
-
-
-def _begins_as_a_footer(text: str) -> bool:
-    """A name such as "Source code review" has no date, number or colon."""
-    return is_one_of(text, "rows", "footers") and bool(re.search(r"[\d:]|^\S+$|\b(?:by|von|durch)\b", text))
 
 
 def _continues(cell: Cell) -> bool:

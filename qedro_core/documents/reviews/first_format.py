@@ -38,21 +38,23 @@ def _pieces(key: str, text: str) -> list[str]:
     if form in ("claim", "purpose", "text"):
         return items(text) if is_answer(text) or (form == "text" and not has_placeholder(text)) else []
     if form == "periods":
-        days = re.sub(r"(?i)working |business |(?:werk|arbeits)(?=tag)", "", text)
-        return [] if has_placeholder(text) else [own for item in items(days) for own in split_retention(item)]
+        text = re.sub(r"(?i)working |business |(?:werk|arbeits)(?=tag)|(?<=:);", "", text)
+        return [] if has_placeholder(text) else [own for item in items(text) for own in split_retention(item)]
     if form == "transfers":
-        place, _, safeguard = text.rpartition(": ")
-        if place and (has_placeholder(place) or has_placeholder(safeguard)):
-            text = "" if has_placeholder(place) else place
-        if _was_none(text) and not third_countries_in(re.sub(r"^\W*\w+", "", text)):
-            return [NONE]
-    pieces = items(text)
-    if form in ("terms", "transfers"):
-        comma = LIST_COMMA if form == "terms" else re.compile(r"(?<=\)),")
-        pieces = [own.strip() for piece in pieces for own in comma.split(piece)]
-    return [
-        NONE if form != "transfers" and _was_none(own) else own for own in pieces if not has_placeholder(own)
-    ]
+        return _transfers(text)
+    pieces = [own for item in items(text) for own in (LIST_COMMA.split(item) if form == "terms" else [item])]
+    kept = (NONE if _was_none(own) else own for own in pieces if not has_placeholder(own))
+    # A line that ended in a colon was a value of its own.
+    return [own for piece in kept for own in map(str.strip, piece.split(":")) if own]
+
+
+def _transfers(text: str) -> list[str]:
+    if _was_none(text) and not third_countries_in(re.sub(r"^\W*\w+", "", text)):
+        return [NONE]
+    places, colon, safeguard = text.rpartition(": ") if ": " in text else (text, "", "")
+    ending = "" if has_placeholder(safeguard) else colon + safeguard
+    pieces = (own.strip() for item in items(places) for own in re.split(r"(?<=\)),", item))
+    return [] if has_placeholder(places) else [own + ending for own in pieces]
 
 
 def _was_none(text: str) -> bool:

@@ -61,9 +61,11 @@ def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[Typ
             }
             struck = None
             for column, text in sheet.struck.get(number, {}).items():
-                if digest_of(text) in known and column not in roles:
-                    typed[column] = Typed(text, f"{name}, '{sheet.name}'!{column_letters(column)}{number}")
-                    struck = Struck(typed[column], str(cells[column]), roles.get(column + 1) == "correction")
+                is_the_value = roles.get(column + 1) == "correction"
+                if column not in roles and (is_the_value or digest_of(text) in known):
+                    typed.pop(column, None)
+                    place = f"{name}, '{sheet.name}'!{column_letters(column)}{number}"
+                    struck = Struck(Typed(text, place), str(cells[column]), is_the_value)
             row = _row(typed, roles, inputs, key, known)._replace(struck=struck)
             if row.inputs or row.stray or struck:
                 yield row

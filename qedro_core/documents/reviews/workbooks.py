@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from qedro_core.documents.registers.sheets import Unread
 from qedro_core.documents.registers.spreadsheets import read_sheets
+from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.stored_values import restored_content
 from qedro_core.documents.reviews.typed import NOT_UNDERSTOOD, Changed, TypedAnswers, UnclearAnswerError
 from qedro_core.documents.reviews.values import Answer, FieldState, GivenApproval, Topic, Unclear
@@ -18,6 +19,7 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import (
     has_placeholder,
     is_answer,
+    is_blank,
     only_objects,
     opens_with_a_denial,
     points_elsewhere,
@@ -25,6 +27,7 @@ from qedro_core.documents.words.answers import (
     says_none,
 )
 from qedro_core.documents.words.dates import date_of
+from qedro_core.documents.words.lists import clauses
 from qedro_core.model.fields import PERSONAL, REMARK
 from qedro_core.model.values import NONE, YES, NoneStated, Value
 from qedro_core.wording import Message, drawing_in, say, translatable
@@ -101,9 +104,7 @@ class ReturnedWorkbook:
         for role, cell in list(row.inputs.items()):
             if isinstance(cell.value, Unread):
                 self._report(row.key, row.inputs.pop(role), _UNREAD)
-            elif (has_placeholder(cell.text) or points_elsewhere(cell.text)) and not says_it_is_right(
-                cell.text
-            ):
+            elif self._is_no_answer_yet(cell.text):
                 # An open question may stay open. A doubt about what the record says is no confirmation.
                 self._report(row.key, row.inputs.pop(role), _NO_ANSWER_YET, holds=role == "correction")
         if row.key and row.key.topic.kind == "dataset":
@@ -113,6 +114,13 @@ class ReturnedWorkbook:
         ):
             self._change(row.key, answer)
 
+    def _is_no_answer_yet(self, text: str) -> bool:
+        """A placeholder after other words is kept with them, as in a register. 0.2.0 did not keep it."""
+        start = text if self._format == FIRST_FORMAT else "".join(clauses(text)[:1])
+        return (is_blank(text) or has_placeholder(start) or points_elsewhere(text)) and not says_it_is_right(
+            text
+        )
+
     def _read_struck(self, row: TypedRow, struck: Struck) -> None:
         """What is left of a value is its correction, unless one was typed beside it."""
         typed = row.inputs.get("correction")
@@ -121,7 +129,12 @@ class ReturnedWorkbook:
         with drawing_in(load_language(self._key.language)):
             from_a_system = say("{value} (from a system)", value="")
         left = "\n".join(line.removesuffix(from_a_system) for line in struck.left.splitlines())
-        if struck.is_the_value and left.strip():
+        # A line such as "contact: 3 years" has parts, and cannot be read back once it has lost one.
+        has_parts = ":" in struck.whole.text and (
+            not {*struck.left.splitlines()} <= {"", *struck.whole.text.splitlines()}
+            or bool(row.key and row.key.topic.field == "retention")
+        )
+        if row.key and struck.is_the_value and left.strip() and not has_parts:
             row.inputs["correction"] = Typed(left, struck.whole.place)
         else:
             self._report(row.key, struck.whole, _STRUCK)

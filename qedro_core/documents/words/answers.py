@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from qedro_core.documents.words.countries import without_countries
-from qedro_core.documents.words.lists import any_of, clauses, listed, plain, unpunctuated
+from qedro_core.documents.words.lists import any_of, as_words, clauses, listed, plain, unpunctuated
 from qedro_core.documents.words.places import is_in_the_eea
 
 _LONGEST_PLACEHOLDER = 2000
@@ -69,7 +69,7 @@ def says_none(text: str, key: str = "") -> bool:
     return (
         bool(denies(unpunctuated(plain(first))))
         and all(denies(without_countries(remark)) or is_in_the_eea(remark) for remark in remarks)
-        and not is_blank(text)
+        and not (is_blank(text) or as_words("none", "ambiguous").fullmatch(plain(first)))
     )
 
 

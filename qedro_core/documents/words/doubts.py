@@ -10,22 +10,24 @@ from qedro_core.documents.words.answers import (
     says_none,
     says_yes,
 )
+from qedro_core.documents.words.countries import countries_in, is_in_eea
 from qedro_core.documents.words.lists import any_of, as_words, clauses, listed, plain
 
-LINK = re.compile(r"\S*(?:://|\\|\.(?:pdf|docx?|xlsx?|odt)\b)\S*")
+LINK = re.compile(r"(?<!\S)\S*(?:://|\\|\.(?:pdf|docx?|xlsx?|odt)\b)\S*")
 # What these fields say has to hold today. Elsewhere a denial or a plan may well be the subject.
 _MORE_REASONS = {
     "retention": ("for_ever", "denial", "plan"),
-    "legal_basis": ("denial", "plan"),
+    "legal_basis": ("denial", "withdrawn", "plan"),
     "security_measures": ("denial", "exception", "plan", "for_ever"),
-    "dpia": ("denial", "plan"),
+    "dpia": ("denial", "plan", "template"),
 }
 
 
 def says_nothing(text: str) -> bool:
     """Whether the whole text is a placeholder, a ditto, or a bare yes, no or number."""
     is_bare = says_yes(text) or says_none(text) or re.fullmatch(r"[\d\W]+", text)
-    return bool(is_blank(text) or is_bare or as_words("doubts", "ditto").fullmatch(plain(text).rstrip(".")))
+    lists = (as_words("doubts", "ditto"), as_words("none", "ambiguous"))
+    return bool(is_blank(text) or is_bare or any(own.fullmatch(plain(text).rstrip(".")) for own in lists))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -56,6 +58,15 @@ def without_what_is_denied(text: str) -> str:
     """In plain letters, and without what follows a denial or an exception, as in "Kunden (keine Kinder)"."""
     denial = f"{any_of('doubts', 'denial')}|{any_of('doubts', 'exception')}"
     return re.sub(rf"\b(?:{denial})\b[^,;()]*", " ", re.sub(r"[-_]", " ", plain(text)))
+
+
+@lru_cache(maxsize=1 << 14)
+def hints_at_a_third_country(text: str) -> bool:
+    """Alone in a cell, a code such as PR or TLS more often stands for something else than a country."""
+    codes = countries_in(text) if len(text) > 3 or text.upper() in ("US", "UK", "USA") else ()
+    return not all(map(is_in_eea, codes)) or bool(
+        as_words("doubts", "abroad").search(without_what_is_denied(text))
+    )
 
 
 @lru_cache(maxsize=1 << 14)

@@ -46,7 +46,8 @@ def plain(text: str) -> str:
 
 def unpunctuated(text: str) -> str:
     """Punctuation becomes a space. A sign that may mean something, such as "?" or a lone dash, stays."""
-    return " ".join(re.sub(r"""[.,;:()!"]|[-/_\u2013\u2014]+(?=\s*[\w(])""", " ", text).split())
+    joining = r"(?<![-/_\u2013\u2014])[-/_\u2013\u2014]++(?=\s*[\w(])"
+    return " ".join(re.sub(rf"""[.,;:()!"]|{joining}""", " ", text).split())
 
 
 def consists_of(text: str, *patterns: str) -> bool:
@@ -60,6 +61,11 @@ def items(text: str) -> list[str]:
     return [
         item for piece in pieces if (item := " ".join(re.sub(r"^\s*(?:[-*\u2013]\s+|•)", "", piece).split()))
     ]
+
+
+def on_one_line(text: str) -> str:
+    """Its lines are joined by semicolons, and a line that ends in a colon leads into the next."""
+    return "; ".join(items(text)).replace(":; ", ": ")
 
 
 def clauses(text: str) -> list[str]:

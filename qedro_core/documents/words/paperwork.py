@@ -21,16 +21,16 @@ def says_it_exists(text: str, today: date, party: str = "") -> bool | None:
     """
     if says_none(text) or consists_of(text, any_of("paperwork", "not_needed")):
         return False
-    words, references = _NUMBER.subn(" ", LINK.sub(" X1 ", text))
+    words, links = LINK.subn(" ", text)
+    words = _NUMBER.sub(" ", words)
     words = re.sub(any_of("paperwork", "next_review"), "", plain(words))
     words, days = without_dates(words.replace(plain(party), " ") if party else words)
     known = [any_of("paperwork", kind) for kind in ("finished", "names", "filler")]
     years = re.findall(r"\b2\d{3}\b", words)
-    is_named = (
-        references or days or any(as_words("paperwork", kind).search(words) for kind in ("finished", "names"))
-    )
+    names = (as_words("paperwork", kind).search(plain(text)) for kind in ("finished", "names"))
+    is_named = links or days or any(names)
     is_past = all(day <= today for day in days) and all(int(year) <= today.year for year in years)
     # The name of a file may itself say that it is a draft.
-    links = (re.sub(r"[\W_]+", " ", link) for link in (*LINK.findall(text), *_NUMBER.findall(text)))
-    is_in_doubt = any(reason_to_ask("dpia", link) for link in links)
+    parts = (re.sub(r"[\W_]+", " ", own) for own in (*LINK.findall(text), *_NUMBER.findall(text)))
+    is_in_doubt = any(reason_to_ask("dpia", own) for own in parts)
     return True if is_named and is_past and consists_of(words, *known) and not is_in_doubt else None

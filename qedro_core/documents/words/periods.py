@@ -95,7 +95,7 @@ def length_in_minutes(spelt: str) -> int:
 def sets_a_time_limit(text: str) -> bool:
     """Whether the text holds a period, or names the event that ends the keeping."""
     words, units = plain(text), "|".join(any_of("periods", unit) for unit in _UNITS)
-    in_digits = rf"(?<![\w§])(?<!§ )\d[\d.,]* ?(?:{units})(?![a-z])"
+    in_digits = rf"(?<![\w§.,])(?<!§ )\d[\d.,]* ?(?:{units})(?![a-z])"
     if periods_in(text) or re.search(in_digits, words) or as_words("periods", "other_lengths").search(words):
         return True
     if any(map(_ISO_PERIOD.fullmatch, re.findall(r"\w+", words))):

@@ -14,8 +14,9 @@ _ENDING = re.compile(r"r?(?:in(?:nen)?)?|n(?:en|den?)?|e?s?")
 
 
 def subjects_in(said: Statements) -> set[str]:
-    """A ditto, a bare "yes" or the like names nobody."""
-    return {text for text in said.texts(_KEY) if not (text == NONE or says_nothing(text))}
+    """A ditto, a bare "yes" or the like names nobody. Beside others, it leaves open who else is meant."""
+    texts = set(said.texts(_KEY)) - {NONE}
+    return set() if all(map(says_nothing, texts)) else texts
 
 
 class People:

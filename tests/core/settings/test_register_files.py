@@ -112,6 +112,15 @@ def test_the_scope_and_the_reading_say_what_was_left_out(untidy, kind):
     assert all("a total or a footer" in said[cell] for cell in ("A7", "C9"))
 
 
+def test_a_formula_that_gives_false_is_no_empty_cell(estate):
+    book(["Processing activity", "Purpose", "Transfers"], ["Payroll", "Salaries", "=1=2"]).save("r.xlsx")
+    for kind in KINDS:
+        saved_by_libreoffice([estate.folder / "r.xlsx"], kind, estate.folder / "saved")
+        assert qedro.ropa(register=f"saved/r.{kind}", view="purposes").purposes[0].transfers.values == (
+            "none",
+        )
+
+
 def test_a_struck_out_row_whose_jobs_still_run_stays_in_the_record(estate):
     workbook = book(HEADINGS, ["invoicing", *ROW[1:]])
     strike(workbook.active[2])
@@ -136,6 +145,8 @@ def test_a_struck_out_row_whose_jobs_still_run_stays_in_the_record(estate):
         (-3, "0", "-3"),
         (0, "0;-0;;@", ""),
         (0.25, "0%", "25%"),
+        (3, '[h]" hours"', "72 hours"),
+        (0.5, '# ?/?" years"', "0.5 years"),
         ("ten", '@" years"', "ten years"),
     ],
 )
@@ -242,6 +253,14 @@ def test_a_value_that_is_wholly_struck_out_holds_the_confirmation_back(company):
     workbook.save()
     assert "is struck out" in about_answers(company.entry())[0][1]
     assert company.approvals()["invoicing"] == "none"
+
+
+def test_a_period_that_is_struck_out_of_a_list_by_category_changes_no_other(company):
+    workbook, _ = returned(company)
+    cell = workbook.row(CORRECTIONS, "invoicing", "Retention")["What the record says"]
+    cell.value = CellRichText("contact details: ", *struck("2 years", ""))
+    workbook.save()
+    assert (company.entry().retention[0].period, company.approvals()["invoicing"]) == ("2 years", "none")
 
 
 def test_a_comment_counts_in_xls_too(company):

@@ -5,6 +5,7 @@ from datetime import date
 
 import openpyxl
 import pytest
+from openpyxl.styles import Font
 
 import qedro_core as qedro
 from qedro_core.reports.account import without_account
@@ -228,3 +229,97 @@ def test_a_missing_column_is_said_once_and_first(estate):
     assert (done.returncode, "warning: r.csv has no column for: retention." in done.stdout) == (3, True)
     estate.write("qedro.yaml", "register: {path: r.csv, columns: {Wann wird gelöscht: further}}")
     assert "no-retention" in [item.code for item in entries(())[0].open_items]
+
+
+ITEMS = ["Name", "Purpose", "Legal basis", "Data categories", "Recipients", "Retention"]
+PAYROLL = ["Payroll", "Paying", "contract", "contact", "the bank", "6 years"]
+
+
+def ids(path):
+    view = qedro.ropa(register=path, view="purposes")
+    return [entry.id for entry in view.purposes], [entry.id for entry in view.ended]
+
+
+def test_the_status_of_a_contract_or_of_one_category_ends_no_activity(estate):
+    grouped = [[*ITEMS, "Contract", None], [*[None] * 6, "Provider", "Status"], [*PAYROLL, "Hostly", "ended"]]
+    continued = [[*ITEMS, "Status"], PAYROLL, [None, None, None, "photo", None, None, "ended"]]
+    for rows in (grouped, continued):
+        (entry,) = entries(save(estate.folder / "r.xlsx", rows))
+        assert "may-have-ended" in [item.code for item in entry.open_items]
+
+
+def test_an_activity_goes_on_if_only_its_first_category_is_struck_out(estate):
+    book = openpyxl.load_workbook(save(estate.folder / "r.xlsx", [ITEMS, PAYROLL, [None] * 3 + ["photo"]]))
+    for cell in book.active[2]:
+        cell.font = Font(strike=True)
+    book.save("r.xlsx")
+    (entry,) = entries("r.xlsx")
+    assert (entry.id, [label.value for label in entry.classification]) == ("Payroll", ["photo"])
+
+
+def test_a_form_that_is_struck_out_with_its_labels_has_ended(estate):
+    second = [[cell and cell.replace("Paie", "Télex") for cell in row] for row in FICHE]
+    book = openpyxl.load_workbook(save(estate.folder / "r.xlsx", [*FICHE, *second]))
+    for cell in (cell for row in book.active.iter_rows(min_row=len(FICHE) + 1) for cell in row):
+        cell.font = Font(strike=True)
+    book.save("r.xlsx")
+    assert ids("r.xlsx") == (["Paie"], ["Télex"])
+
+
+@pytest.mark.parametrize(
+    ("last", "is_activity"),
+    [
+        (["Fleet"], True),
+        (["Source code review"], True),
+        (["Total Rewards"], True),
+        (["Last reviewed", "2026-05-03"], False),
+        (["Nombre de traitements", 2], False),
+        (["* only in Germany"], False),
+        ([None, None, None, None, "Checked by the board"], False),
+    ],
+    ids=str,
+)
+def test_a_short_row_under_the_table(estate, last, is_activity):
+    path = save(estate.folder / "r.xlsx", [ITEMS, PAYROLL, ["Zoo", *PAYROLL[1:]], [], last])
+    assert (len(entries(path)), entries(path)[-1].recipients.values) == (2 + is_activity, ("the bank",))
+
+
+def test_sheets_of_something_else_beside_thin_and_processors_ones(estate):
+    book = openpyxl.load_workbook(save(estate.folder / "r.xlsx", [ITEMS, PAYROLL]))
+    sheets = {
+        "Marketing": [["Processing activity", "Purpose"], ["Newsletter", "News"]],
+        "Processors": [
+            ["Name", "Purpose", "Controller", "Data categories", "Transfers"],
+            ["Hostly", "a", "b", "c", "d"],
+        ],
+        "As processor": [
+            ["Service", "Controller", "Categories of processing", "Transfers"],
+            ["Hosting", "B Ltd", "Storing", "none"],
+        ],
+    }
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save("r.xlsx")
+    roles = {entry.id: entry.role for entry in entries("r.xlsx")}
+    assert roles == {"Hosting": "processor", "Newsletter": "controller", "Payroll": "controller"}
+
+
+def test_a_second_table_has_its_own_headings(estate):
+    second = [
+        ["Name", "On behalf of", "Transfers", "Security measures"],
+        ["Hosting", "B Ltd", "none", "locks"],
+    ]
+    hosting, _ = entries(save(estate.folder / "r.xlsx", [ITEMS, PAYROLL, [], *second]))
+    assert (hosting.role, hosting.on_behalf_of.values, hosting.purpose) == ("processor", ("B Ltd",), None)
+
+
+def test_a_second_purpose_or_basis_under_a_group_belongs_to_that_group(estate):
+    rows = [
+        ["Name", "Zweck", "Rechtsgrundlage", "Empfänger", None, "Drittlandtransfer", None],
+        [None, None, None, "Name", "Zweck", "Land", "Rechtsgrundlage"],
+        ["Lohn", "Zahlen", "Vertrag", "Bank", "Überweisen", "USA", "SCC"],
+    ]
+    (entry,) = entries(save(estate.folder / "r.xlsx", rows))
+    assert (entry.purpose, entry.transfers.values) == ("Zahlen", ("USA: SCC",))

@@ -97,9 +97,15 @@ def test_a_further_word_never_takes_an_entry_off_an_access_request(estate):
     texts = [
         " ".join(chance.sample([known, some_word(chance)], 2)) for known in ["Beschäftigte", "patients"] * 40
     ]
-    write(estate, [{"Betroffene": text} for text in ("Beschäftigte, Patienten", "Mitarbeiterkinder", *texts)])
+    write(
+        estate,
+        [
+            {"Betroffene": text}
+            for text in ("Beschäftigte, Patienten", "Mitarbeiterkinder", "Kunden; ?", *texts)
+        ],
+    )
     sheet = qedro.lookup(subject="Kinder")
-    assert [entry.id for entry in sheet.possible_entries] == [f"r{place:04}" for place in range(1, 82)]
+    assert [entry.id for entry in sheet.possible_entries] == [f"r{place:04}" for place in range(1, 83)]
 
 
 PRINTED = [column for column in SOUND if column not in ("Speicherort", "DSFA")]
@@ -147,6 +153,33 @@ def test_the_config_and_a_register_split_a_list_alike(estate, text, expected):
     assert values(row, "subject_type") == values(purpose, "subject_type") == expected
 
 
+@pytest.mark.parametrize(
+    ("column", "text", "printed"),
+    [
+        ("Löschfrist", "10 Jahre\n6 Monate", "10 Jahre; 6 Monate"),
+        ("Löschfrist", "Verträge:\n10 Jahre", "Verträge: 10 Jahre"),
+        ("Empfänger", "Intern:\nKasse\nExtern:\nBank\nKasse", "Intern: Kasse; Extern: Bank; Kasse"),
+    ],
+)
+def test_lines_that_hang_together_keep_their_order(estate, column, text, printed):
+    (entry,) = entries(estate, [{column: text}])
+    assert (entry.open_items, printed in as_text(qedro.ropa(view="authority"))) == ((), True)
+
+
+def test_safeguards_are_not_paired_with_countries_by_a_guess(estate):
+    path = estate.write("r.csv", 'Name;Drittland;Garantien\nA;"USA\nIndien";"DPF\nSCC"\n')
+    (entry,) = qedro.ropa(register=path, view="purposes").purposes
+    assert entry.transfers.values == ("USA; Indien: DPF; SCC",)
+    assert [item.code for item in entry.open_items if item.field == "transfers"] == ["to-check"]
+
+
+def test_an_answer_keeps_its_words_beside_a_placeholder(company):
+    text = "health data (scope to be confirmed)"
+    company.ask().correct("invoicing", "Categories of data", f"contact; {text}").save()
+    assert text in values(company.entry(), "data_category")
+    assert "to-check" in [item.code for item in company.entry().open_items]
+
+
 def test_your_own_terms_are_split_at_commas_and_a_translated_text_is_not_split(estate):
     estate.write("terms.yaml", "{extends: gdpr, terms: {subject_type: {values: [driver]}}}")
     stated = "subject_type: 'customer, driver', recipients: {en: 'bank; post', de: 'Bank; Post'}"
@@ -175,6 +208,15 @@ def test_periods_are_not_added_up(estate, text, length):
         ({"Empfänger": "Hostly Ltd (Irland)", "Rechtsgrundlage": "Art. 6 I c, VO (EG) Nr. 1/2005"}, []),
         ({"Zweck": "Krankmeldungen erfassen", "Besondere Kategorien": "keine"}, ["special_category"]),
         ({"Zweck": "Fehlerdiagnose"}, []),
+        ({"Empfänger": "Hostly Inc. (USA)", "Drittlandübermittlung": "nur EU"}, ["transfers"]),
+        ({"Empfänger": "Dienstleister außerhalb der EU"}, ["transfers"]),
+        ({"Empfänger": "Bank; ?"}, ["recipients"]),
+        ({"Empfänger": "MA"}, []),
+        ({"Drittlandübermittlung": "Keine Daten"}, ["transfers"]),
+        ({"Speicherort": "EU?"}, ["transfers", "residency"]),
+        ({"Besondere Kategorien": "keine", "Art. 9 Ausnahme": "Art. 9(2)(h)"}, ["special_category"]),
+        ({"DSFA": "DSFA_Vorlage.docx"}, ["dpia"]),
+        ({"DSFA": "JIRA-1234"}, ["dpia"]),
         ({"Rechtsgrundlage": "Art. 6 I c, Art. 9 DSGVO"}, ["special_category"]),
         ({"Zweck": "Krankmeldungen erfassen", "Rechtsgrundlage": "Art. 6 I c, Art. 9 Abs. 2 lit. b"}, []),
         (
