@@ -120,7 +120,12 @@ def hints_to_check(
     if transfers and all(value.says_none or is_in_the_eea(value.text) for value in transfers):
         # A place that is understood has an open item of its own.
         placed = {text for text in processing.texts("residency") if vocabulary.in_eea(text) is not None}
-        abroad = (pair for pair in texts if pair[1] not in placed and hints_at_a_third_country(pair[1]))
+        who_or_where = {*merged.shown.texts("recipients"), *processing.texts("residency")}
+        abroad = (
+            (label, text)
+            for label, text in texts
+            if text not in placed and hints_at_a_third_country(text, names_who_or_where=text in who_or_where)
+        )
         yield from _first(abroad, _ABROAD, "transfers")
     if merged.own.text("role") == "processor":
         return

@@ -62,15 +62,20 @@ def countries_in(text: str) -> tuple[str, ...]:
         return ()
     if whole := country_of(text):
         return (whole,)
+    listed = re.findall(r"(?:^|(?<=[(,/])) ?([A-Z]{2})(?= ?(?:$|[),/:]))", text)
+    codes = filter(None, (country_of(code) for code in listed if code not in OTHER_ABBREVIATIONS))
+    return tuple(dict.fromkeys((*countries_named_in(text), *codes)))
+
+
+def countries_named_in(text: str) -> list[str]:
+    """Without those that it gives only by their code."""
     words, start = re.findall(r"\w+", normalize("NFC", text)), 0
     found: list[str] = []
     while start < len(words):
         code, length = country_at(words[start : start + _LONGEST_NAME]) or ("", 1)
         found += filter(None, [code])
         start += length
-    listed = re.findall(r"(?:^|(?<=[(,/])) ?([A-Z]{2})(?= ?(?:$|[),/:]))", text)
-    found += filter(None, (country_of(code) for code in listed if code not in OTHER_ABBREVIATIONS))
-    return tuple(dict.fromkeys(found))
+    return found
 
 
 def country_at(words: Sequence[str]) -> tuple[str, int] | None:

@@ -10,7 +10,7 @@ from qedro_core.documents.words.answers import (
     says_none,
     says_yes,
 )
-from qedro_core.documents.words.countries import countries_in, is_in_eea
+from qedro_core.documents.words.countries import countries_in, countries_named_in, is_in_eea
 from qedro_core.documents.words.lists import any_of, as_words, clauses, listed, plain
 
 LINK = re.compile(r"(?<!\S)\S*(?:://|\\|\.(?:pdf|docx?|xlsx?|odt)\b)\S*")
@@ -61,9 +61,9 @@ def without_what_is_denied(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def hints_at_a_third_country(text: str) -> bool:
-    """Alone in a cell, a code such as PR or TLS more often stands for something else than a country."""
-    codes = countries_in(text) if len(text) > 3 or text.upper() in ("US", "UK", "USA") else ()
+def hints_at_a_third_country(text: str, *, names_who_or_where: bool) -> bool:
+    """Alone, or in a text about something else, a code such as AO or TLS is seldom a country."""
+    codes = countries_in(text) if names_who_or_where and len(text) > 3 else countries_named_in(text)
     return not all(map(is_in_eea, codes)) or bool(
         as_words("doubts", "abroad").search(without_what_is_denied(text))
     )

@@ -212,6 +212,8 @@ def test_periods_are_not_added_up(estate, text, length):
         ({"Empfänger": "Dienstleister außerhalb der EU"}, ["transfers"]),
         ({"Empfänger": "Bank; ?"}, ["recipients"]),
         ({"Empfänger": "MA"}, []),
+        ({"Empfänger": "Hostly Ltd (IN)"}, ["transfers"]),
+        ({"Löschfrist": "10 Jahre (HGB, AO)"}, []),
         ({"Drittlandübermittlung": "Keine Daten"}, ["transfers"]),
         ({"Speicherort": "EU?"}, ["transfers", "residency"]),
         ({"Besondere Kategorien": "keine", "Art. 9 Ausnahme": "Art. 9(2)(h)"}, ["special_category"]),
