@@ -12,6 +12,7 @@ from typing import Any
 
 from qedro_core.documents.shapes import TEXT, Schema, Shape, Text
 from qedro_core.documents.syntax import Node
+from qedro_core.documents.words.answers import opens_with_a_denial, says_none
 from qedro_core.wording.locales import installed_languages
 
 Translations = dict[str, dict[str, str]]
@@ -57,6 +58,8 @@ class _TextInAnyLanguage(Shape):
             language: text for language, member in node.value.items() if (text := TEXT.read(member, key))
         }
         chosen = texts.get("en") or next(iter(texts.values()), None)
+        if chosen and says_none(chosen):  # "None" in one language must not hide what another says.
+            chosen = next((text for text in texts.values() if not opens_with_a_denial(text)), chosen)
         add_translations({chosen: texts} if chosen else {})
         return chosen and OneValue(chosen)
 

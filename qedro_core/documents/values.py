@@ -47,6 +47,10 @@ def read_values(field: Field, written: Sequence[Written], vocabulary: Vocabulary
     if field.holds_one_value or form in ("codes", "lines"):
         texts = (" ".join(str(text).split()) for text in written)
         return tuple(value for text in texts if text for value in _one_value(field, text))
+    lines = [item for item in written if isinstance(item, str)]
+    # In the config too, a heading such as "Intern:" says what the items after it are.
+    if form != "periods" and lines == [*written] and any(line.endswith(":") for line in lines[:-1]):
+        written = ["\n".join(lines)]
     given = [_in_parts(field, item) for item in written]
     if form in ("periods", "criteria") or key == "retention":
         return tuple(dict.fromkeys(value for parts in given for value in _periods(key, parts)))
@@ -163,7 +167,9 @@ def _listed(field: Field, parts: Mapping[str, str], vocabulary: Vocabulary) -> I
     hangs_together = any(_says_none(key, own) or own.endswith(":") for own in texts) or (
         form == "parties" and len(set(map(holds_contact, texts))) > 1
     )
-    if hangs_together or isinstance(text, OneValue) or len(parts) > 1:
+    # Where an item comes twice, its place in the list means something.
+    repeats = len(set(map(plain, texts))) < len(texts)
+    if hangs_together or repeats or isinstance(text, OneValue) or len(parts) > 1:
         texts = [on_one_line(text)]
     if form == "terms":
         texts = [
@@ -191,7 +197,7 @@ def _known_terms(key: str, text: str, vocabulary: Vocabulary) -> list[str]:
 def _transfers(parts: Mapping[str, str]) -> Iterable[dict[str, str]]:
     """A safeguard that names some of the countries holds only for those."""
     places, written = split_transfers(parts["country"]) or ["-"], parts.get("safeguard", "")
-    if len(items(written)) > 1 and not third_countries_in(written):
+    if written and (len(items(written)) > 1 or "\n" in parts["country"]) and not third_countries_in(written):
         places = ["; ".join(places)]  # Nothing says which safeguard is whose.
     every = set(third_countries_in(parts["country"]))
     for place in places:

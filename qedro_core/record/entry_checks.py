@@ -34,7 +34,7 @@ from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATA
 from qedro_core.record.processing import Gap
 from qedro_core.record.retention import periods_of
 from qedro_core.record.screening import dpia_findings
-from qedro_core.record.to_check import hints_to_check, paperwork_to_check
+from qedro_core.record.to_check import hints_to_check, paperwork_to_check, translations_to_check
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
 from qedro_core.wording import Message, translatable
 
@@ -77,6 +77,7 @@ def _gaps_of(
     return (
         *gaps(processing, settings.vocabulary),
         *paperwork_to_check(entry.shown, entry.as_of),
+        *translations_to_check(entry.shown, settings.translations),
         *hints_to_check(processing, entry.written.further, settings.vocabulary),
         *disputes(processing, settings.vocabulary),
         *_questions(entry, newest_event),

@@ -21,8 +21,8 @@ from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged
 from qedro_core.record.processing import Gap, Processing
 from qedro_core.record.retention import CATEGORY_KEYS, categories_without_period
-from qedro_core.record.sensitive_data import OFFENCES, cited_conditions, stated_in
-from qedro_core.record.to_check import texts_to_check
+from qedro_core.record.sensitive_data import OFFENCES, cited_conditions, names_only_categories, stated_in
+from qedro_core.record.to_check import none_to_check, texts_to_check
 from qedro_core.wording import Message, some, translatable
 
 _UNSTATED = {
@@ -126,7 +126,8 @@ def _of_data(processing: Processing) -> Iterator[Gap]:
         holder for holder in (processing.whole, *processing.holders) if not holder.holds_no_personal_data
     ]
     if not any(holder.has_subjects for holder in personal):
-        yield Gap(kinds.NO_SUBJECTS, translatable("Nothing is stated about whose data this is."))
+        what = translatable("Nothing is stated about whose data this is.")
+        yield none_to_check(processing, "subject_type") or Gap(kinds.NO_SUBJECTS, what)
     elif not processing.whole.has_subjects and (
         names := [holder.name for holder in _needing_answers(processing) if not holder.has_subjects]
     ):
@@ -136,7 +137,8 @@ def _of_data(processing: Processing) -> Iterator[Gap]:
         return
     unclassified = [holder for holder in processing.holders if not holder.is_classified]
     if not any(holder.has_categories for holder in personal):
-        yield Gap(kinds.NO_CATEGORIES, translatable("Nothing is stated about the categories of data."))
+        what = translatable("Nothing is stated about the categories of data.")
+        yield none_to_check(processing, "data_category") or Gap(kinds.NO_CATEGORIES, what)
         return
     if names := [holder.name for holder in unclassified if not holder.is_dataset]:
         what = translatable(
@@ -156,10 +158,17 @@ def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterat
     uncovered = _categories_not_covered(processing, has_condition)
     if special := [found for found in uncovered if stated_in(found, vocabulary) - {OFFENCES}]:
         texts = sorted({found.value.text for found in special})
-        what = translatable(
-            "A special category is processed ({categories}), and no Art. 9 condition is stated.",
-            categories=some(field_values("data_category", texts)),
+        is_sure = any(
+            found.origin.is_from_a_system or names_only_categories(found.value.text, vocabulary)
+            for found in special
         )
+        what = (
+            translatable("A special category is processed ({categories}), and no Art. 9 condition is stated.")
+            if is_sure
+            else translatable(
+                "'{categories}' seems to name a special category, and no Art. 9 condition is stated."
+            )
+        ).filled(categories=some(field_values("data_category", texts)))
         yield Gap(kinds.NO_ART9_CONDITION, what, aspects=(*texts, *_datasets_in(special)))
     without_basis = _categories_not_covered(
         processing, lambda said: not all(map(says_none, said.texts("art10_basis")))
@@ -253,7 +262,7 @@ def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Ga
 
     if unplaced := [place for place in places if vocabulary.in_eea(place) is None]:
         what = translatable(
-            "It is not known whether {places} is in the EEA, and no transfer there is listed.",
+            "It is not known whether {places} is in the EEA, or covered by a listed transfer.",
             places=some(unplaced),
         )
         yield Gap(kinds.RESIDENCY_UNPLACED, what, aspects=with_their_datasets(unplaced))

@@ -41,6 +41,8 @@ class RegisterRead(Struct, frozen=True):
     """In how many cells struck-out text was left out."""
     encoding: str | None = None
     """That of a CSV file."""
+    rows_left_out: int = 0
+    """How many were taken for totals, footers or a table of something else."""
 
     @classmethod
     def of(cls, register: Register) -> "RegisterRead":
@@ -55,6 +57,7 @@ class RegisterRead(Struct, frozen=True):
             hidden,
             register.struck_cells,
             register.encoding,
+            register.rows_left_out,
         )
 
     def __str__(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import chain
 
+from qedro_core.documents.translations import Translations
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_blank, says_none
 from qedro_core.documents.words.citations import is_only_a_citation
@@ -16,7 +17,7 @@ from qedro_core.documents.words.places import is_in_the_eea
 from qedro_core.documents.words.transfers import fault_of
 from qedro_core.model.fields import BY_KEY, field_for
 from qedro_core.model.statements import Statement, Statements
-from qedro_core.model.values import Party, Transfer
+from qedro_core.model.values import Party, Transfer, Value
 from qedro_core.record.open_items import TO_CHECK
 from qedro_core.record.processing import Gap, Processing
 from qedro_core.record.retention import CATEGORY_KEYS
@@ -60,11 +61,19 @@ def texts_to_check(processing: Processing, vocabulary: Vocabulary) -> Iterator[G
     for key in (key for key in keys if key != "dpia"):
         for said in _written(processing, key):
             if what := _doubt_about(said, recipients, vocabulary):
-                yield Gap(
-                    TO_CHECK,
-                    what.filled(field=field_for(key).title, text=said.value.own_words or said.value.text),
-                    key,
-                )
+                yield Gap(TO_CHECK, what.filled(field=field_for(key).title, text=_quoted(said.value)), key)
+
+
+def none_to_check(processing: Processing, key: str) -> Gap | None:
+    """Every processing has subjects and categories of data, but "none" is not the same as a blank."""
+    if not processing.merged.own.says_none(key):
+        return None
+    text = _quoted(processing.merged.own.values(key)[0])
+    return Gap(TO_CHECK, _NOT_SURE.filled(field=field_for(key).title, text=text), key)
+
+
+def _quoted(value: Value) -> Text:
+    return value.own_words or (translatable("none") if value.says_none else value.text)
 
 
 def _written(processing: Processing, key: str) -> list[Statement]:
@@ -110,6 +119,21 @@ def paperwork_to_check(shown: Statements, today: date) -> Iterator[Gap]:
             yield Gap(TO_CHECK, _NOT_SURE.filled(field=label, text=text), "contract")
 
 
+def translations_to_check(shown: Statements, translations: Translations) -> Iterator[Gap]:
+    """The record holds one language of a text, and another may say that it is only planned."""
+    for said in shown if translations else ():
+        for text in () if said.value.says_none else (said.value.text, *said.value.parts.values()):
+            key = (
+                "dpia"
+                if said.field == "transfers" or text == said.value.parts.get("contract")
+                else said.field
+            )
+            for other in () if reason_to_ask(key, text) else translations.get(text, {}).values():
+                if reason_to_ask(key, other):
+                    what = _NOT_SURE.filled(field=field_for(said.field).title, text=other)
+                    yield Gap(TO_CHECK, what, said.field)
+
+
 def hints_to_check(
     processing: Processing, further: Mapping[str, str], vocabulary: Vocabulary
 ) -> Iterator[Gap]:
@@ -117,15 +141,12 @@ def hints_to_check(
     merged = processing.merged
     texts = list(_every_text(processing, further))
     transfers = merged.shown.values("transfers")
-    if transfers and all(value.says_none or is_in_the_eea(value.text) for value in transfers):
+    if transfers and all(
+        own.says_none or is_in_the_eea(own.parts.get("country", own.text)) for own in transfers
+    ):
         # A place that is understood has an open item of its own.
         placed = {text for text in processing.texts("residency") if vocabulary.in_eea(text) is not None}
-        who_or_where = {*merged.shown.texts("recipients"), *processing.texts("residency")}
-        abroad = (
-            (label, text)
-            for label, text in texts
-            if text not in placed and hints_at_a_third_country(text, names_who_or_where=text in who_or_where)
-        )
+        abroad = (pair for pair in texts if pair[1] not in placed and hints_at_a_third_country(pair[1]))
         yield from _first(abroad, _ABROAD, "transfers")
     if merged.own.text("role") == "processor":
         return
@@ -137,12 +158,13 @@ def hints_to_check(
         (label, text, hinted_in(text, vocabulary) - stated) for label, text in texts if text not in asked
     ]
     conditions = cited_conditions(merged.shown, vocabulary)
-    if conditions and merged.own.says_none("special_category") and not stated - {OFFENCES}:
-        yield Gap(
-            TO_CHECK,
-            _SPECIAL.filled(field=BY_KEY["art9_condition"].title, text=conditions[0]),
-            "special_category",
+    if conditions and merged.own.says_none("special_category"):
+        what = _BECAUSE.filled(
+            field=BY_KEY["special_category"].title,
+            text=_quoted(merged.own.values("special_category")[0]),
+            words=conditions[0],
         )
+        yield Gap(TO_CHECK, what, "special_category")
     if not (conditions or merged.shown.lists_some("art9_condition")):
         passed_over = {OFFENCES, *["any"] * bool(stated - {OFFENCES})}
         yield from _first(

@@ -63,8 +63,8 @@ def stated_by_people(findings: Iterable[Finding]) -> bool:
 def evidence_in_words(evidenced: int, total: int) -> str:
     if not evidenced:
         return say_count(
-            "The {count} entry is stated by the controller.",
-            "All {count} entries are stated by the controller.",
+            "The {count} entry rests on what the controller says.",
+            "All {count} entries rest on what the controller says.",
             total,
         )
     reported = say_count(
@@ -76,8 +76,8 @@ def evidence_in_words(evidenced: int, total: int) -> str:
         evidenced=evidenced,
     )
     others = say_count(
-        "The other {count} entry is stated by the controller.",
-        "The other {count} entries are stated by the controller.",
+        "The other {count} entry rests on what the controller says.",
+        "The other {count} entries rest on what the controller says.",
         total - evidenced,
     )
     return f"{reported} {others}" if total > evidenced else reported

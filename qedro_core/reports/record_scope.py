@@ -40,8 +40,10 @@ def draw_record_scope(
     )
     of_datasets = say_count("of {count} dataset", "of {count} datasets", scope.datasets)
     struck = sum(read.struck_cells for read in scope.registers)
+    left_out = sum(read.rows_left_out for read in scope.registers)
     lines = [
         line_if("registers", say("registers"), ", ".join(map(str, scope.registers))),
+        line_if("rows-left-out", say("rows taken for no activity"), left_out or ""),
         line_if("reviews", say("reviews"), scope.reviews),
         names_line(
             "sheets-not-read",

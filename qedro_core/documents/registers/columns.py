@@ -131,7 +131,7 @@ def _within_its_group(key: str | None, group: str | None, earlier: list[str | No
     if (
         key not in earlier
         or key not in ("purpose", "owner", "legal_basis")
-        or group not in ("recipients", "transfers")
+        or group not in ("recipients", "transfers", "retention")
     ):
         return key
     return "safeguard" if (key, group) == ("legal_basis", "transfers") else None

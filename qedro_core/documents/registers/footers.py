@@ -1,18 +1,20 @@
 """Tells the totals and footers of a table from its activities."""
 
 import re
-from itertools import pairwise
 
 from qedro_core.documents.registers.headings import is_one_of
-from qedro_core.documents.registers.layout import Cell
+from qedro_core.documents.registers.layout import Cell, Column
 from qedro_core.documents.registers.sheets import Sheet
+from qedro_core.documents.words.dates import without_dates
+from qedro_core.documents.words.lists import plain
 
 _MOST_CELLS = 3
+_NEVER_A_DATE = ("title", "purpose", "legal_basis", "owner", "subject_type", "data_category", "recipients")
 
 
 def is_a_total(cells: list[Cell]) -> bool:
     """A word such as "Total", with only numbers beside it. "Total Rewards" alone may be an activity."""
-    words = [str(cell.value) for cell in cells if not re.fullmatch(r"[\d\W]+", str(cell.value))]
+    words = [own for cell in cells if isinstance(own := cell.value, str) and re.search(r"[^\d\W]", own)]
     return (
         len(words) == 1
         and is_one_of(words[0], "rows", "totals")
@@ -20,13 +22,11 @@ def is_a_total(cells: list[Cell]) -> bool:
     )
 
 
-def footers(sheet: Sheet, body: list[int], names: list[int]) -> set[int]:
+def footers(sheet: Sheet, body: list[int], columns: list[Column], names: list[int]) -> set[int]:
     """The short rows at the end that read as a footer. `names` are the columns that name an activity."""
     cells = {number: list(filter(None, sheet.rows[number])) for number in body}
     last = max((number for number in body if len(cells[number]) > _MOST_CELLS), default=0)
-    # A CSV file's rows go by their lines, and a cell may have several.
-    breaks = {number: sum(str(own).count("\n") for own in cells[number] if not sheet.name) for number in body}
-    after_gap = next((lower for upper, lower in pairwise(body) if lower > upper + 1 + breaks[upper]), 0)
+    after_gap = min(sheet.rows_after_gaps().intersection(body[1:]), default=0)
     # In a table that has gaps between all its rows, one more means nothing.
     is_set_apart = after_gap > last and after_gap != body[1]
 
@@ -35,9 +35,14 @@ def footers(sheet: Sheet, body: list[int], names: list[int]) -> set[int]:
         if is_one_of(first, "rows", "footers"):
             # An activity such as "Source code review" has no date, number or colon.
             return " " not in first or bool(
-                re.search(r"[\d:,]|\b(?:by|von|durch|par)\b", " ".join((first, *others)))
+                re.search(r"[\d:,]| - |\b(?:by|von|durch|par)\b", " ".join((first, *others)))
             )
-        is_a_name = len(sheet.rows[number]) - 1 in names and not re.search(r"^\W|:|\.$", first)
+        # As in "Next review" with a date in the column of the purposes.
+        place = len(sheet.rows[number]) - 1
+        is_misplaced = place < len(columns) and columns[place].field in _NEVER_A_DATE
+        if len(others) == 1 and is_misplaced and not without_dates(plain(others[0]))[0].strip():
+            return True
+        is_a_name = place in names and not re.search(r"^\W|:|\.$", first)
         return is_set_apart and number >= after_gap and not (others or is_a_name)
 
     return {number for number in body if 0 < last < number and cells[number] and is_footer(number)}

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
+from qedro_core.documents.registers.tables import heads_a_table, read_tables
 from qedro_core.documents.translations import OneValue
 from qedro_core.documents.vocabulary import load_vocabulary
 from qedro_core.documents.words.answers import is_blank, says_none
@@ -44,7 +46,8 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
         if key == "title"
         and sum(bool(headings.field(value)) for value in rows[number].values()) < _LEAST_LABELS
     ]
-    if not starts or len(set(filter(None, labels.values()))) < _LEAST_LABELS:
+    below = {key for number, key in labels.items() if starts and number >= starts[0]}
+    if len(below - {None}) < _LEAST_LABELS:
         return None
     layout, end_of_sheet = Layout(), max(rows) + 1
     # A line such as "Traitement : T-01" above a form belongs to that form, and begins none of its own.
@@ -71,6 +74,19 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
             layout.doubts.append(Doubt(sheet.name, address, translatable("The form is not filled in.")))
     first_cells = {(cell.heading, cell.field): cell for form in reversed(layout.rows) for cell in form.cells}
     layout.columns = [Column(sheet.name, cell.address, *key) for key, cell in first_cells.items()]
+    # Their list may stand above the forms.
+    above = {
+        number: row
+        for number, row in sheet.rows.items()
+        if number < starts[0]
+        and not any(
+            is_one_of(text, "fiche", kind)
+            for text in row[: margin + 1]
+            for kind in ("titles", "plain_blocks")
+        )
+    }
+    if not headings.as_in_0_2 and any(heads_a_table(row, headings) for row in above.values()):
+        layout.extend(read_tables(replace(sheet, rows=above), headings) or Layout())
     return layout
 
 

@@ -67,8 +67,11 @@ class Layout:
     rows: list[WrittenRow] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    rows_left_out: int = 0
+    """How many were taken for totals, footers or a table of something else."""
 
     def extend(self, other: "Layout") -> None:
         self.rows += other.rows
         self.columns += other.columns
         self.doubts += other.doubts
+        self.rows_left_out += other.rows_left_out

@@ -1,6 +1,7 @@
 """Shows a cell's value as its number format does in Excel, so that 10 with `0 "years"` is "10 years".
 
-The point is always the decimal sign, because a workbook does not say which one its reader's Excel shows.
+A workbook does not say which signs its reader's Excel shows. So the point is always the decimal sign, and
+thousands are not set apart, since "1,095" is about one in German.
 """
 
 import re
@@ -67,13 +68,14 @@ def _filled(number: Decimal, pieces: list[tuple[str, bool]]) -> str:
         # A fraction, an exponent or the like is shown as a plain number, in the place of its first sign.
         first = next(place for place, (text, is_code) in enumerate(pieces) if is_code and text.strip())
         before, after = (
-            "".join(text for text, is_code in own if not is_code) for own in (pieces[:first], pieces[first:])
+            "".join(text for text, is_code in own if not is_code or text == " ")
+            for own in (pieces[:first], pieces[first:])
         )
-        return f"{before}{number:f}{after}"
+        return " ".join(f"{before}{number:f}{after}".split())
     before, _, after = code.partition(".")
     decimals = re.sub(f"[^{_DIGITS}]", "", after)
     with localcontext(rounding=ROUND_HALF_UP):
-        shown = f"{number * 100 ** code.count('%'):{',' * (',' in before)}.{len(decimals)}f}"
+        shown = f"{number * 100 ** code.count('%'):.{len(decimals)}f}"
     whole, _, fraction = shown.partition(".")
     whole = whole.lstrip("0").zfill(before.count("0"))
     fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")

@@ -12,11 +12,17 @@ from qedro_core.documents.registers.sheets import (
     Merged,
     PartlyStruck,
     Sheet,
+    Unread,
     shown_error,
     text_of,
 )
+from qedro_core.wording import translatable
 
 _FORMULA, _START, _END = 0x0006, 0x0809, 0x000A
+# The first sign of a formula's code, and its length.
+_CELL, _OTHER_SHEETS_CELL = (0x04, 5), (0x1A, 7)
+# LibreOffice also stores 0 for a formula that gives a text.
+_NO_RESULT = Unread(translatable("the file has 0 for the cell's formula, which in xls may stand for a text"))
 
 
 def old_excel_sheets(data: bytes) -> Iterator[Sheet]:
@@ -26,31 +32,44 @@ def old_excel_sheets(data: bytes) -> Iterator[Sheet]:
         file_contents=data, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
     )
     for source, start in zip(book.sheets(), book._sh_abs_posn, strict=True):
-        sheet, blank = (
-            Sheet(source.name, bool(source.visibility)),
-            set(_formulas_that_give_zero(book.mem, start)),
-        )
+        sheet = Sheet(source.name, bool(source.visibility))
+        zeros = {
+            cell: "" if _points_at_nothing(code, source) else _NO_RESULT
+            for cell, code in _zeros(book.mem, start)
+        }
         sheet.comments = [note.text for note in source.cell_note_map.values()]
         for row in range(source.nrows):
-            columns = (column for column in range(source.row_len(row)) if (row, column) not in blank)
-            sheet.add(row + 1, {column: _content(source, row, column) for column in columns})
+            cells = {column: _content(source, row, column) for column in range(source.row_len(row))}
+            sheet.add(row + 1, {column: zeros.get((row, column), own) for column, own in cells.items()})
             if sheet.limit_passed:
                 break
         sheet.merge(Merged(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells)
         yield sheet
 
 
-def _formulas_that_give_zero(stream: bytes, place: int) -> Iterator[tuple[int, int]]:
-    """Excel gives 0 for a formula that points at an empty cell, and xlrd does not say what is a formula."""
+def _zeros(stream: bytes, place: int) -> Iterator[tuple[tuple[int, int], bytes]]:
+    """The row, column and code of each formula whose stored result is 0. xlrd does not say what is one."""
     depth = 0
     while True:
         kind, size = struct.unpack_from("<HH", stream, place)
         if kind == _FORMULA and not any(stream[place + 10 : place + 18]):
-            yield struct.unpack_from("<HH", stream, place + 4)
+            yield struct.unpack_from("<HH", stream, place + 4), stream[place + 26 : place + 4 + size]
         depth += (kind == _START) - (kind == _END)  # A chart has a start and an end of its own.
         if not depth:
             return
         place += 4 + size
+
+
+def _points_at_nothing(code: bytes, source: Any) -> bool:
+    """Whether the formula is only a reference to an empty cell, for which Excel gives 0."""
+    kind, book = (code[0] & 0x1F, len(code)) if code else None, source.book
+    if kind == _OTHER_SHEETS_CELL:
+        _, first, _ = book._externsheet_info[struct.unpack_from("<H", code, 1)[0]]
+        source = book.sheet_by_index(book._all_sheets_map[first]) if first < book.nsheets else None
+    if not (source and kind in (_CELL, _OTHER_SHEETS_CELL)):
+        return False
+    row, column = struct.unpack("<HBx", code[-4:])
+    return bool(row >= source.nrows or column >= source.row_len(row) or source.cell_value(row, column) == "")
 
 
 def _content(source: Any, row: int, column: int) -> CellContent | PartlyStruck:
@@ -64,7 +83,8 @@ def _content(source: Any, row: int, column: int) -> CellContent | PartlyStruck:
     style = book.xf_list[cell.xf_index]
     number_format = book.format_map[style.format_key].format_str or ""
     if cell.ctype == xlrd.XL_CELL_DATE and not is_length_of_time(number_format):
-        value = xlrd.xldate_as_datetime(value, book.datemode)
+        moment = xlrd.xldate_as_datetime(value, book.datemode)
+        value = moment.time() if value < 1 else moment
     elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
         value = bool(value)
     # The fonts change at these places, which count the two halves of an emoji.

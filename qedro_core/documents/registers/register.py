@@ -17,6 +17,7 @@ from qedro_core.documents.registers.forms import read_forms
 from qedro_core.documents.registers.headings import FURTHER, Headings, is_one_of
 from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
+from qedro_core.documents.registers.other_tables import LEAST_ITEMS
 from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_PARTS, RowValues
 from qedro_core.documents.registers.sheets import Sheet, column_letters
 from qedro_core.documents.registers.spreadsheets import SUFFIXES, read_sheets
@@ -43,7 +44,6 @@ COLUMN_FIELDS = (
 """What the config may map a heading to."""
 
 _NOT_ENGLISH = re.compile(r"zweck|verarbeitung|finalite|traitement")
-_LEAST_ITEMS = 3
 
 
 class RegisterOptions(NamedTuple):
@@ -82,6 +82,7 @@ class Register:
     """That of a CSV file."""
     hidden_sheets: tuple[str, ...] = ()
     struck_cells: int = 0
+    rows_left_out: int = 0
     missing_columns: tuple[MissingColumn, ...] = ()
 
     @property
@@ -142,6 +143,7 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
         encoding=sheets[0].encoding,
         hidden_sheets=tuple(sheet.name for sheet in sheets if sheet.is_hidden),
         struck_cells=len(struck),
+        rows_left_out=layout.rows_left_out,
         missing_columns=missing,
     )
 
@@ -221,7 +223,7 @@ def _of_something_else(layouts: Mapping[str, Layout]) -> set[str]:
     return {
         name
         for name, count in counts.items()
-        if (count < _LEAST_ITEMS and 2 * count < most)
+        if (count < LEAST_ITEMS and 2 * count < most)
         or (count < most and is_one_of(name, "sheets", "others"))
         if not lists_activities(layouts[name])
     }
@@ -244,7 +246,8 @@ def _with_lists_joined(rows: list[WrittenRow]) -> list[WrittenRow]:
         form = None if row.is_form else next(filter(None, map(forms.get, _names_of(row))), None)
         if form:
             stated = {cell.field for cell in form.cells} - {None}
-            form.cells += (cell for cell in row.cells if cell.field not in stated)
+            form.cells += (cell for cell in row.cells if cell.field not in stated and not row.is_struck)
+            form.has_struck_name |= row.has_struck_name
         else:
             kept.append(row)
     return kept

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError
@@ -71,6 +72,14 @@ class Sheet:
             if isinstance(cell := filled.get(column, ""), PartlyStruck):
                 self.struck.setdefault(number, {})[column] = cell.whole
             row.append(cell.left if isinstance(cell, PartlyStruck) else cell)
+
+    def rows_after_gaps(self) -> set[int]:
+        """Those below an empty row. A CSV file's rows go by their lines, and a cell may have several."""
+        return {
+            lower
+            for upper, lower in pairwise(self.rows)
+            if lower > upper + 1 + sum(str(cell).count("\n") for cell in self.rows[upper] if not self.name)
+        }
 
     def check_limits(self) -> None:
         if self.limit_passed:

@@ -8,6 +8,7 @@ from qedro_core.documents.registers.columns import as_a_processors, columns_of, 
 from qedro_core.documents.registers.footers import footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import Cell, Column, Doubt, Layout, WrittenRow
+from qedro_core.documents.registers.other_tables import rows_of_other_tables
 from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.words.lists import letters_only
@@ -15,6 +16,7 @@ from qedro_core.wording import Message, translatable
 
 _TITLE = translatable("'{text}' was taken for a title, and is no activity.")
 _FOOTER = translatable("'{text}' was taken for a total or a footer, and is no activity.")
+_OTHER_TABLE = translatable("'{text}' was taken for a row of another table, and is no activity.")
 # Rows that differ in one of these are not one activity.
 _OF_THE_WHOLE = (
     "id",
@@ -33,10 +35,18 @@ _LEAST_HEADINGS = 3
 
 def read_tables(sheet: Sheet, headings: Headings) -> Layout | None:
     """A further row of other headings begins another table."""
-    starts = (
-        [] if headings.as_in_0_2 else [n for n, row in sheet.rows.items() if _heads_a_table(row, headings)]
-    )
-    header = header_rows(sheet, headings)
+    if not (header := header_rows(sheet, headings)) or headings.as_in_0_2:
+        return _read_table(sheet, headings)
+    foreign = dict.fromkeys(rows_of_other_tables(sheet, header, headings))
+    doubts = [_left_out(sheet, number, _OTHER_TABLE) for number in foreign]
+    own = replace(sheet, rows={number: row for number, row in sheet.rows.items() if number not in foreign})
+    if layout := _read_each_table(own, header, headings):
+        layout.extend(Layout(doubts=doubts, rows_left_out=len(doubts)))
+    return layout
+
+
+def _read_each_table(sheet: Sheet, header: list[int], headings: Headings) -> Layout | None:
+    starts = [number for number, row in sheet.rows.items() if heads_a_table(row, headings)]
     others = [
         lower
         for upper, lower in pairwise(starts)
@@ -51,7 +61,7 @@ def read_tables(sheet: Sheet, headings: Headings) -> Layout | None:
     return whole
 
 
-def _heads_a_table(row: list[CellContent], headings: Headings) -> bool:
+def heads_a_table(row: list[CellContent], headings: Headings) -> bool:
     """The heading of the names stands near the start of the row, with mostly known ones beside it."""
     if not any(headings.mapped(text) == "title" or is_one_of(text, "fields", "title") for text in row[:3]):
         return False
@@ -73,7 +83,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     layout.doubts += (_left_out(sheet, number, _TITLE) for number in body if number < header[0])
     body = [number for number in body if number > header[0]]
     names = [index for index, column in enumerate(layout.columns) if column.field in naming]
-    at_the_foot = footers(sheet, body, names)
+    at_the_foot = footers(sheet, body, layout.columns, names)
     for number in body:
         if len(sheet.rows[number]) > len(layout.columns) and not sheet.name:
             raise DocumentError(
@@ -83,6 +93,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
         is_named = any(cell.field in naming for cell in own)
         if own and (number in at_the_foot or is_a_total(own)):
             layout.doubts.append(_left_out(sheet, number, _FOOTER))
+            layout.rows_left_out += 1
         elif len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
             if not (isinstance(own[0].value, str) and own[0].value.rstrip(".").isdigit()):
                 layout.doubts.append(_left_out(sheet, number, _TITLE))

@@ -52,7 +52,7 @@ def _transfers(text: str) -> list[str]:
     if _was_none(text) and not third_countries_in(re.sub(r"^\W*\w+", "", text)):
         return [NONE]
     places, colon, safeguard = text.rpartition(": ") if ": " in text else (text, "", "")
-    ending = "" if has_placeholder(safeguard) else colon + safeguard
+    ending = "" if has_placeholder(safeguard) else colon + "; ".join(items(safeguard))
     pieces = (own.strip() for item in items(places) for own in re.split(r"(?<=\)),", item))
     return [] if has_placeholder(places) else [own + ending for own in pieces]
 

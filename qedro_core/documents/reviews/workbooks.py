@@ -39,7 +39,8 @@ CONFIRMATION = "confirmation"
 _STRAY = translatable("{place}: '{text}' is not in a cell for answers, or its row was pulled apart.")
 _COMMENT = translatable("{place} has a comment, which is no answer: '{text}'")
 _STRUCK = translatable(
-    "{place}: '{text}' is struck out. Write the whole of the right value, or 'none' if there is none."
+    "{place}: all or part of '{text}' is struck out. "
+    "Write the whole of the right value, or 'none' if there is none."
 )
 _UNREAD = translatable("{place} cannot be read: {text}.")
 _NO_ANSWER_YET = translatable("{place}: '{text}' is no answer yet.")

@@ -11,13 +11,13 @@ from qedro_core.documents.words.answers import (
     says_yes,
 )
 from qedro_core.documents.words.countries import countries_in, countries_named_in, is_in_eea
-from qedro_core.documents.words.lists import any_of, as_words, clauses, listed, plain
+from qedro_core.documents.words.lists import LEGAL_FORM, any_of, as_words, clauses, listed, plain
 
 LINK = re.compile(r"(?<!\S)\S*(?:://|\\|\.(?:pdf|docx?|xlsx?|odt)\b)\S*")
 # What these fields say has to hold today. Elsewhere a denial or a plan may well be the subject.
 _MORE_REASONS = {
     "retention": ("for_ever", "denial", "plan"),
-    "legal_basis": ("denial", "withdrawn", "plan"),
+    "legal_basis": ("denial", "not_given", "plan"),
     "security_measures": ("denial", "exception", "plan", "for_ever"),
     "dpia": ("denial", "plan", "template"),
 }
@@ -33,7 +33,7 @@ def says_nothing(text: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def reason_to_ask(key: str, text: str) -> str | None:
     """The words that make the text doubtful as a value of the field `key`, which may be all of it."""
-    if says_nothing(text) or has_placeholder(text):
+    if says_nothing(text) or has_placeholder(text) or text.endswith(":"):
         return text
     if "?" in LINK.sub(" ", text):
         return "?"
@@ -61,9 +61,10 @@ def without_what_is_denied(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def hints_at_a_third_country(text: str, *, names_who_or_where: bool) -> bool:
-    """Alone, or in a text about something else, a code such as AO or TLS is seldom a country."""
-    codes = countries_in(text) if names_who_or_where and len(text) > 3 else countries_named_in(text)
+def hints_at_a_third_country(text: str) -> bool:
+    """Unless it stands beside a company, a code such as AO, BR or TLS is seldom a country."""
+    is_a_company = re.search(rf"(?i)\w {LEGAL_FORM}(?!\w)", text)
+    codes = countries_in(text) if is_a_company else countries_named_in(text)
     return not all(map(is_in_eea, codes)) or bool(
         as_words("doubts", "abroad").search(without_what_is_denied(text))
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import category, normalize
 
+LEGAL_FORM = r"(?:(?:inc|llc|ltd|pvt|corp|plc|gmbh|ag|sas?)\.? ?)+"
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe", "\u2019": "'"})
 
 
@@ -58,9 +59,9 @@ def consists_of(text: str, *patterns: str) -> bool:
 def items(text: str) -> list[str]:
     """A list is cut at line breaks, and at semicolons outside brackets. Bullets are left out."""
     pieces = re.split(r"\n|;(?![^()]{0,200}\))", text)
-    return [
-        item for piece in pieces if (item := " ".join(re.sub(r"^\s*(?:[-*\u2013]\s+|•)", "", piece).split()))
-    ]
+    # Beside a plus, a minus means something.
+    bullet = r"^\s*•" if re.search(r"(?m)^\s*\+ ", text) else r"^\s*(?:[-*\u2013]\s+|•)"
+    return [item for piece in pieces if (item := " ".join(re.sub(bullet, "", piece).split()))]
 
 
 def on_one_line(text: str) -> str:

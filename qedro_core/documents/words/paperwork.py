@@ -21,16 +21,22 @@ def says_it_exists(text: str, today: date, party: str = "") -> bool | None:
     """
     if says_none(text) or consists_of(text, any_of("paperwork", "not_needed")):
         return False
-    words, links = LINK.subn(" ", text)
-    words = _NUMBER.sub(" ", words)
-    words = re.sub(any_of("paperwork", "next_review"), "", plain(words))
+    words, links = plain(_NUMBER.sub(" ", LINK.sub(" ", text))), LINK.findall(text)
+    words = re.sub(any_of("paperwork", "next_review"), "", words)
+    if not (is_finished := as_words("paperwork", "finished").search(words)):
+        # Then only the name of a file can say what it is, and that may as well be "unsigned".
+        names = (re.split(r"[/\\]", link.rstrip("/"))[-1] for link in links)
+        words += " " + plain(re.sub(r"\.(?:pdf|docx?|xlsx?|odt)\b|_", " ", " ".join(names)))
     words, days = without_dates(words.replace(plain(party), " ") if party else words)
     known = [any_of("paperwork", kind) for kind in ("finished", "names", "filler")]
     years = re.findall(r"\b2\d{3}\b", words)
-    names = (as_words("paperwork", kind).search(plain(text)) for kind in ("finished", "names"))
-    is_named = links or days or any(names)
-    is_past = all(day <= today for day in days) and all(int(year) <= today.year for year in years)
-    # The name of a file may itself say that it is a draft.
-    parts = (re.sub(r"[\W_]+", " ", own) for own in (*LINK.findall(text), *_NUMBER.findall(text)))
+    is_named = is_finished or days or as_words("paperwork", "names").search(plain(text).replace("_", " "))
+    # With two dates it may have run out.
+    is_past = (
+        len(days) + len(years) < 2
+        and all(day <= today for day in days)
+        and all(int(year) <= today.year for year in years)
+    )
+    parts = (re.sub(r"[\W_]+", " ", own) for own in (*links, *_NUMBER.findall(text)))
     is_in_doubt = any(reason_to_ask("dpia", own) for own in parts)
     return True if is_named and is_past and consists_of(words, *known) and not is_in_doubt else None

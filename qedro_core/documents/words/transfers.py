@@ -6,10 +6,9 @@ from typing import Literal
 
 from qedro_core.documents.words.answers import says_none, says_yes
 from qedro_core.documents.words.countries import countries_in, country_of, has_adequacy_decision, is_in_eea
-from qedro_core.documents.words.lists import items, letters_only, plain
+from qedro_core.documents.words.lists import LEGAL_FORM, items, letters_only, plain
 from qedro_core.documents.words.places import Part, parts_of
 
-_LEGAL_FORM = r"(?:(?:inc|llc|ltd|pvt|corp|plc|gmbh|ag|sas?)\.? ?)+"
 _LETTERS = {"country": "C", "and": "&", "yes": ""}
 # C is a third country and S a safeguard. Countries share a safeguard only if "and" joins the last of them.
 _COUNTRIES, _SAFEGUARDS = "(?:C+&)?C", "S(?:&?S)*"
@@ -71,12 +70,15 @@ def fault_of(transfer: Mapping[str, str], recipients: Iterable[str] = ()) -> Fau
     if says_yes(place):
         return "no-country"
     for name in (name for text in recipients for name in _names_in(text)):
-        place = re.sub(rf"(?i)^{re.escape(name)}(?: {_LEGAL_FORM})?(?!\w)", "", place)
+        place = re.sub(rf"(?i)^{re.escape(name)}(?: {LEGAL_FORM})?(?!\w)", "", place)
     by_country, added = _safeguards_in(place), _safeguards_in("" if says_none(safeguard) else safeguard)
     parts = parts_of(place) or ()
     if by_country is None or added is None or not any(part.code for part in parts) or says_yes(safeguard):
         return "not-understood"
     if (not by_country and Part("yes") in parts) or (says_none(safeguard) and any(by_country.values())):
+        return "not-understood"
+    # Lines in two cells may be meant side by side, and then some country has no safeguard.
+    if "" in added and len(items(safeguard)) < sum(map(bool, map(third_countries_in, items(place)))):
         return "not-understood"
     faults = {
         _fault(code, by_country.get(code, set()) | added.get(code, set()) | added.get("", set()))
@@ -119,7 +121,7 @@ def _fault(country: str, kinds: set[str]) -> Fault | None:
 
 def _names_in(recipients: str) -> list[str]:
     """Each without its kind of company, and without a remark in brackets."""
-    names = (re.sub(rf"\(.*|(?i: {_LEGAL_FORM}\s*(?:\(.*)?$)", "", name) for name in recipients.split(","))
+    names = (re.sub(rf"\(.*|(?i: {LEGAL_FORM}\s*(?:\(.*)?$)", "", name) for name in recipients.split(","))
     return [name for name in map(str.strip, names) if name and not countries_in(name)]
 
 

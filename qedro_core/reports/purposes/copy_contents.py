@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qedro_core.documents.config import Controller
+from qedro_core.documents.words.answers import says_none
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.fields import fields
 from qedro_core.model.origins import Origin
@@ -162,7 +163,7 @@ def copy_entry(entry: EntryJson, further_shown: Iterable[str], *, is_reviewed: b
             # A lookup table's "none" is no answer for the entry.
             if label.key in keys and label.key != "retention"
             if label.value != NONE
-            or label.as_written
+            or not (label.reads or label.writes)
             or (label.key == "special_category" and not label.provenance.is_evidence)
         ),
         retention=entry.retention if "retention" in keys else (),
@@ -210,8 +211,10 @@ def _remarks(entry: EntryJson, keys: Collection[str]) -> dict[str, tuple[Remark,
     remarks: dict[str, dict[Remark, None]] = defaultdict(dict)
     for item in (item for item in entry.open_items if item.code in by_code):
         remarks[item.field][by_code[item.code]] = None
+    bases = {"art9_condition": entry.art9_condition.values, "art10_basis": entry.art10_basis.values}
     for key in entry.not_stated:
-        if "unreadable" not in remarks[key]:
+        is_denied = bases.get(key) and all(map(says_none, bases[key]))
+        if not (is_denied or "unreadable" in remarks[key]):
             remarks[key]["not-stated"] = None
     return {key: tuple(own) for key, own in remarks.items() if key in keys}
 

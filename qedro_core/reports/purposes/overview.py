@@ -56,8 +56,9 @@ def _row(entry: EntryJson, controllers: dict[str, Controller]) -> doc.Row:
         for basis in entry.legal_basis
         for name in basis.names or [basis.value or ""]
     )
+    count = len(entry.open_items)
     # What the register has no column for is listed once for all rows, and is still open here.
-    count = len(entry.open_items) + len({*entry.not_stated} - {item.field for item in entry.open_items})
+    no_own = doc.Absent(say("only the missing column")) if entry.not_stated else cells.none()
     any_at_all = say("any")
     filters = {
         key: [any_at_all, *own]
@@ -74,7 +75,7 @@ def _row(entry: EntryJson, controllers: dict[str, Controller]) -> doc.Row:
             listed(special, cells.none() if _has_no_special_category(entry) else cells.not_stated()),
             listed(countries, cells.none() if entry.transfers.says_none else cells.not_stated()),
             _evidence(entry),
-            say_count("{count} open item", "{count} open items", count) if count else cells.none(),
+            say_count("{count} open item", "{count} open items", count) if count else no_own,
             str(_APPROVALS[entry.approval.state]),
         ],
         placing=Placing(

@@ -114,6 +114,11 @@ class PurposesView(Report, frozen=True, kw_only=True):
             missing=scope.items_missing,
             to_check=scope.items_to_check,
         )
+        blanks = {key for entry in self.purposes for key in entry.not_stated}
+        without_column = (
+            in_words(item) for item in self.open_items if item.is_blank and item.field in blanks
+        )
+        beside = " ".join((*without_column, beside))
         unused = names_line(
             "unused-purposes", say("silent entries"), scope.purposes_unused, say("no run in the window")
         )

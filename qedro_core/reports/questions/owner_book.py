@@ -168,8 +168,8 @@ class OwnerBook:
             FormColumn(say("Recorded so far"), 28),
         ]
         intro = say(
-            "This is what the record still lacks. Some cells offer a list. You can also type your own words, "
-            "and several answers with a semicolon between them."
+            "This is what is missing or unclear in the record. Some cells offer a list. You can also type "
+            "your own words, and several answers with a semicolon between them."
         )
         return Form(say("Questions"), intro, columns, rows)
 

@@ -32,7 +32,7 @@ QUESTIONS: dict[str, tuple[Message, Message]] = {
         translatable("explicit consent"),
     ),
     "art10_basis": (
-        translatable("This activity uses data about criminal offences. Which law allows that?"),
+        translatable("If this activity uses data about criminal offences, which law allows that?"),
         translatable("Section 12 of the Banking Act"),
     ),
     "retention": (

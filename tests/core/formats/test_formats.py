@@ -187,7 +187,7 @@ def test_the_pdf_is_ready_to_sign():
         for part in (
             "ACMEFinanzGmbH",
             "2026-07-06",
-            "statedbythecontroller",
+            "restonwhatthecontrollersays",
             "Signature",
             f"Page1of{len(pages)}",
         )

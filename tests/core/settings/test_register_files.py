@@ -121,6 +121,21 @@ def test_a_formula_that_gives_false_is_no_empty_cell(estate):
         )
 
 
+def test_a_formula_that_gives_a_text_is_never_taken_for_blank(estate):
+    """In xls, LibreOffice stores 0 for it."""
+    workbook = book(HEADINGS, [*ROW[:4], "=Lists!B9", '=Lists!A1&" years"'])
+    workbook.create_sheet("Lists").append([6])
+    workbook.save("r.xlsx")
+    saved_by_libreoffice([estate.folder / "r.xlsx"], "xlsx", estate.folder / "calculated")
+    found = {}
+    for kind in KINDS:
+        saved_by_libreoffice([estate.folder / "calculated" / "r.xlsx"], kind, estate.folder / "saved")
+        (entry,) = qedro.ropa(register=f"saved/r.{kind}", view="purposes").purposes
+        unread = [item.field for item in entry.open_items if item.code == "unreadable-cell"]
+        found[kind] = (entry.recipients.values, unread or entry.retention[0].period)
+    assert found == {"xlsx": ((), "6 years"), "xls": ((), ["retention"]), "ods": ((), "6 years")}
+
+
 def test_a_struck_out_row_whose_jobs_still_run_stays_in_the_record(estate):
     workbook = book(HEADINGS, ["invoicing", *ROW[1:]])
     strike(workbook.active[2])
@@ -137,10 +152,11 @@ def test_a_struck_out_row_whose_jobs_still_run_stays_in_the_record(estate):
         (7, '"VT-"000', "VT-007"),
         (2.5, "0", "3"),
         (1001, "00-000", "01-001"),
-        (1234.5, r"#,##0.00\ [$€-407]", "1,234.50 €"),
+        (1234.5, r"#,##0.00\ [$€-407]", "1234.50 €"),
         (1, '[=1]0" Jahr";0" Jahre"', "1 Jahr"),
         (3, '[=1]0" Jahr";0" Jahre"', "3 Jahre"),
         (3, r'General\ "Jahre"', "3 Jahre"),
+        (3, 'General "Jahre"', "3 Jahre"),
         (0.1 + 0.2, "General", "0.3"),
         (-3, "0", "-3"),
         (0, "0;-0;;@", ""),

@@ -220,6 +220,7 @@ def test_a_missing_column_is_said_once_and_first(estate):
         (["no-legal-basis"], ("legal_basis", "retention"))
     ] * 2
     assert (view.scope.entries_stated, view.scope.items[5].filled) == (0, 0)
+    assert view.document().verdict.beside.startswith("r.csv has no column for: retention.")
     (workbook,) = qedro.ask(register=path, out="asked")
     asked = [row[1].value for row in openpyxl.load_workbook(workbook)["Questions"].iter_rows()]
     assert asked.count("When is the data deleted?") == 2
@@ -273,6 +274,7 @@ def test_a_form_that_is_struck_out_with_its_labels_has_ended(estate):
         (["Source code review"], True),
         (["Total Rewards"], True),
         (["Last reviewed", "2026-05-03"], False),
+        (["Next review", "March 2027"], False),
         (["Nombre de traitements", 2], False),
         (["* only in Germany"], False),
         ([None, None, None, None, "Checked by the board"], False),
@@ -313,6 +315,48 @@ def test_a_second_table_has_its_own_headings(estate):
     ]
     hosting, _ = entries(save(estate.folder / "r.xlsx", [ITEMS, PAYROLL, [], *second]))
     assert (hosting.role, hosting.on_behalf_of.values, hosting.purpose) == ("processor", ("B Ltd",), None)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        [
+            ["Processors"],
+            ["Name", "Purpose", "Country", "Contract signed"],
+            ["Hostly", "Hosting", "US", "yes"],
+        ],
+        [["Version", "Date", "Author"], ["1.0", "2025-01-01", "Legal"], ["1.1", "2026-01-01", "Legal"]],
+    ],
+)
+def test_a_table_of_something_else_between_the_activities_is_left_out_and_counted(estate, other):
+    rows = [
+        ["No.", *ITEMS],
+        [1, *PAYROLL],
+        [],
+        *other,
+        [],
+        [2, "Email", "Contact", "Contract"],
+        [3, "Zoo", "Visits"],
+    ]
+    path = save(estate.folder / "r.xlsx", rows)
+    assert ids(path) == (["Email", "Payroll", "Zoo"], [])
+    assert qedro.ropa(register=path, view="purposes").scope.registers[0].rows_left_out == 3
+
+
+def test_a_list_above_the_forms_is_read_and_may_put_a_form_in_doubt(estate):
+    rows = [
+        ["Nom", "Finalité", "Destinataires"],
+        ["Paie", "Payer", "Banque"],
+        ["Badges", "Accès", "Accueil"],
+        [],
+    ]
+    book = openpyxl.load_workbook(save(estate.folder / "r.xlsx", [*rows, *FICHE]))
+    for cell in book.active[2]:
+        cell.font = Font(strike=True)
+    book.save("r.xlsx")
+    badges, paie = entries("r.xlsx")
+    assert (badges.id, "Banque" in paie.recipients.values) == ("Badges", False)
+    assert "may-have-ended" in [item.code for item in paie.open_items]
 
 
 def test_a_second_purpose_or_basis_under_a_group_belongs_to_that_group(estate):

@@ -157,6 +157,7 @@ def test_the_config_and_a_register_split_a_list_alike(estate, text, expected):
     ("column", "text", "printed"),
     [
         ("Löschfrist", "10 Jahre\n6 Monate", "10 Jahre; 6 Monate"),
+        ("Empfänger", "Intern: Kasse; IT\nExtern: Bank; IT", "Intern: Kasse; IT; Extern: Bank; IT"),
         ("Löschfrist", "Verträge:\n10 Jahre", "Verträge: 10 Jahre"),
         ("Empfänger", "Intern:\nKasse\nExtern:\nBank\nKasse", "Intern: Kasse; Extern: Bank; Kasse"),
     ],
@@ -171,6 +172,54 @@ def test_safeguards_are_not_paired_with_countries_by_a_guess(estate):
     (entry,) = qedro.ropa(register=path, view="purposes").purposes
     assert entry.transfers.values == ("USA; Indien: DPF; SCC",)
     assert [item.code for item in entry.open_items if item.field == "transfers"] == ["to-check"]
+
+
+def test_a_safeguard_on_one_line_is_not_given_to_the_countries_on_the_others(estate):
+    path = estate.write("r.csv", 'Name;Drittland;Garantien\nA;"USA\nChina";"\nSCC"\nB;USA und China;SCC\n')
+    found = qedro.ropa(register=path, view="purposes").purposes
+    asked = [[item.code for item in entry.open_items if item.field == "transfers"] for entry in found]
+    assert asked == [["to-check"], []]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"Datenkategorien": "keine personenbezogenen Daten"},
+        {"Betroffene": "niemand"},
+        {"Betroffene": "none", "Datenkategorien": "none"},
+        {"Datenkategorien": "Gesundheitsdaten", "Art. 9 Ausnahme": "entfällt"},
+    ],
+    ids=str,
+)
+def test_a_none_that_answers_nothing_is_still_printed_as_written(estate, cells):
+    (entry,) = entries(estate, [cells])
+    copy = as_text(qedro.ropa(view="authority"))
+    assert entry.open_items
+    assert (all(text in copy for text in cells.values()), bool(re.search(r"(?im)stated\.?$", copy))) == (
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("stated", "field"),
+    [
+        ("transfers: {en: none, de: USA}", "transfers"),
+        ("transfers: [{country: US, safeguard: {en: SCC, de: SCC geplant}}]", "transfers"),
+        ("transfers: [{country: DE, recipient: Hostly Inc. (USA)}]", "transfers"),
+        ("security_measures: {en: MFA, de: MFA geplant}", "security_measures"),
+    ],
+)
+def test_no_language_and_no_part_of_a_value_goes_unread(estate, stated, field):
+    view = estate.ropa(event(), config=f"purposes: {{invoicing: {{{stated}}}}}", view="purposes")
+    codes = {item.code for item in view.purposes[0].open_items if item.field == field}
+    assert "to-check" in codes
+
+
+def test_a_list_in_the_config_keeps_what_stands_under_each_heading(estate):
+    config = "purposes: {invoicing: {recipients: ['Intern:', IT, 'Extern:', Bank, IT]}}"
+    (entry,) = estate.ropa(event(), config=config, view="purposes").purposes
+    assert entry.recipients.values == ("Intern: IT; Extern: Bank; IT",)
 
 
 def test_an_answer_keeps_its_words_beside_a_placeholder(company):
@@ -212,6 +261,13 @@ def test_periods_are_not_added_up(estate, text, length):
         ({"Empfänger": "Dienstleister außerhalb der EU"}, ["transfers"]),
         ({"Empfänger": "Bank; ?"}, ["recipients"]),
         ({"Empfänger": "MA"}, []),
+        ({"Empfänger": "Betriebsrat (BR)"}, []),
+        ({"Empfänger": "Intern:\nExtern:"}, ["recipients"]),
+        ({"Rechtsgrundlage": "Einwilligung wird noch eingeholt"}, ["legal_basis"]),
+        (
+            {"Drittlandübermittlung": "Keine Übermittlung an Drittländer oder internationale Organisationen"},
+            [],
+        ),
         ({"Empfänger": "Hostly Ltd (IN)"}, ["transfers"]),
         ({"Löschfrist": "10 Jahre (HGB, AO)"}, []),
         ({"Drittlandübermittlung": "Keine Daten"}, ["transfers"]),
