@@ -103,7 +103,7 @@ class Settings:
         if self.controllers:
             return self.controller_id(text) is None
         name = self.controller.name
-        names = [name, *self.translations.get(name, {}).values()] if name else []
+        names = [name, *filter(None, self.translations.get(name, {}).values())] if name else []
         return bool(names) and not any(
             letters_only(text[: end.start()]) in map(letters_only, names)
             and _only_gives_contact(text[end.end() :], self.controller)

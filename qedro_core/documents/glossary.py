@@ -41,7 +41,7 @@ def with_words_of(glossary: Glossary | None) -> Iterator[None]:
 def own_words(text: str) -> str:
     """A person's text, in this language if they gave it so, and otherwise as written."""
     glossary = _glossary.get()
-    return glossary.translations.get(text, {}).get(current_language().code, text) if glossary else text
+    return (glossary and glossary.translations.get(text, {}).get(current_language().code)) or text
 
 
 def parts_in_words(key: str, parts: Mapping[str, str]) -> str:

@@ -12,11 +12,11 @@ from typing import Any
 
 from qedro_core.documents.shapes import TEXT, Schema, Shape, Text
 from qedro_core.documents.syntax import Node
-from qedro_core.documents.words.answers import opens_with_a_denial, says_none
+from qedro_core.documents.words.answers import says_none_of_anything
 from qedro_core.wording.locales import installed_languages
 
 Translations = dict[str, dict[str, str]]
-"""For a text in the record, what to show in each language."""
+"""For a text in the record, what to show in each language. It is empty where two translations differ."""
 
 _collected: ContextVar[Translations | None] = ContextVar("translations", default=None)
 
@@ -33,7 +33,11 @@ def collecting_translations() -> Iterator[Translations]:
 
 def add_translations(more: Translations) -> None:
     if (collected := _collected.get()) is not None:
-        collected.update({text: collected.get(text, {}) | words for text, words in more.items()})
+        for text, words in more.items():
+            known = collected.get(text, {})
+            collected[text] = known | {
+                language: own if known.get(language, own) == own else "" for language, own in words.items()
+            }
 
 
 def _is_by_language(node: Node) -> bool:
@@ -58,8 +62,8 @@ class _TextInAnyLanguage(Shape):
             language: text for language, member in node.value.items() if (text := TEXT.read(member, key))
         }
         chosen = texts.get("en") or next(iter(texts.values()), None)
-        if chosen and says_none(chosen):  # "None" in one language must not hide what another says.
-            chosen = next((text for text in texts.values() if not opens_with_a_denial(text)), chosen)
+        if len(set(map(says_none_of_anything, texts.values()))) > 1:
+            return OneValue("; ".join(texts.values()))  # "None" must not hide what another language says.
         add_translations({chosen: texts} if chosen else {})
         return chosen and OneValue(chosen)
 

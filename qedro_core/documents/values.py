@@ -47,7 +47,7 @@ def read_values(field: Field, written: Sequence[Written], vocabulary: Vocabulary
     if field.holds_one_value or form in ("codes", "lines"):
         texts = (" ".join(str(text).split()) for text in written)
         return tuple(value for text in texts if text for value in _one_value(field, text))
-    lines = [item for item in written if isinstance(item, str)]
+    lines = [item for item in written if isinstance(item, str) and not isinstance(item, OneValue)]
     # In the config too, a heading such as "Intern:" says what the items after it are.
     if form != "periods" and lines == [*written] and any(line.endswith(":") for line in lines[:-1]):
         written = ["\n".join(lines)]

@@ -34,6 +34,7 @@ from qedro_core.record.entry_checks import (
     end_findings,
     entry_findings,
     missing_column_items,
+    other_table_items,
     with_open_items,
 )
 from qedro_core.record.exposures import exposure_findings, exposures_of
@@ -155,7 +156,12 @@ def build_record(history: History, written: Settings, today: date, entity: str |
         lineage=Lineage(history, settings, classifier),
         findings=tuple(findings),
         entry_findings=tuple(found for entry in entries.own for found in entry_findings(entry, vocabulary)),
-        open_items=(*missing_column_items(entries.own), *dict.fromkeys(of_controllers), *entries.open_items),
+        open_items=(
+            *missing_column_items(entries.own),
+            *other_table_items(settings.registers),
+            *dict.fromkeys(of_controllers),
+            *entries.open_items,
+        ),
         scope=record_scope(
             history,
             settings,

@@ -8,6 +8,7 @@ from itertools import chain
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.registers.register import Register
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.paperwork import says_it_exists
@@ -30,13 +31,20 @@ from qedro_core.record.findings import (
 )
 from qedro_core.record.gaps import gaps
 from qedro_core.record.hidden_rules import hidden_rule_gaps
-from qedro_core.record.open_items import MAY_HAVE_ENDED, NO_ENTITY, UNKNOWN_DATASETS, UNREADABLE_CELL
+from qedro_core.record.open_items import (
+    MAY_HAVE_ENDED,
+    NO_ENTITY,
+    TO_CHECK,
+    UNKNOWN_DATASETS,
+    UNREADABLE_CELL,
+)
 from qedro_core.record.processing import Gap
 from qedro_core.record.retention import periods_of
 from qedro_core.record.screening import dpia_findings
-from qedro_core.record.to_check import hints_to_check, paperwork_to_check, translations_to_check
+from qedro_core.record.to_check import hints_to_check, paperwork_to_check
+from qedro_core.record.translation_checks import translations_to_check
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
-from qedro_core.wording import Message, translatable
+from qedro_core.wording import Message, some, translatable
 
 _A_YEAR = timedelta(days=365)
 _OF_A_WHOLE = [field.key for field in fields("stated") if "job" not in field.written_on]
@@ -65,6 +73,17 @@ def missing_column_items(entries: Iterable[Entry]) -> Iterator[OpenItem]:
     return (OPEN_ITEM_KINDS[code].of(None, advice, aspects=own) for (code, advice), own in ids.items())
 
 
+def other_table_items(registers: Iterable[Register]) -> Iterator[OpenItem]:
+    """That a row belongs to a table of something else is a guess, and an activity may be lost by it."""
+    what = translatable(
+        "{name}: Qedro took these rows for a table of something else, and left them out: {rows}. "
+        "Move that table to a sheet of its own."
+    )
+    for register in (register for register in registers if register.rows_of_other_tables):
+        rows = register.rows_of_other_tables
+        yield TO_CHECK.of(None, what.filled(name=register.path.name, rows=some(rows, 20)), aspects=rows)
+
+
 def _gaps_of(
     entry: Entry, of_answers: Iterable[Gap], settings: Settings, newest_event: datetime | None
 ) -> Iterable[Gap]:
@@ -77,7 +96,7 @@ def _gaps_of(
     return (
         *gaps(processing, settings.vocabulary),
         *paperwork_to_check(entry.shown, entry.as_of),
-        *translations_to_check(entry.shown, settings.translations),
+        *translations_to_check(entry.shown, settings.translations, entry.as_of),
         *hints_to_check(processing, entry.written.further, settings.vocabulary),
         *disputes(processing, settings.vocabulary),
         *_questions(entry, newest_event),

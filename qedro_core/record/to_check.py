@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import chain
 
-from qedro_core.documents.translations import Translations
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_blank, says_none
 from qedro_core.documents.words.citations import is_only_a_citation
@@ -117,21 +116,6 @@ def paperwork_to_check(shown: Statements, today: date) -> Iterator[Gap]:
         if (text := party.parts.get("contract", "")) and says_it_exists(text, today, party.name) is None:
             label = translatable("contract with {name}", name=party.name)
             yield Gap(TO_CHECK, _NOT_SURE.filled(field=label, text=text), "contract")
-
-
-def translations_to_check(shown: Statements, translations: Translations) -> Iterator[Gap]:
-    """The record holds one language of a text, and another may say that it is only planned."""
-    for said in shown if translations else ():
-        for text in () if said.value.says_none else (said.value.text, *said.value.parts.values()):
-            key = (
-                "dpia"
-                if said.field == "transfers" or text == said.value.parts.get("contract")
-                else said.field
-            )
-            for other in () if reason_to_ask(key, text) else translations.get(text, {}).values():
-                if reason_to_ask(key, other):
-                    what = _NOT_SURE.filled(field=field_for(said.field).title, text=other)
-                    yield Gap(TO_CHECK, what, said.field)
 
 
 def hints_to_check(

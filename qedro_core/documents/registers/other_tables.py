@@ -31,8 +31,9 @@ def rows_of_other_tables(sheet: Sheet, header: list[int], headings: Headings) ->
         is_repeated = any(row == sheet.rows[number] for number in header)
         cells = list(dropwhile(not_, row))
         if below and not is_repeated and _heads_something_else(title, cells, headings):
-            # What reaches past its last column is no part of it.
-            found += (number for number in block if len(sheet.rows[number]) <= len(row))
+            # A row that reaches past its last column ends it.
+            wider = (number for number in below if len(sheet.rows[number]) > len(row))
+            found += block[: block.index(end) if (end := next(wider, 0)) else None]
     return found
 
 

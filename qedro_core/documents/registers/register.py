@@ -21,7 +21,7 @@ from qedro_core.documents.registers.other_tables import LEAST_ITEMS
 from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_PARTS, RowValues
 from qedro_core.documents.registers.sheets import Sheet, column_letters
 from qedro_core.documents.registers.spreadsheets import SUFFIXES, read_sheets
-from qedro_core.documents.registers.tables import read_tables
+from qedro_core.documents.registers.tables import OTHER_TABLE, read_tables
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load
 from qedro_core.documents.syntax import DocumentError, Node, read_bytes
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
@@ -83,6 +83,8 @@ class Register:
     hidden_sheets: tuple[str, ...] = ()
     struck_cells: int = 0
     rows_left_out: int = 0
+    rows_of_other_tables: tuple[str, ...] = ()
+    """Of those, the first cell of each that was taken for a table of something else."""
     missing_columns: tuple[MissingColumn, ...] = ()
 
     @property
@@ -144,6 +146,9 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
         hidden_sheets=tuple(sheet.name for sheet in sheets if sheet.is_hidden),
         struck_cells=len(struck),
         rows_left_out=layout.rows_left_out,
+        rows_of_other_tables=tuple(
+            doubt.what.values["text"] for doubt in layout.doubts if doubt.what.text == OTHER_TABLE.text
+        ),
         missing_columns=missing,
     )
 

@@ -16,7 +16,7 @@ from qedro_core.wording import Message, translatable
 
 _TITLE = translatable("'{text}' was taken for a title, and is no activity.")
 _FOOTER = translatable("'{text}' was taken for a total or a footer, and is no activity.")
-_OTHER_TABLE = translatable("'{text}' was taken for a row of another table, and is no activity.")
+OTHER_TABLE = translatable("'{text}' was taken for a row of another table, and is no activity.")
 # Rows that differ in one of these are not one activity.
 _OF_THE_WHOLE = (
     "id",
@@ -38,7 +38,7 @@ def read_tables(sheet: Sheet, headings: Headings) -> Layout | None:
     if not (header := header_rows(sheet, headings)) or headings.as_in_0_2:
         return _read_table(sheet, headings)
     foreign = dict.fromkeys(rows_of_other_tables(sheet, header, headings))
-    doubts = [_left_out(sheet, number, _OTHER_TABLE) for number in foreign]
+    doubts = [_left_out(sheet, number, OTHER_TABLE) for number in foreign]
     own = replace(sheet, rows={number: row for number, row in sheet.rows.items() if number not in foreign})
     if layout := _read_each_table(own, header, headings):
         layout.extend(Layout(doubts=doubts, rows_left_out=len(doubts)))

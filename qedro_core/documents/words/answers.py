@@ -7,6 +7,7 @@ from qedro_core.documents.words.countries import without_countries
 from qedro_core.documents.words.lists import any_of, as_words, clauses, listed, plain, unpunctuated
 from qedro_core.documents.words.places import is_in_the_eea
 
+_MAY_BE_NONE = ("transfers", "recipients", "special_category", "others")
 _LONGEST_PLACEHOLDER = 2000
 _MOST_WORDS_AROUND_A_TEMPLATE = 5
 # What programs print for a value that is no text: a flag, a missing value, or an object.
@@ -73,10 +74,14 @@ def says_none(text: str, key: str = "") -> bool:
     )
 
 
+def says_none_of_anything(text: str) -> bool:
+    return any(says_none(text, key) for key in _MAY_BE_NONE)
+
+
 def opens_with_a_denial(text: str) -> bool:
     """Whether its first clause says "none" of anything, whatever follows."""
     first = unpunctuated(plain("".join(clauses(text)[:1])))
-    return bool(_denial("transfers", "recipients", "special_category", "others").fullmatch(first))
+    return bool(_denial(*_MAY_BE_NONE).fullmatch(first))
 
 
 def says_yes(text: str) -> bool:

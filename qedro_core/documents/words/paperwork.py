@@ -24,9 +24,10 @@ def says_it_exists(text: str, today: date, party: str = "") -> bool | None:
     words, links = plain(_NUMBER.sub(" ", LINK.sub(" ", text))), LINK.findall(text)
     words = re.sub(any_of("paperwork", "next_review"), "", words)
     if not (is_finished := as_words("paperwork", "finished").search(words)):
-        # Then only the name of a file can say what it is, and that may as well be "unsigned".
-        names = (re.split(r"[/\\]", link.rstrip("/"))[-1] for link in links)
-        words += " " + plain(re.sub(r"\.(?:pdf|docx?|xlsx?|odt)\b|_", " ", " ".join(names)))
+        # Then only the link's path can say what it is, and that may as well be "unsigned".
+        words += " " + plain(
+            re.sub(r"\S*://[^/\s]*|\.(?:pdf|docx?|xlsx?|odt)\b|[_/\\]", " ", " ".join(links))
+        )
     words, days = without_dates(words.replace(plain(party), " ") if party else words)
     known = [any_of("paperwork", kind) for kind in ("finished", "names", "filler")]
     years = re.findall(r"\b2\d{3}\b", words)

@@ -78,7 +78,7 @@ def fault_of(transfer: Mapping[str, str], recipients: Iterable[str] = ()) -> Fau
     if (not by_country and Part("yes") in parts) or (says_none(safeguard) and any(by_country.values())):
         return "not-understood"
     # Lines in two cells may be meant side by side, and then some country has no safeguard.
-    if "" in added and len(items(safeguard)) < sum(map(bool, map(third_countries_in, items(place)))):
+    if "" in added and len(items(safeguard)) < sum(map(bool, map(countries_in, items(place)))):
         return "not-understood"
     faults = {
         _fault(code, by_country.get(code, set()) | added.get(code, set()) | added.get("", set()))

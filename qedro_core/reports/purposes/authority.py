@@ -60,6 +60,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
                 cells_not_read=self.cells_not_read,
                 sheets_not_read=sum(len(register.sheets_not_read) for register in scope.registers),
                 hidden_sheets=sum(len(register.hidden_sheets) for register in scope.registers),
+                rows_left_out=sum(register.rows_left_out for register in scope.registers),
                 struck_cells=sum(register.struck_cells for register in scope.registers),
             ),
         )

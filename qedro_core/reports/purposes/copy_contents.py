@@ -111,6 +111,7 @@ class CopyScope(Struct, frozen=True, kw_only=True):
     sheets_not_read: int
     hidden_sheets: int = 0
     struck_cells: int = 0
+    rows_left_out: int = 0
 
 
 class AuthorityCopy(Struct, frozen=True, kw_only=True):

@@ -90,6 +90,7 @@ def _scope(scope: CopyScope) -> doc.Scope:
         str(what.filled(count=count))
         for count, what in (
             (scope.hidden_sheets, translatable("hidden sheets: {count}")),
+            (scope.rows_left_out, translatable("rows taken for no activity: {count}")),
             (scope.struck_cells, translatable("struck-out text in cells: {count}")),
         )
         if count

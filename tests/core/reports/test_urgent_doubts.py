@@ -16,7 +16,8 @@ pas encore signé|à réaliser|sera réalisée en 2027|en négociation|résilié
 Q3 2027|review planned|screening done, no high risk|signed?|50% complete|ask the works council|No. 2 criteria
 Checked 2025, no high risk|DPA 7, under review|Ja, steht noch aus|not_signed|DSFA bis 31.12.2027
 Yes, high risk|DPIA, no high risk|Done 2025; prior consultation not required|0|31.12.2028|August 2026
-DSFA_Entwurf.docx|TBD-2025|AVV_unsigned.pdf|https://dms.example/view?id=7|Vertrag 2019-2022"""
+DSFA_Entwurf.docx|TBD-2025|AVV_unsigned.pdf|https://dms.example/view?id=7|Vertrag 2019-2022
+https://dms.example/abgelehnt/DSFA_2025.pdf"""
 EXISTING = """yes|Ja|oui|done|Completed 2025, review planned for 2027|No. 2025-04, completed|DPA 7
 agreement of 2025-03-01|AVV vom 01.03.2025|liegt vor|2025-03-01
 durchgeführt, nächste Überprüfung geplant|réalisée en mars 2025, révision prévue en 2027|DPIA-2025-04

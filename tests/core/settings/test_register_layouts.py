@@ -340,7 +340,9 @@ def test_a_table_of_something_else_between_the_activities_is_left_out_and_counte
     ]
     path = save(estate.folder / "r.xlsx", rows)
     assert ids(path) == (["Email", "Payroll", "Zoo"], [])
-    assert qedro.ropa(register=path, view="purposes").scope.registers[0].rows_left_out == 3
+    view = qedro.ropa(register=path, view="purposes")
+    (asked,) = (item for item in view.open_items if item.code == "to-check")
+    assert (view.scope.registers[0].rows_left_out, asked.aspects) == (3, tuple(row[0] for row in other))
 
 
 def test_a_list_above_the_forms_is_read_and_may_put_a_form_in_doubt(estate):

@@ -207,6 +207,10 @@ def test_a_none_that_answers_nothing_is_still_printed_as_written(estate, cells):
         ("transfers: {en: none, de: USA}", "transfers"),
         ("transfers: [{country: US, safeguard: {en: SCC, de: SCC geplant}}]", "transfers"),
         ("transfers: [{country: DE, recipient: Hostly Inc. (USA)}]", "transfers"),
+        ("transfers: {en: none, de: 'keine, außer Support aus Indien'}", "transfers"),
+        ("transfers: {en: USA (SCC), de: USA}", "transfers"),
+        ("retention: {en: 10 years, de: 3 Jahre}", "retention"),
+        ("dpia: {en: completed, de: geplant}", "dpia"),
         ("security_measures: {en: MFA, de: MFA geplant}", "security_measures"),
     ],
 )
@@ -214,6 +218,17 @@ def test_no_language_and_no_part_of_a_value_goes_unread(estate, stated, field):
     view = estate.ropa(event(), config=f"purposes: {{invoicing: {{{stated}}}}}", view="purposes")
     codes = {item.code for item in view.purposes[0].open_items if item.field == field}
     assert "to-check" in codes
+
+
+def test_an_entry_never_gets_the_translation_of_another(estate):
+    config = """purposes:
+      invoicing: {recipients: {en: tax office, de: Finanzamt Nord}, transfers: {en: USA (SCC), de: USA (SVK)}}
+      support: {recipients: {en: tax office, de: Finanzamt Süd}}"""
+    events = event(), event("other", run="2", pair=("support", "contract"))
+    view = estate.ropa(*events, config=config, view="purposes")
+    asked = [[item.field for item in entry.open_items if item.code == "to-check"] for entry in view.purposes]
+    assert asked == [["recipients"]] * 2
+    assert "Finanzamt" not in qedro.render(view, "text", qedro.Style(language="de")).decode()
 
 
 def test_a_list_in_the_config_keeps_what_stands_under_each_heading(estate):
