@@ -135,7 +135,8 @@ class Vocabulary:
 
     def mentioned_in(self, key: str, text: str) -> list[str]:
         """The values whose names stand in the text, also where it denies them."""
-        return [value for value, names in self._names(key).items() if names.search(_spaced(text))]
+        words = _spaced(text)
+        return [value for value, names in self._names(key).items() if names.search(words)]
 
     def _names(self, key: str) -> dict[str, re.Pattern[str]]:
         if key not in self._patterns:

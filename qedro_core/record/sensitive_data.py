@@ -1,6 +1,7 @@
 """Tells which sensitive data a text states, and which it only hints at."""
 
 import re
+from functools import lru_cache
 
 from qedro_core.documents.values import LIST_COMMA
 from qedro_core.documents.vocabulary import Vocabulary
@@ -24,21 +25,25 @@ def _category_called(text: str, vocabulary: Vocabulary) -> str | None:
     return None
 
 
-def stated_in(statement: Statement, vocabulary: Vocabulary) -> set[str]:
+def stated_in(statement: Statement, vocabulary: Vocabulary) -> frozenset[str]:
     """The special categories, or offences, that a category is or lists, apart from remarks in brackets."""
-    text = statement.value.text
     if statement.value.says_none:
-        return set()
+        return frozenset()
     if statement.field == "special_category" and statement.origin.is_from_a_system:
-        return {text}
+        return frozenset([statement.value.text])
+    return _listed_in(statement.field, statement.value.text, vocabulary)
+
+
+@lru_cache(maxsize=1 << 12)
+def _listed_in(key: str, text: str, vocabulary: Vocabulary) -> frozenset[str]:
     pieces = [
         re.sub(r"\s*\(.*", "", piece).strip()
         for piece in (text, *(own for item in items(text) for own in LIST_COMMA.split(item)))
         if not as_words("doubts", "denial").search(plain(piece))
     ]
-    if statement.field == "special_category" and names_only_categories(text, vocabulary):
+    if key == "special_category" and names_only_categories(text, vocabulary):
         pieces += _names_in(text)
-    return set(filter(None, (_category_called(piece, vocabulary) for piece in pieces)))
+    return frozenset(filter(None, (_category_called(piece, vocabulary) for piece in pieces)))
 
 
 def _names_in(text: str) -> list[str]:
@@ -61,10 +66,13 @@ def names_only_categories(text: str, vocabulary: Vocabulary) -> bool:
     )
 
 
-def hinted_in(text: str, vocabulary: Vocabulary) -> set[str]:
+@lru_cache(maxsize=1 << 12)
+def hinted_in(text: str, vocabulary: Vocabulary) -> frozenset[str]:
     """`any` stands for a special category that the text does not name."""
     offences = [name for name in vocabulary.mentioned_in("data_category", text) if name == OFFENCES]
-    return {*hints_of_sensitive_data(text), *vocabulary.mentioned_in("special_category", text), *offences}
+    return frozenset(
+        (*hints_of_sensitive_data(text), *vocabulary.mentioned_in("special_category", text), *offences)
+    )
 
 
 def sensitive_categories(said: Statements, vocabulary: Vocabulary) -> list[str]:

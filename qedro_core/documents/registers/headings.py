@@ -33,6 +33,7 @@ def _any_of(*keys: str) -> re.Pattern[str]:
     return re.compile(f"(?:{'|'.join(patterns('lead_ins'))})*(?:{'|'.join(patterns(*keys))})")
 
 
+@lru_cache(maxsize=1 << 8)
 def _spelt(heading: str) -> str:
     return re.sub(r"[\W_]+", " ", plain(heading.replace("º", ""))).strip()
 

@@ -70,7 +70,6 @@ def hints_at_a_third_country(text: str) -> bool:
     )
 
 
-@lru_cache(maxsize=1 << 14)
 def hints_of_sensitive_data(text: str) -> tuple[str, ...]:
     """The categories that the text may point to. `any` stands for one under Art. 9 that it does not name."""
     words = plain(text).replace("_", " ")

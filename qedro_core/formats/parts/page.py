@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from qedro_core.documents.words.answers import says_none
+from qedro_core.documents.words.answers import says_none_of_anything
 from qedro_core.formats.parts.cells import cards, column_key, grid_columns
 from qedro_core.formats.parts.markup import cell_html, css_text, link_html, text_html
 from qedro_core.formats.parts.page_index import PageIndex, Target, placed_rows
@@ -167,9 +167,6 @@ def _folded(column: doc.Column, cell: doc.Cell) -> int:
     return count if column.annexed and count >= _FOLDED_FROM else 0
 
 
-_MAY_BE_NONE = ("transfers", "recipients", "special_category")
-
-
 def _is_stated(cell: doc.Cell) -> bool:
     """A search for a label finds only the rows that have something under it."""
     if isinstance(cell, doc.Items):
@@ -178,5 +175,5 @@ def _is_stated(cell: doc.Cell) -> bool:
     return not (
         isinstance(cell, doc.Absent)
         or text == say("none")
-        or (isinstance(text, str) and any(says_none(text, key) for key in _MAY_BE_NONE))
+        or (isinstance(text, str) and says_none_of_anything(text))
     )
