@@ -77,18 +77,25 @@ def _quoted(value: Value) -> Text:
 
 def _written(processing: Processing, key: str) -> list[Statement]:
     """What people wrote, and that counts."""
+    merged = processing.merged
+    written = list(merged.shown.of(key))
+    if key == "security_measures" and not merged.own.of(key):
+        # The record does not show one part's "none" beside another's measures.
+        written += (said for part in merged.parts for said in part.of(key) if said.value.says_none)
     without_data = {holder.name for holder in processing.holders if holder.holds_no_personal_data}
+    is_about_data = field_for(key).kind == "classification"
     return [
         said
-        for said in processing.merged.shown.of(key)
-        if not (said.origin.is_from_a_system or said.subject.id in without_data)
+        for said in written
+        if not said.origin.is_from_a_system
+        if not (is_about_data and said.subject.kind != "entry" and said.subject.id in without_data)
     ]
 
 
 def _doubt_about(said: Statement, recipients: list[str], vocabulary: Vocabulary) -> Message | None:
     key, value, text = said.field, said.value, said.value.text
     if value.says_none or (key == "art10_basis" and says_none(text)):
-        return _NOT_SURE if key == "security_measures" else None
+        return _NOT_SURE if key in ("security_measures", "retention") else None
     if isinstance(value, Transfer):
         is_unclear = fault_of(value.parts, recipients) == "not-understood"
         return _NOT_SURE if is_unclear or reason_to_ask(key, value.parts.get("recipient", "a name")) else None

@@ -72,6 +72,8 @@ class RowValues:
             seen = values if is_same else self._values(field, known) if known else ()
         except ValueError as error:
             raise DocumentError(0, f"{key} {error}") from None
+        if all(cell.field == "safeguard" or is_blank(str(cell.value)) for cell in cells):
+            seen = ()  # 0.2.0 left out a safeguard with no country.
         self.unseen_in_0_2.update((key, str(value)) for value in values if value not in seen)
         # "None" under the internal recipients says nothing about the external ones.
         is_partial = key in self._row.empty or any(is_blank(str(cell.value)) for cell in cells)

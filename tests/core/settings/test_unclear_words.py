@@ -231,6 +231,15 @@ def test_an_entry_never_gets_the_translation_of_another(estate):
     assert "Finanzamt" not in qedro.render(view, "text", qedro.Style(language="de")).decode()
 
 
+def test_what_one_activity_says_is_checked_whatever_the_others_say(estate):
+    activities = """activities:
+      calls: {purpose: support, legal_basis: contract, security_measures: encryption, data_category: contact}
+      notes: {purpose: support, legal_basis: siehe oben, security_measures: none, data_category: none}"""
+    view = estate.ropa(activities=estate.write("a.yaml", activities), view="purposes")
+    asked = {item.field for item in view.purposes[0].open_items if item.code == "to-check"}
+    assert asked == {"legal_basis", "security_measures"}
+
+
 def test_a_list_in_the_config_keeps_what_stands_under_each_heading(estate):
     config = "purposes: {invoicing: {recipients: ['Intern:', IT, 'Extern:', Bank, IT]}}"
     (entry,) = estate.ropa(event(), config=config, view="purposes").purposes
@@ -276,6 +285,7 @@ def test_periods_are_not_added_up(estate, text, length):
         ({"Empfänger": "Dienstleister außerhalb der EU"}, ["transfers"]),
         ({"Empfänger": "Bank; ?"}, ["recipients"]),
         ({"Empfänger": "MA"}, []),
+        ({"Löschfrist": "none"}, ["retention"]),
         ({"Empfänger": "Betriebsrat (BR)"}, []),
         ({"Empfänger": "Intern:\nExtern:"}, ["recipients"]),
         ({"Rechtsgrundlage": "Einwilligung wird noch eingeholt"}, ["legal_basis"]),
