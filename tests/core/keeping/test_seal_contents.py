@@ -166,7 +166,7 @@ def test_a_changed_translation_no_longer_fits_the_fingerprint(estate):
         "qedro.yaml", f"{CONTROLLER}purposes: {{invoicing: {{recipients: {{en: a bank, de: Bank}}}}}}"
     )
     (config,) = (name for name in sealed() if name.endswith("qedro.yaml"))
-    changed = repacked(Path("s.zip"), Path(), replacing(config, b"de: Bank", b"de: niemand"))
+    changed = repacked(Path("s.zip"), Path(), replacing(config, b"de: Bank", b"de: die Post"))
     assert "is not that of the sealed record" in qedro.verify(changed).differences[0]
 
 
