@@ -11,7 +11,7 @@ from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, MapOf, 
 from qedro_core.documents.words.citations import PROVISIONS, citation, points_named
 from qedro_core.documents.words.countries import country_of, is_in_eea
 from qedro_core.documents.words.doubts import without_what_is_denied
-from qedro_core.documents.words.lists import plain
+from qedro_core.documents.words.lists import plain, spaced
 from qedro_core.documents.words.places import is_in_the_eea
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import BY_KEY, ITEMS, PERSONAL, fields
@@ -130,12 +130,12 @@ class Vocabulary:
 
     def term_called(self, key: str, text: str) -> str | None:
         """The value of which the whole text is a name, a label or an alias."""
-        words = _spaced(text).rstrip(".")
+        words = spaced(text).rstrip(".")
         return next((value for value, names in self._names(key).items() if names.fullmatch(words)), None)
 
     def mentioned_in(self, key: str, text: str) -> list[str]:
         """The values whose names stand in the text, also where it denies them."""
-        words = _spaced(text)
+        words = spaced(text)
         return [value for value, names in self._names(key).items() if names.search(words)]
 
     def _names(self, key: str) -> dict[str, re.Pattern[str]]:
@@ -198,12 +198,8 @@ def _names_of(value: str, meaning: dict[str, Any]) -> list[str]:
     return [value, *filter(None, meaning.get("label", {}).values()), *meaning.get("aliases", ())]
 
 
-def _spaced(text: str) -> str:
-    return re.sub(r"[-_]", " ", plain(text))
-
-
 def _pattern_for(names: list[str]) -> re.Pattern[str]:
-    patterns = (re.escape(_spaced(name)).replace(r"\*", r"\w*") for name in names)
+    patterns = (re.escape(spaced(name)).replace(r"\*", r"\w*") for name in names)
     return re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
 
 

@@ -17,6 +17,7 @@ from qedro_core.documents.words.transfers import fault_of
 from qedro_core.model.fields import BY_KEY, field_for
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Party, Transfer, Value
+from qedro_core.record.merge import Merged
 from qedro_core.record.open_items import TO_CHECK
 from qedro_core.record.processing import Gap, Processing
 from qedro_core.record.retention import CATEGORY_KEYS
@@ -57,32 +58,30 @@ def texts_to_check(processing: Processing, vocabulary: Vocabulary) -> Iterator[G
     is_processor = merged.own.text("role") == "processor"
     keys = _OF_A_PROCESSOR if is_processor else dict.fromkeys((*BY_KEY, *vocabulary.classification))
     recipients = [party.name for party in merged.shown.typed("recipients", Party)]
+    without_data = {holder.name for holder in processing.holders if holder.holds_no_personal_data}
     for key in (key for key in keys if key != "dpia"):
-        for said in _written(processing, key):
+        for said in _written(merged, key, without_data):
             if what := _doubt_about(said, recipients, vocabulary):
-                yield Gap(TO_CHECK, what.filled(field=field_for(key).title, text=_quoted(said.value)), key)
+                yield _question(what, key, said.value)
 
 
 def none_to_check(processing: Processing, key: str) -> Gap | None:
     """Every processing has subjects and categories of data, but "none" is not the same as a blank."""
-    if not processing.merged.own.says_none(key):
-        return None
-    text = _quoted(processing.merged.own.values(key)[0])
-    return Gap(TO_CHECK, _NOT_SURE.filled(field=field_for(key).title, text=text), key)
+    own = processing.merged.own
+    return _question(_NOT_SURE, key, own.values(key)[0]) if own.says_none(key) else None
 
 
-def _quoted(value: Value) -> Text:
-    return value.own_words or (translatable("none") if value.says_none else value.text)
+def _question(what: Message, key: str, value: Value) -> Gap:
+    text = value.own_words or (translatable("none") if value.says_none else value.text)
+    return Gap(TO_CHECK, what.filled(field=field_for(key).title, text=text), key)
 
 
-def _written(processing: Processing, key: str) -> list[Statement]:
-    """What people wrote, and that counts."""
-    merged = processing.merged
+def _written(merged: Merged, key: str, without_data: set[str]) -> list[Statement]:
+    """What people wrote, and that counts. `without_data` are the holders of no personal data."""
     written = list(merged.shown.of(key))
     if key == "security_measures" and not merged.own.of(key):
         # The record does not show one part's "none" beside another's measures.
         written += (said for part in merged.parts for said in part.of(key) if said.value.says_none)
-    without_data = {holder.name for holder in processing.holders if holder.holds_no_personal_data}
     is_about_data = field_for(key).kind == "classification"
     return [
         said
@@ -150,12 +149,8 @@ def hints_to_check(
     ]
     conditions = cited_conditions(merged.shown, vocabulary)
     if conditions and merged.own.says_none("special_category"):
-        what = _BECAUSE.filled(
-            field=BY_KEY["special_category"].title,
-            text=_quoted(merged.own.values("special_category")[0]),
-            words=conditions[0],
-        )
-        yield Gap(TO_CHECK, what, "special_category")
+        none = merged.own.values("special_category")[0]
+        yield _question(_BECAUSE.filled(words=conditions[0]), "special_category", none)
     if not (conditions or merged.shown.lists_some("art9_condition")):
         passed_over = {OFFENCES, *["any"] * bool(stated - {OFFENCES})}
         yield from _first(

@@ -1,6 +1,7 @@
 """What reading a sheet gives, whether it has a row or a form for each activity."""
 
 from dataclasses import dataclass, field
+from string import digits
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -22,6 +23,14 @@ class Cell(NamedTuple):
     """For a retention, the categories that it is given for. For a part of a transfer, which transfer."""
     is_new: bool = False
     """0.2.0 gave it no field, or left it out."""
+
+    @property
+    def column(self) -> str:
+        return self.address.rstrip(digits)
+
+    @property
+    def row(self) -> str:
+        return self.address.removeprefix(self.column)
 
 
 @dataclass
@@ -69,9 +78,12 @@ class Layout:
     doubts: list[Doubt] = field(default_factory=list)
     rows_left_out: int = 0
     """How many were taken for totals, footers or a table of something else."""
+    rows_of_other_tables: list[str] = field(default_factory=list)
+    """Of those, the first cell of each that was taken for a table of something else."""
 
     def extend(self, other: "Layout") -> None:
         self.rows += other.rows
         self.columns += other.columns
         self.doubts += other.doubts
         self.rows_left_out += other.rows_left_out
+        self.rows_of_other_tables += other.rows_of_other_tables

@@ -1,5 +1,6 @@
 """Finds the rows of a table of something else, such as a list of changes, below the activities."""
 
+from collections.abc import Mapping
 from itertools import dropwhile
 from operator import not_
 
@@ -37,11 +38,16 @@ def rows_of_other_tables(sheet: Sheet, header: list[int], headings: Headings) ->
     return found
 
 
+def names_activities(headings: Mapping[str | None, CellContent]) -> bool:
+    """Whether a table lists activities, however little it says of them. `headings` are by field."""
+    return "purpose" in headings and is_one_of(headings.get("title"), "sheets", "activities")
+
+
 def _heads_something_else(title: str, cells: list[CellContent], headings: Headings) -> bool:
     by_field = {headings.field(text): text for text in cells}
     known = sum(bool(headings.field(text)) or is_one_of(text, "rows", "other_headings") for text in cells)
     if len(cells) < _LEAST_COLUMNS or not all(cells) or 4 * known < 3 * len(cells):
         return False
-    if "purpose" in by_field and is_one_of(by_field.get("title"), "sheets", "activities"):
+    if names_activities(by_field):
         return False
     return len(by_field.keys() & BY_KEY.keys()) < LEAST_ITEMS or is_one_of(title, "sheets", "others")

@@ -11,23 +11,20 @@ from msgspec import Struct
 
 from qedro_core.documents.entries import WrittenEntry, entries_in
 from qedro_core.documents.field_shapes import field_shapes
+from qedro_core.documents.registers.all_sheets import layout_of
 from qedro_core.documents.registers.columns import NAMING_FIELDS
-from qedro_core.documents.registers.file_formats import other_format
-from qedro_core.documents.registers.forms import read_forms
-from qedro_core.documents.registers.headings import FURTHER, Headings, is_one_of
+from qedro_core.documents.registers.headings import FURTHER, Headings
 from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
-from qedro_core.documents.registers.other_tables import LEAST_ITEMS
 from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_PARTS, RowValues
 from qedro_core.documents.registers.sheets import Sheet, column_letters
-from qedro_core.documents.registers.spreadsheets import SUFFIXES, read_sheets
-from qedro_core.documents.registers.tables import OTHER_TABLE, read_tables
+from qedro_core.documents.registers.spreadsheets import is_a_spreadsheet, read_sheets
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load
-from qedro_core.documents.syntax import DocumentError, Node, read_bytes
+from qedro_core.documents.syntax import DocumentError, Node
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
-from qedro_core.documents.words.lists import letters_only, plain
+from qedro_core.documents.words.lists import plain
 from qedro_core.errors import UsageError
-from qedro_core.model.fields import BY_KEY, fields
+from qedro_core.model.fields import fields
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Value
@@ -122,13 +119,13 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
             )
         return register_shape(vocabulary)
 
-    if not _is_a_spreadsheet(path):
+    if not is_a_spreadsheet(path):
         rows = entries_in(load(path, shape).get("register"), path, "entry", "register")
         return Register(path, tuple(replace(row, place=str(path)) for row in rows))
     headings = Headings(options.columns, as_in_0_2=options.as_in_0_2)
     sheets = [sheet for sheet in read_sheets(path, options.encoding) if sheet.rows]
     try:
-        layout = _layout(sheets, headings)
+        layout = layout_of(sheets, headings)
     except DocumentError as error:
         raise error.located(path) from None
     what = translatable("The config maps the heading '{heading}', which the file does not have.")
@@ -146,20 +143,9 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
         hidden_sheets=tuple(sheet.name for sheet in sheets if sheet.is_hidden),
         struck_cells=len(struck),
         rows_left_out=layout.rows_left_out,
-        rows_of_other_tables=tuple(
-            doubt.what.values["text"] for doubt in layout.doubts if doubt.what.text == OTHER_TABLE.text
-        ),
+        rows_of_other_tables=tuple(layout.rows_of_other_tables),
         missing_columns=missing,
     )
-
-
-def _is_a_spreadsheet(path: Path) -> bool:
-    """Excel saves "Unicode text" as .txt, with tabs. YAML has none."""
-    if path.suffix.lower() in (".yaml", ".yml", ".json", ".toml", *SUFFIXES):
-        return path.suffix.lower() in SUFFIXES
-    data = read_bytes(path)
-    is_table = not re.search(rb"(?im)\A\W*[{\[]|^\W*regist\w*\W*:", data) and path.suffix.lower() == ".txt"
-    return is_table or data.startswith((b"PK\3", b"\xd0\xcf")) or bool(other_format(data))
 
 
 def _struck_out(sheet: Sheet) -> Iterator[Doubt]:
@@ -169,93 +155,6 @@ def _struck_out(sheet: Sheet) -> Iterator[Doubt]:
             yield Doubt(
                 sheet.name, f"{column_letters(index)}{number}", what.filled(text=" ".join(text.split())[:60])
             )
-
-
-def _layout(sheets: list[Sheet], headings: Headings) -> Layout:
-    found = {
-        sheet.name: layout
-        for sheet in sheets
-        if not sheet.is_hidden and (layout := read_forms(sheet, headings) or read_tables(sheet, headings))
-    }
-    if not found:
-        for sheet in (sheet for sheet in sheets if not sheet.is_hidden):
-            sheet.check_limits()
-        hidden = " Its hidden sheets are not read." * any(sheet.is_hidden for sheet in sheets)
-        raise DocumentError(
-            0,
-            "no row of headings names the activity or its purpose, and one more field. Map its headings "
-            "in the config: 'register: {path: FILE, columns: {HEADING: title, HEADING: purpose}}'." + hidden,
-        )
-    whole, others = Layout(), set() if headings.as_in_0_2 else _of_something_else(found)
-    for sheet in sheets:
-        if (layout := found.get(sheet.name)) and sheet.name not in others:
-            sheet.check_limits()
-            whole.extend(layout)
-        elif layout:
-            what = translatable(
-                "The sheet seems to list something else, and was not read. If it lists activities, "
-                "give it the columns 'Processing activity' and 'Purpose'."
-            )
-            whole.doubts.append(Doubt(sheet.name, "", what))
-        elif sheet.is_hidden:
-            whole.doubts.append(Doubt(sheet.name, "", translatable("The sheet is hidden, and was not read.")))
-        else:
-            what = translatable("The sheet has no headings of a register, and was not read.")
-            whole.doubts.append(Doubt(sheet.name, "", what))
-    whole.rows = _with_lists_joined(whole.rows)
-    return whole
-
-
-def _of_something_else(layouts: Mapping[str, Layout]) -> set[str]:
-    """Beside a register, a list of systems or providers also has names, but hardly an item of Art. 30."""
-    counts = {
-        name: len({column.field for column in own.columns} & BY_KEY.keys()) for name, own in layouts.items()
-    }
-    forms = {name for own in layouts.values() for row in own.rows if row.is_form for name in _names_of(row)}
-    most = max(counts.values())
-
-    def lists_activities(layout: Layout) -> bool:
-        headings = {column.field: column.heading for column in layout.columns}
-        return (
-            ("purpose" in headings and is_one_of(headings.get("title"), "sheets", "activities"))
-            or "on_behalf_of" in headings
-            or any(
-                row.texts("role") == ["processor"] or forms.intersection(_names_of(row))
-                for row in layout.rows
-            )
-        )
-
-    return {
-        name
-        for name, count in counts.items()
-        if (count < LEAST_ITEMS and 2 * count < most)
-        or (count < most and is_one_of(name, "sheets", "others"))
-        if not lists_activities(layouts[name])
-    }
-
-
-def _names_of(row: WrittenRow) -> list[str]:
-    return list(
-        map(letters_only, (*row.texts("title"), *(f"reference {text}" for text in row.texts("reference"))))
-    )
-
-
-def _with_lists_joined(rows: list[WrittenRow]) -> list[WrittenRow]:
-    """A sheet that lists the forms repeats their names or numbers.
-
-    Its row only adds what the form leaves out.
-    """
-    forms = {name: row for row in rows if row.is_form for name in _names_of(row)}
-    kept = []
-    for row in rows:
-        form = None if row.is_form else next(filter(None, map(forms.get, _names_of(row))), None)
-        if form:
-            stated = {cell.field for cell in form.cells} - {None}
-            form.cells += (cell for cell in row.cells if cell.field not in stated and not row.is_struck)
-            form.has_struck_name |= row.has_struck_name
-        else:
-            kept.append(row)
-    return kept
 
 
 def _entries(

@@ -102,7 +102,7 @@ class RowValues:
         rows = {str(number) for number in (self._row.number, *self._row.repeated_in)}
         # Under a group's heading it may be the status of a contract or a review, unless the config maps it.
         is_own = not any(cell.is_new and " / " in cell.heading for cell in cells)
-        if ends and all(ends) and is_own and (self._row.is_form or rows <= set(map(_row_of, cells))):
+        if ends and all(ends) and is_own and (self._row.is_form or rows <= {cell.row for cell in cells}):
             self.values.setdefault("ended", (max(filter(None, ends), key=str),))
         elif self._row.is_struck:
             self.values.setdefault("ended", (Value(YES),))
@@ -158,12 +158,12 @@ class RowValues:
         for cell in self._row.cells:
             if cell.field in _CATEGORIES and isinstance(cell.value, str) and self._may_be_by_row:
                 values = read_values(field_written_on("row", cell.field), [cell.value], self._vocabulary)
-                by_row[_row_of(cell)] += (value.text for value in values if not value.says_none)
-        is_by_row = len(by_row) > 1 and (self._row.repeated_in or len(set(map(_row_of, cells))) > 1)
+                by_row[cell.row] += (value.text for value in values if not value.says_none)
+        is_by_row = len(by_row) > 1 and (self._row.repeated_in or len({cell.row for cell in cells}) > 1)
         for cell in cells:
             text = str(cell.value)
-            if is_by_row and by_row.get(_row_of(cell)):
-                yield from ({"about": category, "value": text} for category in by_row[_row_of(cell)])
+            if is_by_row and by_row.get(cell.row):
+                yield from ({"about": category, "value": text} for category in by_row[cell.row])
                 whole = read_values(field_written_on("row", "retention"), [text], self._vocabulary)
                 self.unseen_in_0_2.update(("retention", value.text) for value in whole)
             else:
@@ -202,7 +202,7 @@ class RowValues:
         """The country, the recipient and the safeguard may share a cell, or have a column each."""
         groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for cell in cells:
-            groups[cell.about or _row_of(cell)][TRANSFER_PARTS[str(cell.field)]].append(str(cell.value))
+            groups[cell.about or cell.row][TRANSFER_PARTS[str(cell.field)]].append(str(cell.value))
         transfers: list[Written] = []
         denials: list[Written] = []
         for parts in groups.values():
@@ -240,7 +240,3 @@ def _end_in(status: Cell) -> Value | None:
     ):
         return None
     return Day(days[0].isoformat(), day=days[0]) if days and "/" not in text else Value(YES)
-
-
-def _row_of(cell: Cell) -> str:
-    return re.sub(r"\D", "", cell.address)

@@ -25,6 +25,15 @@ _SEPARATORS = ",;\t|"
 _ERROR = re.compile(r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d{3}")
 
 
+def is_a_spreadsheet(path: Path) -> bool:
+    """Excel saves "Unicode text" as .txt, with tabs. YAML has none."""
+    if path.suffix.lower() in (".yaml", ".yml", ".json", ".toml", *SUFFIXES):
+        return path.suffix.lower() in SUFFIXES
+    data = read_bytes(path)
+    is_table = not re.search(rb"(?im)\A\W*[{\[]|^\W*regist\w*\W*:", data) and path.suffix.lower() == ".txt"
+    return is_table or data.startswith((_ZIP, _OLD_EXCEL[:2])) or bool(other_format(data))
+
+
 def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
     """`encoding` is for CSV. Without it, the encoding is detected."""
     data = read_bytes(path)

@@ -1,6 +1,5 @@
 """Reads a sheet that has a row for each activity."""
 
-import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,7 +15,7 @@ from qedro_core.wording import Message, translatable
 
 _TITLE = translatable("'{text}' was taken for a title, and is no activity.")
 _FOOTER = translatable("'{text}' was taken for a total or a footer, and is no activity.")
-OTHER_TABLE = translatable("'{text}' was taken for a row of another table, and is no activity.")
+_OTHER_TABLE = translatable("'{text}' was taken for a row of another table, and is no activity.")
 # Rows that differ in one of these are not one activity.
 _OF_THE_WHOLE = (
     "id",
@@ -38,10 +37,11 @@ def read_tables(sheet: Sheet, headings: Headings) -> Layout | None:
     if not (header := header_rows(sheet, headings)) or headings.as_in_0_2:
         return _read_table(sheet, headings)
     foreign = dict.fromkeys(rows_of_other_tables(sheet, header, headings))
-    doubts = [_left_out(sheet, number, OTHER_TABLE) for number in foreign]
+    doubts = [_left_out(sheet, number, _OTHER_TABLE) for number in foreign]
     own = replace(sheet, rows={number: row for number, row in sheet.rows.items() if number not in foreign})
     if layout := _read_each_table(own, header, headings):
-        layout.extend(Layout(doubts=doubts, rows_left_out=len(doubts)))
+        texts = [doubt.what.values["text"] for doubt in doubts]
+        layout.extend(Layout(doubts=doubts, rows_left_out=len(doubts), rows_of_other_tables=texts))
     return layout
 
 
@@ -116,7 +116,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
         elif own:
             layout.rows.append(row)
     for row in layout.rows:
-        filled = {re.sub(r"\d", "", cell.address) for cell in row.cells}
+        filled = {cell.column for cell in row.cells}
         row.empty = {column.field for column in layout.columns if column.field and column.place not in filled}
         if of_processor:
             row.cells.append(Cell("role", "", "processor", f"A{row.number}", is_new=True))

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from qedro_core.documents.words.countries import without_countries
-from qedro_core.documents.words.lists import any_of, as_words, clauses, listed, plain, unpunctuated
+from qedro_core.documents.words.lists import any_of, as_words, clauses, listed, plain, spaced, unpunctuated
 from qedro_core.documents.words.places import is_in_the_eea
 
 _MAY_BE_NONE = ("transfers", "recipients", "special_category", "others")
@@ -29,8 +29,7 @@ def is_blank(text: str) -> bool:
     """Whether the text only says that nobody has answered yet."""
     lists = "|".join(any_of("answers", kind) for kind in ("placeholder", "unfinished", "templates"))
     whole, words = re.compile(lists).fullmatch, plain(text)
-    # It may be written as an identifier, such as NOT_SET.
-    forms = (words, words.strip(".!?()[]\"' "), re.sub(r"[-_]", " ", words))
+    forms = _spellings(words)
     return len(text) <= _LONGEST_PLACEHOLDER and (any(map(whole, forms)) or all(map(whole, clauses(words))))
 
 
@@ -39,7 +38,7 @@ def has_placeholder(text: str) -> bool:
     """Whether the text is blank, or says somewhere that it is unfinished."""
     words = plain(text[:_LONGEST_PLACEHOLDER])
     rest, templates = re.subn(any_of("answers", "templates"), " ", words)
-    forms = (words, words.strip(".!?()[]\"' "), re.sub(r"[-_]", " ", words))
+    forms = _spellings(words)
     return bool(
         is_blank(re.sub(r"(?<=\w)\W* \(.*\)$", "", words))
         or (templates and len(rest.split()) <= _MOST_WORDS_AROUND_A_TEMPLATE)
@@ -49,6 +48,11 @@ def has_placeholder(text: str) -> bool:
         # In lower case it may be a word of its own, as in "todo list sync".
         or re.search(r"(?<![\w-])TODO(?![\w-])", text)
     )
+
+
+def _spellings(words: str) -> tuple[str, ...]:
+    """A placeholder may stand in brackets, or be written as an identifier such as NOT_SET."""
+    return words, words.strip(".!?()[]\"' "), spaced(words)
 
 
 @cache

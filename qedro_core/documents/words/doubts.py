@@ -11,7 +11,7 @@ from qedro_core.documents.words.answers import (
     says_yes,
 )
 from qedro_core.documents.words.countries import countries_in, countries_named_in, is_in_eea
-from qedro_core.documents.words.lists import LEGAL_FORM, any_of, as_words, clauses, listed, plain
+from qedro_core.documents.words.lists import LEGAL_FORM, any_of, as_words, clauses, listed, plain, spaced
 
 LINK = re.compile(r"(?<!\S)\S*(?:://|\\|\.(?:pdf|docx?|xlsx?|odt)\b)\S*")
 # What these fields say has to hold today. Elsewhere a denial or a plan may well be the subject.
@@ -57,7 +57,7 @@ def reason_to_ask(key: str, text: str) -> str | None:
 def without_what_is_denied(text: str) -> str:
     """In plain letters, and without what follows a denial or an exception, as in "Kunden (keine Kinder)"."""
     denial = f"{any_of('doubts', 'denial')}|{any_of('doubts', 'exception')}"
-    return re.sub(rf"\b(?:{denial})\b[^,;()]*", " ", re.sub(r"[-_]", " ", plain(text)))
+    return re.sub(rf"\b(?:{denial})\b[^,;()]*", " ", spaced(text))
 
 
 @lru_cache(maxsize=1 << 14)

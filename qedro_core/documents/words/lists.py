@@ -45,6 +45,11 @@ def plain(text: str) -> str:
     return " ".join(text.lower().split())
 
 
+def spaced(text: str) -> str:
+    """As `plain`, with spaces for hyphens and underscores."""
+    return re.sub(r"[-_]", " ", plain(text))
+
+
 def unpunctuated(text: str) -> str:
     """Punctuation becomes a space. A sign that may mean something, such as "?" or a lone dash, stays."""
     joining = r"(?<![-/_\u2013\u2014])[-/_\u2013\u2014]++(?=\s*[\w(])"

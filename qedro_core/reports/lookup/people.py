@@ -5,7 +5,7 @@ from functools import cache
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.doubts import says_nothing, without_what_is_denied
-from qedro_core.documents.words.lists import any_of, plain
+from qedro_core.documents.words.lists import any_of, spaced
 from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE
 
@@ -35,7 +35,7 @@ class People:
         return any(map(self.may_be, subjects)) and not any(map(self.are, subjects))
 
     def _are(self, text: str) -> bool:
-        own_words = rf"(?<!\w){re.escape(_spaced(self.value))}(?:s|e|e?n|innen)?(?!\w)"
+        own_words = rf"(?<!\w){re.escape(spaced(self.value))}(?:s|e|e?n|innen)?(?!\w)"
         return bool(self._kinds(text) & self._meant or re.search(own_words, _without_others(text)))
 
     def _may_be(self, text: str) -> bool:
@@ -46,17 +46,13 @@ class People:
         """An alias such as "Mitarbeite*" also fits "Mitarbeiterkinder", so only an ending may follow it."""
         value = self._vocabulary.term_called(_KEY, text)
         aliases = self._vocabulary.term(_KEY).values.get(value or "", {}).get("aliases", ())
-        stems = [_spaced(alias).rstrip("*") for alias in aliases if alias.endswith("*")]
-        endings = [_spaced(text).removeprefix(stem) for stem in stems if _spaced(text).startswith(stem)]
+        stems = [spaced(alias).rstrip("*") for alias in aliases if alias.endswith("*")]
+        endings = [spaced(text).removeprefix(stem) for stem in stems if spaced(text).startswith(stem)]
         return bool(value) and all(map(_ENDING.fullmatch, endings))
 
     def _kinds(self, text: str) -> set[str]:
         value = self._vocabulary.value_called(_KEY, text)
-        return {_spaced(value), *map(_spaced, self._vocabulary.named_in(_KEY, _without_others(text)))}
-
-
-def _spaced(text: str) -> str:
-    return re.sub(r"[-_]", " ", plain(text))
+        return {spaced(value), *map(spaced, self._vocabulary.named_in(_KEY, _without_others(text)))}
 
 
 def _without_others(text: str) -> str:
