@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from qedro_core.api.reports import (
         approve,
         ask,
+        decide,
         erasure,
         events,
+        inbox,
         lookup,
         provenance,
         quality,
@@ -25,12 +27,12 @@ if TYPE_CHECKING:
         suggest,
     )
     from qedro_core.api.seals import seal
-    from qedro_core.api.setting_up import init, register
+    from qedro_core.api.setting_up import init, register, update_register
     from qedro_core.api.verifying import verify
     from qedro_core.documents.catalogs import CatalogAdapter, CatalogLabel
     from qedro_core.documents.vocabulary import legal_bases
     from qedro_core.documents.words.answers import is_purpose
-    from qedro_core.errors import GateError, PluginWarning, QedroError, UsageError
+    from qedro_core.errors import ChangedError, GateError, PluginWarning, QedroError, UsageError
     from qedro_core.evidence.scan import Reading
     from qedro_core.formats.base import Format, Style
     from qedro_core.hookspecs import hookimpl
@@ -72,6 +74,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CatalogAdapter",
     "CatalogLabel",
+    "ChangedError",
     "ContentValue",
     "Declaration",
     "EndedTasks",
@@ -118,6 +121,7 @@ __all__ = [
     "compare_content",
     "copy_demo",
     "cut_down",
+    "decide",
     "declaration",
     "diff",
     "document",
@@ -127,6 +131,7 @@ __all__ = [
     "format_for",
     "gate",
     "hookimpl",
+    "inbox",
     "init",
     "installed_commands",
     "installed_formats",
@@ -146,6 +151,7 @@ __all__ = [
     "suggest",
     "translatable",
     "translatable_count",
+    "update_register",
     "verify",
     "write",
 ]
@@ -161,6 +167,8 @@ _NAMES_BY_MODULE = {
     "api.reports": (
         "approve",
         "ask",
+        "decide",
+        "inbox",
         "erasure",
         "events",
         "lookup",
@@ -169,10 +177,10 @@ _NAMES_BY_MODULE = {
         "ropa",
         "suggest",
     ),
-    "api.setting_up": ("init", "register"),
+    "api.setting_up": ("init", "register", "update_register"),
     "api.seals": ("seal",),
     "api.verifying": ("verify",),
-    "errors": ("QedroError", "UsageError", "GateError", "PluginWarning"),
+    "errors": ("QedroError", "UsageError", "ChangedError", "GateError", "PluginWarning"),
     "evidence.scan": ("Reading",),
     "formats.base": ("Format", "Style"),
     "hookspecs": ("hookimpl",),

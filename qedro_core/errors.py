@@ -21,6 +21,10 @@ class UsageError(QedroError):
     exit_code = 2
 
 
+class ChangedError(UsageError):
+    """What a decision or an approval is about has changed since the person saw it. Nothing was written."""
+
+
 class GateError(QedroError):
     """A gate closed, so nothing was written. `closing` has what closed it, and `record` the report."""
 

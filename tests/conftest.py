@@ -5,6 +5,7 @@ from hypothesis import Phase, settings
 
 import qedro_core
 from tests.support.lineage import Estate
+from tests.support.office import Office
 from tests.support.postgres import running_postgres
 from tests.support.reviews import Company
 
@@ -65,6 +66,11 @@ def estate(tmp_path, monkeypatch):
 @pytest.fixture
 def company(estate):
     return Company(estate)
+
+
+@pytest.fixture
+def office(estate):
+    return Office(estate)
 
 
 @pytest.fixture

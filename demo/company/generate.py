@@ -195,6 +195,9 @@ def main(folder):
             fill_in(
                 next(path for path in books if owner.lower() in path.name), owner, entry, answer, returned
             )
+        qedro_core.decide(
+            by="Datenschutzbeauftragte", all_answers=True, accept=True, sources=events, **options
+        )
         others = [row["title"] for row in ROWS if row["owner"] not in ANSWERS]
         qedro_core.approve(events, by="Datenschutzbeauftragte", entries=others, **options)
 

@@ -71,7 +71,7 @@ class Inputs:
         columns: bool = False,
         disk: Disk | None = None,
         window: Window | None = None,
-        as_in_0_2: bool = False,
+        sealed_in: int | None = None,
     ) -> None:
         if unknown := sorted(options.keys() - Options.__annotations__.keys()):
             raise TypeError(f"got an unexpected keyword argument '{unknown[0]}'")
@@ -80,7 +80,7 @@ class Inputs:
         self.options: Options = {**options, "register": paths_of(options.get("register", ()))}
         self.window, self.lock = window or window_of(options), RLock()
         self._columns, self._disk, self._documents = columns, disk or Disk(), DocumentsRead()
-        self._folder, self._as_in_0_2 = _working_directory(), as_in_0_2
+        self._folder, self._sealed_in = _working_directory(), sealed_in
         self._events: _EventsRead | None = None
         self._kept: dict[object, tuple[object, Any]] = {}
 
@@ -111,10 +111,10 @@ class Inputs:
                 registers,
                 needs,
                 self._documents,
-                as_in_0_2=self._as_in_0_2,
+                sealed_in=self._sealed_in,
             )
         lang = self.options.get("lang")
-        return replace(settings, language=checked_language(lang)) if lang else settings
+        return replace(settings, language=checked_language(lang), languages={}) if lang else settings
 
     def sources(self, settings: Settings) -> Sources:
         """Those of the config stand in where none are given. With a register there need be none."""

@@ -53,13 +53,13 @@ def paths_of(given: StrPath | Iterable[StrPath]) -> list[Path]:
     return list(map(Path, listed))
 
 
-def day_of(as_of: str | date | None) -> date:
+def day_of(as_of: str | date | None, option: str = "--as-of") -> date:
     if not isinstance(as_of, str):
         return (as_of.date() if isinstance(as_of, datetime) else as_of) or datetime.now(
             UTC
         ).astimezone().date()
     if (day := date_of(as_of)) is None:
-        raise UsageError(f"--as-of must be a date such as 2026-03-31, not '{as_of}'")
+        raise UsageError(f"{option} must be a date such as 2026-03-31, not '{as_of}'")
     return day
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 from msgspec import Struct
 from msgspec.structs import replace as replace_members
 
+from qedro_core.api.choice import Choice, check_choice
 from qedro_core.api.inputs import Inputs, Need, context_of
 from qedro_core.api.options import Options, day_of, document_paths, entity_of, one_or_more
 from qedro_core.api.reading import Sources
@@ -21,16 +23,19 @@ from qedro_core.model.findings import ordered, reasons
 from qedro_core.record.reading import NOT_READ
 from qedro_core.reports.context import Context
 from qedro_core.reports.views import view_named
-from qedro_core.stored.writing import StrPath, drawing_with, local_path
+from qedro_core.stored.writing import StrPath, local_path
 
 if TYPE_CHECKING:
+    from qedro_core.api.deciding import Decided
     from qedro_core.record.record import Record
     from qedro_core.reports.erasure.reach import Reach
     from qedro_core.reports.events import Events
+    from qedro_core.reports.inbox import Inbox
     from qedro_core.reports.lookup.access_sheet import AccessSheet
     from qedro_core.reports.lookup.breach_sheet import BreachSheet
     from qedro_core.reports.provenance.chain import Chain
     from qedro_core.reports.quality.quality import Quality
+    from qedro_core.reports.register_update import RegisterUpdate
     from qedro_core.reports.suggest import Suggestions
     from qedro_core.reports.views import AnyView
 
@@ -45,7 +50,7 @@ class Project:
     """Reads its events once, when they are first needed. Each call sees the documents as they are then.
 
     Several threads may use one project. They take turns.
-    With `columns=False`, the names of columns are not read until `suggest` or `ask` needs them.
+    With `columns=False`, the names of columns are not read until a suggestion needs them.
     """
 
     def __init__(
@@ -63,7 +68,15 @@ class Project:
         """The Art. 30 record, in one of its views. `controller` takes the place of the project's."""
         drawing = view_named(view)
         with self._inputs.lock:
-            record, context = self._record(self._inputs.settings(), controller=controller)
+            settings = self._inputs.settings()
+            counts = view == "authority" and settings.reviews and not settings.is_before_decisions
+            record, context = self._record(
+                settings, _WITH_COLUMNS if counts else _WINDOW_ONLY, controller=controller
+            )
+            if counts:
+                from qedro_core.record.inbox.proposals import proposals_of
+
+                context = replace(context, waiting=len(proposals_of(record)))
             return replace_members(drawing(record), context=context)
 
     def suggest(self) -> "Suggestions":
@@ -74,16 +87,49 @@ class Project:
             record, context = self._record(self._inputs.settings(), _WITH_COLUMNS)
             return replace_members(build_suggestions(record), context=context)
 
-    def ask(self, out: StrPath) -> list[Path]:
-        """Write a workbook of questions for each owner into the folder `out`."""
-        from qedro_core.reports.questions.build import question_books
-        from qedro_core.stored.reviews import write_question_books
+    def ask(self, out: StrPath, *, due: str | date | None = None) -> list[Path]:
+        """Write a workbook of questions for each owner into the folder `out`.
 
-        folder = local_path(out)
+        With `due`, a note of who was asked goes into the folder of reviews, for the inbox.
+        """
+        from qedro_core.stored.reviews import write_round
+
+        folder, day = local_path(out), None if due is None else day_of(due, "--due")
+        with self._inputs.lock:
+            settings = self._inputs.settings()
+            if day and not settings.reviews:
+                raise UsageError("--due needs a folder for the answers: add 'reviews: FOLDER' to the config")
+            if day and day < self._inputs.today:
+                raise UsageError(f"--due is {day}, which is before {self._inputs.today}")
+            record, context = self._record(settings, _WITH_COLUMNS)
+            return write_round(record, folder, context.language, day)
+
+    def inbox(self, *, decided: bool = False) -> "Inbox":
+        """What waits for the officer. With `decided`, also the decisions that were made."""
+        from qedro_core.reports.inbox import build_inbox
+
         with self._inputs.lock:
             record, context = self._record(self._inputs.settings(), _WITH_COLUMNS)
-            with drawing_with(context.language, context.glossary):
-                return write_question_books(question_books(record), folder, record.as_of, record.vocabulary)
+            return replace_members(build_inbox(record, with_decided=decided), context=context)
+
+    def decide(
+        self,
+        ids: str | Iterable[str] = (),
+        *,
+        by: str,
+        on_problem: Callable[[str], None] | None = None,
+        **choice: Unpack[Choice],
+    ) -> "Decided":
+        """Decide the proposals with these `ids`, or something that nobody has proposed.
+
+        It raises ChangedError, and writes nothing, if what is decided has changed since it was listed.
+        """
+        from qedro_core.api.deciding import decide
+
+        wanted = one_or_more(ids)
+        check_choice(wanted, choice)
+        with self._inputs.lock:
+            return decide(self._record_to_sign(by, on_problem), " ".join(by.split()), wanted, choice)
 
     def approve(
         self,
@@ -91,34 +137,55 @@ class Project:
         by: str,
         entries: str | Iterable[str] = (),
         all_entries: bool = False,
+        seen: str | Iterable[str] = (),
         on_problem: Callable[[str], None] | None = None,
+        on_open: Callable[[str], None] | None = None,
     ) -> Path:
         """Approve entries as they stand, in a new file in the folder of reviews.
 
-        `on_problem` is called with a sentence for what could not be read.
+        `on_problem` is called with a sentence for what could not be read, and `on_open` with one for each
+        open item, waiting proposal and entry that is passed over. `seen` has the digests that were shown.
         """
-        from qedro_core.record.finding_entries import find_entry
-        from qedro_core.stored.reviews import write_approval
+        from qedro_core.api.deciding import approve
 
+        wanted = one_or_more(entries)
+        if bool(wanted) == all_entries:
+            raise UsageError("say what to approve: give either --entry ID or --all")
         with self._inputs.lock:
-            wanted, settings, today = one_or_more(entries), self._inputs.settings(), self._inputs.today
-            if bool(wanted) == all_entries:
-                raise UsageError("say what to approve: give either --entry ID or --all")
-            if not is_answer(by):
-                raise UsageError(f"--by needs the name of the person who approves, not '{by}'")
-            if today > day_of(None):
-                raise UsageError(f"an approval cannot be dated in the future, and --as-of is {today}")
-            if not settings.reviews:
-                raise UsageError("approvals need a folder: add 'reviews: FOLDER' to the config")
-            record, _ = self._record(settings)
-            if on_problem:
-                for reason in reasons(found for found in ordered(record.findings) if found.code in NOT_READ):
-                    on_problem(reason)
-            if not (current := record.current):
-                raise UsageError("the record has no entry to approve")
-            chosen = [find_entry(text, current) for text in wanted] or current
-            contents = {entry.ids_in_reviews[0]: record.content_of(entry) for entry in chosen}
-            return write_approval(settings.reviews.folder, " ".join(by.split()), today, contents)
+            record = self._record_to_sign(by, on_problem)
+            return approve(
+                record, " ".join(by.split()), wanted, one_or_more(seen), on_open or (lambda _: None)
+            )
+
+    def update_register(self, path: StrPath, *, out: StrPath | None = None) -> "RegisterUpdate":
+        """Write a copy of one of the project's registers, with what was decided in its cells.
+
+        Without `out`, it only lists the cells that would change.
+        """
+        from qedro_core.api.updating import check_target, update_register
+
+        target = None if out is None else local_path(out)
+        if target:
+            check_target(Path(path), target)
+        with self._inputs.lock:
+            if self._inputs.options.get("controller") is not None:
+                raise UsageError("a register is updated as a whole: leave out --controller")
+            record, context = self._record(self._inputs.settings())
+            return update_register(record, context, Path(path), target)
+
+    def _record_to_sign(self, by: str, on_problem: Callable[[str], None] | None) -> "Record":
+        settings, today = self._inputs.settings(), self._inputs.today
+        if not is_answer(by):
+            raise UsageError(f"--by needs the name of the person who decides, not '{by}'")
+        if today > day_of(None):
+            raise UsageError(f"nothing can be approved or decided in the future, and --as-of is {today}")
+        if not settings.reviews:
+            raise UsageError("approvals and decisions need a folder: add 'reviews: FOLDER' to the config")
+        record, _ = self._record(settings, _WITH_COLUMNS)
+        if on_problem:
+            for reason in reasons(found for found in ordered(record.findings) if found.code in NOT_READ):
+                on_problem(reason)
+        return record
 
     def lookup(
         self,
@@ -217,7 +284,9 @@ class Project:
         entity = entity_of(inputs.options.get("controller") if controller is None else controller, settings)
         window = replace(inputs.window, since=None) if need.earlier_events else inputs.window
         settled = inputs.settled(settings, window, need)
-        return inputs.record(settings, settled.history, entity), context_of(settings, settled)
+        context = context_of(settings, settled)
+        context = replace(context, language=settings.languages.get(entity or "", context.language))
+        return inputs.record(settings, settled.history, entity), context
 
     def _what_can_be_read(self) -> Settings:
         """A developer's copy is a copy, so every environment counts."""

@@ -1,9 +1,11 @@
 """The functions that each ask one thing of a new project."""
 
 from collections.abc import Callable, Iterable
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
+from qedro_core.api.choice import Choice
 from qedro_core.api.options import Options
 from qedro_core.api.project import Project
 from qedro_core.api.reading import Sources
@@ -12,10 +14,12 @@ from qedro_core.model.times import When
 from qedro_core.stored.writing import StrPath
 
 if TYPE_CHECKING:
+    from qedro_core.api.deciding import Decided
     from qedro_core.reports.deployer import DeployerView
     from qedro_core.reports.dpia import DpiaView
     from qedro_core.reports.erasure.reach import Reach
     from qedro_core.reports.events import Events
+    from qedro_core.reports.inbox import Inbox
     from qedro_core.reports.jobs_view import JobsView
     from qedro_core.reports.lookup.access_sheet import AccessSheet
     from qedro_core.reports.lookup.breach_sheet import BreachSheet
@@ -113,9 +117,34 @@ def suggest(sources: Sources | None = None, **options: Unpack[Options]) -> "Sugg
     return Project(sources, **options).suggest()
 
 
-def ask(sources: Sources | None = None, *, out: StrPath, **options: Unpack[Options]) -> list[Path]:
+def ask(
+    sources: Sources | None = None, *, out: StrPath, due: str | date | None = None, **options: Unpack[Options]
+) -> list[Path]:
     """Write a workbook of questions for each owner into the folder `out`."""
-    return Project(sources, **options).ask(out)
+    return Project(sources, **options).ask(out, due=due)
+
+
+def inbox(sources: Sources | None = None, *, decided: bool = False, **options: Unpack[Options]) -> "Inbox":
+    """What waits for the officer."""
+    return Project(sources, **options).inbox(decided=decided)
+
+
+class _ChoiceAndOptions(Choice, Options):
+    pass
+
+
+def decide(
+    ids: str | Iterable[str] = (),
+    *,
+    by: str,
+    sources: Sources | None = None,
+    on_problem: Callable[[str], None] | None = None,
+    **given: Unpack[_ChoiceAndOptions],
+) -> "Decided":
+    """Decide the proposals with these `ids`, or something that nobody has proposed. `as_of` is its date."""
+    choice: Any = {key: own for key, own in given.items() if key in Choice.__annotations__}
+    options: Any = {key: own for key, own in given.items() if key not in choice}
+    return Project(sources, **options).decide(ids, by=by, on_problem=on_problem, **choice)
 
 
 def approve(
@@ -124,12 +153,15 @@ def approve(
     by: str,
     entries: str | Iterable[str] = (),
     all_entries: bool = False,
+    seen: str | Iterable[str] = (),
     on_problem: Callable[[str], None] | None = None,
+    on_open: Callable[[str], None] | None = None,
     **options: Unpack[Options],
 ) -> Path:
     """Approve entries as they stand. `as_of` is the approval's date."""
-    project = Project(sources, columns=False, **options)
-    return project.approve(by=by, entries=entries, all_entries=all_entries, on_problem=on_problem)
+    return Project(sources, **options).approve(
+        by=by, entries=entries, all_entries=all_entries, seen=seen, on_problem=on_problem, on_open=on_open
+    )
 
 
 def quality(

@@ -27,8 +27,10 @@ READING_HOOKS = ("qedro_facet_readers", "qedro_catalog_adapters")
 """A plugin that has one of these can change what a seal's files give."""
 
 
-def sealed_evidence(bag: Files, source: str, workers: int | None = None) -> Evidence:
-    """`source` is what the record calls the events."""
+def sealed_evidence(
+    bag: Files, source: str, workers: int | None = None, *, columns: bool = False
+) -> Evidence:
+    """`source` is what the record calls the events. Only suggestions need the `columns`."""
     inside = {
         name.removeprefix(contents.EVENTS): name for name in sorted(bag) if name.startswith(contents.EVENTS)
     }
@@ -38,7 +40,7 @@ def sealed_evidence(bag: Files, source: str, workers: int | None = None) -> Evid
         if own == INDEX or EVENT_FILE.fullmatch(own)
     ]
     sources = [checking_archives(Source(source, parts))] if parts else []
-    evidence = evidence_from(sources, facet_readers(columns=False), Reading(workers))
+    evidence = evidence_from(sources, facet_readers(columns=columns), Reading(workers))
     account = evidence._account
     # What is installed on this machine is no part of the record.
     account.notes = [note for note in account.notes if note not in plugins().failures]
@@ -79,7 +81,7 @@ class SealedRecord:
             "lang": checked_language(description.language),
         }
         disk, window = SealedDisk(description.documents, bag), Window(since, until, now, description.is_live)
-        inputs = Inputs(evidence, options, disk=disk, window=window, as_in_0_2=description.qedro_seal == 1)
+        inputs = Inputs(evidence, options, disk=disk, window=window, sealed_in=description.qedro_seal)
         self.settings, self._project = inputs.settings(), Project._of(inputs)
         self.view = cache(self._project.ropa)
         self.copy = cast(AuthorityView, self.view("authority"))

@@ -18,7 +18,7 @@ from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
 from qedro_core.documents.config import Settings, find_config
 from qedro_core.errors import GateError, QedroError, UsageError, cause
 from qedro_core.evidence.scan import Reading
-from qedro_core.model.storage import write_private_and_new
+from qedro_core.model.storage import write_new
 from qedro_core.model.times import optional_moment
 from qedro_core.plugins import plugins
 from qedro_core.reports.fingerprint import FINGERPRINT_VERSION
@@ -42,6 +42,8 @@ class Sealed:
     """Of each legal entity's own copy, by the entity's id."""
     has_pdf: bool
     record: PurposesView
+    waiting: int | None
+    """How many proposals wait for the officer. None where the config names no folder of reviews."""
 
     @property
     def complete(self) -> bool:
@@ -81,7 +83,7 @@ def seal(
         name: without_secrets(Path(given), disk.files[name]) for given, name in disk.sealed.files.items()
     }
     description.source, events = _events(inputs, settings, reading)
-    evidence = sealed_evidence(events, description.source, reading.workers)
+    evidence = sealed_evidence(events, description.source, reading.workers, columns=bool(settings.reviews))
     record = SealedRecord(disk.files, description, evidence)
     _refuse_a_changed_record(record, disk.files, masked, description, evidence)
     by_purpose = cast(PurposesView, record.view("purposes"))
@@ -93,7 +95,9 @@ def seal(
         description.entities[entity] = contents.EntityCopy(copy.fingerprint, copy.complete)
     _write(path, _files(masked | events, description, record), key)
     fingerprints = {entity: copy.fingerprint for entity, copy in description.entities.items()}
-    return Sealed(path, record.copy.fingerprint, fingerprints, description.has_pdf, by_purpose)
+    return Sealed(
+        path, record.copy.fingerprint, fingerprints, description.has_pdf, by_purpose, record.copy.waiting
+    )
 
 
 def _description(
@@ -191,7 +195,7 @@ def _files(inputs: bag.Files, description: contents.Description, record: SealedR
 def _write(path: Path, files: dict[str, bytes], key: StrPath | None) -> None:
     signature = {} if key is None else {bag.SIGNATURE: signature_of(files[bag.TAG_MANIFEST], Path(key))}
     try:
-        write_private_and_new(path, bag.zipped(files | signature))
+        write_new(path, bag.zipped(files | signature), private=True)
     except FileExistsError:
         raise _name_is_taken(path) from None
     except (OSError, ValueError) as error:

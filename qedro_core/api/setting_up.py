@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from msgspec.structs import replace
 
 from qedro_core.api.inputs import Inputs, Need, context_of
-from qedro_core.api.options import paths_of
+from qedro_core.api.options import Options, paths_of
+from qedro_core.api.project import Project
 from qedro_core.api.reading import Evidence, Sources, locations_of
 from qedro_core.documents.config import CONFIG_NAMES, Settings
 from qedro_core.documents.registers.register import load_register
@@ -20,6 +21,7 @@ from qedro_core.stored.writing import StrPath, write_files
 
 if TYPE_CHECKING:
     from qedro_core.reports.register_reading import RegisterReading
+    from qedro_core.reports.register_update import RegisterUpdate
 
 
 def init(
@@ -59,6 +61,17 @@ def init(
         files[reviews / ".gitkeep"] = b"Git drops an empty folder, and Qedro stops if this one is missing.\n"
     write_files(files)
     return path
+
+
+def update_register(
+    path: StrPath, *, out: StrPath | None = None, sources: Sources | None = None, **options: Unpack[Options]
+) -> "RegisterUpdate":
+    """Write a copy of a register, with what was decided in its cells. Without `out`, only list the cells."""
+    settings = Inputs(None, options).settings(["register"])
+    listed = (register.path for register in settings.registers)
+    if os.path.realpath(path) not in map(os.path.realpath, listed):
+        options["register"] = path
+    return Project(sources, columns=False, **options).update_register(path, out=out)
 
 
 def register(path: StrPath, *, config: StrPath | None = None, lang: str | None = None) -> "RegisterReading":

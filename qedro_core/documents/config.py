@@ -74,9 +74,13 @@ class Settings:
     registers: tuple[Register, ...] = ()
     sources: tuple[str, ...] = ()
     language: str | None = None
+    languages: Mapping[str, str] = field(default_factory=dict)
+    """Of the legal entities that have their own, by id."""
     translations: Translations = field(default_factory=dict)
     tags: tuple[Rule, ...] = ()
     reviews: Reviews | None = None
+    is_before_decisions: bool = False
+    """It is read from a seal of that time, in which an answer counted although nobody had accepted it."""
     review_every: str = _A_YEAR
     quiet_after: QuietAfter = field(default_factory=QuietAfter)
     checked: tuple[Checked, ...] = ()
@@ -95,7 +99,9 @@ class Settings:
 
     @cached_property
     def glossary(self) -> Glossary:
-        further_shown = tuple(heading for register in self.registers for heading in register.for_authority)
+        further_shown = tuple(
+            heading for register in self.registers for heading in register.options.for_authority
+        )
         return Glossary(self.vocabulary, self.translations, further_shown)
 
     def is_unknown_controller(self, text: str) -> bool:
@@ -155,16 +161,16 @@ def load_settings(
     needs: Collection[DocumentKind] = get_args(DocumentKind),
     earlier: DocumentsRead | None = None,
     *,
-    as_in_0_2: bool = False,
+    sealed_in: int | None = None,
 ) -> Settings:
     """With `registers`, these are read in place of the config's. Without, none is read.
 
     A document that cannot be read is an error if its kind is among `needs`, and is otherwise left out.
-    `as_in_0_2` is one of the `RegisterOptions`.
+    `sealed_in` is the format of the seal that holds the documents, whose rules then apply.
     """
     attempts = Attempts(needs, earlier or DocumentsRead())
     with collecting_translations() as translations:
-        settings = _loaded(config, vocabulary, activities, adapters, registers, attempts, as_in_0_2)
+        settings = _loaded(config, vocabulary, activities, adapters, registers, attempts, sealed_in)
     _check_controllers(settings)
     return replace(settings, translations=translations, unreadable=tuple(attempts.failures))
 
@@ -215,7 +221,7 @@ def _loaded(
     adapters: Sequence[CatalogAdapter],
     registers: Sequence[Path] | None,
     attempts: Attempts,
-    as_in_0_2: bool,
+    sealed_in: int | None,
 ) -> Settings:
     @cache
     def terms_in(path: Path | None) -> Vocabulary:
@@ -245,7 +251,10 @@ def _loaded(
     listed = _register_entries(document, folder, registers or ())
 
     def how(register: Mapping[str, Any]) -> RegisterOptions:
-        return RegisterOptions(register.get("columns", {}), register.get("encoding"), terms, as_in_0_2)
+        shown = tuple(register.get("for_authority", ()))
+        return RegisterOptions(
+            register.get("columns", {}), register.get("encoding"), terms, shown, sealed_in == 1
+        )
 
     files = (
         *(config, vocabulary, activities),
@@ -262,6 +271,7 @@ def _loaded(
     if "controller" in document and document.get("controllers"):
         raise UsageError(f"{config} has both 'controller:' and 'controllers:': move the one into the list")
     entities = {key: dict(values or {}) for key, values in document.get("controllers", {}).items()}
+    languages = {key: values["language"] for key, values in entities.items() if "language" in values}
     defaults = [key for key, values in entities.items() if values.pop("default", len(entities) == 1)]
     controllers = entries_in(entities or {"": document.get("controller", {})}, config, "controller", "config")
     dataset_rules = rules_in(document.get("datasets"), config)
@@ -273,13 +283,13 @@ def _loaded(
         written_controllers={controller.id: controller.statements for controller in controllers},
         default_controller=defaults[0] if defaults else None,
         registers=tuple(
-            replace(register, for_authority=tuple(entry.get("for_authority", ())))
+            register
             for entry in (() if registers is None else listed)
             if (register := attempts.read("register", load_register, entry["path"], how(entry)))
         ),
         sources=tuple(_seen_from(folder, source) for source in document.get("sources", ())),
         quiet_after=document.get("quiet_after", QuietAfter()),
-        language=document.get("language"),
+        language=document.get("language") or document.get("controller", {}).get("language"),
         domains=tuple(dict.fromkeys(document.get("domains", ()))),
         jobs=rules_in(document.get("jobs"), config),
         datasets=tuple(rule for rule in dataset_rules if not only_names(rule)),
@@ -289,6 +299,8 @@ def _loaded(
         tags=rules_in(document.get("tags"), config, "tag"),
         checked=tuple(document.get("erasure", {}).get("checked", ())),
         reviews=reviews,
+        is_before_decisions=sealed_in in (1, 2),
+        languages=languages,
         review_every=document.get("review_every", _A_YEAR),
         files=(*filter(None, files), *(reviews.files if reviews else ())),
     )

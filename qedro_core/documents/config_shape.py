@@ -79,7 +79,7 @@ class _DatasetNames(Shape):
 
 
 def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
-    controller = field_shapes("controller")
+    controller = {**field_shapes("controller"), "language": Text(installed_languages())}
     columns, encoding = MapOf(Text(COLUMN_FIELDS)), Then(TEXT, _encoding)
     register = Keys(
         {"path": TEXT, "columns": columns, "encoding": encoding, "for_authority": TEXTS}, ("path",)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from qedro_core.documents.field_shapes import statements_in
+from qedro_core.documents.registers.layout import WrittenRow
+from qedro_core.documents.registers.review_columns import RowReview
+from qedro_core.documents.reviews.entry_names import comparable_title, start_of_permanent_id
 from qedro_core.model.findings import Subject, SubjectKind
 from qedro_core.model.statements import Route, Statements
 from qedro_core.wording import Message
@@ -17,7 +20,7 @@ class WrittenEntry:
     further: Mapping[str, str] = field(default_factory=dict)
     """For a row: the cells of columns that are no field, by their headings."""
     place: str = ""
-    """For a row: its file, sheet and number."""
+    """For a row: its file, sheet and number, or the decision that added it."""
     unread: Mapping[str, Message] = field(default_factory=dict)
     """For a row: why a cell could not be read, by its field or heading."""
     sign_of_an_end: str | None = None
@@ -28,6 +31,19 @@ class WrittenEntry:
     """For a row: each field and text that only one of this release and 0.2.0 finds in the same cells."""
     ids_in_0_2: tuple[str, ...] = ()
     """For a row: the ids of the further entries that 0.2.0 made of the rows that repeat it."""
+    has_own_id: bool = True
+    """False for a row that goes by its title."""
+    review: RowReview = field(default_factory=RowReview)
+    cells: WrittenRow | None = field(default=None, compare=False)
+    """For a row of a spreadsheet."""
+    former_names: tuple[str, ...] = ()
+    """For a row: those by which jobs joined it before a decision gave it another."""
+
+    def was_called(self, name: str) -> bool:
+        """Whether the row had this name before it was renamed."""
+        return comparable_title(name) in self.former_names or self.review.permanent_id.startswith(
+            start_of_permanent_id(name)
+        )
 
     @property
     def is_row(self) -> bool:

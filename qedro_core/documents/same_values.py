@@ -1,10 +1,10 @@
 """When two values of a field are the same. Case, spaces and the language of a label do not matter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.periods import comparable
-from qedro_core.model.values import Value
+from qedro_core.model.values import Period, Value
 
 
 def identity(key: str, value: Value, vocabulary: Vocabulary) -> str:
@@ -16,6 +16,30 @@ def identity(key: str, value: Value, vocabulary: Vocabulary) -> str:
 
 def identities(key: str, values: Iterable[Value], vocabulary: Vocabulary) -> frozenset[str]:
     return frozenset(identity(key, value, vocabulary) for value in values)
+
+
+def same(key: str, first: Iterable[Value], second: Iterable[Value], vocabulary: Vocabulary) -> bool:
+    return identities(key, first, vocabulary) == identities(key, second, vocabulary)
+
+
+def same_in_every_part(
+    key: str, first: Sequence[Value], second: Sequence[Value], vocabulary: Vocabulary
+) -> bool:
+    """A processor's contract is no part of its text."""
+    contracts = [{value.parts.get("contract") for value in own} - {None} for own in (first, second)]
+    return same(key, first, second, vocabulary) and contracts[0] == contracts[1]
+
+
+def content_texts(key: str, values: Iterable[Value], vocabulary: Vocabulary) -> Iterator[str]:
+    """As an approval keeps them. A legal basis is the same whether it is cited or named."""
+    for value in values:
+        if isinstance(value, Period):
+            yield str(Value(value.length or value.text, value.about))
+        else:
+            text = vocabulary.value_called(key, str(value))
+            yield from dict.fromkeys(
+                (*(vocabulary.named_in(key, text) if key == "legal_basis" else ()), text)
+            )
 
 
 def without(

@@ -100,6 +100,9 @@ REMARK = "remark"
 PERSONAL = Field("personal_data", translatable("holds personal data"), "terms", (), "classification", "held")
 """Says that a dataset holds personal data, and leaves its categories open. Its one value is `yes`."""
 
+OUTSIDE_HOSTS = Field("outside_hosts", translatable("outside host"), "codes", (), "detail")
+"""Where an entry's jobs send data. Nobody writes it, and an approval covers it."""
+
 _TABLE = (
     _detail("job", translatable("job"), "code", _ROW),
     Field("purpose", translatable("purpose"), "purpose", (*_ACTIVITY, "job"), "claim", "whole", "b"),
@@ -157,7 +160,7 @@ FIELDS = tuple(field for field in _TABLE if field.kind != "detail")
 
 BY_KEY = {field.key: field for field in FIELDS}
 
-_KNOWN = {field.key: field for field in (*_TABLE, PERSONAL)}
+_KNOWN = {field.key: field for field in (*_TABLE, PERSONAL, OUTSIDE_HOSTS)}
 
 
 def fields(*kinds: Kind, on: WrittenOn | None = None) -> list[Field]:

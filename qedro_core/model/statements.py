@@ -12,7 +12,7 @@ from qedro_core.model.values import Value
 
 V = TypeVar("V", bound=Value)
 
-Route = Literal["event", "catalog", "tag", "answer", "register", "config", "rule", "activity"]
+Route = Literal["event", "catalog", "tag", "decision", "register", "config", "rule", "activity"]
 """How a statement reached the record. Where one route overrules another, it is the earlier in this list.
 
 A `tag` is a team's own, to which the config gives a meaning, and an `activity` is a declared one.
@@ -30,9 +30,9 @@ class Statement(Struct, frozen=True, kw_only=True, gc=False):
     place: str = ""
     """A file with its cell or line, or a job."""
     by: tuple[str, ...] = ()
-    """The jobs that sent it, or the person who answered."""
+    """The jobs that sent it, or the person who answered or decided."""
     at: date | None = None
-    """When a job last sent it, or the day of an answer."""
+    """When a job last sent it, or the day of an answer or a decision."""
     column: str | None = None
     """Set where it is said of one column of a dataset."""
     withdrawn: datetime | None = None

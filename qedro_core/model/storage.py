@@ -15,9 +15,9 @@ def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
         pass
 
 
-def write_private_and_new(path: Path, content: bytes) -> None:
-    """Only its owner can read the file. Raises FileExistsError if the name is taken, however recently."""
-    with _draft_for(path, content, private=True) as draft:
+def write_new(path: Path, content: bytes, *, private: bool) -> None:
+    """Raises FileExistsError if the name is taken, however recently. `private` is for its owner alone."""
+    with _draft_for(path, content, private=private) as draft:
         # Of two writers only one can create the name. A hard link would do too, but not on every share.
         path.touch(0o600, exist_ok=False)
         try:

@@ -15,41 +15,36 @@ from qedro_core.documents.rules import Rules
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.evidence.history import History
 from qedro_core.model.fields import BY_KEY
-from qedro_core.model.findings import Finding, OpenItem, Subject
+from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.identity import Name, other_spellings, sorted_names
-from qedro_core.model.times import moment
 from qedro_core.record import findings as kinds
 from qedro_core.record.activities import Job, build_job, datasets_of
-from qedro_core.record.approvals import approval_findings
 from qedro_core.record.as_json.activities import DeclaredActivity, declared_activity
 from qedro_core.record.as_json.values import DatasetJson, exposed, labels_of
+from qedro_core.record.building_entries import Entries
 from qedro_core.record.classification import Classifier, Dataset
 from qedro_core.record.coverage import controller_open_items, coverage_of_jobs
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_answers import answered_entry, ids_in_reviews
 from qedro_core.record.entry_checks import (
     declared_findings,
-    end_findings,
     entry_findings,
     missing_column_items,
     other_table_items,
-    with_open_items,
 )
 from qedro_core.record.exposures import exposure_findings, exposures_of
-from qedro_core.record.gathering import Gathering
 from qedro_core.record.jobs import RuledJob, silent_domains
 from qedro_core.record.jobs_in_scope import JobsInScope, jobs_in_scope
 from qedro_core.record.lineage import Lineage
 from qedro_core.record.missing_nodes import outdated_findings
-from qedro_core.record.processing import Gap
 from qedro_core.record.reading import reading_findings
 from qedro_core.record.record import Organisation, Record
 from qedro_core.record.record_scope import record_scope
-from qedro_core.record.review import Review
+from qedro_core.record.reviews.approvals import approval_findings
+from qedro_core.record.reviews.explanations import text_of
+from qedro_core.record.reviews.review import Review
 from qedro_core.record.run_findings import run_findings, workflow_findings
-from qedro_core.record.screening import Screening
 from qedro_core.record.twins import twin_findings
 from qedro_core.record.unseen_work import (
     SilentTasks,
@@ -73,23 +68,13 @@ class _Pipelines(NamedTuple):
     findings: list[Finding]
 
 
-class _Entries(NamedTuple):
-    own: list[Entry]
-    """Those of the chosen legal entity, and those that name none."""
-    others: list[Entry]
-    of_reviews: list[Finding]
-    of_joining: list[Finding]
-    open_items: list[OpenItem]
-    """Those that belong to no entry."""
-
-
 def build_record(history: History, written: Settings, today: date, entity: str | None = None) -> Record:
     """With an `entity`, the record of that legal entity, and of the work that names none."""
     review = Review(written, today)
     settings, vocabulary = review.settings, written.vocabulary
-    classifier = Classifier(history, settings, review.answers)
+    classifier = Classifier(history, settings, review)
     pipelines = _pipelines(history, settings, classifier)
-    entries = _entries(history, pipelines, review, classifier, today, entity)
+    entries = Entries(history, pipelines.jobs, pipelines.datasets, review, entity)
     jobs = _with_controllers(pipelines.jobs, entries.own) if settings.controllers else pipelines.jobs
     activities = tuple(job.activity for job in jobs)
     used = {name for own in activities for name in (*own.reads, *own.writes, *own.described_only)}
@@ -98,12 +83,15 @@ def build_record(history: History, written: Settings, today: date, entity: str |
     main = controllers[entity] if entity else settings.controller
 
     known = {name: classifier.dataset(name) for name in sorted_names(history.datasets.union(pipelines.names))}
+    for name in pipelines.scope.all_datasets:  # What is said of one that is out of scope is not lost.
+        classifier.dataset(name)
     silent = _silent_tasks(history, settings, pipelines.scope.jobs)
     domains = silent_domains(settings.domains, pipelines.scope.jobs)
     findings = [
         *reading_findings(history),
         *pipelines.findings,
-        *entries.of_reviews,
+        *entries.corrections,
+        *review.not_used(),
         *(finding for dataset in known.values() for finding in dataset.findings),
         *(
             finding
@@ -137,6 +125,13 @@ def build_record(history: History, written: Settings, today: date, entity: str |
 
     datasets = {name: pipelines.datasets[str(name)] for name in pipelines.names if str(name) in used}
     of_controllers = (item for own in controllers.values() or [main] for item in controller_open_items(own))
+    checked = {own.subject for own in review.of_the_record.decisions if own.action == "check"}
+    open_items = [
+        *missing_column_items(entries.own),
+        *(item for item in other_table_items(settings.registers) if text_of(item) not in checked),
+        *dict.fromkeys(of_controllers),
+        *review.open_items(),
+    ]
     return Record(
         as_of=today,
         controller=main,
@@ -145,7 +140,7 @@ def build_record(history: History, written: Settings, today: date, entity: str |
             settings.controllers,
             settings.default_controller,
             settings.controller,
-            written.written_controllers,
+            settings.languages,
         ),
         entries=tuple(entries.own),
         activities=activities,
@@ -154,14 +149,11 @@ def build_record(history: History, written: Settings, today: date, entity: str |
             _dataset_json(history, name, own, pipelines.exposures) for name, own in datasets.items()
         ),
         lineage=Lineage(history, settings, classifier),
-        findings=tuple(findings),
-        entry_findings=tuple(found for entry in entries.own for found in entry_findings(entry, vocabulary)),
-        open_items=(
-            *missing_column_items(entries.own),
-            *other_table_items(settings.registers),
-            *dict.fromkeys(of_controllers),
-            *entries.open_items,
+        findings=entries.unexplained(findings),
+        entry_findings=entries.unexplained(
+            found for entry in entries.own for found in entry_findings(entry, vocabulary)
         ),
+        open_items=tuple(entries.explanations.left(open_items, None, None)),
         scope=record_scope(
             history,
             settings,
@@ -176,8 +168,8 @@ def build_record(history: History, written: Settings, today: date, entity: str |
             catalogs=classifier.catalogs,
         ),
         glossary=settings.glossary,
-        answers=review.answers,
-        unclear=settings.reviews.unclear if settings.reviews else (),
+        review=review,
+        explanations=entries.explanations,
         unreadable=settings.unreadable,
     )
 
@@ -206,62 +198,6 @@ def _pipelines(history: History, settings: Settings, classifier: Classifier) -> 
     findings += data_flow_findings(jobs, scope.jobs, datasets, vocabulary)
     findings += exposure_findings(exposures, datasets, (job.activity for job in jobs))
     return _Pipelines(scope, jobs, datasets, names, exposures, findings)
-
-
-def _entries(
-    history: History,
-    pipelines: _Pipelines,
-    review: Review,
-    classifier: Classifier,
-    today: date,
-    entity: str | None,
-) -> _Entries:
-    settings = review.settings
-    gathering = Gathering(history, settings, pipelines.jobs, today)
-    ids = {
-        key: tuple(
-            own
-            for name in (key.name, *group.written.ids_in_0_2)
-            for own in ids_in_reviews(key._replace(name=name), gathering.groups, settings.default_controller)
-        )
-        for key, group in gathering.groups.items()
-    }
-    answered = [
-        answered_entry(group, ids[key], pipelines.datasets, review.answers, settings, today)
-        for key, group in gathering.groups.items()
-    ]
-    by_id = {name: own.entry for own in answered for name in own.entry.ids_in_reviews}
-    unclear, open_items = review.unclear(by_id)
-    findings = [
-        *(finding for own in answered for finding in own.findings),
-        *review.not_used(by_id, map(classifier.dataset, pipelines.scope.all_datasets)),
-    ]
-    of_joining = [
-        *gathering.findings(),
-        *(finding for own in answered for finding in end_findings(own.entry)),
-    ]
-
-    def is_own(entry: Entry) -> bool:
-        return not entity or entry.controller in (entity, None)
-
-    screening = Screening((own.entry for own in answered if is_own(own.entry)), settings.vocabulary)
-    newest_event = moment(history.span[1]) if history.span else None
-
-    def checked(entry: Entry, gaps: list[Gap]) -> Entry:
-        of_datasets = (gap for dataset in entry.datasets for gap in dataset.answer_gaps)
-        of_answers = (*gaps, *of_datasets, *unclear.get(entry.id, ()))
-        entry = with_open_items(entry, of_answers, settings, newest_event)
-        return replace(
-            entry,
-            criteria=tuple(screening.of(entry)),
-            approval=review.approval(entry),
-        )
-
-    entries = [checked(own.entry, own.gaps) for own in answered if is_own(own.entry)]
-    entries.sort(key=lambda entry: (entry.key.name is None, entry.id))
-    return _Entries(
-        entries, [own.entry for own in answered if not is_own(own.entry)], findings, of_joining, open_items
-    )
 
 
 def _declared(

@@ -1,19 +1,19 @@
-"""Classifies datasets from their tags, the catalogues, the config and owners' answers.
+"""Classifies datasets from their tags, the catalogues, the config and decisions.
 
 Nothing is inferred.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from typing import ClassVar
 
 from msgspec.structs import replace
 
 from qedro_core.documents.config import Settings
-from qedro_core.documents.reviews.values import Answer
 from qedro_core.documents.rules import DatasetRules, Rule
+from qedro_core.documents.same_values import among, without
 from qedro_core.documents.tag_meanings import TagMeanings
 from qedro_core.evidence.history import History
 from qedro_core.evidence.tags import dataset_tags
@@ -22,13 +22,13 @@ from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.identity import Name
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE
-from qedro_core.record.answers import Answers, answer_dataset
 from qedro_core.record.dataset_statements import TagsRead, read_catalogs, read_tags
 from qedro_core.record.findings import CONFIG_DISAGREES, RULE_HIDDEN
 from qedro_core.record.hidden_rules import Hidden, hidden_from_dataset
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import merge
-from qedro_core.record.processing import Gap
+from qedro_core.record.reviews.review import Review
+from qedro_core.record.reviews.subjects import SubjectReview
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
 from qedro_core.wording import some, translatable
 
@@ -44,11 +44,7 @@ class Dataset(Holder):
     tags: TagsRead
     tags_were_deleted: bool
     findings: tuple[Finding, ...]
-    answered_as: tuple[str, ...]
-    """The names that it had in the workbooks that classify it."""
-    answers: Mapping[str, Answer]
-    """Those that count, by field."""
-    answer_gaps: tuple[Gap, ...]
+    review: SubjectReview = field(compare=False)
 
     @property
     def is_impersonal_by_evidence(self) -> bool:
@@ -64,21 +60,45 @@ class Dataset(Holder):
         )
 
 
+def _decided(dataset: Holder, review: SubjectReview) -> list[Statement]:
+    """A decision only adds to what is known of a dataset."""
+    added: list[Statement] = []
+    # The subjects come last, since "no personal data" holds only while nothing gives a category.
+    for key, decided in sorted(review.decided.items(), key=lambda item: item[0] == "subject_type"):
+        others, vocabulary = dataset.in_force(key), dataset.vocabulary
+        so_far = Holder(dataset.name, Statements((*dataset.statements, *added)), vocabulary)
+        is_personal = any(
+            not value.says_none
+            for own in ("special_category", "data_category", PERSONAL.key)
+            for value in so_far.in_force(own)
+        )
+        denies_it = key == "subject_type" and [value.text for value in decided.values] == [NONE]
+        if (denies_it and is_personal) or (
+            not decided.decision and among(key, decided.denied, others, vocabulary)
+        ):
+            review.lapse(key)
+        else:
+            added += decided.statements(
+                Subject("dataset", dataset.name), without(key, decided.values, others, vocabulary)
+            )
+    return added
+
+
 class Classifier:
     """`dataset` gives the same for a name whenever it is asked."""
 
-    def __init__(self, history: History, settings: Settings, answers: Answers) -> None:
+    def __init__(self, history: History, settings: Settings, review: Review) -> None:
         self.dataset = cache(self._dataset)
-        self._history, self._vocabulary, self._answers = history, settings.vocabulary, answers
+        self._history, self._vocabulary, self._review = history, settings.vocabulary, review
         self._order = {key: place for place, key in enumerate(settings.vocabulary.classification)}
         self._rules, self._meanings = DatasetRules(settings.datasets), TagMeanings(settings.tags)
         self._tags = dataset_tags(history)
         self.catalogs = read_catalogs(settings.catalogs, history, self._order)
-        self._answered_as: dict[Name | None, list[str]] = defaultdict(list)
-        if answered := answers.subjects("dataset"):
+        self._named_as: dict[Name | None, list[str]] = defaultdict(list)
+        if named := review.datasets_named():
             spelt = {str(name): own for own, names in history.names.spellings.items() for name in names}
-            for text in answered:
-                self._answered_as[spelt.get(text) or history.names.find(Name.parse(text))].append(text)
+            for text in named:
+                self._named_as[spelt.get(text) or history.names.find(Name.parse(text))].append(text)
 
     def _dataset(self, name: Name) -> Dataset:
         subject, vocabulary = Subject("dataset", str(name)), self._vocabulary
@@ -86,9 +106,9 @@ class Classifier:
         rules = self._rules.matching(self._history.names_of(name))
         of_rule = (replace(found, subject=subject) for rule in rules[:1] for found in rule.statements)
         known = merge((*tags.statements, *self.catalogs.statements.get(name, ()), *of_rule)).shown
-        answered_as = tuple(self._answered_as.get(name, ()))
-        answered = answer_dataset(Holder(subject.id, known, vocabulary), self._answers, answered_as)
-        statements = Statements(sorted((*known, *answered.statements), key=self._position))
+        undecided = Holder(subject.id, known, vocabulary)
+        review = self._review.of_dataset(subject.id, self._named_as.get(name, ()), undecided.in_force)
+        statements = Statements(sorted((*known, *_decided(undecided, review)), key=self._position))
         lacking = dict.fromkeys(
             (found.field, found.value.text) for found in statements if is_unrecognised(found, vocabulary)
         )
@@ -106,9 +126,7 @@ class Classifier:
             tags=tags,
             tags_were_deleted=name in self._tags.deleted,
             findings=findings,
-            answered_as=answered_as,
-            answers={answer.topic.field: answer for answer in answered.answers},
-            answer_gaps=tuple(answered.gaps),
+            review=review,
         )
 
     def _position(self, found: Statement) -> tuple[int, str, str, str]:

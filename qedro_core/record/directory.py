@@ -1,15 +1,16 @@
 """Knows the entries that people described, and which of them a job's purpose belongs to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
+from qedro_core.documents.reviews.entry_names import start_of_permanent_id
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.same_text import items_in
 from qedro_core.model.findings import Finding, Subject
@@ -44,8 +45,25 @@ class _Listing:
         return self.entry.is_row
 
 
+class Decided(Protocol):
+    """What the officer has decided about the rows."""
+
+    def added_rows(self) -> Iterable[WrittenEntry]: ...
+    def decided_rows(self, rows: Mapping[EntryKey, WrittenEntry]) -> list[WrittenEntry]: ...
+
+
+def controller_of(entry: WrittenEntry, settings: Settings) -> str | None:
+    """The default, if it names none. None, if it names an unknown one or its cell cannot be read."""
+    name = entry.statements.text("controller")
+    if "controller" in entry.unread and not any(
+        own.route == "decision" for own in entry.statements.of("controller")
+    ):
+        return None
+    return settings.controller_id(name) if name else settings.default_controller
+
+
 class Directory:
-    def __init__(self, settings: Settings, today: date) -> None:
+    def __init__(self, settings: Settings, today: date, decided: Decided | None = None) -> None:
         self.findings: list[Finding] = []
         self.rows: dict[EntryKey, WrittenEntry] = {}
         self.purposes: dict[str, _Listing] = {}
@@ -54,44 +72,59 @@ class Directory:
         self._by_job: dict[str, list[_Listing]] = defaultdict(list)
         self._by_name: dict[str, list[_Listing]] = defaultdict(list)
         self._with_includes: list[_Listing] = []
-        self._read_rows_and_purposes()
+        self._by_start_of_id: dict[str, list[_Listing]] = defaultdict(list)
+        self._read_rows_and_purposes(decided)
 
     def controller_of(self, entry: WrittenEntry) -> str | None:
-        """The default, if it names none. None, if it names an unknown one or its cell cannot be read."""
-        if "controller" in entry.unread:
-            return None
-        name = entry.statements.text("controller")
-        return self._settings.controller_id(name) if name else self._settings.default_controller
+        return controller_of(entry, self._settings)
 
     def written(self, key: EntryKey) -> WrittenEntry:
         purpose = self.purposes.get(key.name or "")
         fits = purpose and purpose.controller in (None, key.controller)
         return self.rows.get(key) or (purpose.entry if purpose and fits else NOTHING_WRITTEN)
 
-    def _read_rows_and_purposes(self) -> None:
+    def _read_rows_and_purposes(self, decided: Decided | None) -> None:
         configured: dict[str, list[WrittenEntry]] = defaultdict(list)
         for purpose in self._settings.purposes:
             configured[letters_only(purpose.id)].append(purpose)
-        taken = set()
-        for row in (_with_title(row) for register in self._settings.registers for row in register.rows):
-            names = dict.fromkeys(map(letters_only, (row.id, *row.statements.texts("title"))))
-            for purpose in (purpose for name in names for purpose in configured.get(name, ())):
+            configured[start_of_permanent_id(purpose.id)].append(purpose)
+        written = [row for register in self._settings.registers for row in register.rows]
+        written = list(map(_with_title, (*written, *(decided.added_rows() if decided else ()))))
+        # A purpose stays with a row that was renamed, unless another row has its name now.
+        in_use = {name for row in written for name in _names_of(row)}
+        taken, rows = set(), []
+        for row in written:
+            of_name = (purpose for name in _names_of(row) for purpose in configured.get(name, ()))
+            of_id = (
+                own for own in configured.get(_start_of_id(row), ()) if letters_only(own.id) not in in_use
+            )
+            for purpose in (*of_name, *of_id):
                 both_name_one = purpose.statements.of("controller") and row.statements.of("controller")
                 if not both_name_one or self.controller_of(purpose) == self.controller_of(row):
                     taken.add(purpose.id)
                     row = self._with_additions(row, purpose)
-            key, copy = EntryKey(self.controller_of(row), row.id), 1
-            while key in self.rows:
-                copy += 1
-                key = key._replace(name=f"{row.id} ({copy})")
-            self.rows[key] = replace(row, id=key.name or "")
-            purpose_name = letters_only(row.statements.text("purpose") or "")
-            self._index(_Listing(self.rows[key], key.controller), *names, purpose_name)
+            rows.append(row)
+        self.rows = self._by_key(decided.decided_rows(self._by_key(rows)) if decided else rows)
+        for (key, row), first in zip(self.rows.items(), written, strict=True):
+            listing = _Listing(row, key.controller)
+            names = (*_names_of(first), *(_names_of(row) if row.former_names else ()))
+            self._index(listing, *names, letters_only(row.statements.text("purpose") or ""))
+            self._by_start_of_id[_start_of_id(row)].append(listing)
         for purpose in self._settings.purposes:
             if purpose.id not in taken:
                 named = self.controller_of(purpose) if purpose.statements.of("controller") else None
                 self.purposes[purpose.id] = _Listing(purpose, named)
                 self._index(self.purposes[purpose.id])
+
+    def _by_key(self, rows: Iterable[WrittenEntry]) -> dict[EntryKey, WrittenEntry]:
+        by_key: dict[EntryKey, WrittenEntry] = {}
+        for row in rows:
+            key, copy = EntryKey(self.controller_of(row), row.id), 1
+            while key in by_key:
+                copy += 1
+                key = key._replace(name=f"{row.id} ({copy})")
+            by_key[key] = row if copy == 1 else replace(row, id=key.name or "")
+        return by_key
 
     def _with_additions(self, row: WrittenEntry, purpose: WrittenEntry) -> WrittenEntry:
         """The config adds to a row. Where both state something, the row's owner has the last word."""
@@ -122,6 +155,7 @@ class Directory:
             if purpose and is_among(purpose, listing.entry.statements.texts("includes"))
         ]
         own = [self.purposes[purpose]] if purpose in self.purposes else []
+        renamed = self._by_start_of_id.get(start_of_permanent_id(purpose or ""), [])
         of_config = [listing for listing in own or including if not listing.is_row]
         controller = (
             self._settings.controller_id(named)
@@ -136,7 +170,7 @@ class Directory:
                 for listing in candidates
                 if listing.controller == controller or not (listing.is_row or listing.controller)
             ]
-            for candidates in (including, self._by_name.get(letters_only(purpose or ""), []), own)
+            for candidates in (including, self._by_name.get(letters_only(purpose or ""), []), own, renamed)
         ]
         going_on = list(map(self._not_ended, ways))
         for fitting in (*map(self._not_of_others, going_on), *going_on, *ways):
@@ -209,6 +243,14 @@ class Directory:
         """Each name by which a purpose could join one of this entity's rows, with that row's id."""
         for name, found in self._by_name.items():
             yield from ((name, listing.entry.id) for listing in found if listing.controller == controller)
+
+
+def _names_of(row: WrittenEntry) -> list[str]:
+    return list(dict.fromkeys(map(letters_only, (row.id, *row.statements.texts("title")))))
+
+
+def _start_of_id(row: WrittenEntry) -> str:
+    return "".join(row.review.permanent_id.rpartition("-")[:2])
 
 
 def _with_title(row: WrittenEntry) -> WrittenEntry:

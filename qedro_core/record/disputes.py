@@ -71,17 +71,23 @@ def _by_category(period: Value, categories: Collection[str], vocabulary: Vocabul
     return [Value(text, term) for term, (*_, text) in zip(terms, pieces, strict=True)]
 
 
+def disputed_values(
+    processing: Processing, key: str, vocabulary: Vocabulary
+) -> tuple[tuple[Value, ...], dict[Value, str]]:
+    """All that the jobs reported, and those of the values that contradict the entry, each with a job."""
+    reported = {value: said.place for value, said in _reported(processing, key) if said.origin.is_evidence}
+    stated, categories = processing.merged.own.values(key), processing.texts(*CATEGORY_KEYS)
+    return tuple(reported), {
+        value: reported[value] for value in contradicting(key, stated, reported, categories, vocabulary)
+    }
+
+
 def disputes(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
     for key in DISPUTABLE:
         if not (stated := processing.merged.own.values(key)):
             continue
-        reported = [pair for pair in _reported(processing, key) if pair[1].origin.is_evidence]
-        others = set(
-            contradicting(
-                key, stated, (value for value, _ in reported), processing.texts(*CATEGORY_KEYS), vocabulary
-            )
-        )
-        if others:
+        if others := disputed_values(processing, key, vocabulary)[1]:
+            reported = [pair for pair in _reported(processing, key) if pair[1].origin.is_evidence]
             texts = {value.length or "" if isinstance(value, Period) else value.text for value in others}
             places = sorted({(said.place, said.subject) for value, said in reported if value in others})
             what = translatable(

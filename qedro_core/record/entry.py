@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from qedro_core.documents.entries import WrittenEntry
-from qedro_core.documents.reviews.values import Answer
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.findings import OpenItem
+from qedro_core.model.identity import Name
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import YES, Day
 from qedro_core.record.activities import JobRuns
@@ -21,9 +21,12 @@ from qedro_core.record.gathering import Group
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged, merge
 from qedro_core.record.processing import Processing
+from qedro_core.record.reviews.subjects import DecidedValue
 from qedro_core.wording import Message, translatable
 
 NO_PURPOSE_TITLE = translatable("Processing with no stated purpose")
+# Data that is written over one of these has usually left the organisation's own stores.
+_SENDING = ("sftp", "ftp", "ftps", "scp", "ssh", "http", "https", "smtp", "smtps", "mailto", "webdav")
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -43,6 +46,25 @@ class Approval(Struct, frozen=True, kw_only=True):
     due: date | None = None
     changes: tuple[Change, ...] = ()
     place: str | None = None
+    confirmed_by: str | None = None
+    """The owner who had confirmed the entry before the officer approved it."""
+    accepted_by: str | None = None
+    """Where `by` is an owner who also changed something: who accepted that."""
+
+
+class Explained(Struct, frozen=True, kw_only=True):
+    """An open item or a finding of which the officer has said why it needs no action."""
+
+    code: str
+    subject: str
+    field: str | None
+    message: str
+    wording: tuple[str, ...]
+    parameters: dict[str, Any]
+    reason: str
+    by: str
+    on: date
+    decision: str
 
 
 CriterionState = Literal["met", "not met", "unanswered"]
@@ -62,7 +84,7 @@ class ScreenedCriterion(NamedTuple):
 class Entry:
     key: EntryKey
     written: WrittenEntry
-    """What the config or the register says of it, before any answer."""
+    """What the config or the register says of it, with the decided values in their places."""
     merged: Merged
     jobs: tuple[JobRuns, ...]
     declared: tuple[WrittenEntry, ...]
@@ -74,14 +96,13 @@ class Entry:
     """The id of its legal entity, where the config has several."""
     is_ours: bool = True
     """False while it is not settled that this organisation, or which of its entities, is the controller."""
-    ids_in_reviews: tuple[str, ...] = ()
-    """Those by which a workbook or an approval may know it. New ones are written with the first."""
-    answers: tuple[Answer, ...] = ()
-    """Those that count."""
+    decided: tuple[DecidedValue, ...] = ()
     as_of: date = date.max
     open_items: tuple[OpenItem, ...] = ()
     without_column: tuple[OpenItem, ...] = ()
     """Further open items. The record lists each once for all rows, as the register has no column for it."""
+    explained_blanks: tuple[OpenItem, ...] = ()
+    """They need no action, and nobody has stated them all the same."""
     criteria: tuple[ScreenedCriterion, ...] = ()
     approval: Approval = field(default_factory=Approval)
 
@@ -144,8 +165,18 @@ class Entry:
         return answers
 
     @property
+    def sent_outside(self) -> list[tuple[str, JobRuns, str]]:
+        """Each outside host that its jobs write to, with the job and the dataset."""
+        return [
+            (Name.parse(dataset).namespace or dataset, runs, dataset)
+            for runs in self.jobs
+            for dataset in runs.writes
+            if dataset.partition(":")[0].lower() in _SENDING
+        ]
+
+    @property
     def all_open_items(self) -> tuple[OpenItem, ...]:
-        return *self.open_items, *self.without_column
+        return *self.open_items, *self.without_column, *self.explained_blanks
 
     def day(self, key: str) -> date | None:
         return next((value.day for value in self.own.typed(key, Day)), None)
@@ -175,17 +206,16 @@ class Entry:
 def merged_entry(
     group: Group,
     datasets: Mapping[str, Dataset],
-    answered: Sequence[Statement] = (),
+    of_activity: Sequence[Statement] = (),
     corrected: Collection[Statement] = (),
 ) -> Entry:
-    """`answered` are the statements of answers. They are about the entry, or about its only activity."""
+    """`of_activity` is what was decided about its only declared activity."""
     used = [
         datasets[name]
         for name in sorted({name for runs in group.jobs for name in (*runs.reads, *runs.writes)})
     ]
-    of_activity = [found for found in answered if found.subject.kind == "activity"]
     merged = merge(
-        (*group.written.statements, *(found for found in answered if found.subject.kind == "entry")),
+        group.written.statements,
         [
             *(runs.statements for runs in group.jobs),
             *(Statements((*activity.statements, *of_activity)) for activity in group.declared),

@@ -1,7 +1,7 @@
 """The open items and findings of one entry."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import chain
@@ -19,7 +19,6 @@ from qedro_core.model.statements import Statement
 from qedro_core.record.as_json.values import claim_in
 from qedro_core.record.disputes import disputes
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_answers import says_it_goes_on
 from qedro_core.record.findings import (
     CONFIG_DISAGREES,
     DECLARED_ACTIVITY,
@@ -32,6 +31,7 @@ from qedro_core.record.findings import (
 from qedro_core.record.gaps import gaps
 from qedro_core.record.hidden_rules import hidden_rule_gaps
 from qedro_core.record.open_items import (
+    ANSWER_UNCLEAR,
     MAY_HAVE_ENDED,
     NO_ENTITY,
     TO_CHECK,
@@ -40,6 +40,7 @@ from qedro_core.record.open_items import (
 )
 from qedro_core.record.processing import Gap
 from qedro_core.record.retention import periods_of
+from qedro_core.record.reviews.decided_rows import says_it_goes_on
 from qedro_core.record.screening import dpia_findings
 from qedro_core.record.to_check import hints_to_check, paperwork_to_check
 from qedro_core.record.translation_checks import translations_to_check
@@ -54,14 +55,22 @@ _DECLARED_ACTIVITY_LACKS = {
 }
 
 
-def with_open_items(
-    entry: Entry, of_answers: Iterable[Gap], settings: Settings, newest_event: datetime | None
-) -> Entry:
-    gaps = dict.fromkeys(_gaps_of(entry, of_answers, settings, newest_event))
-    items = [gap.kind.of(entry.id, gap.what, field=gap.field, aspects=gap.aspects) for gap in gaps]
+def open_items_of(
+    entry: Entry, of_reviews: Iterable[Gap], settings: Settings, newest_event: datetime | None
+) -> list[OpenItem]:
+    gaps = dict.fromkeys(_gaps_of(entry, of_reviews, settings, newest_event))
+    return [gap.kind.of(entry.id, gap.what, field=gap.field, aspects=gap.aspects) for gap in gaps]
+
+
+def with_open_items(entry: Entry, items: Sequence[OpenItem], explained: Sequence[OpenItem]) -> Entry:
     missing = [key for key in entry.written.without_column if not entry.shown.of(key)]
     apart = tuple(item for item in items if item.field in missing and item.is_blank)
-    return replace(entry, open_items=tuple(item for item in items if item not in apart), without_column=apart)
+    return replace(
+        entry,
+        open_items=tuple(item for item in items if item not in apart),
+        without_column=apart,
+        explained_blanks=tuple(item for item in explained if item.is_blank),
+    )
 
 
 def missing_column_items(entries: Iterable[Entry]) -> Iterator[OpenItem]:
@@ -85,12 +94,11 @@ def other_table_items(registers: Iterable[Register]) -> Iterator[OpenItem]:
 
 
 def _gaps_of(
-    entry: Entry, of_answers: Iterable[Gap], settings: Settings, newest_event: datetime | None
+    entry: Entry, of_reviews: Iterable[Gap], settings: Settings, newest_event: datetime | None
 ) -> Iterable[Gap]:
     if entry.has_ended:
-        return (
-            () if entry.day("ended") else [Gap(MAY_HAVE_ENDED, translatable("It has ended. On which day?"))]
-        )
+        day = () if entry.day("ended") else [Gap(MAY_HAVE_ENDED, translatable("It has ended. On which day?"))]
+        return *day, *(gap for gap in of_reviews if gap.kind is ANSWER_UNCLEAR)
     processing = entry.processing(settings.vocabulary)
     hidden = chain(*(runs.hidden for runs in entry.jobs), *(dataset.hidden for dataset in entry.datasets))
     return (
@@ -101,7 +109,7 @@ def _gaps_of(
         *disputes(processing, settings.vocabulary),
         *_questions(entry, newest_event),
         *hidden_rule_gaps(entry.controller, entry.shown, hidden, settings),
-        *of_answers,
+        *of_reviews,
     )
 
 
@@ -116,8 +124,7 @@ def _questions(entry: Entry, newest_event: datetime | None) -> Iterator[Gap]:
         )
         yield Gap(NO_ENTITY, what)
     goes_on = entry.declared or any(
-        says_it_goes_on(answer) and entry.as_of - (answer.on or answer.shown_on) < _A_YEAR
-        for answer in entry.answers
+        says_it_goes_on(decided) and entry.as_of - decided.on < _A_YEAR for decided in entry.decided
     )
     if not goes_on and entry.last_run and newest_event and newest_event - entry.last_run >= _A_YEAR:
         yield Gap(
@@ -130,7 +137,7 @@ def _questions(entry: Entry, newest_event: datetime | None) -> Iterator[Gap]:
         yield Gap(
             UNKNOWN_DATASETS, translatable("Nobody has said which data {job} reads and writes.", job=job)
         )
-    answered = {answer.topic.field for answer in entry.answers}
+    answered = {decided.field for decided in entry.decided}
     for key, reason in entry.written.unread.items():
         if key not in answered:
             label = BY_KEY[key].label if key in BY_KEY else key

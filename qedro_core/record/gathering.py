@@ -22,7 +22,7 @@ from qedro_core.model.times import moment
 from qedro_core.model.values import Day
 from qedro_core.record import findings as kinds
 from qedro_core.record.activities import Job, JobRuns
-from qedro_core.record.directory import Directory, EntryKey
+from qedro_core.record.directory import Decided, Directory, EntryKey
 from qedro_core.record.jobs import ruled_name
 from qedro_core.record.merge import merge
 from qedro_core.wording import some, translatable
@@ -60,9 +60,12 @@ def in_force(statements: Iterable[Statement], today: date) -> Statements:
 class Gathering:
     """`today` is the day from which an entry with an earlier `ended` has ended."""
 
-    def __init__(self, history: History, settings: Settings, jobs: Sequence[Job], today: date) -> None:
+    def __init__(
+        self, history: History, settings: Settings, jobs: Sequence[Job], today: date, decided: Decided
+    ) -> None:
         self.groups: dict[EntryKey, Group] = {}
-        self._settings, self._directory, self._today = settings, Directory(settings, today), today
+        self._settings, self._directory, self._today = settings, Directory(settings, today, decided), today
+        self.rows = self._directory.rows
         self._has_lineage = bool(history.account.label)
         self._add_jobs(jobs)
         self._add_declared_activities()

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import Glossary
-from qedro_core.documents.reviews.values import Unclear
+from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.content import ContentValue
-from qedro_core.model.findings import Finding, OpenItem
-from qedro_core.model.statements import Statements
-from qedro_core.record.answers import Answers
+from qedro_core.model.findings import Finding, OpenItem, Subject
 from qedro_core.record.as_json.activities import Activity, DeclaredActivity
 from qedro_core.record.as_json.entries import EntryJson, entry_json
 from qedro_core.record.as_json.values import DatasetJson
@@ -20,6 +20,9 @@ from qedro_core.record.content.of_entry import content_of_entry
 from qedro_core.record.entry import Entry
 from qedro_core.record.lineage import Lineage
 from qedro_core.record.record_scope import RecordScope
+from qedro_core.record.reviews.explanations import Explanations
+from qedro_core.record.reviews.history import history_of
+from qedro_core.record.reviews.review import Review
 
 
 class Organisation(NamedTuple):
@@ -29,8 +32,8 @@ class Organisation(NamedTuple):
     default: str | None
     main: Controller
     """The default one, or the only one."""
-    as_written: Mapping[str, Statements]
-    """What the config says of each, before any answer."""
+    languages: Mapping[str, str]
+    """Of those that have their own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +56,8 @@ class Record:
     """Those that belong to no entry."""
     scope: RecordScope
     glossary: Glossary
-    answers: Answers
-    """All that were returned, whether or not they count."""
-    unclear: tuple[Unclear, ...]
+    review: Review
+    explanations: Explanations
     unreadable: tuple[str, ...]
     """Why each document was left out that could not be read."""
 
@@ -69,7 +71,18 @@ class Record:
         return [entry for entry in self.entries if not entry.has_ended]
 
     def json_of(self, entry: Entry) -> EntryJson:
-        return entry_json(entry, self.vocabulary, has_entities=bool(self.organisation.controllers))
+        return replace(
+            entry_json(entry, self.vocabulary, has_entities=bool(self.organisation.controllers)),
+            explained=tuple(self.explanations.explained.get(Subject("entry", entry.id), ())),
+            history=history_of(entry, self.review),
+            seen=self.seen(entry),
+        )
+
+    def seen(self, entry: Entry) -> str:
+        """It changes with any value of the entry, and not when its row is moved or its jobs run again."""
+        content = {(value.field, value.text) for value in self.content_of(entry)}
+        content.update((own.field, str(own.value)) for own in entry.own if own.field != "reference")
+        return short_digest(sorted(content))[:8]
 
     def content_of(self, entry: Entry) -> list[ContentValue]:
         """What an approval of the entry would cover."""

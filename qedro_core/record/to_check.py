@@ -47,6 +47,8 @@ _OFFENCES = translatable(
 _ABROAD = translatable(
     "{field}: Qedro is not sure whether '{text}' means a transfer, although none is stated."
 )
+HINTS = frozenset(own.text for own in (_SPECIAL, _OFFENCES, _ABROAD))
+"""The wordings of the items whose text only hints at a value of another field."""
 _OF_A_PROCESSOR = ("on_behalf_of", "description", "transfers", "security_measures")
 # These name somebody or something, and say nothing about the data.
 _ONLY_NAMES = ("controller", "reference", "job", "includes", "inputs", "domain")
@@ -127,7 +129,7 @@ def paperwork_to_check(shown: Statements, today: date) -> Iterator[Gap]:
 def hints_to_check(
     processing: Processing, further: Mapping[str, str], vocabulary: Vocabulary
 ) -> Iterator[Gap]:
-    """What any text suggests, and the entry does not state. There is one question for each kind of hint."""
+    """What any text suggests, and the entry does not state."""
     merged = processing.merged
     texts = list(_every_text(processing, further))
     transfers = merged.shown.values("transfers")
@@ -137,7 +139,7 @@ def hints_to_check(
         # A place that is understood has an open item of its own.
         placed = {text for text in processing.texts("residency") if vocabulary.in_eea(text) is not None}
         abroad = (pair for pair in texts if pair[1] not in placed and hints_at_a_third_country(pair[1]))
-        yield from _first(abroad, _ABROAD, "transfers")
+        yield from _each(abroad, _ABROAD, "transfers")
     if merged.own.text("role") == "processor":
         return
     stated = {name for said in merged.shown.of(*CATEGORY_KEYS) for name in stated_in(said, vocabulary)}
@@ -153,7 +155,7 @@ def hints_to_check(
         yield _question(_BECAUSE.filled(words=conditions[0]), "special_category", none)
     if not (conditions or merged.shown.lists_some("art9_condition")):
         passed_over = {OFFENCES, *["any"] * bool(stated - {OFFENCES})}
-        yield from _first(
+        yield from _each(
             ((label, text) for label, text, found in hints if found - passed_over),
             _SPECIAL,
             "special_category",
@@ -163,7 +165,7 @@ def hints_to_check(
         for text in merged.shown.texts("legal_basis")
     )
     if not (cites_article_10 or merged.shown.lists_some("art10_basis")):
-        yield from _first(
+        yield from _each(
             ((label, text) for label, text, found in hints if OFFENCES in found), _OFFENCES, "art10_basis"
         )
 
@@ -186,7 +188,6 @@ def _every_text(processing: Processing, further: Mapping[str, str]) -> Iterator[
             yield translatable("heading"), heading
 
 
-def _first(texts: Iterator[tuple[Text, str]], what: Message, key: str) -> Iterator[Gap]:
+def _each(texts: Iterator[tuple[Text, str]], what: Message, key: str) -> Iterator[Gap]:
     for label, text in texts:
         yield Gap(TO_CHECK, what.filled(field=label, text=text), key)
-        return

@@ -11,12 +11,12 @@ from qedro_core.wording import translatable
 def is_unrecognised(statement: Statement, vocabulary: Vocabulary) -> bool:
     """A job must send the term's own value. In the config a person may also name or cite it.
 
-    A register and an answer are kept in people's own words.
+    A register and a decision are kept in people's own words.
     """
     key, text = statement.field, statement.value.text
     if statement.route == "event":
         return vocabulary.lacks(key, text)
-    return statement.route not in ("register", "answer") and vocabulary.lacks_written(key, text)
+    return statement.route not in ("register", "decision") and vocabulary.lacks_written(key, text)
 
 
 def unrecognised(kind: SubjectKind, subject: str, key: str, value: str, vocabulary: Vocabulary) -> Finding:

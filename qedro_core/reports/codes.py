@@ -62,7 +62,8 @@ def _ruled_out(settings: Settings) -> Iterator[tuple[str, str]]:
         yield "silent-domain", "'domains:' in the config"
     if not settings.environments:
         yield "silent-environment", "'environments:' in the config"
-    if not (settings.activities or settings.registers):
+    has_rows = settings.registers or (settings.reviews and settings.reviews.decisions)
+    if not (settings.activities or has_rows):
         yield "declared-activity", "--activities or a register"
     if not settings.registers:
         yield from ((code, "a register") for code in ("not-in-register", "job-not-joined", "unreadable-cell"))

@@ -22,6 +22,8 @@ class Context:
     """Those of its scope, which can still be put into any language."""
     passed_over: tuple[tuple[str, Text], ...] = field(default=(), compare=False, repr=False)
     """The same for the files that were passed over, and the reasons."""
+    waiting: int | None = field(default=None, compare=False, repr=False)
+    """How many proposals wait. Counted only for the authority's copy, and with a folder of reviews."""
 
 
 def whole_paths(paths: Iterable[str | os.PathLike[str]]) -> tuple[str, ...]:

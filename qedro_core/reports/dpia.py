@@ -10,8 +10,9 @@ from qedro_core.model.findings import Finding
 from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.entry import CriterionState, Entry, ScreenedCriterion
+from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.record import Record
-from qedro_core.record.screening import dpia_findings, has_assessment, is_indicated
+from qedro_core.record.screening import has_assessment, is_indicated
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
@@ -159,7 +160,7 @@ def dpia_view(record: Record) -> DpiaView:
     return DpiaView(
         **derived_from(record, "ropa", "dpia"),
         purposes=tuple(map(_screened, entries)),
-        findings=tuple(finding for entry in entries for finding in dpia_findings(entry)),
+        findings=tuple(finding for finding in record.entry_findings if finding.code == DPIA_INDICATED.code),
         entries=tuple((record.json_of(entry), entry.criteria) for entry in entries),
     )
 

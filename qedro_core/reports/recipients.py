@@ -13,13 +13,12 @@ from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.transfers import names_recipient
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, OpenItem, Subject, in_words, ordered
-from qedro_core.model.identity import Name
 from qedro_core.model.placing import Placing
 from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE, Party, Transfer
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_checks import contract_findings, lacks_contract
-from qedro_core.record.findings import EXPOSURE_UNCLEAR, OUTDATED_PRODUCER
+from qedro_core.record.entry_checks import lacks_contract
+from qedro_core.record.findings import EXPOSURE_UNCLEAR, NO_CONTRACT, OUTDATED_PRODUCER
 from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_WITHOUT_TRANSFER, TO_CHECK
 from qedro_core.record.record import Record
 from qedro_core.record.retention import CATEGORY_KEYS
@@ -28,9 +27,6 @@ from qedro_core.reports.cells import column, listed
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.purposes.entry_cells import titles_apart
 from qedro_core.wording import say, say_count
-
-# Data that is written over one of these has usually left the organisation's own stores.
-_SENDING = ("sftp", "ftp", "ftps", "scp", "ssh", "http", "https", "smtp", "smtps", "mailto", "webdav")
 
 
 class Disclosure(Struct, frozen=True, kw_only=True):
@@ -192,7 +188,7 @@ def recipients_view(record: Record) -> RecipientsView:
         ),
         outside_places=tuple(place for entry in current for place in _outside_places(entry)),
         findings=(
-            *(finding for entry in current for finding in contract_findings(entry)),
+            *(finding for finding in record.entry_findings if finding.code == NO_CONTRACT.code),
             *(finding for finding in ordered(record.findings) if finding.code in may_hide_one),
         ),
         open_items=tuple(
@@ -262,10 +258,9 @@ def _outside_places(entry: Entry) -> Iterator[OutsidePlace]:
     if entry.own.lists_some("recipients"):
         return
     written: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for runs in entry.jobs:
-        for dataset in () if runs.statements.lists_some("recipients") else runs.writes:
-            if dataset.partition(":")[0].lower() in _SENDING:
-                written[Name.parse(dataset).namespace or dataset].append((runs.job, dataset))
+    for host, runs, dataset in entry.sent_outside:
+        if not runs.statements.lists_some("recipients"):
+            written[host].append((runs.job, dataset))
     for place, pairs in sorted(written.items()):
         jobs, datasets = (tuple(sorted(set(names))) for names in zip(*pairs, strict=True))
         yield OutsidePlace(place=place, entry=entry.id, title=entry.title, jobs=jobs, datasets=datasets)

@@ -9,8 +9,9 @@ from qedro_core.documents.values import with_parts
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, PERSONAL, Field, field_for, fields
 from qedro_core.model.findings import Finding
-from qedro_core.record.as_json.values import AnswerGiven, Claim, Classified, Stated
+from qedro_core.record.as_json.values import Claim, Classified, Stated
 from qedro_core.record.findings import DECLARED_ACTIVITY
+from qedro_core.record.reviews.subjects import AnswerGiven
 from qedro_core.reports.cells import line, listed, not_stated
 from qedro_core.wording import say, say_count, some, translatable
 

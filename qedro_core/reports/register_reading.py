@@ -133,7 +133,7 @@ def register_reading(register: Register) -> RegisterReading:
 
 
 def _config_lines(register: Register) -> Iterator[str]:
-    mapped = dict(register.mapped)
+    mapped = dict(register.options.columns)
     unknown = {
         found.heading: register.likely_field(found) or FURTHER
         for found in register.columns

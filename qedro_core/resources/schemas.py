@@ -18,6 +18,7 @@ from qedro_core.reports.diff.comparison import Comparison
 from qedro_core.reports.dpia import DpiaView
 from qedro_core.reports.erasure.reach import Reach
 from qedro_core.reports.events import Events
+from qedro_core.reports.inbox import Inbox
 from qedro_core.reports.jobs_view import JobsView
 from qedro_core.reports.lookup.access_sheet import AccessSheet
 from qedro_core.reports.lookup.breach_sheet import BreachSheet
@@ -27,6 +28,7 @@ from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.quality.quality import Quality
 from qedro_core.reports.recipients import RecipientsView
 from qedro_core.reports.register_reading import RegisterReading
+from qedro_core.reports.register_update import RegisterUpdate
 from qedro_core.reports.suggest import Suggestions
 from qedro_core.reports.verification.result import Verification
 
@@ -36,12 +38,14 @@ _REPORTS: dict[str, type[Struct]] = {
     "purposes": PurposesView,
     "authority": AuthorityCopy,
     "register-reading": RegisterReading,
+    "register-update": RegisterUpdate,
     "deployer": DeployerView,
     "quality": Quality,
     "provenance": Chain,
     "erasure": Reach,
     "diff": Comparison,
     "suggest": Suggestions,
+    "inbox": Inbox,
     "breach": BreachSheet,
     "access": AccessSheet,
     "recipients": RecipientsView,

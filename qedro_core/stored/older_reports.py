@@ -25,7 +25,7 @@ _IN_EVERY_SEAL = {
 """The stated fields that the first release with seals had. A sealed record that lacks one has lost it."""
 KEYED_BY_CONTENT = frozenset(
     (
-        *("meanings", "entries", "further", "stated", "controllers", "dpia_criteria", "remarks"),
+        *("meanings", "entries", "further", "stated", "controllers", "dpia_criteria", "remarks", "decided"),
         *("parameters", "spellings", "problems", "environments_left_out"),
     )
 )

@@ -68,6 +68,9 @@ class _Drawing:
             contents={entry: stored_content(content) for entry, content in book.contents.items()},
             unclassified=book.unclassified,
             printed=sorted(self._printed),
+            names=book.names,
+            owner=book.owner or "",
+            controller=book.controller,
         )
         sheet = self._hidden(MARKER)
         for cells in key_rows(key):

@@ -1,58 +1,90 @@
-"""Writes the files of a round of review: workbooks of questions, and approvals. It replaces nobody's work."""
+"""Writes the files of a round of review: workbooks, decisions and approvals. It replaces nobody's work."""
 
 import gc
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from datetime import date
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, date, datetime
 from itertools import count
 from pathlib import Path
 
-from qedro_core.documents.reviews.approval_files import approval_text
-from qedro_core.documents.reviews.values import short_digest
+from qedro_core.documents.reviews.approval_files import EntryToApprove, approval_text
+from qedro_core.documents.reviews.decision_files import Decision, decisions_text
+from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.reviews.workbooks import ReturnedWorkbook
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import QedroError, has_lock_file
-from qedro_core.model.content import ContentValue
-from qedro_core.reports.questions.forms import QuestionBook
-from qedro_core.stored.writing import StrPath, write_files
+from qedro_core.record.record import Record
+from qedro_core.stored.writing import StrPath, drawing_with, write_files
 from qedro_core.wording import say
 
 _MOST_NAME_BYTES = 60
 
 
-def write_question_books(
-    books: Iterable[QuestionBook], folder: Path, day: date, vocabulary: Vocabulary
-) -> list[Path]:
+def write_round(record: Record, folder: Path, language: str | None, due: date | None) -> list[Path]:
+    """The workbook of each owner. `language` is for the legal entities that have none of their own."""
+    from qedro_core.reports.questions.build import languages_of, question_books
     from qedro_core.stored.question_workbook import workbook_bytes
 
     contents: dict[StrPath, bytes] = {}
     taken: set[str] = set()
+    owners: dict[str, None] = {}
 
     def is_free(path: Path) -> bool:
         # Windows and macOS take names that differ in case for one.
         return path.name.casefold() not in taken and (
-            not os.path.lexists(path) or _is_untouched(path, vocabulary)
+            not os.path.lexists(path) or _is_untouched(path, record.vocabulary)
         )
 
-    for book in books:
-        stem = f"{day}-{_for_a_name(say('questions'))}-{_for_a_name(book.owner or say('no owner'))}"
-        path = _first(folder, stem, ".xlsx", is_free)
-        taken.add(path.name.casefold())
-        contents[path] = workbook_bytes(book, day)
-        gc.collect(0)  # A workbook of openpyxl is all cycles.
+    for code, entities in languages_of(record, language).items():
+        with drawing_with(code, record.glossary):
+            for book in question_books(record, entities, due):
+                name = _for_a_name(book.owner or say("no owner"))
+                path = _first(
+                    folder, f"{record.as_of}-{_for_a_name(say('questions'))}-{name}", ".xlsx", is_free
+                )
+                taken.add(path.name.casefold())
+                owners[book.owner or ""] = None
+                contents[path] = workbook_bytes(book, record.as_of)
+                gc.collect(0)  # A workbook of openpyxl is all cycles.
+    paths = list(map(Path, contents))
+    if due and owners:
+        time = datetime.now(UTC)
+        asked = [
+            Decision(id=f"d{short_digest(time, own)[:8]}", action="ask", subject=own, due=due)
+            for own in owners
+        ]
+        text = decisions_text("qedro ask", record.as_of, time, asked)
+        contents[_new_file(record.review.reviews.folder, f"{record.as_of}-asked", text)] = text.encode()
+    write_files(contents)
+    return paths
+
+
+def write_reviews(
+    folder: Path,
+    by: str,
+    day: date,
+    time: datetime,
+    decisions: Sequence[Decision],
+    to_approve: Mapping[str, EntryToApprove],
+) -> list[Path]:
+    """One file for the decisions and one for the approvals, where there are any."""
+    texts = {}
+    if decisions:
+        texts[f"{day}-decisions"] = decisions_text(by, day, time, decisions)
+    if to_approve:
+        about = _for_a_name(min(to_approve)) if len(to_approve) == 1 else "entries"
+        texts[f"{day}-approval-{about}"] = approval_text(by, day, time.isoformat(), to_approve)
+    contents: dict[StrPath, bytes] = {
+        _new_file(folder, stem, text): text.encode(errors="backslashreplace") for stem, text in texts.items()
+    }
     write_files(contents)
     return list(map(Path, contents))
 
 
-def write_approval(folder: Path, by: str, day: date, contents: Mapping[str, Iterable[ContentValue]]) -> Path:
-    text = approval_text(by, day, contents)
-    # With the digest in its name, two people who approve at the same moment never get the same file.
-    about = _for_a_name(min(contents)) if len(contents) == 1 else "entries"
-    stem = f"{day}-approval-{about}-{short_digest(text)[:6]}"
-    path = _first(folder, stem, ".yaml", lambda path: not os.path.lexists(path))
-    write_files({path: text.encode()})
-    return path
+def _new_file(folder: Path, stem: str, text: str) -> Path:
+    """With the digest in its name, two people who write at the same moment never get the same file."""
+    return _first(folder, f"{stem}-{short_digest(text)[:6]}", ".yaml", lambda path: not os.path.lexists(path))
 
 
 def _first(folder: Path, stem: str, suffix: str, is_free: Callable[[Path], bool]) -> Path:

@@ -50,6 +50,8 @@ def review(company: Company, folder: Path, arguments: dict[str, Any]) -> None:
             for path in [*books, *(dice.some(books, 1, 1) if dice.chance(0.4) else ())][-2:]:
                 number = len(list(Path("returned").glob("*.xlsx")))
                 typed |= _fill_in(dice, path, Path("returned", f"{day}-{number}.xlsx"), day)
+            if hasattr(qedro_core, "decide") and dice.chance(0.7):
+                qedro_core.decide(by="Dora Invented", all_answers=True, accept=True, **options)
             if dice.chance(0.6):
                 _approve_some(dice, options | {"as_of": dice.choice([day, later])})
         if dice.chance(0.1):
@@ -84,7 +86,10 @@ def _fill_in(dice: Dice, path: Path, returned: Path, day: str) -> Typed:
                 if dice.chance(share * eager):
                     cell.value = dice.choice(_NONSENSE if dice.chance(careless) else texts)
                     if row["topic"][0] == "entry" and row.get("mode") != "part" and cell.value in texts:
-                        typed[row["topic"][1], row["topic"][2]] = cell.value
+                        name = key.get("names", {}).get(row["topic"][1], {})
+                        typed[name.get("title") or name.get("id") or row["topic"][1], row["topic"][2]] = (
+                            cell.value
+                        )
             if dice.chance(careless / 10):
                 cells[0].comment = Comment("Is this still right?", "Ada")
     book.save(returned)
@@ -96,6 +101,10 @@ def _choices(row: dict[str, Any], role: str | None, day: str) -> tuple[float, li
     kind, _, field = row["topic"]
     if role in (None, "code"):
         return 0, []
+    if field == "new":
+        return 0.02, ["Prize draw"]
+    if role == "running":
+        return 0.1, ["yes", "yes", "no", "2026-02-28"]
     if kind == "dataset":
         return (0.2 if role == "special_category" else 0.4), _ANSWERS[role]
     if role == "confirm":

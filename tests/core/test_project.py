@@ -91,7 +91,7 @@ def test_only_a_changed_document_is_parsed_again(project, estate, monkeypatch):
 
 
 def test_it_sees_a_new_approval_and_one_that_was_taken_away(project, monkeypatch):
-    parsed = calls_of(monkeypatch, folder.approval_files, "read_approvals")
+    parsed = calls_of(monkeypatch, folder, "_read_text")
     assert invoicing(project).approval.state == "none"
     path = project.approve(by="Officer", all_entries=True)
     assert [invoicing(project).approval.state for _ in range(2)] == ["approved"] * 2

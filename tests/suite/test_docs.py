@@ -82,7 +82,7 @@ def test_the_company_demo_is_what_its_generator_writes(demo):
         "inkasso/mahnwesen"
     ]
     subprocess.run([sys.executable, "company/generate.py"], check=True)
-    assert record().purposes == shipped.purposes
+    assert not qedro.diff(shipped, record()).findings
 
 
 def test_the_demo_is_what_its_generator_writes(tmp_path):

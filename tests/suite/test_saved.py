@@ -15,6 +15,7 @@ from qedro_core.stored.seal.opening import opened
 from tests.support.command import DATA, shell
 from tests.support.later_release import later_release
 from tests.support.lineage import as_json, codes
+from tests.support.reviews import upgraded
 
 SAVED = DATA / "saved"
 RECORDS = SAVED / "schema-1"
@@ -79,7 +80,7 @@ def test_a_seal_of_0_2_0_says_what_could_not_be_checked():
 )
 def test_last_years_seal_is_compared_with_this_years(old, new, compared, tmp_path, monkeypatch):
     monkeypatch.setattr("qedro_core.api.seals.find_spec", lambda name: None)
-    monkeypatch.chdir(SAVED / "reviews-1-two-rounds")
+    upgraded("reviews-1-two-rounds", tmp_path, monkeypatch)
     made = qedro.seal(view=new, as_of="2026-11-01", out=tmp_path / "new.zip")
     comparison = qedro.diff(SAVED / "seals-0.2.0" / f"two-rounds-{old}.zip", made.path)
     assert (comparison.findings, comparison.same_source, comparison.qedro.view) == ((), True, compared)
@@ -101,11 +102,15 @@ def test_an_archive_of_format_2_keeps_what_was_deleted_and_accepted():
     assert "unknown-datasets" in {item.code for item in entry.open_items}
 
 
-def test_two_rounds_of_review_give_the_answers_and_approvals_that_they_gave(monkeypatch):
+def test_two_rounds_of_review_give_the_answers_and_approvals_that_they_gave(tmp_path, monkeypatch):
     def reviewed(record):
-        return {entry["id"]: (entry["answers"], entry["approval"]) for entry in record["purposes"]}
+        return [
+            {key: value for key, value in said.items() if key not in ("accepted_by", "confirmed_by")}
+            for entry in record["purposes"]
+            for said in (*entry["answers"], entry["approval"])
+        ]
 
-    monkeypatch.chdir(SAVED / "reviews-1-two-rounds")
+    upgraded("reviews-1-two-rounds", tmp_path, monkeypatch)
     record = qedro.ropa(view="purposes", as_of="2026-11-01")
     assert not qedro.diff("purposes.json", record).findings
     assert reviewed(as_json(record)) == reviewed(json.loads(Path("purposes.json").read_text()))

@@ -1,14 +1,17 @@
 """A small company that asks its owners, and gets workbooks back."""
 
+import shutil
 from itertools import count
 
 import qedro_core as qedro
+from tests.support.command import DATA
 from tests.support.lineage import CONTROLLER, data, event, lines
 from tests.support.workbooks import Returned
 
 CUSTOMERS = data("customers", data_category="contact", subject_type="customer")
 INVOICING = event("invoices", reads=[CUSTOMERS], writes=["invoices"])
 NEWSLETTER = event("mail", pair=("newsletter", "consent"), reads=[CUSTOMERS])
+ROUTINE = ("text", "classification")
 PURPOSES = """
 purposes:
   newsletter: {owner: CRM}
@@ -37,10 +40,17 @@ class Company:
         )
         return self
 
+    def with_a_model(self):
+        """That points to four of the risks."""
+        self._estate.write("register.csv", "Name,Owner,Model\ninvoicing,Billing,credit scoring\n")
+        self._estate.write("qedro.yaml", f"{CONTROLLER}reviews: reviews\nregister: register.csv\n")
+        return self
+
     def ask(self, owner="billing", day="2026-04-01", by="Team lead", **options):
         """The workbook of one owner. Saving it returns it."""
         paths = qedro.ask(out=self.folder / "out", as_of=day, **options)
         book = Returned(next(path for path in paths if owner in path.name), by, day)
+        book.accept = self.accept
         book.path = self.reviews / f"{next(self._names)}.xlsx"
         return book
 
@@ -53,8 +63,27 @@ class Company:
     def approve(self, *entries, on="2026-04-01"):
         return qedro.approve(by="Officer", entries=entries, all_entries=not entries, as_of=on)
 
+    def accept(self, on="2026-05-25"):
+        """Every answer that can be taken without a look of its own."""
+        self.decide(all_answers=True, accept=True, as_of=on)
+        return self
+
+    def decide(self, *proposals, by="Officer", as_of="2026-05-25", **choice):
+        return qedro.decide([own.id for own in proposals], by=by, as_of=as_of, **choice)
+
+    def inbox(self, *kinds, as_of="2026-06-01", **options):
+        """The proposals of these kinds. By default, those that are no text to check and no suggestion."""
+        proposals = qedro.inbox(as_of=as_of, **options).proposals
+        return [own for own in proposals if (own.kind in kinds if kinds else own.kind not in ROUTINE)]
+
     def approvals(self, **options):
         return {entry.id: entry.approval.state for entry in self.view(**options).purposes}
+
+
+def upgraded(name, folder, monkeypatch):
+    """Goes into a copy of a saved folder, and runs the changelog's command there."""
+    monkeypatch.chdir(shutil.copytree(DATA / "saved" / name, folder / name))
+    return qedro.decide(by="Officer", all_answers=True, accept=True)
 
 
 def about_answers(entry):

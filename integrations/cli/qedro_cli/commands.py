@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import qedro_core
 from qedro_cli import options, terminal
@@ -90,13 +91,31 @@ def diff(
 
 @click.command()
 @click.argument("file", type=options.FILE)
-@options.config
-@options.output
+@click.option("--update", is_flag=True, help="List what was decided since. --out names a copy that has it.")
+@options.together(options.record, options.output, options.source, options.window, options.how_to_read)
 def register(
-    file: str, config: str | None, lang: str | None, format_name: str | None, out: tuple[str, ...]
+    file: str, update: bool, format_name: str | None, out: tuple[str, ...], **arguments: Any
 ) -> None:
-    """Show how a register's spreadsheet is read."""
-    Delivery(format_name, out).send(qedro_core.register(file, config=config, lang=lang))
+    """Show how a register's spreadsheet is read, or update a copy."""
+    if update:
+        if len(out) > 1:
+            raise qedro_core.UsageError("with --update, --out names the one copy: give it once")
+        copy, delivery = next(iter(out), None), Delivery(format_name, ())
+        delivery.send(
+            reading(
+                lambda sources, **rest: qedro_core.update_register(file, out=copy, sources=sources, **rest),
+                **arguments,
+            )
+        )
+        return
+    context = click.get_current_context()
+    for option in context.command.params:
+        is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if is_given and option.name in arguments.keys() - {"config", "lang"}:
+            raise qedro_core.UsageError(f"{option.opts[0]} only has an effect with --update: add it")
+    Delivery(format_name, out).send(
+        qedro_core.register(file, config=arguments["config"], lang=arguments["lang"])
+    )
 
 
 @click.command()

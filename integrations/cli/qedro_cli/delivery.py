@@ -41,6 +41,15 @@ class Delivery:
                 warn(failure)
             terminal.show("".join(f"wrote {printable(path)}{mark}\n" for path in self._files))
             name_reasons(report)
+        name_waiting(getattr(report, "waiting", None))
+
+
+def name_waiting(count: int | None) -> None:
+    if count:
+        waiting = (
+            "1 proposal is waiting, and is" if count == 1 else f"{count:,} proposals are waiting, and are"
+        )
+        warn(f"{waiting} not part of this record. See `qedro inbox`.")
 
 
 def warn(sentence: str) -> None:

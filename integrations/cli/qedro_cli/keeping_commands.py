@@ -6,7 +6,7 @@ import click
 
 import qedro_core
 from qedro_cli import options, terminal
-from qedro_cli.delivery import GATE_CLOSED, Delivery, Gate, name_reasons, reading, warn
+from qedro_cli.delivery import GATE_CLOSED, Delivery, Gate, name_reasons, name_waiting, reading, warn
 from qedro_cli.group import no_symbol
 from qedro_core import printable
 
@@ -91,6 +91,7 @@ def seal(**arguments: Any) -> None:
     ]
     terminal.show("\n".join(lines) + "\n")
     name_reasons(sealed.record)
+    name_waiting(sealed.waiting)
 
 
 @click.command()

@@ -53,25 +53,28 @@ window = together(
     ),
     click.option("--days", type=int, metavar="N", help="Start N days before --until, or before today."),
 )
-sources = together(
-    click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=FILE),
-    click.option(
-        "--max-events",
-        type=int,
-        metavar="N",
-        default=qedro_core.Reading.max_events,
-        help="Stop reading an API, a table or a topic after so many events.",
-    ),
+_locations = click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=FILE)
+_max_events = click.option(
+    "--max-events",
+    type=int,
+    metavar="N",
+    default=qedro_core.Reading.max_events,
+    help="Stop reading an API, a table or a topic after so many events.",
 )
+sources = together(_locations, _max_events)
 
-reading = together(
-    sources,
+source = click.option(
+    "--source", "sources", multiple=True, type=FILE, help="The events, in place of the config's."
+)
+how_to_read = together(
+    _max_events,
     click.option(
         "--workers", type=int, metavar="N", help="Processes that read. Default: all cores, for large inputs."
     ),
     click.option("--cache", type=FILE, metavar="DIR", help="Reuse what was read from unchanged files."),
     click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster."),
 )
+reading = together(_locations, how_to_read)
 format_name = click.option(
     "--format",
     "format_name",

@@ -4,6 +4,7 @@ import gc
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from html import unescape
 from typing import Any
@@ -34,12 +35,35 @@ def excel_sheets(data: bytes, archive: zipfile.ZipFile) -> list[Sheet]:
     file = (
         _with_usual_namespaces(archive) if _STRICT.search(archive.read("_rels/.rels")) else io.BytesIO(data)
     )
-    book = load_workbook(file, read_only=True, rich_text=True)
+    book: Any = load_workbook(file, read_only=True, rich_text=True)
     sheets = [_sheet(source, book) for source in book.worksheets]
-    for member in (name for name in archive.namelist() if re.search(r"(?i)comments?\d*\.xml$", name)):
-        found = _COMMENT.findall(archive.read(member).decode(errors="replace"))
-        sheets[0].comments += (unescape(re.sub(r"<[^>]*>", " ", comment)) for comment in found)
+    for sheet, source in zip(sheets, book.worksheets, strict=True):
+        _add_comments(sheet, source, book._archive)
     return sheets
+
+
+def links_of(part: str) -> str:
+    """The part of a workbook that says which others this one refers to."""
+    folder, _, name = part.rpartition("/")
+    return f"{folder}/_rels/{name}.rels"
+
+
+def _add_comments(sheet: Sheet, source: Any, archive: zipfile.ZipFile) -> None:
+    """openpyxl reads none in this mode, and never those of a thread."""
+    from openpyxl.packaging.relationship import get_dependents
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    if (links := links_of(source._worksheet_path)) not in archive.namelist():
+        return
+    linked = [link for link in get_dependents(archive, links) if re.search(r"(?i)comments?$", link.Type)]
+    # A thread is also stored as a note for older programs, with a text about that before it.
+    for link in sorted(linked, key=lambda link: "threaded" in link.Type):
+        texts: dict[str, list[str]] = defaultdict(list)
+        for comment in _COMMENT.findall(archive.read(link.target).decode(errors="replace")):
+            texts[re.findall(r' ref="([A-Z]+\d+)', comment)[0]].append(re.sub(r"<[^>]*>", " ", comment))
+        for address, own in texts.items():
+            row, column = coordinate_to_tuple(address)
+            sheet.comments.setdefault(row, {})[column - 1] = unescape(" ".join(own))
 
 
 def _with_usual_namespaces(archive: zipfile.ZipFile) -> io.BytesIO:

@@ -33,6 +33,20 @@ class Cell(NamedTuple):
         return self.address.removeprefix(self.column)
 
 
+@dataclass(eq=False)
+class Table:
+    """The rows of a sheet that stand under one row of headings."""
+
+    sheet: str
+    header: list[int]
+    """The numbers of the rows of headings."""
+    columns: list["Column"]
+    width: int
+    """With the columns that have values and no heading."""
+    last_row: int = 0
+    """That of its last activity."""
+
+
 @dataclass
 class WrittenRow:
     """The cells of one activity."""
@@ -48,6 +62,8 @@ class WrittenRow:
     """The further rows that repeat it for other categories of data."""
     empty: set[str] = field(default_factory=set)
     """The fields that have a column in which it has nothing."""
+    table: Table | None = None
+    """None for a form."""
 
     def texts(self, key: str) -> list[str]:
         found = (cell.value for cell in self.cells if cell.field == key)

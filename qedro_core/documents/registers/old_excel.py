@@ -18,7 +18,7 @@ from qedro_core.documents.registers.sheets import (
 )
 from qedro_core.wording import translatable
 
-_FORMULA, _START, _END = 0x0006, 0x0809, 0x000A
+_FORMULA, _NOTE, _START, _END = 0x0006, 0x001C, 0x0809, 0x000A
 # The first sign of a formula's code, and its length.
 _CELL, _OTHER_SHEETS_CELL = (0x04, 5), (0x1A, 7)
 # LibreOffice also stores 0 for a formula that gives a text.
@@ -37,7 +37,11 @@ def old_excel_sheets(data: bytes) -> Iterator[Sheet]:
             cell: "" if _points_at_nothing(code, source) else _NO_RESULT
             for cell, code in _zeros(book.mem, start)
         }
-        sheet.comments = [note.text for note in source.cell_note_map.values()]
+        # xlrd leaves out a note whose text it cannot find, and that there is one matters by itself.
+        for record in _records(book.mem, start, _NOTE):
+            row, column = struct.unpack_from("<HH", record)
+            note = source.cell_note_map.get((row, column))
+            sheet.comments.setdefault(row + 1, {})[column] = note.text if note else "…"
         for row in range(source.nrows):
             cells = {column: _content(source, row, column) for column in range(source.row_len(row))}
             sheet.add(row + 1, {column: zeros.get((row, column), own) for column, own in cells.items()})
@@ -47,17 +51,24 @@ def old_excel_sheets(data: bytes) -> Iterator[Sheet]:
         yield sheet
 
 
-def _zeros(stream: bytes, place: int) -> Iterator[tuple[tuple[int, int], bytes]]:
-    """The row, column and code of each formula whose stored result is 0. xlrd does not say what is one."""
+def _records(stream: bytes, place: int, wanted: int) -> Iterator[bytes]:
+    """Those of one kind, in the sheet that starts at this place."""
     depth = 0
     while True:
         kind, size = struct.unpack_from("<HH", stream, place)
-        if kind == _FORMULA and not any(stream[place + 10 : place + 18]):
-            yield struct.unpack_from("<HH", stream, place + 4), stream[place + 26 : place + 4 + size]
+        if kind == wanted:
+            yield stream[place + 4 : place + 4 + size]
         depth += (kind == _START) - (kind == _END)  # A chart has a start and an end of its own.
         if not depth:
             return
         place += 4 + size
+
+
+def _zeros(stream: bytes, place: int) -> Iterator[tuple[tuple[int, int], bytes]]:
+    """The row, column and code of each formula whose stored result is 0. xlrd does not say what is one."""
+    for record in _records(stream, place, _FORMULA):
+        if not any(record[6:14]):
+            yield struct.unpack_from("<HH", record), record[22:]
 
 
 def _points_at_nothing(code: bytes, source: Any) -> bool:

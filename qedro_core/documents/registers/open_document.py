@@ -61,8 +61,6 @@ def _count(element: Element, name: str) -> int:
 def _sheet(table: Element, styles: _Styles) -> Sheet:
     is_hidden = styles.value(table.get(f"{_TABLE}style-name"), f"{_TABLE}display") == "false"
     sheet, merged, number = Sheet(table.get(f"{_TABLE}name") or "?", is_hidden), [], 1
-    for note in table.iter(f"{_OFFICE}annotation"):
-        sheet.comments.append(" ".join("".join(line.itertext()) for line in note.iter(f"{_TEXT}p")))
     default = f"{_TABLE}default-cell-style-name"
     of_columns: list[str | None] = []
     for column in table.iter(f"{_TABLE}table-column"):
@@ -75,6 +73,9 @@ def _sheet(table: Element, styles: _Styles) -> Sheet:
         for place, cell in _cells(row):
             style = cell.get(f"{_TABLE}style-name") or row.get(default) or style_of_column.get(place)
             cells[place] = _content(cell, styles, styles.strikes_out(style))
+            for note in cell.iter(f"{_OFFICE}annotation"):
+                lines = ("".join(line.itertext()) for line in note.iter(f"{_TEXT}p"))
+                sheet.comments.setdefault(number, {})[place] = " ".join(lines)
             down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
             merged.append(Merged(number, place, number + down - 1, place + across - 1))
         for offset in range(_count(row, "rows-repeated") if any(cells.values()) else 0):

@@ -16,13 +16,18 @@ from qedro_core.documents.registers.columns import NAMING_FIELDS
 from qedro_core.documents.registers.headings import FURTHER, Headings
 from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
+from qedro_core.documents.registers.review_columns import (
+    APPROVAL_COLUMNS,
+    REVIEW_COLUMNS,
+    find_review_columns,
+)
 from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_PARTS, RowValues
 from qedro_core.documents.registers.sheets import Sheet, column_letters
 from qedro_core.documents.registers.spreadsheets import is_a_spreadsheet, read_sheets
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load
 from qedro_core.documents.syntax import DocumentError, Node
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
-from qedro_core.documents.words.lists import plain
+from qedro_core.documents.words.lists import letters_only, plain
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
 from qedro_core.model.findings import Subject
@@ -36,11 +41,13 @@ COLUMN_FIELDS = (
         (*(known.key for known in (*fields("classification"), *fields("stated", on="row"))), *TRANSFER_PARTS)
     ),
     *STATUS_COLUMNS,
+    *REVIEW_COLUMNS,
     FURTHER,
 )
 """What the config may map a heading to."""
 
-_NOT_ENGLISH = re.compile(r"zweck|verarbeitung|finalite|traitement")
+_WORDS_IN_HEADINGS = {"de": "zweck|verarbeitung", "fr": "finalite|traitement"}
+_NOT_ENGLISH = re.compile("|".join(_WORDS_IN_HEADINGS.values()))
 
 
 class RegisterOptions(NamedTuple):
@@ -48,6 +55,8 @@ class RegisterOptions(NamedTuple):
     """Maps headings to fields, beyond the usual ones."""
     encoding: str | None = None
     vocabulary: Vocabulary | None = None
+    for_authority: tuple[str, ...] = ()
+    """The headings of further information that the authority's copy shows."""
     as_in_0_2: bool = False
     """Know only the headings and layouts of that release, to build the record of one of its seals again."""
 
@@ -72,9 +81,7 @@ class Register:
     rows: tuple[WrittenEntry, ...]
     columns: tuple[Column, ...] = ()
     doubts: tuple[Doubt, ...] = ()
-    mapped: Mapping[str, str] = field(default_factory=dict)
-    for_authority: tuple[str, ...] = ()
-    """The headings of further information that the authority's copy shows."""
+    options: RegisterOptions = field(default_factory=RegisterOptions)
     encoding: str | None = None
     """That of a CSV file."""
     hidden_sheets: tuple[str, ...] = ()
@@ -83,6 +90,12 @@ class Register:
     rows_of_other_tables: tuple[str, ...] = ()
     """Of those, the first cell of each that was taken for a table of something else."""
     missing_columns: tuple[MissingColumn, ...] = ()
+
+    @property
+    def language(self) -> str:
+        """That of its headings."""
+        headings = plain(" ".join(column.heading for column in self.columns))
+        return next((code for code, words in _WORDS_IN_HEADINGS.items() if re.search(words, headings)), "en")
 
     @property
     def not_read(self) -> tuple[NotRead, ...]:
@@ -121,13 +134,15 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
 
     if not is_a_spreadsheet(path):
         rows = entries_in(load(path, shape).get("register"), path, "entry", "register")
-        return Register(path, tuple(replace(row, place=str(path)) for row in rows))
+        return Register(path, tuple(replace(row, place=str(path)) for row in rows), options=options)
     headings = Headings(options.columns, as_in_0_2=options.as_in_0_2)
     sheets = [sheet for sheet in read_sheets(path, options.encoding) if sheet.rows]
     try:
         layout = layout_of(sheets, headings)
     except DocumentError as error:
         raise error.located(path) from None
+    if not options.as_in_0_2:
+        find_review_columns(layout, headings)
     what = translatable("The config maps the heading '{heading}', which the file does not have.")
     layout.doubts += (Doubt("", "", what.filled(heading=heading)) for heading in headings.never_met)
     missing = tuple(missing_columns(path, layout, headings))
@@ -138,7 +153,7 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
         _entries(path, layout, missing, options),
         tuple(layout.columns),
         (*layout.doubts, *struck),
-        options.columns,
+        options,
         encoding=sheets[0].encoding,
         hidden_sheets=tuple(sheet.name for sheet in sheets if sheet.is_hidden),
         struck_cells=len(struck),
@@ -162,6 +177,7 @@ def _entries(
 ) -> tuple[WrittenEntry, ...]:
     day_first = any(_NOT_ENGLISH.search(plain(column.heading)) for column in layout.columns)
     entries, vocabulary = [], options.vocabulary or load_vocabulary(None)
+    shown = set(map(letters_only, options.for_authority))
     first_places: dict[tuple[str, str], str] = {}
     # Where a struck-out row and a current one have the same name, the current one keeps it.
     for row in sorted(layout.rows, key=lambda row: row.is_struck):
@@ -187,6 +203,10 @@ def _entries(
             name = f"{name} (row {row.number})"
         first_places.setdefault(key, place)
         unread = {field_key: cell.reason for field_key, cell in read.unread.items()}
+        # They are the approval then, and no further information, unless the authority's copy is to show them.
+        for cell in row.cells if read.review.approval else ():
+            if cell.field in APPROVAL_COLUMNS and letters_only(cell.heading) not in shown:
+                read.further.pop(cell.heading, None)
         entries.append(
             WrittenEntry(
                 name,
@@ -198,6 +218,9 @@ def _entries(
                 {own.field: own.advice for own in missing if own.sheet == row.sheet and own.may_be_unknown},
                 read.unseen_in_0_2,
                 ids_in_0_2,
+                has_own_id="id" in texts,
+                review=read.review,
+                cells=row,
             )
         )
     return tuple(entries)

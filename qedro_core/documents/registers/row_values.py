@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.layout import Cell, Doubt, WrittenRow
+from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
 from qedro_core.documents.registers.sheets import Unread
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.values import Written, read_values
@@ -41,7 +42,13 @@ class RowValues:
         self._row, self._vocabulary, self._day_first = row, vocabulary, day_first
         self._may_be_by_row = not (row.is_form or as_in_0_2)
         by_field: dict[str, list[Cell]] = defaultdict(list)
+        of_review = {str(cell.field): cell for cell in reversed(row.cells) if cell.field in REVIEW_COLUMNS}
+        self.review = row_review(of_review, day_first=day_first or row.is_form)
         for cell in row.cells:
+            if cell.field in REVIEW_COLUMNS:
+                if cell.field in APPROVAL_COLUMNS:
+                    self._keep(cell)
+                continue
             key = "transfers" if cell.field in TRANSFER_PARTS else cell.field
             if isinstance(cell.value, Unread):
                 self.unread[cell.heading if key in (None, *STATUS_COLUMNS) else str(key)] = cell.value

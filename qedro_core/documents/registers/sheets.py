@@ -46,7 +46,8 @@ class Sheet:
     """Empty for CSV."""
     is_hidden: bool = False
     encoding: str | None = None
-    """Only a CSV file has one."""
+    separator: str = ""
+    """Only a CSV file has these two."""
     rows: dict[int, list[CellContent]] = field(default_factory=dict)
     """The rows in which something was written, by their numbers. Struck-out text is left out."""
     struck: dict[int, dict[int, str]] = field(default_factory=dict)
@@ -55,7 +56,8 @@ class Sheet:
     """The row and column of each cell that has its value from a merged cell above."""
     banners: set[int] = field(default_factory=set)
     """Rows with a cell that is merged across three columns or more."""
-    comments: list[str] = field(default_factory=list)
+    comments: dict[int, dict[int, str]] = field(default_factory=dict)
+    """The notes that are pinned to cells, by row and column."""
     limit_passed: str = ""
     """Reading stopped there. That is no error until somebody needs this sheet."""
 

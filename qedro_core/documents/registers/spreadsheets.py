@@ -80,7 +80,7 @@ def _csv(data: bytes, encoding: str | None) -> Sheet:
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ", strict=True
     )
-    sheet, line = Sheet("", encoding=encoding), 1
+    sheet, line = Sheet("", encoding=encoding, separator=separator), 1
     try:
         for cells in reader:
             if any(cells) and not cells[0].startswith("```"):

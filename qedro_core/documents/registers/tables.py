@@ -6,7 +6,7 @@ from itertools import pairwise
 from qedro_core.documents.registers.columns import as_a_processors, columns_of, header_rows
 from qedro_core.documents.registers.footers import footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
-from qedro_core.documents.registers.layout import Cell, Column, Doubt, Layout, WrittenRow
+from qedro_core.documents.registers.layout import Cell, Column, Doubt, Layout, Table, WrittenRow
 from qedro_core.documents.registers.other_tables import rows_of_other_tables
 from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
 from qedro_core.documents.syntax import DocumentError
@@ -115,7 +115,11 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
                 layout.rows[-1].repeated_in.append(number)
         elif own:
             layout.rows.append(row)
+    width = max(len(sheet.rows[number]) for number in (*header, *body))
+    last_row = max((int(cell.row) for row in layout.rows for cell in row.cells), default=header[-1])
+    table = Table(sheet.name, header, list(layout.columns), width, last_row)
     for row in layout.rows:
+        row.table = table
         filled = {cell.column for cell in row.cells}
         row.empty = {column.field for column in layout.columns if column.field and column.place not in filled}
         if of_processor:

@@ -1,21 +1,44 @@
 """The text file that `qedro approve` writes. It holds the content that was approved."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
 
 from qedro_core.documents.field_shapes import FieldShape
-from qedro_core.documents.reviews.first_format import FIRST_FORMAT
-from qedro_core.documents.reviews.stored_values import ApprovedValue, restored_content, stored_content
-from qedro_core.documents.reviews.values import GivenApproval
-from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, ListOf, MapOf, Shape, Then, load
+from qedro_core.documents.reviews.entry_names import EntryName, short_digest
+from qedro_core.documents.reviews.stored_values import (
+    ApprovedValue,
+    converted,
+    restored_content,
+    stored_content,
+    yaml_text,
+)
+from qedro_core.documents.reviews.values import FORMAT, GivenApproval
+from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, ListOf, MapOf, Schema, Shape, Then
 from qedro_core.documents.syntax import DocumentError, Node
 from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
 
-SUFFIXES = (".yaml", ".yml")
-_FORMAT, _VERSION = "qedro_approval", "2"
+MARKER = "qedro_approval"
+
+
+class EntryToApprove(NamedTuple):
+    name: EntryName
+    content: Sequence[ContentValue]
+    settled: Sequence[str]
+    """The ids of the answers and decisions that an edit of their cell has settled."""
+
+
+class _Name(Shape):
+    def read(self, node: Node, key: str) -> EntryName:
+        return converted(node, EntryName)
+
+    def schema(self) -> Schema:
+        return {"type": "object"}
+
+
 _VALUE = Either(
     Then(
         Keys({"value": TEXT, "emitted": Flag(), "held_by": Then(TEXTS, tuple)}, ("value",)),
@@ -23,47 +46,63 @@ _VALUE = Either(
     ),
     Then(TEXT, ApprovedValue),
 )
-_MEMBERS = {
-    _FORMAT: TEXT,
+_REQUIRED = {
+    MARKER: TEXT,
     "by": FieldShape(field_for("name")),
     "date": FieldShape(field_for("ended")),
     "entries": MapOf(MapOf(Then(ListOf(_VALUE), tuple))),
 }
+_SHAPE = Keys({**_REQUIRED, "time": TEXT, "names": MapOf(_Name()), "settled": MapOf(TEXTS)}, tuple(_REQUIRED))
 
 
-def approval_text(by: str, day: date, contents: Mapping[str, Iterable[ContentValue]]) -> str:
-    import yaml
-
+def approval_text(by: str, day: date, time: str, entries: Mapping[str, EntryToApprove]) -> str:
     def written(value: ApprovedValue) -> Any:
         members = {"value": value.value, "emitted": value.emitted, "held_by": list(value.held_by)}
         return {key: member for key, member in members.items() if member} if value.held_by else value.value
 
-    entries = {
-        entry: {field: list(map(written, values)) for field, values in stored_content(content).items()}
-        for entry, content in contents.items()
+    document = {
+        MARKER: FORMAT,
+        "by": by,
+        "date": day,
+        "time": time,
+        "entries": {
+            entry: {
+                field: list(map(written, values)) for field, values in stored_content(own.content).items()
+            }
+            for entry, own in entries.items()
+        },
+        "names": {entry: msgspec.to_builtins(own.name) for entry, own in entries.items()},
     }
-    document = {_FORMAT: int(_VERSION), "by": by, "date": day, "entries": entries}
-    return (
-        "# An approval of these entries, with the content that they had. Leave it as it is.\n"
-        "# The name is what somebody typed. It is not authenticated.\n"
-    ) + yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=1 << 20)
+    if settled := {entry: list(own.settled) for entry, own in entries.items() if own.settled}:
+        document["settled"] = settled
+    return yaml_text(
+        "An approval of these entries, with the content that they had. Leave it as it is.", document
+    )
 
 
-def read_approvals(path: Path, name: str) -> list[GivenApproval]:
-    document = load(path, _shape)
-    by, day = document["by"].values[0].text, document["date"].values[0].day
-    return [
-        GivenApproval(entry, by, day, restored_content(content or {}), day, name, int(document[_FORMAT]))
-        for entry, content in document["entries"].items()
-    ]
-
-
-def _shape(root: Node) -> Shape:
-    version = root.value.get(_FORMAT) if isinstance(root.value, dict) else None
-    if version is None:
-        raise DocumentError(
-            0, "this is no approval from `qedro approve`: move it out of the folder of reviews"
-        )
-    if version.value not in (str(FIRST_FORMAT), _VERSION):
+def read_approvals(root: Node, version: Node, place: str) -> list[GivenApproval]:
+    if str(version.value) not in map(str, range(1, FORMAT + 1)):
         raise DocumentError(version.line, "the approval has a later format: update Qedro to read it")
-    return Keys(_MEMBERS, required=tuple(_MEMBERS))
+    document = _SHAPE.read(root, "the document") or {}
+    by, day = document["by"].values[0].text, document["date"].values[0].day
+    approvals = []
+    for entry, kept in document["entries"].items():
+        content = restored_content(kept or {})
+        purposes = "; ".join(
+            value.text for value in content if value.field == "purpose" and not value.held_by
+        )
+        old_name = EntryName(old_id=entry, purpose=purposes, cells=short_digest(content)[:8])
+        approvals.append(
+            GivenApproval(
+                name=document.get("names", {}).get(entry, old_name),
+                by=by,
+                on=day,
+                time=document.get("time", ""),
+                content=content,
+                shown_on=day,
+                place=place,
+                format=int(document[MARKER]),
+                settled=tuple(document.get("settled", {}).get(entry) or ()),
+            )
+        )
+    return approvals

@@ -2,16 +2,21 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from qedro_core.documents.attempts import Attempts
 from qedro_core.documents.disk import documents
 from qedro_core.documents.registers import spreadsheets
-from qedro_core.documents.reviews import approval_files
-from qedro_core.documents.reviews.values import Answer, GivenApproval, Reviews, Unclear
+from qedro_core.documents.reviews import approval_files, decision_files
+from qedro_core.documents.reviews.values import Reviews
 from qedro_core.documents.reviews.workbooks import ReturnedWorkbook
+from qedro_core.documents.shapes import root_of
+from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cause
 from qedro_core.sources.files import legible
+
+_TEXT_SUFFIXES = (".yaml", ".yml")
 
 
 def load_reviews(
@@ -20,30 +25,43 @@ def load_reviews(
     """`other_documents`, such as the register, may lie in the same folder."""
     if (paths := attempts.read("folder of reviews", _files_in, folder)) is None:
         return None
-    answers: list[Answer] = []
-    approvals: list[GivenApproval] = []
-    unclear: list[Unclear] = []
+    read: list[Reviews | None] = []
     files, passed_over = [], []
     others = set(map(documents().identity, other_documents))
     for path in (path for path in paths if documents().identity(path) not in others):
         name, suffix = legible(path.relative_to(folder).as_posix()), path.suffix.lower()
         if suffix in spreadsheets.SUFFIXES:
-            if returned := attempts.read("review", _read_workbook, path, name, vocabulary):
-                answers += returned.answers
-                approvals += returned.approvals
-                unclear += returned.unclear
-        elif suffix in approval_files.SUFFIXES:
-            approvals += attempts.read("review", approval_files.read_approvals, path, name) or ()
+            read.append(attempts.read("review", _read_workbook, path, name, vocabulary))
+        elif suffix in _TEXT_SUFFIXES:
+            read.append(attempts.read("review", _read_text, path, name))
         else:
             passed_over.append(name)
             continue
         files.append(path)
-    return Reviews(folder, tuple(answers), tuple(approvals), tuple(unclear), tuple(files), tuple(passed_over))
+    joined: dict[str, Any] = {
+        member: tuple(item for own in read if own for item in getattr(own, member))
+        for member in ("answers", "approvals", "unclear", "new", "decisions", "returned")
+    }
+    return Reviews(folder, **joined, files=tuple(files), passed_over=tuple(passed_over))
 
 
 def _read_workbook(path: Path, name: str, vocabulary: Vocabulary) -> Reviews:
-    workbook = ReturnedWorkbook(path, name, vocabulary)
-    return Reviews(path.parent, tuple(workbook.answers), tuple(workbook.approvals), tuple(workbook.unclear))
+    return ReturnedWorkbook(path, name, vocabulary).reviews
+
+
+def _read_text(path: Path, name: str) -> Reviews:
+    root = root_of(path)
+    members = root.value if isinstance(root.value, dict) else {}
+    try:
+        if version := members.get(decision_files.MARKER):
+            return Reviews(path.parent, decisions=tuple(decision_files.read_decisions(root, version, name)))
+        if version := members.get(approval_files.MARKER):
+            return Reviews(path.parent, approvals=tuple(approval_files.read_approvals(root, version, name)))
+        raise DocumentError(
+            0, "this is no file from `qedro approve` or `qedro decide`: move it out of the folder of reviews"
+        )
+    except DocumentError as error:
+        raise error.located(path) from None
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -1,15 +1,46 @@
-"""Values in the form in which workbooks and approvals keep them. An answer's id is made from it too."""
+"""Values in the form in which workbooks, decisions and approvals keep them."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import date
+from typing import Any, TypeVar
 
+import msgspec
 from msgspec import Struct
 
+from qedro_core.documents.syntax import DocumentError, Node
 from qedro_core.documents.values import value_of, with_parts
 from qedro_core.model.content import ContentValue
+from qedro_core.model.fields import field_for
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import Value
+from qedro_core.model.values import Day, Value
+
+T = TypeVar("T")
 
 StoredValue = str | dict[str, str]
+
+
+def yaml_text(heading: str, document: Mapping[str, Any]) -> str:
+    import yaml
+
+    class Dumper(yaml.SafeDumper):
+        def ignore_aliases(self, data: Any) -> bool:
+            return True
+
+    text = yaml.dump(document, Dumper=Dumper, allow_unicode=True, sort_keys=False, width=1 << 20)
+    return f"# {heading}\n# The name is what somebody typed. It is not authenticated.\n{text}"
+
+
+def converted(node: Node, kind: type[T]) -> T:
+    def bare(own: Node) -> object:
+        if isinstance(own.value, dict):
+            return {key: bare(member) for key, member in own.value.items()}
+        return list(map(bare, own.value)) if isinstance(own.value, list) else own.value or ""
+
+    try:
+        return msgspec.convert(bare(node), kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise DocumentError(node.line, f"the file was changed ({error}): put it back as it was") from None
 
 
 def stored(values: Iterable[Value]) -> tuple[StoredValue, ...]:
@@ -24,6 +55,9 @@ def restored(key: str, items: Iterable[StoredValue]) -> tuple[Value, ...]:
 
     def value(item: StoredValue) -> Value:
         if isinstance(item, str):
+            if field_for(key).form == "day":
+                with suppress(ValueError):
+                    return Day(item, day=date.fromisoformat(item))
             return value_of(key, item)
         return value_of(key, item["value"], item["about"]) if "about" in item else with_parts(key, item)
 

@@ -10,16 +10,20 @@ from qedro_core.documents.same_values import without
 from qedro_core.documents.values import read_values, value_of, with_parts
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import (
+    has_placeholder,
     is_answer,
+    is_blank,
     is_no_whole_value,
     only_objects,
     opens_with_a_denial,
+    points_elsewhere,
     says_it_is_right,
 )
-from qedro_core.documents.words.dates import date_of
+from qedro_core.documents.words.dates import date_of, without_dates
+from qedro_core.documents.words.lists import as_words, clauses, plain
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import REMARK, field_for
-from qedro_core.model.values import NONE, Day, Period, Value
+from qedro_core.model.values import NONE, YES, Day, Period, Value
 from qedro_core.wording import Message, translatable
 
 STILL_GOING_ON = Value("no")
@@ -34,6 +38,12 @@ NOT_UNDERSTOOD = translatable("{place}: '{text}' was not understood as an answer
 _Values = tuple[Value, ...]
 
 
+def begins_as_no_answer(text: str) -> bool:
+    """A placeholder after other words is kept with them, as in a register."""
+    start = "".join(clauses(text)[:1])
+    return (is_blank(text) or has_placeholder(start) or points_elsewhere(text)) and not says_it_is_right(text)
+
+
 class UnclearAnswerError(Exception):
     def __init__(self, what: Message) -> None:
         self.what = what
@@ -46,7 +56,6 @@ class Changed(NamedTuple):
     dropped: _Values = ()
     denied: _Values = ()
     parts: tuple[str, ...] = ()
-    denies_personal_data: bool = False
 
 
 class TypedAnswers:
@@ -58,6 +67,8 @@ class TypedAnswers:
         key = row.topic.field
         if key == "dpia_criteria":
             return _with_criterion(row.part, text, so_far)
+        if row.mode == "running":
+            return Changed((self._end(text),))
         if says_it_is_right(text) and key != REMARK:
             raise UnclearAnswerError(_ONLY_AGREES)
         if key != REMARK and (only_objects(text) or (row.mode == "replace" and is_no_whole_value(text))):
@@ -68,6 +79,15 @@ class TypedAnswers:
         if row.mode == "add" and not field_for(key).holds_one_value:
             return so_far._replace(value=self._added(key, typed, shown, so_far))
         return self._corrected(key, typed, shown) if row.mode == "replace" else Changed(typed)
+
+    def _end(self, text: str) -> Value:
+        """From an answer to "Is it still running?" that is no "yes"."""
+        words, days = without_dates(plain(text))
+        day = date_of(text, day_first=self._day_first)
+        if not (day or opens_with_a_denial(text) or as_words("status", "ended").match(words)):
+            raise UnclearAnswerError(NOT_UNDERSTOOD)
+        day = day or (days[0] if len(days) == 1 and "/" not in text else None)
+        return Day(day.isoformat(), day=day) if day else Value(YES)
 
     def _values(self, key: str, text: str) -> _Values:
         """Read as a register's cell is, so that the answer is the same once it has been copied there."""

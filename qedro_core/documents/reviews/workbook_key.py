@@ -7,27 +7,29 @@ import zlib
 from base64 import b32decode, b32encode
 from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from qedro_core.documents.registers.sheets import Sheet
-from qedro_core.documents.reviews.first_format import FIRST_FORMAT
+from qedro_core.documents.reviews.entry_names import EntryName, short_digest
 from qedro_core.documents.reviews.stored_values import StoredContent, StoredValue, restored, stored
-from qedro_core.documents.reviews.values import FieldState, Topic, short_digest
+from qedro_core.documents.reviews.values import FORMAT, FieldState, Topic
 from qedro_core.documents.syntax import MOST_BYTES, DocumentError
 
 MARKER = "qedro-questions"
 CHOICES_MARKER = "qedro-choices"
 """Begins the hidden sheet that the drop-down lists take their values from."""
-_VERSION = "2"
 _CHARACTERS_IN_A_CELL = 8000
 
-Mode = Literal["add", "restate", "replace", "part"]
-"""An answer adds to the value, restates what is stated for the entry, replaces all that is shown, or gives
-one part of it."""
+CONFIRMATION, NEW = "confirmation", "new"
+"""These stand for the field in a row that confirms an entry, and in one for a new entry."""
+
+Mode = Literal["add", "restate", "replace", "part", "running"]
+"""An answer adds to the value, restates what is stated for the entry, replaces all that is shown, gives one
+part of it, or says whether the activity is still running."""
 
 
 class RowKey(Struct, frozen=True, omit_defaults=True):
@@ -38,6 +40,11 @@ class RowKey(Struct, frozen=True, omit_defaults=True):
     part: str = ""
     printed: tuple[str, ...] = ()
     """The digests of the texts that the row was written with."""
+
+    @property
+    def shows_a_value(self) -> bool:
+        """It is on the sheet of corrections, whose rows have an activity, an item, its value and a code."""
+        return self.topic.kind == "entry" and self.topic.field != CONFIRMATION and len(self.printed) == 4
 
 
 class StoredState(Struct, frozen=True, omit_defaults=True):
@@ -56,7 +63,6 @@ class StoredState(Struct, frozen=True, omit_defaults=True):
             stored(state.stated),
             stored(state.of_activities),
             stored(state.reported),
-            state.seen,
         )
 
     def opened(self, key: str) -> FieldState:
@@ -84,11 +90,17 @@ class WorkbookKey(Struct, frozen=True, kw_only=True):
     """By entry, those of its datasets that the workbook lists."""
     printed: list[str]
     """The digests of the texts outside those rows."""
+    names: dict[str, EntryName] = {}
+    """By entry. The formats 1 and 2 have none."""
+    owner: str = ""
+    controller: str = ""
+    """The legal entity of all its entries, where the config has several."""
 
     def states(self) -> dict[Topic, FieldState]:
         return {topic: state.opened(topic.field) for topic, state in self.shown}
 
 
+@lru_cache(maxsize=1 << 12)
 def digest_of(text: str) -> str:
     """Spreadsheet programs may change spaces and line breaks when they save."""
     return short_digest("".join(text.split()))[:8]
@@ -96,7 +108,7 @@ def digest_of(text: str) -> str:
 
 def key_rows(key: WorkbookKey) -> Iterator[tuple[str, str]]:
     """Base32 has only letters and digits, which no spreadsheet program takes for a formula or mends."""
-    yield MARKER, _VERSION
+    yield MARKER, str(FORMAT)
     text = b32encode(zlib.compress(msgspec.json.encode(key), 9)).decode()
     for number, start in enumerate(range(0, len(text), _CHARACTERS_IN_A_CELL)):
         yield f"part {number:06}", f"Q{text[start : start + _CHARACTERS_IN_A_CELL]}"
@@ -116,7 +128,7 @@ def read_key(sheets: Iterable[Sheet]) -> tuple[WorkbookKey, int]:
             "saved as CSV: return the whole workbook, or move this file out of the folder",
         )
     cells = {str(row[0]): str(row[-1]) for row in found[0].rows.values()}
-    if (version := cells.pop(MARKER)) not in (str(FIRST_FORMAT), _VERSION):
+    if (version := cells.pop(MARKER)) not in map(str, range(1, FORMAT + 1)):
         raise DocumentError(0, f"the workbook has the format version {version}: update Qedro to read it")
     try:
         packed = b32decode("".join(text[1:] for _, text in sorted(cells.items())))

@@ -1,19 +1,38 @@
-"""Reads a returned workbook into answers and approvals. Whatever else was typed into it is reported."""
+"""Reads a returned workbook into answers and approvals. Whatever else was done to it is reported."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
 from msgspec.structs import replace
 
 from qedro_core.documents.registers.sheets import Unread
 from qedro_core.documents.registers.spreadsheets import read_sheets
+from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.stored_values import restored_content
-from qedro_core.documents.reviews.typed import NOT_UNDERSTOOD, Changed, TypedAnswers, UnclearAnswerError
-from qedro_core.documents.reviews.values import Answer, FieldState, GivenApproval, Topic, Unclear
-from qedro_core.documents.reviews.workbook_cells import Struck, Typed, TypedRow, comments, typed_rows
-from qedro_core.documents.reviews.workbook_key import RowKey, read_key
+from qedro_core.documents.reviews.typed import (
+    NOT_UNDERSTOOD,
+    Changed,
+    TypedAnswers,
+    UnclearAnswerError,
+    begins_as_no_answer,
+)
+from qedro_core.documents.reviews.values import (
+    FORMAT,
+    Answer,
+    FieldState,
+    GivenApproval,
+    NewProcessing,
+    Returned,
+    Reviews,
+    Topic,
+    Unclear,
+)
+from qedro_core.documents.reviews.workbook_cells import Struck, Typed, TypedRow, typed_rows
+from qedro_core.documents.reviews.workbook_key import CONFIRMATION, NEW, RowKey, read_key
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import (
@@ -27,21 +46,20 @@ from qedro_core.documents.words.answers import (
     says_none,
 )
 from qedro_core.documents.words.dates import date_of
-from qedro_core.documents.words.lists import clauses
 from qedro_core.model.fields import PERSONAL, REMARK
 from qedro_core.model.values import NONE, YES, NoneStated, Value
 from qedro_core.wording import Message, drawing_in, say, translatable
 from qedro_core.wording.locales import load_language
 
 DATASET_FIELDS = (PERSONAL.key, "data_category", "special_category", "subject_type")
-CONFIRMATION = "confirmation"
-"""Stands for the field in a row that confirms an entry."""
 _STRAY = translatable("{place}: '{text}' is not in a cell for answers, or its row was pulled apart.")
 _COMMENT = translatable("{place} has a comment, which is no answer: '{text}'")
 _STRUCK = translatable(
     "{place}: all or part of '{text}' is struck out. "
     "Write the whole of the right value, or 'none' if there is none."
 )
+_TAKEN_AWAY = translatable("{place}: '{text}' was cleared, written over or deleted, and has no correction.")
+_ROWS_DELETED = translatable("{place}: the rows that showed what the record says about '{text}' are gone.")
 _UNREAD = translatable("{place} cannot be read: {text}.")
 _NO_ANSWER_YET = translatable("{place}: '{text}' is no answer yet.")
 _CONTRADICTS = translatable("{place}: '{text}' contradicts another answer in the same workbook.")
@@ -49,16 +67,19 @@ _NO_DATE = translatable("{place}: '{text}' is no date that can be read in only o
 _UNSIGNED = translatable("{place} holds answers, and does not say who gave them or when.")
 _NOT_CONFIRMED = translatable("{place}: '{text}' was typed, and the entry was not confirmed with 'yes'.")
 _CONFIRMATION_UNSIGNED = translatable("{place}: the confirmation needs a name and a date.")
-_CONFIRMATION_HELD = translatable(
-    "{place}: the confirmation does not count until the rest of what was typed about this entry is clear."
-)
+_KINDS: dict[Message, Literal["remark", "objection"]] = {
+    _STRAY: "remark",
+    _COMMENT: "remark",
+    _STRUCK: "objection",
+    _TAKEN_AWAY: "objection",
+    _ROWS_DELETED: "objection",
+}
 
 
 class ReturnedWorkbook:
     """`name` is what messages call the file."""
 
     def __init__(self, path: Path, name: str, vocabulary: Vocabulary) -> None:
-        self.unclear: list[Unclear] = []
         sheets = read_sheets(path)
         try:
             for sheet in sheets:
@@ -70,55 +91,168 @@ class ReturnedWorkbook:
         self._day_first = self._key.language != "en"
         self._typed = TypedAnswers(vocabulary, day_first=self._day_first)
         self._changes: dict[Topic, tuple[Changed, Typed]] = {}
+        self._unclear: list[Unclear] = []
+        self._new: list[NewProcessing] = []
         self._dealt_with: list[str] = []
         self._held: set[str] = set()
-        rows = list(typed_rows(name, sheets, self._key))
-        for comment in comments(name, sheets):
-            self._report(None, comment, _COMMENT)
-        self.is_untouched = not (rows or self.unclear)
+        self._was_held: set[str] = set()
+        every_row = list(typed_rows(name, sheets, self._key))
+        self._names = self._key.names or self._old_names(every_row)
         # In the order in which they were written, so that sorting changes no result.
         order = {code: place for place, code in enumerate(self._key.rows)}
-        for row in sorted(rows, key=lambda row: order.get(row.code, -1)):
+        rows = sorted((row for row in every_row if row.was_typed_in), key=lambda row: order.get(row.code, -1))
+        self._report_what_is_gone(every_row)
+        for row in rows:
             self._read(row)
         self._by, self._on = self._signature(rows)
-        self.answers = [self._answer(topic, *change) for topic, change in self._changes.items()]
-        if self.answers and not (self._by and self._on):
-            self.unclear.append(Unclear(entry=None, place=name, what=_UNSIGNED, shown_on=self._key.shown_on))
-        self.approvals = [approval for row in rows for approval in self._confirmation(row)]
+        self._answers = [self._answer(topic, *change) for topic, change in self._changes.items()]
+        if self._answers and not (self._by and self._on):
+            self._note(None, Typed("", name), _UNSIGNED)
+        approvals = [approval for row in rows for approval in self._confirmation(row)]
+        self.is_untouched = not (rows or self._unclear)
+        self.reviews = Reviews(
+            path.parent,
+            answers=tuple(self._answers),
+            approvals=tuple(approvals),
+            unclear=tuple(replace(own, by=self._by, on=self._on) for own in self._unclear),
+            new=tuple(replace(own, by=self._by, on=self._on) for own in self._new),
+            returned=() if self.is_untouched else (Returned(self._key.owner, self._key.shown_on),),
+        )
 
-    def _report(self, row: RowKey | None, cell: Typed, what: Message, *, holds: bool = True) -> None:
-        """A confirmation covers the answers beside it, so an unclear one holds the confirmation back."""
+    def _old_names(self, rows: list[TypedRow]) -> dict[str, EntryName]:
+        """The formats 1 and 2 know an entry by its id. Its title and its owner stand in the rows."""
+        titles = {
+            row.key.topic.subject: title.text
+            for row in rows
+            if row.key and row.key.topic.kind == "entry" and (title := row.texts.get(row.key.printed[0]))
+        }
+        owners = {
+            topic.subject: ", ".join(map(str, shown.documents))
+            for topic, shown in self._shown.items()
+            if topic.field == "owner"
+        }
+        return {
+            entry: EntryName(old_id=entry, title=titles.get(entry, ""), owner=owners.get(entry, ""))
+            for entry in self._key.contents
+        }
+
+    def _entries_of(self, row: RowKey | None) -> list[str]:
         kind, subject, _ = row.topic if row else ("", "", "")
         of_dataset = [entry for entry, names in self._key.unclassified.items() if subject in names]
-        entries = [subject] if kind == "entry" else of_dataset if kind == "dataset" else []
-        if holds:
-            # What stands in no row, such as a comment, may be about any entry.
-            self._held.update(entries if row else self._key.contents)
-        entry, said = entries[0] if entries else None, what.filled(text=cell.text)
-        self.unclear.append(Unclear(entry=entry, place=cell.place, what=said, shown_on=self._key.shown_on))
+        return [subject] if kind == "entry" and subject else of_dataset if kind == "dataset" else []
+
+    def _note(self, row: RowKey | None, cell: Typed, what: Message) -> None:
+        entry = next(iter(self._entries_of(row)), None)
+        is_a_field = row and row.topic.kind == "entry" and row.topic.field not in (CONFIRMATION, NEW, REMARK)
+        self._unclear.append(
+            Unclear(
+                kind=_KINDS.get(what, "unclear"),
+                entry=entry,
+                name=self._names.get(entry or ""),
+                field=row.topic.field if row and is_a_field else "",
+                shown=self._shown.get(row.topic, FieldState()) if row else FieldState(),
+                place=cell.place,
+                what=what.filled(text=cell.text),
+                shown_on=self._key.shown_on,
+                format=self._format,
+            )
+        )
+
+    def _report(self, row: RowKey | None, cell: Typed, what: Message) -> None:
+        """A confirmation covers all that stands beside it, so this holds it back."""
+        self._note(row, cell, what)
+        self._held.update(self._entries_of(row))
+        self._was_held.update(self._entries_of(row))
+
+    def _report_what_is_gone(self, rows: list[TypedRow]) -> None:
+        """An owner who clears a value or deletes its row does not agree with it."""
+        by_code = {row.code: row for row in rows}
+        showing: dict[str, list[tuple[RowKey, TypedRow | None]]] = defaultdict(list)
+        for code, key in self._key.rows.items():
+            if key.shows_a_value:
+                showing[key.topic.subject].append((key, by_code.get(code)))
+        for entry, own in showing.items():
+            if not any(row for _, row in own):
+                name = Typed(str(self._names[entry]), self._name)
+                self._note(RowKey(Topic("entry", entry, CONFIRMATION)), name, _ROWS_DELETED)
+                self._held.add(entry)
+                continue
+            for key, row in own:
+                shown = self._shown.get(key.topic, FieldState())
+                values = dict.fromkeys(map(str, (*shown.stated, *shown.of_activities, *shown.reported)))
+                if values and not (row and (key.printed[2] in row.texts or _says_what_is_wrong(row))):
+                    place = next(iter(row.texts.values())).place if row else self._name
+                    self._note(key, Typed("; ".join(values), place), _TAKEN_AWAY)
+                    self._held.add(entry)
 
     def _read(self, row: TypedRow) -> None:
-        for cell in row.stray:
-            self._report(row.key, cell, _STRAY)
+        self._was_held.update(self._key.contents if row.comments or (row.stray and not row.key) else ())
+        if row.is_added:
+            title, *rest = row.stray
+            self._add_new(title, {"description": "; ".join(cell.text for cell in rest)})
+        for cell, what in (
+            *((cell, _STRAY) for cell in row.stray if not row.is_added),
+            *((cell, _COMMENT) for cell in row.comments),
+        ):
+            self._report_beside(row, cell, what)
         if row.struck:
             self._read_struck(row, row.struck)
+        if row.key and row.key.topic.field == NEW:
+            if cells := list(row.inputs.values()):
+                self._add_new(cells[0], {role: cell.text for role, cell in row.inputs.items()})
+            return
         for role, cell in list(row.inputs.items()):
             if isinstance(cell.value, Unread):
-                self._report(row.key, row.inputs.pop(role), _UNREAD)
-            elif self._is_no_answer_yet(cell.text):
-                # An open question may stay open. A doubt about what the record says is no confirmation.
-                self._report(row.key, row.inputs.pop(role), _NO_ANSWER_YET, holds=role == "correction")
-        if row.key and row.key.topic.kind == "dataset":
-            self._read_dataset(row.key, row.inputs)
-        elif (row.key and (answer := row.inputs.get("answer"))) or (
-            row.key and (answer := row.inputs.get("correction")) and not says_it_is_right(answer.text)
+                self._report_beside(row, row.inputs.pop(role), _UNREAD)
+            elif role == REMARK and (says_none(cell.text) or says_it_is_right(cell.text)):
+                del row.inputs[role]
+            elif role != REMARK and self._is_no_answer_yet(cell.text):
+                # The earlier formats let an open question stay open beside a confirmation.
+                holds = role == "correction" or self._format == FORMAT
+                (self._report if holds else self._note)(row.key, row.inputs.pop(role), _NO_ANSWER_YET)
+        if row.key:
+            self._read_inputs(row.key, row.inputs)
+
+    def _read_inputs(self, row: RowKey, inputs: dict[str, Typed]) -> None:
+        if row.topic.kind == "dataset":
+            self._read_dataset(row, inputs)
+        elif row.topic.field == CONFIRMATION:
+            if remark := inputs.pop(REMARK, None):
+                self._change(RowKey(row.topic._replace(field=REMARK), "add"), remark)
+            if (running := inputs.pop("running", None)) and not says_it_is_right(running.text):
+                self._change(RowKey(row.topic._replace(field="ended"), "running"), running)
+        elif (answer := inputs.get("answer")) or (
+            (answer := inputs.get("correction")) and not says_it_is_right(answer.text)
         ):
-            self._change(row.key, answer)
+            self._change(row, answer)
+
+    def _report_beside(self, row: TypedRow, cell: Typed, what: Message) -> None:
+        """What stands in no row is about the entry that it stands beside. If there is none, it may be any."""
+        if row.key:
+            self._report(row.key, cell, what)
+            return
+        named = {
+            key.topic.subject
+            for key in self._key.rows.values()
+            if key.topic.kind == "entry" and key.topic.subject and key.printed[0] in row.texts
+        }
+        self._note(RowKey(Topic("entry", min(named), CONFIRMATION)) if len(named) == 1 else None, cell, what)
+        self._held.update(named or self._key.contents)
+        self._was_held.update(self._key.contents)
+
+    def _add_new(self, first: Typed, texts: dict[str, str]) -> None:
+        given = {"title": first.text, **texts}
+        # "None" is how people answer whether there is anything new.
+        if not all(says_none(text) or is_blank(text) for text in given.values()):
+            given |= {"owner": self._key.owner, "controller": self._key.controller}
+            given["owner"] = given["owner"] or _only(name.owner for name in self._names.values())
+            kept = {key: text for key, text in given.items() if text}
+            self._new.append(NewProcessing(texts=kept, place=first.place, shown_on=self._key.shown_on))
 
     def _is_no_answer_yet(self, text: str) -> bool:
-        """A placeholder after other words is kept with them, as in a register. 0.2.0 did not keep it."""
-        start = text if self._format == FIRST_FORMAT else "".join(clauses(text)[:1])
-        return (is_blank(text) or has_placeholder(start) or points_elsewhere(text)) and not says_it_is_right(
+        if self._format != FIRST_FORMAT:
+            return begins_as_no_answer(text)
+        return (is_blank(text) or has_placeholder(text) or points_elsewhere(text)) and not says_it_is_right(
             text
         )
 
@@ -138,7 +272,7 @@ class ReturnedWorkbook:
         if row.key and struck.is_the_value and left.strip() and not has_parts:
             row.inputs["correction"] = Typed(left, struck.whole.place)
         else:
-            self._report(row.key, struck.whole, _STRUCK)
+            self._report_beside(row, struck.whole, _STRUCK)
 
     def _change(self, row: RowKey, cell: Typed) -> None:
         shown = self._shown.get(row.topic, FieldState())
@@ -177,8 +311,7 @@ class ReturnedWorkbook:
             shown = self._shown.get(topic(field), FieldState())
             if personal and (value or shown.stated or shown.reported):
                 denied = tuple(item for item in shown.reported if item not in value)
-                changed = Changed(value, denied=denied, denies_personal_data=value == (NoneStated(NONE),))
-                self._changes[topic(field)] = changed, personal
+                self._changes[topic(field)] = Changed(value, denied=denied), personal
         for field, cell in cells.items():
             self._change(replace(row, topic=topic(field)), cell)
 
@@ -197,13 +330,14 @@ class ReturnedWorkbook:
 
     def _day(self, row: RowKey | None, cell: Typed) -> date | None:
         if not (day := date_of(cell.text, day_first=self._day_first)):
-            self._report(row, cell, _NO_DATE, holds=False)
+            self._note(row, cell, _NO_DATE)
         return day
 
     def _answer(self, topic: Topic, changed: Changed, cell: Typed) -> Answer:
         shown = self._shown.get(topic, FieldState())
         return Answer(
             topic=topic,
+            name=self._names.get(topic.subject) if topic.kind == "entry" else None,
             shown=replace(shown, seen=(*shown.seen, *self._dealt_with)) if topic.field == REMARK else shown,
             **changed._asdict(),
             by=self._by,
@@ -220,21 +354,40 @@ class ReturnedWorkbook:
         by = _name_in(row.inputs["name"]) if "name" in row.inputs else self._by
         on = self._day(row.key, row.inputs["date"]) if "date" in row.inputs else self._on
         if not (cell and says_it_is_right(cell.text)):
-            self._report(row.key, cell or next(iter(row.inputs.values())), _NOT_CONFIRMED)
+            self._note(row.key, cell or next(iter(row.inputs.values())), _NOT_CONFIRMED)
             if cell and (opens_with_a_denial(cell.text) or only_objects(cell.text)):
-                self.unclear[-1] = replace(self.unclear[-1], refused_on=on or self._key.shown_on)
+                day = on or self._key.shown_on
+                self._unclear[-1] = replace(self._unclear[-1], kind="objection", refused_on=day)
         elif not (by and on):
-            self._report(row.key, cell, _CONFIRMATION_UNSIGNED)
-        elif entry in self._held:
-            self._report(row.key, cell, _CONFIRMATION_HELD)
+            self._note(row.key, cell, _CONFIRMATION_UNSIGNED)
         else:
             subjects = {
                 ("entry", entry),
                 *(("dataset", name) for name in self._key.unclassified.get(entry, ())),
             }
-            own = tuple(answer for answer in self.answers if answer.topic[:2] in subjects)
-            content = restored_content(self._key.contents[entry])
-            yield GivenApproval(entry, by, on, content, self._key.shown_on, cell.place, self._format, own)
+            yield GivenApproval(
+                name=self._names[entry],
+                by=by,
+                on=on,
+                content=restored_content(self._key.contents[entry]),
+                shown_on=self._key.shown_on,
+                place=cell.place,
+                format=self._format,
+                source="workbook",
+                answers=tuple(answer for answer in self._answers if answer.topic[:2] in subjects),
+                is_held=entry in self._held,
+                was_held=entry in self._was_held,
+            )
+
+
+def _says_what_is_wrong(row: TypedRow) -> bool:
+    correction = row.inputs.get("correction")
+    return bool(row.struck or row.stray or (correction and not says_it_is_right(correction.text)))
+
+
+def _only(texts: Iterable[str]) -> str:
+    distinct = set(texts)
+    return distinct.pop() if len(distinct) == 1 else ""
 
 
 def _name_in(cell: Typed | None) -> str | None:

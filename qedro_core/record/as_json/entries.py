@@ -16,20 +16,20 @@ from qedro_core.model.findings import OpenItem
 from qedro_core.model.origins import Origin
 from qedro_core.record.activities import JobRuns
 from qedro_core.record.as_json.values import (
-    AnswerGiven,
     Claim,
     Classified,
     Stated,
-    answer_given,
     by_hand,
     claim,
     claim_in,
     of_datasets,
     stated_in,
 )
-from qedro_core.record.entry import Approval, Entry
+from qedro_core.record.entry import Approval, Entry, Explained
 from qedro_core.record.gaps import lacks_a_basis
 from qedro_core.record.retention import Retention, retention_by_category
+from qedro_core.record.reviews.history import PastStep
+from qedro_core.record.reviews.subjects import AnswerGiven
 
 T = TypeVar("T", bound=Struct)
 
@@ -134,6 +134,12 @@ class EntryJson(Struct, frozen=True, kw_only=True):
     """Whom it names instead."""
     not_stated: tuple[str, ...] = ()
     """The fields that are blank in whole or in part, also those that the register has no column for."""
+    decided: dict[str, tuple[str, ...]] = {}
+    """By field, the values that stand only in a decision, and not yet in the register or the config."""
+    explained: tuple[Explained, ...] = ()
+    history: tuple[PastStep, ...] = ()
+    seen: str = ""
+    """A digest of what it says. A decision or an approval that names it is refused once that has changed."""
 
 
 def datasets_of_entry(entry: EntryJson) -> list[str]:
@@ -179,7 +185,8 @@ def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> E
         last_changed=entry.day("last_changed"),
         ended=entry.day("ended"),
         further=_further(entry, has_entities=has_entities),
-        answers=tuple(map(answer_given, entry.answers)),
+        answers=tuple(answer for decided in entry.decided for answer in decided.answers),
+        decided={own.field: tuple(map(str, own.values)) for own in entry.decided if not own.is_written},
         approval=entry.approval,
         statements=_statements(entry),
         is_ours=entry.is_ours,

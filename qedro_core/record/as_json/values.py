@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime
+from datetime import datetime
 
 from msgspec import Struct
 
 from qedro_core.documents.exposures import WrittenExposure
-from qedro_core.documents.reviews.values import Answer
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE
 from qedro_core.record.classification import Dataset
+from qedro_core.record.reviews.subjects import AnswerGiven
 from qedro_core.record.vocabulary_checks import is_unrecognised
 
 
@@ -43,16 +43,6 @@ class Stated(Struct, frozen=True):
     @property
     def says_none(self) -> bool:
         return self.values == (NONE,)
-
-
-class AnswerGiven(Struct, frozen=True, kw_only=True):
-    """An answer from a workbook that counts in the record. The name is what somebody typed."""
-
-    field: str
-    values: tuple[str, ...]
-    by: str | None
-    on: date | None
-    place: str
 
 
 class Label(Struct, frozen=True, kw_only=True):
@@ -141,11 +131,6 @@ def stated_in(shown: Statements, key: str) -> Stated:
 _NOT_STATED = Stated()
 
 
-def answer_given(answer: Answer) -> AnswerGiven:
-    texts = tuple(map(str, answer.value))
-    return AnswerGiven(field=answer.topic.field, values=texts, by=answer.by, on=answer.on, place=answer.place)
-
-
 def labels_of(dataset: Dataset) -> tuple[Label, ...]:
     return tuple(dict.fromkeys(_label(found, dataset) for found in dataset.statements))
 
@@ -164,7 +149,7 @@ def _label(found: Statement, dataset: Dataset) -> Label:
         withdrawn=found.withdrawn,
         rule=via if route == "rule" else None,
         tag=via if route == "tag" else None,
-        answer=answer_given(dataset.answers[found.field]) if route == "answer" else None,
+        answer=next(iter(dataset.review.decided[found.field].answers), None) if route == "decision" else None,
     )
 
 

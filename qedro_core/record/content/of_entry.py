@@ -1,4 +1,4 @@
-"""The content of an entry that an approval covers: its items of Art. 30, and its legal bases.
+"""The content of an entry that an approval covers: its items of Art. 30, legal bases and outside hosts.
 
 It is taken from the entry's statements, because its JSON does not say who holds a value that several give.
 """
@@ -9,15 +9,16 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from qedro_core.documents.config import Controller
-from qedro_core.documents.same_values import identity
+from qedro_core.documents.same_values import content_texts, identity
+from qedro_core.documents.values import value_of
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.content import ContentValue
-from qedro_core.model.fields import FIELDS
+from qedro_core.model.fields import FIELDS, OUTSIDE_HOSTS, field_for
 from qedro_core.model.origins import Origin
-from qedro_core.model.values import NONE, Period, Value
+from qedro_core.model.statements import Statement, Statements
+from qedro_core.model.values import NONE, Value
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_answers import correctable, without_category
 from qedro_core.record.retention import periods_of
 
 # Enough to tell a value that was taken away from one whose jobs did not run, and few enough to read.
@@ -29,16 +30,16 @@ def approved_fields(role: str, vocabulary: Vocabulary) -> list[str]:
     return list(dict.fromkeys(keys + ["description"] * (role == "processor")))
 
 
-def content_texts(key: str, values: Iterable[Value], vocabulary: Vocabulary) -> Iterator[str]:
-    """A legal basis is the same whether it is cited or named."""
-    for value in values:
-        if isinstance(value, Period):
-            yield str(Value(value.length or value.text, value.about))
-        else:
-            text = vocabulary.value_called(key, str(value))
-            yield from dict.fromkeys(
-                (*(vocabulary.named_in(key, text) if key == "legal_basis" else ()), text)
-            )
+def correctable(parts: Iterable[Statements], key: str) -> list[Statement]:
+    """What rules and declared activities say about single activities. A decision may correct that."""
+    if field_for(key).merge not in ("listed", "held", "basis"):
+        return []
+    return [found for part in parts for found in part.of(key) if not found.origin.is_evidence]
+
+
+def without_category(statement: Statement) -> Value:
+    """A workbook shows an activity's periods without the categories that they are for."""
+    return value_of(statement.field, statement.value.text) if statement.value.about else statement.value
 
 
 def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | None, bool]]:
@@ -58,8 +59,13 @@ def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | 
     for runs in entry.jobs:
         for found in runs.statements.of(*keys):
             # A job that joins an entry by its name brings no new purpose.
-            if not (found.field == "purpose" and letters_only(found.value.text) in own_names):
+            text = found.value.text
+            if not (
+                found.field == "purpose"
+                and (letters_only(text) in own_names or entry.written.was_called(text))
+            ):
                 yield found.field, found.value, runs.job, found.origin.is_evidence
+    yield from ((OUTSIDE_HOSTS.key, Value(host), runs.job, True) for host, runs, _ in entry.sent_outside)
     for dataset in entry.datasets:
         for found in dataset.statements:
             if found.field in keys and found.field != "retention":

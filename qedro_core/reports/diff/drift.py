@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain
 
+from qedro_core.documents.reviews.typed import STILL_GOING_ON
+from qedro_core.documents.same_values import same
 from qedro_core.documents.values import value_of
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.content import ContentValue
-from qedro_core.model.fields import fields
+from qedro_core.model.fields import REMARK, fields
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import Value
 from qedro_core.record.content.comparison import FieldChange, compare_content
@@ -16,6 +18,7 @@ from qedro_core.record.content.of_json import Content, Json
 from qedro_core.record.content.sameness import Values, spelling
 from qedro_core.record.disputes import DISPUTABLE, contradicting
 from qedro_core.record.retention import CATEGORY_KEYS
+from qedro_core.record.reviews.wording import values_in_words
 from qedro_core.reports.content_words import in_readers_words
 from qedro_core.reports.diff.cells import items_of, same_as_in_a_cell
 from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
@@ -55,7 +58,13 @@ def drift(register: RegisterSide, record: RecordSide) -> Iterator[Difference]:
         # Jobs belong to the rows that have not ended.
         going_on = [row for row in rows if not row.has_ended]
         for row in going_on or rows:
-            yield from _disagreements(row, going_on or [row], entry, count_texts)
+            decided = list(_not_taken_over(row, entry, register.settings.vocabulary))
+            yield from decided
+            yield from (
+                found
+                for found in _disagreements(row, going_on or [row], entry, count_texts)
+                if found.code == "contradicts-evidence" or found.field not in (own.field for own in decided)
+            )
             yield from _disputes(row, going_on or [row], entry, register.settings.vocabulary)
 
     for entry in record.entries.values():
@@ -66,6 +75,31 @@ def drift(register: RegisterSide, record: RecordSide) -> Iterator[Difference]:
         for found in held_against(finder.joined_too.get(entry, []), entry):
             if found.code == "contradicts-evidence" and found.field in DISPUTABLE:
                 yield found
+
+
+def _not_taken_over(row: Row, entry: Content, vocabulary: Vocabulary) -> Iterator[Difference]:
+    """Here a blank cell is a difference too, as the record has a value that its keeper decided on."""
+    for key, texts in entry.saved.get("decided", {}).items():
+        written = [str(value) for value in row.written.statements.values(key)]
+        is_no_cell = key == REMARK or (
+            key == "ended" and not written and list(texts) == [STILL_GOING_ON.text]
+        )
+        if not (is_no_cell or same(key, map(Value, written), map(Value, texts), vocabulary)):
+            what = translatable(
+                "{field}: '{decided}' was decided, and the register has '{written}'.",
+                decided=values_in_words(key, texts),
+                written=values_in_words(key, written),
+            )
+            before, after = shown_values(key, written), shown_values(key, texts)
+            yield difference(
+                "assertions-disagree",
+                name_of(entry),
+                what,
+                field=key,
+                before=before,
+                after=after,
+                owner=owner_of(row.content),
+            )
 
 
 def _without_a_row(entry: Content) -> Difference:

@@ -42,7 +42,9 @@ _CHANGE_EVERY_NIGHT = frozenset(
 _ONLY_WORDING = frozenset(
     ("message", "wording", "parameters", "aliases", "spellings", "place", "statements", "as_written")
 )
-_LEFT_OUT = _CHANGE_EVERY_NIGHT | _ONLY_WORDING
+# What these lead to shows in the values and the approval.
+_ABOUT_THE_REVIEW = frozenset(("history", "decided", "seen", "accepted_by"))
+_LEFT_OUT = _CHANGE_EVERY_NIGHT | _ONLY_WORDING | _ABOUT_THE_REVIEW
 
 
 def other_changes(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from qedro_core.documents.checked import Checked
 from qedro_core.documents.config import Settings
-from qedro_core.documents.reviews.values import short_digest
+from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.rules import Rules
 from qedro_core.evidence.graph import Graph, may_overwrite_only_parts
 from qedro_core.evidence.history import Run

@@ -31,6 +31,11 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
 
     NOT_IN_JSON: ClassVar[tuple[str, ...]] = ("context", "register_rows", "cells_not_read")
 
+    @property
+    def waiting(self) -> int | None:
+        """How many proposals wait for the officer. None where the config names no folder of reviews."""
+        return self.context.waiting
+
     def document(self) -> doc.Document:
         return copy_document(self.copy())
 

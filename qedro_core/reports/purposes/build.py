@@ -32,6 +32,12 @@ def entry_members(record: Record, view: str) -> dict[str, Any]:
         "controller": record.controller,
         "controllers": record.controllers,
         "open_items": record.open_items,
+        "explained": tuple(
+            own
+            for about, listed in record.explanations.explained.items()
+            if about.kind != "entry"
+            for own in listed
+        ),
         "purposes": tuple(entries),
         "ended": tuple(record.json_of(entry) for entry in record.entries if entry.has_ended),
         "meanings": _meanings(entries, record.vocabulary),

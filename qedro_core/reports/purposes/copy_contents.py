@@ -53,6 +53,8 @@ class CopyApproval(Struct, frozen=True):
     by: str | None
     on: date | None
     due: date | None
+    confirmed_by: str | None = None
+    accepted_by: str | None = None
 
 
 @with_members_for([field for field in fields("stated") if field.is_for_authority])
@@ -87,7 +89,7 @@ class CopyEntry(Struct, frozen=True, kw_only=True):
     last_changed: date | None
     further: dict[str, str]
     approval: CopyApproval | None
-    """None where the config names no folder of reviews."""
+    """None where the config names no folder of reviews, and the register gives no approval."""
 
 
 class EndedEntry(Struct, frozen=True, kw_only=True):
@@ -174,8 +176,8 @@ def copy_entry(entry: EntryJson, further_shown: Iterable[str], *, is_reviewed: b
         introduced=entry.introduced,
         last_changed=entry.last_changed,
         further={heading: text for heading, text in entry.further.items() if letters_only(heading) in wanted},
-        approval=CopyApproval(approval.state, approval.by, approval.on, approval.due)
-        if is_reviewed
+        approval=CopyApproval(**{key: getattr(approval, key) for key in CopyApproval.__struct_fields__})
+        if is_reviewed or approval.by
         else None,
     )
 
@@ -210,8 +212,11 @@ def _remarks(entry: EntryJson, keys: Collection[str]) -> dict[str, tuple[Remark,
     if any(label.key == "residency" and label.provenance.is_from_a_system for label in entry.classification):
         by_code[RESIDENCY_OUTSIDE_EEA.code] = "not-stated"
     remarks: dict[str, dict[Remark, None]] = defaultdict(dict)
-    for item in (item for item in entry.open_items if item.code in by_code):
-        remarks[item.field][by_code[item.code]] = None
+    # A reason ends a dispute. It does not fill a blank.
+    explained = ((own.code, own.field) for own in entry.explained if own.code != DISPUTED.code)
+    for code, key in (*((item.code, item.field) for item in entry.open_items), *explained):
+        if key and code in by_code:
+            remarks[key][by_code[code]] = None
     bases = {"art9_condition": entry.art9_condition.values, "art10_basis": entry.art10_basis.values}
     for key in entry.not_stated:
         is_denied = bases.get(key) and all(map(says_none, bases[key]))

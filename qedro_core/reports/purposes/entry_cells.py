@@ -13,11 +13,11 @@ from qedro_core.model.fields import BY_KEY, REMARK, field_for
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.model.values import NONE, period_in_words
-from qedro_core.record.approvals import change_in_words
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.as_json.values import Classified
 from qedro_core.record.entry import NO_PURPOSE_TITLE, Approval
 from qedro_core.record.retention import CATEGORY_KEYS, Retention
+from qedro_core.record.reviews.approvals import change_in_words
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import listed
 from qedro_core.reports.purposes.confirmed import confirmed_by, once_each
@@ -177,15 +177,19 @@ def approval_in_words(approval: Approval | CopyApproval) -> list[str]:
     """Its state, and then each change. An approval that has gone stale begins by saying so."""
     values = {"by": approval.by, "on": approval.on, "due": approval.due}
     if approval.state == "approved":
-        return [say("Approved by {by} on {on}.", **values)]
+        said = [say("Approved by {by} on {on}.", **values)]
+        if approval.confirmed_by:
+            said.append(say("{name} had gone through it before.", name=approval.confirmed_by))
+        if approval.accepted_by:
+            said.append(say("{name} accepted the changes that came with it.", name=approval.accepted_by))
+        return [" ".join(said)]
     if approval.state == "overdue":
         return [
             say("No longer approved: a review was due on {due}. {by} last approved it on {on}.", **values)
         ]
     if approval.state == "changed":
-        said = say("No longer approved: it has changed since {by} approved it on {on}.", **values)
         return [
-            said,
+            say("No longer approved: it has changed since {by} approved it on {on}.", **values),
             *(
                 str(change_in_words(change))
                 for change in (approval.changes if isinstance(approval, Approval) else ())

@@ -15,10 +15,12 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
 from qedro_core.record.coverage import ItemCoverage
+from qedro_core.record.entry import Explained
 from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, listed, names_line
+from qedro_core.reports.decisions_in_words import explained_in_words, step_in_words
 from qedro_core.reports.purposes.copy_contents import CopyEntry, EndedEntry
 from qedro_core.reports.purposes.entry_cells import (
     about,
@@ -100,6 +102,8 @@ class PurposesView(Report, frozen=True, kw_only=True):
     meanings: dict[str, dict[str, str]]
     """What the vocabulary says of the bases, conditions and places that the entries name."""
     scope: PurposesScope
+    explained: tuple[Explained, ...] = ()
+    """The open items and findings that belong to no entry, and that need no action."""
 
     def document(self) -> doc.Document:
         scope = self.scope
@@ -179,6 +183,10 @@ class PurposesView(Report, frozen=True, kw_only=True):
                 rows.append(
                     doc.Row([entry.owner or cells.no_owner(), titles[entry.id], items], placing=placing)
                 )
+        rows += (
+            doc.Row([say("the controller"), say("the whole record"), explained_in_words(own)])
+            for own in self.explained
+        )
         columns = [
             column("owner", say("owner")),
             column("entry", say("entry")),
@@ -279,6 +287,8 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
         column("further", say("further information"), optional=True),
         column("answers", say("answers"), optional=True, minor=True),
         column("approval", say("approval"), optional=True),
+        column("explained", say("explained"), optional=True, minor=True),
+        column("history", say("history"), optional=True, minor=True),
         column("evidence", say("evidence")),
         column("last_run", say("last run"), optional=True),
         column("open_items", say("open items"), optional=True, annexed=True),
@@ -307,7 +317,11 @@ def _row(
             day_cell(entry.last_changed),
             listed(further, cells.none(), stacked=True),
             answers_cell(entry),
-            doc.Items(approval_in_words(entry.approval), stacked=True) if reviewed else cells.none(),
+            doc.Items(approval_in_words(entry.approval), stacked=True)
+            if reviewed or entry.approval.by
+            else cells.none(),
+            listed(map(explained_in_words, entry.explained), cells.none(), stacked=True),
+            listed(map(step_in_words, entry.history), cells.none(), stacked=True),
             doc.Items(list(_evidence_in_words(entry)), stacked=True),
             entry.last_run or cells.no_lineage(),
             listed(map(in_words, entry.open_items), cells.none(), stacked=True),

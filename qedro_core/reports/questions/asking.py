@@ -11,25 +11,24 @@ from qedro_core.documents.words.answers import holds_contact, says_none
 from qedro_core.documents.words.transfers import fault_of
 from qedro_core.model.fields import BY_KEY, REMARK, field_for
 from qedro_core.model.findings import OpenItem
-from qedro_core.model.values import Value
+from qedro_core.model.values import NONE, Value
 from qedro_core.record import open_items as kinds
 from qedro_core.record.as_json.entries import EntryJson
+from qedro_core.record.record import Record
 from qedro_core.reports.questions import wording
-from qedro_core.wording import Message
+from qedro_core.wording import Message, say
 
 _ABOUT_A_WRONG_VALUE = {
     kind.code
     for kind in (
         kinds.DISPUTED,
         kinds.NONE_CONTRADICTED,
-        kinds.ANSWERS_DIFFER,
-        kinds.ANSWER_OUTDATED,
-        kinds.ANSWER_FOR_ENGINEER,
         kinds.RETENTION_NOT_A_PERIOD,
         kinds.TRANSFER_WITHOUT_SAFEGUARD,
         kinds.TO_CHECK,
     )
 }
+_WITH_A_LIST = ("legal_basis", "art9_condition", "data_category", "special_category", "subject_type")
 
 
 class Question(NamedTuple):
@@ -60,6 +59,17 @@ def questions(item: OpenItem, entry: EntryJson, shown: FieldState) -> Iterator[Q
         yield question(key, "restate")  # One period for everything cannot stand beside periods by category.
     else:
         yield question(key, "replace" if item.code in _ABOUT_A_WRONG_VALUE and key != REMARK else "add")
+
+
+def choices_for(record: Record, key: str) -> list[str]:
+    """Those of the drop-down list."""
+    if key == "controller":
+        entities = record.organisation.controllers or {"": record.organisation.main}
+        return list(filter(None, (entity.name or name for name, entity in entities.items())))
+    term = record.vocabulary.term(key)
+    values = [value for value in term.values if value != NONE] if key in _WITH_A_LIST or term.closed else []
+    labels = sorted(label_of(key, value) for value in values)
+    return [say("none"), *labels] if key == "special_category" else labels
 
 
 def _texts(shown: FieldState) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.documents.reviews.values import FieldState, Topic
 from qedro_core.documents.reviews.workbook_key import RowKey
 from qedro_core.model.content import ContentValue
@@ -44,3 +45,6 @@ class QuestionBook:
     shown: dict[Topic, FieldState]
     contents: dict[str, list[ContentValue]]
     unclassified: dict[str, tuple[str, ...]]
+    names: dict[str, EntryName]
+    controller: str
+    """The legal entity of all its entries, where the config has several."""

@@ -1,61 +1,75 @@
 """The sheets of one owner's workbook."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from datetime import date
 
 from msgspec.structs import replace
 
 from qedro_core.documents.criteria import CRITERIA
-from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.glossary import own_words
 from qedro_core.documents.reviews.values import FieldState, Topic
-from qedro_core.documents.reviews.workbook_key import RowKey
-from qedro_core.documents.reviews.workbooks import CONFIRMATION, DATASET_FIELDS
-from qedro_core.model.fields import PERSONAL, REMARK, field_for
+from qedro_core.documents.reviews.workbook_key import CONFIRMATION, NEW, RowKey
+from qedro_core.model.fields import REMARK, field_for
 from qedro_core.model.findings import in_words
 from qedro_core.model.printing import capitalised
-from qedro_core.model.statements import Statements
-from qedro_core.model.values import NONE, Value
-from qedro_core.record.answers import controller_ids
-from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
+from qedro_core.model.values import Value
+from qedro_core.record import open_items as kinds
+from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.content.of_entry import approved_fields
 from qedro_core.record.coverage import unstated_about
 from qedro_core.record.entry import Entry
-from qedro_core.record.entry_answers import field_state
-from qedro_core.record.holders import Holder
-from qedro_core.record.open_items import ANSWER_UNCLEAR, RULES_DIFFER, UNKNOWN_DATASETS
 from qedro_core.record.record import Record
-from qedro_core.record.suggestions import by_use
+from qedro_core.record.reviews.decided_entries import field_state
 from qedro_core.reports.purposes.entry_cells import approval_in_words, title_of
-from qedro_core.reports.questions.asking import Question, contact_questions, field_asked, question, questions
+from qedro_core.reports.questions.asking import (
+    Question,
+    choices_for,
+    contact_questions,
+    field_asked,
+    question,
+    questions,
+)
+from qedro_core.reports.questions.dataset_sheet import DatasetSheet
 from qedro_core.reports.questions.forms import Form, FormColumn, FormRow, QuestionBook
 from qedro_core.reports.questions.recorded import recorded, retention_in_words
-from qedro_core.wording import say, say_count, some
+from qedro_core.wording import say
 
-_MOST_DATASETS = 2000
 _ALWAYS_SHOWN = {
     "controller": "purpose legal_basis data_category special_category subject_type retention recipients "
     "transfers security_measures",
     "processor": "description on_behalf_of transfers security_measures",
 }
-_WITH_A_LIST = ("legal_basis", "art9_condition", "data_category", "special_category", "subject_type")
+# Only a job, the config or the officer can answer these.
+_NOT_FOR_OWNERS = {
+    kind.code
+    for kind in (
+        *(kinds.UNKNOWN_DATASETS, kinds.RULES_DIFFER, kinds.ANSWER_UNCLEAR),
+        *(kinds.ANSWERS_DIFFER, kinds.ANSWER_OUTDATED, kinds.ANSWER_FOR_ENGINEER),
+    )
+}
+_ROWS_FOR_NEW_ACTIVITIES = 3
 
 
 class OwnerBook:
     def __init__(self, record: Record, entries: list[tuple[EntryJson, Entry]]) -> None:
-        self._record, self._entries, self._organisation = record, entries, record.organisation
-        self._datasets_by_name = {held.name: held for _, entry in entries for held in entry.datasets}
+        self._record, self._every_entry, self._organisation = record, entries, record.organisation
+        self._entries = [(listed, entry) for listed, entry in entries if not entry.has_ended]
+        self._names = {entry.id: record.review.name_of(entry.key) for _, entry in entries}
         self._shown: dict[Topic, FieldState] = {}
-        self._listed: set[str] = set()
 
-    def book(self, *, with_organisation: bool) -> QuestionBook:
-        owner = self._entries[0][0].owner if self._entries else None
-        asked = [*(self._about_organisation() if with_organisation else ()), *self._about_entries()]
+    def book(self, entities: Collection[str | None], due: date | None) -> QuestionBook:
+        """It also asks about the details of these legal `entities`."""
+        owner = self._every_entry[0][0].owner if self._every_entry else None
+        asked = [*self._about_organisation(entities), *self._about_entries()]
+        datasets = DatasetSheet(self._record, self._entries)
         forms = [
             self._questions(asked),
-            self._datasets(),
-            self._corrections(),
+            datasets.form(),
+            self._corrections({row.key.topic for row in asked if row.key.mode != "part"}),
             self._risks(),
             self._confirmations(),
+            *([new_activities()] if self._every_entry else ()),
         ]
         instructions = [
             say(
@@ -66,8 +80,11 @@ class OwnerBook:
                 "2. Leave a cell empty if you do not know the answer. "
                 "Write 'none' only if there really is none."
             ),
-            say("3. Save the workbook, and send it back to your data protection officer."),
+            say("3. Save the workbook, and send it back to your data protection officer by {day}.", day=due)
+            if due
+            else say("3. Save the workbook, and send it back to your data protection officer."),
         ]
+        controllers = {entry.controller or "" for _, entry in self._every_entry}
         return QuestionBook(
             owner,
             say(
@@ -76,84 +93,72 @@ class OwnerBook:
             ),
             instructions,
             [form for form in forms if form.rows],
-            self._shown,
-            {entry.ids_in_reviews[0]: self._record.content_of(entry) for _, entry in self._entries},
+            self._shown | datasets.shown,
+            {self._subject(entry): self._record.content_of(entry) for _, entry in self._every_entry},
             {
-                merged.ids_in_reviews[0]: tuple(
-                    name for name in datasets_of_entry(entry) if name in self._listed
+                self._subject(entry): tuple(
+                    held.name for held in entry.datasets if held.name in datasets.listed
                 )
-                for entry, merged in self._entries
+                for _, entry in self._entries
             },
+            {name.key: name for name in self._names.values()},
+            controllers.pop() if len(controllers) == 1 else "",
         )
 
-    def _note(self, topic: Topic, shown: FieldState, names: Iterable[str] = ()) -> FieldState:
-        """Keeps what the workbook shows about a topic, with the answers that it has already seen."""
-        answers = self._record.answers.by_field(topic.kind, names or [topic.subject]).get(topic.field, ())
-        shown = replace(shown, seen=tuple(sorted({answer.id for answer in answers})))
+    def _subject(self, entry: Entry) -> str:
+        return self._names[entry.id].key
+
+    def _note(self, topic: Topic, shown: FieldState) -> FieldState:
+        """Keeps what the workbook shows about a topic."""
         if shown != FieldState():
             self._shown[topic] = shown
         return shown
 
     def _of_entry(self, entry: Entry, key: str) -> tuple[Topic, FieldState]:
-        topic = Topic("entry", entry.ids_in_reviews[0], key)
-        return topic, self._note(topic, field_state(entry, key), entry.ids_in_reviews)
+        topic = Topic("entry", self._subject(entry), key)
+        return topic, self._note(topic, field_state(entry, self._record.review.of_entry(entry.key), key))
 
     def _name_of(self, entry: EntryJson) -> str:
+        """Rows of one name are told apart by their numbers, or else by their purposes."""
         controllers = self._organisation.controllers
         entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
-        return f"{title_of(entry)} ({entity.name or entry.controller})" if entity else title_of(entry)
-
-    def _choices(self, key: str) -> list[str]:
-        if key == "controller":
-            entities = self._organisation.controllers or {"": self._organisation.main}
-            return list(filter(None, (entity.name or name for name, entity in entities.items())))
-        term = self._record.vocabulary.term(key)
-        values = (
-            [value for value in term.values if value != NONE] if key in _WITH_A_LIST or term.closed else []
-        )
-        labels = sorted(label_of(key, value) for value in values)
-        return [say("none"), *labels] if key == "special_category" else labels
+        name = self._names[entry.id]
+        apart = [
+            (name.reference or name.purpose) if name.owner in name.namesakes else None,
+            (entity.name or entry.controller) if entity else None,
+        ]
+        return f"{title_of(entry)} ({', '.join(filter(None, apart))})" if any(apart) else title_of(entry)
 
     def _row(self, topic: Topic, name: str, asked: Question, why: str, shown: FieldState) -> FormRow:
         texts = [name, asked.text, asked.example, why, recorded(asked.field, shown)]
-        choices = [] if asked.mode == "part" else self._choices(asked.field)
+        choices = [] if asked.mode == "part" else choices_for(self._record, asked.field)
         return FormRow(RowKey(topic, asked.mode, asked.part), texts, {"answer": choices})
 
-    def _about_organisation(self) -> Iterator[FormRow]:
+    def _about_organisation(self, entities: Collection[str | None]) -> Iterator[FormRow]:
         record = self._record
         for name, controller in (record.controllers or {"": record.controller}).items():
-            written = self._organisation.as_written.get(name, Statements())
+            review = record.review.of_controllers[name]
             joint = list(map(Value, controller.joint_controllers))
             asked = [question(key, "add") for key in unstated_about(controller)]
             for found in (*asked, *contact_questions("joint_controllers", joint)):
                 topic, key = Topic("controller", name, found.field), found.field
+                if (name or None) not in entities or any(own.topic.field == key for own in review.waiting):
+                    continue
                 # The name and the contact are asked for only while nobody has given them.
-                shown = FieldState(written.values(key), tuple(joint) if key == "joint_controllers" else ())
+                shown = FieldState(review.documents(key), tuple(joint) if key == "joint_controllers" else ())
                 why = say("The record must say who is responsible, and how to reach them.")
-                yield self._row(
-                    topic,
-                    controller.name or name or say("the organisation"),
-                    found,
-                    why,
-                    self._note(topic, shown, controller_ids(name, self._organisation.default)),
-                )
+                whose = controller.name or name or say("the organisation")
+                yield self._row(topic, whose, found, why, self._note(topic, shown))
 
     def _about_entries(self) -> Iterator[FormRow]:
-        unclear = {(found.entry, found.place): found.id for found in self._record.unclear}
-        for entry, merged in self._entries:
+        """A question is not asked again while its answer waits for the officer."""
+        for entry, merged in self._every_entry:
+            answered = {own.topic.field for own in self._record.review.of_entry(merged.key).waiting}
             reasons: dict[Question, list[str]] = defaultdict(list)
-            for item in merged.all_open_items:
-                # Answers about a dataset or a risk are asked about again on their own sheets.
-                if "problem" in item.parameters or item.field == "dpia_criteria":
-                    continue
-                # Only the job or the config can answer these.
-                if item.code in (UNKNOWN_DATASETS.code, RULES_DIFFER.code) or item.field == "contract":
-                    continue
-                for asked in questions(item, entry, self._of_entry(merged, field_asked(item))[1]):
-                    if item.code == ANSWER_UNCLEAR.code and asked.field == REMARK:
-                        keys = ((name, item.parameters.get("place", "")) for name in merged.ids_in_reviews)
-                        asked = asked._replace(part=next(filter(None, map(unclear.get, keys)), ""))
-                    reasons[asked].append(in_words(item))
+            for item in (*merged.open_items, *merged.without_column):
+                if item.code not in _NOT_FOR_OWNERS and item.field not in ("contract", *answered):
+                    for asked in questions(item, entry, self._of_entry(merged, field_asked(item))[1]):
+                        reasons[asked].append(in_words(item))
             for asked, why in reasons.items():
                 topic, shown = self._of_entry(merged, asked.field)
                 yield self._row(topic, self._name_of(entry), asked, "\n".join(why), shown)
@@ -173,98 +178,27 @@ class OwnerBook:
         )
         return Form(say("Questions"), intro, columns, rows)
 
-    def _datasets(self) -> Form:
-        """Those that earlier answers classified are listed too, so that they can be corrected."""
-        users: dict[str, list[str]] = defaultdict(list)
-        for listed_entry, entry in self._entries:
-            for held in entry.datasets:
-                is_answered = any(found.route == "answer" for found in held.statements)
-                if not held.is_classified or held.answer_gaps or is_answered:
-                    users[held.name].append(title_of(listed_entry))
-        unclassified = set(self._record.scope.unclassified)
-        listed = sorted(by_use(users, self._record.activities), key=lambda name: name not in unclassified)
-        self._listed = set(listed[:_MOST_DATASETS])
-        choices = {key: self._choices(key) for key in DATASET_FIELDS} | {
-            PERSONAL.key: [say("yes"), say("no")]
-        }
-        rows = [
-            FormRow(
-                RowKey(Topic("dataset", name, "")),
-                [
-                    name,
-                    self._suggested(name) if name in unclassified else "",
-                    str(some(users[name])),
-                    self._held(name),
-                ],
-                choices,
-            )
-            for name in listed[:_MOST_DATASETS]
-        ]
-        columns = [
-            FormColumn(say("Table or file"), 30),
-            FormColumn(say("Our guess, which counts only if you type it in"), 44),
-            FormColumn(say("Does it hold personal data?"), 14, PERSONAL.key),
-            FormColumn(say("Which kinds of data?"), 22, "data_category"),
-            FormColumn(say("Which sensitive data, such as health?"), 20, "special_category"),
-            FormColumn(say("Whose data?"), 18, "subject_type"),
-            FormColumn(say("Used for"), 20),
-            FormColumn(say("Recorded so far"), 24),
-        ]
-        intro = say(
-            "Automated jobs use these tables and files for your activities. Say what each holds, "
-            "or ask an engineer "
-            "of your team. Put a semicolon between several answers."
-        )
-        if more := len(listed) - len(rows):
-            intro += " " + say_count(
-                "{count} more will be in a later workbook.", "{count} more will be in a later workbook.", more
-            )
-        return Form(say("Tables and files"), intro, columns, rows)
-
-    def _suggested(self, dataset: str) -> str:
-        reasons: dict[str, list[str]] = defaultdict(list)
-        for proposal in self._record.lineage.proposals(dataset):
-            reasons[label_of(proposal.key, proposal.value)].append(str(proposal.reason))
-        return "\n".join(f"{value}: {why[0]}" for value, why in reasons.items()) or say("We have no guess.")
-
-    def _held(self, name: str) -> str:
-        dataset, lines = self._datasets_by_name[name], []
-        unanswered = Holder(
-            name,
-            Statements(found for found in dataset.statements if found.route != "answer"),
-            dataset.vocabulary,
-        )
-        for key in DATASET_FIELDS:
-            others, values = unanswered.in_force(key), dataset.in_force(key)
-            is_answered = any(found.route == "answer" for found in dataset.statements.of(key))
-            shown = FieldState(others, dataset.answers[key].value if is_answered else others, reported=others)
-            self._note(Topic("dataset", name, key), shown, dataset.answered_as)
-            if values:
-                labels = ", ".join(label_of(key, value.text) for value in values)
-                lines.append(f"{capitalised(str(field_for(key).title))}: {labels}")
-        return "\n".join((*lines, *(str(gap.what) for gap in dataset.answer_gaps))) or say("not stated")
-
-    def _corrections(self) -> Form:
+    def _corrections(self, asked: Collection[Topic]) -> Form:
+        """A blank that is `asked` about on the first sheet does not stand here again."""
         rows = []
         for entry, merged in self._entries:
-            name, always = self._name_of(entry), ("owner", "description", *_ALWAYS_SHOWN[entry.role].split())
+            name, always = self._name_of(entry), ("owner", *_ALWAYS_SHOWN[entry.role].split())
             for key in dict.fromkeys(
                 ("owner", "description", *approved_fields(entry.role, self._record.vocabulary), "dpia")
             ):
                 topic, shown = self._of_entry(merged, key)
-                if key in always or shown.stated or shown.of_activities or shown.reported:
+                if (
+                    shown.stated
+                    or shown.of_activities
+                    or shown.reported
+                    or (key in always and topic not in asked)
+                ):
                     texts = [
                         name,
                         capitalised(str(field_for(key).title)),
                         self._as_it_stands(entry, key, shown),
                     ]
-                    rows.append(FormRow(RowKey(topic), texts, {"correction": self._choices(key)}))
-            topic, shown = self._of_entry(merged, REMARK)
-            rows.append(
-                FormRow(
-                    RowKey(topic, "add"), [name, say("Anything else?"), "\n".join(map(str, shown.stated))]
-                )
-            )
+                    rows.append(FormRow(RowKey(topic), texts, {"correction": choices_for(self._record, key)}))
         columns = [
             FormColumn(say("Activity"), 26),
             FormColumn(say("Item"), 28),
@@ -289,22 +223,22 @@ class OwnerBook:
         return own_words(entry.owner) if key == "owner" and entry.owner else recorded(key, shown)
 
     def _risks(self) -> Form:
-        rows, words = [], {"met": say("yes"), "not met": say("no"), "unanswered": say("not stated")}
+        """Only those that nobody has answered, and that something in the record points to."""
+        rows = []
         for entry, merged in self._entries:
             topic, _ = self._of_entry(merged, "dpia_criteria")
-            for judged in merged.criteria:
-                known = "\n".join((words[judged.state], *map(str, judged.grounds)))
-                texts = [self._name_of(entry), str(CRITERIA[judged.criterion].question), known]
-                rows.append(
-                    FormRow(
-                        RowKey(topic, "part", judged.criterion), texts, {"answer": [say("yes"), say("no")]}
-                    )
-                )
+            answered = {
+                part for own in self._record.review.of_entry(merged.key).waiting for part in own.parts
+            }
+            for judged in (own for own in merged.criteria if own.is_raised and own.criterion not in answered):
+                why = "\n".join(map(str, judged.grounds))
+                texts = [self._name_of(entry), str(CRITERIA[judged.criterion].question), why]
+                rows.append(FormRow(RowKey(topic, "part", judged.criterion), texts, {"answer": _yes_or_no()}))
         columns = [
             FormColumn(say("Activity"), 26),
             FormColumn(say("Question"), 60),
             FormColumn(say("Your answer"), 14, "answer"),
-            FormColumn(say("Recorded so far"), 56),
+            FormColumn(say("Why we ask"), 56),
         ]
         intro = say(
             "Your answers help to decide whether an activity needs a data protection impact assessment."
@@ -324,20 +258,18 @@ class OwnerBook:
                 filter(None, said if entry.is_ours else (entry.controller_as_written, say("Not settled")))
             )
             texts = [self._name_of(entry), responsible, "\n".join(approval_in_words(entry.approval))]
-            rows.append(
-                FormRow(
-                    RowKey(Topic("entry", merged.ids_in_reviews[0], CONFIRMATION)),
-                    texts,
-                    {"confirm": [say("yes"), say("no")]},
-                )
-            )
+            self._of_entry(merged, "ended")
+            key = RowKey(Topic("entry", self._subject(merged), CONFIRMATION))
+            rows.append(FormRow(key, texts, {"confirm": _yes_or_no(), "running": _yes_or_no()}))
         columns = [
             FormColumn(say("Activity"), 30),
             FormColumn(say("Do you confirm it?"), 16, "confirm"),
-            FormColumn(say("Name"), 26, "name"),
-            FormColumn(say("Date"), 16, "date"),
-            FormColumn(say("Responsible"), 34),
-            FormColumn(say("Last approval"), 44),
+            FormColumn(say("Is it still running? If not, since when?"), 20, "running"),
+            FormColumn(say("Anything else?"), 32, REMARK),
+            FormColumn(say("Name"), 20, "name"),
+            FormColumn(say("Date"), 14, "date"),
+            FormColumn(say("Responsible"), 28),
+            FormColumn(say("Last approval"), 32),
         ]
         intro = say(
             "Choose 'yes' if the activity is right as this workbook shows it, "
@@ -346,3 +278,23 @@ class OwnerBook:
             "those on the first sheet count."
         )
         return Form(say("Confirm"), intro, columns, rows)
+
+
+def _yes_or_no() -> list[str]:
+    return [say("yes"), say("no")]
+
+
+def new_activities() -> Form:
+    columns = [
+        FormColumn(say("Name of the new activity"), 30, "title"),
+        FormColumn(say("What is this data used for?"), 36, "purpose"),
+        FormColumn(say("Whose data?"), 24, "subject_type"),
+        FormColumn(say("Which kinds of data?"), 30, "data_category"),
+        FormColumn(say("Who else receives it?"), 30, "recipients"),
+    ]
+    intro = say(
+        "Is there anything new? List each activity with personal data that this workbook does not show, "
+        "such as a new program, survey or provider. A name is enough."
+    )
+    rows = [FormRow(RowKey(Topic("entry", "", NEW)), []) for _ in range(_ROWS_FOR_NEW_ACTIVITIES)]
+    return Form(say("Anything new"), intro, columns, rows)

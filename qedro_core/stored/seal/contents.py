@@ -15,7 +15,7 @@ from qedro_core.sources.archive_index import INDEX, Index, decoded_index
 from qedro_core.stored.seal.bag import MANIFEST, PAYLOAD, SIGNATURE, TAG_MANIFEST, Files
 from qedro_core.stored.seal.signing import NAMESPACE
 
-FORMAT = 2
+FORMAT = 3
 DESCRIPTION, RECORD, BY_PURPOSE = (
     f"{PAYLOAD}{name}.json" for name in ("seal", "record", "record-by-purpose")
 )

@@ -105,7 +105,7 @@ def test_seal_approve_and_verify_name_the_damage(five_days):
     damage = "! ev/a.jsonl:6: the record is cut short. Repair or remove the record.\n"
     for command in ("ropa ev --out r.json", "seal ev --out s.zip", "approve ev --all --by Ada"):
         done = shell(f"qedro {command}", ".")
-        assert (done.returncode, done.stderr) == (0, damage), command
+        assert (done.returncode, done.stderr.startswith(damage)) == (0, True), command
     result = qedro.verify("s.zip")
     assert (result.verified, result.record.complete, damage[2:-1] in as_text(result)) == (True, False, True)
     refused = shell("qedro seal ev --strict --out t.zip", ".")

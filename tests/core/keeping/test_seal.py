@@ -42,7 +42,7 @@ def made(tmp_path_factory):
             f"vocabulary: ../{folder.name}/terms.yaml\nlanguage: en\n"
             "catalogs: {type: lakeformation, path: lf.json}\n# https://user:PRIVATE@marquez.example\n"
         )
-        company.ask().answer("invoicing", "receives", "the bank").confirm("invoicing").save()
+        company.ask().answer("invoicing", "receives", "the bank").confirm("invoicing").accepted()
         company.approve("newsletter")
         for name in ("officer", "stranger"):
             new_key(folder, name)
@@ -101,7 +101,7 @@ def test_standard_tools_and_another_validator_accept_it(made, tmp_path):
 
 def test_it_holds_every_document_and_no_secret(made):
     files = bag.unzipped(made / "plain.zip")
-    assert len([name for name in files if name.startswith(contents.SETTINGS)]) == 6
+    assert len([name for name in files if name.startswith(contents.SETTINGS)]) == 7
     assert not [name for name, content in files.items() if b"PRIVATE" in content]
     assert b"the bank" in files[contents.RECORD]
 
@@ -285,8 +285,8 @@ def test_the_fresh_copy_is_drawn_from_the_record_and_not_taken_from_the_seal(mad
 
 
 def test_a_seal_of_a_later_format_is_not_called_altered(made, tmp_path):
-    later = editing(lambda description: description.update(qedro_seal=3, more=1), contents.DESCRIPTION)
-    with pytest.raises(qedro.UsageError, match="format version 3: update Qedro"):
+    later = editing(lambda description: description.update(qedro_seal=4, more=1), contents.DESCRIPTION)
+    with pytest.raises(qedro.UsageError, match="format version 4: update Qedro"):
         qedro.verify(repacked(made / "plain.zip", tmp_path, later))
     assert verdicts(qedro.verify(repacked(made / "plain.zip", tmp_path, later, mend=False))) == (False, None)
 

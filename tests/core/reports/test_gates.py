@@ -188,8 +188,8 @@ def another(path, value):
 def test_any_single_change_of_content_appears_in_diff(demo, view):
     record = as_json(qedro.ropa("lineage-declared", view=view, activities="activities.yaml"))
     by_field = {}
-    # The statements repeat the values, and add only where each stands.
-    for path, value in (leaf for leaf in leaves(record) if "statements" not in leaf[0]):
+    # The statements repeat the values, and add only where each stands. `seen` is a digest of them.
+    for path, value in (leaf for leaf in leaves(record) if not {"statements", "seen"} & {*leaf[0]}):
         by_field.setdefault(tuple(key for key in path if isinstance(key, str)), []).append((path, value))
     assert len(by_field) > 50
     choose, missed = random.Random(1).choice, []

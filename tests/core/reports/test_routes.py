@@ -10,17 +10,17 @@ import pytest
 from tests.support.lineage import as_json, as_text, data, event
 
 TEXTS = {
-    "legal_basis": ("Legal basis", ["contract", "consent"]),
-    "data_category": ("Categories of data", ["contact", "location"]),
-    "special_category": ("Special categories", ["health", "biometric"]),
-    "subject_type": ("Data subjects", ["customer", "employee"]),
-    "retention": ("Retention", ["3 years", "7 years", "until the contract ends", "as long as necessary"]),
-    "recipients": ("Recipients", ["the tax office"]),
-    "transfers": ("Transfers outside the EEA", ["USA (standard contractual clauses)", "India"]),
-    "security_measures": ("Security measures", ["encryption"]),
-    "description": ("Description", ["Sending invoices"]),
+    "legal_basis": ["contract", "consent"],
+    "data_category": ["contact", "location"],
+    "special_category": ["health", "biometric"],
+    "subject_type": ["customer", "employee"],
+    "retention": ["3 years", "7 years", "until the contract ends", "as long as necessary"],
+    "recipients": ["the tax office"],
+    "transfers": ["USA (standard contractual clauses)", "India"],
+    "security_measures": ["encryption"],
+    "description": ["Sending invoices"],
 }
-"""For each field: its item in a workbook, and texts to choose from."""
+"""For each field, texts to choose from."""
 
 HELD = {
     "data_category": "contact",
@@ -33,7 +33,7 @@ HELD = {
 def record_with(company, texts, routes, held):
     """The entry and the findings, without what only says where each statement stands."""
     company.reviews.mkdir(exist_ok=True)
-    for path in company.reviews.glob("*.xlsx"):
+    for path in company.reviews.iterdir():
         path.unlink()
     company.ran(event(writes=[data("invoices", **held)]))
     in_row = {"title": "invoicing", "owner": "billing", "purpose": "invoicing"}
@@ -55,10 +55,12 @@ def record_with(company, texts, routes, held):
     if answered := [key for key in texts if routes[key] == "answer"]:
         book = company.ask()
         for key in answered:
-            book.correct("invoicing", TEXTS[key][0], texts[key])
+            book.state("invoicing", key, texts[key])
         book.save()
+        company.accept()
     view = as_json(company.view())
-    entry = {key: value for key, value in view["purposes"][0].items() if key not in ("answers", "statements")}
+    of_the_route = ("answers", "statements", "decided", "history", "seen")
+    entry = {key: value for key, value in view["purposes"][0].items() if key not in of_the_route}
     return entry | {"findings": [found["message"] for found in view["findings"]]}
 
 
@@ -66,17 +68,23 @@ def record_with(company, texts, routes, held):
 def test_moving_statements_between_routes_changes_only_their_places(company, seed):
     chance = random.Random(seed)
     held = dict(chance.sample(sorted(HELD.items()), chance.randint(0, 4)))
-    texts = {key: chance.choice(choices) for key, (_, choices) in TEXTS.items() if chance.random() < 0.7}
+    texts = {key: chance.choice(choices) for key, choices in TEXTS.items() if chance.random() < 0.7}
     expected = record_with(company, texts, dict.fromkeys(texts, "config"), held)
     assert record_with(company, texts, dict.fromkeys(texts, "register"), held) == expected
-    # An answer that contradicts a system does not count, but goes to an engineer.
+    # An answer that contradicts a system also raises an item for an engineer.
     reported = {
         "legal_basis": "contract",
         **held,
         **({"retention": "7 years"} if "retention" in held else {}),
     }
     routes = {
-        key: chance.choice(["config", "register", *["answer"] * 2 * (reported.get(key, text) == text)])
+        key: chance.choice(
+            [
+                "config",
+                "register",
+                *["answer"] * 2 * (reported.get(key, text) == text and key != "description"),
+            ]
+        )
         for key, text in texts.items()
     }
     assert record_with(company, texts, routes, held) == expected
@@ -117,7 +125,7 @@ def test_each_statement_says_where_it_stands(company):
     )
     path = company.ask().answer("invoicing", "receives", "the tax office").save()
     lines = (company.folder / "qedro.yaml").read_text().splitlines()
-    entry = company.entry()
+    entry = company.accept().entry()
     places = {said.field: (said.text, said.origin, said.place) for said in entry.statements}
     for key, text in (("retention", "10y"), ("subject_type", "customer"), ("transfers", "none")):
         number = next(number for number, line in enumerate(lines, 1) if f"{key}: {text}" in line)

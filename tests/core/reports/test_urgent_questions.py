@@ -272,13 +272,14 @@ def test_criteria_come_from_the_register_too(estate):
 
 
 def test_criteria_come_from_a_workbook_too(company):
-    book = company.ask().confirm("invoicing")
-    for question, answer in (("rated", "yes"), ("very many", "ja"), ("new technology", "no")):
+    book = company.with_a_model().ask().confirm("invoicing")
+    for question, answer in (("rated", "yes"), ("make decisions", "ja"), ("new technology", "no")):
         book.row("Risks", "invoicing", question)["Your answer"].value = answer
     book.save()
+    company.accept()
     screened = qedro.ropa(view="dpia").purposes[0]
     assert (states(screened, "met"), states(screened, "not met")) == (
-        ["evaluation", "large-scale"],
+        ["evaluation", "automated-decisions"],
         ["new-technology"],
     )
     assert company.entry().approval.state == "approved"

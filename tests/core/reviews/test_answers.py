@@ -31,7 +31,9 @@ def test_each_owner_gets_a_dated_workbook_and_so_does_what_has_no_owner(company)
 def test_answering_every_question_fills_the_entry(company):
     book = company.ask().classify("wh/invoices", "yes", "financial data; Kontaktdaten", "none", "customers")
     book.answer(*WHO_RECEIVES, "the tax office; the printer").answer("invoicing", "deleted", "10 years")
-    book.answer("invoicing", "outside the EU", "none").answer("invoicing", "protected", "encryption").save()
+    book.answer("invoicing", "outside the EU", "none").answer(
+        "invoicing", "protected", "encryption"
+    ).accepted()
     entry = company.entry()
     assert entry.open_items == ()
     assert (entry.recipients.values, entry.recipients.provenance) == (
@@ -50,14 +52,14 @@ def test_a_suggestion_is_shown_but_never_taken_even_when_the_entry_is_confirmed(
     cells = [cell.value for cell in book.row(DATASETS, "wh/invoices").values()]
     assert "contact details" in cells[1]
     assert cells[2:6] == [None] * 4
-    book.confirm("invoicing").save()
+    book.confirm("invoicing").accepted()
     assert (company.entry().unclassified, company.entry().approval.state) == (("wh/invoices",), "approved")
 
 
 def test_closed_terms_have_drop_downs_in_the_language(company):
     book = company.ask(lang="de").book
     assert "Gesundheitsdaten" in {cell.value for row in book["qedro-choices"] for cell in row}
-    assert all(sheet.data_validations.count for sheet in book.worksheets[1:5])
+    assert all(sheet.data_validations.count for sheet in book.worksheets[1:4])
 
 
 def test_a_workbook_that_holds_answers_or_is_open_is_never_overwritten(company):
@@ -81,7 +83,7 @@ def test_rows_and_columns_may_be_moved_and_sheets_renamed(company):
     (company.reviews / "2026").mkdir()
     book.save(company.reviews / "2026" / "final (2).xlsx")
     (company.reviews / "~$final (2).xlsx").write_bytes(b"lock")
-    assert recipients(company) == (("the printer",), [])
+    assert recipients(company.accept()) == (("the printer",), [])
     assert company.entry().security_measures.values == ("encryption",)
 
 
@@ -89,18 +91,17 @@ def test_an_answer_whose_row_was_pulled_apart_is_given_to_no_question(company):
     book = company.ask().answer(*WHO_RECEIVES, "the printer")
     first, second = book.row(QUESTIONS, *WHO_RECEIVES), book.row(QUESTIONS, "invoicing", "protected")
     first["Code"].value, second["Code"].value = second["Code"].value, first["Code"].value
-    book.save()
+    book.accepted()
     entry = company.entry()
     assert (entry.recipients.values, entry.security_measures.values) == ((), ())
     assert "'the printer'" in about_answers(entry)[0][1]
 
 
 def test_a_later_round_takes_the_place_of_an_earlier_one(company):
-    first = company.ask().answer(*WHO_RECEIVES, "A").save()
-    company.ask(day="2026-05-01", by="Successor").correct("invoicing", "Recipients", "B").save()
+    first = company.ask().answer(*WHO_RECEIVES, "A").accepted()
+    company.ask(day="2026-05-01", by="Successor").correct("invoicing", "Recipients", "B").accepted()
     assert recipients(company) == (("B",), [])
-    for in_the_config in ("A", "B"):
-        assert recipients(company.states(f"recipients: {in_the_config}")) == (("B",), [])
+    assert recipients(company.states("recipients: B")) == (("B",), [])
     first.unlink()
     assert recipients(company.states()) == (("B",), [])
 
@@ -111,56 +112,60 @@ def test_an_answer_that_was_copied_into_the_register_is_absorbed(company):
     company.states(rest="register: register.csv")
     company.ask("hr").answer("Payroll", "receives", "the bank; the tax office").answer(
         "Payroll", "Whose", "employees"
-    ).save()
+    ).accepted()
     assert qedro.ropa().declared[0].recipients.values == ("the bank", "the tax office")
     register.write_text(
         "Name,Owner,Recipients,Data subjects\nPayroll,HR,The tax office;the bank,Beschäftigte\n"
     )
     entry = company.entry("Payroll")
-    assert (entry.answers, about_answers(entry)) == ((), [])
+    assert (entry.decided, about_answers(entry), company.inbox("answer", "decision")) == ({}, [], [])
 
 
-def test_a_value_that_changed_meanwhile_stands_and_both_are_shown_until_someone_decides(company):
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_a_later_edit_settles_the_answer(company, is_accepted):
     company.ask().answer(*WHO_RECEIVES, "the printer").save()
+    if is_accepted:
+        company.accept()
     entry = company.states("recipients: the bank").entry()
-    ((code, message),) = about_answers(entry)
-    assert (entry.recipients.values, code) == (("the bank",), "answer-outdated")
-    assert all(words in message for words in ("the printer", "Team lead", "the bank"))
-    company.ask(day="2026-05-01").answer(*WHO_RECEIVES, "the bank").save()
-    assert recipients(company) == (("the bank",), [])
+    assert (entry.recipients.values, about_answers(entry), company.inbox()) == (("the bank",), [], [])
+    assert [step.values for step in entry.history] == [("the printer",)]
+    # Once she has approved that, emptying the cell does not bring the answer back.
+    company.approve("invoicing")
+    assert (recipients(company.states()), company.inbox("answer")) == (((), []), [])
 
 
-def test_two_people_who_differ_are_both_shown_until_someone_decides(company):
+def test_two_people_who_differ_both_wait_until_the_officer_chooses(company):
     one, other = company.ask(by="First"), company.ask(day="2026-04-02", by="Second")
     one.answer(*WHO_RECEIVES, "A").save()
     shutil.copy(one.path, company.reviews / "copy.xlsx")
-    assert recipients(company) == (("A",), [])
-    other.answer(*WHO_RECEIVES, "B").save()
+    assert len(company.inbox()) == 1
+    other.answer(*WHO_RECEIVES, "B").accepted()
     assert recipients(company) == ((), ["answers-differ"])
     assert "'B' (Second, 2026-04-02); 'A' (First, 2026-04-01)" in about_answers(company.entry())[0][1]
-    company.ask(day="2026-05-01").correct("invoicing", "Recipients", "C").save()
-    assert recipients(company) == (("C",), [])
+    with pytest.raises(qedro.UsageError, match="differ about one value"):
+        company.decide(*company.inbox(), accept=True)
+    company.decide(*(own for own in company.inbox() if own.by == "Second"), accept=True)
+    assert recipients(company.accept()) == (("B",), [])
+    assert [(own.current, own.proposed) for own in company.inbox()] == [(("B",), ("A",))]
 
 
 @pytest.mark.parametrize(
     ("item", "text"),
     [("Legal basis", "consent"), ("Categories of data", "financial data"), ("Purpose", "Ads")],
 )
-def test_an_answer_never_overrides_what_a_job_emitted(company, item, text):
+def test_no_decision_removes_what_a_job_emitted(company, item, text):
     before = company.entry()
-    company.ask().correct("invoicing", item, text).confirm("invoicing").save()
+    company.ask().correct("invoicing", item, text).confirm("invoicing").accepted()
     entry = company.entry()
-    assert (entry.purpose, entry.legal_basis, entry.classification) == (
-        before.purpose,
-        before.legal_basis,
-        before.classification,
-    )
+    assert {*before.legal_basis} <= {*entry.legal_basis}
+    assert {*before.classification} <= {*entry.classification}
+    assert (entry.includes, entry.evidence) == (before.includes, before.evidence)
     assert [code for code, _ in about_answers(entry)] == ["answer-for-engineer"]
     assert (entry.approval.state, company.view().complete) == ("changed", True)
 
 
 def test_an_answer_applies_once_the_engineer_has_changed_the_job(company):
-    company.ask().correct("invoicing", "Legal basis", "Art. 6(1)(c)").save()
+    company.ask().correct("invoicing", "Legal basis", "Art. 6(1)(c)").accepted()
     entry = company.ran(event(pair=("invoicing", "legal-obligation")), NEWSLETTER).entry()
     assert about_answers(entry) == []
     assert "disputed" not in {item.code for item in entry.open_items}
@@ -171,7 +176,7 @@ def test_an_answer_earns_no_mark(company):
     entry = "Processing with no stated purpose"
     company.ask("no-owner").answer(entry, "used for", "Billing").answer(
         entry, "legal basis", "consent"
-    ).save()
+    ).accepted()
     (entry,) = company.view().purposes
     assert (entry.purpose, entry.legal_basis[0].value, entry.evidenced) == ("Billing", "consent", False)
     assert codes(company.view()) == ["not-declared"]
@@ -179,7 +184,7 @@ def test_an_answer_earns_no_mark(company):
 
 def test_a_correction_replaces_a_rule_and_tells_the_engineer(company):
     company.states(rest="jobs: {invoices: {recipients: the old printer}}")
-    company.ask().correct("invoicing", "Recipients", "the new printer").confirm("invoicing").save()
+    company.ask().correct("invoicing", "Recipients", "the new printer").confirm("invoicing").accepted()
     assert recipients(company) == (("the new printer",), [])
     assert company.entry().approval.state == "approved"
     assert "config-disagrees" in codes(company.view(), withholds=False)
@@ -192,7 +197,7 @@ def test_a_question_about_a_part_keeps_the_rest(company):
         "Partner AG"
     )
     book = company.ask().answer("invoicing", "financial data", "10 years").answer("invoicing", "India", "SCC")
-    book.answer("invoicing", "Partner AG", "dpo@partner.example").confirm("invoicing").save()
+    book.answer("invoicing", "Partner AG", "dpo@partner.example").confirm("invoicing").accepted()
     entry = company.entry()
     assert {kept.category: kept.period for kept in entry.retention} == {
         "contact": "1 year",
@@ -205,14 +210,14 @@ def test_a_question_about_a_part_keeps_the_rest(company):
 
 
 def test_a_dataset_can_be_classified_again_in_a_later_round(company):
-    company.ask().classify("wh/invoices", kinds="financial data").save()
-    company.ask(day="2026-05-01").classify("wh/invoices", "no").save()
+    company.ask().classify("wh/invoices", kinds="financial data").accepted()
+    company.ask(day="2026-05-01").classify("wh/invoices", "no").accepted()
     entry = company.entry()
     assert (values(entry, "data_category"), entry.unclassified, about_answers(entry)) == (["contact"], (), [])
 
 
 def test_no_personal_data_does_not_stand_against_a_tag_sent_since(company):
-    company.ask().classify("wh/invoices", "no").save()
+    company.ask().classify("wh/invoices", "no").accepted()
     entry = company.ran(event(writes=[data("invoices", subject_type="customer")]), NEWSLETTER).entry()
     assert (values(entry, "subject_type"), len(about_answers(entry))) == (["customer"], 1)
 
@@ -221,8 +226,8 @@ def test_the_organisation_and_the_entity_are_asked_about_too(company):
     company.states(
         rest="controllers: {de: {name: Quillfern GmbH}, fr: {name: Quillfern SAS, contact: a@b.example}}"
     )
-    company.ask("no-owner").answer("Quillfern GmbH", "reached", "dpo@quillfern.example").save()
-    company.ask().answer("invoicing", "companies", "Quillfern SAS").confirm("invoicing").save()
+    company.ask("no-owner").answer("Quillfern GmbH", "reached", "dpo@quillfern.example").accepted()
+    company.ask().answer("invoicing", "companies", "Quillfern SAS").confirm("invoicing").accepted()
     view = company.view()
     assert (view.open_items, view.controllers["de"].contact) == ((), "dpo@quillfern.example")
     assert (company.entry().controller, company.entry().approval.state) == ("fr", "approved")
@@ -232,14 +237,14 @@ def test_the_organisation_and_the_entity_are_asked_about_too(company):
 @pytest.mark.parametrize(("text", "ended"), [("no", 0), ("2025-01-31", 1)])
 def test_has_it_ended(company, text, ended):
     company.ran(event(when="2025-01-01T00:00:00Z"), NEWSLETTER)
-    company.ask().answer("invoicing", "ended", text).save()
+    company.ask().answer("invoicing", "ended", text).accepted()
     view = company.view()
     assert len(view.ended) == ended
     assert "may-have-ended" not in {item.code for entry in view.purposes for item in entry.open_items}
 
 
 def typed_over(book):
-    book.row(CORRECTIONS, "invoicing", "Recipients")["What the record says"].value = "the bank"
+    book.row(CORRECTIONS, "invoicing", "Legal basis")["What the record says"].value = "the bank"
 
 
 def added_row(book):
@@ -276,7 +281,7 @@ def without_codes(book):
 def test_what_is_no_answer_is_shown_and_changes_nothing(company, change, words):
     before, book = company.entry(), company.ask()
     change(book)
-    book.save()
+    book.accepted()
     view, entry = company.view(), company.entry()
     assert any(
         words in item.message
@@ -291,24 +296,23 @@ def test_what_is_no_answer_is_shown_and_changes_nothing(company, change, words):
 
 
 def test_ok_beside_a_value_corrects_nothing(company):
-    company.states("recipients: the bank").ask().correct("invoicing", "Recipients", "OK").save()
+    company.states("recipients: the bank").ask().correct("invoicing", "Recipients", "OK").accepted()
     assert recipients(company) == (("the bank",), [])
 
 
-def test_what_was_unclear_holds_the_confirmation_back_and_is_asked_again(company):
+def test_what_was_unclear_leaves_the_approval_to_the_officer_and_both_names_are_kept(company):
     book = company.ask().confirm("invoicing")
     typed_over(book)
     book.save()
-    assert company.entry().approval.state == "none"
-    again = company.ask(day="2026-05-01")
-    for row in again.rows(QUESTIONS):
-        row["Your answer"].value = "Only a slip." if "could not be read" in row["Question"].value else None
-    again.confirm("invoicing").save()
-    assert (about_answers(company.entry()), company.entry().approval.state) == ([], "approved")
+    company.decide(*company.inbox(), reject=True, reason="Only a slip")
+    assert (about_answers(company.entry()), company.entry().approval.state) == ([], "none")
+    company.approve("invoicing", on="2026-05-26")
+    approval = company.entry().approval
+    assert (approval.state, approval.by, approval.confirmed_by) == ("approved", "Officer", "Team lead")
 
 
-def test_answers_without_a_name_count_and_say_so(company):
-    company.ask(by=None).answer(*WHO_RECEIVES, "the bank").confirm("invoicing").save()
+def test_answers_without_a_name_can_be_accepted_and_say_so(company):
+    company.ask(by=None).answer(*WHO_RECEIVES, "the bank").confirm("invoicing").accepted()
     assert (company.entry().recipients.values, company.entry().approval.state) == (("the bank",), "none")
     assert "who gave them" in company.view().open_items[0].message
 
@@ -330,7 +334,7 @@ def damage_the_key(book):
 
 
 def from_the_future(book):
-    book.book["qedro-questions"]["B1"].value = "3"
+    book.book["qedro-questions"]["B1"].value = "4"
 
 
 @pytest.mark.parametrize("change", [lose_the_key, damage_the_key, from_the_future, None])
@@ -353,5 +357,5 @@ def test_names_stay_text_and_still_match(company):
     for row in book.rows(DATASETS):
         assert row["Table or file"].data_type == "s"
         row["Does it hold personal data?"].value = "no"
-    book.save()
+    book.accepted()
     assert (company.entry().unclassified, about_answers(company.entry())) == ((), [])

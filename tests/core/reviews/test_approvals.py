@@ -5,9 +5,9 @@ from datetime import date
 import pytest
 
 import qedro_core as qedro
-from tests.support.command import DATA, shell
+from tests.support.command import shell
 from tests.support.lineage import as_json, as_text, codes, data, event
-from tests.support.reviews import CUSTOMERS, INVOICING, NEWSLETTER, about_answers
+from tests.support.reviews import CUSTOMERS, INVOICING, NEWSLETTER, about_answers, upgraded
 from tests.support.workbooks import saved_by_libreoffice
 
 STATED = "recipients: [the bank, the printer]\nretention: 10y\ntransfers: none"
@@ -30,6 +30,8 @@ def test_the_whole_round(company, kind):
         company.folder / "mine.xlsx"
     )
     saved_by_libreoffice([filled], kind, company.reviews)
+    assert (company.entry().approval.state, len(company.inbox())) == ("none", 7)
+    company.accept()
     view, entry = company.view(), company.entry()
     assert (view.open_items, entry.open_items) == ((), ())
     assert (entry.approval.state, entry.approval.by, entry.approval.on) == (
@@ -116,7 +118,7 @@ def test_a_job_that_joins_a_row_with_the_same_facts_changes_nothing(company):
 def test_a_confirmation_covers_what_was_shown_and_not_what_came_since(company):
     book = company.ask()
     company.ran(INVOICING, NEWSLETTER, event("invoices", 24, reads=[HEALTH]))
-    book.confirm("invoicing", on="2026-05-20").save()
+    book.confirm("invoicing", on="2026-05-20").accepted()
     assert changes(company) == [("special_category", "health", "added")]
     company.approve("invoicing", on="2026-05-01")
     assert company.entry().approval.state == "approved"
@@ -124,13 +126,13 @@ def test_a_confirmation_covers_what_was_shown_and_not_what_came_since(company):
 
 def test_a_confirmation_does_not_cover_another_workbooks_answers(company):
     mine, theirs = company.ask(), company.ask(by="Someone else")
-    mine.confirm("invoicing").save()
-    theirs.answer("invoicing", "receives", "a broker").save()
+    mine.confirm("invoicing").accepted()
+    theirs.answer("invoicing", "receives", "a broker").accepted()
     assert changes(company) == [("recipients", "a broker", "added")]
 
 
 def test_an_approval_survives_its_answers_being_copied_into_the_config(company):
-    company.ask().answer("invoicing", "receives", "the bank").confirm("invoicing").save()
+    company.ask().answer("invoicing", "receives", "the bank").confirm("invoicing").accepted()
     assert company.states("recipients: The bank").entry().approval.state == "approved"
 
 
@@ -158,7 +160,7 @@ def test_it_is_judged_on_a_day(company, every, day, state):
 def test_the_future_is_refused(company):
     with pytest.raises(qedro.UsageError, match="future"):
         company.approve(on="2999-01-01")
-    company.ask().confirm("invoicing", on="2999-01-01").save()
+    company.ask().confirm("invoicing", on="2999-01-01").accepted()
     assert company.entry().approval.state == "none"
     assert "refused" in company.view().findings[-1].message
 
@@ -194,8 +196,8 @@ def test_the_authority_sees_no_stale_approval_as_valid(company):
     assert "Approved by" not in as_text(qedro.ropa(view="authority", as_of="2027-06-01"))
 
 
-def test_saved_workbooks_and_approvals_still_open(monkeypatch):
-    monkeypatch.chdir(DATA / "saved" / "reviews-1")
+def test_saved_workbooks_and_approvals_still_open(tmp_path, monkeypatch):
+    upgraded("reviews-1", tmp_path, monkeypatch)
     invoicing, newsletter = qedro.ropa(view="purposes", as_of="2026-06-01").purposes
     assert (invoicing.approval.by, newsletter.approval.by) == ("Team lead", "Officer")
     assert (invoicing.approval.state, newsletter.approval.state) == ("approved", "approved")

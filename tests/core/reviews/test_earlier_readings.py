@@ -1,19 +1,17 @@
 """What was answered and approved stands while the cells are unchanged, however they are now read."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 import qedro_core as qedro
-from tests.support.command import DATA
 from tests.support.machine import outside
-from tests.support.reviews import about_answers, values
+from tests.support.reviews import about_answers, upgraded, values
 
 
 def entries(folder, tmp_path, monkeypatch, old="", new=""):
-    monkeypatch.chdir(shutil.copytree(DATA / "saved" / folder, tmp_path / folder))
+    upgraded(folder, tmp_path, monkeypatch)
     register = Path("register.csv")
     assert old in register.read_text()
     register.write_text(register.read_text().replace(old, new))
@@ -79,5 +77,5 @@ def test_the_approval_of_a_real_register_stands(estate, monkeypatch):
 
     assert approved() == 0
     text = re.sub(r"- Nein \(EU-weite.*", "- none", path.read_text())
-    path.write_text(text.replace("qedro_approval: 2", "qedro_approval: 1"))
+    path.write_text(text.replace("qedro_approval: 3", "qedro_approval: 1").partition("\nnames:")[0])
     assert approved() == 107

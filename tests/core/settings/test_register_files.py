@@ -252,7 +252,7 @@ def returned(company, value=None, correction=None):
 
 def test_striking_out_a_part_of_a_value_is_a_correction(company):
     returned(company, value=struck("the bank\n", "the post"))[0].save()
-    assert (company.entry().recipients.values, company.approvals()["invoicing"]) == (
+    assert (company.accept().entry().recipients.values, company.approvals()["invoicing"]) == (
         ("the post",),
         "approved",
     )
@@ -260,7 +260,7 @@ def test_striking_out_a_part_of_a_value_is_a_correction(company):
 
 def test_struck_out_text_in_a_correction_is_left_out(company):
     returned(company, correction=struck("the ban", "the printer"))[0].save()
-    assert company.entry().recipients.values == ("the printer",)
+    assert company.accept().entry().recipients.values == ("the printer",)
 
 
 def test_a_value_that_is_wholly_struck_out_holds_the_confirmation_back(company):
@@ -283,5 +283,5 @@ def test_a_comment_counts_in_xls_too(company):
     workbook, cells = returned(company)
     cells["What the record says"].comment = Comment("Not the post any more", "Team lead")
     saved_by_libreoffice([workbook.save(company.folder / "w.xlsx")], "xls", company.reviews)
-    assert "Not the post any more" in company.view().open_items[0].message
+    assert "Not the post any more" in about_answers(company.entry())[0][1]
     assert company.approvals()["invoicing"] == "none"

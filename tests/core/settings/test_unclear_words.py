@@ -249,7 +249,7 @@ def test_a_list_in_the_config_keeps_what_stands_under_each_heading(estate):
 def test_an_answer_keeps_its_words_beside_a_placeholder(company):
     text = "health data (scope to be confirmed)"
     company.ask().correct("invoicing", "Categories of data", f"contact; {text}").save()
-    assert text in values(company.entry(), "data_category")
+    assert text in values(company.accept().entry(), "data_category")
     assert "to-check" in [item.code for item in company.entry().open_items]
 
 

@@ -1,8 +1,9 @@
 # An approval of these entries, with the content that they had. Leave it as it is.
 # The name is what somebody typed. It is not authenticated.
-qedro_approval: 2
+qedro_approval: 3
 by: Datenschutzbeauftragte
 date: 2026-07-27
+time: '2027-01-01T01:41:47.273637+00:00'
 entries:
   finanz/kunden:
     controller:
@@ -76,6 +77,11 @@ entries:
     security_measures:
     - Verschlüsselung
     - Zugriff nach Rolle
+    outside_hosts:
+    - value: sftp://mail.vendor.example
+      emitted: true
+      held_by:
+      - acme.crm/crm_daily.export_audience
     data_category:
     - value: contact
       emitted: true
@@ -436,3 +442,67 @@ entries:
       emitted: true
       held_by:
       - warehouse/crm_raw.contacts
+names:
+  finanz/kunden:
+    title: Kundenverwaltung
+    controller: finanz
+    owner: Vertrieb
+    id: kunden
+    permanent_id: Q-B6Y4AMJM-VCAL
+    is_row: true
+    purpose: Namen und Kontaktdaten der Kunden aktuell halten
+    cells: 045e3664
+  finanz/newsletter:
+    title: Newsletter
+    controller: finanz
+    owner: Vertrieb
+    id: newsletter
+    permanent_id: Q-JBY2CNXM-VCAL
+    is_row: true
+    purpose: Den monatlichen Newsletter versenden
+    cells: a8e34c55
+  finanz/kampagnen:
+    title: Kampagnenauswertung
+    controller: finanz
+    owner: Vertrieb
+    id: kampagnen
+    permanent_id: Q-V2OXUMNZ-VCAL
+    is_row: true
+    purpose: Messen, welche Newsletter gelesen werden
+    cells: adf5c4d7
+  inkasso/mahnwesen:
+    title: Mahnwesen
+    controller: inkasso
+    owner: Forderungsmanagement
+    id: mahnwesen
+    permanent_id: Q-CNSXHCFH-WQ3T
+    is_row: true
+    purpose: An überfällige Rechnungen erinnern
+    cells: '32068277'
+  finanz/betrug:
+    title: Betrugserkennung
+    controller: finanz
+    owner: Risiko
+    id: betrug
+    permanent_id: Q-ARC2WZJU-VCAL
+    is_row: true
+    purpose: Kartenumsätze bewerten, damit ein Mensch die auffälligen prüft
+    cells: cae23d26
+  finanz/partner:
+    title: Umsatzprüfung für eine Partnerbank
+    controller: finanz
+    owner: Risiko
+    id: partner
+    permanent_id: Q-36CG7BXF-VCAL
+    is_row: true
+    purpose: Kartenumsätze der Partnerbank nach deren Weisung prüfen
+    cells: 3e810114
+  finanz/loeschung:
+    title: Löschanträge
+    controller: finanz
+    owner: Datenschutz
+    id: loeschung
+    permanent_id: Q-PA5IZXP3-VCAL
+    is_row: true
+    purpose: Daten von Kunden löschen, die es verlangen
+    cells: e019b16d

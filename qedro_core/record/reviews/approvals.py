@@ -1,29 +1,28 @@
 """Judges whether an entry is still what somebody approved."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date
 from typing import NamedTuple
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
-from qedro_core.documents.reviews.values import GivenApproval
-from qedro_core.documents.same_values import identities
+from qedro_core.documents.reviews.values import FORMAT, GivenApproval
+from qedro_core.documents.same_values import content_texts, identities
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.periods import day_after
 from qedro_core.model.content import ContentValue
-from qedro_core.model.fields import field_for
+from qedro_core.model.fields import OUTSIDE_HOSTS, field_for
 from qedro_core.model.findings import Finding
 from qedro_core.model.values import Value
 from qedro_core.record import findings as kinds
 from qedro_core.record.content.comparison import compare_content
 from qedro_core.record.content.of_entry import (
     approved_fields,
-    content_texts,
     without_idle_none,
 )
 from qedro_core.record.content.sameness import Sameness, same_as_approved_in_0_2, same_term
 from qedro_core.record.entry import Approval, Change, Entry
+from qedro_core.record.reviews.review import Review
 from qedro_core.wording import Message, some, translatable
 
 _CHANGES = {
@@ -47,16 +46,10 @@ class _Holders(NamedTuple):
 
 
 def approval_of(
-    entry: Entry,
-    content: Sequence[ContentValue],
-    given: Sequence[GivenApproval],
-    settings: Settings,
-    today: date,
+    entry: Entry, content: Sequence[ContentValue], given: Sequence[GivenApproval], review: Review
 ) -> Approval:
     """Of several approvals, those count that saw the entry last, or were given after them."""
-    given = [approval for approval in given if approval.on <= today]
-    if not given:
-        return Approval()
+    settings = review.settings
     last_shown, given_on = max((approval.shown_on, approval.on) for approval in given)
     holders = _Holders(
         {*(runs.job for runs in entry.jobs), *(held.name for held in entry.datasets)},
@@ -66,36 +59,79 @@ def approval_of(
     def approved(approval: GivenApproval) -> list[ContentValue]:
         # 0.2.0 made an entry of each row that repeats the activity, and each was approved by itself.
         of_rows = {
-            own.entry: own
+            own.name.old_id: own
             for own in sorted(given, key=lambda own: (own.shown_on, own.on))
             if entry.written.ids_in_0_2 and own.format == approval.format == FIRST_FORMAT
         }
-        together = (of_rows | {approval.entry: approval}).values()
+        together = (of_rows | {approval.name.old_id: approval}).values()
         return [value for own in together for value in _approved(own, entry, settings)]
 
-    def sameness(approval: GivenApproval) -> Sameness:
+    def changes_since(approval: GivenApproval) -> tuple[Change, ...]:
+        sameness = same_term(settings.vocabulary)
         if approval.format == FIRST_FORMAT:
-            return same_as_approved_in_0_2(settings.vocabulary, entry.written.unseen_in_0_2)
-        return same_term(settings.vocabulary)
+            sameness = same_as_approved_in_0_2(settings.vocabulary, entry.written.unseen_in_0_2)
+        covered = [value for value in content if _is_covered(value, approval, settings)]
+        changes = tuple(_changes(approved(approval), covered, holders, settings.vocabulary, sameness))
+        # Nothing else shows that a row was edited after the approval in its own columns.
+        if approval.source == "register" and (day := entry.day("last_changed")) and day > approval.on:
+            return *changes, Change(field="last_changed", value=day.isoformat(), change="added")
+        return changes
 
     judged = [
-        (
-            tuple(_changes(approved(approval), content, holders, settings.vocabulary, sameness(approval))),
-            approval,
-        )
+        (changes_since(approval), approval)
         for approval in given
         if approval.shown_on == last_shown or approval.on > given_on
     ]
-    changes, last = max(judged, key=lambda pair: (not pair[0], pair[1].on, pair[1].by, -len(pair[0])))
+    changes, last = max(
+        judged, key=lambda pair: (not pair[0], pair[1].on, pair[1].time, pair[1].by, -len(pair[0]))
+    )
     due = day_after(settings.review_every, last.on)
+    accepting = (review.decisions.settling(answer.id) for answer in last.answers)
     return Approval(
-        state="changed" if changes else "overdue" if today > due else "approved",
+        state="changed" if changes else "overdue" if review.today > due else "approved",
         by=last.by,
         on=last.on,
         due=due,
         changes=changes,
         place=last.place,
+        confirmed_by=_confirmed_before(last, entry, review),
+        accepted_by=", ".join(dict.fromkeys(own.by for own in accepting if own)) or None,
     )
+
+
+def _is_covered(value: ContentValue, approval: GivenApproval, settings: Settings) -> bool:
+    """What an approval could not have covered is no change to it."""
+    if value.field == OUTSIDE_HOSTS.key:
+        return approval.format == FORMAT and approval.source != "register"
+    if value.field == "controller" and not (settings.controllers or settings.is_before_decisions):
+        return any(own.field == "controller" for own in approval.content) or any(
+            own.topic.field == "controller" for own in approval.answers
+        )
+    return not (approval.source == "register" and value.field == "purpose" and value.held_by)
+
+
+def _confirmed_before(approval: GivenApproval, entry: Entry, review: Review) -> str | None:
+    """The owner whose confirmation came in the same round as the officer's approval."""
+    confirmations = [
+        own
+        for own in review.of_entry(entry.key).said.approvals
+        if own.source == "workbook"
+        and own.on <= approval.on < day_after(review.settings.review_every, own.on)
+    ]
+    is_hers = approval.source == "file" and confirmations
+    return max(confirmations, key=lambda own: own.on).by if is_hers else None
+
+
+def fields_accepted(
+    content: Sequence[ContentValue], given: Sequence[GivenApproval], vocabulary: Vocabulary
+) -> set[str]:
+    """Those in which people have written nothing but what the officer approved."""
+    written = [value for value in content if not value.is_evidence]
+    accepted: set[str] = set()
+    for approval in (own for own in given if own.source == "file"):
+        changes = compare_content(approval.content, written, same_term(vocabulary))
+        accepted |= {value.field for value in written} - {change.field for change in changes if change.added}
+    return accepted
 
 
 def _approved(approval: GivenApproval, entry: Entry, settings: Settings) -> list[ContentValue]:

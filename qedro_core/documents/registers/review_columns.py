@@ -1,0 +1,69 @@
+"""The columns of a register that are about its review: a row's permanent id, and who approved it."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from qedro_core.documents.registers.headings import Headings, is_one_of
+from qedro_core.documents.registers.layout import Cell, Layout
+from qedro_core.documents.words.answers import is_answer, says_yes
+from qedro_core.documents.words.dates import date_of
+
+OWN_COLUMNS = ("permanent_id", "taken_over")
+"""`register --update` adds and fills these."""
+APPROVAL_COLUMNS = ("approved_by", "approved_on")
+REVIEW_COLUMNS = (*OWN_COLUMNS, *APPROVAL_COLUMNS)
+
+
+class RowApproval(NamedTuple):
+    by: str
+    on: date
+
+
+class RowReview(NamedTuple):
+    permanent_id: str = ""
+    taken_over: frozenset[str] = frozenset()
+    """The ids of the decisions that were written into the row, and the keys of its earlier names."""
+    approval: RowApproval | None = None
+
+
+def find_review_columns(layout: Layout, headings: Headings) -> None:
+    """Gives their fields to those columns and cells that have no other."""
+    found: dict[tuple[str, str], str] = {}
+    taken = {(column.sheet, column.field) for column in layout.columns}
+    free = [column for column in layout.columns if not (column.field or headings.mapped(column.heading))]
+    for patterns in (*REVIEW_COLUMNS, "reviewed_on"):
+        key = patterns if patterns in REVIEW_COLUMNS else "approved_on"
+        for column in free:
+            if (
+                (column.sheet, key) not in taken
+                and (key == patterns or (column.sheet, "approved_by") in taken)
+                and is_one_of(column.heading.split(" / ")[-1], "review_columns", patterns)
+            ):
+                found[column.sheet, column.heading] = key
+                taken.add((column.sheet, key))
+    for columns in (
+        layout.columns,
+        *(table.columns for table in {row.table for row in layout.rows} if table),
+    ):
+        columns[:] = (
+            replace(column, field=column.field or found.get((column.sheet, column.heading)))
+            for column in columns
+        )
+    for row in layout.rows if found else ():
+        row.cells = [
+            cell._replace(field=cell.field or found.get((row.sheet, cell.heading))) for cell in row.cells
+        ]
+
+
+def row_review(cells: Mapping[str, Cell], *, day_first: bool) -> RowReview:
+    """An approval needs both a name and a date."""
+    texts = {key: " ".join(cell.value.split()) for key, cell in cells.items() if isinstance(cell.value, str)}
+    by, day = texts.get("approved_by", ""), date_of(texts.get("approved_on", ""), day_first=day_first)
+    return RowReview(
+        texts.get("permanent_id", "").upper(),
+        frozenset(texts.get("taken_over", "").lower().replace("#", " ").split()),
+        RowApproval(by, day) if day and is_answer(by) and not says_yes(by) else None,
+    )

@@ -1,0 +1,1 @@
+"""What waits for the officer, and the decisions that her choices come to."""

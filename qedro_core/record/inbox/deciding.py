@@ -1,0 +1,176 @@
+"""Turns what the officer asks for into decisions. It refuses whatever she has not seen as it is now."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+
+from qedro_core.documents.registers.headings import field_of
+from qedro_core.documents.reviews.decision_files import Decision
+from qedro_core.errors import ChangedError, UsageError
+from qedro_core.model.fields import REMARK, fields
+from qedro_core.model.findings import Finding, OpenItem
+from qedro_core.record.entry import Entry
+from qedro_core.record.inbox.draft import Draft
+from qedro_core.record.inbox.of_owners import Answered, set_whole
+from qedro_core.record.inbox.proposal import LASTING_PART_OF_AN_ID, Proposal
+from qedro_core.record.record import Record
+from qedro_core.record.reviews.decisions import not_replaced
+from qedro_core.record.reviews.earlier_answers import time_of
+from qedro_core.record.reviews.explanations import field_of as field_of_item
+from qedro_core.record.reviews.explanations import matter_of
+
+_DECIDED_OTHERWISE = {
+    "to-check": "decide its proposal in the inbox",
+    **dict.fromkeys(
+        ("answer-unclear", "answers-differ", "answer-outdated"), "decide its proposal in the inbox"
+    ),
+    **dict.fromkeys(("not-approved", "approval-changed", "approval-overdue"), "approve the entry"),
+}
+
+
+def chosen_proposals(ids: Iterable[str], waiting: Sequence[Proposal]) -> list[Proposal]:
+    by_id, chosen = {proposal.id: proposal for proposal in waiting}, []
+    for wanted in dict.fromkeys(own.strip().lower() for own in ids):
+        if wanted in by_id:
+            chosen.append(by_id[wanted])
+            continue
+        now = [own for own in waiting if own.id[:LASTING_PART_OF_AN_ID] == wanted[:LASTING_PART_OF_AN_ID]]
+        if now and len(wanted) == len(now[0].id):
+            current, proposed = ("; ".join(own) or "nothing" for own in (now[0].current, now[0].proposed))
+            raise ChangedError(
+                f"{wanted} has changed since it was listed, so nothing was decided. It is now {now[0].id}: "
+                f"the record says '{current}', and '{proposed}' is proposed"
+            )
+        raise ChangedError(
+            f"no proposal {wanted} waits, so nothing was decided: it has been settled or has changed. "
+            "`qedro inbox` lists those that wait"
+        )
+    return chosen
+
+
+def in_order_of_deciding(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """A person's later answer then takes the place of their earlier one."""
+    listed = list(proposals)
+    answers = sorted(
+        (own for own in listed if isinstance(own, Answered)), key=lambda own: time_of(own.answer)
+    )
+    return [*answers, *(own for own in listed if not isinstance(own, Answered))]
+
+
+def refuse_rivals(proposals: Sequence[Proposal]) -> None:
+    answers = {own.answer.id: own for own in proposals if isinstance(own, Answered)}
+    for own in answers.values():
+        for rival in own.target.review.rivals_of(own.answer):
+            if rival.id in answers:
+                raise UsageError(
+                    f"{own.id} and {answers[rival.id].id} differ about one value: accept one, or give --text"
+                )
+
+
+def check_seen(record: Record, entries: Sequence[Entry], seen: Sequence[str]) -> None:
+    for entry in entries if seen else ():
+        if record.seen(entry) not in seen:
+            raise ChangedError(
+                f"'{entry.id}' has changed since you saw it, so nothing was written: look at it again"
+            )
+
+
+def _field_called(name: str, record: Record) -> str:
+    """By its key, or by a heading that a register might give it."""
+    keys = [
+        *(field.key for field in fields("claim", "detail", "stated", on="row")),
+        *record.vocabulary.classification,
+        REMARK,
+    ]
+    for key in (name.strip().lower(), field_of(name)):
+        if key and key in keys:
+            return key
+    near = get_close_matches(name.lower()[:100], keys, n=1)
+    fix = f"Did you mean '{near[0]}'?" if near else f"The fields are {', '.join(keys)}"
+    raise UsageError(f"an entry has no field '{name}'. {fix}")
+
+
+def set_values(draft: Draft, entry: Entry, texts: Mapping[str, str]) -> None:
+    for name, text in texts.items():
+        key = _field_called(name, draft.record)
+        values = draft.read(key, text)
+        if key == "dpia_criteria" and values:
+            values = tuple(
+                {own.about: own for own in (*draft.now(draft.target(entry), key), *values)}.values()
+            )
+        draft.begin()
+        set_whole(draft, entry, key, values)
+
+
+def add_entry(draft: Draft, title: str, texts: Mapping[str, str]) -> None:
+    keyed = {_field_called(name, draft.record): text for name, text in texts.items()} | {"title": title}
+    if not title.strip():
+        raise UsageError("--add needs the title of the new entry")
+    draft.begin()
+    draft.add_entry({key: draft.read(key, text) for key, text in keyed.items()})
+
+
+def explain(draft: Draft, code: str, entry: Entry | None, about: str | None) -> None:
+    """`about` is a field, a subject or a name in the sentence, where several have this code."""
+    record = draft.record
+    if not draft.reason:
+        raise UsageError("--explain needs a --reason")
+    if code in _DECIDED_OTHERWISE:
+        raise UsageError(f"'{code}' takes no reason: {_DECIDED_OTHERWISE[code]}")
+    ids = {own.id for own in record.entries}
+    every: list[OpenItem | Finding] = [
+        *(entry.open_items + entry.without_column if entry else record.open_items)
+    ]
+    for finding in (*record.findings, *record.entry_findings):
+        of_entry = finding.subject if finding.subject_kind == "entry" and finding.subject in ids else None
+        if of_entry == (entry and entry.id) or (finding.withholds and finding.code == code):
+            every.append(finding)
+    found = [own for own in every if own.code == code]
+    if any(isinstance(own, Finding) and own.withholds for own in found):
+        raise UsageError(f"'{code}' withholds the mark, and no reason lifts that: mend its cause")
+    if about:
+        found = [own for own in found if about in (own.subject, field_of_item(own), *matter_of(own, None))]
+    if not found:
+        where = f"'{entry.id}'" if entry else "the record, apart from its entries,"
+        codes = ", ".join(sorted({own.code for own in every})) or "none"
+        raise UsageError(f"{where} has no '{code}'{f' about {about!r}' if about else ''}. It has: {codes}")
+    if len(found) > 1 and not about:
+        listed = "".join(f"\n  {own.message}" for own in found[:10])
+        raise UsageError(
+            f"there are {len(found)} of '{code}': name a field, job or other name of one with --about{listed}"
+        )
+    for own in found:
+        draft.begin()
+        subject = "" if entry else own.subject
+        draft.add(
+            "explain", entry, subject=subject, code=code, field=field_of_item(own), seen=matter_of(own, entry)
+        )
+
+
+def withdraw(draft: Draft, ids: Iterable[str]) -> None:
+    review, wanted = draft.record.review, [own.strip().lower().lstrip("#") for own in ids]
+    decisions = review.decisions
+    kept = [
+        own
+        for own in decisions.all
+        if own.action != "withdraw" and own.id not in {*decisions.withdrawn, *wanted}
+    ]
+    for name in dict.fromkeys(wanted):
+        parts: list[Decision] = [own for own in decisions.all if own.id == name and own.action != "withdraw"]
+        entries = [own.entry for own in parts] + [
+            own.name for own in review.reviews.approvals if own.id == name
+        ]
+        if not entries:
+            raise UsageError(
+                f"there is no decision or approval {name}: `qedro inbox --decided` lists the decisions"
+            )
+        if name in decisions.withdrawn:
+            raise UsageError(f"{name} has been withdrawn already")
+        if later := [own.id for own in not_replaced(kept) if name in own.replaces]:
+            raise UsageError(f"{later[0]} has taken the place of {name}: withdraw that first")
+        if any(name in row.written.review.taken_over for row in review.names.rows):
+            raise UsageError(
+                f"{name} has been written into the register: change it there, or decide otherwise"
+            )
+        draft.begin()
+        for entry in dict.fromkeys(entries):
+            draft.add("withdraw", entry, replaces=[name])

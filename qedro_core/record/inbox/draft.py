@@ -1,0 +1,199 @@
+"""The decisions of one command, before they are written."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from qedro_core.documents.criteria import criteria_in
+from qedro_core.documents.field_shapes import field_written_on
+from qedro_core.documents.reviews.decision_files import Action, Decision
+from qedro_core.documents.reviews.entry_names import (
+    EntryName,
+    comparable_title,
+    permanent_id_for,
+    short_digest,
+)
+from qedro_core.documents.reviews.stored_values import stored
+from qedro_core.documents.reviews.typed import STILL_GOING_ON
+from qedro_core.documents.values import read_values, value_of
+from qedro_core.documents.words.answers import says_none, says_yes
+from qedro_core.documents.words.dates import date_of
+from qedro_core.documents.words.lists import items
+from qedro_core.errors import UsageError
+from qedro_core.model.fields import field_for
+from qedro_core.model.values import YES, Day, Value
+from qedro_core.record.entry import Entry
+from qedro_core.record.record import Record
+from qedro_core.record.reviews.subjects import SubjectReview, Values
+
+_ONLY_OF_A_ROW = ("job", "includes")
+
+
+class Target(NamedTuple):
+    """The entry, dataset or controller that gets a value."""
+
+    review: SubjectReview
+    entry: Entry | None = None
+
+
+@dataclass
+class Draft:
+    record: Record
+    by: str
+    reason: str = ""
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    decisions: list[Decision] = field(default_factory=list)
+    to_approve: list[Entry] = field(default_factory=list)
+    _id: str = ""
+    _pending: dict[tuple[SubjectReview, str], list[Decision]] = field(default_factory=dict)
+
+    def begin(self) -> None:
+        """All that is added until the next call is one decision."""
+        self._id = "d" + short_digest(self.time, self.by, len(self.decisions))[:8]
+
+    def target(self, entry: Entry) -> Target:
+        return Target(self.record.review.of_entry(entry.key), entry)
+
+    def name_of(self, entry: Entry) -> EntryName:
+        if not self.record.review.can_be_told_apart(entry.key):
+            raise UsageError(
+                f"'{entry.id}' has the same name, owner and cells as another row: "
+                "rename one, or give the rows permanent ids with `qedro register FILE --update`"
+            )
+        return self.record.review.name_of(entry.key)
+
+    def add(
+        self,
+        action: Action,
+        entry: Entry | EntryName | None = None,
+        *,
+        settles: Sequence[str] = (),
+        replaces: Iterable[str] = (),
+        **members: Any,
+    ) -> Decision:
+        """It takes the place of every earlier decision on the proposals that it `settles`."""
+        earlier = (own.id for key in settles for own in self.record.review.decisions.about_proposal(key))
+        decision = Decision(
+            id=self._id,
+            action=action,
+            entry=self.name_of(entry) if isinstance(entry, Entry) else entry,
+            settles=tuple(settles),
+            replaces=tuple(own for own in dict.fromkeys((*replaces, *earlier)) if own != self._id),
+            **{"about": "entry" if entry else "record", "reason": self.reason, **members},
+        )
+        self.decisions.append(decision)
+        return decision
+
+    def now(self, target: Target, key: str) -> Values:
+        pending = self._pending.get((target.review, key))
+        return pending[-1].opened("values") if pending else target.review.now(key)
+
+    def set(
+        self,
+        target: Target,
+        key: str,
+        values: Sequence[Value],
+        *,
+        dropped: Sequence[Value] = (),
+        **members: Any,
+    ) -> None:
+        review, entry = target
+        if entry:
+            self._check(entry, key, values)
+        pending = self._pending.setdefault((review, key), [])
+        # What an earlier decision corrected in a rule stays corrected.
+        earlier = (
+            pending[-1].opened("dropped")
+            if pending
+            else review.decided[key].dropped
+            if key in review.decided
+            else ()
+        )
+        decision = self.add(
+            "set",
+            entry,
+            about=review.about,
+            subject=review.subject,
+            field=key,
+            values=stored(values),
+            seen=stored(review.documents(key)),
+            dropped=stored(dict.fromkeys((*earlier, *dropped))),
+            replaces=[own.id for own in (*review.decisions_on(key), *pending)],
+            **members,
+        )
+        pending.append(decision)
+
+    def _check(self, entry: Entry, key: str, values: Sequence[Value]) -> None:
+        settings = self.record.review.settings
+        if key in _ONLY_OF_A_ROW and not entry.written.is_row:
+            raise UsageError(f"only a row has '{key}', and '{entry.id}' is none: say it in the config")
+        if key == "title" and not values:
+            raise UsageError("an entry needs a title")
+        if key == "controller" and values:
+            self._check_controller(values[0].text)
+            if not entry.written.is_row and entry.key.controller not in (
+                None,
+                settings.controller_id(values[0].text),
+            ):
+                raise UsageError(
+                    f"the config gives the controller of '{entry.id}', which has no row: change it there"
+                )
+
+    def _check_controller(self, name: str) -> None:
+        settings = self.record.review.settings
+        if settings.is_unknown_controller(name):
+            known = ", ".join(settings.controllers) or settings.controller.name
+            raise UsageError(f"'{name}' is none of the controllers in the config, which are: {known}")
+
+    def add_entry(self, values: dict[str, Values], **members: Any) -> None:
+        review, title = self.record.review, values["title"][0].text
+        controller = review.settings.default_controller or ("?" if review.settings.controllers else "")
+        for named in values.get("controller", ()):
+            self._check_controller(named.text)
+            controller = review.settings.controller_id(named.text) or ""
+        drafted = (own.entry for own in self.decisions if own.action == "add" and own.entry)
+        if review.names.with_title(controller, title) or any(
+            (own.controller, comparable_title(own.title)) == (controller, comparable_title(title))
+            for own in drafted
+        ):
+            raise UsageError(f"there is an entry '{title}' already: give the new one another title")
+        name = EntryName(
+            title=title,
+            controller=controller,
+            owner=next((value.text for value in values.get("owner", ())), ""),
+            permanent_id=permanent_id_for(title, self._id),
+            has_permanent_id=True,
+            is_row=True,
+        )
+        self.add("add", name, fields={key: stored(own) for key, own in values.items() if own}, **members)
+
+    def read(self, key: str, text: str) -> Values:
+        """A person's text, as it would be read in a register's cell. An empty one says nothing."""
+        field, vocabulary, text = field_written_on("row", key), self.record.vocabulary, text.strip()
+        try:
+            if not text:
+                return ()
+            if field.form == "criteria":
+                values = tuple(Value(answer, about) for about, answer in (criteria_in([text]) or {}).items())
+            elif field.form == "role" and text.lower() not in ("controller", "processor"):
+                raise ValueError(f"must be controller or processor, not '{text}'")
+            elif key == "ended" and (says_yes(text) or says_none(text)):
+                values = (Value(YES) if says_yes(text) else STILL_GOING_ON,)
+            elif field.form == "day" and (day := date_of(text)):
+                values = (Day(day.isoformat(), day=day),)
+            else:
+                written = (
+                    items(text) if field.form == "codes" else [text.lower() if field.form == "role" else text]
+                )
+                values = read_values(field, written, vocabulary)
+        except ValueError as error:
+            raise UsageError(f"{key} {error}") from None
+        if not values:
+            raise UsageError(f"'{text}' says nothing about {field_for(key).title}, so it cannot be its value")
+        return values
+
+    def read_terms(self, key: str, text: str) -> Values:
+        """For a dataset, whose values are the vocabulary's."""
+        called = self.record.vocabulary.value_called
+        return tuple(value_of(key, called(key, value.text)) for value in self.read(key, text))

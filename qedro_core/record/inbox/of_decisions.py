@@ -1,0 +1,99 @@
+"""The decisions that have come back: what they were made on has changed, or two people differ."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from qedro_core.documents.reviews.decision_files import Decision
+from qedro_core.record.inbox.draft import Draft, Target
+from qedro_core.record.inbox.of_owners import targets
+from qedro_core.record.inbox.proposal import Proposal, texts
+from qedro_core.record.record import Record
+from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS, Outdated, matter_of
+from qedro_core.record.reviews.subjects import key_of_returned
+from qedro_core.wording import Message, some, translatable
+
+_CHANGED = translatable(
+    "What this was decided on has changed since, so it no longer holds. Accepting decides it again."
+)
+_CONTESTED = translatable("Two people decided this differently at the same time, so neither decision counts.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReturnedValue(Proposal):
+    decision: Decision
+    target: Target
+
+    def accept(self, draft: Draft) -> None:
+        earlier = self.decision
+        draft.set(
+            self.target,
+            earlier.field,
+            earlier.opened("values"),
+            dropped=earlier.opened("dropped"),
+            answer=earlier.answer,
+            is_own_wording=earlier.is_own_wording,
+        )
+
+    def reword(self, draft: Draft, text: str) -> None:
+        key = self.decision.field
+        read = draft.read_terms if self.target.review.about == "dataset" else draft.read
+        draft.set(self.target, key, read(key, text), is_own_wording=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReturnedReason(Proposal):
+    outdated: Outdated
+
+    def accept(self, draft: Draft) -> None:
+        self.reword(draft, draft.reason or self.outdated.decision.reason)
+
+    def reword(self, draft: Draft, text: str) -> None:
+        earlier, found, entry = self.outdated
+        draft.add(
+            "explain",
+            entry,
+            subject=earlier.subject,
+            code=earlier.code,
+            field=earlier.field,
+            seen=matter_of(found, entry),
+            reason=text,
+            replaces=[earlier.id],
+        )
+
+
+def returned_decisions(record: Record) -> Iterator[Proposal]:
+    for target, entries in targets(record):
+        review = target.review
+        for decision in (*review.returned, *review.contested):
+            yield ReturnedValue(
+                kind="decision",
+                key=key_of_returned(decision),
+                what=_CHANGED if decision in review.returned else _CONTESTED,
+                entries=entries,
+                subject=review.subject or None,
+                field=decision.field,
+                current=texts(review.now(decision.field)),
+                proposed=texts(decision.opened("values")),
+                by=decision.by,
+                on=decision.on,
+                places=(decision.place,),
+                is_weighty=decision.field in WEIGHTY_FIELDS,
+                decision=decision,
+                target=target,
+            )
+    for outdated in record.explanations.outdated:
+        decision, found, entry = outdated
+        said = some((Message(text, found.parameters) for text in found.wording), None, separator=" ")
+        yield ReturnedReason(
+            kind="decision",
+            key=key_of_returned(decision),
+            what=translatable("A reason was given for this, and it has changed since: {what}", what=said),
+            entries=(entry,) if entry else (),
+            subject=None if entry else found.subject,
+            proposed=(decision.reason,),
+            by=decision.by,
+            on=decision.on,
+            places=(decision.place,),
+            seen=matter_of(found, entry),
+            outdated=outdated,
+        )

@@ -1,0 +1,243 @@
+"""The proposals that come from owners' workbooks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from qedro_core.documents.reviews.decision_files import AnswerTaken
+from qedro_core.documents.reviews.stored_values import stored
+from qedro_core.documents.reviews.typed import STILL_GOING_ON, begins_as_no_answer
+from qedro_core.documents.reviews.values import Answer, NewProcessing, Unclear
+from qedro_core.documents.same_values import distinct, same, without
+from qedro_core.documents.words.answers import is_blank
+from qedro_core.errors import UsageError
+from qedro_core.model.fields import REMARK
+from qedro_core.record.entry import Entry
+from qedro_core.record.inbox.draft import Draft, Target
+from qedro_core.record.inbox.proposal import Kind, Proposal, texts
+from qedro_core.record.record import Record
+from qedro_core.record.reviews.decided_entries import field_state
+from qedro_core.record.reviews.subjects import Values, with_answer
+from qedro_core.wording import translatable
+
+_WHAT = {
+    "answer": translatable("An owner answered a question."),
+    "correction": translatable("An owner corrected a value."),
+    "remark": translatable("An owner made a remark."),
+    "ended": translatable("An owner says that it has ended."),
+}
+_CONTRADICTS_A_SYSTEM = translatable(
+    "An owner corrected what a system reports. That stays in the record, whatever you decide."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromAnOwner(Proposal):
+    @property
+    def answer_taken(self) -> AnswerTaken:
+        return AnswerTaken(self.places[0], self.by, self.on)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answered(FromAnOwner):
+    target: Target
+    answer: Answer
+
+    def why_not_with_all(self, draft: Draft) -> str | None:
+        """Why it needs a look of its own."""
+        review, answer, key = self.target.review, self.answer, self.answer.topic.field
+        settings = draft.record.review.settings
+        if review.rivals_of(answer):
+            return "another answer differs from it"
+        if draft.record.review.decisions.about_proposal(self.key):
+            return "two people decided it differently"
+        if key != REMARK and any(begins_as_no_answer(value.text) for value in answer.value):
+            return "it says that the owner does not know"
+        if key == "controller" and settings.is_unknown_controller(answer.value[0].text):
+            return "it names none of the controllers"
+        decided = review.decided.get(key)
+        if decided and decided.decision and key != REMARK and not answer.parts:
+            is_own = decided.decision.answer and decided.decision.answer.by == answer.by
+            if not (is_own or same(key, decided.values, answer.shown.stated, settings.vocabulary)):
+                return "it would replace a value that was decided after its workbook was written"
+        return None
+
+    def accept(self, draft: Draft) -> None:
+        answer, key = self.answer, self.answer.topic.field
+        draft.set(
+            self.target,
+            key,
+            with_answer(draft.now(self.target, key), answer),
+            dropped=answer.dropped,
+            denied=stored(answer.denied),
+            settles=[self.key],
+            answer=self.answer_taken,
+        )
+
+    def reword(self, draft: Draft, text: str) -> None:
+        key, parts = self.answer.topic.field, self.answer.parts
+        if len(parts) == 1 and key == "dpia_criteria" and ":" not in text:
+            text = f"{parts[0]}: {text}"
+        values = (
+            draft.read_terms(key, text) if self.target.review.about == "dataset" else draft.read(key, text)
+        )
+        if key == "retention" and parts:
+            if len(parts) > 1 or len(values) != 1:
+                raise UsageError(
+                    f"{self.id} has periods for single categories: accept or reject it, or use --set"
+                )
+            values = (replace(values[0], about=parts[0]),)
+        now = draft.now(self.target, key)
+        if key == REMARK or all(value.about for value in values):
+            values = (
+                *(
+                    own
+                    for own in now
+                    if key == REMARK or own.about not in ("", *(new.about for new in values))
+                ),
+                *values,
+            )
+        dropped = without(key, self.answer.dropped, values, draft.record.vocabulary)
+        draft.set(
+            self.target,
+            key,
+            values,
+            dropped=dropped,
+            settles=[self.key],
+            answer=self.answer_taken,
+            is_own_wording=True,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotAnAnswer(FromAnOwner):
+    """Accepting it only takes note of it."""
+
+    def reword(self, draft: Draft, text: str) -> None:
+        if not self.entry:
+            super().reword(draft, text)
+            return
+        key, target = self.field or REMARK, draft.target(self.entry)
+        values = (
+            *(draft.now(target, key) if key in (REMARK, "dpia_criteria") else ()),
+            *draft.read(key, text),
+        )
+        if key == "dpia_criteria":
+            values = tuple({value.about: value for value in values}.values())
+        set_whole(draft, self.entry, key, values, settles=[self.key], answer=self.answer_taken)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reported(FromAnOwner):
+    new: NewProcessing
+
+    def accept(self, draft: Draft) -> None:
+        self.reword(draft, self.new.texts["title"])
+
+    def reword(self, draft: Draft, text: str) -> None:
+        given = self.new.texts | {"title": text}
+        values = {
+            key: draft.read(key, own) for key, own in given.items() if key == "title" or not is_blank(own)
+        }
+        draft.add_entry(values, settles=[self.key], answer=self.answer_taken)
+
+
+def set_whole(draft: Draft, entry: Entry, key: str, values: Values, **members: object) -> None:
+    """In the officer's own words. It also corrects what rules and declared activities say."""
+    target = draft.target(entry)
+    dropped = without(
+        key, field_state(entry, target.review, key).of_activities, values, draft.record.vocabulary
+    )
+    draft.set(target, key, values, dropped=dropped, is_own_wording=True, **members)
+
+
+def targets(record: Record) -> Iterator[tuple[Target, tuple[Entry, ...]]]:
+    """Everything that can have a decided value, with the entries that it belongs to."""
+    review = record.review
+    users: dict[str, list[Entry]] = defaultdict(list)
+    for entry in record.entries:
+        yield Target(review.of_entry(entry.key), entry), (entry,)
+        for dataset in entry.datasets:
+            users[dataset.name].append(entry)
+    is_whole = len(record.controllers) == len(record.organisation.controllers)
+    for name, own in list(review.of_datasets.items()):
+        if is_whole or name in users:
+            yield Target(own), tuple(users[name])
+    for name, own in review.of_controllers.items():
+        if is_whole or name in record.controllers:
+            yield Target(own), ()
+
+
+def of_owners(record: Record) -> Iterator[Proposal]:
+    review = record.review
+    for target, entries in targets(record):
+        yield from (_answered(record, target, entries, answer) for answer in target.review.waiting)
+        yield from (_not_an_answer(own, entries, target) for own in target.review.unclear)
+    yield from (_not_an_answer(own, (), None) for own in review.unclear_of_the_record())
+    for new in {own.id: own for own in review.reviews.new}.values():
+        title, entity = new.texts["title"], new.texts.get("controller", "")
+        is_ours = not entity or entity in record.controllers or entity not in record.organisation.controllers
+        if is_ours and not review.decisions.settling(new.id):
+            yield Reported(
+                kind="new",
+                key=new.id,
+                what=translatable("An owner reports a new activity. Accepting adds an entry for it."),
+                subject=title,
+                proposed=tuple(f"{key}: {text}" for key, text in new.texts.items()),
+                by=new.by,
+                on=new.on,
+                places=(new.place,),
+                new=new,
+            )
+
+
+def _answered(record: Record, target: Target, entries: tuple[Entry, ...], answer: Answer) -> Answered:
+    key, review = answer.topic.field, target.review
+    now, given = review.now(key), answer.value
+    if target.entry:
+        state = field_state(target.entry, review, key)
+        now = distinct((*state.stated, *state.of_activities, *state.reported))
+    if key == REMARK:
+        now, given = (), tuple(value for value in given if value not in answer.shown.stated)
+    elif answer.parts:
+        now, given = (tuple(own for own in values if own.about in answer.parts) for values in (now, given))
+    replaces = (
+        answer.dropped
+        or answer.denied
+        or without(key, review.now(key), with_answer(review.now(key), answer), record.vocabulary)
+    )
+    kind: Kind = "correction" if replaces else "answer"
+    if key == REMARK or (key == "ended" and given != (STILL_GOING_ON,)):
+        kind = "remark" if key == REMARK else "ended"
+    return Answered(
+        kind=kind,
+        key=answer.id,
+        what=_CONTRADICTS_A_SYSTEM if answer.denied else _WHAT[kind],
+        entries=entries,
+        subject=review.subject or None,
+        field=key,
+        current=texts(now),
+        proposed=texts(given),
+        by=answer.by,
+        on=answer.on,
+        places=(answer.place,),
+        target=target,
+        answer=answer,
+    )
+
+
+def _not_an_answer(unclear: Unclear, entries: tuple[Entry, ...], target: Target | None) -> NotAnAnswer:
+    return NotAnAnswer(
+        kind=unclear.kind,
+        key=unclear.id,
+        what=unclear.what.filled(place=unclear.place),
+        entries=entries,
+        field=unclear.field or None,
+        current=texts(target.review.now(unclear.field)) if target and unclear.field else (),
+        proposed=() if unclear.kind == "objection" else tuple(filter(None, [unclear.what.values["text"]])),
+        by=unclear.by,
+        on=unclear.on,
+        places=(unclear.place,),
+    )

@@ -1,0 +1,292 @@
+"""The proposals about what an entry or a dataset says: texts, disputes, changes and classifications."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from qedro_core.documents.reviews.entry_names import short_digest
+from qedro_core.documents.same_values import distinct
+from qedro_core.documents.values import value_of, with_parts
+from qedro_core.documents.words.answers import says_none
+from qedro_core.documents.words.lists import items
+from qedro_core.errors import UsageError
+from qedro_core.model.findings import OpenItem
+from qedro_core.model.values import NONE, Period, Value
+from qedro_core.record.content.of_entry import correctable, without_category
+from qedro_core.record.disputes import disputed_values
+from qedro_core.record.entry import Entry
+from qedro_core.record.inbox.draft import Draft, Target
+from qedro_core.record.inbox.of_owners import set_whole
+from qedro_core.record.inbox.proposal import Proposal, texts
+from qedro_core.record.open_items import DISPUTED, TO_CHECK
+from qedro_core.record.record import Record
+from qedro_core.record.reviews.approvals import change_in_words
+from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS, matter_of, text_of
+from qedro_core.record.reviews.subjects import Values
+from qedro_core.record.suggestions import by_use
+from qedro_core.record.to_check import HINTS
+from qedro_core.wording import Message, some, translatable
+
+_OF_A_DATASET = ("special_category", "subject_type", "data_category")
+
+
+def lasting_name(record: Record, entry: Entry) -> str:
+    """It stays the same when the rows are sorted or renumbered."""
+    return record.review.name_of(entry.key).permanent_id
+
+
+def places_of(entry: Entry, key: str, text: str | None = None) -> Iterator[str]:
+    said = entry.shown if text else entry.own.of(key)
+    found = (own.place for own in said if text in (None, own.value.text, *own.value.parts.values()))
+    yield from filter(None, list(dict.fromkeys(found)) or [entry.written.place])
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextToCheck(Proposal):
+    text: str
+    is_hint: bool
+
+    def accept(self, draft: Draft) -> None:
+        for entry in self.entries or [None]:
+            draft.add("check", entry, field=self.field if entry else "", subject=self.text)
+
+    def reject(self, draft: Draft) -> None:
+        raise UsageError(
+            f"{self.id} is a text to check: give --accept if it is fine as it stands, "
+            "or say what it means with --text"
+        )
+
+    def reword(self, draft: Draft, text: str) -> None:
+        key = self.field or ""
+        if not self.entries or " / " in self.text.removeprefix(self.current[0]):
+            raise UsageError(f"{self.id} is about no single value: mend the document, or give --accept")
+        if self.is_hint and says_none(text, key):
+            self.accept(draft)
+            return
+        for entry in self.entries:
+            if key == "contract":
+                self._reword_contract(draft, entry, text)
+            else:
+                self._reword_value(draft, entry, key, draft.read(key, text))
+
+    def _is_meant(self, value: Value) -> bool:
+        return not self.is_hint and self.text in (value.text, value.own_words)
+
+    def _reword_value(self, draft: Draft, entry: Entry, key: str, meant: Values) -> None:
+        target = draft.target(entry)
+        now = draft.now(target, key)
+        dropped = [
+            without_category(own) for own in correctable(entry.merged.parts, key) if self._is_meant(own.value)
+        ]
+        if not (self.is_hint or dropped or any(map(self._is_meant, now))):
+            raise UsageError(
+                f"'{self.text}' stands in a rule for a dataset: change it there, or give --accept"
+            )
+        is_none = all(value.says_none for value in meant)
+        if is_none and not now and not all(part.of(key) for part in entry.merged.parts):
+            raise UsageError(f"'{self.text}' is said of only a part of '{entry.id}': change it in the config")
+        values: list[Value] = []
+        for value in now:
+            is_for_a_category = value.about and self._is_meant(value)
+            values += (
+                [value_of(key, own.text, value.about) for own in meant]
+                if is_for_a_category
+                else meant
+                if self._is_meant(value)
+                else [value]
+            )
+        values += () if any(map(self._is_meant, now)) else meant
+        # "None" says nothing beside another value.
+        kept = [value for value in distinct(values) if not value.says_none] or values[:1]
+        draft.set(target, key, kept, dropped=dropped, code=TO_CHECK.code, is_own_wording=True)
+
+    def _reword_contract(self, draft: Draft, entry: Entry, text: str) -> None:
+        target = draft.target(entry)
+        now = draft.now(target, "recipients")
+        values = tuple(
+            with_parts("recipients", own.parts | {"contract": text})
+            if own.parts.get("contract") == self.text
+            else own
+            for own in now
+        )
+        if values == now:
+            raise UsageError(
+                f"'{self.text}' stands in a rule or a declared activity: change it there, or give --accept"
+            )
+        draft.set(target, "recipients", values, code=TO_CHECK.code)
+
+
+def texts_to_check(record: Record) -> Iterator[Proposal]:
+    """One text in many rows is one proposal."""
+    alike: dict[tuple[str, str, bool], list[tuple[Entry | None, OpenItem]]] = defaultdict(list)
+    of_entries = ((entry, item) for entry in record.current for item in entry.open_items)
+    for entry, item in (*of_entries, *((None, item) for item in record.open_items)):
+        if item.code == TO_CHECK.code:
+            alike[item.field, text_of(item), item.wording[0] in HINTS].append((entry, item))
+    for (key, text, is_hint), found in alike.items():
+        entries, item = tuple({entry.id: entry for entry, _ in found if entry}.values()), found[0][1]
+        quoted = own if isinstance(own := item.parameters.get("text"), str) else text
+        yield TextToCheck(
+            kind="text",
+            key=short_digest("text", key, text, is_hint),
+            what=Message(item.wording[0], item.parameters),
+            entries=entries,
+            field=key if entries else None,
+            current=(quoted,),
+            places=tuple(
+                dict.fromkeys(place for entry in entries for place in places_of(entry, key, quoted))
+            ),
+            seen=tuple(sorted(lasting_name(record, entry) for entry in entries)),
+            is_weighty=key in WEIGHTY_FIELDS,
+            text=text,
+            is_hint=is_hint,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dispute(Proposal):
+    item: OpenItem
+    reported: Values
+
+    def accept(self, draft: Draft) -> None:
+        draft.set(draft.target(self.entries[0]), self.item.field, self.reported)
+
+    def reword(self, draft: Draft, text: str) -> None:
+        set_whole(draft, self.entries[0], self.item.field, draft.read(self.item.field, text))
+
+    def reject(self, draft: Draft) -> None:
+        if not draft.reason:
+            raise UsageError(f"{self.id} is a dispute, and the job's value stays: explain it with --reason")
+        item, entry = self.item, self.entries[0]
+        draft.add("explain", entry, code=item.code, field=item.field, seen=matter_of(item, entry))
+
+
+def disputes(record: Record) -> Iterator[Proposal]:
+    for entry in record.current:
+        for item in (item for item in entry.open_items if item.code == DISPUTED.code):
+            key, stated = item.field, entry.own.values(item.field)
+            reported, against = disputed_values(entry.processing(record.vocabulary), key, record.vocabulary)
+            yield Dispute(
+                kind="dispute",
+                key=short_digest("dispute", lasting_name(record, entry), key),
+                what=Message(item.wording[0], item.parameters),
+                entries=(entry,),
+                field=key,
+                current=texts(stated),
+                proposed=texts(values := _as_reported(key, stated, reported, against)),
+                places=tuple(dict.fromkeys((*places_of(entry, key), *sorted(against.values())))),
+                seen=matter_of(item, entry),
+                is_weighty=key in WEIGHTY_FIELDS,
+                item=item,
+                reported=values,
+            )
+
+
+def _as_reported(key: str, stated: Values, reported: Values, against: dict[Value, str]) -> Values:
+    """What the entry would say to agree with its jobs."""
+    if key == "special_category":
+        return distinct(value for value in (*stated, *against) if not value.says_none)
+    if key == "retention" and all(value.about for value in stated):
+        wrong = {value.about for value in against}
+        return distinct((*(value for value in stated if value.about not in wrong), *against))
+    lengths = (value.length or value.text if isinstance(value, Period) else value.text for value in reported)
+    return distinct(value_of(key, text) for text in lengths)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changed(Proposal):
+    def accept(self, draft: Draft) -> None:
+        draft.to_approve.append(self.entries[0])
+
+
+def changes(record: Record) -> Iterator[Proposal]:
+    for entry in (entry for entry in record.current if entry.approval.state == "changed"):
+        approval = entry.approval
+        keys = list(dict.fromkeys(change.field for change in approval.changes))
+        gone, added = (
+            tuple(
+                own.value if len(keys) == 1 else f"{own.field}: {own.value}"
+                for own in approval.changes
+                if own.change == way
+            )
+            for way in ("removed", "added")
+        )
+        key = short_digest("change", lasting_name(record, entry), approval.on, sorted(gone), sorted(added))
+        what = translatable(
+            "It has changed since {by} approved it on {on}: {changes}. Accepting approves it as it stands.",
+            by=approval.by,
+            on=approval.on,
+            changes=some(map(change_in_words, approval.changes), None, separator="; "),
+        )
+        values = {change.value for change in approval.changes}
+        places = (own.place for own in entry.shown.of(*keys) if own.value.text in values)
+        if not record.review.decisions.rejects(key):
+            yield Changed(
+                kind="change",
+                key=key,
+                what=what,
+                entries=(entry,),
+                field=keys[0] if len(keys) == 1 else None,
+                current=gone,
+                proposed=added,
+                places=tuple(dict.fromkeys(filter(None, (*places, approval.place)))),
+                is_weighty=any(own in WEIGHTY_FIELDS for own in keys),
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suggested(Proposal):
+    values: dict[str, Values]
+    target: Target
+
+    def accept(self, draft: Draft) -> None:
+        self._classify(draft, self.values)
+
+    def reword(self, draft: Draft, text: str) -> None:
+        """The text lists categories and kinds of people, or says that there is no personal data."""
+        if says_none(text, "data_category"):
+            self._classify(draft, {"subject_type": (value_of("subject_type", NONE),)})
+            return
+        values: dict[str, Values] = defaultdict(tuple)
+        for name in items(text.replace(",", ";")):
+            terms = ((key, draft.record.vocabulary.term_called(key, name)) for key in _OF_A_DATASET)
+            if not (found := next(((key, term) for key, term in terms if term), None)):
+                raise UsageError(f"'{name}' is no category of data or of people in the vocabulary")
+            values[found[0]] += (value_of(*found),)
+        self._classify(draft, values)
+
+    def _classify(self, draft: Draft, values: dict[str, Values]) -> None:
+        for key, own in values.items():
+            draft.set(self.target, key, distinct((*draft.now(self.target, key), *own)), settles=[self.key])
+
+
+def classifications(record: Record) -> Iterator[Proposal]:
+    users: dict[str, list[Entry]] = defaultdict(list)
+    for entry in record.current:
+        for dataset in entry.datasets:
+            users[dataset.name].append(entry)
+    for name in by_use(record.scope.unclassified, record.activities):
+        guesses, review = record.lineage.proposals(name), record.review.of_datasets[name]
+        values: dict[str, Values] = defaultdict(tuple)
+        for key, value in sorted({(guess.key, guess.value) for guess in guesses}):
+            values[key] += (value_of(key, value),)
+        proposed = tuple(f"{key}: {value}" for key, own in values.items() for value in own)
+        key = short_digest("classification", name, proposed)
+        # An owner's answer is better than a guess.
+        if guesses and not (review.waiting or review.returned or record.review.decisions.settling(key)):
+            yield Suggested(
+                kind="classification",
+                key=key,
+                what=translatable(
+                    "Nobody has said what {dataset} holds. This is a guess. {reason}",
+                    dataset=name,
+                    reason=guesses[0].reason,
+                ),
+                entries=tuple(users[name]),
+                subject=name,
+                proposed=proposed,
+                places=(name,),
+                is_weighty="special_category" in values,
+                values=values,
+                target=Target(review),
+            )

@@ -1,0 +1,31 @@
+"""Lists all that waits for the officer, the weightiest first."""
+
+from typing import get_args
+
+from qedro_core.record.inbox.of_decisions import returned_decisions
+from qedro_core.record.inbox.of_owners import of_owners
+from qedro_core.record.inbox.of_rows import purposes_without_a_row, renamed_rows
+from qedro_core.record.inbox.of_values import changes, classifications, disputes, texts_to_check
+from qedro_core.record.inbox.proposal import Kind, Proposal
+from qedro_core.record.record import Record
+from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS
+
+_KINDS = get_args(Kind)
+_SOURCES = (
+    *(of_owners, returned_decisions, renamed_rows, purposes_without_a_row),
+    *(changes, disputes, texts_to_check, classifications),
+)
+
+
+def proposals_of(record: Record) -> list[Proposal]:
+    found = {proposal.id: proposal for source in _SOURCES for proposal in source(record)}
+    return sorted(found.values(), key=_place_in_the_inbox)
+
+
+def _place_in_the_inbox(proposal: Proposal) -> tuple[object, ...]:
+    """A question about a transfer or about sensitive data comes before the owners' everyday answers."""
+    is_weighty = proposal.is_weighty or proposal.field in WEIGHTY_FIELDS
+    kind = _KINDS.index(proposal.kind)
+    rank = min(kind, _KINDS.index("ended")) if is_weighty else kind
+    title = proposal.entries[0].title if proposal.entries else proposal.subject or ""
+    return rank, kind, not is_weighty, -len(proposal.entries), title, proposal.field or "", proposal.id

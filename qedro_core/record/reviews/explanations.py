@@ -1,0 +1,137 @@
+"""Sets aside the items and findings that the officer has explained, and the texts that she has checked."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from qedro_core.documents.glossary import FieldValue
+from qedro_core.documents.reviews.decision_files import Decision
+from qedro_core.model.findings import Finding, OpenItem, Subject
+from qedro_core.record.entry import Entry, Explained
+from qedro_core.record.open_items import DISPUTED, TO_CHECK
+from qedro_core.record.reviews.decisions import Decisions, not_replaced
+from qedro_core.record.reviews.subjects import SubjectReview, key_of_returned
+from qedro_core.record.to_check import HINTS
+from qedro_core.wording import Shortlist
+
+Found = TypeVar("Found", OpenItem, Finding)
+
+WEIGHTY_FIELDS = (
+    *("transfers", "residency", "outside_hosts", "special_category", "art9_condition", "art10_basis"),
+    *("contract", "dpia"),
+)
+"""A question about one of these needs a decision of its own."""
+# An entry's name may change, and runs go on, while the matter stays the same.
+_NO_PART_OF_THE_MATTER = ("entry", "row", "place", "places")
+_WHAT_AN_ENTRY_DOES = ("purpose", "data_category", "special_category", "subject_type")
+
+
+class Outdated(NamedTuple):
+    """A reason that was given for something else than what the record says now."""
+
+    decision: Decision
+    found: OpenItem | Finding
+    entry: Entry | None
+
+
+def field_of(found: OpenItem | Finding) -> str:
+    return found.field if isinstance(found, OpenItem) else ""
+
+
+def text_of(item: OpenItem) -> str:
+    """The text that an item `to-check` is about, with the translation or the words that raise the doubt."""
+    texts = [own for key in ("text", "other") if isinstance(own := item.parameters.get(key), str)]
+    return " / ".join(texts or item.aspects or ["none"])
+
+
+def matter_of(found: OpenItem | Finding, entry: Entry | None) -> tuple[str, ...]:
+    """What a person sees who explains it. None of Qedro's wording is in that, as releases change it."""
+    texts = set(found.aspects)
+    for key, value in found.parameters.items():
+        for item in (
+            () if key in _NO_PART_OF_THE_MATTER else value.items if isinstance(value, Shortlist) else [value]
+        ):
+            texts.update(
+                [item] if isinstance(item, str) else [item.value] if isinstance(item, FieldValue) else ()
+            )
+    if entry:
+        keys = (found.field,) if isinstance(found, OpenItem) else _WHAT_AN_ENTRY_DOES
+        texts.update(map(str, entry.shown.values(*keys)))
+    return tuple(sorted(filter(None, texts)))
+
+
+def still_to_check(
+    items: Iterable[OpenItem], review: SubjectReview, accepted: Collection[str]
+) -> Iterator[OpenItem]:
+    """`accepted` are the fields whose texts an approval accepts. Of each kind of hint, one is asked."""
+    checked = {(own.field, own.subject) for own in review.said.decisions if own.action == "check"}
+    checked.update(
+        (own.field, value.text)
+        for own in review.said.decisions
+        if own.is_own_wording and own.field not in WEIGHTY_FIELDS
+        for value in own.opened("values")
+    )
+    hinted: set[str] = set()
+    for item in items:
+        if item.code == TO_CHECK.code:
+            is_accepted = item.field in accepted and item.field not in WEIGHTY_FIELDS
+            if is_accepted or (item.field, text_of(item)) in checked or item.wording[0] in hinted:
+                continue
+            hinted.update(HINTS.intersection(item.wording))
+        yield item
+
+
+class Explanations:
+    def __init__(self, decisions: Decisions, of_the_record: Sequence[Decision]) -> None:
+        self.explained: dict[Subject, list[Explained]] = defaultdict(list)
+        self.outdated: list[Outdated] = []
+        self._decisions, self._of_the_record = decisions, of_the_record
+
+    def left(
+        self, found: Sequence[Found], entry: Entry | None, decisions: Sequence[Decision] | None
+    ) -> list[Found]:
+        """`decisions` are the entry's. A finding that withholds the mark always stays."""
+        given = self._of_the_record if decisions is None else decisions
+        reasons = not_replaced([own for own in given if own.action == "explain"])
+        if not reasons:
+            return list(found)
+        left, used = [], set()
+        for own in found:
+            fitting = (reason for reason in reversed(reasons) if _is_about(reason, own, entry))
+            reason = next((reason for reason in fitting if reason.seen == matter_of(own, entry)), None)
+            if reason and not (isinstance(own, Finding) and own.withholds):
+                used.add(id(reason))
+                self.explained[Subject(own.subject_kind, own.subject)].append(_explained(own, reason))
+            else:
+                left.append(own)
+        for reason in reasons:
+            # A dispute is in the inbox by itself.
+            is_over = (
+                id(reason) in used
+                or reason.code == DISPUTED.code
+                or self._decisions.rejects(key_of_returned(reason))
+            )
+            if not is_over and (now := next((own for own in left if _is_about(reason, own, entry)), None)):
+                self.outdated.append(Outdated(reason, now, entry))
+        return left
+
+
+def _is_about(reason: Decision, found: OpenItem | Finding, entry: Entry | None) -> bool:
+    return (reason.code, reason.field) == (found.code, field_of(found)) and bool(
+        entry or reason.subject == found.subject
+    )
+
+
+def _explained(found: OpenItem | Finding, reason: Decision) -> Explained:
+    return Explained(
+        code=found.code,
+        subject=found.subject,
+        field=field_of(found) or None,
+        message=found.message,
+        wording=found.wording,
+        parameters=found.parameters,
+        reason=reason.reason,
+        by=reason.by,
+        on=reason.on,
+        decision=reason.id,
+    )

@@ -1,0 +1,89 @@
+"""Which approvals of an entry count: the officer's, those of its owners, and that in its register's row."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from qedro_core.documents.reviews.values import FORMAT, GivenApproval
+from qedro_core.model.content import ContentValue
+from qedro_core.model.fields import field_for
+from qedro_core.model.findings import Subject
+from qedro_core.model.statements import Statement, Statements
+from qedro_core.record.entry import Entry, merged_entry
+from qedro_core.record.gathering import Group
+from qedro_core.record.reviews.review import Review
+
+
+def given_approvals(
+    entry: Entry, review: Review, content_of: Callable[[Entry], list[ContentValue]]
+) -> list[GivenApproval]:
+    in_the_folder = review.of_entry(entry.key).said.approvals
+    given = [own for own in in_the_folder if not _waits(own, entry, review)]
+    return [
+        own
+        for own in given or _in_the_register(entry, review, content_of)
+        if own.on <= review.today
+        and own.id not in review.decisions.withdrawn
+        and not _is_refused(own, entry, review)
+    ]
+
+
+def _waits(approval: GivenApproval, entry: Entry, review: Review) -> bool:
+    """An owner who changed something has confirmed the entry only with that change."""
+    if review.settings.is_before_decisions:
+        return approval.was_held
+    if approval.is_held or not approval.answers:
+        return approval.is_held
+    subjects = (review.of_entry(entry.key), *(dataset.review for dataset in entry.datasets))
+    waiting = {answer.id for own in subjects for answer in own.waiting}
+    not_taken = {answer for own in subjects for answer in own.not_taken}
+    return any(
+        answer.id in waiting or (answer.id in not_taken and field_for(answer.topic.field).kind != "detail")
+        for answer in approval.answers
+    )
+
+
+def _is_refused(approval: GivenApproval, entry: Entry, review: Review) -> bool:
+    """Whether an owner has since declined to confirm the entry, and the officer has not rejected that.
+
+    Days cannot order what happened on one, so there it matters whether anybody has dealt with the refusal.
+    """
+    for refusal in review.refusals_of(entry.key):
+        day = refusal.refused_on
+        if day and day <= review.today and not review.decisions.rejects(refusal.id):
+            is_dealt_with = refusal.old_id in review.dealt_with or review.decisions.settling(refusal.id)
+            if approval.on < day or (approval.on == day and not is_dealt_with):
+                return True
+    return False
+
+
+def _in_the_register(
+    entry: Entry, review: Review, content_of: Callable[[Entry], list[ContentValue]]
+) -> Iterator[GivenApproval]:
+    """It covers the row's cells as they stand, but nothing that was decided after it."""
+    named, subject = review.entries[entry.key], review.of_entry(entry.key)
+    approval = named.written.review.approval
+    # `register --update` copies approvals into the row, and a new row may be a copy of that one.
+    if not approval or review.settings.is_before_decisions or approval in review.signatures:
+        return
+    seen = {
+        decision.field: decision.opened("seen")
+        for decision in reversed(subject.said.decisions)
+        if decision.action == "set" and decision.on >= approval.on
+    }
+    then = (
+        Statement(subject=Subject("entry", named.written.id), field=key, value=value, route="register")
+        for key, values in seen.items()
+        for value in values
+    )
+    said = Statements((*(found for found in named.written.statements if found.field not in seen), *then))
+    row = merged_entry(Group(entry.key, replace(named.written, statements=said)), {})
+    yield GivenApproval(
+        name=named.name,
+        by=approval.by,
+        on=approval.on,
+        content=tuple(content_of(replace(row, controller=entry.controller))),
+        shown_on=approval.on,
+        place=named.written.place,
+        format=FORMAT,
+        source="register",
+    )

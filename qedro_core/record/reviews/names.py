@@ -1,0 +1,320 @@
+"""Finds the entry that a stored answer, decision or approval is about. Where that takes a guess, none."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import count
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from qedro_core.documents.config import Settings
+from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.reviews.entry_names import (
+    EntryName,
+    comparable_title,
+    permanent_id_for,
+    short_digest,
+)
+from qedro_core.record.directory import NO_PURPOSE_ID, EntryKey
+
+_NO_PART_OF_THE_CELLS = ("title", "reference", "owner", "controller", "last_changed")
+_PLACE_IN_AN_ID = re.compile(r"(?:^row \d+| \(row \d+\))$")
+_DIGITS = ".0123456789"
+_LEAST_LIKENESS = 0.6
+
+
+@dataclass(eq=False)
+class NamedEntry:
+    """An entry as the documents give it, before any decision."""
+
+    key: EntryKey
+    written: WrittenEntry
+    name: EntryName
+    old_ids: tuple[str, ...]
+
+
+def without_place(entry_id: str) -> str:
+    """Rows of one name, and rows with none, have their row's number in their ids."""
+    return _PLACE_IN_AN_ID.sub("", entry_id)
+
+
+def may_be_a_running_number(own_id: str) -> bool:
+    return any(map(str.isdigit, own_id))
+
+
+class Stored(NamedTuple):
+    """What the folder of reviews says about rows."""
+
+    names: Iterable[EntryName] = ()
+    links: Mapping[str, EntryName | None] = {}
+    """The officer's word for what became of a row, by the key of its name. None if it is gone."""
+
+
+class EntryNames:
+    def __init__(self, rows: Mapping[EntryKey, WrittenEntry], stored: Stored, settings: Settings) -> None:
+        self._links, self._settings = stored.links, settings
+        self._titles_of_cells: dict[str, set[str]] = defaultdict(set)
+        for name in (name for name in stored.names if name.cells and name.is_row):
+            self._titles_of_cells[name.cells].add(comparable_title(name.title))
+        self.rows = [self._named(key, row, rows) for key, row in rows.items()]
+        self._others: dict[tuple[str, str], NamedEntry] = {}
+        self.by_old_id = {old: row for row in reversed(self.rows) for old in row.old_ids}
+        self._by_title: dict[tuple[str, str], list[NamedEntry]] = defaultdict(list)
+        for row in self.rows:
+            self._by_title[row.name.controller, comparable_title(row.name.title)].append(row)
+        self._by_id = {(row.name.controller, row.name.id): row for row in self.rows if row.name.id}
+        # A row that was copied has the id of its original, and then that id says nothing.
+        self._by_permanent_id = _unique((row.written.review.permanent_id, row) for row in self.rows)
+        self._by_cells = _unique((row.name.cells, row) for row in self.rows)
+        self._by_earlier_name = _unique(
+            (key, row) for row in self.rows for key in row.written.review.taken_over
+        )
+        for row in self.rows:
+            row.name = self._completed(row)
+
+    def _controller(self, key: EntryKey, written: WrittenEntry) -> str:
+        named = written.statements.text("controller") or ""
+        is_unsettled = self._settings.controllers or (named and self._settings.is_unknown_controller(named))
+        return key.controller or (f"?{comparable_title(named)}" if is_unsettled else "")
+
+    def _named(self, key: EntryKey, written: WrittenEntry, keys: Iterable[EntryKey]) -> NamedEntry:
+        said = written.statements
+        name = EntryName(
+            controller=self._controller(key, written), owner=said.text("owner") or "", is_row=written.is_row
+        )
+        if written.is_row:
+            cells = sorted(
+                (own.field, str(own.value)) for own in said if own.field not in _NO_PART_OF_THE_CELLS
+            )
+            title = without_place(said.text("title") or "")
+            is_only_a_number = written.has_own_id and title == written.id and not title.strip(_DIGITS)
+            name = replace(
+                name,
+                title=(said.text("purpose") or "") if is_only_a_number else title,
+                id=written.id if written.has_own_id else "",
+                reference=said.text("reference") or "",
+                purpose=said.text("purpose") or "",
+                cells=short_digest(cells)[:8],
+            )
+        else:
+            purpose = key.name or NO_PURPOSE_ID
+            name = replace(name, id=purpose, permanent_id=permanent_id_for(purpose, name.controller))
+        default = self._settings.default_controller
+        names = (key._replace(name=own) for own in (key.name, *written.ids_in_0_2))
+        return NamedEntry(
+            key, written, name, tuple(old for own in names for old in _old_ids(own, keys, default))
+        )
+
+    def _completed(self, row: NamedEntry) -> EntryName:
+        name = row.name
+        others = [own for own in self.with_title(name.controller, name.title) if own is not row]
+        cells = name.cells if name.cells in self._by_cells else ""
+        has_id = row.written.review.permanent_id in self._by_permanent_id
+        apart = (cells or (name.owner, name.id)) if others else ""
+        return replace(
+            name,
+            permanent_id=row.written.review.permanent_id
+            if has_id
+            else permanent_id_for(name.title, name.controller, apart),
+            has_permanent_id=has_id,
+            cells=cells,
+            namesakes=tuple(sorted(own.name.owner for own in others)),
+        )
+
+    def add_others(self, entries: Mapping[EntryKey, WrittenEntry]) -> list[NamedEntry]:
+        """The entries that have no row. They are known only once the jobs have been gathered."""
+        keys = {*entries, *(row.key for row in self.rows)}
+        added = [self._named(key, written, keys) for key, written in entries.items()]
+        self._others |= {(own.name.controller, own.name.id): own for own in added}
+        self.by_old_id = {old: own for own in added for old in own.old_ids} | self.by_old_id
+        return added
+
+    def with_title(self, controller: str, title: str) -> list[NamedEntry]:
+        return self._by_title.get((self._today(controller), comparable_title(title)), [])
+
+    def _today(self, controller: str) -> str:
+        """The default controller keeps what was said before the config had `controllers:`."""
+        return controller or self._settings.default_controller or ""
+
+    def last_known_as(self, name: EntryName) -> EntryName:
+        followed = set()
+        while name.key not in followed and (later := self._links.get(name.key)):
+            followed.add(name.key)
+            name = later
+        return name
+
+    def is_gone(self, name: EntryName) -> bool:
+        return self._links.get(self.last_known_as(name).key, name) is None
+
+    def is_known_by_id_alone(self, name: EntryName) -> bool:
+        """As in an approval file of the format 1 or 2, about which the officer has said nothing."""
+        is_decided = name.key in self._links or self._settings.is_before_decisions
+        return bool(name.old_id) and not (name.title or is_decided)
+
+    def said_to_be(self, name: EntryName) -> NamedEntry | None:
+        """By the note that `register --update` left in the row."""
+        return self._by_earlier_name.get(name.key)
+
+    def find(self, name: EntryName) -> NamedEntry | None:
+        if self._settings.is_before_decisions:
+            return self.by_old_id.get(name.old_id)
+        if self.is_gone(name):
+            return None
+        name = self.last_known_as(name)
+        if found := self.said_to_be(name):
+            return found
+        if name.old_id:
+            return self._by_old_name(name)
+        if not name.is_row:
+            return self._without_a_row(name)
+        if found := self._by_permanent_id.get(name.permanent_id):
+            return None if self._was_pulled_apart(name, found) else found
+        by_id = self._by_id.get((self._today(name.controller), name.id))
+        if by_id and not may_be_a_running_number(name.id):
+            return by_id
+        if self.with_title(name.controller, name.title):
+            return self._among_namesakes(name)
+        # A number goes to the next row when one is deleted, so more must agree.
+        is_renamed = by_id and name.id.strip(_DIGITS) and _has_the_same_work(name, by_id.name)
+        return by_id if is_renamed else None
+
+    def _without_a_row(self, name: EntryName) -> NamedEntry | None:
+        """Its jobs may since have joined a row of their purpose's name."""
+        key = self._today(name.controller), name.id
+        rows = self.with_title(name.controller, name.id)
+        return self._others.get(key) or self._by_id.get(key) or (rows[0] if len(rows) == 1 else None)
+
+    def _by_old_name(self, name: EntryName) -> NamedEntry | None:
+        found = self.by_old_id.get(name.old_id)
+        if found and not self.needs_more_than_its_id(found):
+            return found if found.name.id or not had_another_title(found) else None
+        if found and not name.title:
+            return None
+        controller, title = self.split_old_id(name.old_id)
+        if name.title and (found is None or found.name.id) and not self.with_title(controller, title):
+            entity = self._settings.controllers.get(self._today(controller))
+            title = name.title.removesuffix(f" ({entity.name})") if entity else name.title
+        had_namesakes = without_place(name.old_id) != name.old_id
+        if had_namesakes and not name.owner:
+            return None
+        return self._among_namesakes(
+            EntryName(title=title, controller=controller, owner=name.owner, namesakes=("?",) * had_namesakes)
+        )
+
+    def needs_more_than_its_id(self, entry: NamedEntry) -> bool:
+        """Whether its id may have been that of another row before they were sorted or renumbered."""
+        name = entry.name
+        is_numbered = may_be_a_running_number(name.id) if name.id else bool(name.namesakes or not name.title)
+        return name.is_row and is_numbered
+
+    def split_old_id(self, old_id: str) -> tuple[str, str]:
+        """Into the legal entity and the title."""
+        controller, _, rest = old_id.partition("/")
+        has_entity = rest and (controller in self._settings.controllers or controller == "?")
+        return (controller, without_place(rest)) if has_entity else ("", without_place(old_id))
+
+    def _among_namesakes(self, name: EntryName) -> NamedEntry | None:
+        every = self.with_title(name.controller, name.title)
+        rows = [row for row in every if not self._is_another_row(row, name)]
+        by_cells = self._by_cells.get(name.cells)
+        if by_cells and by_cells not in rows:
+            return None  # Its cells now stand under another name.
+        if len(every) == 1 and not name.namesakes:
+            return next(iter(rows), None)
+        owners = [row for row in rows if row.name.owner.casefold() == name.owner.casefold()]
+        tells_apart = name.owner not in name.namesakes
+        by_owner = owners[0] if len(owners) == 1 and tells_apart else None
+        if by_cells or by_owner:
+            return None if by_cells and by_owner and by_cells is not by_owner else by_cells or by_owner
+        # Its department has another name, and each of the other rows is still there.
+        left = [
+            row for row in rows if row.name.namesakes == name.namesakes and row.name.purpose == name.purpose
+        ]
+        return left[0] if len(left) == 1 and tells_apart and name.namesakes else None
+
+    def _is_another_row(self, row: NamedEntry, name: EntryName) -> bool:
+        """Whether the row has been given the title since, or is known by another id."""
+        if row.name.has_permanent_id:
+            return name.has_permanent_id or had_another_title(row)
+        titles = self._titles_of_cells.get(row.name.cells)
+        return bool(titles and comparable_title(name.title) not in titles and name.cells != row.name.cells)
+
+    def _was_pulled_apart(self, name: EntryName, found: NamedEntry) -> bool:
+        """Whether the rows were sorted without the column of ids."""
+        if name.cells and (by_cells := self._by_cells.get(name.cells)):
+            return by_cells is not found and comparable_title(by_cells.name.title) == comparable_title(
+                name.title
+            )
+        return not _has_the_same_work(name, found.name) and any(
+            row is not found and _has_the_same_work(name, row.name)
+            for row in self.with_title(name.controller, name.title)
+        )
+
+    def likeliest(self, name: EntryName, rows: Sequence[NamedEntry]) -> NamedEntry | None:
+        """The one of these rows to ask about, if something speaks for one."""
+        title = comparable_title(name.title or self.split_old_id(name.old_id)[1] or name.id)
+
+        def likeness(row: NamedEntry) -> float:
+            own, other = row.name, comparable_title(row.name.title)
+            signs = (
+                (1.5, name.cells, own.cells),
+                (0.5, name.id or name.reference, own.id or own.reference),
+                (0.5, name.purpose, own.purpose),
+                (0.2, name.owner, own.owner),
+            )
+            is_part = title and other and (title in other or other in title)
+            alike = 0.8 if is_part and title != other else SequenceMatcher(None, title, other).ratio()
+            return (alike if alike >= _LEAST_LIKENESS else 0) + sum(
+                weight for weight, old, new in signs if old and old == new
+            )
+
+        scores = sorted(((likeness(row), index) for index, row in enumerate(rows)), reverse=True)
+        is_clear = (
+            scores and scores[0][0] >= _LEAST_LIKENESS and not (scores[1:] and scores[1][0] == scores[0][0])
+        )
+        return rows[scores[0][1]] if is_clear else None
+
+    def names_to_store(self, found: Mapping[EntryName, NamedEntry | None]) -> dict[NamedEntry, EntryName]:
+        """No row gets a permanent id that another has, or that a stored name of another gives."""
+        owners: dict[str, set[NamedEntry | None]] = defaultdict(set)
+        for name, entry in found.items():
+            owners[name.permanent_id].add(entry)
+        for row in self.rows:
+            owners[row.written.review.permanent_id].add(row)
+        names = {own: own.name for own in self._others.values()}
+        for row in self.rows:
+            name = row.name
+            further = (permanent_id_for(name.title, name.permanent_id, number) for number in count())
+            while not name.has_permanent_id and owners[name.permanent_id] - {row}:
+                name = replace(name, permanent_id=next(further))
+            owners[name.permanent_id].add(row)
+            names[row] = name
+        return names
+
+
+def had_another_title(row: NamedEntry) -> bool:
+    """When it was given its permanent id."""
+    return row.name.has_permanent_id and not row.written.was_called(row.name.title)
+
+
+def _has_the_same_work(old: EntryName, new: EntryName) -> bool:
+    return (old.purpose, old.owner) == (new.purpose, new.owner)
+
+
+def _unique(pairs: Iterable[tuple[str, NamedEntry]]) -> dict[str, NamedEntry]:
+    listed = list(pairs)
+    counts = Counter(key for key, _ in listed)
+    return {key: row for key, row in listed if key and counts[key] == 1}
+
+
+def _old_ids(key: EntryKey, keys: Iterable[EntryKey], default: str | None) -> tuple[str, ...]:
+    """An entry whose legal entity was not settled had an id that could not pass for the default one's."""
+    bare = key._replace(controller=None)
+    if default and key == bare:
+        return f"?/{key}", str(key)
+    return (
+        (str(key), str(bare)) if default and key.controller == default and bare not in keys else (str(key),)
+    )

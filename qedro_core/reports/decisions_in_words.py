@@ -1,0 +1,57 @@
+"""Puts decisions, approvals and the officer's reasons into words, in the language being drawn."""
+
+from qedro_core.model.fields import field_for
+from qedro_core.model.findings import in_words
+from qedro_core.record.entry import Explained
+from qedro_core.record.reviews.history import PastStep
+from qedro_core.record.reviews.wording import values_in_words
+from qedro_core.wording import say, translatable
+
+_ACTIONS = {
+    "set": translatable("Decided: {value}"),
+    "add": translatable("Added the entry."),
+    "join": translatable("Joined the purpose '{subject}' to the entry."),
+    "same": translatable("This is the entry that was called '{subject}'."),
+    "check": translatable("'{subject}' is fine as it stands."),
+    "explain": translatable("Needs no action: {subject}."),
+    "note": translatable("Noted: {value}"),
+    "reject": translatable("Rejected: {value}"),
+    "withdraw": translatable("Withdrew {value}."),
+    "ask": translatable("Asked {subject}."),
+    "approve": translatable("Approved the entry."),
+    "confirm": translatable("Confirmed the entry."),
+    "edited": translatable("An edit of the cell has settled this answer: {value}"),
+}
+
+
+def what_was_done(step: PastStep) -> str:
+    value = str(values_in_words(step.field or "", step.values))
+    if step.field:
+        value = say("{category}: {period}", category=field_for(step.field).title, period=value)
+    if step.subject and step.action in ("set", "note", "reject"):
+        value = (
+            say("{dataset}: {problem}", dataset=step.subject, problem=value) if step.values else step.subject
+        )
+    said = [str(_ACTIONS[step.action].filled(value=value, subject=step.subject or say("no owner")))]
+    if step.answer_by:
+        said.append(say("(answer by {name})", name=step.answer_by))
+    if step.reason:
+        said.append(say("Reason: {reason}", reason=step.reason))
+    if step.is_withdrawn:
+        said.append(say("(withdrawn)"))
+    return " ".join(said)
+
+
+def step_in_words(step: PastStep) -> str:
+    who, day = step.by or say("no name"), step.on or say("no date")
+    return say("{on}, {by} [{id}]: {what}", on=day, by=who, id=step.id, what=what_was_done(step))
+
+
+def explained_in_words(explained: Explained) -> str:
+    return say(
+        "{what} No action is needed, says {by} ({on}): {reason}",
+        what=in_words(explained),
+        by=explained.by,
+        on=explained.on,
+        reason=explained.reason,
+    )

@@ -1,0 +1,30 @@
+"""What is to be written into a spreadsheet, whatever its format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from qedro_core.documents.registers.layout import Table
+from qedro_core.wording import Message
+
+
+@dataclass
+class TableEdits:
+    """Rows count from 1, and columns from 0."""
+
+    table: Table
+    width: int
+    """With the new columns."""
+    cells: dict[int, dict[int, str]] = field(default_factory=dict)
+    """By row and column."""
+    new_rows: list[dict[int, str]] = field(default_factory=list)
+
+
+class Editor(Protocol):
+    def why_not(self, sheet: str, row: int, column: int, text: str) -> Message | None:
+        """Why this text cannot go into the cell."""
+
+    def has_room(self, table: Table, rows: int) -> bool:
+        """Whether so many rows fit under the last activity."""
+
+    def edited(self, edits: Sequence[TableEdits]) -> bytes: ...

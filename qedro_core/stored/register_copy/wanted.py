@@ -1,0 +1,121 @@
+"""What each row of a register should say, by what was decided and approved."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.register import Register
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.model.fields import REMARK
+from qedro_core.model.values import YES, Day, Value
+from qedro_core.record.entry import Entry
+from qedro_core.record.record import Record
+from qedro_core.record.reviews.decided_rows import says_it_goes_on
+from qedro_core.wording import current_language, say
+
+
+@dataclass(eq=False)
+class WantedValue:
+    key: str
+    values: Sequence[Value]
+    decisions: Sequence[str] = ()
+    """The ids of those that are taken over once it is written."""
+
+
+@dataclass(eq=False)
+class WantedRow:
+    entry: Entry
+    row: WrittenEntry | None
+    """As the file has it. None for a new one."""
+    table: Table | None
+    permanent_id: str
+    values: list[WantedValue] = field(default_factory=list)
+    taken_over: set[str] = field(default_factory=set)
+    """Whatever else is written."""
+
+
+def wanted_rows(record: Record, register: Register) -> list[WantedRow]:
+    review = record.review
+    in_the_files = [(own, row) for own in review.settings.registers for row in own.rows]
+    as_read = dict(zip(review.names.rows, in_the_files, strict=False))
+    entries = {review.entries[entry.key]: entry for entry in record.entries}
+    earlier_names = defaultdict(set)
+    for name, found in review.found.items():
+        earlier_names[found].add(review.names.last_known_as(name))
+    wanted = []
+    for named in review.names.rows:
+        entry = entries[named]
+        file, row = as_read.get(named, (None, None))
+        table = (row.cells and row.cells.table) or None if row else None
+        if not row:
+            file, table = _place_for(entry, [(entries[own], *place) for own, place in as_read.items()])
+        if file is register:
+            own = WantedRow(entry, row, table, review.name_of(entry.key).permanent_id)
+            own.taken_over = {
+                name.key for name in earlier_names[named] if name.permanent_id != own.permanent_id
+            }
+            _add_values(own, record)
+            wanted.append(own)
+    return wanted
+
+
+def _place_for(
+    entry: Entry, rows: Sequence[tuple[Entry, Register, WrittenEntry]]
+) -> tuple[Register | None, Table | None]:
+    """The table with the most current entries of its legal entity and role."""
+    counts = Counter[tuple[int, Table | None]]()
+    for other, register, row in rows:
+        is_alike = (other.controller, other.role, other.has_ended) == (entry.controller, entry.role, False)
+        counts[id(register), row.cells.table if row.cells else None] += is_alike
+    registers = {id(register): register for _, register, _ in rows}
+    return next(((registers[own], table) for (own, table), _ in counts.most_common(1)), (None, None))
+
+
+def _add_values(wanted: WantedRow, record: Record) -> None:
+    entry, row = wanted.entry, wanted.row
+    said = record.review.of_entry(entry.key).said.decisions
+    decided = {own.field: own for own in entry.decided if own.field != REMARK}
+    as_written = record.review.entries[entry.key].written.statements
+    joins = [own.id for own in said if own.action == "join" and not (row and own.id in row.review.taken_over)]
+    for key in dict.fromkeys((*(() if row else as_written.fields), *decided, *["includes"] * bool(joins))):
+        own, values = decided.get(key), decided[key].values if key in decided else as_written.values(key)
+        if own and says_it_goes_on(own):
+            values = ()
+        if key == "includes":
+            values = entry.written.statements.values(key)
+        elif row and own and own.is_written:
+            wanted.taken_over.add(own.id)
+            continue
+        elif not (values or (row and row.statements.of(key))):
+            continue
+        ids = [own.id] if own and not says_it_goes_on(own) else []
+        wanted.values.append(WantedValue(key, values, [*ids, *joins * (key == "includes")]))
+    wanted.taken_over.update(own.id for own in said if own.action == "add")
+    wanted.taken_over.update(record.review.of_entry(entry.key).overtaken)
+    approval = entry.approval
+    is_there = row and row.review.approval == (approval.by, approval.on)
+    if approval.state in ("approved", "overdue") and approval.by and approval.on and not is_there:
+        wanted.values.append(WantedValue("approved_by", [Value(approval.by)]))
+        wanted.values.append(WantedValue("approved_on", [Day(approval.on.isoformat(), day=approval.on)]))
+
+
+def in_a_cell(key: str, values: Sequence[Value], vocabulary: Vocabulary) -> str:
+    def words(value: Value) -> str:
+        if isinstance(value, Day):
+            return _day(value.day)
+        if value.says_none:
+            return value.own_words or say("none")
+        if key == "ended" and value.text == YES:
+            return say("yes")
+        return vocabulary.labels(key, value.text).get(current_language().code) or str(value)
+
+    return "; ".join(map(words, values))
+
+
+def _day(day: date) -> str:
+    """With slashes, the day and the month could be taken for each other."""
+    usual = say("{day}", day=day)
+    return day.isoformat() if "/" in usual else usual

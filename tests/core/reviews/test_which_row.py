@@ -1,0 +1,153 @@
+"""Rows are sorted, renumbered and renamed. Nothing lands on another row, and nothing is lost unasked."""
+
+import random
+
+import pytest
+
+import qedro_core as qedro
+from tests.support.office import row
+from tests.support.reviews import INVOICING
+
+TITLES = ["Fuhrpark", "Post", "Rechnungen", "Rechnungen", "Rechnungen", "Archiv", "Kantine"]
+OWNERS = ["Facility", "Kasse", "Personal"]
+
+
+def marks(office):
+    """By the purpose of each row, which no test changes: what was decided, answered and approved there."""
+    view, waiting = office.view(), office.inbox("correction")
+    return {
+        entry.purpose: (
+            entry.security_measures.values,
+            [own.proposed for own in waiting if own.entry == entry.id],
+            entry.approval.by,
+        )
+        for entry in view.purposes
+    }
+
+
+def rearranged(cells, chance, *, renames):
+    headings, *rows = cells
+    chance.shuffle(rows)
+    if chance.random() < 0.3:
+        rows.pop()
+    old_owner = chance.choice(OWNERS)
+    for number, own in enumerate(rows, 1):
+        own[0] = own[0].rstrip("0123456789") + str(number)
+        own[2] = f"Neu {own[2]}" if own[2] == old_owner else own[2]
+        if renames and chance.random() < 0.4:
+            own[1] = chance.choice([f"{own[1]} neu", *TITLES])
+    return [headings, *rows]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_nothing_lands_on_another_row_and_nothing_is_lost(office, seed):
+    chance = random.Random(seed)
+    has_ids, renames, prefix = seed % 2, seed % 4 > 0, chance.choice(["", "V-"])
+    office.uses(chance.choice(["vvt.csv", '{path: vvt.csv, columns: {"Nr.": id}}']))
+    office.keeps(
+        *(
+            row(title, owner=chance.choice(OWNERS), purpose=f"Zweck {number}", number=f"{prefix}{number}")
+            for number, title in enumerate(TITLES, 1)
+        )
+    )
+    entries = office.view().purposes
+    for owner in {entry.owner for entry in entries}:
+        book = office.ask(owner.lower())
+        for cells in book.rows("Check and correct"):
+            if cells["Item"].value == "Purpose":
+                purpose = cells["What the record says"].value
+            elif cells["Item"].value == "Recipients":
+                cells["Your correction"].value = f"Firma für {purpose}"
+        book.save()
+    for entry in entries:
+        office.set(entry.id, security_measures=f"Schutz für {entry.purpose}")
+        qedro.approve(by=f"Prüfer für {entry.purpose}", entries=entry.id, as_of="2026-05-26")
+    expected = marks(office)
+    if has_ids:
+        office.update()
+    office.saves(rearranged(office.cells(), chance, renames=renames))
+
+    found = marks(office)
+    lost = {purpose for purpose in expected if found.get(purpose) != expected[purpose]}
+    assert all(found[purpose] == (("Verschlüsselung",), [], None) for purpose in lost & {*found})
+    assert not (lost & {*found} and (has_ids or not renames))
+    questions = office.inbox("renamed")
+    assert len(questions) == len(lost)
+    # She answers each question, by the approval that it names.
+    for _ in lost:
+        question = office.inbox("renamed")[0]
+        (approval,) = (office.reviews / place for place in question.places if "-approval-" in place)
+        rows = [
+            own.id for own in office.view().purposes if f"Prüfer für {own.purpose}" in approval.read_text()
+        ]
+        office.decide(question, **({"accept": True, "entry": rows[0]} if rows else {"reject": True}))
+    assert (marks(office), office.inbox("renamed")) == ({key: expected[key] for key in found}, [])
+    office.update()
+    office.saves(rearranged(office.cells(), chance, renames=True))
+    assert marks(office).items() <= expected.items()
+
+
+def test_her_own_ids_survive_a_rename_but_a_number_does_not(office):
+    def named(suffix):
+        return [
+            row(f"{name}{suffix}", ID=own, purpose=name)
+            for name, own in (("A", "fleet"), ("B", "VT-7"), ("C", "8"))
+        ]
+
+    office.keeps(*named("")).approve()
+    assert office.keeps(*named(" neu")).approvals() == {"fleet": "approved", "VT-7": "approved", "8": "none"}
+    assert [own.proposed for own in office.inbox()] == [("C neu",)]
+
+
+def test_a_new_row_under_an_old_name_gets_nothing_of_the_renamed_one(office):
+    office.keeps(row("Post")).approve()
+    office.keeps(row("Poststelle")).decide(*office.inbox("renamed"), accept=True)
+    office.keeps(row("Poststelle"), row("Post", purpose="Briefe"))
+    for _ in range(2):
+        assert office.approvals() == {"Post": "none", "Poststelle": "approved"}
+        office.update()
+
+
+def test_rows_that_nothing_tells_apart_need_permanent_ids(office):
+    office.keeps(row("A"), row("A"), row("B"))
+    with pytest.raises(qedro.UsageError, match="permanent ids"):
+        office.approve("A")
+    office.update()
+    office.approve("A")
+    headings, first, second, third = office.cells()
+    assert office.saves([headings, second, first, third]).approvals() == {
+        "A": "none",
+        "A (row 3)": "approved",
+        "B": "none",
+    }
+
+
+def test_a_row_that_was_copied_with_its_id_gets_nothing_of_its_original(office):
+    office.keeps(row("A")).set("A", retention="9 Jahre")
+    office.approve(on="2026-05-26")
+    office.update()
+    headings, first = office.cells()
+    office.saves([headings, first, ["2", "Kopie", *first[2:]]])
+    for _ in range(2):
+        assert office.approvals() == {"A": "approved", "Kopie": "none"}
+        office.update()
+
+
+def test_sorting_without_the_column_of_ids_moves_nothing(office):
+    office.keeps(row("A", purpose="Eins"), row("B", purpose="Zwei")).set("A", recipients="Talvio")
+    office.approve("A", on="2026-05-26")
+    office.update()
+    headings, first, second = office.cells()
+    office.saves([headings, second[:11] + first[11:], first[:11] + second[11:]])
+    assert office.entry("B").approval.state == "none"
+    assert office.inbox("renamed")
+
+
+def test_a_renamed_row_keeps_its_jobs_and_what_the_config_adds(office):
+    office.uses("vvt.csv", "purposes: {invoicing: {legitimate_interest: Getting paid}}\n")
+    office.keeps(row("Invoicing", basis="Vertrag")).has_jobs(INVOICING).approve()
+    office.update()
+    headings, first = office.cells()
+    office.saves([headings, ["1", "Fakturierung", *first[2:]]])
+    (entry,) = office.view().purposes
+    assert (entry.title, len(entry.jobs), entry.approval.state) == ("Fakturierung", 1, "approved")
