@@ -79,7 +79,9 @@ class Inputs:
         self.given = sources if is_single else list(cast(Iterable[StrPath], sources))
         self.options: Options = {**options, "register": paths_of(options.get("register", ()))}
         self.window, self.lock = window or window_of(options), RLock()
-        self._columns, self._disk, self._documents = columns, disk or Disk(), DocumentsRead()
+        cache = reading.cache if (reading := options.get("reading")) else None
+        self._columns, self._disk = columns, disk or Disk()
+        self._documents = DocumentsRead(Path(cache) if cache else None)
         self._folder, self._sealed_in = _working_directory(), sealed_in
         self._events: _EventsRead | None = None
         self._kept: dict[object, tuple[object, Any]] = {}

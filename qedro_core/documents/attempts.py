@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from qedro_core.documents.disk import Disk, documents, documents_from
+from qedro_core.documents.sheet_cache import SheetCache
 from qedro_core.documents.translations import Translations, add_translations, collecting_translations
 from qedro_core.errors import QedroError
 
@@ -48,7 +49,8 @@ class _Read(NamedTuple):
 class DocumentsRead:
     """What each document gave when it was last read."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache: Path | None = None) -> None:
+        self.workbooks = SheetCache(cache)
         self._read: dict[tuple[object, str], _Read] = {}
 
     def result(self, reader: Callable[..., T], *arguments: object) -> T:

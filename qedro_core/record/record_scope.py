@@ -69,7 +69,7 @@ class RegisterRead(Struct, frozen=True):
 class RecordScope(Scope, frozen=True, kw_only=True):
     registers: tuple[RegisterRead, ...]
     reviews: str | None
-    """The folder of answers and approvals, if the config names one."""
+    """The folder of answers, decisions and approvals, if the config names one."""
     vocabulary: str
     evidenced: int
     from_mapping: int

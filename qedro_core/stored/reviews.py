@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from itertools import count
 from pathlib import Path
 
+from qedro_core.documents.registers.spreadsheets import read_sheets
 from qedro_core.documents.reviews.approval_files import EntryToApprove, approval_text
 from qedro_core.documents.reviews.decision_files import Decision, decisions_text
 from qedro_core.documents.reviews.entry_names import short_digest
@@ -97,7 +98,9 @@ def _is_untouched(path: Path, vocabulary: Vocabulary) -> bool:
     if has_lock_file(path):
         return False
     try:
-        return path.is_file() and ReturnedWorkbook(path, path.name, vocabulary).is_untouched
+        return (
+            path.is_file() and ReturnedWorkbook(read_sheets(path), path, path.name, vocabulary).is_untouched
+        )
     except QedroError:
         return False
 

@@ -80,7 +80,8 @@ def main():
     parser.add_argument("--prepare", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.prepare:
-        return prepare()
+        prepare()
+        return
     with tempfile.TemporaryDirectory() as scratch:
         (folder := options.keep or Path(scratch)).mkdir(exist_ok=True)
         script = Path(__file__).resolve()
@@ -92,9 +93,8 @@ def main():
                 path.unlink()
             first, *later = (measured() for _ in range(1 + options.repeats))
     print(f"first reading: {first[0]:.2f} s, {first[1]:.0f} MB")
-    print(
-        f"read before:   {statistics.median(own[0] for own in later):.2f} s, {max(own[1] for own in later):.0f} MB"
-    )
+    seconds, peaks = zip(*later, strict=True)
+    print(f"read before:   {statistics.median(seconds):.2f} s, {max(peaks):.0f} MB")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,10 @@ def is_a_spreadsheet(path: Path) -> bool:
 
 def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
     """`encoding` is for CSV. Without it, the encoding is detected."""
-    data = read_bytes(path)
+    return sheets_in(read_bytes(path), path, encoding)
+
+
+def sheets_in(data: bytes, path: Path, encoding: str | None = None) -> list[Sheet]:
     try:
         if data.startswith((_ZIP, _OLD_EXCEL)):
             return _workbook(data)

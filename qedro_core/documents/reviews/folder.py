@@ -11,6 +11,7 @@ from qedro_core.documents.reviews import approval_files, decision_files
 from qedro_core.documents.reviews.values import Reviews
 from qedro_core.documents.reviews.workbooks import ReturnedWorkbook
 from qedro_core.documents.shapes import root_of
+from qedro_core.documents.sheet_cache import SheetCache
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cause
@@ -26,18 +27,19 @@ def load_reviews(
     if (paths := attempts.read("folder of reviews", _files_in, folder)) is None:
         return None
     read: list[Reviews | None] = []
-    files, passed_over = [], []
+    files, passed_over, cache = [], [], attempts.earlier.workbooks
     others = set(map(documents().identity, other_documents))
     for path in (path for path in paths if documents().identity(path) not in others):
         name, suffix = legible(path.relative_to(folder).as_posix()), path.suffix.lower()
         if suffix in spreadsheets.SUFFIXES:
-            read.append(attempts.read("review", _read_workbook, path, name, vocabulary))
+            read.append(attempts.read("review", _read_workbook, path, name, vocabulary, cache))
         elif suffix in _TEXT_SUFFIXES:
             read.append(attempts.read("review", _read_text, path, name))
         else:
             passed_over.append(name)
             continue
         files.append(path)
+    cache.save(files)
     joined: dict[str, Any] = {
         member: tuple(item for own in read if own for item in getattr(own, member))
         for member in ("answers", "approvals", "unclear", "new", "decisions", "returned")
@@ -45,8 +47,8 @@ def load_reviews(
     return Reviews(folder, **joined, files=tuple(files), passed_over=tuple(passed_over))
 
 
-def _read_workbook(path: Path, name: str, vocabulary: Vocabulary) -> Reviews:
-    return ReturnedWorkbook(path, name, vocabulary).reviews
+def _read_workbook(path: Path, name: str, vocabulary: Vocabulary, cache: SheetCache) -> Reviews:
+    return ReturnedWorkbook(cache.sheets(path), path, name, vocabulary).reviews
 
 
 def _read_text(path: Path, name: str) -> Reviews:

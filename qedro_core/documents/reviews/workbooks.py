@@ -8,8 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from qedro_core.documents.registers.sheets import Unread
-from qedro_core.documents.registers.spreadsheets import read_sheets
+from qedro_core.documents.registers.sheets import Sheet, Unread
 from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.stored_values import restored_content
@@ -79,8 +78,7 @@ _KINDS: dict[Message, Literal["remark", "objection"]] = {
 class ReturnedWorkbook:
     """`name` is what messages call the file."""
 
-    def __init__(self, path: Path, name: str, vocabulary: Vocabulary) -> None:
-        sheets = read_sheets(path)
+    def __init__(self, sheets: list[Sheet], path: Path, name: str, vocabulary: Vocabulary) -> None:
         try:
             for sheet in sheets:
                 sheet.check_limits()

@@ -10,7 +10,7 @@ from qedro_core.documents.disk import Disk, documents_from
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.register import Register, load_register
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS
-from qedro_core.documents.registers.spreadsheets import read_sheets
+from qedro_core.documents.registers.spreadsheets import sheets_in
 from qedro_core.documents.same_values import same_in_every_part
 from qedro_core.documents.syntax import read_bytes
 from qedro_core.documents.vocabulary import Vocabulary
@@ -65,8 +65,7 @@ def updated_copy(record: Record, register: Register) -> Copy:
 def _editor_for(register: Register) -> Editor | None:
     data = read_bytes(register.path)
     if register.encoding:
-        with documents_from(_InMemory(data)):
-            return CsvEditor(data, read_sheets(register.path, register.encoding)[0])
+        return CsvEditor(data, sheets_in(data, register.path, register.encoding)[0])
     # An xls or ods file does not have the parts of an xlsx file.
     with suppress(zipfile.BadZipFile, ValueError):
         return XlsxEditor(data)

@@ -171,7 +171,7 @@ data/documents.
 
 data/record.json   the record
 data/documents     the copy for the authority
-data/settings      the config, registers, answers and approvals that were used
+data/settings      the config, registers, answers, decisions and approvals
 data/events        the events that the record rests on, cut down
 data/seal.json     the window, the date and the other options
 

@@ -359,3 +359,21 @@ def test_names_stay_text_and_still_match(company):
         row["Does it hold personal data?"].value = "no"
     book.accepted()
     assert (company.entry().unclassified, about_answers(company.entry())) == ((), [])
+
+
+def test_the_cache_gives_what_the_workbooks_hold_now(company, monkeypatch):
+    def proposed():
+        return [own.proposed for own in company.inbox(reading=qedro.Reading(cache="cache"))]
+
+    book = company.ask().answer("invoicing", "protected", "=A1")
+    for name in ("the bank", "the printer"):
+        book.answer(*WHO_RECEIVES, name).save()
+        expected = [own.proposed for own in company.inbox()]
+        assert (proposed(), (name,) in expected) == (expected, True)
+    with monkeypatch.context() as patch:
+        patch.delattr("qedro_core.documents.registers.spreadsheets.sheets_in")
+        assert proposed() == expected
+    (cache,) = company.folder.glob("cache/*-reviews.qedro-cache")
+    for damaged in (cache.read_bytes()[:-20] + bytes(20), cache.read_bytes()[:-20]):
+        cache.write_bytes(damaged)
+        assert proposed() == expected
