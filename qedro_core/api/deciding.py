@@ -13,7 +13,7 @@ from qedro_core.record.entry import Entry
 from qedro_core.record.finding_entries import find_entry
 from qedro_core.record.inbox import deciding
 from qedro_core.record.inbox.draft import Draft
-from qedro_core.record.inbox.of_owners import Answered, FromAnOwner
+from qedro_core.record.inbox.of_owners import FromAnOwner
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.inbox.proposals import proposals_of
 from qedro_core.record.record import Record
@@ -66,12 +66,10 @@ def _decide_proposals(
         chosen = [own for own in waiting if isinstance(own, FromAnOwner)]
     elif choice.get("all_answers"):
         for own in (own for own in waiting if isinstance(own, FromAnOwner)):
-            if (
-                why := own.why_not_with_all(draft)
-                if isinstance(own, Answered)
-                else "it gives no value for a field"
-            ):
-                passed_over[own.id] = why
+            if why := own.why_not_with_all(draft):
+                passed_over[own.id] = (
+                    f"{own.subject or (own.entry.id if own.entry else own.places[0])}: {why}"
+                )
             else:
                 chosen.append(own)
     if choice.get("accept"):
@@ -122,6 +120,8 @@ def approve(
             for own in waiting[entry.id]:
                 about = ", ".join(filter(None, (own.kind, own.subject, own.field)))
                 tell(f"{entry.id}: {own.id} waits ({about})")
+            for said in record.review.of_entry(entry.key).newly_edited:
+                tell(f"{entry.id}: an edit of its cell settles the answer in {said.place}")
             draft.to_approve.append(entry)
     if not draft.to_approve:
         raise UsageError("every entry was passed over, so nothing was approved: see `qedro inbox`")

@@ -10,7 +10,6 @@ from qedro_core.reports.base import Header
 from qedro_core.reports.context import Context
 from qedro_core.reports.register_update import RegisterUpdate
 from qedro_core.stored.register_copy.copying import updated_copy
-from qedro_core.stored.writing import drawing_with
 
 
 def check_target(path: Path, out: Path) -> None:
@@ -36,8 +35,7 @@ def update_register(record: Record, context: Context, path: Path, out: Path | No
         raise UsageError(
             f"{out} would be taken for a returned workbook: write it outside the folder of reviews"
         )
-    with drawing_with(register.language, context.glossary):
-        copy = updated_copy(record, register)
+    copy = updated_copy(record, register)
     if out and copy.content is not None:
         try:
             write_new(out, copy.content, private=False)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from qedro_core.documents.criteria import CRITERIA
 from qedro_core.documents.translations import Translations
 from qedro_core.documents.values import RECIPIENT_ROLES, with_parts
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
@@ -89,6 +90,9 @@ class FieldValue(Struct, frozen=True):
 
     def __str__(self) -> str:
         category, _, kept = self.value.partition(": ")
+        if self.key == "dpia_criteria" and category in CRITERIA and current_language() is not ENGLISH:
+            answer = say("yes") if kept == YES else say("no")
+            return say("{category}: {period}", category=CRITERIA[category].label, period=answer)
         if self.key == "retention" and period(kept):
             words = value_in_words("data_category", category), value_in_words(self.key, kept)
             return say("{category}: {period}", category=words[0], period=words[1])

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from qedro_core.model import document as doc
 from qedro_core.model.fields import field_for
@@ -89,7 +90,8 @@ class Inbox(Derived, frozen=True, kw_only=True):
             "{count} proposal is waiting.", "{count} proposals are waiting.", len(self.proposals)
         )
         limits = say("Nothing here is part of the record until you decide it with `qedro decide`.")
-        return doc.Document(say("Inbox"), self._verdict(statement), self._scope(limits), self, self._body)
+        verdict = replace(self._verdict(statement), beside="")
+        return doc.Document(say("Inbox"), verdict, self._scope(limits), self, self._body)
 
     def _body(self) -> list[doc.Block]:
         columns = [
@@ -128,7 +130,9 @@ class Inbox(Derived, frozen=True, kw_only=True):
                 str(some(names, 5)) or cells.none(),
                 str(field_for(key).title) if key else cells.none(),
                 in_words(proposal),
-                say("not stated") if is_blank else in_cell(proposal.current),
+                say("not stated")
+                if is_blank
+                else in_cell(() if proposal.kind == "text" else proposal.current),
                 in_cell(proposal.proposed),
                 say("{by}, {on}", by=proposal.by, on=proposal.on or say("no date"))
                 if proposal.by

@@ -79,7 +79,7 @@ def _opening(record: Record, schema: str) -> Iterator[str]:
     yield "# To use one of these two lines, remove the # before it."
     yield "# language: de           # of the documents: en, de or fr"
     yield (
-        f"# reviews: {REVIEWS_FOLDER}      # the folder for decisions, approvals and the workbooks that owners "
+        f"# reviews: {REVIEWS_FOLDER}      # the folder for decisions, and for the workbooks that owners "
         "send back"
     )
 

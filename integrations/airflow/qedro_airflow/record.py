@@ -122,6 +122,8 @@ class RopaOperator(Art30Mixin):
         for place in places:
             place.write(report)
             self.log.info("Wrote %s", place.name)
+        if waiting := getattr(report, "waiting", None):
+            self.log.warning("Proposals that wait in the inbox, and are not in this record: %d", waiting)
         if self.questions:
             workbooks = project.ask(self.questions)
             result["questions"] = list(map(str, workbooks))

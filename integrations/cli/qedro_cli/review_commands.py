@@ -96,7 +96,7 @@ def decide(ids: tuple[str, ...], **arguments: Any) -> None:
         lambda sources, **rest: qedro_core.decide(ids, sources=sources, **rest), on_problem=warn, **arguments
     )
     for name, why in done.passed_over.items():
-        warn(f"{name} needs a decision of its own: {why}")
+        warn(f"{name} needs a decision of its own ({why})")
     lines = [
         *([f"decided {' '.join(done.ids)}"] if 0 < len(done.ids) <= _MOST_IDS_SHOWN else ()),
         *([f"made {len(done.ids):,} decisions"] if len(done.ids) > _MOST_IDS_SHOWN else ()),

@@ -1,7 +1,7 @@
 """Recognises the headings of a register. The patterns are in headings.toml."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from itertools import permutations
 from pathlib import Path
@@ -18,6 +18,7 @@ FURTHER = "further"
 
 _LONGEST_HEADING = 300
 _MOST_WORDS_REORDERED = 3
+_SIGNS_OF_A_LANGUAGE = {"de": "zweck|verarbeitung", "fr": "finalite|traitement"}
 _JOINING_WORDS = ("of", "der", "von", "de", "du")
 
 
@@ -40,6 +41,11 @@ def _spelt(heading: str) -> str:
 
 def is_one_of(text: object, *keys: str) -> bool:
     return isinstance(text, str) and bool(_any_of(*keys).fullmatch(_spelt(text[:_LONGEST_HEADING])))
+
+
+def language_of(headings: Iterable[str]) -> str:
+    words = plain(" ".join(headings))
+    return next((code for code, signs in _SIGNS_OF_A_LANGUAGE.items() if re.search(signs, words)), "en")
 
 
 def field_of(heading: object) -> str | None:

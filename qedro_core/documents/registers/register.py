@@ -13,7 +13,7 @@ from qedro_core.documents.entries import WrittenEntry, entries_in
 from qedro_core.documents.field_shapes import field_shapes
 from qedro_core.documents.registers.all_sheets import layout_of
 from qedro_core.documents.registers.columns import NAMING_FIELDS
-from qedro_core.documents.registers.headings import FURTHER, Headings
+from qedro_core.documents.registers.headings import FURTHER, Headings, language_of
 from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
 from qedro_core.documents.registers.review_columns import (
@@ -27,7 +27,7 @@ from qedro_core.documents.registers.spreadsheets import is_a_spreadsheet, read_s
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load
 from qedro_core.documents.syntax import DocumentError, Node
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
-from qedro_core.documents.words.lists import letters_only, plain
+from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
 from qedro_core.model.findings import Subject
@@ -45,9 +45,6 @@ COLUMN_FIELDS = (
     FURTHER,
 )
 """What the config may map a heading to."""
-
-_WORDS_IN_HEADINGS = {"de": "zweck|verarbeitung", "fr": "finalite|traitement"}
-_NOT_ENGLISH = re.compile("|".join(_WORDS_IN_HEADINGS.values()))
 
 
 class RegisterOptions(NamedTuple):
@@ -90,12 +87,6 @@ class Register:
     rows_of_other_tables: tuple[str, ...] = ()
     """Of those, the first cell of each that was taken for a table of something else."""
     missing_columns: tuple[MissingColumn, ...] = ()
-
-    @property
-    def language(self) -> str:
-        """That of its headings."""
-        headings = plain(" ".join(column.heading for column in self.columns))
-        return next((code for code, words in _WORDS_IN_HEADINGS.items() if re.search(words, headings)), "en")
 
     @property
     def not_read(self) -> tuple[NotRead, ...]:
@@ -175,7 +166,7 @@ def _struck_out(sheet: Sheet) -> Iterator[Doubt]:
 def _entries(
     path: Path, layout: Layout, missing: Sequence[MissingColumn], options: RegisterOptions
 ) -> tuple[WrittenEntry, ...]:
-    day_first = any(_NOT_ENGLISH.search(plain(column.heading)) for column in layout.columns)
+    day_first = language_of(column.heading for column in layout.columns) != "en"
     entries, vocabulary = [], options.vocabulary or load_vocabulary(None)
     shown = set(map(letters_only, options.for_authority))
     first_places: dict[tuple[str, str], str] = {}

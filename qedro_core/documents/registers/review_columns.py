@@ -1,5 +1,6 @@
 """The columns of a register that are about its review: a row's permanent id, and who approved it."""
 
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from msgspec.structs import replace
 
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import Cell, Layout
-from qedro_core.documents.words.answers import is_answer, says_yes
+from qedro_core.documents.words.answers import is_answer, is_blank, says_yes
 from qedro_core.documents.words.dates import date_of
+from qedro_core.documents.words.lists import as_words, plain
 
 OWN_COLUMNS = ("permanent_id", "taken_over")
 """`register --update` adds and fills these."""
@@ -65,5 +67,14 @@ def row_review(cells: Mapping[str, Cell], *, day_first: bool) -> RowReview:
     return RowReview(
         texts.get("permanent_id", "").upper(),
         frozenset(texts.get("taken_over", "").lower().replace("#", " ").split()),
-        RowApproval(by, day) if day and is_answer(by) and not says_yes(by) else None,
+        RowApproval(by, day) if day and _is_a_name(by) else None,
     )
+
+
+def _is_a_name(text: str) -> bool:
+    """People also write into that column how the approval stands."""
+    words = re.findall(r"\w{3,}", text)
+    says_more = any(
+        as_words(*kind).search(plain(text)) for kind in (("doubts", "denial"), ("status", "of_an_approval"))
+    )
+    return is_answer(text) and not (says_more or says_yes(text) or "?" in text or any(map(is_blank, words)))

@@ -190,10 +190,7 @@ class RowValues:
     def _date_or_role(self, cell: Cell) -> tuple[Value, ...]:
         text = str(cell.value)
         if cell.field == "role":
-            roles = {"processor": _PROCESSOR, "controller": _CONTROLLER}
-            if role := next(
-                (role for role, pattern in roles.items() if pattern.fullmatch(plain(text))), None
-            ):
+            if role := role_in(text):
                 return (Value(role),)
             what = translatable("'{text}' is neither controller nor processor.", text=text)
         elif day := date_of(text, day_first=self._day_first or self._row.is_form):
@@ -233,6 +230,11 @@ class RowValues:
                 )
             transfers += ({"country": place, **others} for place in named)
         return transfers or denials
+
+
+def role_in(text: str) -> str | None:
+    roles = {"processor": _PROCESSOR, "controller": _CONTROLLER}
+    return next((role for role, pattern in roles.items() if pattern.fullmatch(plain(text))), None)
 
 
 def _end_in(status: Cell) -> Value | None:

@@ -1,5 +1,6 @@
 """Turns what a person typed into a workbook's cell into the new value of its field."""
 
+import re
 from typing import NamedTuple
 
 from qedro_core.documents.criteria import yes_or_no
@@ -18,9 +19,10 @@ from qedro_core.documents.words.answers import (
     opens_with_a_denial,
     points_elsewhere,
     says_it_is_right,
+    says_none,
 )
 from qedro_core.documents.words.dates import date_of, without_dates
-from qedro_core.documents.words.lists import as_words, clauses, plain
+from qedro_core.documents.words.lists import any_of, clauses, consists_of, plain
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import REMARK, field_for
 from qedro_core.model.values import NONE, YES, Day, Period, Value
@@ -81,13 +83,17 @@ class TypedAnswers:
         return self._corrected(key, typed, shown) if row.mode == "replace" else Changed(typed)
 
     def _end(self, text: str) -> Value:
-        """From an answer to "Is it still running?" that is no "yes"."""
+        """From an answer to "Is it still running?" that is no "yes". A further word may say otherwise."""
+        if day := date_of(text, day_first=self._day_first):
+            return Day(day.isoformat(), day=day)
         words, days = without_dates(plain(text))
-        day = date_of(text, day_first=self._day_first)
-        if not (day or opens_with_a_denial(text) or as_words("status", "ended").match(words)):
+        rest = re.sub(r"\b(?:am|on|le|seit|since|depuis|zum)\b", " ", words)
+        is_said = all(says_none(own) or consists_of(own, any_of("status", "ended")) for own in clauses(rest))
+        # A month stands for its first day there, and with slashes the day may be the month.
+        is_whole_day = len(days) == 1 and "/" not in text and len(re.findall(r"\d+", text)) > 1
+        if not (is_said and (is_whole_day if days else rest == words)):
             raise UnclearAnswerError(NOT_UNDERSTOOD)
-        day = day or (days[0] if len(days) == 1 and "/" not in text else None)
-        return Day(day.isoformat(), day=day) if day else Value(YES)
+        return Day(days[0].isoformat(), day=days[0]) if days else Value(YES)
 
     def _values(self, key: str, text: str) -> _Values:
         """Read as a register's cell is, so that the answer is the same once it has been copied there."""

@@ -44,7 +44,8 @@ class RowKey(Struct, frozen=True, omit_defaults=True):
     @property
     def shows_a_value(self) -> bool:
         """It is on the sheet of corrections, whose rows have an activity, an item, its value and a code."""
-        return self.topic.kind == "entry" and self.topic.field != CONFIRMATION and len(self.printed) == 4
+        is_a_field = self.topic.kind == "entry" and self.topic.field != CONFIRMATION
+        return is_a_field and self.mode == "replace" and len(self.printed) == 4
 
 
 class StoredState(Struct, frozen=True, omit_defaults=True):

@@ -63,6 +63,7 @@ _UNREAD = translatable("{place} cannot be read: {text}.")
 _NO_ANSWER_YET = translatable("{place}: '{text}' is no answer yet.")
 _CONTRADICTS = translatable("{place}: '{text}' contradicts another answer in the same workbook.")
 _NO_DATE = translatable("{place}: '{text}' is no date that can be read in only one way.")
+_TOO_EARLY = translatable("{place}: '{text}' is before {day}, when the workbook was written.")
 _UNSIGNED = translatable("{place} holds answers, and does not say who gave them or when.")
 _NOT_CONFIRMED = translatable("{place}: '{text}' was typed, and the entry was not confirmed with 'yes'.")
 _CONFIRMATION_UNSIGNED = translatable("{place}: the confirmation needs a name and a date.")
@@ -217,6 +218,7 @@ class ReturnedWorkbook:
         elif row.topic.field == CONFIRMATION:
             if remark := inputs.pop(REMARK, None):
                 self._change(RowKey(row.topic._replace(field=REMARK), "add"), remark)
+                self._held.add(row.topic.subject)
             if (running := inputs.pop("running", None)) and not says_it_is_right(running.text):
                 self._change(RowKey(row.topic._replace(field="ended"), "running"), running)
         elif (answer := inputs.get("answer")) or (
@@ -329,6 +331,9 @@ class ReturnedWorkbook:
     def _day(self, row: RowKey | None, cell: Typed) -> date | None:
         if not (day := date_of(cell.text, day_first=self._day_first)):
             self._note(row, cell, _NO_DATE)
+        elif day < self._key.shown_on and self._format == FORMAT:
+            self._note(row, cell, _TOO_EARLY.filled(day=self._key.shown_on))
+            return None
         return day
 
     def _answer(self, topic: Topic, changed: Changed, cell: Typed) -> Answer:

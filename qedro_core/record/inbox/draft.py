@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
+from qedro_core.documents.registers.row_values import role_in
 from qedro_core.documents.reviews.decision_files import Action, Decision
 from qedro_core.documents.reviews.entry_names import (
     EntryName,
@@ -171,22 +172,26 @@ class Draft:
     def read(self, key: str, text: str) -> Values:
         """A person's text, as it would be read in a register's cell. An empty one says nothing."""
         field, vocabulary, text = field_written_on("row", key), self.record.vocabulary, text.strip()
+        settings = self.record.review.settings
         try:
             if not text:
                 return ()
             if field.form == "criteria":
                 values = tuple(Value(answer, about) for about, answer in (criteria_in([text]) or {}).items())
-            elif field.form == "role" and text.lower() not in ("controller", "processor"):
-                raise ValueError(f"must be controller or processor, not '{text}'")
+            elif field.form == "role":
+                if not (role := role_in(text)):
+                    raise ValueError(f"must be controller or processor, not '{text}'")
+                values = (Value(role),)
+            elif key == "controller" and (entity := settings.controller_id(text)):
+                # A register names its companies, and does not know their ids in the config.
+                name = settings.controllers[entity].name or entity
+                values = (Value(name if settings.controller_id(name) == entity else entity),)
             elif key == "ended" and (says_yes(text) or says_none(text)):
                 values = (Value(YES) if says_yes(text) else STILL_GOING_ON,)
             elif field.form == "day" and (day := date_of(text)):
                 values = (Day(day.isoformat(), day=day),)
             else:
-                written = (
-                    items(text) if field.form == "codes" else [text.lower() if field.form == "role" else text]
-                )
-                values = read_values(field, written, vocabulary)
+                values = read_values(field, items(text) if field.form == "codes" else [text], vocabulary)
         except ValueError as error:
             raise UsageError(f"{key} {error}") from None
         if not values:

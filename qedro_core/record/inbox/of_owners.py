@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from qedro_core.documents.reviews.decision_files import AnswerTaken
 from qedro_core.documents.reviews.stored_values import stored
 from qedro_core.documents.reviews.typed import STILL_GOING_ON, begins_as_no_answer
-from qedro_core.documents.reviews.values import Answer, NewProcessing, Unclear
+from qedro_core.documents.reviews.values import FORMAT, Answer, NewProcessing, Unclear
 from qedro_core.documents.same_values import distinct, same, without
-from qedro_core.documents.words.answers import is_blank
+from qedro_core.documents.words.answers import is_blank, says_yes
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import REMARK
 from qedro_core.record.entry import Entry
@@ -35,6 +35,10 @@ _CONTRADICTS_A_SYSTEM = translatable(
 
 @dataclass(frozen=True, kw_only=True)
 class FromAnOwner(Proposal):
+    def why_not_with_all(self, draft: Draft) -> str | None:
+        """Why it needs a look of its own."""
+        return "it is a new activity" if self.kind == "new" else "it gives no value"
+
     @property
     def answer_taken(self) -> AnswerTaken:
         return AnswerTaken(self.places[0], self.by, self.on)
@@ -46,13 +50,14 @@ class Answered(FromAnOwner):
     answer: Answer
 
     def why_not_with_all(self, draft: Draft) -> str | None:
-        """Why it needs a look of its own."""
         review, answer, key = self.target.review, self.answer, self.answer.topic.field
         settings = draft.record.review.settings
         if review.rivals_of(answer):
             return "another answer differs from it"
         if draft.record.review.decisions.about_proposal(self.key):
             return "two people decided it differently"
+        if key == REMARK and answer.format == FORMAT:
+            return "it is a remark"
         if key != REMARK and any(begins_as_no_answer(value.text) for value in answer.value):
             return "it says that the owner does not know"
         if key == "controller" and settings.is_unknown_controller(answer.value[0].text):
@@ -115,6 +120,10 @@ class Answered(FromAnOwner):
 class NotAnAnswer(FromAnOwner):
     """Accepting it only takes note of it."""
 
+    @property
+    def quoted(self) -> tuple[str, ...]:
+        return (self.what.values["text"] or self.places[0],)
+
     def reword(self, draft: Draft, text: str) -> None:
         if not self.entry:
             super().reword(draft, text)
@@ -139,7 +148,9 @@ class Reported(FromAnOwner):
     def reword(self, draft: Draft, text: str) -> None:
         given = self.new.texts | {"title": text}
         values = {
-            key: draft.read(key, own) for key, own in given.items() if key == "title" or not is_blank(own)
+            key: draft.read(key, own)
+            for key, own in given.items()
+            if key == "title" or not (is_blank(own) or says_yes(own))
         }
         draft.add_entry(values, settles=[self.key], answer=self.answer_taken)
 

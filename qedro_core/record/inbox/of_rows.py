@@ -43,7 +43,7 @@ class PurposeWithoutARow(Proposal):
 
     def reword(self, draft: Draft, text: str) -> None:
         entity = self.entries[0].key.controller
-        values = {"title": draft.read("title", text), "controller": (Value(entity),) if entity else ()}
+        values = {"title": draft.read("title", text), "controller": draft.read("controller", entity or "")}
         if comparable_title(text) != comparable_title(self.purpose):
             values["includes"] = (Value(self.purpose),)
         draft.add_entry(values, settles=[self.key])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.same_values import distinct
 from qedro_core.documents.values import value_of, with_parts
-from qedro_core.documents.words.answers import says_none
+from qedro_core.documents.words.answers import says_none, says_yes
 from qedro_core.documents.words.lists import items
 from qedro_core.errors import UsageError
 from qedro_core.model.findings import OpenItem
@@ -23,10 +23,13 @@ from qedro_core.record.record import Record
 from qedro_core.record.reviews.approvals import change_in_words
 from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS, matter_of, text_of
 from qedro_core.record.reviews.subjects import Values
+from qedro_core.record.sensitive_data import OFFENCES, hinted_in, names_only_categories
 from qedro_core.record.suggestions import by_use
 from qedro_core.record.to_check import HINTS
 from qedro_core.wording import Message, some, translatable
 
+_A_TEXT = translatable("{doubt} Say what it means, or accept it as it stands.")
+_A_HINT = translatable("{doubt} Accepting says that there is nothing behind it.")
 _OF_A_DATASET = ("special_category", "subject_type", "data_category")
 
 
@@ -63,6 +66,12 @@ class TextToCheck(Proposal):
         if self.is_hint and says_none(text, key):
             self.accept(draft)
             return
+        if self.is_hint and says_yes(text):
+            raise UsageError(f"say what it is, such as 'health data' or 'USA', and not only '{text}'")
+        # A hint of offences asks for their legal basis, and naming the data does not give that.
+        if self.is_hint and key != "transfers" and names_only_categories(text, draft.record.vocabulary):
+            is_offences = OFFENCES in hinted_in(text, draft.record.vocabulary)
+            key = "data_category" if is_offences else "special_category"
         for entry in self.entries:
             if key == "contract":
                 self._reword_contract(draft, entry, text)
@@ -129,7 +138,7 @@ def texts_to_check(record: Record) -> Iterator[Proposal]:
         yield TextToCheck(
             kind="text",
             key=short_digest("text", key, text, is_hint),
-            what=Message(item.wording[0], item.parameters),
+            what=(_A_HINT if is_hint else _A_TEXT).filled(doubt=Message(item.wording[0], item.parameters)),
             entries=entries,
             field=key if entries else None,
             current=(quoted,),

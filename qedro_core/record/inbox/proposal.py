@@ -68,6 +68,11 @@ class Proposal:
         self._settle(draft, "reject")
 
     @property
+    def quoted(self) -> tuple[str, ...]:
+        """What the history says was noted or rejected."""
+        return self.proposed or self.current
+
+    @property
     def answer_taken(self) -> AnswerTaken | None:
         return None
 
@@ -79,7 +84,7 @@ class Proposal:
             settles=[self.key],
             subject=self.subject or "",
             field=self.field or "",
-            values=self.proposed,
+            values=self.quoted,
             answer=self.answer_taken,
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from qedro_core.documents.reviews.values import FORMAT, GivenApproval
+from qedro_core.documents.reviews.values import FORMAT, GivenApproval, Unclear
 from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Subject
@@ -43,17 +43,19 @@ def _waits(approval: GivenApproval, entry: Entry, review: Review) -> bool:
 
 
 def _is_refused(approval: GivenApproval, entry: Entry, review: Review) -> bool:
-    """Whether an owner has since declined to confirm the entry, and the officer has not rejected that.
+    """Whether an owner has since declined to confirm the entry, and the officer has not rejected that."""
+    return any(
+        approval.on < day or (approval.on == day and not _came_after(approval, refusal, review))
+        for refusal in review.refusals_of(entry.key)
+        if (day := refusal.refused_on) and day <= review.today and not review.decisions.rejects(refusal.id)
+    )
 
-    Days cannot order what happened on one, so there it matters whether anybody has dealt with the refusal.
-    """
-    for refusal in review.refusals_of(entry.key):
-        day = refusal.refused_on
-        if day and day <= review.today and not review.decisions.rejects(refusal.id):
-            is_dealt_with = refusal.old_id in review.dealt_with or review.decisions.settling(refusal.id)
-            if approval.on < day or (approval.on == day and not is_dealt_with):
-                return True
-    return False
+
+def _came_after(approval: GivenApproval, refusal: Unclear, review: Review) -> bool:
+    """Days cannot order what happened on one. Only the officer's own files have a time."""
+    noted = review.decisions.settling(refusal.id)
+    is_later = noted and noted.time and approval.time > noted.time.isoformat()
+    return bool(is_later) or refusal.old_id in review.dealt_with
 
 
 def _in_the_register(
@@ -62,8 +64,7 @@ def _in_the_register(
     """It covers the row's cells as they stand, but nothing that was decided after it."""
     named, subject = review.entries[entry.key], review.of_entry(entry.key)
     approval = named.written.review.approval
-    # `register --update` copies approvals into the row, and a new row may be a copy of that one.
-    if not approval or review.settings.is_before_decisions or approval in review.signatures:
+    if not approval or review.settings.is_before_decisions or review.has_copied_approval(entry.key):
         return
     seen = {
         decision.field: decision.opened("seen")

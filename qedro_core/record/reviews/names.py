@@ -18,6 +18,7 @@ from qedro_core.documents.reviews.entry_names import (
     permanent_id_for,
     short_digest,
 )
+from qedro_core.documents.words.answers import is_blank
 from qedro_core.record.directory import NO_PURPOSE_ID, EntryKey
 
 _NO_PART_OF_THE_CELLS = ("title", "reference", "owner", "controller", "last_changed")
@@ -42,7 +43,12 @@ def without_place(entry_id: str) -> str:
 
 
 def may_be_a_running_number(own_id: str) -> bool:
-    return any(map(str.isdigit, own_id))
+    """Rows are also counted in letters and in Roman numerals, and a placeholder is handed on too."""
+    return (
+        any(map(str.isdigit, own_id))
+        or is_blank(own_id)
+        or bool(re.fullmatch(r"\W*(?:\w\w?|[IVXLC]+)\W*", own_id))
+    )
 
 
 class Stored(NamedTuple):
@@ -172,14 +178,21 @@ class EntryNames:
             return self._without_a_row(name)
         if found := self._by_permanent_id.get(name.permanent_id):
             return None if self._was_pulled_apart(name, found) else found
-        by_id = self._by_id.get((self._today(name.controller), name.id))
-        if by_id and not may_be_a_running_number(name.id):
-            return by_id
-        if self.with_title(name.controller, name.title):
-            return self._among_namesakes(name)
-        # A number goes to the next row when one is deleted, so more must agree.
-        is_renamed = by_id and name.id.strip(_DIGITS) and _has_the_same_work(name, by_id.name)
-        return by_id if is_renamed else None
+        by_id, by_title = (
+            self._by_id.get((self._today(name.controller), name.id)),
+            self._among_namesakes(name),
+        )
+        if not by_id or by_id is by_title:
+            return by_title
+        if may_be_a_running_number(name.id):
+            # A number goes to the next row when one is deleted, so the row's other cells must bear it out.
+            is_renamed = name.id.strip(_DIGITS) and name.cells and name.cells == by_id.name.cells
+            return by_title or (by_id if is_renamed else None)
+        rows = [by_id, *(row for row in self.with_title(name.controller, name.title) if row is not by_id)]
+        # Where the id and the title point to different rows, it may be the id that was moved.
+        fitting = [row for row in rows if _has_the_same_work(name, row.name)] if rows[1:] else rows
+        has_the_title = comparable_title(by_id.name.title) == comparable_title(name.title)
+        return by_id if has_the_title else fitting[0] if len(fitting) == 1 else None
 
     def _without_a_row(self, name: EntryName) -> NamedEntry | None:
         """Its jobs may since have joined a row of their purpose's name."""
@@ -227,6 +240,9 @@ class EntryNames:
         owners = [row for row in rows if row.name.owner.casefold() == name.owner.casefold()]
         tells_apart = name.owner not in name.namesakes
         by_owner = owners[0] if len(owners) == 1 and tells_apart else None
+        # One of the rows is gone, and its owner may have taken over another.
+        if by_owner and len(every) <= len(name.namesakes) and name.purpose not in ("", by_owner.name.purpose):
+            by_owner = None
         if by_cells or by_owner:
             return None if by_cells and by_owner and by_cells is not by_owner else by_cells or by_owner
         # Its department has another name, and each of the other rows is still there.

@@ -45,7 +45,7 @@ class Review:
         self._old_approvals = [
             own for own in reviews.approvals if own.source == "file" and own.format < FORMAT
         ]
-        self.signatures = {(own.by, own.on) for own in reviews.approvals}
+        self._signatures = {(own.by, own.on) for own in reviews.approvals}
         self.dealt_with = {seen for answer in reviews.answers for seen in answer.shown.seen}
         """What a later workbook of the format 1 or 2 asked about again, and got an answer to."""
         for answer in reviews.answers:
@@ -175,6 +175,15 @@ class Review:
     @cached_property
     def _names_to_store(self) -> dict[NamedEntry, EntryName]:
         return self.names.names_to_store(self.found)
+
+    def has_copied_approval(self, key: EntryKey) -> bool:
+        """Whether its row's approval was only copied there, by `register --update` or with another row."""
+        entry = self.entries[key]
+        row = entry.written.review
+        is_a_copy = row.permanent_id and not (
+            entry.name.has_permanent_id or entry.written.was_called(entry.name.title)
+        )
+        return bool(row.approval) and (row.approval in self._signatures or bool(is_a_copy))
 
     def can_be_told_apart(self, key: EntryKey) -> bool:
         return self.names.find(self.name_of(key)) is self.entries[key]

@@ -3,8 +3,9 @@
 An answer changes nothing until it is accepted. A decided value holds while the documents say what they said.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
@@ -16,6 +17,7 @@ from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.values import FORMAT, Answer, FieldState, GivenApproval, Unclear
 from qedro_core.documents.same_values import same_in_every_part, without
+from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import REMARK
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement
@@ -133,6 +135,11 @@ class SubjectReview:
     def now(self, key: str) -> Values:
         return self.decided[key].values if key in self.decided else self.documents(key)
 
+    @property
+    def newly_edited(self) -> list[Answer | Unclear]:
+        """Those that no approval and no update of the register has taken note of."""
+        return [own for own in self.edited if own.id not in self._taken_over]
+
     def decisions_on(self, key: str) -> list[Decision]:
         """Those that gave the field a value, oldest first."""
         return self._sets.get(key, [])
@@ -237,6 +244,7 @@ class SubjectReview:
             self.about != "dataset"
             and self.documents(key)
             and not self._is_unedited(key, said.shown, said.format)
+            and not _passes_it_by(self.documents(key), said)
         )
         if is_edited:
             self.edited.append(said)
@@ -281,7 +289,7 @@ class SubjectReview:
         key = answer.topic.field
 
         def differs(other: Answer) -> bool:
-            if key == REMARK or is_later_word(other, answer) or is_later_word(answer, other):
+            if key == REMARK or _is_later(other, answer) or _is_later(answer, other):
                 return False
             if answer.parts and other.parts:
                 shared = [value for value in answer.value if value.about in {*answer.parts} & {*other.parts}]
@@ -305,9 +313,25 @@ def with_answer(now: Values, answer: Answer) -> Values:
     return answer.value
 
 
+def _passes_it_by(documents: Values, said: Answer | Unclear) -> bool:
+    """Whether the cell was only added to, with nothing of the answer. That edit may well be the earlier."""
+
+    def words(texts: Iterable[object]) -> set[str]:
+        return set(re.findall(r"\w+", plain(" ".join(map(str, texts)))))
+
+    before, now = words(said.shown.documents), words(documents)
+    typed = words(said.value if isinstance(said, Answer) else [said.what.values["text"]])
+    return bool(before) and before <= now and now.isdisjoint(typed - before)
+
+
 def _revises(later: Answer, earlier: Answer) -> bool:
     covers = not later.parts or (earlier.parts and {*earlier.parts} <= {*later.parts})
-    return bool(covers) and later.topic.field != REMARK and is_later_word(later, earlier)
+    return bool(covers) and later.topic.field != REMARK and _is_later(later, earlier)
+
+
+def _is_later(later: Answer, earlier: Answer) -> bool:
+    """A date that was typed may be wrong, and that of the workbook is not."""
+    return is_later_word(later, earlier) and later.shown_on >= earlier.shown_on
 
 
 def _decided(last: Decision, chain: Sequence[Decision], is_written: bool) -> DecidedValue:

@@ -27,6 +27,10 @@ from qedro_core.wording import Message, translatable
 
 _OTHER_FORMAT = translatable("Qedro changes only xlsx and CSV files that have a row for each activity.")
 _READ_OTHERWISE = translatable("Written there, it would be read as something else.")
+_BESIDE_THE_TABLE = translatable(
+    "Something stands to the right of the formatted table, so new columns would not be sorted with it. "
+    "Move that to another sheet."
+)
 _LAYOUT_AT_RISK = translatable("With the changes, the file's other rows would be read as something else.")
 
 
@@ -45,12 +49,13 @@ class _InMemory(Disk):
 
 
 def updated_copy(record: Record, register: Register) -> Copy:
-    """Call it in the language of the file."""
     rows, vocabulary = wanted_rows(record, register), record.vocabulary
     refused: dict[WantedValue | WantedRow, Message] = {}
     editor = _editor_for(register) if rows and all(row.table for row in rows) else None
     while editor:
         placing = Placing(rows, editor, refused, vocabulary)
+        if any(own.width > table.width and editor.ends_early(table) for table, own in placing.edits.items()):
+            return Copy(None, Placing(rows, None, {}, vocabulary).changes, _BESIDE_THE_TABLE)
         content = editor.edited(list(placing.edits.values()))
         if (wrong := _read_otherwise(content, register, placing, vocabulary)) is None:
             break
@@ -108,7 +113,7 @@ def _differing(
         {value.key: value.values for value in values},
     )
     approval = row.entry.approval
-    if written.keys() & APPROVAL_COLUMNS and found.review.approval != (approval.by, approval.on):
+    if written.get("approved_by") and found.review.approval != (approval.by, approval.on):
         yield from APPROVAL_COLUMNS
     for key in {*before.fields, *found.statements.fields, *written} - {*APPROVAL_COLUMNS}:
         if not same_in_every_part(

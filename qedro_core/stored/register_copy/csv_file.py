@@ -21,7 +21,7 @@ class CsvEditor:
         self._text = text.removeprefix("\ufeff")
         self._start = text[: len(text) - len(self._text)]
 
-    def why_not(self, sheet: str, row: int, column: int, text: str) -> Message | None:
+    def why_not(self, table: Table, row: int, column: int, text: str) -> Message | None:
         if text.startswith(("=", "+", "-", "@")):
             return translatable("A spreadsheet program would take this text in a CSV file for a formula.")
         if text.encode(self._encoding, "replace").decode(self._encoding) != text:
@@ -30,6 +30,9 @@ class CsvEditor:
 
     def has_room(self, table: Table, rows: int) -> bool:
         return True
+
+    def ends_early(self, table: Table) -> bool:
+        return False
 
     def _records(self) -> Iterator[tuple[int, list[str], str]]:
         """Each with its line, its cells as they are written, and its end."""

@@ -21,10 +21,13 @@ class TableEdits:
 
 
 class Editor(Protocol):
-    def why_not(self, sheet: str, row: int, column: int, text: str) -> Message | None:
+    def why_not(self, table: Table, row: int, column: int, text: str) -> Message | None:
         """Why this text cannot go into the cell."""
 
     def has_room(self, table: Table, rows: int) -> bool:
         """Whether so many rows fit under the last activity."""
+
+    def ends_early(self, table: Table) -> bool:
+        """Whether it is formatted as a table that does not reach as far as the last column."""
 
     def edited(self, edits: Sequence[TableEdits]) -> bytes: ...

@@ -1,11 +1,12 @@
 """Finds the cell for each value that a row should have, and adds the columns that are missing."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 
 from openpyxl.utils import column_index_from_string
 
-from qedro_core.documents.registers.headings import field_of
+from qedro_core.documents.registers.headings import field_of, language_of
 from qedro_core.documents.registers.layout import Table
 from qedro_core.documents.registers.review_columns import OWN_COLUMNS
 from qedro_core.documents.registers.row_values import TRANSFER_PARTS
@@ -16,7 +17,8 @@ from qedro_core.model.printing import capitalised
 from qedro_core.reports.register_update import CellChange
 from qedro_core.stored.register_copy.edits import Editor, TableEdits
 from qedro_core.stored.register_copy.wanted import WantedRow, WantedValue, in_a_cell
-from qedro_core.wording import Message, translatable
+from qedro_core.wording import Message, drawing_in, translatable
+from qedro_core.wording.locales import load_language
 
 _HEADINGS = {
     "permanent_id": translatable("Qedro ID"),
@@ -35,9 +37,15 @@ def heading_for(key: str) -> str:
     return label if field_of(label) == key else key
 
 
+def _in_the_language_of(row: WantedRow) -> AbstractContextManager[object]:
+    headings = [column.heading for column in row.table.columns] if row.table else []
+    headings += (cell.heading for cell in (row.row.cells.cells if row.row and row.row.cells else ()))
+    return drawing_in(load_language(language_of(headings)))
+
+
 @dataclass
 class _Part:
-    """One cell of a value. Without a `column` it needs a new one."""
+    """One cell of a value. Without a `column` it needs a new one. Without a `key` it stands for several."""
 
     key: str
     row: int
@@ -64,11 +72,13 @@ class Placing:
         self._new_columns: dict[tuple[Table, str], int] = {}
         self._numbers: dict[WantedRow, int] = {}
         for row in rows:
-            self._place_values(row)
+            with _in_the_language_of(row):
+                self._place_values(row)
         # Qedro's own columns come last, after any that the values needed.
         for key in OWN_COLUMNS:
             for row in self.written:
-                self._place_own(row, key)
+                with _in_the_language_of(row):
+                    self._place_own(row, key)
 
     def _place_values(self, row: WantedRow) -> None:
         table, editor = row.table, self._editor
@@ -84,7 +94,7 @@ class Placing:
                 self.written[row], self._numbers[row] = [], number
         for value in row.values:
             parts = list(self._parts(row, value, number))
-            why_not = why or self._refused.get(value) or self._why_not(row, value, parts)
+            why_not = why or self._refused.get(value) or self._why_not(row, parts)
             if is_written := row in self.written and not why_not:
                 self.written[row].append(value)
             elif not self._editor and value.key in _HEADINGS and parts[0].column is None:
@@ -130,7 +140,10 @@ class Placing:
                     texts = (own.parts.get(TRANSFER_PARTS[part.key]) for own in value.values)
                     part.new = "; ".join(dict.fromkeys(filter(None, texts)))
             parts += others
-        if len({part.key for part in parts}) < len(parts):
+        if len({(part.column, part.old) for part in parts}) == 1:
+            # An activity that has a row for each category repeats its other values.
+            yield from (replace(part, new=parts[0].new) for part in parts)
+        elif len({part.key for part in parts}) < len(parts):
             # Which of "internal" and "external" a recipient is, for one, only a person can say.
             old, headings = (
                 "; ".join(filter(None, dict.fromkeys(own)))
@@ -147,16 +160,14 @@ class Placing:
         else:
             yield from parts
 
-    def _why_not(self, row: WantedRow, value: WantedValue, parts: Sequence[_Part]) -> Message | None:
+    def _why_not(self, row: WantedRow, parts: Sequence[_Part]) -> Message | None:
         if not (self._editor and row.table):
             return None
         for part in parts:
             column = self.edits[row.table].width if part.column is None else part.column
-            if (
-                why := _SEVERAL_CELLS
-                if not part.key
-                else self._editor.why_not(row.table.sheet, part.row, column, part.new)
-            ):
+            if not part.key:
+                return _SEVERAL_CELLS
+            if why := self._editor.why_not(row.table, part.row, column, part.new):
                 return why
         return None
 
@@ -171,7 +182,7 @@ class Placing:
         number = self._numbers[row]
         part = next(iter(self._cells(row, key, number)), _Part(key, number, None, heading_for(key), "", ""))
         part.new = row.permanent_id if key == "permanent_id" else " ".join(f"#{own}" for own in sorted(ids))
-        why = self._why_not(row, WantedValue(key, ()), [part])
+        why = self._why_not(row, [part])
         self._change(row, part, why, is_written=not why)
 
     def _change(self, row: WantedRow, part: _Part, why: Message | None, *, is_written: bool) -> None:

@@ -4,17 +4,21 @@ It cuts and joins the text, because a parser would rename the prefixes that Exce
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from html import unescape
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+from openpyxl.formula.translate import Translator
 from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet.cell_range import CellRange
 
+from qedro_core.documents.registers.layout import Table
 from qedro_core.documents.registers.sheets import column_letters
 from qedro_core.stored.register_copy.edits import TableEdits
 
 _NEW_WIDTH = 20
+_ONE_CELL = re.compile(r"(?<![\w!:$])\$?([A-Z]{1,2})\$?(\d+)(?![\w:(])")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -46,7 +50,11 @@ def grown(ranges: str, edits: TableEdits, *, sideways: bool) -> str:
 
     def one(found: re.Match[str]) -> str:
         table, top, right, bottom = edits.table, int(found["top"]), found["right"], int(found["bottom"])
-        if sideways and top <= table.last_row and column_index_from_string(right) == table.width:
+        if (
+            sideways
+            and top <= table.last_row
+            and column_index_from_string(right) <= table.width < edits.width
+        ):
             right = column_letters(edits.width - 1)
         bottom += len(edits.new_rows) if bottom == table.last_row else 0
         return f"{found['start']}{found['top']}:{found['fixed']}{right}{found['fixed']}{bottom}"
@@ -71,7 +79,10 @@ def with_ranges_grown(xml: str, edits: TableEdits) -> str:
 
 
 class SheetXml:
-    def __init__(self, xml: str) -> None:
+    """`struck` are the numbers of the cell formats that strike a text out."""
+
+    def __init__(self, xml: str, struck: Collection[str]) -> None:
+        self._struck = struck
         self._xml, self._data = xml, next(elements("sheetData", xml))
         self._prefix = xml[self._data.start + 1 : xml.index("sheetData", self._data.start)]
         self._rows: dict[int, Element] = {}
@@ -96,6 +107,29 @@ class SheetXml:
         return bool(cell and any(elements("f", cell.inner))) or any(
             _has(own, row, column) for own in self._calculated
         )
+
+    def taken_by_other_rows(self, table: Table) -> set[tuple[int, int]]:
+        """The row and column of each cell that a formula in a field of another activity refers to."""
+        fields = {column_index_from_string(own.place) - 1 for own in table.columns if own.field}
+        shared: dict[str, Translator] = {}
+        taken = set()
+        for number in (own for own in self._rows if table.header[-1] < own <= table.last_row):
+            for column, cell in self._cells(number).items():
+                for formula in elements("f", cell.inner):
+                    # A formula that was filled down is written out only in its first cell.
+                    text, group = unescape(formula.inner), attribute("si", formula.attributes)
+                    address = f"{column_letters(column)}{number}"
+                    if text and group:
+                        shared[group] = Translator(f"={text}", address)
+                    elif group in shared:
+                        text = shared[group].translate_formula(address)
+                    for letters, row in _ONE_CELL.findall(text) if column in fields else ():
+                        taken |= (
+                            {(int(row), column_index_from_string(letters) - 1)}
+                            if int(row) != number
+                            else set()
+                        )
+        return taken
 
     def is_covered(self, row: int, column: int) -> bool:
         """Whether a merged cell that begins elsewhere hides it."""
@@ -129,8 +163,7 @@ class SheetXml:
         models = (self._cells(table.last_row) if number > table.last_row else {}) | own
         empty = dict.fromkeys((column for column in models if column not in own and column < table.width), "")
         for column, text in (empty | dict(texts)).items():
-            model = models.get(column) or (models.get(table.width - 1) if column >= table.width else None)
-            style = attribute("s", model.attributes) if model else ""
+            style = self._style(number, column if column in models else min(column, table.width - 1), table)
             place = f' r="{column_letters(column)}{number}"' + f' s="{style}"' * bool(style)
             inner = self._element("is", "", self._element("t", ' xml:space="preserve"', as_xml(text)))
             cells[column] = (
@@ -141,14 +174,30 @@ class SheetXml:
             "row", f' r="{number}"{attributes}', "".join(cells[own] for own in sorted(cells))
         )
 
+    def _style(self, row: int, column: int, table: Table) -> str:
+        """That of the cell, or else of the nearest one above it. A new value must not be struck out."""
+        above = range(min(row - 1, table.last_row), table.header[-1], -1)
+        cells = (self._cells(number).get(column) for number in (row, *above))
+        styles = (attribute("s", cell.attributes) for cell in cells if cell)
+        return next((style for style in styles if style not in self._struck), "")
+
     def _with_widths(self, xml: str, edits: TableEdits) -> str:
-        first, listed = edits.table.width + 1, list(elements("col", xml))
-        if first > edits.width or any(int(attribute("max", own.attributes)) >= first for own in listed):
+        """The unused columns may have been hidden, and the new ones must not be."""
+        first, last = edits.table.width + 1, edits.width
+        if first > last:
             return xml
-        new = self._element("col", f' min="{first}" max="{edits.width}" width="{_NEW_WIDTH}" customWidth="1"')
-        if listed:
-            return xml[: listed[-1].end] + new + xml[listed[-1].end :]
-        return xml if any(elements("cols", xml)) else xml + self._element("cols", "", new)
+        spans = [(first, last, f' width="{_NEW_WIDTH}" customWidth="1"')]
+        for own in elements("col", xml):
+            start, end = (int(attribute(name, own.attributes)) for name in ("min", "max"))
+            rest = re.sub(r"""\s(?:min|max)=["']\d+["']""", "", own.attributes)
+            spans += ((start, min(end, first - 1), rest), (max(start, last + 1), end, rest))
+        listed = (
+            self._element("col", f' min="{start}" max="{end}"{rest}')
+            for start, end, rest in sorted(spans)
+            if start <= end
+        )
+        old = next(elements("cols", xml), Element("", "", len(xml), len(xml)))
+        return xml[: old.start] + self._element("cols", "", "".join(listed)) + xml[old.end :]
 
 
 def _has(cells: CellRange, row: int, column: int) -> bool:

@@ -8,6 +8,7 @@ from datetime import date
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.layout import Table
 from qedro_core.documents.registers.register import Register
+from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import REMARK
 from qedro_core.model.values import YES, Day, Value
@@ -100,6 +101,8 @@ def _add_values(wanted: WantedRow, record: Record) -> None:
     if approval.state in ("approved", "overdue") and approval.by and approval.on and not is_there:
         wanted.values.append(WantedValue("approved_by", [Value(approval.by)]))
         wanted.values.append(WantedValue("approved_on", [Day(approval.on.isoformat(), day=approval.on)]))
+    elif approval.state == "none" and record.review.has_copied_approval(entry.key):
+        wanted.values += (WantedValue(key, ()) for key in APPROVAL_COLUMNS)
 
 
 def in_a_cell(key: str, values: Sequence[Value], vocabulary: Vocabulary) -> str:

@@ -14,6 +14,7 @@ from qedro_core.documents.registers.excel import links_of
 from qedro_core.documents.registers.layout import Table
 from qedro_core.stored.register_copy.edits import TableEdits
 from qedro_core.stored.register_copy.sheet_xml import (
+    Element,
     SheetXml,
     as_xml,
     attribute,
@@ -35,7 +36,10 @@ class XlsxEditor:
             unescape(attribute("name", own.attributes)): parts.get(attribute(r"\w+:id", own.attributes), "")
             for own in elements("sheet", self._read(self._main))
         }
-        self._sheet = cache(lambda name: SheetXml(self._read(self._parts[name])))
+        styles = self._linked(links_of(self._main), "styles").values()
+        self._struck = {style for part in styles for style in _struck_styles(self._read(part))}
+        self._sheet = cache(lambda name: SheetXml(self._read(self._parts[name]), self._struck))
+        self._taken_by_others = cache(lambda table: self._sheet(table.sheet).taken_by_other_rows(table))
 
     def _read(self, part: str) -> str:
         return self._archive.read(part).decode()
@@ -44,11 +48,14 @@ class XlsxEditor:
         found = get_dependents(self._archive, links) if links in self._archive.namelist() else ()
         return {str(link.Id): link.target for link in found if link.Type.endswith(f"/{kind}")}
 
-    def why_not(self, sheet: str, row: int, column: int, text: str) -> Message | None:
-        if self._sheet(sheet).has_formula(row, column):
+    def why_not(self, table: Table, row: int, column: int, text: str) -> Message | None:
+        sheet = self._sheet(table.sheet)
+        if sheet.has_formula(row, column):
             return translatable("The cell holds a formula.")
-        if self._sheet(sheet).is_covered(row, column):
+        if sheet.is_covered(row, column):
             return translatable("The cell is merged with another.")
+        if (row, column) in self._taken_by_others(table):
+            return translatable("A formula gives the cell's value to another activity too.")
         return translatable("The text is too long for a cell.") if len(text) > _MOST_CHARACTERS else None
 
     def has_room(self, table: Table, rows: int) -> bool:
@@ -56,6 +63,11 @@ class XlsxEditor:
         return all(
             map(self._sheet(table.sheet).has_no_value, range(table.last_row + 1, table.last_row + 1 + rows))
         )
+
+    def ends_early(self, table: Table) -> bool:
+        parts = self._linked(links_of(self._parts[table.sheet]), "table").values()
+        ranges = (_range_of(self._read(part)) for part in parts)
+        return any(cells.min_row in table.header and cells.max_col < table.width for cells in ranges)
 
     def edited(self, edits: Sequence[TableEdits]) -> bytes:
         changed: dict[str, str] = {}
@@ -65,7 +77,7 @@ class XlsxEditor:
 
         for own in edits:
             part = self._parts[own.table.sheet]
-            changed[part] = SheetXml(text_of(part)).edited(own)
+            changed[part] = SheetXml(text_of(part), self._struck).edited(own)
             for table in self._linked(links_of(part), "table").values():
                 changed[table] = _table_grown(text_of(table), own)
             changed[self._main] = _filter_grown(
@@ -83,9 +95,30 @@ class XlsxEditor:
         return out.getvalue()
 
 
+def _struck_styles(xml: str) -> list[str]:
+    """The numbers of the cell formats whose font is struck out."""
+
+    def within(outer: str, name: str) -> list[Element]:
+        return [own for listed in elements(outer, xml) for own in elements(name, listed.inner)]
+
+    fonts = {
+        str(number)
+        for number, font in enumerate(within("fonts", "font"))
+        if any(
+            attribute("val", own.attributes) not in ("0", "false") for own in elements("strike", font.inner)
+        )
+    }
+    styles = enumerate(within("cellXfs", "xf"))
+    return [str(number) for number, style in styles if attribute("fontId", style.attributes) in fonts]
+
+
+def _range_of(table: str) -> CellRange:
+    return CellRange(attribute("ref", next(elements("table", table)).attributes))
+
+
 def _table_grown(xml: str, edits: TableEdits) -> str:
     """For a range that was formatted as a table. Its columns must have the names that the cells have."""
-    cells = CellRange(attribute("ref", next(elements("table", xml)).attributes))
+    cells = _range_of(xml)
     table, columns = edits.table, list(elements("tableColumn", xml))
     if cells.min_row not in table.header:
         return xml

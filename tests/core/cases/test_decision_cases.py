@@ -35,7 +35,7 @@ def accept(*proposals):
 def test_answer_goes_to_authority():
     text = as_text(qedro.ropa(view="authority", **ON))
     assert not any(words in text for words in ("weiß ich nicht", "Talvio", "Freigegeben von"))
-    assert list(accept().passed_over.values()) == ["it says that the owner does not know"]
+    assert list(accept().passed_over.values()) == ["Fuhrpark: it says that the owner does not know"]
     assert states()[1] == ("Fuhrpark", "none")
 
 

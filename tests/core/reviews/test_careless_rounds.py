@@ -29,6 +29,7 @@ def test_periods_for_different_categories_and_remarks_all_count(company, second)
     first, other = company.ask(), company.ask(day="2026-04-02", by=second)
     first.answer("invoicing", "financial", "10 years").remark("invoicing", "We send it abroad").save()
     other.answer("invoicing", "location", "30 days").remark("invoicing", "I am on leave").accepted()
+    company.decide(*company.inbox("remark"), accept=True)
     text = as_text(company.view())
     assert all(words in text for words in ("10 years", "30 days", "We send it abroad", "I am on leave"))
     assert {(answer.by, *answer.values) for answer in company.entry().answers} == {

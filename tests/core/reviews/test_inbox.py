@@ -150,6 +150,14 @@ def test_she_says_that_a_hint_means_health_data(office):
     assert office.items("Abwesenheit") == ["no-art9-condition"]
 
 
+def test_naming_offences_does_not_pass_for_their_legal_basis(office):
+    office.keeps(row("Vergabe", purpose="Führungszeugnisse prüfen"))
+    with pytest.raises(qedro.UsageError, match="say what it is"):
+        office.decide(*office.inbox("text"), text="ja")
+    office.decide(*office.inbox("text"), text="criminal offences")
+    assert (office.entry("Vergabe").art10_basis.values, office.items("Vergabe")) == ((), ["no-art10-basis"])
+
+
 def test_the_next_hint_is_asked_once_the_first_is_settled(office):
     office.keeps(row("A", purpose="Krankmeldungen erfassen", data="Angaben zur Konfession im Antrag"))
     asked = []

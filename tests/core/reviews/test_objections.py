@@ -42,3 +42,73 @@ def test_a_comment_holds_its_entry_back_in_every_format(office, kind):
     cell.comment = Comment("This is wrong", "Owner")
     saved_by_libreoffice([book.save(office.folder / "a.xlsx")], kind, office.reviews)
     assert held_back(office)
+
+
+def test_taking_note_of_a_refusal_brings_no_approval_of_that_day_back(office):
+    office.keeps(row("A")).approve()
+    office.ask("facility").confirm("A").save()
+    office.ask("facility").confirm("A", "nein").save()
+    office.decide(*office.inbox("objection"), accept=True, as_of="2026-04-01")
+    assert (office.approvals(), office.entry("A").history[-1].values) == ({"A": "none"}, ("nein",))
+    office.approve()
+    assert office.approvals() == {"A": "approved"}
+
+
+def test_a_remark_is_not_taken_with_all_answers_and_holds_the_confirmation_back(office):
+    office.keeps(row("A")).ask("facility").remark("A", "Stimmt so nicht").confirm("A").accepted()
+    office.decide(*office.inbox("remark"), accept=True)
+    assert office.approvals() == {"A": "none"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nein, pausiert bis Sommer",
+        "nein, startet erst am 01.04.2027",
+        "nein, seit 03/2026",
+        "seit Mai 2025",
+        "seit",
+    ],
+)
+def test_more_than_no_and_a_day_ends_nothing(office, text):
+    office.keeps(row("A")).ask("facility").running("A", text).accepted()
+    assert ([(own.kind, own.proposed) for own in office.inbox()], office.view().ended) == (
+        [("unclear", (text,))],
+        (),
+    )
+
+
+@pytest.mark.parametrize(("first", "second"), [("2026-04-01", "2025-05-01"), ("2062-04-01", "2026-05-01")])
+def test_a_wrong_year_loses_no_answer(office, first, second):
+    office.keeps(row("A"))
+    for asked, typed, text in (("2026-04-01", first, "4 Jahre"), ("2026-05-01", second, "5 Jahre")):
+        book = office.ask("facility", day=asked).correct("A", "Retention", text)
+        book.book.worksheets[0]["B7"] = typed
+        book.save()
+    assert ("5 Jahre",) in [own.proposed for own in office.inbox("correction")]
+
+
+def test_tidying_a_cell_does_not_settle_an_answer_that_adds_something_else(office):
+    book = office.keeps(row("A")).ask("facility").correct("A", "Recipients", "Ortelix (AV); Workday")
+    office.keeps(row("A", recipients="Ortelix (AV), Nürnberg"))
+    book.save()
+    assert [own.proposed for own in office.inbox()] == [("Ortelix (AV)", "Workday")]
+    assert office.keeps(row("A", recipients="Ortelix (AV); Workday Inc.")).inbox() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        *(
+            (text, "none")
+            for text in ("nicht freigegeben", "abgelehnt (Dorn)", "Dorn, ausstehend", "Dorn?", "Entwurf")
+        ),
+        *(
+            (text, "approved")
+            for text in ("Dr. K. von Dorn", "Direction générale", "Data protection officer", "GF")
+        ),
+    ],
+)
+def test_only_a_name_approves_in_the_register(office, text, state):
+    office.keeps(row("A", **{"Freigegeben von": text, "Freigegeben am": "01.03.2026"}))
+    assert office.approvals() == {"A": state}

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
-from openpyxl.styles import PatternFill
+from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
 
@@ -239,3 +239,52 @@ def test_a_real_register_goes_round(office):
     office.approve(on="2026-05-26")
     the_same_record(office, "vvt.csv")
     assert list(office.approvals().values()) == ["approved"] * 107
+
+
+def test_a_cell_that_another_activity_refers_to_is_left_to_her(office):
+    book, sheet = workbook([row("A"), row("B"), row("C")])
+    sheet["H3"] = "=H2"
+    book.save("vvt.xlsx")
+    office.uses("vvt.xlsx").set("A", recipients="Talvio", retention="1 Jahr")
+    left = [own for own in the_same_record(office, "vvt.xlsx").changes if not own.is_written]
+    assert [(own.cell, "another activity" in own.why_not) for own in left] == [("H2", True)]
+
+
+def test_no_new_value_is_struck_out_or_hidden(office):
+    book, sheet = workbook([row("A"), row("B"), row("C")])
+    for cell in (*sheet[4], sheet["K3"]):
+        cell.font = Font(strike=True)
+    sheet.column_dimensions.group("L", "XFD", hidden=True)
+    book.save("vvt.xlsx")
+    office.uses("vvt.xlsx").set("B", security_measures="Schloss")
+    office.decide(add="Neu")
+    assert all(own.is_written for own in the_same_record(office, "vvt.xlsx").changes)
+    sheet = openpyxl.load_workbook("vvt.xlsx").active
+    assert [bool(sheet[cell].font.strike) for cell in ("K3", "L3", "B5", "B4")] == [False, False, False, True]
+    assert [sheet.column_dimensions[letter].hidden for letter in "LN"] == [False, True]
+
+
+def test_the_ids_are_never_left_outside_what_she_sorts(office):
+    book, sheet = workbook()
+    sheet["M3"], sheet.auto_filter.ref = "Notiz", "A1:K4"
+    book.save("vvt.xlsx")
+    the_same_record(office.uses("vvt.xlsx"), "vvt.xlsx")
+    assert openpyxl.load_workbook("vvt.xlsx").active.auto_filter.ref == "A1:N4"
+    sheet.add_table(Table(displayName="VVT", ref="A1:K4"))
+    book.save("vvt.xlsx")
+    assert (
+        "to the right of the formatted table" in qedro.update_register("vvt.xlsx", out="new.xlsx").why_no_copy
+    )
+
+
+def test_a_value_that_each_category_repeats_is_written_into_each_row(office):
+    office.keeps(row("A", number=1), row("A", number=1, data="Bankdaten")).set("A", owner="Kasse")
+    the_same_record(office, "vvt.csv")
+    assert [own[2] for own in office.cells()[1:]] == ["Kasse", "Kasse"]
+
+
+def test_a_withdrawn_approval_leaves_her_sheet(office):
+    office.keeps(row("A")).approve()
+    office.update()
+    office.decide(withdraw=office.entry("A").history[0].id)
+    assert [(own.old, own.new) for own in office.update().changes] == [("Officer", ""), ("01.04.2026", "")]

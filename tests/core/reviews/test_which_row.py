@@ -151,3 +151,32 @@ def test_a_renamed_row_keeps_its_jobs_and_what_the_config_adds(office):
     office.saves([headings, ["1", "Fakturierung", *first[2:]]])
     (entry,) = office.view().purposes
     assert (entry.title, len(entry.jobs), entry.approval.state) == ("Fakturierung", 1, "approved")
+
+
+@pytest.mark.parametrize("ids", [("tbd", "VT-2"), ("new", "VT-2"), ("A", "B"), ("IV", "V"), ("VT-1", "VT-2")])
+def test_an_id_that_is_handed_on_takes_nothing_along(office, ids):
+    office.keeps(row("Fuhrpark", ID=ids[0]), row("Post", ID=ids[1])).approve("Fuhrpark")
+    office.keeps(row("Fuhrpark", ID="VT-9"), row("Post", ID=ids[0], purpose="Briefe"))
+    assert office.approvals() == {"VT-9": "approved", ids[0]: "none"}
+    if ids[0] != "new":
+        assert (office.keeps(row("Post", ID=ids[0])).approvals(), len(office.inbox("renamed"))) == (
+            {ids[0]: "none"},
+            1,
+        )
+
+
+def test_an_owner_who_takes_over_a_row_of_the_same_name_brings_nothing_along(office):
+    office.keeps(row("A"), row("A", owner="Kasse", purpose="Zahlen")).approve("A")
+    assert (office.keeps(row("A", purpose="Zahlen")).approvals(), len(office.inbox("renamed"))) == (
+        {"A": "none"},
+        1,
+    )
+
+
+def test_a_copied_row_does_not_have_the_approval_in_its_originals_columns(office):
+    office.keeps(row("A", **{"Freigegeben von": "GF", "Freigegeben am": "01.03.2026"})).update()
+    headings, first = office.cells()
+    office.saves([headings, first, ["2", "Kopie", *first[2:]]])
+    for _ in range(2):
+        assert office.approvals() == {"A": "approved", "Kopie": "none"}
+        office.update()
