@@ -85,9 +85,10 @@ class Directory:
 
     def _read_rows_and_purposes(self, decided: Decided | None) -> None:
         configured: dict[str, list[WrittenEntry]] = defaultdict(list)
+        by_start_of_id: dict[str, list[WrittenEntry]] = defaultdict(list)
         for purpose in self._settings.purposes:
             configured[letters_only(purpose.id)].append(purpose)
-            configured[start_of_permanent_id(purpose.id)].append(purpose)
+            by_start_of_id[start_of_permanent_id(purpose.id)].append(purpose)
         written = [row for register in self._settings.registers for row in register.rows]
         written = list(map(_with_title, (*written, *(decided.added_rows() if decided else ()))))
         # A purpose stays with a row that was renamed, unless another row has its name now.
@@ -96,7 +97,7 @@ class Directory:
         for row in written:
             of_name = (purpose for name in _names_of(row) for purpose in configured.get(name, ()))
             of_id = (
-                own for own in configured.get(_start_of_id(row), ()) if letters_only(own.id) not in in_use
+                own for own in by_start_of_id.get(_start_of_id(row), ()) if letters_only(own.id) not in in_use
             )
             for purpose in (*of_name, *of_id):
                 both_name_one = purpose.statements.of("controller") and row.statements.of("controller")
@@ -155,7 +156,7 @@ class Directory:
             if purpose and is_among(purpose, listing.entry.statements.texts("includes"))
         ]
         own = [self.purposes[purpose]] if purpose in self.purposes else []
-        renamed = self._by_start_of_id.get(start_of_permanent_id(purpose or ""), [])
+        renamed = self._by_start_of_id.get(start_of_permanent_id(purpose), []) if purpose else []
         of_config = [listing for listing in own or including if not listing.is_row]
         controller = (
             self._settings.controller_id(named)

@@ -51,7 +51,8 @@ def in_order_of_deciding(proposals: Iterable[Proposal]) -> list[Proposal]:
     """A person's later answer then takes the place of their earlier one."""
     listed = list(proposals)
     answers = sorted(
-        (own for own in listed if isinstance(own, Answered)), key=lambda own: time_of(own.answer)
+        (own for own in listed if isinstance(own, Answered)),
+        key=lambda own: (own.answer.shown_on, time_of(own.answer)),
     )
     return [*answers, *(own for own in listed if not isinstance(own, Answered))]
 

@@ -10,7 +10,7 @@ from qedro_core.documents.reviews.decision_files import AnswerTaken
 from qedro_core.documents.reviews.stored_values import stored
 from qedro_core.documents.reviews.typed import STILL_GOING_ON, begins_as_no_answer
 from qedro_core.documents.reviews.values import FORMAT, Answer, NewProcessing, Unclear
-from qedro_core.documents.same_values import distinct, same, without
+from qedro_core.documents.same_values import among, distinct, same, without
 from qedro_core.documents.words.answers import is_blank, says_yes
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import REMARK
@@ -48,6 +48,7 @@ class FromAnOwner(Proposal):
 class Answered(FromAnOwner):
     target: Target
     answer: Answer
+    contradicts_a_system: bool
 
     def why_not_with_all(self, draft: Draft) -> str | None:
         review, answer, key = self.target.review, self.answer, self.answer.topic.field
@@ -60,6 +61,8 @@ class Answered(FromAnOwner):
             return "it is a remark"
         if key != REMARK and any(begins_as_no_answer(value.text) for value in answer.value):
             return "it says that the owner does not know"
+        if self.contradicts_a_system:
+            return "it contradicts what a system reports"
         if key == "controller" and settings.is_unknown_controller(answer.value[0].text):
             return "it names none of the controllers"
         decided = review.decided.get(key)
@@ -206,10 +209,11 @@ def of_owners(record: Record) -> Iterator[Proposal]:
 
 def _answered(record: Record, target: Target, entries: tuple[Entry, ...], answer: Answer) -> Answered:
     key, review = answer.topic.field, target.review
-    now, given = review.now(key), answer.value
+    now, given, reported = review.now(key), answer.value, review.documents(key)
     if target.entry:
         state = field_state(target.entry, review, key)
-        now = distinct((*state.stated, *state.of_activities, *state.reported))
+        now, reported = distinct((*state.stated, *state.of_activities, *state.reported)), state.reported
+    contradicts = bool(among(key, answer.denied, reported, record.vocabulary))
     if key == REMARK:
         now, given = (), tuple(value for value in given if value not in answer.shown.stated)
     elif answer.parts:
@@ -225,7 +229,7 @@ def _answered(record: Record, target: Target, entries: tuple[Entry, ...], answer
     return Answered(
         kind=kind,
         key=answer.id,
-        what=_CONTRADICTS_A_SYSTEM if answer.denied else _WHAT[kind],
+        what=_CONTRADICTS_A_SYSTEM if contradicts else _WHAT[kind],
         entries=entries,
         subject=review.subject or None,
         field=key,
@@ -236,6 +240,7 @@ def _answered(record: Record, target: Target, entries: tuple[Entry, ...], answer
         places=(answer.place,),
         target=target,
         answer=answer,
+        contradicts_a_system=contradicts,
     )
 
 

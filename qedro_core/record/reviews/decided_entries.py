@@ -103,7 +103,7 @@ def _of_only_activity(
     entry: Entry, decided: DecidedValue, corrected: Collection[Statement]
 ) -> list[Statement]:
     """An entry's only activity is what was decided on, so the record by activity shows it too."""
-    if entry.jobs or len(entry.declared) != 1 or (decided.is_written and not decided.dropped):
+    if entry.jobs or len(entry.declared) != 1 or (decided.gives_way and not decided.dropped):
         return []
     activity, field = entry.declared[0], field_for(decided.field)
     left = [found.value for found in activity.statements.of(field.key) if found not in corrected]

@@ -23,7 +23,7 @@ def says_it_goes_on(decided: DecidedValue) -> bool:
 
 
 def with_decided(said: Statements, decided: Iterable[DecidedValue], subject: Subject) -> Statements:
-    by_field = {own.field: own for own in decided if not own.is_written}
+    by_field = {own.field: own for own in decided if not own.gives_way}
     added = (
         found for own in by_field.values() if not says_it_goes_on(own) for found in own.statements(subject)
     )

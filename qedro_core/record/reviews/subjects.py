@@ -60,6 +60,8 @@ class DecidedValue(NamedTuple):
     """None for an answer from before there were decisions."""
     is_written: bool = False
     """The documents say the same by now."""
+    gives_way: bool = False
+    """Their words then count, unless they are what `register --update` writes for these values."""
 
     def statements(self, subject: Subject, values: Sequence[Value] | None = None) -> list[Statement]:
         return [
@@ -168,13 +170,24 @@ class SubjectReview:
         if held or is_written:
             # A decision may mend only the spelling.
             is_spelt_so = not held or documents == last.opened("values")
-            self.decided[key] = _decided(last, chain, is_written and is_spelt_so)
+            self._keep(_decided(last, chain, is_written and is_spelt_so))
         # An edit of the cell settles what an owner said of it, and what one of its texts meant.
         is_settled = is_written or (self.about == "entry" and (last.answer or last.code))
         if is_settled and not self._same(key, documents, last.opened("seen")) and (is_written or not held):
             self.overtaken.append(last.id)
         elif not (held or is_settled or self._is_over(last)):
             self.returned.append(last)
+
+    def _keep(self, decided: DecidedValue) -> None:
+        """A cell has a term's label, and a value that has parts as one text."""
+        key, documents = decided.field, self.documents(decided.field)
+        written = {
+            text
+            for own in decided.values
+            for text in (str(own), *self._vocabulary.labels(key, own.text).values())
+        }
+        has_own_words = documents == decided.values or not written.issuperset(map(str, documents))
+        self.decided[key] = decided._replace(gives_way=decided.is_written and has_own_words)
 
     def _is_over(self, decision: Decision) -> bool:
         return decision.id in self._taken_over or self._decisions.rejects(key_of_returned(decision))
@@ -202,12 +215,14 @@ class SubjectReview:
         answer = counted_answer(accepted, documents, self._is_as_shown, self._vocabulary)
         if not (answer or self._settings.is_before_decisions):
             self.overtaken += (own.id for own in accepted if not self._is_as_shown(own))
-            answer = next((own for own in accepted if self._same(key, documents, own.value)), None)
+            answer = counted_answer(
+                accepted, (), lambda own: self._same(key, documents, own.value), self._vocabulary
+            )
         is_written = bool(answer and self._same(key, documents, answer.value))
         if answer and (is_written or answer.id not in self._taken_over):
             texts = tuple(map(str, answer.value))
             given = AnswerGiven(field=key, values=texts, by=answer.by, on=answer.on, place=answer.place)
-            self.decided[key] = DecidedValue(
+            decided = DecidedValue(
                 answer.id,
                 key,
                 answer.value,
@@ -220,6 +235,7 @@ class SubjectReview:
                 None,
                 is_written,
             )
+            self._keep(decided)
 
     def _is_as_shown(self, answer: Answer) -> bool:
         return self._is_unedited(answer.topic.field, answer.shown, answer.format)
@@ -230,6 +246,7 @@ class SubjectReview:
         copied = [
             *(other.value for other in self._answers.get(key, ()) if other.id in shown.seen),
             *(own.opened("values") for own in self.decisions_on(key)),
+            *([self.decided[key].values] if key in self.decided else ()),
         ]
         seen_then = [value for value in documents if (key, str(value)) not in self._unseen]
         return any(
@@ -262,8 +279,8 @@ class SubjectReview:
                 is_taken = self._is_accepted_by_an_approval(answer) or self._adds_nothing(answer)
                 if not (
                     is_taken
-                    or answer not in current
-                    or any(_revises(later, answer) for later in current)
+                    or not (answer in current or answer.parts)
+                    or any(_revises(later, answer) for later in answers)
                     or self._is_settled_by_an_edit(answer, key)
                 ):
                     self.waiting.append(answer)
@@ -331,7 +348,8 @@ def _revises(later: Answer, earlier: Answer) -> bool:
 
 def _is_later(later: Answer, earlier: Answer) -> bool:
     """A date that was typed may be wrong, and that of the workbook is not."""
-    return is_later_word(later, earlier) and later.shown_on >= earlier.shown_on
+    has_seen_it = earlier.id in later.shown.seen
+    return has_seen_it or (is_later_word(later, earlier) and later.shown_on >= earlier.shown_on)
 
 
 def _decided(last: Decision, chain: Sequence[Decision], is_written: bool) -> DecidedValue:

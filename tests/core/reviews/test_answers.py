@@ -156,6 +156,7 @@ def test_two_people_who_differ_both_wait_until_the_officer_chooses(company):
 def test_no_decision_removes_what_a_job_emitted(company, item, text):
     before = company.entry()
     company.ask().correct("invoicing", item, text).confirm("invoicing").accepted()
+    company.decide(*company.inbox("correction"), accept=True)
     entry = company.entry()
     assert {*before.legal_basis} <= {*entry.legal_basis}
     assert {*before.classification} <= {*entry.classification}
