@@ -66,6 +66,12 @@ class Record:
         return self.glossary.vocabulary
 
     @property
+    def entity(self) -> str | None:
+        """The legal entity that it is limited to, where the organisation has others."""
+        is_whole = len(self.controllers) == len(self.organisation.controllers)
+        return None if is_whole else next(iter(self.controllers))
+
+    @property
     def current(self) -> list[Entry]:
         """The entries that have not ended."""
         return [entry for entry in self.entries if not entry.has_ended]

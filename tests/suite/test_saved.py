@@ -46,7 +46,9 @@ def test_the_saved_seals_outlive_a_release_with_other_wording_and_a_new_field(tm
     assert re.findall(r'(?m)^  "fingerprint": "(.*)"', done.stdout) == list(FINGERPRINTS.values())
 
 
-@pytest.mark.parametrize("name", [name for name in FINGERPRINTS if name.startswith("seals-0.3.0")])
+@pytest.mark.parametrize(
+    "name", [name for name in FINGERPRINTS if name.startswith(("seals-0.3.0", "seal-3"))]
+)
 def test_a_stored_record_still_gives_the_fingerprints_that_it_gave(name):
     """`verify` also accepts those of the record that it builds again, which would hide a change here."""
     seal = opened(SAVED / name)
@@ -114,6 +116,21 @@ def test_two_rounds_of_review_give_the_answers_and_approvals_that_they_gave(tmp_
     record = qedro.ropa(view="purposes", as_of="2026-11-01")
     assert not qedro.diff("purposes.json", record).findings
     assert reviewed(as_json(record)) == reviewed(json.loads(Path("purposes.json").read_text()))
+
+
+def test_saved_decisions_give_the_record_that_they_gave(monkeypatch):
+    def decided(record):
+        return [
+            (entry["id"], entry["answers"], entry["approval"], len(entry["explained"]), len(entry["history"]))
+            for entry in (*record["purposes"], *record["ended"])
+        ]
+
+    monkeypatch.chdir(SAVED / "reviews-3")
+    record = qedro.ropa(view="purposes", as_of="2026-06-01")
+    assert not qedro.diff("purposes.json", record).findings
+    assert decided(as_json(record)) == decided(json.loads(Path("purposes.json").read_bytes()))
+    (waiting,) = (own for own in qedro.inbox(as_of="2026-06-01").proposals if own.by)
+    assert (waiting.entry, waiting.proposed) == ("Kundenpost", ("Druckerei Talvio (AV)",))
 
 
 _NO_CONTACT = "A joint controller needs a contact, and ACME Holding has none."

@@ -147,8 +147,10 @@ class Draft:
             known = ", ".join(settings.controllers) or settings.controller.name
             raise UsageError(f"'{name}' is none of the controllers in the config, which are: {known}")
 
-    def add_entry(self, values: dict[str, Values], **members: Any) -> None:
+    def add_entry(self, values: dict[str, Values], settles: Sequence[str] = (), **members: Any) -> None:
         review, title = self.record.review, values["title"][0].text
+        if self.record.entity and not values.get("controller"):
+            values = values | {"controller": self.read("controller", self.record.entity)}
         controller = review.settings.default_controller or ("?" if review.settings.controllers else "")
         for named in values.get("controller", ()):
             self._check_controller(named.text)
@@ -167,7 +169,10 @@ class Draft:
             has_permanent_id=True,
             is_row=True,
         )
-        self.add("add", name, fields={key: stored(own) for key, own in values.items() if own}, **members)
+        # Two people who add the same title at once have then decided one thing.
+        matter = short_digest("add", controller, comparable_title(title))
+        fields = {key: stored(own) for key, own in values.items() if own}
+        self.add("add", name, fields=fields, settles=[*settles, matter], **members)
 
     def read(self, key: str, text: str) -> Values:
         """A person's text, as it would be read in a register's cell. An empty one says nothing."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qedro_core.documents.reviews.decision_files import Decision
+from qedro_core.documents.reviews.stored_values import restored
 from qedro_core.record.inbox.draft import Draft, Target
 from qedro_core.record.inbox.of_owners import targets
 from qedro_core.record.inbox.proposal import Proposal, texts
@@ -61,7 +62,44 @@ class ReturnedReason(Proposal):
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class ReturnedEntry(Proposal):
+    decision: Decision
+
+    def accept(self, draft: Draft) -> None:
+        self.reword(draft, self.subject or "")
+
+    def reword(self, draft: Draft, text: str) -> None:
+        values = {key: restored(key, own) for key, own in self.decision.fields.items()}
+        draft.add_entry(values | {"title": draft.read("title", text)}, settles=[self.key])
+
+
+def _returned_entries(record: Record) -> Iterator[Proposal]:
+    review = record.review
+    in_the_register = {own for row in review.names.rows for own in row.written.review.taken_over}
+    for decision in review.decisions.contested:
+        name, key = decision.entry, key_of_returned(decision)
+        is_settled = any(map(review.decisions.settling, (key, decision.settles[-1])))
+        is_open = not (is_settled or decision.id in in_the_register)
+        if decision.action == "add" and name and is_open and record.entity in (None, name.controller):
+            yield ReturnedEntry(
+                kind="decision",
+                key=key,
+                what=_CONTESTED,
+                subject=name.title,
+                proposed=tuple(
+                    f"{field}: {'; '.join(texts(restored(field, own)))}"
+                    for field, own in decision.fields.items()
+                ),
+                by=decision.by,
+                on=decision.on,
+                places=(decision.place,),
+                decision=decision,
+            )
+
+
 def returned_decisions(record: Record) -> Iterator[Proposal]:
+    yield from _returned_entries(record)
     for target, entries in targets(record):
         review = target.review
         for decision in (*review.returned, *review.contested):

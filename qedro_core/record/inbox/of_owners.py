@@ -175,12 +175,11 @@ def targets(record: Record) -> Iterator[tuple[Target, tuple[Entry, ...]]]:
         yield Target(review.of_entry(entry.key), entry), (entry,)
         for dataset in entry.datasets:
             users[dataset.name].append(entry)
-    is_whole = len(record.controllers) == len(record.organisation.controllers)
     for name, own in list(review.of_datasets.items()):
-        if is_whole or name in users:
+        if not record.entity or name in users:
             yield Target(own), tuple(users[name])
     for name, own in review.of_controllers.items():
-        if is_whole or name in record.controllers:
+        if record.entity in (None, name):
             yield Target(own), ()
 
 

@@ -1,4 +1,4 @@
-"""The proposals about which row is which: purposes that no row has, and rows that cannot be found again."""
+"""The proposals about rows: purposes that have none, rows that are not found, and who approved one."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.inbox.of_values import lasting_name
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.record import Record
+from qedro_core.record.reviews.given_approvals import key_of_approver
 from qedro_core.record.reviews.names import NamedEntry
 from qedro_core.record.reviews.subjects import Said
 from qedro_core.wording import translatable, translatable_count
@@ -123,7 +124,9 @@ def renamed_rows(record: Record) -> Iterator[Proposal]:
         name = names.last_known_as(first)
         controller, title = names.split_old_id(name.old_id) if name.old_id else (name.controller, name.id)
         is_ours = controller in record.controllers or controller not in record.organisation.controllers
-        if is_ours and (said.answers or said.unclear or said.approvals or said.decisions):
+        # Two people may have added the same entry at once.
+        decisions = [own for own in said.decisions if own.action != "add"]
+        if is_ours and (said.answers or said.unclear or said.approvals or decisions):
             apart = (name.owner, name.permanent_id) if name.namesakes else ()
             is_one_of_several = name.old_id and (
                 len(names.with_title(controller, title)) > 1 or title.isdigit()
@@ -143,6 +146,9 @@ def renamed_rows(record: Record) -> Iterator[Proposal]:
         likely = names.likeliest(name, [own for own in rows if own not in known]) or names.likeliest(
             name, rows
         )
+        if not name.is_row:
+            joined = (own for own in rows if (name.id or name.old_id) in entries[own].includes)
+            likely = next(joined, likely)
         # A purpose that has no row is often only outside the window.
         if likely or name.is_row or (name.old_id and names.rows):
             yield _renamed(
@@ -186,3 +192,30 @@ def _renamed(
         seen=(likely.name.permanent_id,) if likely else (),
         keys=tuple(own.key for own in by_name),
     )
+
+
+def unknown_approvers(record: Record) -> Iterator[Proposal]:
+    """No rule can tell a surname from a word such as "Storniert"."""
+    review = record.review
+    people = {
+        *(own.by for own in review.reviews.approvals),
+        *(own.by for own in review.decisions.all),
+        *(row.name.owner for row in review.names.rows),
+    }
+    rows: dict[str, list[Entry]] = defaultdict(list)
+    for entry in record.current:
+        if (by := entry.approval.by) and by not in people:
+            rows[key_of_approver(by)].append(entry)
+    for key, entries in rows.items():
+        if not review.decisions.settling(key):
+            yield Proposal(
+                kind="text",
+                key=key,
+                what=translatable(
+                    "The register has this as the name of who approved. If it is no name, reject it, "
+                    "and it approves nothing."
+                ),
+                entries=tuple(entries),
+                current=(entries[0].approval.by or "",),
+                places=tuple(entry.written.place for entry in entries),
+            )

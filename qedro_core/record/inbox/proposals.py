@@ -4,7 +4,7 @@ from typing import get_args
 
 from qedro_core.record.inbox.of_decisions import returned_decisions
 from qedro_core.record.inbox.of_owners import of_owners
-from qedro_core.record.inbox.of_rows import purposes_without_a_row, renamed_rows
+from qedro_core.record.inbox.of_rows import purposes_without_a_row, renamed_rows, unknown_approvers
 from qedro_core.record.inbox.of_values import changes, classifications, disputes, texts_to_check
 from qedro_core.record.inbox.proposal import Kind, Proposal
 from qedro_core.record.record import Record
@@ -13,7 +13,7 @@ from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS
 _KINDS = get_args(Kind)
 _SOURCES = (
     *(of_owners, returned_decisions, renamed_rows, purposes_without_a_row),
-    *(changes, disputes, texts_to_check, classifications),
+    *(changes, disputes, texts_to_check, classifications, unknown_approvers),
 )
 
 

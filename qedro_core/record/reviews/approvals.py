@@ -102,7 +102,7 @@ def approval_of(
 def _is_covered(value: ContentValue, approval: GivenApproval, settings: Settings) -> bool:
     """What an approval could not have covered is no change to it."""
     if value.field == OUTSIDE_HOSTS.key:
-        return approval.format == FORMAT and approval.source != "register"
+        return approval.format == FORMAT
     if value.field == "controller" and not (settings.controllers or settings.is_before_decisions):
         return any(own.field == "controller" for own in approval.content) or any(
             own.topic.field == "controller" for own in approval.answers

@@ -28,12 +28,15 @@ class Decisions:
             if len({_outcome([own for own in latest if own.id == one.id]) for one in latest}) == 1:
                 self._settled[key] = latest[-1]
         self.standing = [own for own in kept if self._stands(own)]
+        self.contested = [own for own in not_replaced(kept) if not self._stands(own)]
 
     def _stands(self, decision: Decision) -> bool:
-        return not decision.settles or any(
+        won = [
             key in self._settled and decision in not_replaced(self._by_proposal[key])
             for key in decision.settles
-        )
+        ]
+        # A new entry settles its title, and perhaps an owner's report of it.
+        return all(won) if decision.action == "add" else not won or any(won)
 
     def settling(self, key: str) -> Decision | None:
         """The decision that settles the proposal with this key."""

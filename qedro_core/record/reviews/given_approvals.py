@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.reviews.values import FORMAT, GivenApproval, Unclear
 from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
@@ -58,6 +59,11 @@ def _came_after(approval: GivenApproval, refusal: Unclear, review: Review) -> bo
     return bool(is_later) or refusal.old_id in review.dealt_with
 
 
+def key_of_approver(text: str) -> str:
+    """That of the question whether a text in the register's column "Approved by" is a name."""
+    return short_digest("approver", text.casefold())
+
+
 def _in_the_register(
     entry: Entry, review: Review, content_of: Callable[[Entry], list[ContentValue]]
 ) -> Iterator[GivenApproval]:
@@ -65,6 +71,8 @@ def _in_the_register(
     named, subject = review.entries[entry.key], review.of_entry(entry.key)
     approval = named.written.review.approval
     if not approval or review.settings.is_before_decisions or review.has_copied_approval(entry.key):
+        return
+    if review.decisions.rejects(key_of_approver(approval.by)):
         return
     seen = {
         decision.field: decision.opened("seen")

@@ -207,7 +207,9 @@ class EntryNames:
         if found and not name.title:
             return None
         controller, title = self.split_old_id(name.old_id)
-        if name.title and (found is None or found.name.id) and not self.with_title(controller, title):
+        # A purpose in the config is an entry of its own, though a row may have the same title.
+        may_be_a_row = found.name.id if found else all(own.id != title for own in self._settings.purposes)
+        if name.title and may_be_a_row and not self.with_title(controller, title):
             entity = self._settings.controllers.get(self._today(controller))
             title = name.title.removesuffix(f" ({entity.name})") if entity else name.title
         had_namesakes = without_place(name.old_id) != name.old_id

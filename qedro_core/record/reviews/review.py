@@ -103,7 +103,10 @@ class Review:
             # The default controller keeps what was said of it before the config had `controllers:`.
             said = self._without_a_name("controller", {name, ""} if name == default else [name])
             written = settings.written_controllers.get(name, Statements())
-            yield name, SubjectReview("controller", name, said, written.values, self.decisions, settings)
+            yield (
+                name,
+                SubjectReview("controller", name, said, written.values, self.decisions, settings, self.today),
+            )
 
     def datasets_named(self) -> list[str]:
         return [subject for about, subject in self._about if about == "dataset"]
@@ -114,7 +117,7 @@ class Review:
         said = self._without_a_name("dataset", spellings)
         self._used_datasets.update(spellings)
         self.of_datasets[name] = SubjectReview(
-            "dataset", name, said, documents, self.decisions, self.settings
+            "dataset", name, said, documents, self.decisions, self.settings, self.today
         )
         return self.of_datasets[name]
 
@@ -161,6 +164,7 @@ class Review:
                 written.statements.values,
                 self.decisions,
                 self.settings,
+                self.today,
                 written.review.taken_over,
                 written.unseen_in_0_2,
             )

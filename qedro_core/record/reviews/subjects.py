@@ -104,6 +104,7 @@ class SubjectReview:
         documents: Callable[[str], Values],
         decisions: Decisions,
         settings: Settings,
+        today: date,
         taken_over: Collection[str] = (),
         unseen_in_0_2: Collection[tuple[str, str]] = (),
     ) -> None:
@@ -122,7 +123,7 @@ class SubjectReview:
         """The ids of the decisions and answers that must not come back if their cell is changed back."""
         self._decisions, self._settings, self._vocabulary = decisions, settings, settings.vocabulary
         self._taken_over = {*taken_over, *(own for approval in said.approvals for own in approval.settled)}
-        self._unseen = unseen_in_0_2
+        self._today, self._unseen = today, unseen_in_0_2
         self._answers: dict[str, list[Answer]] = defaultdict(list)
         self._sets: dict[str, list[Decision]] = defaultdict(list)
         for answer in said.answers:
@@ -165,7 +166,14 @@ class SubjectReview:
         if not latest:
             self._count_earlier_answers(key, documents)
             return
-        last = (held or latest)[-1]
+        # Of two that were made at once, one may have been written into the register before they met.
+        in_the_cell = [own for own in latest if own.id in self._taken_over]
+        last = (held or in_the_cell or latest)[-1]
+        self.contested += (
+            own
+            for own in (latest if in_the_cell else ())
+            if not (own in held or self._is_over(own) or self._same(key, own.opened("values"), documents))
+        )
         is_written = self._same(key, documents, last.opened("values"))
         if held or is_written:
             # A decision may mend only the spelling.
@@ -275,12 +283,15 @@ class SubjectReview:
             decision = self._decisions.settling(answer.id)
             if decision:
                 is_taken = decision.action == "set" and not decision.is_own_wording
+            elif self._decisions.about_proposal(answer.id):
+                is_taken = False
+                self.waiting.append(answer)
             else:
                 is_taken = self._is_accepted_by_an_approval(answer) or self._adds_nothing(answer)
                 if not (
                     is_taken
                     or not (answer in current or answer.parts)
-                    or any(_revises(later, answer) for later in answers)
+                    or any(self._revises(later, answer) for later in answers)
                     or self._is_settled_by_an_edit(answer, key)
                 ):
                     self.waiting.append(answer)
@@ -301,19 +312,30 @@ class SubjectReview:
             or (unclear.field and self._is_settled_by_an_edit(unclear, unclear.field))
         )
 
+    def _revises(self, later: Answer, earlier: Answer) -> bool:
+        covers = not later.parts or (earlier.parts and {*earlier.parts} <= {*later.parts})
+        return bool(covers) and later.topic.field != REMARK and self._is_later(later, earlier)
+
+    def _is_later(self, later: Answer, earlier: Answer) -> bool:
+        """A date that was typed may be wrong, and that of the workbook is not."""
+        is_possible = later.shown_on >= earlier.shown_on and time_of(later)[0] <= self._today
+        return earlier.id in later.shown.seen or (is_possible and is_later_word(later, earlier))
+
     def rivals_of(self, answer: Answer) -> list[Answer]:
         """The other waiting answers that say something else about the same thing."""
         key = answer.topic.field
 
         def differs(other: Answer) -> bool:
-            if key == REMARK or _is_later(other, answer) or _is_later(answer, other):
+            if key == REMARK or self._is_later(other, answer) or self._is_later(answer, other):
                 return False
+            if other.topic.field != key:
+                return self.about == "dataset" and _contradict([answer, other])
             if answer.parts and other.parts:
                 shared = [value for value in answer.value if value.about in {*answer.parts} & {*other.parts}]
                 return bool(without(key, shared, other.value, self._vocabulary))
             return not self._same(key, answer.value, other.value)
 
-        return [other for other in self.waiting if other.topic.field == key and differs(other)]
+        return [other for other in self.waiting if differs(other)]
 
 
 def key_of_returned(decision: Decision) -> str:
@@ -330,6 +352,12 @@ def with_answer(now: Values, answer: Answer) -> Values:
     return answer.value
 
 
+def _contradict(answers: Sequence[Answer]) -> bool:
+    """Whether one says that a dataset holds no personal data, and another says which it holds."""
+    said = {(own.topic.field == "subject_type", value.says_none) for own in answers for value in own.value}
+    return {(True, True), (False, False)} <= said
+
+
 def _passes_it_by(documents: Values, said: Answer | Unclear) -> bool:
     """Whether the cell was only added to, with nothing of the answer. That edit may well be the earlier."""
 
@@ -339,17 +367,6 @@ def _passes_it_by(documents: Values, said: Answer | Unclear) -> bool:
     before, now = words(said.shown.documents), words(documents)
     typed = words(said.value if isinstance(said, Answer) else [said.what.values["text"]])
     return bool(before) and before <= now and now.isdisjoint(typed - before)
-
-
-def _revises(later: Answer, earlier: Answer) -> bool:
-    covers = not later.parts or (earlier.parts and {*earlier.parts} <= {*later.parts})
-    return bool(covers) and later.topic.field != REMARK and _is_later(later, earlier)
-
-
-def _is_later(later: Answer, earlier: Answer) -> bool:
-    """A date that was typed may be wrong, and that of the workbook is not."""
-    has_seen_it = earlier.id in later.shown.seen
-    return has_seen_it or (is_later_word(later, earlier) and later.shown_on >= earlier.shown_on)
 
 
 def _decided(last: Decision, chain: Sequence[Decision], is_written: bool) -> DecidedValue:

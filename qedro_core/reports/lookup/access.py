@@ -21,7 +21,7 @@ def access_sheet(record: Record, subject: str, *, since_ignored: bool) -> Access
     people, holdings, lineage = People(subject, record.vocabulary), Holdings(record), record.lineage
     of_others = {entry.id for entry in record.entries if entry.role == "processor"}
     # With --controller, only the datasets that its entries use.
-    in_view = lineage.in_view if len(record.controllers) == len(record.organisation.controllers) else ()
+    in_view = () if record.entity else lineage.in_view
     names = sorted_names(
         name for text, name in lineage.names.items() if name in in_view or text in holdings.users
     )

@@ -52,7 +52,8 @@ def copy_document(copy: AuthorityCopy) -> doc.Document:
         statement = f"{statement} {lacking}"
     counts = say(
         "Entries in which an item of Art. 30 is not stated: {missing}. "
-        "Entries in which the controller's statement and a system's report differ: {disputed}.",
+        "Entries in which the controller's statement and a system's report differ without an explanation: "
+        "{disputed}.",
         missing=sum(map(_lacks_an_item, copy.purposes)),
         disputed=sum(any("disputed" in own for own in entry.remarks.values()) for entry in copy.purposes),
     )

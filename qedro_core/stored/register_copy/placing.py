@@ -10,7 +10,7 @@ from qedro_core.documents.registers.headings import field_of, language_of
 from qedro_core.documents.registers.layout import Table
 from qedro_core.documents.registers.review_columns import OWN_COLUMNS
 from qedro_core.documents.registers.row_values import TRANSFER_PARTS
-from qedro_core.documents.registers.sheets import column_letters
+from qedro_core.documents.registers.sheets import Unread, column_letters
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import field_for
 from qedro_core.model.printing import capitalised
@@ -27,6 +27,7 @@ _HEADINGS = {
     "approved_on": translatable("Approved on"),
 }
 _SEVERAL_CELLS = translatable("The value is spread over several cells.")
+_NOT_UNDERSTOOD = translatable("The cell has a text that was not understood, and it would be lost.")
 _NO_ROOM = translatable("Something stands right under the last activity. Insert empty rows above it.")
 
 
@@ -94,7 +95,7 @@ class Placing:
                 self.written[row], self._numbers[row] = [], number
         for value in row.values:
             parts = list(self._parts(row, value, number))
-            why_not = why or self._refused.get(value) or self._why_not(row, parts)
+            why_not = why or self._refused.get(value) or value.why_not or self._why_not(row, parts)
             if is_written := row in self.written and not why_not:
                 self.written[row].append(value)
             elif not self._editor and value.key in _HEADINGS and parts[0].column is None:
@@ -111,7 +112,11 @@ class Placing:
                 int(cell.row),
                 column_index_from_string(cell.column) - 1,
                 cell.heading,
-                str(cell.value),
+                str(
+                    cell.value.reason.values.get("error", "?")
+                    if isinstance(cell.value, Unread)
+                    else cell.value
+                ),
                 "",
             )
             for cell in cells
@@ -167,6 +172,8 @@ class Placing:
             column = self.edits[row.table].width if part.column is None else part.column
             if not part.key:
                 return _SEVERAL_CELLS
+            if part.key not in _HEADINGS and row.row and row.row.further.get(part.heading) == part.old:
+                return _NOT_UNDERSTOOD
             if why := self._editor.why_not(row.table, part.row, column, part.new):
                 return why
         return None

@@ -5,6 +5,7 @@ It cuts and joins the text, because a parser would rename the prefixes that Exce
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from html import unescape
 from typing import NamedTuple
 from xml.sax.saxutils import escape
@@ -18,7 +19,6 @@ from qedro_core.documents.registers.sheets import column_letters
 from qedro_core.stored.register_copy.edits import TableEdits
 
 _NEW_WIDTH = 20
-_ONE_CELL = re.compile(r"(?<![\w!:$])\$?([A-Z]{1,2})\$?(\d+)(?![\w:(])")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -103,17 +103,14 @@ class SheetXml:
         return cells
 
     def has_formula(self, row: int, column: int) -> bool:
-        cell = self._cells(row).get(column)
-        return bool(cell and any(elements("f", cell.inner))) or any(
-            _has(own, row, column) for own in self._calculated
-        )
+        return (row, column) in self.formulas or any(_has(own, row, column) for own in self._calculated)
 
-    def taken_by_other_rows(self, table: Table) -> set[tuple[int, int]]:
-        """The row and column of each cell that a formula in a field of another activity refers to."""
-        fields = {column_index_from_string(own.place) - 1 for own in table.columns if own.field}
+    @cached_property
+    def formulas(self) -> dict[tuple[int, int], str]:
+        """By row and column."""
         shared: dict[str, Translator] = {}
-        taken = set()
-        for number in (own for own in self._rows if table.header[-1] < own <= table.last_row):
+        found = {}
+        for number in (number for number, row in self._rows.items() if any(elements("f", row.inner))):
             for column, cell in self._cells(number).items():
                 for formula in elements("f", cell.inner):
                     # A formula that was filled down is written out only in its first cell.
@@ -122,14 +119,9 @@ class SheetXml:
                     if text and group:
                         shared[group] = Translator(f"={text}", address)
                     elif group in shared:
-                        text = shared[group].translate_formula(address)
-                    for letters, row in _ONE_CELL.findall(text) if column in fields else ():
-                        taken |= (
-                            {(int(row), column_index_from_string(letters) - 1)}
-                            if int(row) != number
-                            else set()
-                        )
-        return taken
+                        text = shared[group].translate_formula(address).removeprefix("=")
+                    found[number, column] = text
+        return found
 
     def is_covered(self, row: int, column: int) -> bool:
         """Whether a merged cell that begins elsewhere hides it."""

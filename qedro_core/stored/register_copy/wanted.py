@@ -9,13 +9,17 @@ from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.layout import Table
 from qedro_core.documents.registers.register import Register
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS
+from qedro_core.documents.reviews.entry_names import comparable_title
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import REMARK
 from qedro_core.model.values import YES, Day, Value
 from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.decided_rows import says_it_goes_on
-from qedro_core.wording import current_language, say
+from qedro_core.record.reviews.subjects import DecidedValue
+from qedro_core.wording import Message, current_language, say, translatable
+
+_OTHER_JOBS = translatable("Written there, it would change which jobs belong to the row.")
 
 
 @dataclass(eq=False)
@@ -24,6 +28,7 @@ class WantedValue:
     values: Sequence[Value]
     decisions: Sequence[str] = ()
     """The ids of those that are taken over once it is written."""
+    why_not: Message | None = None
 
 
 @dataclass(eq=False)
@@ -93,7 +98,8 @@ def _add_values(wanted: WantedRow, record: Record) -> None:
         elif not (values or (row and row.statements.of(key))):
             continue
         ids = [own.id] if own and not says_it_goes_on(own) else []
-        wanted.values.append(WantedValue(key, values, [*ids, *joins * (key == "includes")]))
+        why_not = _OTHER_JOBS if own and _would_move_jobs(own, as_written.values(key), record) else None
+        wanted.values.append(WantedValue(key, values, [*ids, *joins * (key == "includes")], why_not))
     wanted.taken_over.update(own.id for own in said if own.action == "add")
     wanted.taken_over.update(record.review.of_entry(entry.key).overtaken)
     approval = entry.approval
@@ -103,6 +109,14 @@ def _add_values(wanted: WantedRow, record: Record) -> None:
         wanted.values.append(WantedValue("approved_on", [Day(approval.on.isoformat(), day=approval.on)]))
     elif approval.state == "none" and record.review.has_copied_approval(entry.key):
         wanted.values += (WantedValue(key, ()) for key in APPROVAL_COLUMNS)
+
+
+def _would_move_jobs(decided: DecidedValue, before: Sequence[Value], record: Record) -> bool:
+    """An answer from before there were decisions plays no part in which row a job joins. A cell does."""
+    if decided.decision or decided.field != "purpose":
+        return False
+    purposes = {comparable_title(name) for entry in record.entries if entry.jobs for name in entry.includes}
+    return any(comparable_title(value.text) in purposes for value in (*before, *decided.values))
 
 
 def in_a_cell(key: str, values: Sequence[Value], vocabulary: Vocabulary) -> str:

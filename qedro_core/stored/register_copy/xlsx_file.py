@@ -13,6 +13,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from qedro_core.documents.registers.excel import links_of
 from qedro_core.documents.registers.layout import Table
 from qedro_core.stored.register_copy.edits import TableEdits
+from qedro_core.stored.register_copy.formulas import FormulaSources
 from qedro_core.stored.register_copy.sheet_xml import (
     Element,
     SheetXml,
@@ -39,7 +40,14 @@ class XlsxEditor:
         styles = self._linked(links_of(self._main), "styles").values()
         self._struck = {style for part in styles for style in _struck_styles(self._read(part))}
         self._sheet = cache(lambda name: SheetXml(self._read(self._parts[name]), self._struck))
-        self._taken_by_others = cache(lambda table: self._sheet(table.sheet).taken_by_other_rows(table))
+        names = {
+            attribute("name", own.attributes).lower(): unescape(own.inner)
+            for own in elements("definedName", self._read(self._main))
+        }
+        self._sources = cache(lambda table: FormulaSources(table, self._formulas, names))
+
+    def _formulas(self, sheet: str) -> dict[tuple[int, int], str]:
+        return self._sheet(sheet).formulas if self._parts.get(sheet) else {}
 
     def _read(self, part: str) -> str:
         return self._archive.read(part).decode()
@@ -54,7 +62,7 @@ class XlsxEditor:
             return translatable("The cell holds a formula.")
         if sheet.is_covered(row, column):
             return translatable("The cell is merged with another.")
-        if (row, column) in self._taken_by_others(table):
+        if self._sources(table).is_taken_by_another_row(row, column):
             return translatable("A formula gives the cell's value to another activity too.")
         return translatable("The text is too long for a cell.") if len(text) > _MOST_CHARACTERS else None
 

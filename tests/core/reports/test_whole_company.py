@@ -123,7 +123,13 @@ def test_a_row_that_contradicts_a_job_shows_both(company):
     text = as_text(view)
     assert all(
         words in text
-        for words in ("Art. 6 Abs. 1 lit. b", "consent †", "3 years †", "10 years", "report differ: 1.")
+        for words in (
+            "Art. 6 Abs. 1 lit. b",
+            "consent †",
+            "3 years †",
+            "10 years",
+            "report differ without an explanation: 1.",
+        )
     )
 
 

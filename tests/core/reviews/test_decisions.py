@@ -185,6 +185,54 @@ def test_two_people_who_set_one_value_differently_leave_it_as_it_was(office):
     assert (recipients(office), office.inbox()) == (("Die Post",), [])
 
 
+def test_a_conflict_is_not_hidden_by_one_side_updating_the_register(office):
+    def then_update(decided):
+        office.update()
+        return decided
+
+    office.keeps(row("A")).ask("facility").correct("A", "Recipients", "Talvio").confirm("A").save()
+    (proposal,) = office.inbox()
+    at_once(
+        office,
+        lambda: office.decide(proposal, by="Deputy", reject=True),
+        lambda: then_update(office.decide(proposal, accept=True)),
+    )
+    assert ([own.kind for own in office.inbox()], office.approvals()) == (["answer"], {"A": "none"})
+    office.decide(*office.inbox(), accept=True)
+    at_once(
+        office,
+        lambda: office.set("A", retention="1 Jahr"),
+        lambda: then_update(office.set("A", retention="9 Jahre")),
+    )
+    (returned,) = office.inbox("decision")
+    assert (returned.current, returned.proposed) == (("9 Jahre",), ("1 Jahr",))
+    office.decide(returned, reject=True)
+    assert office.inbox("decision") == []
+
+
+@pytest.mark.parametrize("second", ["Die Bank", "Die Post"])
+def test_two_people_who_add_one_entry_lose_no_value(office, second):
+    office.keeps(row("A"))
+    at_once(
+        office,
+        *(
+            lambda name=name: office.decide(add="B", values={"recipients": name})
+            for name in ("Die Bank", second)
+        ),
+    )
+    if second == "Die Post":
+        assert (list(office.approvals()), len(office.inbox("decision"))) == (["A"], 2)
+        office.decide(*(own for own in office.inbox() if "recipients: Die Post" in own.proposed), accept=True)
+    assert (office.entry("B").recipients.values, office.inbox()) == ((second,), [])
+
+
+def test_an_entry_is_added_to_the_legal_entity_that_the_command_is_about(office):
+    entities = "controllers: {gmbh: {name: GmbH, default: true}, sas: {name: SAS}}\n"
+    office.uses("vvt.csv", entities).keeps(row("A"))
+    qedro.decide(by="Officer", add="Jeu", controller="sas")
+    assert list(office.approvals()) == ["gmbh/A", "sas/Jeu"]
+
+
 def test_many_who_decide_at_the_same_moment_lose_nothing(office):
     office.keeps(*(row(f"Row {number}") for number in range(8)))
     with ThreadPoolExecutor(8) as pool:
@@ -301,6 +349,30 @@ def test_an_approval_in_the_register_covers_the_row_and_nothing_that_came_later(
     for _ in range(2):
         assert office.approvals() == {"invoicing": "changed", "B": "changed", "C": "none"}
         office.update()
+
+
+def test_an_approval_in_the_register_covers_no_outside_host(office):
+    office.keeps(row("invoicing", basis="Vertrag", **APPROVED))
+    office.has_jobs(event("b", writes=[{"namespace": "sftp://broker.example", "name": "a"}]))
+    assert [own.value for own in office.entry().approval.changes] == ["sftp://broker.example"]
+
+
+def test_she_is_asked_once_whether_the_register_names_a_person_as_approving(office):
+    texts = {"A": "Storniert", "B": "Storniert", "C": "Dorn", "D": "Facility"}
+    office.keeps(*(row(title, **APPROVED | {"Freigegeben von": by}) for title, by in texts.items()))
+    word, name = office.inbox("text")
+    assert (word.current, name.current) == (("Storniert",), ("Dorn",))
+    office.decide(word, reject=True)
+    office.decide(name, accept=True)
+    assert list(office.approvals().values()) == ["none", "none", "approved", "approved"]
+    assert office.inbox("text") == []
+
+
+def test_what_was_decided_of_a_purpose_is_asked_about_once_it_joins_a_row(office):
+    office.keeps(row("Kundenpost", recipients="")).has_jobs(NEWSLETTER).set("newsletter", recipients="Talvio")
+    office.decide(*office.inbox("purpose"), accept=True, entry="Kundenpost")
+    office.decide(*office.inbox("renamed"), accept=True)
+    assert office.entry("Kundenpost").recipients.values == ("Talvio",)
 
 
 def test_a_row_that_was_changed_after_its_approval_is_not_approved(office):

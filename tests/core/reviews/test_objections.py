@@ -88,6 +88,23 @@ def test_a_wrong_year_loses_no_answer(office, first, second):
     assert ("5 Jahre",) in [own.proposed for own in office.inbox("correction")]
 
 
+def test_a_day_that_has_not_come_puts_no_answer_after_another(office):
+    office.keeps(row("A"))
+    for typed, text in (("2062-04-01", "4 Jahre"), ("2026-04-02", "5 Jahre")):
+        book = office.ask("facility", day="2026-04-01").correct("A", "Retention", text)
+        book.book.worksheets[0]["B7"] = typed
+        book.book.save(office.reviews / f"{typed}.xlsx")
+    assert sorted(own.proposed for own in office.inbox()) == [("4 Jahre",), ("5 Jahre",)]
+
+
+def test_answers_that_a_table_holds_no_personal_data_and_which_it_holds_differ(company):
+    one, other = company.ask(by="One"), company.ask(by="Other")
+    one.classify("wh/invoices", personal="no").save()
+    other.classify("wh/invoices", kinds="location").save()
+    passed_over = company.decide(all_answers=True, accept=True).passed_over
+    assert ["another answer differs" in why for why in passed_over.values()] == [True, True]
+
+
 def test_tidying_a_cell_does_not_settle_an_answer_that_adds_something_else(office):
     book = office.keeps(row("A")).ask("facility").correct("A", "Recipients", "Ortelix (AV); Workday")
     office.keeps(row("A", recipients="Ortelix (AV), Nürnberg"))

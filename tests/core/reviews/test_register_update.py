@@ -8,6 +8,7 @@ import pytest
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
+from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
 
@@ -241,13 +242,39 @@ def test_a_real_register_goes_round(office):
     assert list(office.approvals().values()) == ["approved"] * 107
 
 
-def test_a_cell_that_another_activity_refers_to_is_left_to_her(office):
+@pytest.mark.parametrize(
+    ("formula", "by_hand"),
+    [
+        *((own, ["H2"]) for own in ("H2", "'Her list'!A1", "Usual", 'VLOOKUP("A",B2:H2,7,0)')),
+        ('INDIRECT("H"&2)', ["H2", "J2"]),
+        *((own, []) for own in ("H4", "'Her list'!A2", '"H2"')),
+    ],
+)
+def test_a_cell_that_another_activity_refers_to_is_left_to_her(office, formula, by_hand):
     book, sheet = workbook([row("A"), row("B"), row("C")])
-    sheet["H3"] = "=H2"
+    sheet["H3"] = f"={formula}"
+    other = book.create_sheet("Her list")
+    other["A1"], other["A2"], other["A3"] = (
+        f"='{sheet.title}'!H2",
+        "Die Post",
+        f"=COUNTA('{sheet.title}'!H:J)",
+    )
+    book.defined_names["Usual"] = DefinedName("Usual", attr_text=f"'{sheet.title}'!$H$2")
     book.save("vvt.xlsx")
     office.uses("vvt.xlsx").set("A", recipients="Talvio", retention="1 Jahr")
     left = [own for own in the_same_record(office, "vvt.xlsx").changes if not own.is_written]
-    assert [(own.cell, "another activity" in own.why_not) for own in left] == [("H2", True)]
+    assert [own.cell for own in left if "another activity" in own.why_not] == by_hand
+
+
+def test_a_text_that_was_not_understood_is_not_written_over_but_an_error_is(office):
+    book, _ = workbook([row("A", retention="#N/A", **{"DPIA criteria": "large scale monitoring"})])
+    book.save("vvt.xlsx")
+    office.uses("vvt.xlsx").set("A", retention="1 Jahr", dpia_criteria="combining: no")
+    changes = the_same_record(office, "vvt.xlsx").changes
+    assert {own.old: own.is_written for own in changes if own.old} == {
+        "#N/A": True,
+        "large scale monitoring": False,
+    }
 
 
 def test_no_new_value_is_struck_out_or_hidden(office):

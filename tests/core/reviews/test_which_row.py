@@ -1,10 +1,15 @@
 """Rows are sorted, renumbered and renamed. Nothing lands on another row, and nothing is lost unasked."""
 
 import random
+from pathlib import Path
 
 import pytest
 
 import qedro_core as qedro
+from qedro_core.documents.config import load_settings
+from qedro_core.documents.reviews.entry_names import EntryName
+from qedro_core.record.directory import EntryKey
+from qedro_core.record.reviews.names import EntryNames, Stored
 from tests.support.office import row
 from tests.support.reviews import INVOICING
 
@@ -180,3 +185,12 @@ def test_a_copied_row_does_not_have_the_approval_in_its_originals_columns(office
     for _ in range(2):
         assert office.approvals() == {"A": "approved", "Kopie": "none"}
         office.update()
+
+
+def test_an_old_answer_about_a_purpose_does_not_go_to_a_row_with_its_title(office):
+    office.uses("vvt.csv", "purposes: {recruiting: {title: Billing}}").keeps(row("Billing"))
+    settings = load_settings(Path("qedro.yaml"), None, None, [], [])
+    (written,) = settings.registers[0].rows
+    names = EntryNames({EntryKey(name=written.id, controller=None): written}, Stored(), settings)
+    found = [names.find(EntryName(old_id=old_id, title="Billing")) for old_id in ("recruiting", "7")]
+    assert found == [None, *names.rows]

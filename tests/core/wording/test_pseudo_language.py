@@ -79,8 +79,8 @@ def visible_text(report, format_name):
 
 
 def words(text):
-    without_fingerprints = re.sub(r"(?:[0-9a-f]{4}-\s*){7}[0-9a-f]{4}", " ", text.lower())
-    return set(re.findall("[a-z]{2,}", without_fingerprints))
+    without_digests = re.sub(r"(?:[0-9a-f]{4}-\s*){7}[0-9a-f]{4}|\b[0-9a-f]{9,}\b", " ", text.lower())
+    return set(re.findall("[a-z]{2,}", without_digests))
 
 
 def words_of_inputs(folder):
@@ -161,6 +161,9 @@ def test_no_english_is_left_in_the_reports_of_a_case(case, pseudo_language, monk
     for dataset in getattr(reports[0], "datasets", ())[:3]:
         reports += (trace(evidence, dataset=dataset.dataset) for trace in (qedro.provenance, qedro.erasure))
     known = words_of_inputs(case)
+    if list(case.glob("*/*.xlsx")):  # What the owners typed there.
+        waiting = [(own.by, own.proposed, own.place) for own in qedro.inbox(evidence).proposals]
+        known |= words(str([waiting, [entry.approval.by for entry in reports[1].purposes]]))
     assert not [
         left for report in reports if (left := english_in(report, pseudo_language, known, ["markdown"]))
     ]
