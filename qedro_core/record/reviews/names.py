@@ -207,9 +207,8 @@ class EntryNames:
         if found and not name.title:
             return None
         controller, title = self.split_old_id(name.old_id)
-        # A purpose in the config is an entry of its own, though a row may have the same title.
-        may_be_a_row = found.name.id if found else all(own.id != title for own in self._settings.purposes)
-        if name.title and may_be_a_row and not self.with_title(controller, title):
+        may_be_renumbered = found.name.id if found else self._may_be_a_rows_number(title)
+        if name.title and may_be_renumbered and not self.with_title(controller, title):
             entity = self._settings.controllers.get(self._today(controller))
             title = name.title.removesuffix(f" ({entity.name})") if entity else name.title
         had_namesakes = without_place(name.old_id) != name.old_id
@@ -217,6 +216,13 @@ class EntryNames:
             return None
         return self._among_namesakes(
             EntryName(title=title, controller=controller, owner=name.owner, namesakes=("?",) * had_namesakes)
+        )
+
+    def _may_be_a_rows_number(self, own_id: str) -> bool:
+        """Otherwise it may be an entry that has no row, and only shares its title with one."""
+        written = (*self._settings.purposes, *self._settings.activities)
+        return may_be_a_running_number(own_id) and not any(
+            own_id in (own.id, *own.statements.texts("purpose")) for own in written
         )
 
     def needs_more_than_its_id(self, entry: NamedEntry) -> bool:

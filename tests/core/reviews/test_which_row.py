@@ -188,9 +188,9 @@ def test_a_copied_row_does_not_have_the_approval_in_its_originals_columns(office
 
 
 def test_an_old_answer_about_a_purpose_does_not_go_to_a_row_with_its_title(office):
-    office.uses("vvt.csv", "purposes: {recruiting: {title: Billing}}").keeps(row("Billing"))
+    office.uses("vvt.csv", "purposes: {b2b: {title: Billing}}").keeps(row("Billing"))
     settings = load_settings(Path("qedro.yaml"), None, None, [], [])
     (written,) = settings.registers[0].rows
     names = EntryNames({EntryKey(name=written.id, controller=None): written}, Stored(), settings)
-    found = [names.find(EntryName(old_id=old_id, title="Billing")) for old_id in ("recruiting", "7")]
-    assert found == [None, *names.rows]
+    found = [names.find(EntryName(old_id=old_id, title="Billing")) for old_id in ("b2b", "recruiting", "7")]
+    assert found == [None, None, *names.rows]
