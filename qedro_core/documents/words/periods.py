@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from datetime import date, timedelta
 from functools import cache, lru_cache
+from unicodedata import normalize
 
 from qedro_core.documents.words.lists import any_of, as_words, consists_of, listed, plain
 
@@ -119,4 +120,4 @@ def split_retention(text: str) -> list[str]:
 
 def comparable(key: str, value: str) -> str:
     """What two values of one field must share to be the same value."""
-    return (key == "retention" and period(value)) or " ".join(value.casefold().split())
+    return (key == "retention" and period(value)) or " ".join(normalize("NFC", value).casefold().split())

@@ -142,6 +142,11 @@ def test_a_later_decision_withdraws_an_earlier_one_and_no_file_changes(office):
     assert len(qedro.inbox(decided=True).decided) == 4
 
 
+def test_an_umlaut_that_is_stored_in_two_parts_is_no_change(office):
+    office.keeps(row("A")).approve()
+    assert office.keeps(row("A", security="Verschlu\u0308sselung")).approvals() == {"A": "approved"}
+
+
 def test_an_approval_can_be_withdrawn(office):
     office.keeps(row("A"), row("B")).approve()
     office.decide(withdraw=office.entry("A").history[0].id)
