@@ -22,11 +22,12 @@ def review_gaps(
     for unclear in review.unclear:
         yield Gap(ANSWER_UNCLEAR, unclear.what.filled(place=unclear.place))
     differing = [answer for answer in reversed(review.waiting) if review.rivals_of(answer)]
+    fields = {own.id: {other.topic.field for other in (own, *review.rivals_of(own))} for own in differing}
     for key in dict.fromkeys(
         (*(own.topic.field for own in differing), *(own.field for own in review.contested))
     ):
         said = (
-            *(answer_in_words(own) for own in differing if own.topic.field == key),
+            *(answer_in_words(own) for own in differing if key in fields[own.id]),
             *(
                 said_in_words(key, own.opened("values"), own.by, own.on)
                 for own in review.contested
