@@ -161,16 +161,18 @@ class Draft:
             for own in drafted
         ):
             raise UsageError(f"there is an entry '{title}' already: give the new one another title")
+        # Two people who add one title at once decide the same matter, and give it the same id.
+        matter = short_digest("add", controller, comparable_title(title))
+        over = {*review.taken_over, *review.decisions.withdrawn}
+        earlier = sorted(own.id for own in review.decisions.all if matter in own.settles and own.id in over)
         name = EntryName(
             title=title,
             controller=controller,
             owner=next((value.text for value in values.get("owner", ())), ""),
-            permanent_id=permanent_id_for(title, self._id),
+            permanent_id=permanent_id_for(title, matter, earlier),
             has_permanent_id=True,
             is_row=True,
         )
-        # Two people who add the same title at once have then decided one thing.
-        matter = short_digest("add", controller, comparable_title(title))
         fields = {key: stored(own) for key, own in values.items() if own}
         self.add("add", name, fields=fields, settles=[*settles, matter], **members)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.stored_values import restored
 from qedro_core.record.inbox.draft import Draft, Target
-from qedro_core.record.inbox.of_owners import targets
+from qedro_core.record.inbox.of_owners import CONTESTED, set_whole, targets
 from qedro_core.record.inbox.proposal import Proposal, texts
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS, Outdated, matter_of
@@ -16,7 +16,6 @@ from qedro_core.wording import Message, some, translatable
 _CHANGED = translatable(
     "What this was decided on has changed since, so it no longer holds. Accepting decides it again."
 )
-_CONTESTED = translatable("Two people decided this differently at the same time, so neither decision counts.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +66,12 @@ class ReturnedEntry(Proposal):
     decision: Decision
 
     def accept(self, draft: Draft) -> None:
-        self.reword(draft, self.subject or "")
+        if not self.entry:
+            self.reword(draft, self.subject or "")
+            return
+        # The other person's entry is in the register by now.
+        for key, own in self.decision.fields.items():
+            set_whole(draft, self.entry, key, restored(key, own), settles=[self.key])
 
     def reword(self, draft: Draft, text: str) -> None:
         values = {key: restored(key, own) for key, own in self.decision.fields.items()}
@@ -76,16 +80,16 @@ class ReturnedEntry(Proposal):
 
 def _returned_entries(record: Record) -> Iterator[Proposal]:
     review = record.review
-    in_the_register = {own for row in review.names.rows for own in row.written.review.taken_over}
     for decision in review.decisions.contested:
         name, key = decision.entry, key_of_returned(decision)
         is_settled = any(map(review.decisions.settling, (key, decision.settles[-1])))
-        is_open = not (is_settled or decision.id in in_the_register)
+        is_open = not (is_settled or decision.id in review.taken_over)
         if decision.action == "add" and name and is_open and record.entity in (None, name.controller):
             yield ReturnedEntry(
                 kind="decision",
                 key=key,
-                what=_CONTESTED,
+                what=CONTESTED,
+                entries=tuple(own for own in record.entries if review.entries[own.key] is review.found[name]),
                 subject=name.title,
                 proposed=tuple(
                     f"{field}: {'; '.join(texts(restored(field, own)))}"
@@ -106,7 +110,7 @@ def returned_decisions(record: Record) -> Iterator[Proposal]:
             yield ReturnedValue(
                 kind="decision",
                 key=key_of_returned(decision),
-                what=_CHANGED if decision in review.returned else _CONTESTED,
+                what=_CHANGED if decision in review.returned else CONTESTED,
                 entries=entries,
                 subject=review.subject or None,
                 field=decision.field,

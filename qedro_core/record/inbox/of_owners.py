@@ -19,6 +19,7 @@ from qedro_core.record.inbox.draft import Draft, Target
 from qedro_core.record.inbox.proposal import Kind, Proposal, texts
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.decided_entries import field_state
+from qedro_core.record.reviews.earlier_answers import time_of
 from qedro_core.record.reviews.subjects import Values, with_answer
 from qedro_core.wording import translatable
 
@@ -28,6 +29,7 @@ _WHAT = {
     "remark": translatable("An owner made a remark."),
     "ended": translatable("An owner says that it has ended."),
 }
+CONTESTED = translatable("Two people decided this differently at the same time. Decide it again.")
 _CONTRADICTS_A_SYSTEM = translatable(
     "An owner corrected what a system reports. That stays in the record, whatever you decide."
 )
@@ -65,12 +67,34 @@ class Answered(FromAnOwner):
             return "it contradicts what a system reports"
         if key == "controller" and settings.is_unknown_controller(answer.value[0].text):
             return "it names none of the controllers"
-        decided = review.decided.get(key)
-        if decided and decided.decision and key != REMARK and not answer.parts:
-            is_own = decided.decision.answer and decided.decision.answer.by == answer.by
-            if not (is_own or same(key, decided.values, answer.shown.stated, settings.vocabulary)):
-                return "it would replace a value that was decided after its workbook was written"
+        if self._undoes_a_decision(draft.record):
+            return "it would replace a value that was decided after its workbook was written"
         return None
+
+    def _undoes_a_decision(self, record: Record) -> bool:
+        review, answer, key = self.target.review, self.answer, self.answer.topic.field
+        if review.about == "dataset" and key == "subject_type" and any(own.says_none for own in answer.value):
+            # A workbook that showed the dataset's categories has answers that take them away.
+            others = review.decided.keys() - {key, *(own.topic.field for own in review.waiting)}
+            if not all(value.says_none for own in others for value in review.now(own)):
+                return True
+        decided = review.decided.get(key)
+        if not (decided and decided.decision) or key == REMARK or answer.parts:
+            return False
+        taken = decided.decision.answer
+        is_later_word = (
+            taken and taken.by == answer.by and taken.on and taken.on < time_of(answer)[0] <= record.as_of
+        )
+        return not (is_later_word or same(key, decided.values, answer.shown.stated, record.vocabulary))
+
+    def reject(self, draft: Draft) -> None:
+        super().reject(draft)
+        # Somebody else may have accepted it meanwhile, and have updated the register.
+        review, key = self.target.review, self.answer.topic.field
+        others = draft.record.review.decisions.about_proposal(self.key)
+        was_written = review.taken_over.intersection(own.id for own in others)
+        if was_written and same(key, review.now(key), self.answer.value, draft.record.vocabulary):
+            draft.set(self.target, key, self.answer.shown.stated)
 
     def accept(self, draft: Draft) -> None:
         answer, key = self.answer, self.answer.topic.field
@@ -225,10 +249,11 @@ def _answered(record: Record, target: Target, entries: tuple[Entry, ...], answer
     kind: Kind = "correction" if replaces else "answer"
     if key == REMARK or (key == "ended" and given != (STILL_GOING_ON,)):
         kind = "remark" if key == REMARK else "ended"
+    what = _CONTRADICTS_A_SYSTEM if contradicts else _WHAT[kind]
     return Answered(
         kind=kind,
         key=answer.id,
-        what=_CONTRADICTS_A_SYSTEM if contradicts else _WHAT[kind],
+        what=CONTESTED if record.review.decisions.about_proposal(answer.id) else what,
         entries=entries,
         subject=review.subject or None,
         field=key,

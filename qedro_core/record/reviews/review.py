@@ -180,6 +180,11 @@ class Review:
     def _names_to_store(self) -> dict[NamedEntry, EntryName]:
         return self.names.names_to_store(self.found)
 
+    @cached_property
+    def taken_over(self) -> set[str]:
+        """The ids of the decisions that were written into any row."""
+        return {own for row in self.names.rows for own in row.written.review.taken_over}
+
     def has_copied_approval(self, key: EntryKey) -> bool:
         """Whether its row's approval was only copied there, by `register --update` or with another row."""
         entry = self.entries[key]

@@ -122,7 +122,7 @@ class SubjectReview:
         self.overtaken: list[str] = []
         """The ids of the decisions and answers that must not come back if their cell is changed back."""
         self._decisions, self._settings, self._vocabulary = decisions, settings, settings.vocabulary
-        self._taken_over = {*taken_over, *(own for approval in said.approvals for own in approval.settled)}
+        self.taken_over = {*taken_over, *(own for approval in said.approvals for own in approval.settled)}
         self._today, self._unseen = today, unseen_in_0_2
         self._answers: dict[str, list[Answer]] = defaultdict(list)
         self._sets: dict[str, list[Decision]] = defaultdict(list)
@@ -141,7 +141,7 @@ class SubjectReview:
     @property
     def newly_edited(self) -> list[Answer | Unclear]:
         """Those that no approval and no update of the register has taken note of."""
-        return [own for own in self.edited if own.id not in self._taken_over]
+        return [own for own in self.edited if own.id not in self.taken_over]
 
     def decisions_on(self, key: str) -> list[Decision]:
         """Those that gave the field a value, oldest first."""
@@ -167,7 +167,7 @@ class SubjectReview:
             self._count_earlier_answers(key, documents)
             return
         # Of two that were made at once, one may have been written into the register before they met.
-        in_the_cell = [own for own in latest if own.id in self._taken_over]
+        in_the_cell = [own for own in latest if own.id in self.taken_over]
         last = (held or in_the_cell or latest)[-1]
         self.contested += (
             own
@@ -198,7 +198,7 @@ class SubjectReview:
         self.decided[key] = decided._replace(gives_way=decided.is_written and has_own_words)
 
     def _is_over(self, decision: Decision) -> bool:
-        return decision.id in self._taken_over or self._decisions.rejects(key_of_returned(decision))
+        return decision.id in self.taken_over or self._decisions.rejects(key_of_returned(decision))
 
     def _holds(self, decision: Decision, documents: Values) -> bool:
         key = decision.field
@@ -206,7 +206,7 @@ class SubjectReview:
         written_since = (
             own.opened("values")
             for own in self.decisions_on(key)
-            if own.id in self._taken_over and own.id in decision.replaces
+            if own.id in self.taken_over and own.id in decision.replaces
         )
         return not self._is_over(decision) and any(
             self._same(key, documents, seen) for seen in (decision.opened("seen"), *written_since)
@@ -227,7 +227,7 @@ class SubjectReview:
                 accepted, (), lambda own: self._same(key, documents, own.value), self._vocabulary
             )
         is_written = bool(answer and self._same(key, documents, answer.value))
-        if answer and (is_written or answer.id not in self._taken_over):
+        if answer and (is_written or answer.id not in self.taken_over):
             texts = tuple(map(str, answer.value))
             given = AnswerGiven(field=key, values=texts, by=answer.by, on=answer.on, place=answer.place)
             decided = DecidedValue(
@@ -265,7 +265,7 @@ class SubjectReview:
 
     def _is_settled_by_an_edit(self, said: Answer | Unclear, key: str) -> bool:
         """A job that changes a dataset's tags has settled nothing, and nor has a cell that is now empty."""
-        is_edited = said.id in self._taken_over or (
+        is_edited = said.id in self.taken_over or (
             self.about != "dataset"
             and self.documents(key)
             and not self._is_unedited(key, said.shown, said.format)

@@ -1,5 +1,6 @@
 """Follows the formulas of a register, to find the cells from which another activity takes a value."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -13,6 +14,8 @@ from qedro_core.documents.registers.review_columns import REVIEW_COLUMNS
 
 _LAST = 2**20
 _CANNOT_BE_FOLLOWED = ("INDIRECT(", "OFFSET(")
+_TAKE_NO_VALUE = ("ROW(", "ROWS(", "COLUMN(", "COLUMNS(")
+_SAME_ROW = re.compile(r"\[(?:#this row|@)")  # As a formatted table spells it.
 
 
 class _Area(NamedTuple):
@@ -24,7 +27,7 @@ class _Area(NamedTuple):
 
 
 class FormulaSources:
-    """`formulas` gives those of a sheet by row and column. `names` has what each name stands for.
+    """`formulas` gives those of a sheet by row and column. `names` has the named ranges and tables.
 
     A reference that cannot be followed is taken to mean the whole table.
     """
@@ -68,12 +71,12 @@ class FormulaSources:
         except (TokenizerError, IndexError):
             yield _Area(self._table.sheet)
             return
-        for token in tokens:
+        for before, token in zip(("", *(own.value.upper() for own in tokens)), tokens, strict=False):
+            name = token.value.lower()
             if token.value.upper() in _CANNOT_BE_FOLLOWED:
                 yield _Area(self._table.sheet)
-            # A formatted table has a spelling of its own for a cell of the same row.
-            elif token.subtype == Token.RANGE and "[#this row]" not in token.value.lower():
-                yield self._area(self._names.get(token.value.lower(), token.value), sheet)
+            elif token.subtype == Token.RANGE and not (before in _TAKE_NO_VALUE or _SAME_ROW.search(name)):
+                yield self._area(self._names.get(name.partition("[")[0], token.value), sheet)
 
     def _area(self, reference: str, sheet: str) -> _Area:
         named, _, cells = reference.rpartition("!")

@@ -3,11 +3,12 @@
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from html import unescape
 
 from openpyxl.packaging.relationship import get_dependents
+from openpyxl.utils import quote_sheetname
 from openpyxl.worksheet.cell_range import CellRange
 
 from qedro_core.documents.registers.excel import links_of
@@ -40,11 +41,15 @@ class XlsxEditor:
         styles = self._linked(links_of(self._main), "styles").values()
         self._struck = {style for part in styles for style in _struck_styles(self._read(part))}
         self._sheet = cache(lambda name: SheetXml(self._read(self._parts[name]), self._struck))
-        names = {
-            attribute("name", own.attributes).lower(): unescape(own.inner)
-            for own in elements("definedName", self._read(self._main))
-        }
-        self._sources = cache(lambda table: FormulaSources(table, self._formulas, names))
+        self._sources = cache(lambda table: FormulaSources(table, self._formulas, dict(self._names())))
+
+    def _names(self) -> Iterator[tuple[str, str]]:
+        for own in elements("definedName", self._read(self._main)):
+            yield attribute("name", own.attributes).lower(), unescape(own.inner)
+        for sheet, part in self._parts.items():
+            for table in map(self._read, self._linked(links_of(part), "table").values() if part else ()):
+                name = attribute("displayName", next(elements("table", table)).attributes)
+                yield name.lower(), f"{quote_sheetname(sheet)}!{_range_of(table)}"
 
     def _formulas(self, sheet: str) -> dict[tuple[int, int], str]:
         return self._sheet(sheet).formulas if self._parts.get(sheet) else {}

@@ -203,7 +203,8 @@ def test_a_conflict_is_not_hidden_by_one_side_updating_the_register(office):
         lambda: then_update(office.decide(proposal, accept=True)),
     )
     assert ([own.kind for own in office.inbox()], office.approvals()) == (["answer"], {"A": "none"})
-    office.decide(*office.inbox(), accept=True)
+    office.decide(*office.inbox(), reject=True)
+    assert recipients(office) == ("Ortelix (AV)",)
     at_once(
         office,
         lambda: office.set("A", retention="1 Jahr"),
@@ -229,6 +230,27 @@ def test_two_people_who_add_one_entry_lose_no_value(office, second):
         assert (list(office.approvals()), len(office.inbox("decision"))) == (["A"], 2)
         office.decide(*(own for own in office.inbox() if "recipients: Die Post" in own.proposed), accept=True)
     assert (office.entry("B").recipients.values, office.inbox()) == ((second,), [])
+
+
+def test_an_entry_that_two_people_added_is_one_after_either_updates_the_register(office):
+    def add_and_update():
+        decided = office.decide(add="B", values={"recipients": "Die Post"})
+        office.update()
+        return decided
+
+    office.keeps(row("A"))
+    at_once(office, lambda: office.decide(add="B", values={"recipients": "Die Bank"}), add_and_update)
+    office.decide(*office.inbox(), accept=True)
+    assert (office.entry("B").recipients.values, office.inbox()) == (("Die Bank",), [])
+
+
+def test_a_title_that_is_added_again_after_a_rename_is_another_entry(office):
+    office.keeps(row("A")).decide(add="B", values={"recipients": "Die Bank"})
+    office.approve("B", on="2026-05-26")
+    office.update()
+    office.saves([["C" if cell == "B" else cell for cell in cells] for cells in office.cells()])
+    office.decide(add="B")
+    assert office.approvals() == {"A": "none", "B": "none", "C": "approved"}
 
 
 def test_an_entry_is_added_to_the_legal_entity_that_the_command_is_about(office):

@@ -95,6 +95,8 @@ def test_a_day_that_has_not_come_puts_no_answer_after_another(office):
         book.book.worksheets[0]["B7"] = typed
         book.book.save(office.reviews / f"{typed}.xlsx")
     assert sorted(own.proposed for own in office.inbox()) == [("4 Jahre",), ("5 Jahre",)]
+    office.decide(*(own for own in office.inbox() if own.proposed == ("5 Jahre",)), accept=True)
+    assert [own.proposed for own in office.accept().inbox()] == [("4 Jahre",)]
 
 
 def test_answers_that_a_table_holds_no_personal_data_and_which_it_holds_differ(company):
@@ -103,6 +105,8 @@ def test_answers_that_a_table_holds_no_personal_data_and_which_it_holds_differ(c
     other.classify("wh/invoices", kinds="location").save()
     passed_over = company.decide(all_answers=True, accept=True).passed_over
     assert ["another answer differs" in why for why in passed_over.values()] == [True, True]
+    company.decide(*(own for own in company.inbox() if own.by == "Other"), accept=True)
+    assert [(own.kind, own.by) for own in company.accept().inbox()] == [("answer", "One")]
 
 
 def test_tidying_a_cell_does_not_settle_an_answer_that_adds_something_else(office):

@@ -247,7 +247,7 @@ def test_a_real_register_goes_round(office):
     [
         *((own, ["H2"]) for own in ("H2", "'Her list'!A1", "Usual", 'VLOOKUP("A",B2:H2,7,0)')),
         ('INDIRECT("H"&2)', ["H2", "J2"]),
-        *((own, []) for own in ("H4", "'Her list'!A2", '"H2"')),
+        *((own, []) for own in ("H4", "'Her list'!A2", '"H2"', "ROW(H2)", "VLOOKUP(1,Firms[],1,0)")),
     ],
 )
 def test_a_cell_that_another_activity_refers_to_is_left_to_her(office, formula, by_hand):
@@ -259,6 +259,8 @@ def test_a_cell_that_another_activity_refers_to_is_left_to_her(office, formula, 
         "Die Post",
         f"=COUNTA('{sheet.title}'!H:J)",
     )
+    other["C1"], other["C2"] = "Firm", "Die Post"
+    other.add_table(Table(displayName="Firms", ref="C1:C2"))
     book.defined_names["Usual"] = DefinedName("Usual", attr_text=f"'{sheet.title}'!$H$2")
     book.save("vvt.xlsx")
     office.uses("vvt.xlsx").set("A", recipients="Talvio", retention="1 Jahr")
