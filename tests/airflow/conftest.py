@@ -76,6 +76,7 @@ def _return_an_answer(shared):
     books = qedro_core.ask(config=shared / "qedro.yaml", out=shared / "returned")
     book = Returned(next(path for path in books if "hr-team" in path.name))
     book.answer("Payroll", "protected", "a locked cabinet").save()
+    qedro_core.decide(config=shared / "qedro.yaml", by="Officer", all_answers=True, accept=True)
 
 
 @pytest.fixture(scope="session")

@@ -86,7 +86,7 @@ def _returned_entries(record: Record) -> Iterator[Proposal]:
         is_open = not (is_settled or decision.id in review.taken_over)
         if decision.action == "add" and name and is_open and record.entity in (None, name.controller):
             yield ReturnedEntry(
-                kind="decision",
+                kind="new",
                 key=key,
                 what=CONTESTED,
                 entries=tuple(own for own in record.entries if review.entries[own.key] is review.found[name]),

@@ -262,7 +262,9 @@ class EntryNames:
     def _is_another_row(self, row: NamedEntry, name: EntryName) -> bool:
         """Whether the row has been given the title since, or is known by another id."""
         if row.name.has_permanent_id:
-            return name.has_permanent_id or had_another_title(row)
+            # The update that gave the row its id did not take the name for this row's.
+            is_passed_over = bool(name.permanent_id) and not _has_the_same_work(name, row.name)
+            return name.has_permanent_id or had_another_title(row) or is_passed_over
         titles = self._titles_of_cells.get(row.name.cells)
         return bool(titles and comparable_title(name.title) not in titles and name.cells != row.name.cells)
 

@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from qedro_core.documents.syntax import DocumentError, decoded, parse
 from qedro_core.errors import UsageError
@@ -92,7 +93,8 @@ def _yaml_texts(text: str) -> Iterator[tuple[int, int, str]]:
 
     for token in yaml.scan(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
         if isinstance(token, yaml.ScalarToken):
-            yield token.start_mark.index, token.end_mark.index, token.value
+            start, end = cast("tuple[yaml.Mark, yaml.Mark]", (token.start_mark, token.end_mark))
+            yield start.index, end.index, token.value
 
 
 def _texts_in_workbook(content: bytes) -> Iterator[str]:

@@ -227,7 +227,7 @@ def test_two_people_who_add_one_entry_lose_no_value(office, second):
         ),
     )
     if second == "Die Post":
-        assert (list(office.approvals()), len(office.inbox("decision"))) == (["A"], 2)
+        assert (list(office.approvals()), len(office.inbox("new"))) == (["A"], 2)
         office.decide(*(own for own in office.inbox() if "recipients: Die Post" in own.proposed), accept=True)
     assert (office.entry("B").recipients.values, office.inbox()) == ((second,), [])
 

@@ -44,7 +44,7 @@ def rearranged(cells, chance, *, renames):
     return [headings, *rows]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 82])
 def test_nothing_lands_on_another_row_and_nothing_is_lost(office, seed):
     chance = random.Random(seed)
     has_ids, renames, prefix = seed % 2, seed % 4 > 0, chance.choice(["", "V-"])
