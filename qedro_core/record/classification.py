@@ -66,14 +66,8 @@ def _decided(dataset: Holder, review: SubjectReview) -> list[Statement]:
     # The subjects come last, since "no personal data" holds only while nothing gives a category.
     for key, decided in sorted(review.decided.items(), key=lambda item: item[0] == "subject_type"):
         others, vocabulary = dataset.in_force(key), dataset.vocabulary
-        so_far = Holder(dataset.name, Statements((*dataset.statements, *added)), vocabulary)
-        is_personal = any(
-            not value.says_none
-            for own in ("special_category", "data_category", PERSONAL.key)
-            for value in so_far.in_force(own)
-        )
         denies_it = key == "subject_type" and [value.text for value in decided.values] == [NONE]
-        if (denies_it and is_personal) or (
+        if (denies_it and _has_a_category(dataset, added)) or (
             not decided.decision and among(key, decided.denied, others, vocabulary)
         ):
             review.lapse(key)
@@ -82,6 +76,15 @@ def _decided(dataset: Holder, review: SubjectReview) -> list[Statement]:
                 Subject("dataset", dataset.name), without(key, decided.values, others, vocabulary)
             )
     return added
+
+
+def _has_a_category(dataset: Holder, added: list[Statement]) -> bool:
+    so_far = Holder(dataset.name, Statements((*dataset.statements, *added)), dataset.vocabulary)
+    return any(
+        not value.says_none
+        for key in ("special_category", "data_category", PERSONAL.key)
+        for value in so_far.in_force(key)
+    )
 
 
 class Classifier:

@@ -71,6 +71,10 @@ class Record:
         is_whole = len(self.controllers) == len(self.organisation.controllers)
         return None if is_whole else next(iter(self.controllers))
 
+    def covers(self, entity: str) -> bool:
+        """False only for a legal entity of the organisation that it leaves out."""
+        return entity in self.controllers or entity not in self.organisation.controllers
+
     @property
     def current(self) -> list[Entry]:
         """The entries that have not ended."""

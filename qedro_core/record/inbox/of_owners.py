@@ -1,7 +1,7 @@
 """The proposals that come from owners' workbooks."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -75,7 +75,7 @@ class Answered(FromAnOwner):
         review, answer, key = self.target.review, self.answer, self.answer.topic.field
         if review.about == "dataset" and key == "subject_type" and any(own.says_none for own in answer.value):
             # A workbook that showed the dataset's categories has answers that take them away.
-            others = review.decided.keys() - {key, *(own.topic.field for own in review.waiting)}
+            others = review.decided.keys() - {key, *review.waiting_fields}
             if not all(value.says_none for own in others for value in review.now(own)):
                 return True
         decided = review.decided.get(key)
@@ -191,14 +191,19 @@ def set_whole(draft: Draft, entry: Entry, key: str, values: Values, **members: o
     draft.set(target, key, values, dropped=dropped, is_own_wording=True, **members)
 
 
-def targets(record: Record) -> Iterator[tuple[Target, tuple[Entry, ...]]]:
-    """Everything that can have a decided value, with the entries that it belongs to."""
-    review = record.review
-    users: dict[str, list[Entry]] = defaultdict(list)
-    for entry in record.entries:
-        yield Target(review.of_entry(entry.key), entry), (entry,)
+def by_dataset(entries: Iterable[Entry]) -> defaultdict[str, list[Entry]]:
+    users = defaultdict(list)
+    for entry in entries:
         for dataset in entry.datasets:
             users[dataset.name].append(entry)
+    return users
+
+
+def targets(record: Record) -> Iterator[tuple[Target, tuple[Entry, ...]]]:
+    """Everything that can have a decided value, with the entries that it belongs to."""
+    review, users = record.review, by_dataset(record.entries)
+    for entry in record.entries:
+        yield Target(review.of_entry(entry.key), entry), (entry,)
     for name, own in list(review.of_datasets.items()):
         if not record.entity or name in users:
             yield Target(own), tuple(users[name])
@@ -215,8 +220,7 @@ def of_owners(record: Record) -> Iterator[Proposal]:
     yield from (_not_an_answer(own, (), None) for own in review.unclear_of_the_record())
     for new in {own.id: own for own in review.reviews.new}.values():
         title, entity = new.texts["title"], new.texts.get("controller", "")
-        is_ours = not entity or entity in record.controllers or entity not in record.organisation.controllers
-        if is_ours and not review.decisions.settling(new.id):
+        if record.covers(entity) and not review.decisions.settling(new.id):
             yield Reported(
                 kind="new",
                 key=new.id,

@@ -123,8 +123,7 @@ def renamed_rows(record: Record) -> Iterator[Proposal]:
     for first, said in review.without_an_entry().items():
         name = names.last_known_as(first)
         controller, title = names.split_old_id(name.old_id) if name.old_id else (name.controller, name.id)
-        is_ours = controller in record.controllers or controller not in record.organisation.controllers
-        if is_ours and (said.answers or said.unclear or said.approvals or said.decisions):
+        if record.covers(controller) and (said.answers or said.unclear or said.approvals or said.decisions):
             apart = (name.owner, name.permanent_id) if name.namesakes else ()
             is_one_of_several = name.old_id and (
                 len(names.with_title(controller, title)) > 1 or title.isdigit()

@@ -16,7 +16,7 @@ from qedro_core.record.content.of_entry import correctable, without_category
 from qedro_core.record.disputes import disputed_values
 from qedro_core.record.entry import Entry
 from qedro_core.record.inbox.draft import Draft, Target
-from qedro_core.record.inbox.of_owners import set_whole
+from qedro_core.record.inbox.of_owners import by_dataset, set_whole
 from qedro_core.record.inbox.proposal import Proposal, texts
 from qedro_core.record.open_items import DISPUTED, TO_CHECK
 from qedro_core.record.record import Record
@@ -270,10 +270,7 @@ class Suggested(Proposal):
 
 
 def classifications(record: Record) -> Iterator[Proposal]:
-    users: dict[str, list[Entry]] = defaultdict(list)
-    for entry in record.current:
-        for dataset in entry.datasets:
-            users[dataset.name].append(entry)
+    users = by_dataset(record.current)
     for name in by_use(record.scope.unclassified, record.activities):
         guesses, review = record.lineage.proposals(name), record.review.of_datasets[name]
         values: dict[str, Values] = defaultdict(tuple)

@@ -21,13 +21,16 @@ def review_gaps(
     """`reported` gives what systems say of a field."""
     for unclear in review.unclear:
         yield Gap(ANSWER_UNCLEAR, unclear.what.filled(place=unclear.place))
-    differing = [answer for answer in reversed(review.waiting) if review.rivals_of(answer)]
-    fields = {own.id: {other.topic.field for other in (own, *review.rivals_of(own))} for own in differing}
+    differing = [
+        (answer, {own.topic.field for own in (answer, *rivals)})
+        for answer in reversed(review.waiting)
+        if (rivals := review.rivals_of(answer))
+    ]
     for key in dict.fromkeys(
-        (*(own.topic.field for own in differing), *(own.field for own in review.contested))
+        (*(own.topic.field for own, _ in differing), *(own.field for own in review.contested))
     ):
         said = (
-            *(answer_in_words(own) for own in differing if key in fields[own.id]),
+            *(answer_in_words(own) for own, fields in differing if key in fields),
             *(
                 said_in_words(key, own.opened("values"), own.by, own.on)
                 for own in review.contested

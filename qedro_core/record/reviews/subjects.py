@@ -139,6 +139,10 @@ class SubjectReview:
         return self.decided[key].values if key in self.decided else self.documents(key)
 
     @property
+    def waiting_fields(self) -> set[str]:
+        return {answer.topic.field for answer in self.waiting}
+
+    @property
     def newly_edited(self) -> list[Answer | Unclear]:
         """Those that no approval and no update of the register has taken note of."""
         return [own for own in self.edited if own.id not in self.taken_over]

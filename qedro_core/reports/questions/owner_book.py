@@ -142,7 +142,7 @@ class OwnerBook:
             asked = [question(key, "add") for key in unstated_about(controller)]
             for found in (*asked, *contact_questions("joint_controllers", joint)):
                 topic, key = Topic("controller", name, found.field), found.field
-                if (name or None) not in entities or any(own.topic.field == key for own in review.waiting):
+                if (name or None) not in entities or key in review.waiting_fields:
                     continue
                 # The name and the contact are asked for only while nobody has given them.
                 shown = FieldState(review.documents(key), tuple(joint) if key == "joint_controllers" else ())
@@ -153,7 +153,7 @@ class OwnerBook:
     def _about_entries(self) -> Iterator[FormRow]:
         """A question is not asked again while its answer waits for the officer."""
         for entry, merged in self._every_entry:
-            answered = {own.topic.field for own in self._record.review.of_entry(merged.key).waiting}
+            answered = self._record.review.of_entry(merged.key).waiting_fields
             reasons: dict[Question, list[str]] = defaultdict(list)
             for item in (*merged.open_items, *merged.without_column):
                 if item.code not in _NOT_FOR_OWNERS and item.field not in ("contract", *answered):
