@@ -37,6 +37,14 @@ erasure:
       subject: acme.fraud/transactions-scored-daily
       reason: The table has no partitions, and the job writes all of it each night.
 
+# What is known of a recipient is said once, however many entries name it.
+recipients:
+  the mailing provider:
+    role: processor
+    country: US
+    contract: agreement of 2025-03-01
+    hosts: mail.vendor.example
+
 # What only a person knows. Some entries are left open on purpose.
 purposes:
   customer-administration:

@@ -19,6 +19,9 @@ class Choice(TypedDict, total=False):
     values: Mapping[str, str] | None
     end: str | date | None
     add: str | None
+    recipient: str | None
+    system: str | None
+    general_measures: str | None
     explain: str | None
     about: str | None
     withdraw: str | Iterable[str]
@@ -35,6 +38,9 @@ _CALLS = (
     ({"entry", "values"}, {"end", "seen"}),
     ({"entry", "end"}, {"seen"}),
     ({"add"}, {"values"}),
+    ({"recipient", "values"}, set[str]()),
+    ({"system", "values"}, set[str]()),
+    ({"general_measures"}, set[str]()),
     ({"explain"}, {"entry", "about", "seen"}),
     ({"withdraw"}, set[str]()),
 )
@@ -46,7 +52,7 @@ def check_choice(ids: Sequence[str], choice: Choice) -> None:
     for key, value in choice.items():
         # An unset shell variable must not turn one decision into another.
         if key != "reason" and isinstance(value, str) and not value.strip():
-            raise UsageError(f"--{key} is empty")
+            raise UsageError(f"--{key.replace('_', '-')} is empty")
     given = {key for key, value in {**choice, "ids": ids}.items() if value and key != "reason"}
     if not any(needed <= given <= needed | further for needed, further in _CALLS):
         raise UsageError(
@@ -55,6 +61,8 @@ def check_choice(ids: Sequence[str], choice: Choice) -> None:
             "  --all with --accept or --reject\n"
             "  --entry ID with --set FIELD=TEXT or --end DATE\n"
             "  --add TITLE\n"
+            "  --recipient NAME or --system NAME with --set DETAIL=TEXT\n"
+            "  --general-measures TEXT\n"
             "  --explain CODE --reason TEXT, perhaps with --entry ID\n"
             "  --withdraw ID"
         )

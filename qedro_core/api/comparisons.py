@@ -1,7 +1,8 @@
 """The calls that read saved reports: `diff` and the gates."""
 
+import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from qedro_core.api.inputs import Inputs
 from qedro_core.api.options import one_or_more
+from qedro_core.documents.config import Settings
 from qedro_core.documents.syntax import MOST_BYTES, DocumentError, decoded
 from qedro_core.errors import UsageError, cause
 from qedro_core.model.findings import Finding, OpenItem
@@ -21,11 +23,14 @@ from qedro_core.stored.older_reports import lifted, with_shared_keys
 from qedro_core.stored.writing import StrPath
 
 if TYPE_CHECKING:
+    from qedro_core.record.record import Record
     from qedro_core.reports.diff.comparison import Comparison
     from qedro_core.reports.diff.sides import Side
     from qedro_core.reports.dpia import DpiaView
-    from qedro_core.reports.recipients import RecipientsView
+    from qedro_core.reports.recipients.view import RecipientsView
+    from qedro_core.reports.retention.view import RetentionView
     from qedro_core.reports.spellings import Spellings
+    from qedro_core.reports.status.view import StatusView
 
 Saved = StrPath | bytes | Report
 
@@ -35,6 +40,15 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
 
     Each is the path of a record, a seal or a register, or a report, or the bytes of a JSON record.
     """
+    return compared(
+        before, after, lambda: Inputs(None, {"lang": lang}).settings(["vocabulary"], with_registers=False)
+    )
+
+
+def compared(
+    before: Saved, after: Saved, settings_of: Callable[[], Settings], entity: str | None = None
+) -> "Comparison":
+    """With an `entity`, the earlier record is cut down to that legal entity."""
     from qedro_core.reports.diff.build import build_comparison, check_comparable
     from qedro_core.reports.diff.comparison import FIRST_RECORD, SECOND_RECORD
     from qedro_core.reports.diff.sides import RecordSide
@@ -43,6 +57,8 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
     given = (after, before)
     named, follows = _with_seals_opened(given, (SECOND_RECORD.text, FIRST_RECORD.text))
     spellings = spellings_of(named)
+    if entity:
+        named[1] = named[1][0], _of_one_entity(*named[1], entity)
     # The later record comes first, so that its spelling of each dataset is the one shown.
     later, earlier = (
         _side(source, *found, spellings, own)
@@ -57,12 +73,41 @@ def diff(before: Saved, after: Saved, *, lang: str | None = None) -> "Comparison
                 RecordSide(earlier.name, old, earlier.follows_from_events),
                 RecordSide(later.name, new, later.follows_from_events),
             )
-    settings = Inputs(None, {"lang": lang}).settings(["vocabulary"], with_registers=False)
+    settings = settings_of()
     comparison = build_comparison(earlier, later, settings.vocabulary)
     files = whole_paths(side for side in (before, after) if not isinstance(side, bytes | Report))
     return replace(
         comparison, context=Context(language=settings.language, glossary=settings.glossary, inputs=files)
     )
+
+
+def status_since(previous: StrPath, record: "Record", settings: Settings, context: Context) -> "StatusView":
+    from qedro_core.reports.purposes.build import purposes_view
+    from qedro_core.reports.status.build import status_view
+
+    if not os.fspath(previous):
+        raise UsageError("--previous is empty: name a seal, or leave the option out")
+    comparison = compared(previous, purposes_view(record), lambda: settings, record.entity)
+    if comparison.before.kind != "record":
+        raise UsageError(f"{previous} is a register: give --previous a seal, or a JSON record by purpose")
+    context = dataclasses.replace(context, inputs=(*context.inputs, *whole_paths([previous])))
+    return replace(status_view(record, comparison), context=context)
+
+
+def _of_one_entity(name: str, saved: Any, entity: str) -> Any:
+    from qedro_core.record.content.sealed import of_one_entity
+    from qedro_core.reports.saved import checked_header, reading_record
+
+    checked_header(name, saved)
+    if entity not in saved.get("controllers", ()):
+        raise UsageError(f"{name} has no legal entity '{entity}', so there is nothing to compare with")
+    with reading_record(name):
+        part = of_one_entity(saved, entity, has_mark=saved["complete"])
+        ids = {entry["id"] for entry in part["purposes"]}
+        details = [
+            own for own in saved.get("details", ()) if ids.intersection(own["entries"]) or not own["entries"]
+        ]
+    return {**part, "details": details}
 
 
 def new_gaps(report: Report, baseline: Saved) -> tuple[Finding, ...]:
@@ -79,7 +124,7 @@ def _new_since(report: Report, baseline: Saved) -> tuple[Finding | OpenItem, ...
 
 
 def gate(
-    report: "Report | DpiaView | RecipientsView",
+    report: "Report | DpiaView | RecipientsView | RetentionView | StatusView",
     *,
     strict: bool = False,
     baseline: Saved | None = None,
@@ -105,7 +150,13 @@ def gate(
         strictly = [found for found in watched if isinstance(found, OpenItem) or found.withholds]
     else:
         raise UsageError("--baseline needs a view that has a mark of its own: use --view purposes")
-    return closing(report, strictly if strict else (), watched, allowed, failing)
+    # A check that could not be made has not been passed.
+    unchecked: Sequence[Finding] = getattr(report, "not_checked", ())
+    if baseline:
+        from qedro_core.reports.baseline import newly_unchecked
+
+        unchecked = newly_unchecked(unchecked, *_json(baseline, "report"))
+    return closing(report, strictly if strict else (), (*watched, *unchecked), allowed, failing)
 
 
 def _with_seals_opened(

@@ -9,15 +9,19 @@ from qedro_core.api.choice import Choice
 from qedro_core.api.options import one_or_more
 from qedro_core.documents.reviews.approval_files import EntryToApprove
 from qedro_core.errors import UsageError
+from qedro_core.model.fields import DetailsKind
 from qedro_core.record.entry import Entry
 from qedro_core.record.finding_entries import find_entry
-from qedro_core.record.inbox import deciding
+from qedro_core.record.inbox import deciding, details
 from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.inbox.of_owners import FromAnOwner
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.inbox.proposals import proposals_of
 from qedro_core.record.record import Record
 from qedro_core.stored.reviews import write_reviews
+
+# An open item names the first two. Approving is the answer to a change, and it covers no details.
+_NOT_WORTH_A_WORD = ("text", "destination", "change", "recipient", "system")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,11 @@ def decide(record: Record, by: str, ids: Sequence[str], choice: Choice) -> Decid
         deciding.withdraw(draft, withdrawn)
     elif (title := choice.get("add")) is not None:
         deciding.add_entry(draft, title, choice.get("values") or {})
+    elif name := choice.get("recipient") or choice.get("system"):
+        kind: DetailsKind = "recipient" if choice.get("recipient") else "system"
+        details.set_details(draft, kind, name, choice.get("values") or {})
+    elif text := choice.get("general_measures"):
+        details.set_general_measures(draft, text)
     else:
         deciding.check_seen(record, [entry] if entry else [], one_or_more(choice.get("seen", ())))
         if code := choice.get("explain"):
@@ -90,7 +99,7 @@ def _decide_proposals(
 def approve(
     record: Record, by: str, wanted: Sequence[str], seen: Sequence[str], tell: Callable[[str], None]
 ) -> Path:
-    """Without `wanted`, every entry that has no waiting answer or dispute."""
+    """Without `wanted`, every entry that has no waiting answer or dispute, and the general measures."""
     if not (current := record.current):
         raise UsageError("the record has no entry to approve")
     chosen = (
@@ -100,8 +109,7 @@ def approve(
     deciding.check_seen(record, chosen, seen)
     waiting: dict[str, list[Proposal]] = defaultdict(list)
     for proposal in proposals_of(record):
-        # An open item names each text to check, and approving is the answer to a change.
-        for entry in () if proposal.kind in ("text", "change") else proposal.entries:
+        for entry in () if proposal.kind in _NOT_WORTH_A_WORD else proposal.entries:
             waiting[entry.id].append(proposal)
     draft = Draft(record, by)
     for entry in chosen:
@@ -125,6 +133,19 @@ def approve(
             draft.to_approve.append(entry)
     if not draft.to_approve:
         raise UsageError("every entry was passed over, so nothing was approved: see `qedro inbox`")
+    for measures in () if wanted else record.general_measures:
+        details.approve_general_measures(draft, measures)
+    return _write(draft)[-1]
+
+
+def approve_measures(record: Record, by: str) -> Path:
+    if not record.general_measures:
+        raise UsageError(
+            "no controller has general security measures: give it 'security_measures' in the config"
+        )
+    draft = Draft(record, by)
+    for measures in record.general_measures:
+        details.approve_general_measures(draft, measures)
     return _write(draft)[0]
 
 

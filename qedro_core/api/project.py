@@ -1,5 +1,6 @@
 """A project: one set of sources, documents and options, from which any number of reports are drawn."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
@@ -14,12 +15,14 @@ from qedro_core.api.choice import Choice, check_choice
 from qedro_core.api.inputs import Inputs, Need, context_of
 from qedro_core.api.options import Options, day_of, document_paths, entity_of, one_or_more
 from qedro_core.api.reading import Sources
-from qedro_core.documents.attempts import DocumentKind
-from qedro_core.documents.config import Settings
+from qedro_core.documents.attempts import DocumentKind, Failure
+from qedro_core.documents.config import CONFIG_NAMES, Settings
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import ordered, reasons
+from qedro_core.model.identity import mask
+from qedro_core.model.times import When
 from qedro_core.record.reading import NOT_READ
 from qedro_core.reports.context import Context
 from qedro_core.reports.views import view_named
@@ -64,20 +67,38 @@ class Project:
         project._inputs = inputs
         return project
 
-    def ropa(self, view: str = "art30", *, controller: str | None = None) -> "AnyView":
-        """The Art. 30 record, in one of its views. `controller` takes the place of the project's."""
+    def ropa(
+        self, view: str = "art30", *, controller: str | None = None, previous: StrPath | None = None
+    ) -> "AnyView":
+        """The Art. 30 record, in one of its views. `controller` takes the place of the project's.
+
+        `previous` is a seal or a JSON record, since which the view `status` shows the changes.
+        """
         drawing = view_named(view)
+        if previous is not None and view != "status":
+            raise UsageError(
+                "--previous only has an effect with --view status: add that, or use `qedro diff`"
+            )
         with self._inputs.lock:
             settings = self._inputs.settings()
             counts = view == "authority" and settings.reviews and not settings.is_before_decisions
             record, context = self._record(
                 settings, _WITH_COLUMNS if counts else _WINDOW_ONLY, controller=controller
             )
+            if previous is not None:
+                from qedro_core.api.comparisons import status_since
+
+                return status_since(previous, record, settings, context)
             if counts:
                 from qedro_core.record.inbox.proposals import proposals_of
 
                 context = replace(context, waiting=len(proposals_of(record)))
             return replace_members(drawing(record), context=context)
+
+    def controllers(self) -> list[str]:
+        """The ids of the legal entities under `controllers:` in the config."""
+        with self._inputs.lock:
+            return list(self._inputs.settings().controllers)
 
     def suggest(self) -> "Suggestions":
         """Propose a classification for each unclassified dataset."""
@@ -137,6 +158,7 @@ class Project:
         by: str,
         entries: str | Iterable[str] = (),
         all_entries: bool = False,
+        general_measures: bool = False,
         seen: str | Iterable[str] = (),
         on_problem: Callable[[str], None] | None = None,
         on_open: Callable[[str], None] | None = None,
@@ -146,13 +168,15 @@ class Project:
         `on_problem` is called with a sentence for what could not be read, and `on_open` with one for each
         open item, waiting proposal and entry that is passed over. `seen` has the digests that were shown.
         """
-        from qedro_core.api.deciding import approve
+        from qedro_core.api.deciding import approve, approve_measures
 
         wanted = one_or_more(entries)
-        if bool(wanted) == all_entries:
-            raise UsageError("say what to approve: give either --entry ID or --all")
+        if bool(wanted) + all_entries + general_measures != 1:
+            raise UsageError("say what to approve: give either --entry ID or --all, or --general-measures")
         with self._inputs.lock:
             record = self._record_to_sign(by, on_problem)
+            if general_measures:
+                return approve_measures(record, " ".join(by.split()))
             return approve(
                 record, " ".join(by.split()), wanted, one_or_more(seen), on_open or (lambda _: None)
             )
@@ -192,20 +216,26 @@ class Project:
         *,
         datasets: str | Iterable[str] = (),
         entries: str | Iterable[str] = (),
+        recipients: str | Iterable[str] = (),
+        systems: str | Iterable[str] = (),
+        aware: When | None = None,
         subject: str | None = None,
     ) -> "BreachSheet | AccessSheet":
-        """The fact sheet for a breach of `datasets` or `entries`, or the worksheet for a `subject`'s request.
+        """The fact sheet for a breach of which we are `aware` since then, or the worksheet for a `subject`.
 
         Data stays where it is after its job last ran, so `since` leaves nothing out. This is for
         emergencies, so a document or a source that cannot be read is named, and the rest answers.
         """
+        from qedro_core.api.incidents import parties_of, time_limit_from
         from qedro_core.reports.lookup.access import access_sheet
         from qedro_core.reports.lookup.breach import breach_sheet
 
         names, ids, people = one_or_more(datasets), one_or_more(entries), (subject or "").strip()
-        if bool(names or ids) == bool(people):
+        parties, limit = parties_of(recipients, systems), None if aware is None else time_limit_from(aware)
+        if bool(names or ids or parties) == bool(people) or (people and limit):
             raise UsageError(
-                "give --dataset or --entry for a breach, or else --subject for an access request"
+                "give --dataset, --entry, --recipient or --system for a breach, perhaps with --aware, "
+                "or else --subject for an access request"
             )
         with self._inputs.lock:
             settings, since_ignored = self._what_can_be_read(), self._inputs.window.since is not None
@@ -217,11 +247,14 @@ class Project:
                         access_sheet(record, people, since_ignored=since_ignored), context=context
                     )
                 return replace_members(
-                    breach_sheet(record, names, ids, since_ignored=since_ignored), context=context
+                    breach_sheet(record, names, ids, parties, limit, since_ignored=since_ignored),
+                    context=context,
                 )
             except UsageError as error:
                 # What was asked for may stand in just that document.
-                raise UsageError("\n".join((*settings.unreadable, str(error)))) from None
+                raise UsageError(
+                    "\n".join((*(own.cause for own in settings.unreadable), str(error)))
+                ) from None
 
     def events(self) -> "Events":
         """Say whether the lineage is readable."""
@@ -285,7 +318,8 @@ class Project:
         window = replace(inputs.window, since=None) if need.earlier_events else inputs.window
         settled = inputs.settled(settings, window, need)
         context = context_of(settings, settled)
-        context = replace(context, language=settings.languages.get(entity or "", context.language))
+        only = entity or (settings.default_controller if len(settings.controllers) == 1 else None)
+        context = replace(context, language=settings.languages.get(only or "", context.language))
         return inputs.record(settings, settled.history, entity), context
 
     def _what_can_be_read(self) -> Settings:
@@ -295,7 +329,10 @@ class Project:
             return replace(self._inputs.settings(needs=()), environments=())
         except QedroError as error:
             rest = self._inputs.settings(needs=(), with_config=False)
-            return replace(rest, unreadable=(f"{_CONFIG_LEFT_OUT}: {error}", *rest.unreadable))
+            config = self._inputs.options.get("config") or next(filter(os.path.exists, CONFIG_NAMES), "")
+            return replace(
+                rest, unreadable=(Failure(str(config), f"{_CONFIG_LEFT_OUT}: {error}"), *rest.unreadable)
+            )
 
     def _record_despite_failures(self, settings: Settings) -> tuple["Record", Context]:
         try:
@@ -306,6 +343,9 @@ class Project:
             alone = Project._of(
                 Inputs(None, self._inputs.options | {"reading": None}, window=self._inputs.window)
             )
+            given = self._inputs.sources(settings)
+            places: Iterable[object] = given if isinstance(given, list | tuple) else [given]
+            failure = Failure(mask(", ".join(map(str, places)), address=True), str(error))
             return alone._record(
-                replace(settings, sources=(), unreadable=(*settings.unreadable, str(error))), _ALL_HISTORY
+                replace(settings, sources=(), unreadable=(*settings.unreadable, failure)), _ALL_HISTORY
             )

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from qedro_core.reports.provenance.chain import Chain
     from qedro_core.reports.purposes.view import PurposesView
     from qedro_core.reports.quality.quality import Quality
-    from qedro_core.reports.recipients import RecipientsView
+    from qedro_core.reports.recipients.view import RecipientsView
+    from qedro_core.reports.retention.view import RetentionView
+    from qedro_core.reports.status.view import StatusView
     from qedro_core.reports.suggest import Suggestions
     from qedro_core.reports.views import AnyView
 
@@ -82,10 +84,32 @@ def ropa(
     **options: Unpack[Options],
 ) -> "DpiaView": ...
 @overload
+def ropa(
+    sources: Sources | None = None,
+    *,
+    view: Literal["status"],
+    previous: StrPath | None = None,
+    **options: Unpack[Options],
+) -> "StatusView": ...
+
+
+@overload
+def ropa(
+    sources: Sources | None = None, *, view: Literal["retention"], **options: Unpack[Options]
+) -> "RetentionView": ...
+
+
+@overload
 def ropa(sources: Sources | None = None, *, view: str, **options: Unpack[Options]) -> "AnyView": ...
-def ropa(sources: Sources | None = None, *, view: str = "art30", **options: Unpack[Options]) -> "AnyView":
+def ropa(
+    sources: Sources | None = None,
+    *,
+    view: str = "art30",
+    previous: StrPath | None = None,
+    **options: Unpack[Options],
+) -> "AnyView":
     """Build the Art. 30 record, in one of its views."""
-    return Project(sources, columns=False, **options).ropa(view)
+    return Project(sources, columns=False, **options).ropa(view, previous=previous)
 
 
 @overload
@@ -96,6 +120,9 @@ def lookup(
     *,
     datasets: str | Iterable[str] = (),
     entries: str | Iterable[str] = (),
+    recipients: str | Iterable[str] = (),
+    systems: str | Iterable[str] = (),
+    aware: When | None = None,
     **options: Unpack[Options],
 ) -> "BreachSheet": ...
 def lookup(
@@ -103,12 +130,20 @@ def lookup(
     *,
     datasets: str | Iterable[str] = (),
     entries: str | Iterable[str] = (),
+    recipients: str | Iterable[str] = (),
+    systems: str | Iterable[str] = (),
+    aware: When | None = None,
     subject: str | None = None,
     **options: Unpack[Options],
 ) -> "BreachSheet | AccessSheet":
-    """The fact sheet for a breach of `datasets` or `entries`, or the worksheet for a `subject`'s request."""
+    """The fact sheet for a breach of which we are `aware` since then, or the worksheet for a `subject`."""
     return Project(sources, columns=False, **options).lookup(
-        datasets=datasets, entries=entries, subject=subject
+        datasets=datasets,
+        entries=entries,
+        recipients=recipients,
+        systems=systems,
+        aware=aware,
+        subject=subject,
     )
 
 
@@ -153,6 +188,7 @@ def approve(
     by: str,
     entries: str | Iterable[str] = (),
     all_entries: bool = False,
+    general_measures: bool = False,
     seen: str | Iterable[str] = (),
     on_problem: Callable[[str], None] | None = None,
     on_open: Callable[[str], None] | None = None,
@@ -160,7 +196,13 @@ def approve(
 ) -> Path:
     """Approve entries as they stand. `as_of` is the approval's date."""
     return Project(sources, **options).approve(
-        by=by, entries=entries, all_entries=all_entries, seen=seen, on_problem=on_problem, on_open=on_open
+        by=by,
+        entries=entries,
+        all_entries=all_entries,
+        general_measures=general_measures,
+        seen=seen,
+        on_problem=on_problem,
+        on_open=on_open,
     )
 
 

@@ -21,6 +21,7 @@ from qedro_core.evidence.scan import Reading
 from qedro_core.model.storage import write_new
 from qedro_core.model.times import optional_moment
 from qedro_core.plugins import plugins
+from qedro_core.record.content.of_json import LISTS_OF_ENTRIES
 from qedro_core.reports.fingerprint import FINGERPRINT_VERSION
 from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.views import view_named
@@ -74,6 +75,10 @@ def seal(
     if os.path.lexists(path):
         raise _name_is_taken(path)
     view_named(view)
+    if view not in LISTS_OF_ENTRIES:
+        raise UsageError(
+            f"a seal holds a record, and the view '{view}' only sums one up: use --view purposes"
+        )
     if key is not None and not Path(key).is_file():
         raise UsageError(f"cannot sign with {key}: there is no such file")
     inputs = Inputs(sources, options, disk=disk)

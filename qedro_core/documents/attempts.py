@@ -1,6 +1,6 @@
 """Reads documents one by one, and again only those that have changed."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -13,6 +13,14 @@ from qedro_core.errors import QedroError
 DocumentKind = Literal["vocabulary", "activities", "catalog", "register", "folder of reviews", "review"]
 
 T = TypeVar("T")
+
+
+class Failure(NamedTuple):
+    """A document or a source that was left out."""
+
+    place: str
+    cause: str
+    """The whole error, in English."""
 
 
 class _Digests(Disk):
@@ -71,7 +79,7 @@ class Attempts:
 
     def __init__(self, needs: Collection[DocumentKind], earlier: DocumentsRead) -> None:
         self._needs, self.earlier = needs, earlier
-        self.failures: list[str] = []
+        self.failures: list[Failure] = []
 
     def read(self, kind: DocumentKind, reader: Callable[..., T], *arguments: object) -> T | None:
         try:
@@ -82,5 +90,10 @@ class Attempts:
         except QedroError as error:
             if kind in self._needs:
                 raise
-            self.failures.append(str(error))
+            self.failures.append(Failure(_place_of(arguments[0]), str(error)))
             return None
+
+
+def _place_of(document: object) -> str:
+    """A catalogue is given as its entry in the config."""
+    return str(document.get("path", document["type"]) if isinstance(document, Mapping) else document)

@@ -9,15 +9,17 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
-from qedro_core.documents.attempts import Attempts, DocumentKind, DocumentsRead
+from qedro_core.documents.attempts import Attempts, DocumentKind, DocumentsRead, Failure
 from qedro_core.documents.catalogs import Catalog, CatalogAdapter, read_catalog
 from qedro_core.documents.checked import Checked
 from qedro_core.documents.config_shape import activities_shape, config_shape
+from qedro_core.documents.details import SECTIONS, WrittenDetails, details_in
 from qedro_core.documents.disk import documents
 from qedro_core.documents.entries import WrittenEntry, entries_in
 from qedro_core.documents.glossary import Glossary
 from qedro_core.documents.naming import NAMING_KEYS, NamingRules, only_names
 from qedro_core.documents.quiet_after import QuietAfter
+from qedro_core.documents.registers.detail_sheets import load_list
 from qedro_core.documents.registers.register import Register, RegisterOptions, load_register
 from qedro_core.documents.reviews.values import Reviews
 from qedro_core.documents.rules import Rule, rules_in
@@ -49,11 +51,16 @@ class Controller(Struct, frozen=True):
     dpo: str | None = None
     representative: str | None = None
     joint_controllers: tuple[str, ...] = ()
+    security_measures: tuple[str, ...] = ()
+    """The general ones, which cover all its entries."""
 
     @classmethod
     def of(cls, statements: Statements) -> "Controller":
         details = {known.key: statements.text(known.key) for known in fields("detail", on="controller")}
-        return cls(**details, joint_controllers=statements.texts("joint_controllers"))
+        general = statements.texts("security_measures") if statements.lists_some("security_measures") else ()
+        return cls(
+            **details, joint_controllers=statements.texts("joint_controllers"), security_measures=general
+        )
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,8 @@ class Settings:
     datasets: tuple[Rule, ...] = ()
     purposes: tuple[WrittenEntry, ...] = ()
     activities: tuple[WrittenEntry, ...] = ()
+    details: tuple[WrittenDetails, ...] = ()
+    """The recipients and systems that the config, its lists and the registers' sheets describe."""
     catalogs: tuple[Catalog, ...] = ()
     naming: NamingRules = field(default_factory=NamingRules)
     environments: tuple[str, ...] = ()
@@ -84,7 +93,7 @@ class Settings:
     review_every: str = _A_YEAR
     quiet_after: QuietAfter = field(default_factory=QuietAfter)
     checked: tuple[Checked, ...] = ()
-    unreadable: tuple[str, ...] = ()
+    unreadable: tuple[Failure, ...] = ()
     """Why each document was left out that could not be read."""
 
     @cached_property
@@ -214,6 +223,22 @@ def _seen_from(folder: Path, source: str) -> str:
     return source if "://" in source or source == "-" else str(folder / source)
 
 
+def _details(
+    document: Mapping[str, Any], config: Path | None, attempts: Attempts | None
+) -> tuple[list[WrittenDetails], list[Path]]:
+    """The recipients and systems, and the files that list them. Without `attempts`, those are not read."""
+    details: list[WrittenDetails] = []
+    lists = []
+    for kind, section in SECTIONS.items():
+        if config and isinstance(given := document.get(section), str):
+            lists.append(documents().joined(config.parent, given))
+            if attempts and (found := attempts.read("register", load_list, lists[-1], kind)):
+                details += found.details
+        else:
+            details += details_in(kind, document.get(section, {}), config)
+    return details, lists
+
+
 def _loaded(
     config: Path | None,
     vocabulary: Path | None,
@@ -256,8 +281,14 @@ def _loaded(
             register.get("columns", {}), register.get("encoding"), terms, shown, sealed_in == 1
         )
 
+    registers_read = tuple(
+        register
+        for entry in (() if registers is None else listed)
+        if (register := attempts.read("register", load_register, entry["path"], how(entry)))
+    )
+    details, lists = _details(document, config, None if registers is None else attempts)
     files = (
-        *(config, vocabulary, activities),
+        *(config, vocabulary, activities, *lists),
         *(path for catalog in catalogs for path in catalog.files),
         *(entry["path"] for entry in listed),
     )
@@ -273,7 +304,12 @@ def _loaded(
     entities = {key: dict(values or {}) for key, values in document.get("controllers", {}).items()}
     languages = {key: values["language"] for key, values in entities.items() if "language" in values}
     defaults = [key for key, values in entities.items() if values.pop("default", len(entities) == 1)]
-    controllers = entries_in(entities or {"": document.get("controller", {})}, config, "controller", "config")
+    purposes = dict(document.get("purposes", {}))
+    # What is said of every purpose is said of every controller.
+    is_general = list(purposes.get("*") or ()) == ["security_measures"] and sealed_in != 1
+    general = purposes.pop("*") if is_general else {}
+    written = {key: general | own for key, own in (entities or {"": document.get("controller", {})}).items()}
+    controllers = entries_in(written, config, "controller", "config")
     dataset_rules = rules_in(document.get("datasets"), config)
     naming_rules = [rule for rule in dataset_rules if rule.options.keys() & NAMING_KEYS]
     return Settings(
@@ -282,18 +318,15 @@ def _loaded(
         vocabulary=terms,
         written_controllers={controller.id: controller.statements for controller in controllers},
         default_controller=defaults[0] if defaults else None,
-        registers=tuple(
-            register
-            for entry in (() if registers is None else listed)
-            if (register := attempts.read("register", load_register, entry["path"], how(entry)))
-        ),
+        registers=registers_read,
+        details=(*(written for register in registers_read for written in register.details), *details),
         sources=tuple(_seen_from(folder, source) for source in document.get("sources", ())),
         quiet_after=document.get("quiet_after", QuietAfter()),
         language=document.get("language") or document.get("controller", {}).get("language"),
         domains=tuple(dict.fromkeys(document.get("domains", ()))),
         jobs=rules_in(document.get("jobs"), config),
         datasets=tuple(rule for rule in dataset_rules if not only_names(rule)),
-        purposes=entries_in(document.get("purposes"), config, "entry", "config"),
+        purposes=entries_in(purposes, config, "entry", "config"),
         activities=declared or (),
         catalogs=tuple(catalogs),
         tags=rules_in(document.get("tags"), config, "tag"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from qedro_core.documents.catalogs import catalog_shape
 from qedro_core.documents.checked import CHECKED
+from qedro_core.documents.details import SECTIONS, details_shape
 from qedro_core.documents.field_shapes import field_shapes
 from qedro_core.documents.quiet_after import QUIET_AFTER
 from qedro_core.documents.registers.register import COLUMN_FIELDS
@@ -109,6 +110,7 @@ def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
             "namespaces": MapOf(Keys({"same_as": one_name, "distinct_from": TEXTS})),
             "environments": TEXTS,
             "purposes": MapOf(Then(Keys(field_shapes("purpose", vocabulary)), _with_role)),
+            **{section: details_shape(kind) for kind, section in SECTIONS.items()},
             "tags": tags_shape(vocabulary),
             "erasure": Keys({"checked": ListOf(CHECKED)}),
             "reviews": TEXT,

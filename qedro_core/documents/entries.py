@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from qedro_core.documents.details import WrittenDetails
 from qedro_core.documents.field_shapes import statements_in
 from qedro_core.documents.registers.layout import WrittenRow
 from qedro_core.documents.registers.review_columns import RowReview
@@ -26,7 +27,7 @@ class WrittenEntry:
     sign_of_an_end: str | None = None
     """For a row: a text that may say that it has ended. Empty if only its name is struck out."""
     without_column: Mapping[str, Message] = field(default_factory=dict)
-    """For a row: the items that its sheet may have under an unknown heading, each with what to do."""
+    """For a row: the items that have no column and are said once for its sheet, each with what to do."""
     unseen_in_0_2: Collection[tuple[str, str]] = ()
     """For a row: each field and text that only one of this release and 0.2.0 finds in the same cells."""
     ids_in_0_2: tuple[str, ...] = ()
@@ -38,6 +39,9 @@ class WrittenEntry:
     """For a row of a spreadsheet."""
     former_names: tuple[str, ...] = ()
     """For a row: those by which jobs joined it before a decision gave it another."""
+
+    details: tuple[WrittenDetails, ...] = ()
+    """For a row: what its cells say of its recipients and systems."""
 
     def was_called(self, name: str) -> bool:
         """Whether the row had this name before it was renamed."""

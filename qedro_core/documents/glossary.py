@@ -57,6 +57,8 @@ def label_of(key: str, value: str) -> str:
         return say("none")
     if value == YES:
         return say("yes")
+    if key == "recipient_role" and value in RECIPIENT_ROLES:
+        return str(RECIPIENT_ROLES[value])
     if key == "retention" and (spelt := period(value)):
         return period_in_words(spelt)
     glossary = _glossary.get()

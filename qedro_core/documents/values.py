@@ -20,7 +20,8 @@ from qedro_core.documents.words.answers import (
 )
 from qedro_core.documents.words.countries import country_of
 from qedro_core.documents.words.dates import date_of
-from qedro_core.documents.words.lists import any_of, consists_of, items, on_one_line, plain, spaced
+from qedro_core.documents.words.lists import any_of, consists_of, items, on_one_line, plain
+from qedro_core.documents.words.party_names import role_called
 from qedro_core.documents.words.periods import period, split_retention
 from qedro_core.documents.words.transfers import split_transfers, third_countries_in
 from qedro_core.model.fields import Field, field_for
@@ -97,10 +98,9 @@ def with_parts(key: str, parts: Mapping[str, str]) -> Value:
 
 
 def role_of_recipient(text: str) -> str:
-    for role in RECIPIENT_ROLES:
-        if re.fullmatch(any_of("roles", role), spaced(text)):
-            return role
-    raise ValueError(f"must be one of {', '.join(RECIPIENT_ROLES)}, not '{text}'")
+    if not (role := role_called(text)):
+        raise ValueError(f"must be one of {', '.join(RECIPIENT_ROLES)}, not '{text}'")
+    return role
 
 
 def _one_value(field: Field, text: str) -> list[Value]:

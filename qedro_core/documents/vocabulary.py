@@ -25,6 +25,7 @@ _RESERVED = (
     "same_as",
     "merge_as",
     "distinct_from",
+    "systems",
     PERSONAL.key,
     *(known.key for known in fields("detail")),
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qedro_core.formats.base import Format, Style
-from qedro_core.formats.parts.cells import LEGEND, words
+from qedro_core.formats.parts.cells import legend_of, longest_bar, words
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised
 from qedro_core.wording import current_language, say
@@ -44,8 +44,9 @@ def render(document: doc.Document, style: Style) -> bytes:
         document=document,
         page=Page(document),
         mark=style.mark,
-        legend=document.legend or LEGEND,
+        legend=legend_of(document),
         say=say,
+        longest_bar=longest_bar,
         language=current_language().code,
         css=Markup((_TEMPLATES / "page.css").read_text(encoding="utf-8")),
         script=Markup(script),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from qedro_core.formats.base import Format, Style
-from qedro_core.formats.parts.cells import cards, grid_columns, lines, words
+from qedro_core.formats.parts.cells import cards, grid_columns, lines, with_bars_as_text, words
 from qedro_core.model import document as doc
 from qedro_core.model.printing import printable
 from qedro_core.wording import say
@@ -40,7 +40,7 @@ def _blocks(document: doc.Document, style: Style) -> Iterator[str]:
     annexes = [block for block in document.blocks if isinstance(block, doc.Table) and block.annex]
     for block in document.blocks:
         if isinstance(block, doc.Table) and not block.annex:
-            yield from _table(block, block.title)
+            yield from _table(with_bars_as_text(block), block.title)
         elif isinstance(block, doc.Facts):
             yield from (f"## {_text(block.title)}", _list(block.lines))
         elif isinstance(block, doc.Verbatim):

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from qedro_core.errors import QedroError, missing_extra
 from qedro_core.formats.base import Format, Style
-from qedro_core.formats.parts.cells import LEGEND, cards, grid_columns, lines, remarks, words
+from qedro_core.formats.parts.cells import cards, grid_columns, legend_of, lines, longest_bar, remarks, words
 from qedro_core.formats.parts.fonts import as_codes, without_a_font
 from qedro_core.formats.parts.svg import draw
+from qedro_core.formats.parts.text_widths import column_widths, fits, pieces_that_fit, usual_length
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable
 from qedro_core.wording import current_language, say
@@ -21,6 +22,10 @@ from qedro_core.wording import current_language, say
 _TEMPLATE = Path(__file__).with_name("templates") / "record.typ"
 _WIDEST_PICTURE = 1100
 _LANDSCAPE_FROM = 6
+# In points, as the template has them.
+_TEXT_WIDTH, _LANDSCAPE_WIDTH, _CHART_WIDTH, _CELL_INSET = 481, 728, 120, 6
+_LABEL_WIDTH = 11.5
+"""In units of the type's size. No column of labels is narrower."""
 _LINE_LENGTH, _LINES_ON_A_PAGE = 50, 32
 # Typst slows down on one very long table, so it gets several.
 _ROWS_IN_A_TABLE = 500
@@ -42,7 +47,10 @@ def render(document: doc.Document, style: Style) -> bytes:
     # What is signed for an authority is never shortened.
     shortens = not document.footer
     blocks = [
-        _block(_shortened(block) if shortens and isinstance(block, doc.Table) else block)
+        _block(
+            _shortened(block) if shortens and isinstance(block, doc.Table) else block,
+            is_brief=document.is_brief,
+        )
         for block in document.blocks
         if not isinstance(block, doc.Diagram) or block.nodes
     ]
@@ -54,7 +62,7 @@ def render(document: doc.Document, style: Style) -> bytes:
         "verdict": style.headline(verdict),
         "reasons": [printable(reason) for reason in verdict.reasons],
         "beside": printable(verdict.beside),
-        "legend": document.legend or str(LEGEND),
+        "legend": legend_of(document),
         "language": current_language().code,
         "words": {
             "page": say("Page {page} of {pages}"),
@@ -64,6 +72,9 @@ def render(document: doc.Document, style: Style) -> bytes:
             "blanks": [say("Name"), say("Role"), say("Place and date"), say("Signature")],
         },
         "signed": document.to_be_signed,
+        "brief": document.is_brief,
+        # Otherwise its first page would have nothing but the title.
+        "landscape": not document.to_be_signed and any(block.get("landscape") for block in blocks[:1]),
         "has_contents": document.to_be_signed
         or sum(len(block.get("cards", ())) for block in blocks) > _MOST_CARDS_WITHOUT_CONTENTS,
         "missing_fonts": "",
@@ -140,7 +151,7 @@ def _runs(cell: doc.Cell) -> list[list[str]]:
     if isinstance(cell, doc.Sourced):
         noted = ", ".join(remarks(cell))
         return [
-            ["", printable(cell.value)],
+            ["", printable(cell.value) + (cell.sign or "")],
             *([["flag" if cell.flag else "origin", f" ({noted})"]] if noted else []),
         ]
     if isinstance(cell, doc.Items):
@@ -153,11 +164,11 @@ def _runs(cell: doc.Cell) -> list[list[str]]:
     return [["absent" if isinstance(cell, doc.Absent) else "", lines(cell)[0]]]
 
 
-def _lines(facts: Iterable[doc.Line]) -> list[tuple[str, Text]]:
-    return [(capitalised(printable(line.label)), _text(line.cell)) for line in facts]
+def _lines(facts: Iterable[doc.Line]) -> list[tuple[Text, Text]]:
+    return [(_fitted(capitalised(printable(line.label)), _LABEL_WIDTH), _text(line.cell)) for line in facts]
 
 
-def _block(block: doc.Block) -> dict[str, Any]:
+def _block(block: doc.Block, *, is_brief: bool) -> dict[str, Any]:
     if isinstance(block, doc.Verbatim):
         return {"kind": "verbatim", "text": "\n".join(map(printable, block.text.split("\n")))}
     if isinstance(block, doc.Paragraph):
@@ -183,10 +194,10 @@ def _block(block: doc.Block) -> dict[str, Any]:
         }
     table = {
         "title": say("Annex: {title}", title=title) if block.annex else title,
-        "intro": printable(block.intro if block.rows else block.empty),
+        "intro": printable(block.intro if block.rows else f"{block.intro} {block.empty}".strip()),
         "annex": block.annex,
     }
-    return table | (_grid(block) if block.layout == "grid" else _cards(block))
+    return table | (_grid(block, is_brief=is_brief) if block.layout == "grid" else _cards(block))
 
 
 def _cards(table: doc.Table) -> dict[str, Any]:
@@ -212,22 +223,65 @@ def _cards(table: doc.Table) -> dict[str, Any]:
     }
 
 
-def _grid(table: doc.Table) -> dict[str, Any]:
+def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
     shown = grid_columns(table)
-    widths = []
-    for index in shown:
-        lengths = sorted(len(line) for row in table.rows[:500] for line in lines(row.cells[index])) or [0]
-        # A long heading can wrap, and so need not take the room of a dataset's name.
-        heading = min(len(table.columns[index].label), 22)
-        widths.append(max(heading, min(lengths[len(lengths) * 9 // 10], 70)) + 3)
-    rows = [[_text(row.cells[index]) for index in shown] for row in table.rows]
+    labels = [capitalised(table.columns[index].label) for index in shown]
+    rows = [[_text(_with_bullets(row.cells[index])) for index in shown] for row in table.rows]
+    columns = [[label, *(_bare(row[place]) for row in rows[:500])] for place, label in enumerate(labels)]
+    length = sum(map(usual_length, columns))
+    is_wide = len(shown) >= _LANDSCAPE_FROM or (
+        length > 120 if table.annex else len(shown) > 4 and length > 200
+    )
+    is_landscape, size = is_wide and not is_brief, 8.5 if table.annex or is_brief else 9.5
+    room = (_LANDSCAPE_WIDTH if is_landscape else _TEXT_WIDTH) - _CHART_WIDTH * bool(table.chart)
+    widths = column_widths(columns, room / size - len(shown) * _CELL_INSET / size)
+
+    def fitted(row: list[Text]) -> list[Text]:
+        return [_fitted(text, width) for text, width in zip(row, widths, strict=True)]
+
+    rows, longest = list(map(fitted, rows)), longest_bar(table)
     return {
         "kind": "grid",
-        "columns": [capitalised(table.columns[index].label) for index in shown],
-        "widths": widths,
-        "landscape": len(shown) >= _LANDSCAPE_FROM or (table.annex and sum(widths) > 120),
+        "size": size,
+        "columns": fitted([*labels]),
+        "widths": [width * size + _CELL_INSET for width in widths],
+        "landscape": is_landscape,
         "rows": [rows[start : start + _ROWS_IN_A_TABLE] for start in range(0, len(rows), _ROWS_IN_A_TABLE)],
+        "chart": list(map(printable, table.chart)),
+        "bars": [[count / longest for count in row.bar] for row in table.rows if table.chart],
     }
+
+
+def _with_bullets(cell: doc.Cell) -> doc.Cell:
+    """In a narrow column, a new line does not show where an item begins."""
+    if not (isinstance(cell, doc.Items) and cell.stacked):
+        return cell
+    texts = [item for item in cell.items if isinstance(item, str)]
+    if len(texts) < 2 or not any(" " in text for text in texts):
+        return cell
+    return replace(cell, items=[f"• {item}" if isinstance(item, str) else item for item in cell.items])
+
+
+def _bare(text: Text) -> str:
+    return text if isinstance(text, str) else "".join(words for _, words in text)
+
+
+def _fitted(text: Text, width: float) -> Text:
+    """A word that is wider than its column gets places to break at, or it would overprint the next."""
+    if fits(_bare(text), width):
+        return text
+    runs = [["", text]] if isinstance(text, str) else text
+    fitted: list[list[str]] = []
+    for look, run in runs:
+        for piece, is_hyphenated in pieces_that_fit(run, width):
+            last = fitted[-1] if fitted else ["", " "]
+            if not (piece[:1].isspace() or last[1][-1:].isspace()):
+                fitted.append(last := ["break", ""])
+            if is_hyphenated or not fitted or last[0] != look:
+                fitted.append([f"{look}-" if is_hyphenated else look, piece])
+            else:
+                last[1] += piece
+    return fitted
 
 
 FORMAT = Format("pdf", (".pdf",), render, binary=True)

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from qedro_core.formats.base import Format, Style
-from qedro_core.formats.parts.cells import cards, grid_columns, lines, words
+from qedro_core.formats.parts.cells import cards, grid_columns, lines, with_bars_as_text, words
 from qedro_core.model import document as doc
 from qedro_core.model.printing import printable
 from qedro_core.wording import say
@@ -31,12 +31,14 @@ class _TextWriter:
             yield [self._paint(title, _BOLD) + mark]
         else:
             yield [*self._heading(title), *self._labelled(document.head, 2)]
+        if document.opens_with_verdict:
+            yield self._verdict(verdict)
         annexes = []
         for block in document.blocks:
             if isinstance(block, doc.Table) and block.annex:
                 annexes.append(printable(block.title))
             elif isinstance(block, doc.Table):
-                yield from self._table(block)
+                yield from self._table(with_bars_as_text(block))
             elif isinstance(block, doc.Facts):
                 yield [*self._heading(printable(block.title)), *self._labelled(block.lines, 2)]
             elif isinstance(block, doc.Verbatim):
@@ -52,7 +54,7 @@ class _TextWriter:
         yield self._wrap(printable(scope.limits), "  ")
         yield self._wrap(document.legend) if document.legend else ()
         yield self._wrap(printable(verdict.beside)) if verdict.beside else ()
-        if not (document.verdict_first and verdict.complete):
+        if not (document.opens_with_verdict or (document.verdict_first and verdict.complete)):
             yield self._verdict(verdict)
 
     def _verdict(self, verdict: doc.Verdict) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The workbook that an auditor gets: the verdict above the main table, then the scope, then the rest."""
 
 from qedro_core.formats.base import Format, Style
-from qedro_core.formats.parts.cells import LEGEND, main_table, tables, words
+from qedro_core.formats.parts.cells import legend_of, main_table, tables, words
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable
 from qedro_core.wording import say
@@ -19,7 +19,7 @@ def render(document: doc.Document, style: Style) -> bytes:
         (style.headline(verdict), verdict.tone),
         *((f"! {printable(reason)}", "reason") for reason in verdict.reasons),
         (printable(verdict.beside), "plain"),
-        (document.legend or (str(LEGEND) if document.to_be_signed else ""), "plain"),
+        (legend_of(document), "plain"),
     ]
     book.table(main_table(document), above)
     facts = [doc.Row([capitalised(line.label), line.cell]) for line in document.scope.lines]

@@ -29,6 +29,8 @@ class Sourced(Struct, frozen=True):
     value: str
     origin: Origin
     flag: str = ""
+    sign: str | None = None
+    """If set, it follows the value in place of the word for its origin."""
 
 
 class Items(Struct, frozen=True):
@@ -106,6 +108,8 @@ class Row(Struct, frozen=True):
     depth: int = 0
     diagram: Diagram | None = None
     placing: Placing = NOWHERE
+    bar: Sequence[int] = ()
+    """Where its table has a `chart`: how many it has of each part."""
 
 
 class Table(Struct, frozen=True):
@@ -130,6 +134,10 @@ class Table(Struct, frozen=True):
     """The same facts for a spreadsheet, where a card holds what should be several rows."""
     page_only: bool = False
     """It helps to get around a page, and other formats leave it out."""
+    leads: bool = False
+    """A page opens with it, above its filters."""
+    chart: Sequence[str] = ()
+    """The names of up to three parts, best first. Each row is then also drawn as a bar of these."""
 
 
 Block = Paragraph | Facts | Table | Diagram
@@ -180,6 +188,12 @@ class Document(Struct, frozen=True, dict=True):
     """Explains the signs beside its values, in place of the usual words about origins."""
     footer: str = ""
     """Stands on every printed page."""
+    opens_with_verdict: bool = False
+    """Also as text, where the verdict otherwise comes last."""
+    has_pipelines: bool = True
+    """Without any, it does not explain evidence or the mark."""
+    is_brief: bool = False
+    """It is to fit on few pages, and is set more tightly."""
     is_whole_in_csv: bool = False
     """Each row of its CSV also has the lines of its head, its facts and its scope."""
 

@@ -141,11 +141,17 @@ _TABLE = (
     _of_entry_or_job(
         "transfers", translatable("transfers"), "transfers", "e", translatable("transfers outside the EEA")
     ),
-    _of_entry_or_job(
-        "security_measures", translatable("security"), "texts", "g", translatable("security measures")
+    Field(
+        "security_measures",
+        translatable("security"),
+        "texts",
+        (*_ENTRY_OR_JOB, "controller"),
+        item="g",
+        long_label=translatable("security measures"),
     ),
     Field("joint_controllers", translatable("joint controllers"), "parties", (*_ENTRY, "controller")),
     Field("on_behalf_of", translatable("on behalf of"), "parties"),
+    Field("systems", translatable("systems"), "texts", is_approved=False, is_for_authority=False),
     Field(
         "dpia",
         translatable("DPIA"),
@@ -160,7 +166,48 @@ FIELDS = tuple(field for field in _TABLE if field.kind != "detail")
 
 BY_KEY = {field.key: field for field in FIELDS}
 
-_KNOWN = {field.key: field for field in (*_TABLE, PERSONAL, OUTSIDE_HOSTS)}
+
+WEIGHTY_FIELDS = (
+    *("transfers", "residency", "outside_hosts", "special_category", "art9_condition", "art10_basis"),
+    *("contract", "dpia"),
+)
+"""A question about one of these needs a decision of its own."""
+
+DetailsKind = Literal["recipient", "system"]
+_OF_BOTH: dict[str, tuple[Message, ValueForm]] = {
+    "other_names": (translatable("other names"), "codes"),
+    "hosts": (translatable("hosts"), "codes"),
+}
+_DETAILS: dict[DetailsKind, dict[str, tuple[Message, ValueForm]]] = {
+    "recipient": {
+        "role": (translatable("role"), "text"),
+        "country": (translatable("country"), "text"),
+        # A "TBD" is kept, so that no other row's contract takes its place.
+        "contract": (translatable("contract"), "code"),
+        "contract_date": (translatable("date of the contract"), "code"),
+        "safeguard": (translatable("safeguard"), "text"),
+        **_OF_BOTH,
+    },
+    "system": {
+        "provider": (translatable("provider"), "text"),
+        "place": (translatable("where the data sits"), "text"),
+        **_OF_BOTH,
+    },
+}
+DETAILS = {
+    kind: {name: _detail(f"{kind}_{name}", label, form, ()) for name, (label, form) in own.items()}
+    for kind, own in _DETAILS.items()
+}
+"""What is said of a recipient or a system, and not of an entry. Each goes by its key in the config."""
+_KNOWN = {
+    field.key: field
+    for field in (
+        *_TABLE,
+        PERSONAL,
+        OUTSIDE_HOSTS,
+        *(one for own in DETAILS.values() for one in own.values()),
+    )
+}
 
 
 def fields(*kinds: Kind, on: WrittenOn | None = None) -> list[Field]:

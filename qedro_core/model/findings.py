@@ -29,6 +29,8 @@ SubjectKind = Literal[
     "dataset",
     "entry",
     "exposure",
+    "recipient",
+    "system",
 ]
 """A `place` is a file or a line in it. An `activity` is a declared one, and an `entry` is a purpose."""
 

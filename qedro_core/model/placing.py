@@ -18,6 +18,8 @@ class Placing(Struct, frozen=True, kw_only=True):
     """For some columns, by their keys, where the cell leads."""
     filters: Mapping[str, Sequence[str]] = {}
     """For some columns, the values to filter by in place of the cell's own."""
+    chooses: Mapping[str, str] = {}
+    """The row counts those that have this value in a filter. It leads to them, and sets the filter."""
     problem: str = ""
     """What is wrong here, in a few words. Such rows come first, and are marked."""
 

@@ -26,6 +26,7 @@ from qedro_core.record.classification import Classifier, Dataset
 from qedro_core.record.coverage import controller_open_items, coverage_of_jobs
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
+from qedro_core.record.details.checks import findings_of_unnamed, open_items_of_lists
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_checks import (
     declared_findings,
@@ -34,6 +35,7 @@ from qedro_core.record.entry_checks import (
     other_table_items,
 )
 from qedro_core.record.exposures import exposure_findings, exposures_of
+from qedro_core.record.general_measures import general_measures
 from qedro_core.record.jobs import RuledJob, silent_domains
 from qedro_core.record.jobs_in_scope import JobsInScope, jobs_in_scope
 from qedro_core.record.lineage import Lineage
@@ -118,17 +120,23 @@ def build_record(history: History, written: Settings, today: date, entity: str |
         *(Subject("entry", entry.id) for entry in entries.others),
     }
     findings = [finding for finding in findings if finding.about not in elsewhere]
+    current = [entry for entry in entries.own if not entry.has_ended]
+    measures = tuple(general_measures(controllers or {"": main}, review))
     if settings.reviews:  # Whichever view is asked for, a gate on these can close.
-        findings += (
-            found for entry in entries.own if not entry.has_ended for found in approval_findings(entry)
-        )
+        findings += (found for own in measures for found in own.findings())
+        findings += (found for entry in current for found in approval_findings(entry))
 
     datasets = {name: pipelines.datasets[str(name)] for name in pipelines.names if str(name) in used}
     of_controllers = (item for own in controllers.values() or [main] for item in controller_open_items(own))
     checked = {own.subject for own in review.of_the_record.decisions if own.action == "check"}
+    to_check = [
+        *other_table_items(settings.registers),
+        *(item for own in measures for item in own.open_items()),
+    ]
     open_items = [
         *missing_column_items(entries.own),
-        *(item for item in other_table_items(settings.registers) if text_of(item) not in checked),
+        *(item for item in to_check if text_of(item) not in checked),
+        *open_items_of_lists(entries.known, current, vocabulary),
         *dict.fromkeys(of_controllers),
         *review.open_items(),
     ]
@@ -151,8 +159,14 @@ def build_record(history: History, written: Settings, today: date, entity: str |
         lineage=Lineage(history, settings, classifier),
         findings=entries.unexplained(findings),
         entry_findings=entries.unexplained(
-            found for entry in entries.own for found in entry_findings(entry, vocabulary)
+            (
+                *(found for entry in entries.own for found in entry_findings(entry, vocabulary)),
+                *findings_of_unnamed(entries.unnamed),
+            )
         ),
+        known=entries.known,
+        unnamed_recipients=entries.unnamed,
+        general_measures=measures,
         open_items=tuple(entries.explanations.left(open_items, None, None)),
         scope=record_scope(
             history,

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 
+from qedro_core.documents.words.party_names import name_key
 from qedro_core.evidence.history import History
 from qedro_core.model.content import ContentValue
 from qedro_core.model.findings import Finding
@@ -13,17 +14,19 @@ from qedro_core.model.times import moment
 from qedro_core.record.activities import Job
 from qedro_core.record.classification import Dataset
 from qedro_core.record.content.of_entry import content_of_entry
-from qedro_core.record.entry import Entry
+from qedro_core.record.details.known import AllKnown
+from qedro_core.record.details.of_entries import with_details
+from qedro_core.record.entry import Change, Entry
 from qedro_core.record.entry_checks import end_findings, open_items_of, with_open_items
 from qedro_core.record.gathering import Gathering
 from qedro_core.record.processing import Gap
-from qedro_core.record.reviews.approvals import approval_of, fields_accepted
+from qedro_core.record.reviews.approvals import approval_of, changes_since, fields_accepted
 from qedro_core.record.reviews.decided_entries import decided_entry, field_state
 from qedro_core.record.reviews.explanations import Explanations, still_to_check
 from qedro_core.record.reviews.given_approvals import given_approvals
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.reviews.review_items import review_gaps
-from qedro_core.record.screening import Screening
+from qedro_core.record.screening import Screening, needs_no_assessment
 from qedro_core.wording import translatable
 
 
@@ -54,8 +57,18 @@ class Entries:
             *gathering.findings(),
             *(found for entry, _ in decided for found in end_findings(entry)),
         ]
-        own = [entry for entry, _ in decided if not entity or entry.controller in (entity, None)]
-        self.others = [entry for entry, _ in decided if entity and entry.controller not in (entity, None)]
+        self.known = AllKnown([entry for entry, _ in decided], review)
+        every = with_details([entry for entry, _ in decided], self.known, self._settings)
+        own = [entry for entry in every if not entity or entry.controller in (entity, None)]
+        self.others = [entry for entry in every if entity and entry.controller not in (entity, None)]
+        named = {use.key for entry in every if not entry.has_ended for use in entry.recipients}
+        self.unnamed = tuple(
+            self.known.as_listed(known, entity)
+            for known in self.known.all("recipient")
+            if known.listed and name_key(known.name) not in named
+            if not entity or any(written.controller in (entity, None) for written in known.listed)
+        )
+        """The recipients that a list has, and that no entry names."""
         self._screening = Screening(own, self._settings.vocabulary)
         self._gaps_of_datasets = {name: list(self._of_dataset(dataset)) for name, dataset in datasets.items()}
         newest_event = moment(history.span[1]) if history.span else None
@@ -79,10 +92,16 @@ class Entries:
     def _checked(self, entry: Entry, newest_event: datetime | None) -> Entry:
         review, vocabulary = self._review.of_entry(entry.key), self._settings.vocabulary
         accepted: set[str] = set()
+        since_approvals: list[tuple[date, Change]] = []
         if given := given_approvals(entry, self._review, self._content_of):
             content = self._content_of(entry)
             entry = replace(entry, approval=approval_of(entry, content, given, self._review))
             accepted = fields_accepted(content, given, vocabulary)
+            since_approvals += (
+                (approval.on, change)
+                for approval in (given if entry.shown.of("dpia") else ())
+                for change in changes_since(approval, entry, content, given, self._settings)
+            )
         state = partial(field_state, entry, review)
         of_reviews = (
             *review_gaps(review, lambda key: state(key).reported, vocabulary),
@@ -95,7 +114,13 @@ class Entries:
         entry = with_open_items(
             entry, left, [item for item in items if item not in left] if left != items else ()
         )
-        return replace(entry, criteria=tuple(self._screening.of(entry)))
+        return replace(
+            entry,
+            criteria=tuple(self._screening.of(entry)),
+            needs_no_assessment=needs_no_assessment(
+                entry, review.said.decisions, since_approvals, vocabulary
+            ),
+        )
 
     def unexplained(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         every = list(findings)

@@ -98,7 +98,7 @@ class Classifier:
         self._tags = dataset_tags(history)
         self.catalogs = read_catalogs(settings.catalogs, history, self._order)
         self._named_as: dict[Name | None, list[str]] = defaultdict(list)
-        if named := review.datasets_named():
+        if named := review.subjects_of("dataset"):
             spelt = {str(name): own for own, names in history.names.spellings.items() for name in names}
             for text in named:
                 self._named_as[spelt.get(text) or history.names.find(Name.parse(text))].append(text)

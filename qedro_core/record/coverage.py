@@ -83,8 +83,13 @@ def coverage_of_jobs(
     def of_controller(key: str) -> set[str]:
         return {item.field for item in controller_open_items(controllers.get(key, main))}
 
+    def open_fields(job: Job, own: set[str]) -> set[str]:
+        key = "".join(job.activity.controllers[:1])
+        covered = {"security_measures"} if controllers.get(key, main).security_measures else set()
+        return (own - covered) | of_controller(key)
+
     judged = zip(jobs, _open_fields_of(jobs, datasets, vocabulary), strict=True)
-    return item_coverage([own | of_controller("".join(job.activity.controllers[:1])) for job, own in judged])
+    return item_coverage([open_fields(job, own) for job, own in judged])
 
 
 def _open_fields_of(

@@ -13,9 +13,10 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.findings import OpenItem
 from qedro_core.model.identity import Name
 from qedro_core.model.statements import Statement, Statements
-from qedro_core.model.values import YES, Day
+from qedro_core.model.values import YES, Day, Value
 from qedro_core.record.activities import JobRuns
 from qedro_core.record.classification import Dataset
+from qedro_core.record.details.use import Use
 from qedro_core.record.directory import EntryKey
 from qedro_core.record.gathering import Group
 from qedro_core.record.holders import Holder
@@ -27,6 +28,10 @@ from qedro_core.wording import Message, translatable
 NO_PURPOSE_TITLE = translatable("Processing with no stated purpose")
 # Data that is written over one of these has usually left the organisation's own stores.
 _SENDING = ("sftp", "ftp", "ftps", "scp", "ssh", "http", "https", "smtp", "smtps", "mailto", "webdav")
+
+
+def is_outside(dataset: str) -> bool:
+    return dataset.partition(":")[0].lower() in _SENDING
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -80,6 +85,15 @@ class ScreenedCriterion(NamedTuple):
     """Nobody has answered, and the record holds something that makes it worth asking."""
 
 
+class Destination(NamedTuple):
+    """An outside host that an entry's jobs write to, or another legal entity that reads what they wrote."""
+
+    is_a_host: bool
+    name: str
+    jobs: tuple[str, ...]
+    datasets: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Entry:
     key: EntryKey
@@ -98,6 +112,15 @@ class Entry:
     """False while it is not settled that this organisation, or which of its entities, is the controller."""
     decided: tuple[DecidedValue, ...] = ()
     as_of: date = date.max
+    recipients: tuple[Use, ...] = ()
+    systems: tuple[Use, ...] = ()
+    transfers_to_recipients: tuple[Value, ...] = ()
+    """Those of its transfers that follow from a recipient's country and safeguard."""
+    without_recipient: tuple[Destination, ...] = ()
+    has_general_measures: bool = False
+    """Its controller's general security measures cover it."""
+    needs_no_assessment: bool = False
+    """Its text under `dpia` says so with a reason, and it has not changed since."""
     open_items: tuple[OpenItem, ...] = ()
     without_column: tuple[OpenItem, ...] = ()
     """Further open items. The record lists each once for all rows, as the register has no column for it."""
@@ -171,12 +194,23 @@ class Entry:
             (Name.parse(dataset).namespace or dataset, runs, dataset)
             for runs in self.jobs
             for dataset in runs.writes
-            if dataset.partition(":")[0].lower() in _SENDING
+            if is_outside(dataset)
         ]
 
     @property
     def all_open_items(self) -> tuple[OpenItem, ...]:
         return *self.open_items, *self.without_column, *self.explained_blanks
+
+    def datasets_for(self, recipient: Use) -> set[str]:
+        """Those of the jobs whose rules name the recipient, or else all."""
+        stated = (self.own, *(activity.statements for activity in self.declared))
+        is_of_all = any(recipient.written in said.values("recipients") for said in stated)
+        jobs = (
+            runs
+            for runs in self.jobs
+            if is_of_all or recipient.written in runs.statements.values("recipients")
+        )
+        return {name for runs in jobs for name in (*runs.reads, *runs.writes)}
 
     def day(self, key: str) -> date | None:
         return next((value.day for value in self.own.typed(key, Day)), None)
@@ -200,7 +234,10 @@ class Entry:
         declared = [Holder(activity.id, activity.statements, vocabulary) for activity in self.declared]
         names = [*(runs.job for runs in self.jobs), *(activity.id for activity in self.declared)]
         whole = Holder("", self.own, vocabulary)
-        return Processing(self.merged, names, [*self.datasets, *declared], whole, self.purpose is not None)
+        holders = [*self.datasets, *declared]
+        return Processing(
+            self.merged, names, holders, whole, self.purpose is not None, self.has_general_measures
+        )
 
 
 def merged_entry(

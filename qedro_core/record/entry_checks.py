@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import chain
 
 from qedro_core.documents.config import Settings
@@ -11,18 +11,17 @@ from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.register import Register
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_answer
-from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import BY_KEY, fields
 from qedro_core.model.findings import OPEN_ITEM_KINDS, Finding, OpenItem, Subject
 from qedro_core.model.statements import Statement
 from qedro_core.record.as_json.values import claim_in
+from qedro_core.record.details.checks import contract_findings, gaps_of_details
 from qedro_core.record.disputes import disputes
 from qedro_core.record.entry import Entry
 from qedro_core.record.findings import (
     CONFIG_DISAGREES,
     DECLARED_ACTIVITY,
-    NO_CONTRACT,
     NOT_DECLARED,
     RAN_AFTER_END,
     RULE_UNUSED,
@@ -103,6 +102,7 @@ def _gaps_of(
     hidden = chain(*(runs.hidden for runs in entry.jobs), *(dataset.hidden for dataset in entry.datasets))
     return (
         *gaps(processing, settings.vocabulary),
+        *gaps_of_details(entry, settings.vocabulary),
         *paperwork_to_check(entry.shown, entry.as_of),
         *translations_to_check(entry.shown, settings.translations, entry.as_of),
         *hints_to_check(processing, entry.written.further, settings.vocabulary),
@@ -202,21 +202,6 @@ def entry_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:
         yield from _unrecognised(Subject("entry", entry.id), checked, vocabulary)
     if not entry.has_ended:
         yield from (*_retention_findings(entry, vocabulary), *contract_findings(entry), *dpia_findings(entry))
-
-
-def lacks_contract(name: str, role: str | None, contract: str | None, today: date) -> bool:
-    return role == "processor" and not (contract and says_it_exists(contract, today, name))
-
-
-def contract_findings(entry: Entry) -> Iterator[Finding]:
-    for recipient in dict.fromkeys(party.parts for party in entry.shown.values("recipients") if party.parts):
-        name, contract = recipient["name"], recipient.get("contract")
-        if lacks_contract(name, recipient.get("role"), contract, entry.as_of):
-            what = translatable("{entry}: no contract is stated for the processor {name}.")
-            fix = translatable("If there is one, say so under 'contract', as in 'signed on 2026-03-31'.")
-            yield NO_CONTRACT.about(
-                "entry", entry.id, what.filled(entry=entry.id, name=name), fix=fix if contract else None
-            )
 
 
 def _retention_findings(entry: Entry, vocabulary: Vocabulary) -> Iterator[Finding]:

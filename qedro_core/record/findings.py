@@ -237,12 +237,12 @@ REVIEW_NOT_USED = FindingKind(code="review-not-used", withholds_mark=False)
 NO_CONTRACT = FindingKind(
     code="processor-without-contract",
     withholds_mark=False,
-    fix=translatable("Art. 28(3) asks for one. Name it under the recipient's 'contract'."),
+    fix=translatable("Art. 28(3) asks for one. State it with the recipient."),
 )
 DPIA_INDICATED = FindingKind(
     code="dpia-indicated",
     withholds_mark=False,
-    fix=translatable("Decide whether one is needed, and name it under 'dpia' once it is made."),
+    fix=translatable("Decide whether one is needed, and state it once it is made."),
 )
 EXPOSURE_UNCLEAR = FindingKind(
     code="exposure-unclear",

@@ -3,7 +3,7 @@
 It says what is empty, and never what is lawful.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
@@ -69,7 +69,8 @@ def gaps(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
         yield from _unstated(processing, "recipients")
         yield from _without_contact(processing.merged.shown, "joint_controllers")
     yield from _unstated(processing, "transfers")
-    yield from _unstated(processing, "security_measures")
+    if not processing.has_general_measures:
+        yield from _unstated(processing, "security_measures")
     yield from _of_transfers(processing, vocabulary)
     yield from texts_to_check(processing, vocabulary)
     for key in (known.key for known in fields("stated")):
@@ -253,7 +254,7 @@ def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Ga
     transfers = [transfer.parts for transfer in shown.typed("transfers", Transfer)]
     destinations = [transfer["country"] for transfer in transfers]
     places = [
-        place for place in processing.texts("residency") if _lacks_transfer(place, destinations, vocabulary)
+        place for place in processing.texts("residency") if lacks_transfer(place, destinations, vocabulary)
     ]
 
     def with_their_datasets(chosen: list[str]) -> tuple[str, ...]:
@@ -271,35 +272,42 @@ def _of_transfers(processing: Processing, vocabulary: Vocabulary) -> Iterator[Ga
             "Data sits outside the EEA ({places}), and no transfer there is listed.", places=some(outside)
         )
         yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what, aspects=with_their_datasets(outside))
-    for recipient in dict.fromkeys(party.parts for party in shown.values("recipients") if party.parts):
-        own = [
-            transfer["country"]
-            for transfer in transfers
-            if "recipient" not in transfer or names_recipient(transfer, recipient["name"])
-        ]
-        if "country" in recipient and _lacks_transfer(recipient["country"], own, vocabulary):
-            what = (
-                translatable(
-                    "The recipient {name} is in {country}, which is not known to be in the EEA, "
-                    "and no transfer there is listed."
-                )
-                if _lacks_transfer(recipient["country"], destinations, vocabulary)
-                else translatable(
-                    "The recipient {name} is in {country}, "
-                    "and the transfers there name only other recipients."
-                )
-            )
-            yield Gap(
-                kinds.RECIPIENT_WITHOUT_TRANSFER,
-                what.filled(name=recipient["name"], country=recipient["country"]),
-            )
+    for recipient in dict.fromkeys(
+        party.parts for party in shown.values("recipients") if "country" in party.parts
+    ):
+        yield from recipient_without_transfer(
+            [recipient["name"]], recipient["country"], shown.typed("transfers", Transfer), vocabulary
+        )
     names = [party.name for party in shown.typed("recipients", Party)]
     for country, fault in dict.fromkeys((own["country"], fault_of(own, names)) for own in transfers):
         if fault and fault != "not-understood":
             yield Gap(kinds.TRANSFER_WITHOUT_SAFEGUARD, _TRANSFER_FAULTS[fault].filled(country=country))
 
 
-def _lacks_transfer(residency: str, destinations: list[str], vocabulary: Vocabulary) -> bool:
+def recipient_without_transfer(
+    names: Sequence[str], country: str, transfers: Sequence[Transfer], vocabulary: Vocabulary
+) -> Iterator[Gap]:
+    """`names` are those of one recipient."""
+    own = [
+        transfer.country
+        for transfer in transfers
+        if "recipient" not in transfer.parts or any(names_recipient(transfer.parts, name) for name in names)
+    ]
+    if lacks_transfer(country, own, vocabulary):
+        what = (
+            translatable(
+                "The recipient {name} is in {country}, which is not known to be in the EEA, "
+                "and no transfer there is listed."
+            )
+            if lacks_transfer(country, [transfer.country for transfer in transfers], vocabulary)
+            else translatable(
+                "The recipient {name} is in {country}, and the transfers there name only other recipients."
+            )
+        )
+        yield Gap(kinds.RECIPIENT_WITHOUT_TRANSFER, what.filled(name=names[0], country=country))
+
+
+def lacks_transfer(residency: str, destinations: list[str], vocabulary: Vocabulary) -> bool:
     """A transfer counts if it names the place by value, meaning or country."""
     if vocabulary.in_eea(residency) or residency.lower() == NONE:
         return False

@@ -30,6 +30,7 @@ class Processing:
     whole: Holder
     """What a person stated about all of it. That covers every part and dataset."""
     has_purpose: bool
+    has_general_measures: bool = False
 
     def texts(self, *keys: str) -> list[str]:
         said = (holder.statements for holder in (self.whole, *self.holders))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from qedro_core.documents.attempts import Failure
 from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import Glossary
 from qedro_core.documents.reviews.entry_names import short_digest
@@ -17,12 +18,18 @@ from qedro_core.record.as_json.activities import Activity, DeclaredActivity
 from qedro_core.record.as_json.entries import EntryJson, entry_json
 from qedro_core.record.as_json.values import DatasetJson
 from qedro_core.record.content.of_entry import content_of_entry
+from qedro_core.record.details.checks import recipients_not_checked
+from qedro_core.record.details.known import AllKnown
+from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Entry
+from qedro_core.record.findings import DPIA_INDICATED
+from qedro_core.record.general_measures import GeneralMeasures
 from qedro_core.record.lineage import Lineage
 from qedro_core.record.record_scope import RecordScope
 from qedro_core.record.reviews.explanations import Explanations
 from qedro_core.record.reviews.history import history_of
 from qedro_core.record.reviews.review import Review
+from qedro_core.record.screening import Outcome, outcome_of, screening_not_made
 
 
 class Organisation(NamedTuple):
@@ -54,11 +61,15 @@ class Record:
     """Those that only the views by entry have."""
     open_items: tuple[OpenItem, ...]
     """Those that belong to no entry."""
+    known: AllKnown
+    unnamed_recipients: tuple[Use, ...]
+    """Those that a list has, and that no entry names."""
+    general_measures: tuple[GeneralMeasures, ...]
     scope: RecordScope
     glossary: Glossary
     review: Review
     explanations: Explanations
-    unreadable: tuple[str, ...]
+    unreadable: tuple[Failure, ...]
     """Why each document was left out that could not be read."""
 
     @property
@@ -79,6 +90,16 @@ class Record:
     def current(self) -> list[Entry]:
         """The entries that have not ended."""
         return [entry for entry in self.entries if not entry.has_ended]
+
+    @property
+    def not_checked(self) -> tuple[Finding, ...]:
+        """The checks that could not be made. Each has the code that the check would give."""
+        outcomes = {entry.id: self.screening_of(entry) for entry in self.current}
+        return *recipients_not_checked(self.current, self.unnamed_recipients), *screening_not_made(outcomes)
+
+    def screening_of(self, entry: Entry) -> Outcome:
+        explained = self.explanations.explained.get(Subject("entry", entry.id), ())
+        return outcome_of(entry, is_explained=any(own.code == DPIA_INDICATED.code for own in explained))
 
     def json_of(self, entry: Entry) -> EntryJson:
         return replace(

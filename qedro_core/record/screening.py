@@ -3,23 +3,35 @@
 Only a person can say that a criterion is not met.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import Literal
 
 from qedro_core.documents.criteria import CRITERIA
-from qedro_core.documents.glossary import field_values
+from qedro_core.documents.glossary import FieldValue, field_values
+from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.doubts import without_what_is_denied
-from qedro_core.documents.words.lists import as_words
-from qedro_core.documents.words.paperwork import says_it_exists
+from qedro_core.documents.words.lists import any_of, as_words, plain
+from qedro_core.documents.words.paperwork import gives_a_reason, opens_with_not_needed, says_it_exists
 from qedro_core.model.findings import Finding
+from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE
-from qedro_core.record.entry import Entry, ScreenedCriterion
+from qedro_core.record.details.checks import not_checked
+from qedro_core.record.entry import Change, Entry, ScreenedCriterion
 from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.open_items import TO_CHECK
-from qedro_core.record.sensitive_data import cited_conditions, sensitive_categories
-from qedro_core.wording import Message, some, translatable
+from qedro_core.record.retention import CATEGORY_KEYS
+from qedro_core.record.reviews.explanations import what_it_does
+from qedro_core.record.sensitive_data import cited_conditions, sensitive_categories, stated_in
+from qedro_core.wording import Message, some, translatable, translatable_count
 
+Outcome = Literal["assessed", "not needed", "indicated", "undecided", "not indicated"]
+_WHAT_IS_DONE = ("purpose", "description", "data_category", "systems")
+_WHAT_IS_SCREENED = ("purpose", "subject_type", *CATEGORY_KEYS)
 _HIGHLY_PERSONAL = {"financial", "payment", "location", "communication"}
 
 
@@ -90,6 +102,14 @@ class Screening:
                 what = translatable("{job} combines data that was written for these purposes: {names}.")
                 yield "combining", what.filled(job=runs.job, names=some(sorted(purposes)))
                 break
+        for kind, keys in (("video", ("monitoring", "art35-c")), ("tracking", ("monitoring",))):
+            texts = (entry.title, *entry.shown.texts(*_WHAT_IS_DONE))
+            hints = (
+                text for text in texts if text == "location" or re.search(any_of("dpia", kind), plain(text))
+            )
+            if text := next(hints, None):
+                ground = translatable("It says '{text}'.", text=FieldValue("data_category", text))
+                yield from ((key, ground) for key in keys)
         categories = _values(entry, "data_category")
         if personal := [
             value
@@ -120,15 +140,80 @@ def is_indicated(entry: Entry) -> bool:
     return len(met) > 1 or any(criterion.is_case for criterion in met)
 
 
+def needs_no_assessment(
+    entry: Entry,
+    decisions: Sequence[Decision],
+    since_approvals: Sequence[tuple[date, Change]],
+    vocabulary: Vocabulary,
+) -> bool:
+    """Whether a person has said so with a reason, and the entry is still what they saw.
+
+    `since_approvals` has what has changed since each approval, with the approval's day.
+    """
+    grew_after = [
+        day for day, own in since_approvals if own.change == "added" and own.field in _WHAT_IS_SCREENED
+    ]
+    checked = {own.subject: own.seen for own in decisions if (own.action, own.field) == ("check", "dpia")}
+
+    def holds(text: str) -> bool:
+        if text in checked and opens_with_not_needed(text):
+            return checked[text] == what_it_does(entry)
+        return gives_a_reason(text, entry.as_of) and not _has_changed_since(
+            text, entry, grew_after, vocabulary
+        )
+
+    return entry.merged.is_covered(lambda said: any(map(holds, said.texts("dpia"))))
+
+
+def _has_changed_since(reason: str, entry: Entry, grew_after: Sequence[date], vocabulary: Vocabulary) -> bool:
+    """Nothing says what its writer saw, so every sign of a later change counts."""
+    written_on = max(without_dates(plain(reason))[1], default=None)
+
+    def is_later(day: date | None) -> bool:
+        return bool(day and (written_on is None or day > written_on))
+
+    def sensitive(said: Statements) -> set[str]:
+        return {name for own in said.of(*CATEGORY_KEYS) for name in stated_in(own, vocabulary)}
+
+    return bool(
+        (written_on and is_later(entry.day("last_changed")))
+        or any(is_later(own.on) for own in entry.decided if own.field in _WHAT_IS_SCREENED)
+        or any(written_on is None or day >= written_on for day in grew_after)
+        or (entry.jobs and sensitive(entry.shown) - sensitive(entry.own))
+    )
+
+
+def outcome_of(entry: Entry, *, is_explained: bool = False) -> Outcome:
+    """`is_explained` says that the officer has given a reason against the finding."""
+    if has_assessment(entry):
+        return "assessed"
+    if entry.needs_no_assessment or is_explained:
+        return "not needed"
+    if is_indicated(entry):
+        return "indicated"
+    return "undecided" if any(found.state == "unanswered" for found in entry.criteria) else "not indicated"
+
+
+def screening_not_made(outcomes: Mapping[str, Outcome]) -> Iterator[Finding]:
+    if ids := [name for name, outcome in outcomes.items() if outcome == "undecided"]:
+        what = translatable_count(
+            "{undecided} of {count} entry is undecided.",
+            "{undecided} of {count} entries are undecided.",
+            len(outcomes),
+            undecided=len(ids),
+        )
+        yield not_checked(DPIA_INDICATED.code, what, ids)
+
+
 def dpia_findings(entry: Entry) -> Iterator[Finding]:
-    if is_indicated(entry) and not has_assessment(entry):
+    if outcome_of(entry) == "indicated":
         met = [found.criterion for found in entry.criteria if found.state == "met"]
         what = translatable(
             "'{entry}' probably needs an impact assessment, and none is stated. It meets: {criteria}.",
             entry=entry.id,
             criteria=some((CRITERIA[key].label for key in met), None, separator="; "),
         )
-        fix = translatable("If one was made, say so under 'dpia', as in 'completed on 2026-03-31'.")
+        fix = translatable("If one was made, state it in words such as 'completed on 2026-03-31'.")
         yield DPIA_INDICATED.about(
             "entry", entry.id, what, fix=fix if entry.shown.of("dpia") else None, aspects=met
         )

@@ -30,7 +30,7 @@ from qedro_core.record.sensitive_data import (
 )
 from qedro_core.wording import Message, Text, translatable
 
-_NOT_SURE = translatable("{field}: Qedro is not sure how to read '{text}'.")
+NOT_SURE = translatable("{field}: Qedro is not sure how to read '{text}'.")
 _BECAUSE = translatable("{field}: Qedro is not sure how to read '{text}', because of '{words}'.")
 _NO_PERIOD = translatable(
     "{field}: Qedro is not sure of '{text}', as it finds no period or ending event there."
@@ -61,7 +61,7 @@ def texts_to_check(processing: Processing, vocabulary: Vocabulary) -> Iterator[G
     keys = _OF_A_PROCESSOR if is_processor else dict.fromkeys((*BY_KEY, *vocabulary.classification))
     recipients = [party.name for party in merged.shown.typed("recipients", Party)]
     without_data = {holder.name for holder in processing.holders if holder.holds_no_personal_data}
-    for key in (key for key in keys if key != "dpia"):
+    for key in (key for key in keys if key not in ("dpia", "systems")):
         for said in _written(merged, key, without_data):
             if what := _doubt_about(said, recipients, vocabulary):
                 yield _question(what, key, said.value)
@@ -70,7 +70,7 @@ def texts_to_check(processing: Processing, vocabulary: Vocabulary) -> Iterator[G
 def none_to_check(processing: Processing, key: str) -> Gap | None:
     """Every processing has subjects and categories of data, but "none" is not the same as a blank."""
     own = processing.merged.own
-    return _question(_NOT_SURE, key, own.values(key)[0]) if own.says_none(key) else None
+    return _question(NOT_SURE, key, own.values(key)[0]) if own.says_none(key) else None
 
 
 def _question(what: Message, key: str, value: Value) -> Gap:
@@ -96,19 +96,19 @@ def _written(merged: Merged, key: str, without_data: set[str]) -> list[Statement
 def _doubt_about(said: Statement, recipients: list[str], vocabulary: Vocabulary) -> Message | None:
     key, value, text = said.field, said.value, said.value.text
     if value.says_none or (key == "art10_basis" and says_none(text)):
-        return _NOT_SURE if key in ("security_measures", "retention") else None
+        return NOT_SURE if key in ("security_measures", "retention") else None
     if isinstance(value, Transfer):
         is_unclear = fault_of(value.parts, recipients) == "not-understood"
-        return _NOT_SURE if is_unclear or reason_to_ask(key, value.parts.get("recipient", "a name")) else None
+        return NOT_SURE if is_unclear or reason_to_ask(key, value.parts.get("recipient", "a name")) else None
     if key == "special_category":
-        return None if names_only_categories(text, vocabulary) else _NOT_SURE
+        return None if names_only_categories(text, vocabulary) else NOT_SURE
     if key in ("art9_condition", "art10_basis"):
         is_known = vocabulary.term_called(key, text) or is_only_a_citation(key, text)
-        return None if is_known and not reason_to_ask("legal_basis", text) else _NOT_SURE
+        return None if is_known and not reason_to_ask("legal_basis", text) else NOT_SURE
     if key == "residency" and vocabulary.in_eea(text) is not None:
         return None
     if words := reason_to_ask(key, value.name if isinstance(value, Party) else text):
-        return _NOT_SURE if words == text else _BECAUSE.filled(words=words)
+        return NOT_SURE if words == text else _BECAUSE.filled(words=words)
     if key == "retention" and not all(
         map(sets_a_time_limit, (text, *(own for own in items(text) if ":" in own)))
     ):
@@ -119,11 +119,11 @@ def _doubt_about(said: Statement, recipients: list[str], vocabulary: Vocabulary)
 def paperwork_to_check(shown: Statements, today: date) -> Iterator[Gap]:
     for text in shown.texts("dpia"):
         if says_it_exists(text, today) is None:
-            yield Gap(TO_CHECK, _NOT_SURE.filled(field=BY_KEY["dpia"].title, text=text), "dpia")
+            yield Gap(TO_CHECK, NOT_SURE.filled(field=BY_KEY["dpia"].title, text=text), "dpia")
     for party in shown.typed("recipients", Party):
         if (text := party.parts.get("contract", "")) and says_it_exists(text, today, party.name) is None:
             label = translatable("contract with {name}", name=party.name)
-            yield Gap(TO_CHECK, _NOT_SURE.filled(field=label, text=text), "contract")
+            yield Gap(TO_CHECK, NOT_SURE.filled(field=label, text=text), "contract")
 
 
 def hints_to_check(

@@ -6,15 +6,13 @@ from typing import ClassVar, Literal, TypedDict
 from msgspec import Struct
 
 from qedro_core.model import document as doc
-from qedro_core.model.findings import Finding, by_code, is_summed_up, ordered, reasons
-from qedro_core.model.placing import Placing
-from qedro_core.reports.cells import column, finding_row
+from qedro_core.model.findings import Finding, ordered, reasons
 from qedro_core.reports.context import Context
+from qedro_core.reports.finding_tables import finding_tables
 from qedro_core.version import __version__
-from qedro_core.wording import say, say_count
+from qedro_core.wording import say_count
 
 GENERATOR = "qedro-core"
-_MOST_SHOWN_OF_A_KIND = 10
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -49,31 +47,7 @@ class Report(Struct, frozen=True):
         return doc.Verdict(self.complete, earned if self.complete else withheld, why, beside)
 
     def _finding_tables(self) -> list[doc.Block]:
-        """The first findings of each kind. An annex has the rest, and those that the verdict sums up."""
-        shown: list[doc.Row] = []
-        annexed: list[doc.Row] = []
-        annex = say("Further reasons and findings")
-        for alike in by_code(self.findings):
-            code, rows = alike[0].code, list(map(finding_row, alike))
-            if alike[0].withholds:
-                annexed += rows if is_summed_up(alike) else ()
-                continue
-            shown += rows[:_MOST_SHOWN_OF_A_KIND]
-            if rest := rows[_MOST_SHOWN_OF_A_KIND:]:
-                annexed += rest
-                more = say_count("{count} more is in the annex.", "{count} more are in the annex.", len(rest))
-                shown.append(doc.Row([code, more], placing=Placing(links={"finding": f"table:{annex}"})))
-        columns = [column("kind", say("kind")), column("finding", say("finding"))]
-        tables = [
-            doc.Table(
-                say("Findings"),
-                columns,
-                shown,
-                intro=say("For a person to look at. They do not affect the mark."),
-            ),
-            doc.Table(annex, columns, annexed, annex=True),
-        ]
-        return [table for table in tables if table.rows]
+        return finding_tables(self.findings)
 
 
 class ReportMembers(TypedDict):

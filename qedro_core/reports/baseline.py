@@ -108,6 +108,16 @@ def new_since(report: Report, name: str, saved: Any) -> tuple[Finding | OpenItem
     )
 
 
+def newly_unchecked(not_checked: Iterable[Finding], name: str, saved: Any) -> list[Finding]:
+    """Those that are about a recipient or an entry which the baseline did not have as unchecked."""
+    try:
+        old = msgspec.convert(saved.get("not_checked", ()), list[_SavedFinding])
+    except msgspec.ValidationError:
+        raise UsageError(f"the baseline {name} has no findings that can be read: write it again") from None
+    known = {(own.code, aspect) for own in old for aspect in own.aspects}
+    return [own for own in not_checked if not known.issuperset((own.code, one) for one in own.aspects)]
+
+
 class _Fault(NamedTuple):
     """A kind of fault in events. It is not known by its sentence, which the next release may reword."""
 

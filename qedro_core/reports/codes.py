@@ -28,8 +28,10 @@ _BY_REPORT = {
     "art30": _RECORD,
     **dict.fromkeys(("purposes", "authority"), _BY_ENTRY),
     "recipients": """processor-without-contract exposure-unclear no-recipients recipient-without-transfer
-        outdated-producer to-check""",
+        outdated-producer to-check recipient-not-named details-differ""",
     "dpia": "dpia-indicated",
+    "status": "",
+    "retention": "no-retention retention-not-a-period disputed to-check",
     "deployer": f"{_RECORD} no-use-case model-not-listed no-model-version use-case-gone",
     "quality": f"{_NAMES} unchecked stale-check empty-filter domain-not-found no-dataset silent-domain",
     "provenance": f"""{_TRACING} no-commit unsigned signature-unknown no-inputs unproduced dropped

@@ -1,13 +1,24 @@
 """Words for the fields and values that a comparison names."""
 
 from qedro_core.documents.glossary import FieldValue
-from qedro_core.model.fields import fields
+from qedro_core.documents.values import RECIPIENT_ROLES
+from qedro_core.documents.words.dates import date_of
+from qedro_core.model.fields import DETAILS, fields
 from qedro_core.model.origins import Origin
 from qedro_core.wording import Message, Text, translatable
 
 _LONGEST_SHOWN = 200
+_DAYS = ("introduced", "last_changed", "ended", "recipient_contract_date")
 _LABELS: dict[str, Text] = {
-    **{field.key: field.label for field in fields("claim", "classification", "stated", "detail")},
+    **{field.key: field.title for field in fields("claim", "classification", "stated", "detail")},
+    **{field.key: field.title for own in DETAILS.values() for field in own.values()},
+    "general_measures": translatable("General security measures"),
+    "explained": translatable("explained"),
+    "not_stated": translatable("open items"),
+    "scope": translatable("Scope"),
+    "is_ours": translatable("controller"),
+    "controller_as_written": translatable("controller"),
+    "complete": translatable("the mark"),
     "name": translatable("name"),
     "controllers": translatable("controllers"),
     "owners": translatable("owner"),
@@ -45,11 +56,16 @@ _CODES = {
     "provenance": {origin.value: origin.label for origin in Origin},
     "role": {"controller": translatable("controller"), "processor": translatable("processor")},
     "approval_state": {
+        "none": translatable("not approved"),
         "approved": translatable("approved"),
         "changed": translatable("changed since its approval"),
         "overdue": translatable("overdue for review"),
     },
 }
+
+
+def has_a_label(key: str) -> bool:
+    return key in _LABELS
 
 
 def field_label(key: str) -> Text:
@@ -58,6 +74,10 @@ def field_label(key: str) -> Text:
 
 def in_readers_words(key: str, text: str) -> object:
     """Our own codes, the vocabulary's terms and periods are put into the reader's language."""
+    if key in _DAYS and (day := date_of(text)):
+        return day
+    if key == "recipient_role":
+        return RECIPIENT_ROLES.get(text, text)
     return _CODES.get(key, {}).get(text) or FieldValue("retention" if key == "periods" else key, text)
 
 

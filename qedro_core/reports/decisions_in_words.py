@@ -13,6 +13,7 @@ _ACTIONS = {
     "join": translatable("Joined the purpose '{subject}' to the entry."),
     "same": translatable("This is the entry that was called '{subject}'."),
     "check": translatable("'{subject}' is fine as it stands."),
+    "keep": translatable("Kept '{subject}' once."),
     "explain": translatable("Needs no action: {subject}."),
     "note": translatable("Noted: {value}"),
     "reject": translatable("Rejected: {value}"),
@@ -32,7 +33,12 @@ def what_was_done(step: PastStep) -> str:
         value = (
             say("{dataset}: {problem}", dataset=step.subject, problem=value) if step.values else step.subject
         )
-    said = [str(_ACTIONS[step.action].filled(value=value, subject=step.subject or say("no owner")))]
+    what = (
+        translatable("Approved: {value}")
+        if step.action == "approve" and step.field
+        else _ACTIONS[step.action]
+    )
+    said = [str(what.filled(value=value, subject=step.subject or say("no owner")))]
     if step.answer_by:
         said.append(say("(answer by {name})", name=step.answer_by))
     if step.reason:

@@ -13,6 +13,8 @@ from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports.base import Header, judged
 from qedro_core.reports.cells import line_if
 from qedro_core.reports.context import Context
+from qedro_core.reports.for_the_officer import has_pipelines
+from qedro_core.reports.record_cells import stated_by_people
 from qedro_core.reports.scope import draw_scope
 from qedro_core.wording import say, say_count
 
@@ -52,13 +54,17 @@ class Derived(Struct, frozen=True):
                 len(self.record.reasons),
             )
         )
+        if stated_by_people(self.record.findings):
+            of_record = say(
+                "The record that this is taken from has no mark, as people stated some of its entries."
+            )
         unread = reasons(
             finding for finding in self.record.findings if finding.code in (*PROBLEM_KINDS, QUIET_SOURCE.code)
         )
-        return doc.Verdict(None, statement, unread, beside=of_record)
+        return doc.Verdict(None, statement, unread, beside=of_record if has_pipelines(self.scope) else "")
 
     def _scope(self, limits: str, *own: doc.Line | None) -> doc.Scope:
-        why = reasons(self.record.findings)
+        why = () if stated_by_people(self.record.findings) else reasons(self.record.findings)
         withheld = line_if(
             "withheld", say("why the record has no mark"), doc.Items(why, stacked=True) if why else None
         )
@@ -66,8 +72,15 @@ class Derived(Struct, frozen=True):
             "It covers only what the record covers: pipelines that emit lineage, "
             "and activities that a person stated."
         )
+        if not has_pipelines(self.scope):
+            covers = say("It covers only the activities that a person stated.")
+        files = line_if("registers", say("registers"), ", ".join(map(str, self.scope.registers)))
         return draw_scope(
-            self.scope, self.context, say("Scope of this report"), [*own, withheld], f"{limits} {covers}"
+            self.scope,
+            self.context,
+            say("Scope of this report"),
+            [files, *own, withheld],
+            f"{limits} {covers}",
         )
 
 

@@ -20,12 +20,16 @@ from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.decisions_in_words import what_was_done
 from qedro_core.reports.derived import Derived, derived_from
+from qedro_core.reports.for_the_officer import for_the_officer
 from qedro_core.reports.purposes.entry_cells import titles_apart
 from qedro_core.wording import say, say_count, some, translatable
 
 _KINDS = {
     "change": translatable("change since the approval"),
     "dispute": translatable("dispute with a job"),
+    "destination": translatable("data that goes to no named recipient"),
+    "recipient": translatable("recipient"),
+    "system": translatable("system"),
     "renamed": translatable("row that may have been renamed"),
     "decision": translatable("decision to look at again"),
     "objection": translatable("objection"),
@@ -91,7 +95,8 @@ class Inbox(Derived, frozen=True, kw_only=True):
         )
         limits = say("Nothing here is part of the record until you decide it with `qedro decide`.")
         verdict = replace(self._verdict(statement), beside="")
-        return doc.Document(say("Inbox"), verdict, self._scope(limits), self, self._body)
+        document = doc.Document(say("Inbox"), verdict, self._scope(limits), self, self._body)
+        return for_the_officer(document, self.scope, has_signs=False)
 
     def _body(self) -> list[doc.Block]:
         columns = [
@@ -181,6 +186,10 @@ class Inbox(Derived, frozen=True, kw_only=True):
 
 
 def _value(kind: Kind, key: str | None, text: str) -> str:
+    name, _, value = text.partition(": ")
+    if kind in ("recipient", "system") and name in (kind, "recipient_role"):
+        label = _KINDS[kind] if name == kind else field_for(name).title
+        return say("{category}: {period}", category=label, period=values_in_words(name, [value]))
     if key or kind not in _WITH_FIELDS_IN_THEIR_VALUES:
         return str(values_in_words(key or "", [text]))
     key, _, text = text.partition(": ")
@@ -192,7 +201,7 @@ def build_inbox(record: Record, *, with_decided: bool) -> Inbox:
     return Inbox(
         **derived_from(record, "inbox"),
         proposals=tuple(map(_as_json, proposals)),
-        not_answered=tuple(_not_answered(record)),
+        not_answered=tuple(not_answered(record)),
         decided=_decided(record) if with_decided else None,
         titles={entry.id: _title(entry, record) for proposal in proposals for entry in proposal.entries},
     )
@@ -223,7 +232,7 @@ def _as_json(proposal: Proposal) -> ProposalJson:
     )
 
 
-def _not_answered(record: Record) -> Iterator[NotAnswered]:
+def not_answered(record: Record) -> Iterator[NotAnswered]:
     review = record.review
     asked = {own.subject.casefold(): own for own in review.decisions.standing if own.action == "ask"}
     for owner, decision in sorted(asked.items()):

@@ -27,7 +27,7 @@ _WITHDRAWN = translatable("withdrawn")
 def controller_lines(controller: Controller) -> list[doc.Line]:
     lines = []
     for key, label in ((field.key, field.label) for field in fields("detail", "stated", on="controller")):
-        if value := getattr(controller, key):
+        if key != "security_measures" and (value := getattr(controller, key)):
             lines.append(
                 line(
                     key,
@@ -38,6 +38,16 @@ def controller_lines(controller: Controller) -> list[doc.Line]:
         elif key == "name":
             lines.append(line(key, label, not_stated()))
     return lines
+
+
+def general_measures_facts(controller: Controller, *more: doc.Line) -> Iterator[doc.Facts]:
+    """They are printed once, and each entry refers to them."""
+    if texts := controller.security_measures:
+        lines = [
+            line("controller", say("controller"), own_words(controller.name or say("not stated"))),
+            line("security_measures", say("measures"), doc.Items(list(map(own_words, texts)), stacked=True)),
+        ]
+        yield doc.Facts(say("General security measures"), [*lines, *more])
 
 
 def head_lines(controller: Controller, controllers: Mapping[str, Controller]) -> list[doc.Line]:

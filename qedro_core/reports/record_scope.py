@@ -8,11 +8,18 @@ from qedro_core.record.coverage import PROCESSOR_ITEMS, ItemCoverage
 from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports.cells import line, line_if, names_line
 from qedro_core.reports.context import Context
+from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.scope import draw_scope
 from qedro_core.wording import Message, say, say_count, some
 
 
-def record_limits() -> str:
+def record_limits(scope: RecordScope) -> str:
+    if not has_pipelines(scope):
+        return say(
+            "This record covers the activities that a person stated. Processing that does not appear here "
+            "may still exist. The record is a draft until the controller signs it, "
+            "and it is not legal advice."
+        )
     return say(
         "This record covers pipelines that emit lineage, and activities that someone declared by hand. "
         "Other systems, such as CRM, HR or paper files, are missing unless they were declared, and what a "
@@ -63,8 +70,8 @@ def draw_record_scope(
         ),
         *own,
         line("provenance", say("provenance"), provenance),
-        line("items", say("Art. 30(1)"), _items_cell(scope.items, ITEMS)),
-        line("processor-items", say("Art. 30(2)"), _items_cell(processor_items, PROCESSOR_ITEMS))
+        line("items", say("Art. 30(1)"), _items_cell(scope.items, ITEMS, scope)),
+        line("processor-items", say("Art. 30(2)"), _items_cell(processor_items, PROCESSOR_ITEMS, scope))
         if processor_items
         else None,
         line("domains", say("domains"), _domains_in_words(scope)),
@@ -101,23 +108,23 @@ def draw_record_scope(
         line_if("vocabulary", say("vocabulary"), scope.vocabulary),
     ]
     return draw_scope(
-        scope, context, say("Scope of this record"), lines, f"{limits} {record_limits()}".lstrip()
+        scope, context, say("Scope of this record"), lines, f"{limits} {record_limits(scope)}".lstrip()
     )
 
 
-def _items_cell(items: Sequence[ItemCoverage], names: Mapping[str, Message]) -> doc.Cell:
-    counts = [_item_in_words(coverage, names[coverage.item]) for coverage in items]
+def _items_cell(items: Sequence[ItemCoverage], names: Mapping[str, Message], scope: RecordScope) -> doc.Cell:
+    counts = [_item_in_words(coverage, names[coverage.item], scope) for coverage in items]
     return doc.Items(counts, stacked=True, lead=say("entries that have the item filled"))
 
 
-def _item_in_words(coverage: ItemCoverage, name: Message) -> str:
+def _item_in_words(coverage: ItemCoverage, name: Message, scope: RecordScope) -> str:
     values = {
         "letter": coverage.item,
         "item": name,
         "filled": coverage.filled,
         "total": coverage.of,
     }
-    if coverage.only_declared:
+    if coverage.only_declared and has_pipelines(scope):
         return say("({letter}) {item}: {filled} of {total}, can only be declared", **values)
     return say("({letter}) {item}: {filled} of {total}", **values)
 

@@ -60,7 +60,12 @@ class RegisterReading(Struct, frozen=True, kw_only=True):
         limits = say("A column with no field is carried as further information. The file is never changed.")
         scope = doc.Scope(say("Scope of this report"), lines, limits)
         return doc.Document(
-            say("How the register was read"), doc.Verdict(None, statement), scope, self, self._body
+            say("How the register was read"),
+            doc.Verdict(None, statement),
+            scope,
+            self,
+            self._body,
+            has_pipelines=False,
         )
 
     def _body(self) -> list[doc.Block]:
@@ -116,7 +121,7 @@ def register_reading(register: Register) -> RegisterReading:
     return RegisterReading(
         qedro=Header(projection="register"),
         file=str(register.path),
-        columns=tuple(found for found in register.columns if found.heading),
+        columns=tuple(found for found in (*register.columns, *register.columns_of_lists) if found.heading),
         rows=tuple(
             RowRead(row.id, row.statements.text("title") or row.id, row.place, tuple(row.statements.fields))
             for row in register.rows

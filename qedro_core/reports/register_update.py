@@ -60,7 +60,14 @@ class RegisterUpdate(Struct, frozen=True, kw_only=True):
             "because its decision still holds."
         )
         scope = doc.Scope(say("Scope of this report"), [line("source", say("source"), self.file)], limits)
-        return doc.Document(say("Changes to the register"), doc.Verdict(None, said), scope, self, self._body)
+        return doc.Document(
+            say("Changes to the register"),
+            doc.Verdict(None, said),
+            scope,
+            self,
+            self._body,
+            has_pipelines=False,
+        )
 
     def _body(self) -> list[doc.Block]:
         empty = doc.Absent(say("empty"), key="empty")

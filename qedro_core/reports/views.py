@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from qedro_core.errors import UsageError
 
@@ -12,17 +12,23 @@ if TYPE_CHECKING:
     from qedro_core.reports.dpia import DpiaView
     from qedro_core.reports.jobs_view import JobsView
     from qedro_core.reports.purposes.view import PurposesView
-    from qedro_core.reports.recipients import RecipientsView
+    from qedro_core.reports.recipients.view import RecipientsView
+    from qedro_core.reports.retention.view import RetentionView
+    from qedro_core.reports.status.view import StatusView
 
-    AnyView = JobsView | PurposesView | DeployerView | RecipientsView | DpiaView
+    AnyView: TypeAlias = (
+        JobsView | PurposesView | DeployerView | RecipientsView | DpiaView | StatusView | RetentionView
+    )
 
 VIEWS = {
     "art30": ("jobs_view", "jobs_view"),
     "purposes": ("purposes.build", "purposes_view"),
     "deployer": ("deployer", "deployer_view"),
     "authority": ("purposes.authority", "authority_view"),
-    "recipients": ("recipients", "recipients_view"),
+    "recipients": ("recipients.build", "recipients_view"),
     "dpia": ("dpia", "dpia_view"),
+    "status": ("status.build", "status_view"),
+    "retention": ("retention.build", "retention_view"),
 }
 """For each view, the module and the function that draw it from the record."""
 

@@ -26,9 +26,11 @@ from qedro_core.reports.provenance.chain import Chain
 from qedro_core.reports.purposes.copy_contents import AuthorityCopy
 from qedro_core.reports.purposes.view import PurposesView
 from qedro_core.reports.quality.quality import Quality
-from qedro_core.reports.recipients import RecipientsView
+from qedro_core.reports.recipients.view import RecipientsView
 from qedro_core.reports.register_reading import RegisterReading
 from qedro_core.reports.register_update import RegisterUpdate
+from qedro_core.reports.retention.view import RetentionView
+from qedro_core.reports.status.view import StatusView
 from qedro_core.reports.suggest import Suggestions
 from qedro_core.reports.verification.result import Verification
 
@@ -50,6 +52,8 @@ _REPORTS: dict[str, type[Struct]] = {
     "access": AccessSheet,
     "recipients": RecipientsView,
     "dpia": DpiaView,
+    "status": StatusView,
+    "retention": RetentionView,
     "verify": Verification,
 }
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from qedro_core.documents.registers.headings import is_one_of
 from qedro_core.documents.words.answers import says_none
 from qedro_core.model.identity import Name, job_id
 from qedro_core.model.values import NONE
@@ -26,7 +27,7 @@ _IN_EVERY_SEAL = {
 KEYED_BY_CONTENT = frozenset(
     (
         *("meanings", "entries", "further", "stated", "controllers", "dpia_criteria", "remarks", "decided"),
-        *("parameters", "spellings", "problems", "environments_left_out"),
+        *("values", "parameters", "spellings", "problems", "environments_left_out"),
     )
 )
 """The keys inside these members are a record's content, and no fields that a release may lack."""
@@ -105,7 +106,29 @@ def with_shared_keys(before: Json, after: Json) -> tuple[Json, Json]:
     lacking = {path: keys[0][path] ^ keys[1][path] for path in keys[0].keys() & keys[1].keys()}
     if not any(lacking.values()):
         return before, after
+    before, after = _without_systems_of(after, before), _without_systems_of(before, after)
     return _without(before, (), lacking), _without(after, (), lacking)
+
+
+def _without_systems_of(later: Json, record: Json) -> Json:
+    """0.2.0 carried a column of software as further information. That it is now a field is no change."""
+    entries = (entry for name in ("purposes", "ended") for entry in later.get(name, ()))
+    if not any("systems" in entry for entry in entries):
+        return record
+
+    def kept(entry: Json) -> Json:
+        if "systems" in entry or "further" not in entry:
+            return entry
+        further = entry["further"].items()
+        return {
+            **entry,
+            "further": {key: own for key, own in further if not is_one_of(key, "detail_columns", "systems")},
+        }
+
+    return {
+        **record,
+        **{name: list(map(kept, record[name])) for name in ("purposes", "ended") if name in record},
+    }
 
 
 def _collect_keys(value: Any, path: _KeyPath, found: dict[_KeyPath, set[str]]) -> None:

@@ -13,7 +13,7 @@ controller: Quillfern GmbH
 register: register.csv
 reviews: returned
 purposes:
-  payroll: {{systems: {}}}
+  payroll: {{sites: {}}}
 """
 
 
@@ -22,9 +22,7 @@ def qedro(tmp_path_factory):
     folder = tmp_path_factory.mktemp("new-field")
     environment = with_a_new_field(folder)
     (folder / "returned").mkdir()
-    (folder / "register.csv").write_text(
-        "Name,Purpose,Systems in use\nInvoicing,Sending invoices,Ledgerwell\n"
-    )
+    (folder / "register.csv").write_text("Name,Purpose,Sites in use\nInvoicing,Sending invoices,Ledgerwell\n")
 
     def run(arguments, system="Paywright"):
         (folder / "qedro.yaml").write_text(CONFIG.format(system))
@@ -38,7 +36,7 @@ def qedro(tmp_path_factory):
 
 def test_it_is_read_from_the_config_and_a_register_into_the_json(qedro):
     entries = json.loads(qedro("ropa --view purposes --format json"))["purposes"]
-    assert {entry["id"]: entry["systems"]["values"] for entry in entries} == {
+    assert {entry["id"]: entry["sites"]["values"] for entry in entries} == {
         "Invoicing": ["Ledgerwell"],
         "payroll": ["Paywright"],
     }
@@ -47,13 +45,13 @@ def test_it_is_read_from_the_config_and_a_register_into_the_json(qedro):
 @pytest.mark.parametrize("view", ["purposes", "authority"])
 def test_it_is_printed(qedro, view):
     lines = [" ".join(line.lower().split()) for line in qedro(f"ropa --view {view}").splitlines()]
-    assert any(line.startswith("systems in use ledgerwell") for line in lines)
+    assert any(line.startswith("sites in use ledgerwell") for line in lines)
 
 
 def test_a_workbook_offers_it_for_correction(qedro):
     qedro("ask --out questions")
     book = openpyxl.load_workbook(next((qedro.folder / "questions").iterdir()))
-    assert ("Invoicing", "Systems in use", "Ledgerwell") in [
+    assert ("Invoicing", "Sites in use", "Ledgerwell") in [
         row[:3] for row in book["Check and correct"].values
     ]
 
@@ -64,10 +62,10 @@ def test_an_approval_covers_it_and_diff_compares_it(qedro):
     qedro("ropa --view purposes --out after.json", "Wagefold")
     approval = json.loads((qedro.folder / "after.json").read_text())["purposes"][1]["approval"]
     assert [tuple(change.values()) for change in approval["changes"]] == [
-        ("systems", "Wagefold", "added"),
-        ("systems", "Paywright", "removed"),
+        ("sites", "Wagefold", "added"),
+        ("sites", "Paywright", "removed"),
     ]
     findings = json.loads(qedro("diff before.json after.json --format json"))["findings"]
-    assert ("systems", "Paywright", "Wagefold") in [
+    assert ("sites", "Paywright", "Wagefold") in [
         (own["field"], own["before"], own["after"]) for own in findings
     ]

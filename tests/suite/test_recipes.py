@@ -24,4 +24,4 @@ def test_an_option_takes_three_files_and_a_seal_keeps_it(tmp_path):
 
 def test_the_content_of_every_view_can_be_read():
     """The release that made a seal compares only its bytes, so it would not notice a missing view."""
-    assert LISTS_OF_ENTRIES.keys() == VIEWS.keys()
+    assert LISTS_OF_ENTRIES.keys() == VIEWS.keys() - {"status", "retention"}  # No seal holds these.

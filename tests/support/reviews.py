@@ -11,7 +11,7 @@ from tests.support.workbooks import Returned
 CUSTOMERS = data("customers", data_category="contact", subject_type="customer")
 INVOICING = event("invoices", reads=[CUSTOMERS], writes=["invoices"])
 NEWSLETTER = event("mail", pair=("newsletter", "consent"), reads=[CUSTOMERS])
-ROUTINE = ("text", "classification")
+ROUTINE = ("text", "classification", "recipient", "system")
 PURPOSES = """
 purposes:
   newsletter: {owner: CRM}
@@ -72,7 +72,7 @@ class Company:
         return qedro.decide([own.id for own in proposals], by=by, as_of=as_of, **choice)
 
     def inbox(self, *kinds, as_of="2026-06-01", **options):
-        """The proposals of these kinds. By default, those that are no text to check and no suggestion."""
+        """The proposals of these kinds. By default, those that are no text to check and no guess."""
         proposals = qedro.inbox(as_of=as_of, **options).proposals
         return [own for own in proposals if (own.kind in kinds if kinds else own.kind not in ROUTINE)]
 

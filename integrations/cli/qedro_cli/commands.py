@@ -8,6 +8,7 @@ from click.core import ParameterSource
 import qedro_core
 from qedro_cli import options, terminal
 from qedro_cli.delivery import GATE_CLOSED, Delivery, reading, run_report
+from qedro_cli.each_controller import run_for_each_controller
 
 _report_options = options.together(options.window, options.output, options.gate, options.reading)
 
@@ -21,11 +22,22 @@ def events(**arguments: Any) -> None:
 
 @click.command()
 @options.record
-@options.view("art30")
+@options.view("art30", more=True)
+@click.option(
+    "--each-controller",
+    is_flag=True,
+    help="Write each --out once for every legal entity, with its id in the name.",
+)
+@click.option(
+    "--previous", type=options.FILE, metavar="SEAL", help="With --view status: show what has changed since."
+)
 @_report_options
-def ropa(**arguments: Any) -> None:
+def ropa(each_controller: bool, **arguments: Any) -> None:
     """Build the Art. 30 record of processing activities."""
-    run_report(qedro_core.ropa, **arguments)
+    if each_controller:
+        run_for_each_controller(**arguments)
+    else:
+        run_report(qedro_core.ropa, **arguments)
 
 
 @click.command()
@@ -39,6 +51,17 @@ def ropa(**arguments: Any) -> None:
 @click.option(
     "--entry", "entries", multiple=True, metavar="ID", help="An entry that a breach affects. May be repeated."
 )
+@click.option(
+    "--recipient",
+    "recipients",
+    multiple=True,
+    metavar="NAME",
+    help="A recipient that had the breach. May be repeated.",
+)
+@click.option(
+    "--system", "systems", multiple=True, metavar="NAME", help="A system that it affects. May be repeated."
+)
+@click.option("--aware", metavar="TIME", help="When you learnt of it, such as '2026-03-06 17:30' or now.")
 @click.option("--subject", metavar="TYPE", help="The kind of person who asks for access, such as customer.")
 @options.together(options.record, options.window, options.output, options.reading)
 def lookup(format_name: str | None, out: tuple[str, ...], **arguments: Any) -> None:

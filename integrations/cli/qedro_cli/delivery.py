@@ -31,14 +31,16 @@ class Delivery:
     def send(self, report: Any) -> None:
         style = terminal.stdout_style()
         qedro_core.write(report, self._files, self._format, terminal.file_style())
+        # A sheet in another language names what could not be read, but not why.
+        is_translated = getattr(getattr(report, "context", None), "language", None) not in (None, "en")
+        for failure in getattr(report, "unreadable", ()) if is_translated or not self._shown else ():
+            warn(failure)
         if self._shown == "text":
             terminal.show(qedro_core.render(report, "text", style).decode())
         elif self._shown:
             terminal.show(qedro_core.render(report, self._shown, terminal.file_style()))
         else:
             mark = f" {style.mark}" if getattr(report, "complete", False) else ""
-            for failure in getattr(report, "unreadable", ()):
-                warn(failure)
             terminal.show("".join(f"wrote {printable(path)}{mark}\n" for path in self._files))
             name_reasons(report)
         name_waiting(getattr(report, "waiting", None))
@@ -62,8 +64,9 @@ def name_reasons(report: Any) -> None:
     withholding = {
         found.code for found in getattr(report, "findings", ()) if getattr(found, "withholds", False)
     }
-    if withholding == {"declared-activity"} and (verdict := report.document().verdict).neutral:
-        click.echo(printable(verdict.statement), err=True)
+    if withholding == {"declared-activity"} and (document := report.document()).verdict.neutral:
+        if document.has_pipelines:
+            click.echo(printable(document.verdict.statement), err=True)
     else:
         for reason in getattr(report, "reasons", ()):
             warn(reason)
@@ -100,6 +103,11 @@ def run_report(
     report = reading(build, **arguments)
     closing = qedro_core.gate(report, **gate.options)
     delivery.send(report)
+    if arguments.get("view") == "authority" and len(report.controllers) > 1:
+        warn(
+            f"this copy has {len(report.controllers)} legal entities, and an authority asks for one: "
+            "give --controller ID, or --each-controller"
+        )
     gate.name_what_closed_it(closing)
     if closing:
         raise click.exceptions.Exit(GATE_CLOSED)

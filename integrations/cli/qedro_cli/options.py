@@ -112,12 +112,24 @@ traced_dataset = together(
 )
 
 
-def view(default: str) -> Callable[[F], F]:
+def view(default: str, *, more: bool = False) -> Callable[[F], F]:
+    """`more` adds those that a seal does not hold."""
+    names = [
+        "art30",
+        "purposes",
+        "deployer",
+        "authority",
+        "recipients",
+        "dpia",
+        *(("status", "retention") * more),
+    ]
     return click.option(
         "--view",
-        type=click.Choice(["art30", "purposes", "deployer", "authority", "recipients", "dpia"]),
+        type=click.Choice(names),
         default=default,
         show_default=True,
         help="By job (art30), by purpose, by AI use case (deployer), the copy for an authority, "
-        "by recipient, or the screening for impact assessments (dpia).",
+        "by recipient, or the screening for impact assessments (dpia)."
+        + " Also the status for management, or the deletion concept (retention)."
+        * more,
     )

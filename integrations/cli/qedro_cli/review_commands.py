@@ -80,6 +80,11 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 @click.option("--end", metavar="DATE", help="End the entry on this day.")
 @click.option("--add", metavar="TITLE", help="Add an entry. --set gives its values.")
 @click.option(
+    "--recipient", metavar="NAME", help="The recipient whose details --set gives, such as its role."
+)
+@click.option("--system", metavar="NAME", help="The system whose details --set gives, such as its provider.")
+@click.option("--general-measures", metavar="TEXT", help="The security measures that cover every entry.")
+@click.option(
     "--explain", metavar="CODE", help="This open item or finding needs no action, for the --reason."
 )
 @click.option(
@@ -111,6 +116,7 @@ def decide(ids: tuple[str, ...], **arguments: Any) -> None:
     "--entry", "entries", multiple=True, metavar="ID", help="The entry's id or title. May be repeated."
 )
 @click.option("--all", "all_entries", is_flag=True, help="Every entry that has no waiting answer or dispute.")
+@click.option("--general-measures", is_flag=True, help="Only the general security measures.")
 @click.option("--by", required=True, metavar="NAME", help="Who approves.")
 @_seen
 @_record_options

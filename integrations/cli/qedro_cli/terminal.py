@@ -16,7 +16,9 @@ from qedro_cli.group import NO_SYMBOL
 from qedro_core import Style
 
 _QUIET_SECONDS = 1.0
-_PLAINER = str.maketrans({"·": "-", "└": "`", "…": "...", "—": "-", "„": '"', "“": '"'})
+_PLAINER = str.maketrans(
+    {"·": "-", "└": "`", "…": "...", "—": "-", "„": '"', "“": '"', "†": "*", "█": "#", "▒": "+", "░": "."}
+)
 
 
 def file_style() -> Style:

@@ -10,7 +10,7 @@ from qedro_core.documents.registers.sheets import Sheet
 from qedro_core.documents.registers.tables import read_tables
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.words.lists import letters_only
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import BY_KEY, DETAILS
 from qedro_core.wording import translatable
 
 
@@ -57,23 +57,30 @@ def _of_something_else(layouts: Mapping[str, Layout]) -> set[str]:
     forms = {name for own in layouts.values() for row in own.rows if row.is_form for name in _names_of(row)}
     most = max(counts.values())
 
-    def lists_activities(layout: Layout) -> bool:
+    def is_named_as_a_list(name: str) -> bool:
+        return is_one_of(name, "sheets", "others") or any(
+            is_one_of(name, "lists", kind, "kind") for kind in DETAILS
+        )
+
+    def lists_activities(name: str) -> bool:
+        layout = layouts[name]
         by_field = {column.field: column.heading for column in layout.columns}
         return (
             names_activities(by_field)
             or "on_behalf_of" in by_field
-            or any(
-                row.texts("role") == ["processor"] or forms.intersection(_names_of(row))
-                for row in layout.rows
+            or any(forms.intersection(_names_of(row)) for row in layout.rows)
+            # In a list of providers, that is the provider's role.
+            or (
+                not is_named_as_a_list(name)
+                and any(row.texts("role") == ["processor"] for row in layout.rows)
             )
         )
 
     return {
         name
         for name, count in counts.items()
-        if (count < LEAST_ITEMS and 2 * count < most)
-        or (count < most and is_one_of(name, "sheets", "others"))
-        if not lists_activities(layouts[name])
+        if (count < LEAST_ITEMS and 2 * count < most) or (count < most and is_named_as_a_list(name))
+        if not lists_activities(name)
     }
 
 

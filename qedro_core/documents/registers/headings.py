@@ -16,6 +16,8 @@ from qedro_core.wording.locales import installed_languages, load_language
 FURTHER = "further"
 """Stands for a field in the config, and makes a column further information."""
 
+PROCESSORS = "processors"
+"""Stands for a field in the config: the column has recipients, and each is a processor."""
 _LONGEST_HEADING = 300
 _MOST_WORDS_REORDERED = 3
 _SIGNS_OF_A_LANGUAGE = {"de": "zweck|verarbeitung", "fr": "finalite|traitement"}
@@ -99,7 +101,9 @@ def _fields_without_patterns() -> dict[str, str]:
     """Such a field's heading is its key, or its label in any language."""
     found: dict[str, str] = {}
     for field in fields("stated", on="row"):
-        for code in () if field.key in patterns("fields") else installed_languages():
+        for code in (
+            () if field.key in {*patterns("fields"), *patterns("detail_columns")} else installed_languages()
+        ):
             with drawing_in(load_language(code)):
                 found |= {_spelt(str(name)): field.key for name in (field.key, field.label, field.title)}
     return found
@@ -110,7 +114,9 @@ class Headings:
 
     def __init__(self, columns: Mapping[str, str], *, as_in_0_2: bool = False) -> None:
         self.as_in_0_2 = as_in_0_2
-        self._mapped = {letters_only(heading) or heading: key for heading, key in columns.items()}
+        mapped = {letters_only(heading) or heading: key for heading, key in columns.items()}
+        self._mapped = {name: "recipients" if key == PROCESSORS else key for name, key in mapped.items()}
+        self._of_processors = {name for name, key in mapped.items() if key == PROCESSORS}
         self._unmet = {letters_only(heading) or heading: heading for heading in columns}
 
     def mapped(self, heading: object) -> str | None:
@@ -121,6 +127,14 @@ class Headings:
     def field(self, heading: object) -> str | None:
         key = self.mapped(heading) or (field_in_0_2 if self.as_in_0_2 else field_of)(heading)
         return None if key == FURTHER else key
+
+    def role_under(self, heading: str) -> str | None:
+        """That of every recipient in a column, if its heading says it."""
+        if (letters_only(heading) or heading) in self._of_processors:
+            return "processor"
+        return next(
+            (role for role in patterns("role_columns") if is_one_of(heading, "role_columns", role)), None
+        )
 
     @property
     def never_met(self) -> list[str]:

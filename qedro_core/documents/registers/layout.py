@@ -1,10 +1,12 @@
 """What reading a sheet gives, whether it has a row or a form for each activity."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from string import digits
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from qedro_core.documents.registers.sheets import CellContent
 from qedro_core.wording import Message
@@ -96,6 +98,21 @@ class Layout:
     """How many were taken for totals, footers or a table of something else."""
     rows_of_other_tables: list[str] = field(default_factory=list)
     """Of those, the first cell of each that was taken for a table of something else."""
+
+    def give_fields(self, found: Mapping[tuple[str, str], str]) -> None:
+        """Gives columns and their cells a field, by sheet and heading."""
+        for columns in (
+            self.columns,
+            *(table.columns for table in {row.table for row in self.rows} if table),
+        ):
+            columns[:] = (
+                replace(column, field=found.get((column.sheet, column.heading), column.field))
+                for column in columns
+            )
+        for row in self.rows if found else ():
+            row.cells = [
+                cell._replace(field=found.get((row.sheet, cell.heading), cell.field)) for cell in row.cells
+            ]
 
     def extend(self, other: "Layout") -> None:
         self.rows += other.rows

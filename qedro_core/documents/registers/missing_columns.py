@@ -1,7 +1,7 @@
 """Finds the items of Art. 30 that have no column in a register."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -14,6 +14,7 @@ from qedro_core.model.fields import BY_KEY
 from qedro_core.wording import Message, some, translatable
 
 _LEAST_LIKENESS = 0.7
+_MOST_ROWS_ASKED = 10
 _OF_A_PROCESSOR = ("transfers", "security_measures")
 _ITEMS = ("purpose", "subject_type", "data_category", "recipients", "retention", *_OF_A_PROCESSOR)
 
@@ -22,8 +23,8 @@ class MissingColumn(NamedTuple):
     sheet: str
     field: str
     advice: Message
-    may_be_unknown: bool
-    """The sheet has a column with no field, which may well hold it."""
+    is_said_once: bool
+    """And not for each row. A column with no field may well hold it, or one text may cover all rows."""
 
 
 def missing_columns(path: Path, layout: Layout, headings: Headings) -> Iterator[MissingColumn]:
@@ -31,6 +32,7 @@ def missing_columns(path: Path, layout: Layout, headings: Headings) -> Iterator[
     by_sheet: dict[str, list[Column]] = defaultdict(list)
     for column in layout.columns:
         by_sheet[column.sheet].append(column)
+    rows = Counter(row.sheet for row in layout.rows)
     forms = {row.sheet for row in layout.rows if row.is_form}
     of_controllers = {row.sheet for row in layout.rows if row.texts("role") != ["processor"]}
     for sheet in (sheet for sheet in by_sheet if sheet not in forms):
@@ -43,7 +45,8 @@ def missing_columns(path: Path, layout: Layout, headings: Headings) -> Iterator[
         ]
         for key in _ITEMS if sheet in of_controllers else _OF_A_PROCESSOR:
             if all(column.field != key for column in columns):
-                yield MissingColumn(sheet, key, _advice(place, key, unknown), bool(unknown))
+                is_general = key == "security_measures" and rows[sheet] > _MOST_ROWS_ASKED
+                yield MissingColumn(sheet, key, _advice(place, key, unknown), bool(unknown) or is_general)
 
 
 def _advice(place: str, key: str, unknown: list[str]) -> Message:

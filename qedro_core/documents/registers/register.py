@@ -9,11 +9,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from qedro_core.documents.details import WrittenDetails
 from qedro_core.documents.entries import WrittenEntry, entries_in
 from qedro_core.documents.field_shapes import field_shapes
 from qedro_core.documents.registers.all_sheets import layout_of
 from qedro_core.documents.registers.columns import NAMING_FIELDS
-from qedro_core.documents.registers.headings import FURTHER, Headings, language_of
+from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS, RowDetails, find_detail_columns
+from qedro_core.documents.registers.detail_sheets import DetailsList, list_in
+from qedro_core.documents.registers.headings import FURTHER, PROCESSORS, Headings, language_of
 from qedro_core.documents.registers.layout import Column, Doubt, Layout, WrittenRow
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
 from qedro_core.documents.registers.review_columns import (
@@ -40,6 +43,8 @@ COLUMN_FIELDS = (
     *dict.fromkeys(
         (*(known.key for known in (*fields("classification"), *fields("stated", on="row"))), *TRANSFER_PARTS)
     ),
+    PROCESSORS,
+    *DETAIL_COLUMNS,
     *STATUS_COLUMNS,
     *REVIEW_COLUMNS,
     FURTHER,
@@ -87,6 +92,9 @@ class Register:
     rows_of_other_tables: tuple[str, ...] = ()
     """Of those, the first cell of each that was taken for a table of something else."""
     missing_columns: tuple[MissingColumn, ...] = ()
+    details: tuple[WrittenDetails, ...] = ()
+    """From its sheets that list recipients or systems."""
+    columns_of_lists: tuple[Column, ...] = ()
 
     @property
     def not_read(self) -> tuple[NotRead, ...]:
@@ -102,7 +110,7 @@ class Register:
         """The field that a heading misspells, if the sheet has no column for it."""
         taken = {other.field for other in self.columns if other.sheet == column.sheet}
         spelt = re.sub(r"[\W_]+", "_", column.heading[:100].lower()).strip("_")
-        missing = [key for key in COLUMN_FIELDS if key not in (*taken, FURTHER)]
+        missing = [key for key in COLUMN_FIELDS if key not in (*taken, FURTHER, PROCESSORS, *DETAIL_COLUMNS)]
         return None if column.field else next(iter(get_close_matches(spelt, missing, n=1, cutoff=0.85)), None)
 
 
@@ -130,10 +138,12 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
     sheets = [sheet for sheet in read_sheets(path, options.encoding) if sheet.rows]
     try:
         layout = layout_of(sheets, headings)
+        lists = [] if options.as_in_0_2 else _lists_beside(layout, sheets, path)
     except DocumentError as error:
         raise error.located(path) from None
     if not options.as_in_0_2:
         find_review_columns(layout, headings)
+        find_detail_columns(layout, headings)
     what = translatable("The config maps the heading '{heading}', which the file does not have.")
     layout.doubts += (Doubt("", "", what.filled(heading=heading)) for heading in headings.never_met)
     missing = tuple(missing_columns(path, layout, headings))
@@ -141,7 +151,7 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
     struck = [doubt for sheet in sheets if sheet.name in read for doubt in _struck_out(sheet)]
     return Register(
         path,
-        _entries(path, layout, missing, options),
+        _entries(path, layout, missing, options, headings),
         tuple(layout.columns),
         (*layout.doubts, *struck),
         options,
@@ -151,7 +161,19 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
         rows_left_out=layout.rows_left_out,
         rows_of_other_tables=tuple(layout.rows_of_other_tables),
         missing_columns=missing,
+        details=tuple(written for own in lists for written in own.details),
+        columns_of_lists=tuple(column for own in lists for column in own.columns),
     )
+
+
+def _lists_beside(layout: Layout, sheets: Sequence[Sheet], path: Path) -> list[DetailsList]:
+    """The sheets that list recipients or systems. They no longer count among those that were not read."""
+    with_activities = {column.sheet for column in layout.columns}
+    others = (sheet for sheet in sheets if not (sheet.is_hidden or sheet.name in with_activities))
+    lists = {sheet.name: found for sheet in others if (found := list_in(sheet, path))}
+    layout.doubts = [doubt for doubt in layout.doubts if doubt.sheet not in lists]
+    layout.doubts += (doubt for own in lists.values() for doubt in own.doubts)
+    return list(lists.values())
 
 
 def _struck_out(sheet: Sheet) -> Iterator[Doubt]:
@@ -164,7 +186,7 @@ def _struck_out(sheet: Sheet) -> Iterator[Doubt]:
 
 
 def _entries(
-    path: Path, layout: Layout, missing: Sequence[MissingColumn], options: RegisterOptions
+    path: Path, layout: Layout, missing: Sequence[MissingColumn], options: RegisterOptions, headings: Headings
 ) -> tuple[WrittenEntry, ...]:
     day_first = language_of(column.heading for column in layout.columns) != "en"
     entries, vocabulary = [], options.vocabulary or load_vocabulary(None)
@@ -177,7 +199,8 @@ def _entries(
             read = RowValues(row, vocabulary, day_first=day_first, as_in_0_2=options.as_in_0_2)
         except DocumentError as error:
             raise UsageError(f"{place}: {error.message}") from None
-        layout.doubts += read.doubts
+        details = RowDetails(row, place, headings, vocabulary, day_first=day_first)
+        layout.doubts += (*read.doubts, *details.doubts)
         texts = {key: values[0].text for key, values in read.values.items()}
         naming = (*NAMING_FIELDS, *["description"] * (texts.get("role") == "processor"))
         name = next((texts[key] for key in naming if key in texts), f"row {row.number}")
@@ -198,6 +221,9 @@ def _entries(
         for cell in row.cells if read.review.approval else ():
             if cell.field in APPROVAL_COLUMNS and letters_only(cell.heading) not in shown:
                 read.further.pop(cell.heading, None)
+        for cell in (cell for cell in row.cells if cell.field == "systems"):
+            if letters_only(cell.heading) in shown and isinstance(cell.value, str):
+                read.further[cell.heading] = cell.value
         entries.append(
             WrittenEntry(
                 name,
@@ -206,12 +232,13 @@ def _entries(
                 place,
                 unread,
                 read.sign_of_an_end,
-                {own.field: own.advice for own in missing if own.sheet == row.sheet and own.may_be_unknown},
+                {own.field: own.advice for own in missing if own.sheet == row.sheet and own.is_said_once},
                 read.unseen_in_0_2,
                 ids_in_0_2,
                 has_own_id="id" in texts,
                 review=read.review,
                 cells=row,
+                details=tuple(details.written()),
             )
         )
     return tuple(entries)

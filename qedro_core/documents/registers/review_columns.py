@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from datetime import date
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import Cell, Layout
 from qedro_core.documents.words.answers import is_answer, is_blank, says_yes
@@ -46,18 +44,7 @@ def find_review_columns(layout: Layout, headings: Headings) -> None:
             ):
                 found[column.sheet, column.heading] = key
                 taken.add((column.sheet, key))
-    for columns in (
-        layout.columns,
-        *(table.columns for table in {row.table for row in layout.rows} if table),
-    ):
-        columns[:] = (
-            replace(column, field=column.field or found.get((column.sheet, column.heading)))
-            for column in columns
-        )
-    for row in layout.rows if found else ():
-        row.cells = [
-            cell._replace(field=cell.field or found.get((row.sheet, cell.heading))) for cell in row.cells
-        ]
+    layout.give_fields(found)
 
 
 def row_review(cells: Mapping[str, Cell], *, day_first: bool) -> RowReview:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
+from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
 from qedro_core.documents.registers.layout import Cell, Doubt, WrittenRow
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
 from qedro_core.documents.registers.sheets import Unread
@@ -51,10 +52,12 @@ class RowValues:
                 continue
             key = "transfers" if cell.field in TRANSFER_PARTS else cell.field
             if isinstance(cell.value, Unread):
-                self.unread[cell.heading if key in (None, *STATUS_COLUMNS) else str(key)] = cell.value
+                self.unread[cell.heading if key in (None, *STATUS_COLUMNS, *DETAIL_COLUMNS) else str(key)] = (
+                    cell.value
+                )
                 what = translatable("It cannot be read: {reason}.", reason=cell.value.reason)
                 self.doubts.append(Doubt(row.sheet, cell.address, what))
-            elif key and key not in STATUS_COLUMNS:
+            elif key and key not in (*STATUS_COLUMNS, *DETAIL_COLUMNS):
                 by_field[key].append(cell)
             else:
                 self._keep(cell)

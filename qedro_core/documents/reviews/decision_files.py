@@ -15,13 +15,17 @@ from qedro_core.model.values import Value
 
 MARKER, _VERSION = "qedro_decisions", 1
 
-Action = Literal["set", "add", "join", "same", "check", "explain", "note", "reject", "withdraw", "ask"]
+Action = Literal[
+    "set", "add", "join", "same", "check", "keep", "approve", "explain", "note", "reject", "withdraw", "ask"
+]
 """
 - `set` gives `field` the `values`.
 - `add` makes an entry of the `fields`.
 - `join` gives the entry the jobs of the purpose `subject`.
 - `same` says that the rows whose names it `settles` are now the entry.
 - `check` says that the text `subject` is fine as it stands.
+- `keep` makes `subject` a recipient or a system of its own, although nothing more is known of it.
+- `approve` approves the `values` as the general security measures of the controller `subject`.
 - `explain` says why the open item or finding `code` needs no action.
 - `note` and `reject` settle a proposal, and change no value.
 - `withdraw` takes back what it `replaces`.
@@ -41,7 +45,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str = ""
     """One decision about many rows is stored once for each, under one id."""
     action: Action
-    about: Literal["entry", "dataset", "controller", "record"] = "record"
+    about: Literal["entry", "dataset", "controller", "recipient", "system", "record"] = "record"
     entry: EntryName | None = None
     subject: str = ""
     field: str = ""

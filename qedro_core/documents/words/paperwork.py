@@ -7,7 +7,7 @@ from functools import lru_cache
 from qedro_core.documents.words.answers import says_none
 from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.doubts import LINK, reason_to_ask
-from qedro_core.documents.words.lists import any_of, as_words, consists_of, plain
+from qedro_core.documents.words.lists import any_of, as_words, clauses, consists_of, plain
 
 # Such as DS-2025/04. Q3 is a quarter, and so may be a plan.
 _NUMBER = re.compile(r"\b(?!Q\d)[A-Z]{1,5}[-_/]?\d[\d./-]*")
@@ -19,7 +19,7 @@ def says_it_exists(text: str, today: date, party: str = "") -> bool | None:
 
     None if it is not understood. A day after `today` is a plan. The text may name the other `party`.
     """
-    if says_none(text) or consists_of(text, any_of("paperwork", "not_needed")):
+    if says_none(text) or consists_of(text, any_of("paperwork", "not_needed")) or gives_a_reason(text, today):
         return False
     words, links = plain(_NUMBER.sub(" ", LINK.sub(" ", text))), LINK.findall(text)
     words = re.sub(any_of("paperwork", "next_review"), "", words)
@@ -41,3 +41,23 @@ def says_it_exists(text: str, today: date, party: str = "") -> bool | None:
     parts = (re.sub(r"[\W_]+", " ", own) for own in (*links, *_NUMBER.findall(text)))
     is_in_doubt = any(reason_to_ask("dpia", own) for own in parts)
     return True if is_named and is_past and consists_of(words, *known) and not is_in_doubt else None
+
+
+def opens_with_not_needed(text: str) -> bool:
+    first = "".join(clauses(text)[:1])
+    return says_none(first) or bool(as_words("paperwork", "not_needed").match(plain(first)))
+
+
+def gives_a_reason(text: str, today: date) -> bool:
+    """Whether the whole text says that no impact assessment is needed, and names the screening for that."""
+    words, days = without_dates(plain(_NUMBER.sub(" ", text)))
+    known = (
+        *(any_of("paperwork", kind) for kind in ("not_needed", "filler")),
+        *(any_of("dpia", kind) for kind in ("reasons", "before_a_reason")),
+    )
+    return (
+        opens_with_not_needed(text)
+        and bool(as_words("dpia", "reasons").search(words))
+        and consists_of(re.sub(r"^(?:no|nein|non)(?=[,.;:]| [(-])", "", words), *known)
+        and all(day <= today for day in days)
+    )

@@ -1,14 +1,18 @@
 """Cells as plain words, and tables as cards or grids, for every format to build on."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.printing import printable
 from qedro_core.wording import current_language, say, translatable
 
+_BAR_SIGNS, _LONGEST_BAR = "█▒░", 24
 LEGEND = translatable(
     "Evidence is what a job, an automated program, reported about itself as it ran. Such reports are "
     "called lineage. A value is evidence unless a word beside it says otherwise: 'mapping' and 'declared' "
@@ -18,9 +22,15 @@ LEGEND = translatable(
 )
 
 
+def legend_of(document: doc.Document) -> str:
+    """What explains the origins of its values."""
+    return document.legend or (str(LEGEND) if document.to_be_signed and document.has_pipelines else "")
+
+
 def remarks(cell: doc.Sourced, *, origin: bool = True) -> list[str]:
     """What stands in brackets after a value: its origin, unless that is evidence, and its flag."""
-    named = [str(Origin(cell.origin).label)] if origin and not Origin(cell.origin).is_evidence else []
+    is_named = origin and cell.sign is None and not Origin(cell.origin).is_evidence
+    named = [str(Origin(cell.origin).label)] if is_named else []
     return [*named, *filter(None, [cell.flag])]
 
 
@@ -29,8 +39,8 @@ def lines(cell: doc.Cell, *, origin: bool = True) -> list[str]:
     if isinstance(cell, str):
         return [printable(cell)]
     if isinstance(cell, doc.Sourced):
-        noted = remarks(cell, origin=origin)
-        return [printable(f"{cell.value} ({', '.join(noted)})" if noted else cell.value)]
+        noted, value = remarks(cell, origin=origin), cell.value + (cell.sign or "")
+        return [printable(f"{value} ({', '.join(noted)})" if noted else value)]
     if isinstance(cell, doc.Absent):
         return [printable(cell.reason)]
     if isinstance(cell, datetime):
@@ -40,6 +50,30 @@ def lines(cell: doc.Cell, *, origin: bool = True) -> list[str]:
     items = [line for item in cell.items for line in lines(item, origin=origin)]
     lead = [f"{printable(cell.lead)}:"] if cell.lead else []
     return lead + items if cell.stacked else [" ".join([*lead, ", ".join(items)])]
+
+
+def longest_bar(table: doc.Table) -> int:
+    return max((sum(row.bar) for row in table.rows), default=0) or 1
+
+
+def with_bars_as_text(table: doc.Table) -> doc.Table:
+    """For a format that cannot draw: its chart as one more column."""
+    if not table.chart:
+        return table
+    scale = min(1, _LONGEST_BAR / longest_bar(table))
+
+    def bar(row: doc.Row) -> str:
+        return "".join(
+            sign * math.ceil(count * scale) for sign, count in zip(_BAR_SIGNS, row.bar, strict=False)
+        )
+
+    key = ", ".join(f"{sign} {name}" for sign, name in zip(_BAR_SIGNS, table.chart, strict=False))
+    return replace(
+        table,
+        intro=f"{table.intro} {key}".strip(),
+        columns=[*table.columns, doc.Column(say("chart"))],
+        rows=[replace(row, cells=[*row.cells, bar(row)]) for row in table.rows],
+    )
 
 
 def column_key(column: doc.Column) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from datetime import datetime
 from html import escape
 
-from qedro_core.formats.parts.cells import lines
+from qedro_core.formats.parts.cells import lines, remarks
 from qedro_core.formats.parts.page_index import Target
 from qedro_core.model import document as doc
-from qedro_core.model.origins import Origin
 from qedro_core.model.printing import printable
 
 LinkFor = Callable[[str], Target | None]
@@ -40,13 +39,9 @@ def cell_html(cell: doc.Cell, link_for: LinkFor = no_link) -> str:
         target = link_for(cell)
         return link_html(target, text_html(cell)) if target else text_html(cell)
     if isinstance(cell, doc.Sourced):
-        origin = Origin(cell.origin)
-        notes = [("origin", str(origin.label))] * (not origin.is_evidence) + [("flag", cell.flag)] * bool(
-            cell.flag
-        )
-        return cell_html(cell.value, link_for) + "".join(
-            f' <span class="{kind}">({text_html(text)})</span>' for kind, text in notes
-        )
+        notes = [("flag" if text == cell.flag else "origin", text) for text in remarks(cell)]
+        value = cell_html(cell.value, link_for) + escape(cell.sign or "")
+        return value + "".join(f' <span class="{kind}">({text_html(text)})</span>' for kind, text in notes)
     if isinstance(cell, doc.Absent):
         return f'<span class="absent">{text_html(cell.reason)}</span>'
     if isinstance(cell, datetime):

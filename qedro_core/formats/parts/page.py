@@ -13,7 +13,7 @@ from qedro_core.formats.parts.markup import cell_html, css_text, link_html, text
 from qedro_core.formats.parts.page_index import PageIndex, Target, placed_rows
 from qedro_core.formats.parts.svg import draw
 from qedro_core.model import document as doc
-from qedro_core.model.printing import capitalised
+from qedro_core.model.printing import capitalised, printable
 from qedro_core.wording import say
 
 _FOLDED_FROM = 5
@@ -56,6 +56,8 @@ class Page:
         blocks = [
             block for block in document.page_blocks if not isinstance(block, doc.Diagram) or block.nodes
         ]
+        self.leading = [block for block in blocks if isinstance(block, doc.Table) and block.leads]
+        blocks = [block for block in blocks if not getattr(block, "leads", False)]
         annexes = [block for block in blocks if isinstance(block, doc.Table) and block.annex]
         ordered = [
             *(block for block in blocks if not getattr(block, "annex", False)),
@@ -66,6 +68,15 @@ class Page:
         self.index = PageIndex(self.sections)
         self.problems = list(self.index.problems.values())[:_MOST_PROBLEMS_LISTED]
         self.more_problems = len(self.index.problems) - len(self.problems)
+
+    def leading_link(self, row: doc.Row) -> Markup:
+        """To the first row that it counts. The script also sets the filter."""
+        text = cell_html(row.cells[0])
+        for key, value in row.placing.chooses.items():
+            if anchor := self.index.first_with.get((key, printable(value))):
+                link = '<a href="#{}" data-filter="{}" data-value="{}">{}</a>'
+                return Markup(link).format(anchor, key, printable(value), Markup(text))
+        return Markup(text)
 
     def columns(self, table: doc.Table) -> list[doc.Column]:
         return [table.columns[index] for index in grid_columns(table)]

@@ -38,6 +38,8 @@ class PageIndex:
         tables = [(section, block) for section, block in sections if isinstance(block, doc.Table)]
         self.targets = {f"table:{table.title}": Target(section, table.title) for section, table in tables}
         self.problems: dict[str, tuple[Target, str]] = {}
+        self.first_with: dict[tuple[str, str], str] = {}
+        """For a filter's key and value, the first row of a list that has it. An overview is no such list."""
         self._values: dict[str, Values] = defaultdict(lambda: defaultdict(set))
         self._holders: dict[str, dict[str, None]] = defaultdict(dict)
         self._labels: dict[str, str] = {}
@@ -72,6 +74,8 @@ class PageIndex:
             )
         for key, values in own.items():
             choices[key] |= values
+            for value in () if table.page_only else values:
+                self.first_with.setdefault((key, value), anchor)
             for name in (placing.key, *placing.holds):
                 self._values[name][key] |= values
         for name in placing.holds if placing.key else ():

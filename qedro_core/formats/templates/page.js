@@ -144,6 +144,7 @@ function followAddress() {
   target.classList.toggle("reached", target.hasAttribute("data-row"));
   target.tabIndex = -1;
   target.focus({ preventScroll: true });
+  measureBar();
   target.scrollIntoView();
 }
 
@@ -153,11 +154,13 @@ function changed() {
 }
 
 document.addEventListener("click", (event) => {
-  const at = event.target.closest("a")?.hash.slice(1);
+  const link = event.target.closest("a");
+  const at = link?.hash.slice(1);
   if (!at || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   // A link to a row that the filters hide shows everything again.
-  const kept = document.getElementById(at).hidden ? "" : String(state());
+  let kept = document.getElementById(at).hidden ? "" : String(state());
+  if (link.dataset.filter) kept = String(new URLSearchParams([[link.dataset.filter, link.dataset.value]]));
   history.pushState(null, "", kept ? `#${kept}&at=${at}` : `#${at}`);
   followAddress();
 });
@@ -177,7 +180,13 @@ for (const heading of document.querySelectorAll("[data-sorts] th")) {
   });
 }
 
+function measureBar() {
+  const isInTheWay = getComputedStyle(tools).position === "sticky";
+  document.querySelector("main").style.setProperty("--bar", `${isInTheWay ? tools.offsetHeight : 0}px`);
+}
+
 tools.hidden = false;
+new ResizeObserver(measureBar).observe(tools);
 tools.addEventListener("input", changed);
 tools.addEventListener("reset", () => setTimeout(changed));
 tools.addEventListener("submit", (event) => event.preventDefault());

@@ -1,12 +1,14 @@
 #let data = json(bytes(sys.inputs.data))
 #let (ink, faint, rule, accent) = (rgb("1d2733"), rgb("56616e"), rgb("c9cfd6"), rgb("24466e"))
+#let shares = (rgb("1f4e35"), rgb("6f98c4"), rgb("f2cf8a"))
 
 // Names have no spaces to break at. An empty box lets a long one break, and adds no character to the text.
 #let breakable(it) = if it.len() < 30 or it.match(regex("\S{30,}")) == none { it } else {
   let end = 0
   for word in it.matches(regex("\S{30,}")) {
     it.slice(end, word.start)
-    word.text.matches(regex("[^._/]{0,23}[._/]|[^._/]{1,24}")).map(part => part.text).join(box())
+    let is-a-word = word.text.match(regex("^[^\d._]*[a-zß-ÿ]{6}[^\d._]*\.?$")) != none and word.text.match(regex("[^aeiouyäöüéèà]{7}")) == none
+    if is-a-word { text(hyphenate: true, word.text) } else { word.text.matches(regex("[^._/]{0,23}[._/]|[^._/]{1,24}")).map(part => part.text).join(box()) }
     end = word.end
   }
   it.slice(end)
@@ -15,29 +17,31 @@
 #let isolated(it) = if it.match(regex("[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}]")) == none { breakable(it) } else { box(breakable(it)) }
 #let looks = (
   "": it => it,
+  "break": _ => box(),
   origin: text.with(size: 0.88em, fill: rgb("7a5200")),
   flag: text.with(weight: "bold", fill: rgb("a3261b")),
   absent: text.with(style: "italic", fill: faint),
 )
 #let cell(it) = if type(it) == str { breakable(it) } else {
-  it.map(((look, words)) => looks.at(look)(breakable(words))).join()
+  // A dash after the look says that the word is too wide for its column.
+  it.map(((look, words)) => looks.at(look.trim("-"))(if look.ends-with("-") { text(hyphenate: true, words) } else { breakable(words) })).join()
 }
 #let facts(lines, width: 27%, pad: 4pt) = grid(
   columns: (width, 1fr),
   inset: (y: pad, right: 6pt),
   stroke: (top: 0.4pt + rule),
-  ..lines.map(((label, value)) => (text(fill: faint, label), cell(value))).flatten(),
+  ..lines.map(((label, value)) => (text(fill: faint, cell(label)), cell(value))).flatten(),
 )
 #let boxed(fill, bar, body) = block(width: 100%, inset: 10pt, fill: fill, stroke: (left: 3pt + bar), body)
 
 #set document(title: data.title, date: none)
-#set text(font: ("Libertinus Serif", "DejaVu Sans Mono", "New Computer Modern Math"), size: 10.5pt, lang: data.language, fill: ink, ligatures: false, number-type: "lining")
+#set text(font: ("Libertinus Serif", "DejaVu Sans Mono", "New Computer Modern Math"), size: if data.brief { 9pt } else { 10.5pt }, lang: data.language, fill: ink, ligatures: false, number-type: "lining")
 #set par(leading: 0.55em)
-#set page(paper: "a4", margin: (x: 20mm, top: 20mm, bottom: 22mm), footer: context {
+#set page(paper: "a4", flipped: data.landscape, margin: (x: 20mm, top: 20mm, bottom: 22mm), footer: context {
   set text(size: 8.5pt, fill: faint)
   grid(columns: (1fr, auto), gutter: 1em, cell(data.title) + if data.footer != "" { linebreak() + data.footer }, counter(page).display((n, all) => data.words.page.replace("{page}", str(n)).replace("{pages}", str(all)), both: true))
 })
-#show heading.where(level: 1): it => block(above: 2em, below: 0.9em, sticky: true, text(size: 14pt, fill: accent, it.body))
+#show heading.where(level: 1): it => block(above: if data.brief { 1.2em } else { 2em }, below: if data.brief { 0.6em } else { 0.9em }, sticky: true, text(size: if data.brief { 11.5pt } else { 14pt }, fill: accent, it.body))
 #show heading.where(level: 2): it => block(above: 1.9em, below: 0.8em, sticky: true, text(size: 13pt, it.body))
 #show outline.entry.where(level: 1): set block(above: 0.9em)
 
@@ -54,14 +58,17 @@
     image(bytes(it.svg), format: "svg", width: calc.min(it.width * 0.62pt, 170mm))
     text(size: 9pt, fill: faint, it.caption)
   } else if it.kind == "grid" {
-    set text(size: if it.annex { 8.5pt } else { 9.5pt })
+    set text(size: it.size * 1pt)
+    let has-chart = it.chart.len() > 0
+    if has-chart { block(sticky: true, it.chart.zip(shares).map(((name, fill)) => box(width: 7pt, height: 7pt, fill: fill) + " " + name).join(h(1.2em))) }
+    let bar(parts) = stack(dir: ltr, ..parts.zip(shares).map(((part, fill)) => rect(width: part * 114pt, height: 7pt, fill: fill, inset: 0pt)))
     for rows in it.rows {
       table(
-        columns: it.widths.map(width => width * 1fr),
-        inset: (left: 0pt, right: 6pt, y: 3.5pt),
+        columns: it.widths.map(width => width * 1fr) + if has-chart { (120pt,) },
+        inset: (left: 0pt, right: 6pt, y: if data.brief { 2.8pt } else { 3.5pt }),
         stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
-        table.header(..it.columns.map(strong)),
-        ..rows.map(row => row.map(cell)).join(),
+        table.header(..it.columns.map(label => strong(cell(label))), ..if has-chart { ([],) }),
+        ..rows.enumerate().map(((place, row)) => row.map(cell) + if has-chart { (bar(it.bars.at(place)),) }).join(),
       )
     }
   } else {
@@ -74,14 +81,14 @@
       } else {
         block(below: 0.5em, sticky: true, strong(cell(card.heading)) + h(0.8em) + text(fill: faint, card.aside) + if card.problem != "" { looks.at("flag")(" ! " + card.problem) })
         set text(size: 9.5pt)
-        facts(card.lines, width: 20%, pad: 3pt)
+        facts(card.lines, width: 25%, pad: 3pt)
       }
       block(above: 1.7em, breakable: card.long, inset: (left: card.depth * 12pt), body)
     }
   }
 }
 #let show-blocks(blocks) = for it in blocks {
-  if it.at("landscape", default: false) { page(flipped: true, show-block(it)) } else { show-block(it) }
+  if it.at("landscape", default: false) and not data.landscape { page(flipped: true, show-block(it)) } else { show-block(it) }
 }
 
 #v(if data.signed { 10mm } else { 0mm })
@@ -92,12 +99,12 @@
 #let (fill, bar) = if data.tone == "earned" { ("e4f3e7", "2b6e3f") } else if data.tone == "withheld" { ("fdf0d5", "9a6700") } else { ("f2f4f7", "56616e") }
 #boxed(rgb(fill), rgb(bar), {
   strong(data.verdict)
-  list(..data.reasons.map(cell))
+  if data.reasons.len() > 0 { list(..data.reasons.map(cell)) }
 })
 #if data.beside != "" { boxed(rgb("f2f4f7"), faint, data.beside) }
 #if data.missing_fonts != "" { boxed(rgb("fdf0d5"), faint, data.missing_fonts) }
+#if data.legend != "" { par(text(fill: faint, data.legend)) }
 #if data.signed {
-  par(text(fill: faint, data.legend))
   v(1fr)
   block(breakable: false, above: 2em, {
     heading(outlined: false, data.words.review)
@@ -118,8 +125,10 @@
 
 #show-blocks(data.blocks)
 
-#heading(data.scope.title)
-#facts(data.scope.lines, width: 20%)
-#par(data.scope.limits)
+#block(above: 2em, breakable: not data.brief, {
+  heading(data.scope.title)
+  facts(data.scope.lines)
+  par(data.scope.limits)
+})
 
 #show-blocks(data.annexes)

@@ -104,6 +104,7 @@ class EntryJson(Struct, frozen=True, kw_only=True):
     security_measures: Stated
     joint_controllers: Stated
     on_behalf_of: Stated
+    systems: Stated
     dpia: Stated
     controller: str | None
     """The id of its legal entity, where the config has several."""
@@ -138,6 +139,10 @@ class EntryJson(Struct, frozen=True, kw_only=True):
     """By field, the values that stand only in a decision, and not yet in the register or the config."""
     explained: tuple[Explained, ...] = ()
     history: tuple[PastStep, ...] = ()
+    has_general_measures: bool = False
+    """Its controller's general security measures cover it."""
+    permanent_id: str | None = None
+    """That in its register's column of Qedro's ids."""
     seen: str = ""
     """A digest of what it says. A decision or an approval that names it is refused once that has changed."""
 
@@ -190,6 +195,8 @@ def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> E
         approval=entry.approval,
         statements=_statements(entry),
         is_ours=entry.is_ours,
+        permanent_id=entry.written.review.permanent_id or None,
+        has_general_measures=entry.has_general_measures,
         controller_as_written=next(
             (name for name in own.texts("controller") if not entry.is_ours and is_answer(name)), None
         ),

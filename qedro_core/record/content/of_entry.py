@@ -65,6 +65,7 @@ def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | 
                 and (letters_only(text) in own_names or entry.written.was_called(text))
             ):
                 yield found.field, found.value, runs.job, found.origin.is_evidence
+    yield from (("transfers", value, None, False) for value in entry.transfers_to_recipients)
     yield from ((OUTSIDE_HOSTS.key, Value(host), runs.job, True) for host, runs, _ in entry.sent_outside)
     for dataset in entry.datasets:
         for found in dataset.statements:

@@ -29,6 +29,7 @@ _TEXTS = (
     *("includes", "declared_activities", "provenance", "inputs", "controllers", "owners"),
 )
 """The members that hold a text, or a list of texts, with no origin beside it."""
+_LISTS_OF_A_CONTROLLER = ("joint_controllers", "security_measures")
 DATASET_FIELDS = ("reads", "writes")
 FLAGS = ("evidenced", "silent", "indicated")
 """Each has the value `yes` if it is true, and otherwise none."""
@@ -41,7 +42,7 @@ LISTS_OF_ENTRIES = {
     "recipients": (),
 }
 """By view. An entry in any other list would be hidden from whoever reads the record."""
-WITHOUT_A_MARK = ("recipients", "dpia")
+WITHOUT_A_MARK = ("recipients", "dpia", "status", "retention")
 """These views repeat the mark of the record."""
 _SAID_BY_ITS_LIST = {"ended": "has_ended", "declared": "is_declared"}
 
@@ -104,7 +105,8 @@ def current_entries(parts: Mapping[ContentKey, Content]) -> dict[ContentKey, Con
 
 def _parts(record: Json) -> Iterator[tuple[ContentKey, Content]]:
     for key, controller in (("", record.get("controller", {})), *record.get("controllers", {}).items()):
-        values = [*_values(controller), *_listed("joint_controllers", controller.get("joint_controllers"))]
+        values = [*_values(controller)]
+        values += (own for name in _LISTS_OF_A_CONTROLLER for own in _listed(name, controller.get(name)))
         yield ContentKey("controller", key), Content(key, controller.get("name") or key, values, controller)
     for listed_under in LISTS_OF_ENTRIES[record["qedro"]["view"]]:
         for entry in record[listed_under]:
@@ -244,13 +246,15 @@ def _by_recipient(record: Json) -> Iterator[tuple[ContentKey, Content]]:
     for recipient in record.get("recipients", ()):
         for said in recipient["purposes"]:
             transfers = [*said["transfers"], *said["other_transfers"], *[NONE] * said["no_transfer"]]
-            details = [said[key] for key in ("role", "country", "contract") if said[key]]
+            # Its name and its details may come from elsewhere, and 0.2.0 had only the entry's own.
+            written = said.get("as_written") or {**said, "name": recipient["name"]}
+            details = [written[key] for key in ("role", "country", "contract") if written.get(key)]
             values_of(said).extend(
                 (
                     *_listed("purpose", said["purpose"]),
                     *_listed("title", not said["entry"].endswith(NO_PURPOSE_ID) and said["title"]),
-                    *_listed("recipients", recipient["name"]),
-                    *_listed("recipients", details, about=recipient["name"]),
+                    *_listed("recipients", written["name"]),
+                    *_listed("recipients", details, about=written["name"]),
                     *_listed("data_category", said["categories"]),
                     *_listed("transfers", transfers),
                 )

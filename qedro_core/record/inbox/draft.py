@@ -21,9 +21,11 @@ from qedro_core.documents.values import read_values, value_of
 from qedro_core.documents.words.answers import says_none, says_yes
 from qedro_core.documents.words.dates import date_of
 from qedro_core.documents.words.lists import items
+from qedro_core.documents.words.party_names import name_key
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import field_for
 from qedro_core.model.values import YES, Day, Value
+from qedro_core.record.details.known import Known
 from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.subjects import SubjectReview, Values
@@ -32,7 +34,7 @@ _ONLY_OF_A_ROW = ("job", "includes")
 
 
 class Target(NamedTuple):
-    """The entry, dataset or controller that gets a value."""
+    """The entry, dataset, controller, recipient or system that gets a value."""
 
     review: SubjectReview
     entry: Entry | None = None
@@ -48,6 +50,7 @@ class Draft:
     to_approve: list[Entry] = field(default_factory=list)
     _id: str = ""
     _pending: dict[tuple[SubjectReview, str], list[Decision]] = field(default_factory=dict)
+    _targets: dict[tuple[str, str], Target] = field(default_factory=dict)
 
     def begin(self) -> None:
         """All that is added until the next call is one decision."""
@@ -55,6 +58,11 @@ class Draft:
 
     def target(self, entry: Entry) -> Target:
         return Target(self.record.review.of_entry(entry.key), entry)
+
+    def target_of(self, known: Known) -> Target:
+        """The same each time, so that a later decision of one command builds on an earlier."""
+        key = known.kind, name_key(known.name)
+        return self._targets.setdefault(key, Target(self.record.known.review_of(known)))
 
     def name_of(self, entry: Entry) -> EntryName:
         if not self.record.review.can_be_told_apart(entry.key):

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.stored_values import restored
+from qedro_core.model.fields import DETAILS, WEIGHTY_FIELDS
+from qedro_core.record.inbox.details import set_details
 from qedro_core.record.inbox.draft import Draft, Target
 from qedro_core.record.inbox.of_owners import CONTESTED, set_whole, targets
 from qedro_core.record.inbox.proposal import Proposal, texts
 from qedro_core.record.record import Record
-from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS, Outdated, matter_of
+from qedro_core.record.reviews.explanations import Outdated, matter_of
 from qedro_core.record.reviews.subjects import key_of_returned
 from qedro_core.wording import Message, some, translatable
 
@@ -36,6 +38,9 @@ class ReturnedValue(Proposal):
 
     def reword(self, draft: Draft, text: str) -> None:
         key = self.decision.field
+        for kind in (kind for kind in DETAILS if kind == self.target.review.about):
+            set_details(draft, kind, self.target.review.subject, {key.removeprefix(f"{kind}_"): text})
+            return
         read = draft.read_terms if self.target.review.about == "dataset" else draft.read
         draft.set(self.target, key, read(key, text), is_own_wording=True)
 

@@ -210,6 +210,9 @@ def targets(record: Record) -> Iterator[tuple[Target, tuple[Entry, ...]]]:
     for name, own in review.of_controllers.items():
         if record.entity in (None, name):
             yield Target(own), ()
+    for known in (*record.known.all("recipient"), *record.known.all("system")):
+        if known.review:
+            yield Target(known.review), ()
 
 
 def of_owners(record: Record) -> Iterator[Proposal]:

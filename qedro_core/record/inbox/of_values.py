@@ -10,18 +10,21 @@ from qedro_core.documents.values import value_of, with_parts
 from qedro_core.documents.words.answers import says_none, says_yes
 from qedro_core.documents.words.lists import items
 from qedro_core.errors import UsageError
+from qedro_core.model.fields import WEIGHTY_FIELDS
 from qedro_core.model.findings import OpenItem
 from qedro_core.model.values import NONE, Period, Value
 from qedro_core.record.content.of_entry import correctable, without_category
 from qedro_core.record.disputes import disputed_values
 from qedro_core.record.entry import Entry
+from qedro_core.record.general_measures import GeneralMeasures
+from qedro_core.record.inbox.details import approve_general_measures
 from qedro_core.record.inbox.draft import Draft, Target
 from qedro_core.record.inbox.of_owners import by_dataset, set_whole
 from qedro_core.record.inbox.proposal import Proposal, texts
 from qedro_core.record.open_items import DISPUTED, TO_CHECK
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.approvals import change_in_words
-from qedro_core.record.reviews.explanations import WEIGHTY_FIELDS, matter_of, text_of
+from qedro_core.record.reviews.explanations import matter_of, text_of, what_it_does
 from qedro_core.record.reviews.subjects import Values
 from qedro_core.record.sensitive_data import OFFENCES, hinted_in, names_only_categories
 from qedro_core.record.suggestions import by_use
@@ -51,7 +54,9 @@ class TextToCheck(Proposal):
 
     def accept(self, draft: Draft) -> None:
         for entry in self.entries or [None]:
-            draft.add("check", entry, field=self.field if entry else "", subject=self.text)
+            # That no impact assessment is needed holds only for what the entry does now.
+            seen = what_it_does(entry) if entry and self.field == "dpia" else ()
+            draft.add("check", entry, field=self.field if entry else "", subject=self.text, seen=seen)
 
     def reject(self, draft: Draft) -> None:
         raise UsageError(
@@ -240,6 +245,33 @@ def changes(record: Record) -> Iterator[Proposal]:
                 proposed=added,
                 places=tuple(dict.fromkeys(filter(None, (*places, approval.place)))),
                 is_weighty=any(own in WEIGHTY_FIELDS for own in keys),
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewMeasures(Proposal):
+    measures: GeneralMeasures
+
+    def accept(self, draft: Draft) -> None:
+        approve_general_measures(draft, self.measures)
+
+
+def new_measures(record: Record) -> Iterator[Proposal]:
+    for measures in (own for own in record.general_measures if own.approval.state == "changed"):
+        key = short_digest("measures", measures.entity, measures.approval.on, measures.texts)
+        if not record.review.decisions.rejects(key):
+            yield NewMeasures(
+                kind="change",
+                key=key,
+                what=translatable(
+                    "{doubt} Accepting approves them as they stand.", doubt=measures.state_in_words
+                ),
+                subject=measures.name,
+                field="security_measures",
+                current=tuple(own.value for own in measures.approval.changes if own.change == "removed"),
+                proposed=tuple(own.value for own in measures.approval.changes if own.change == "added"),
+                places=tuple(filter(None, [measures.approval.place])),
+                measures=measures,
             )
 
 

@@ -15,8 +15,8 @@ from qedro_core.record.inbox.draft import Draft
 from qedro_core.wording import Message
 
 Kind = Literal[
-    "change", "dispute", "renamed", "decision", "objection", "purpose", "new", "ended",
-    "correction", "answer", "remark", "unclear", "classification", "text",
+    "change", "dispute", "destination", "renamed", "decision", "objection", "purpose", "new", "ended",
+    "correction", "answer", "remark", "unclear", "classification", "text", "recipient", "system",
 ]  # fmt: skip
 """The weightiest first."""
 LASTING_PART_OF_AN_ID = 7

@@ -51,34 +51,8 @@ def approval_of(
     """Of several approvals, those count that saw the entry last, or were given after them."""
     settings = review.settings
     last_shown, given_on = max((approval.shown_on, approval.on) for approval in given)
-    holders = _Holders(
-        {*(runs.job for runs in entry.jobs), *(held.name for held in entry.datasets)},
-        {held.name for held in entry.datasets if held.tags_were_deleted},
-    )
-
-    def approved(approval: GivenApproval) -> list[ContentValue]:
-        # 0.2.0 made an entry of each row that repeats the activity, and each was approved by itself.
-        of_rows = {
-            own.name.old_id: own
-            for own in sorted(given, key=lambda own: (own.shown_on, own.on))
-            if entry.written.ids_in_0_2 and own.format == approval.format == FIRST_FORMAT
-        }
-        together = (of_rows | {approval.name.old_id: approval}).values()
-        return [value for own in together for value in _approved(own, entry, settings)]
-
-    def changes_since(approval: GivenApproval) -> tuple[Change, ...]:
-        sameness = same_term(settings.vocabulary)
-        if approval.format == FIRST_FORMAT:
-            sameness = same_as_approved_in_0_2(settings.vocabulary, entry.written.unseen_in_0_2)
-        covered = [value for value in content if _is_covered(value, approval, settings)]
-        changes = tuple(_changes(approved(approval), covered, holders, settings.vocabulary, sameness))
-        # Nothing else shows that a row was edited after the approval in its own columns.
-        if approval.source == "register" and (day := entry.day("last_changed")) and day > approval.on:
-            return *changes, Change(field="last_changed", value=day.isoformat(), change="added")
-        return changes
-
     judged = [
-        (changes_since(approval), approval)
+        (changes_since(approval, entry, content, given, settings), approval)
         for approval in given
         if approval.shown_on == last_shown or approval.on > given_on
     ]
@@ -99,9 +73,40 @@ def approval_of(
     )
 
 
-def _is_covered(value: ContentValue, approval: GivenApproval, settings: Settings) -> bool:
+def changes_since(
+    approval: GivenApproval,
+    entry: Entry,
+    content: Sequence[ContentValue],
+    given: Sequence[GivenApproval],
+    settings: Settings,
+) -> tuple[Change, ...]:
+    # 0.2.0 made an entry of each row that repeats the activity, and each was approved by itself.
+    of_rows = {
+        own.name.old_id: own
+        for own in sorted(given, key=lambda own: (own.shown_on, own.on))
+        if entry.written.ids_in_0_2 and own.format == approval.format == FIRST_FORMAT
+    }
+    together = (of_rows | {approval.name.old_id: approval}).values()
+    approved = [value for own in together for value in _approved(own, entry, settings)]
+    holders = _Holders(
+        {*(runs.job for runs in entry.jobs), *(held.name for held in entry.datasets)},
+        {held.name for held in entry.datasets if held.tags_were_deleted},
+    )
+    sameness = same_term(settings.vocabulary)
+    if approval.format == FIRST_FORMAT:
+        sameness = same_as_approved_in_0_2(settings.vocabulary, entry.written.unseen_in_0_2)
+    covered = [value for value in content if _is_covered(value, approval, entry, settings)]
+    changes = tuple(_changes(approved, covered, holders, settings.vocabulary, sameness))
+    # Nothing else shows that a row was edited after the approval in its own columns.
+    if approval.source == "register" and (day := entry.day("last_changed")) and day > approval.on:
+        return *changes, Change(field="last_changed", value=day.isoformat(), change="added")
+    return changes
+
+
+def _is_covered(value: ContentValue, approval: GivenApproval, entry: Entry, settings: Settings) -> bool:
     """What an approval could not have covered is no change to it."""
-    if value.field == OUTSIDE_HOSTS.key:
+    of_a_list = value.field == "transfers" and value.text in map(str, entry.transfers_to_recipients)
+    if of_a_list or value.field == OUTSIDE_HOSTS.key:
         return approval.format == FORMAT
     if value.field == "controller" and not (settings.controllers or settings.is_before_decisions):
         return any(own.field == "controller" for own in approval.content) or any(

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.reviews.decision_files import Decision
+from qedro_core.model.fields import WEIGHTY_FIELDS
 from qedro_core.model.findings import Finding, OpenItem, Subject
 from qedro_core.record.entry import Entry, Explained
 from qedro_core.record.open_items import DISPUTED, TO_CHECK
@@ -16,11 +17,6 @@ from qedro_core.wording import Shortlist
 
 Found = TypeVar("Found", OpenItem, Finding)
 
-WEIGHTY_FIELDS = (
-    *("transfers", "residency", "outside_hosts", "special_category", "art9_condition", "art10_basis"),
-    *("contract", "dpia"),
-)
-"""A question about one of these needs a decision of its own."""
 # An entry's name may change, and runs go on, while the matter stays the same.
 _NO_PART_OF_THE_MATTER = ("entry", "row", "place", "places")
 _WHAT_AN_ENTRY_DOES = ("purpose", "data_category", "special_category", "subject_type")
@@ -55,9 +51,13 @@ def matter_of(found: OpenItem | Finding, entry: Entry | None) -> tuple[str, ...]
                 [item] if isinstance(item, str) else [item.value] if isinstance(item, FieldValue) else ()
             )
     if entry:
-        keys = (found.field,) if isinstance(found, OpenItem) else _WHAT_AN_ENTRY_DOES
-        texts.update(map(str, entry.shown.values(*keys)))
+        is_an_item = isinstance(found, OpenItem)
+        texts.update(map(str, entry.shown.values(field_of(found))) if is_an_item else what_it_does(entry))
     return tuple(sorted(filter(None, texts)))
+
+
+def what_it_does(entry: Entry) -> tuple[str, ...]:
+    return tuple(sorted(set(map(str, entry.shown.values(*_WHAT_AN_ENTRY_DOES)))))
 
 
 def still_to_check(

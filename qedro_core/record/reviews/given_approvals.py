@@ -90,7 +90,13 @@ def _in_the_register(
         name=named.name,
         by=approval.by,
         on=approval.on,
-        content=tuple(content_of(replace(row, controller=entry.controller))),
+        content=tuple(
+            content_of(
+                replace(
+                    row, controller=entry.controller, transfers_to_recipients=entry.transfers_to_recipients
+                )
+            )
+        ),
         shown_on=approval.on,
         place=named.written.place,
         format=FORMAT,

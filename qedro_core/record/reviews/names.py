@@ -21,7 +21,7 @@ from qedro_core.documents.reviews.entry_names import (
 from qedro_core.documents.words.answers import is_blank
 from qedro_core.record.directory import NO_PURPOSE_ID, EntryKey
 
-_NO_PART_OF_THE_CELLS = ("title", "reference", "owner", "controller", "last_changed")
+_NO_PART_OF_THE_CELLS = ("title", "reference", "owner", "controller", "last_changed", "systems")
 _PLACE_IN_AN_ID = re.compile(r"(?:^row \d+| \(row \d+\))$")
 _DIGITS = ".0123456789"
 _LEAST_LIKENESS = 0.6

@@ -12,7 +12,7 @@ from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.documents.reviews.values import FORMAT, Answer, GivenApproval, Reviews, Unclear
-from qedro_core.model.fields import REMARK, field_for
+from qedro_core.model.fields import DETAILS, REMARK, DetailsKind, field_for
 from qedro_core.model.findings import Finding, OpenItem, Subject
 from qedro_core.model.statements import Statements
 from qedro_core.record.directory import EntryKey
@@ -108,8 +108,15 @@ class Review:
                 SubjectReview("controller", name, said, written.values, self.decisions, settings, self.today),
             )
 
-    def datasets_named(self) -> list[str]:
-        return [subject for about, subject in self._about if about == "dataset"]
+    def subjects_of(self, kind: str) -> list[str]:
+        """The datasets, recipients or systems that the reviews name."""
+        return [subject for about, subject in self._about if about == kind]
+
+    def of_details(
+        self, kind: DetailsKind, name: str, spellings: Iterable[str], documents: Callable[[str], Values]
+    ) -> SubjectReview:
+        said = self._without_a_name(kind, spellings)
+        return SubjectReview(kind, name, said, documents, self.decisions, self.settings, self.today)
 
     def of_dataset(
         self, name: str, spellings: Iterable[str], documents: Callable[[str], Values]
@@ -244,7 +251,7 @@ class Review:
         lost = [(str(name), said) for name, said in self.without_an_entry().items()]
         for (about, subject), said in self._about.items():
             known = self._used_datasets if about == "dataset" else {"", *self.of_controllers}
-            lost += [(subject, said)] if subject not in known else ()
+            lost += [(subject, said)] if subject not in known and about not in DETAILS else ()
         for subject, said in lost:
             answers = (own for own in said.answers if not self.decisions.settling(own.id))
             values = (own for own in said.decisions if own.action in ("set", "join"))

@@ -98,7 +98,7 @@ class SubjectReview:
 
     def __init__(
         self,
-        about: Literal["entry", "dataset", "controller"],
+        about: Literal["entry", "dataset", "controller", "recipient", "system"],
         subject: str,
         said: Said,
         documents: Callable[[str], Values],

@@ -6,16 +6,30 @@ from msgspec.structs import replace
 
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError
+from qedro_core.model.fields import BY_KEY, DETAILS, fields
+from qedro_core.record.entry import is_outside
 from qedro_core.reports.base import Header
 from qedro_core.reports.diff.comparison import Compared, Comparison
 from qedro_core.reports.diff.differences import Difference
 from qedro_core.reports.diff.drift import EARLIER_BASIS, drift
 from qedro_core.reports.diff.records import record_changes, register_changes
+from qedro_core.reports.diff.remainder import IN_THE_JSON, TECHNICAL
 from qedro_core.reports.diff.sides import RecordSide, RegisterSide, Side
 from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.saved import reading_record
 
-_UNMATCHED = ("no-activity", "no-row")
+_LAST = ("no-activity", "no-row", "renumbered")
+_OF_SUBSTANCE = {
+    *BY_KEY,
+    *("role", "controller", "controller_as_written", "description", "dpia_criteria"),
+    *(field.key for field in fields("detail", on="controller")),
+    *(
+        field.key
+        for own in DETAILS.values()
+        for name, field in own.items()
+        if name not in ("other_names", "hosts")
+    ),
+}
 
 
 def build_comparison(before: Side, after: Side, vocabulary: Vocabulary) -> Comparison:
@@ -27,13 +41,14 @@ def build_comparison(before: Side, after: Side, vocabulary: Vocabulary) -> Compa
         if not registers:
             found = record_changes(records[0], records[1], vocabulary)
         elif not records:
-            found = list(register_changes(*registers))
+            found = register_changes(*registers)
         else:
             found = list(drift(registers[0], records[0]))
             notes = [own for own in found if own.field == EARLIER_BASIS]
             found = [
                 own if before in registers else _turned(own) for own in found if own.field != EARLIER_BASIS
             ]
+    judged = (replace(own, is_of_substance=_is_of_substance(own, vocabulary)) for own in found)
     return Comparison(
         qedro=Header(projection="diff", view=records[0].view if records else None),
         before=_compared(before),
@@ -41,8 +56,23 @@ def build_comparison(before: Side, after: Side, vocabulary: Vocabulary) -> Compa
         same_source=None if registers else records[0].source == records[1].source,
         same_window=None if registers else records[0].window == records[1].window,
         notes=tuple(notes),
-        findings=tuple(sorted(found, key=lambda own: (not own.loses_evidence, own.code in _UNMATCHED))),
+        findings=tuple(sorted(judged, key=_place)),
     )
+
+
+def _is_of_substance(found: Difference, vocabulary: Vocabulary) -> bool:
+    if found.code in ("added", "removed"):
+        return True
+    if found.field == "writes":
+        return any(map(is_outside, {*(found.before or ())} ^ {*(found.after or ())}))
+    is_a_value = found.field in (*_OF_SUBSTANCE, *vocabulary.classification)
+    return (
+        found.code == "changed" and is_a_value and found.wording[0] not in (IN_THE_JSON.text, TECHNICAL.text)
+    )
+
+
+def _place(found: Difference) -> tuple[bool, ...]:
+    return not found.is_of_substance, not found.loses_evidence, found.code in _LAST
 
 
 def check_comparable(before: RecordSide, after: RecordSide) -> None:
@@ -75,6 +105,7 @@ def _compared(side: Side) -> Compared:
             entries=len(side.rows),
             not_read=side.register.not_read,
             follows_from_events=None,
+            has_pipelines=False,
         )
     return Compared(
         name=side.name,
@@ -85,4 +116,5 @@ def _compared(side: Side) -> Compared:
         entries=len(side.entries),
         not_read=(),
         follows_from_events=side.follows_from_events,
+        has_pipelines=side.has_pipelines,
     )

@@ -1,6 +1,5 @@
 """The result of `diff`, and its document. It never has a mark of its own."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import ClassVar, Literal
 
@@ -9,13 +8,13 @@ from msgspec import Struct
 from qedro_core.documents.registers.register import NotRead
 from qedro_core.model import document as doc
 from qedro_core.model.findings import in_words
-from qedro_core.model.placing import Placing
 from qedro_core.record.scope import Span
-from qedro_core.reports import cells
 from qedro_core.reports.base import Header
-from qedro_core.reports.cells import column, line, line_if, names_line
+from qedro_core.reports.cells import line, line_if, names_line
 from qedro_core.reports.context import Context
-from qedro_core.reports.diff.differences import Difference, ShownValues
+from qedro_core.reports.diff.differences import Difference
+from qedro_core.reports.diff.tables import difference_tables
+from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import say, say_count, translatable
 
 FIRST_RECORD, SECOND_RECORD = translatable("the first record"), translatable("the second record")
@@ -44,6 +43,7 @@ class Compared(Struct, frozen=True, kw_only=True):
     not_read: tuple[NotRead, ...]
     follows_from_events: bool | None
     """Known only for a seal, which holds its events."""
+    has_pipelines: bool
 
     def __str__(self) -> str:
         name = _NAMES_IN_WORDS.get(self.name, self.name)
@@ -60,15 +60,18 @@ class Compared(Struct, frozen=True, kw_only=True):
             self.entries,
             name=name,
         )
+        return " ".join((said, *self._standing()))
+
+    def _standing(self) -> Iterator[str]:
         if self.follows_from_events is False:
-            mark = say("It is sealed, but does not follow from the events in its seal.")
-        elif not self.complete:
-            mark = say("Its mark was withheld.")
-        elif self.follows_from_events:
-            mark = say("It earned its mark, and follows from the events in its seal.")
+            yield say("It is sealed, but does not follow from the events and documents in its seal.")
+        elif self.complete and self.follows_from_events:
+            yield say("It earned its mark, and follows from the events in its seal.")
+        elif self.complete:
+            yield say("It says that it has the mark. Only a seal could show that it is unaltered.")
         else:
-            mark = say("It says that it has the mark. Only a seal could show that it is unaltered.")
-        return f"{said} {mark}"
+            yield from [say("It follows from what its seal holds.")] if self.follows_from_events else ()
+            yield from [say("Its mark was withheld.")] if self.has_pipelines else ()
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
@@ -86,7 +89,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
     def document(self) -> doc.Document:
         lines = [
-            line_if("view", say("view"), self.qedro.view),
+            line_if("view", say("view"), None if self._is_by_entry else self.qedro.view),
             line("notes", say("notes"), doc.Items(list(map(in_words, self.notes)), stacked=True))
             if self.notes
             else None,
@@ -97,6 +100,8 @@ class Comparison(Struct, frozen=True, kw_only=True):
             "This compares two documents, and reads no events. Counts of runs and their dates are not "
             "compared, as they change every night. A field that a register leaves out is no disagreement."
         )
+        if not self._has_pipelines and self.before.kind == self.after.kind:
+            limits = say("This compares what two documents say. It does not show whether either is right.")
         if self.same_source is not None and self.qedro.view in ("art30", "deployer"):
             limits += " " + say("What people stated for a whole entry is only in the view 'purposes'.")
         return doc.Document(
@@ -108,7 +113,17 @@ class Comparison(Struct, frozen=True, kw_only=True):
             self,
             self._body,
             list(self._coverage()),
+            opens_with_verdict=self._is_by_entry,
+            has_pipelines=self._has_pipelines,
         )
+
+    @property
+    def _is_by_entry(self) -> bool:
+        return self.qedro.view in (*BY_ENTRY, None)
+
+    @property
+    def _has_pipelines(self) -> bool:
+        return self.before.has_pipelines or self.after.has_pipelines
 
     def _statement(self) -> str:
         count, lost = len(self.findings), sum(finding.loses_evidence for finding in self.findings)
@@ -118,6 +133,13 @@ class Comparison(Struct, frozen=True, kw_only=True):
                 "{count} differences, {lost} with evidence lost.",
                 count,
                 lost=lost,
+            )
+        if of_substance := sum(finding.is_of_substance for finding in self.findings):
+            return say_count(
+                "{count} difference, {weighty} of substance.",
+                "{count} differences, {weighty} of substance.",
+                count,
+                weighty=of_substance,
             )
         return (
             say_count("{count} difference.", "{count} differences.", count)
@@ -129,6 +151,8 @@ class Comparison(Struct, frozen=True, kw_only=True):
         before, after = self.before, self.after
         yield line("before", say("before"), str(before))
         yield line("after", say("after"), str(after))
+        if not self._has_pipelines:
+            return
         if before.kind == after.kind == "record":
             yield line("mark", say("the mark"), str(_MARK[bool(before.complete), bool(after.complete)]))
         if self.same_source is None:
@@ -150,71 +174,10 @@ class Comparison(Struct, frozen=True, kw_only=True):
             )
 
     def _body(self) -> list[doc.Block]:
-        by_activity: dict[str, list[Difference]] = defaultdict(list)
-        for finding in self.findings:
-            by_activity[finding.activity].append(finding)
-        lost = [own for own in by_activity.values() if any(finding.loses_evidence for finding in own)]
-        others = [own for own in by_activity.values() if not any(finding.loses_evidence for finding in own)]
-        if not lost:
-            return [_table(say("Differences"), others)]
-        return [_table(say("Evidence lost"), lost), _table(say("Other differences"), others)]
-
-
-def _table(title: str, groups: list[list[Difference]]) -> doc.Table:
-    """A card for each activity. A spreadsheet gets a row for each difference instead."""
-    activity, owner = (
-        column("activity", say("activity")),
-        column("owner", say("owner"), optional=True, filters=True),
-    )
-    kind = column("kind", say("kind"), aside=True, filters=True)
-    details = [column("field", say("field")), column("before", say("before")), column("after", say("after"))]
-    rows = [_row(finding) for own in groups for finding in own]
-    grid = doc.Table(
-        title, [activity, kind, owner, *details, column("finding", say("finding"))], rows, main=True
-    )
-    cards = [
-        doc.Row(
-            [
-                own[0].activity,
-                doc.Items(list(dict.fromkeys(finding.code for finding in own))),
-                next((finding.owner for finding in own if finding.owner), cells.no_owner()),
-                doc.Items(list(map(in_words, own)), stacked=True),
-            ],
-            placing=Placing(
-                problem=say("evidence lost") if any(finding.loses_evidence for finding in own) else ""
-            ),
-        )
-        for own in groups
-    ]
-    return doc.Table(
-        title,
-        [activity, kind, owner, column("finding", say("finding"))],
-        cards,
-        "cards",
-        main=True,
-        as_grid=grid,
-    )
+        return [*difference_tables(self.findings, is_plain=self._is_by_entry)]
 
 
 def _same_or_not(before: object, after: object) -> str:
     if before == after:
         return say("the same: {value}", value=after)
     return say("differs: {before}, then {after}", before=before, after=after)
-
-
-def _row(finding: Difference) -> doc.Row:
-    return doc.Row(
-        [
-            finding.activity,
-            finding.code,
-            finding.owner or cells.no_owner(),
-            finding.field or doc.Absent(say("whole entry"), key="whole-entry"),
-            _value_cell(finding.before),
-            _value_cell(finding.after),
-            in_words(finding),
-        ]
-    )
-
-
-def _value_cell(value: ShownValues) -> doc.Cell:
-    return doc.Items(value) if isinstance(value, tuple) else value or doc.Absent(say("nothing"), key="none")

@@ -13,6 +13,8 @@ from qedro_core.wording import Message
 Code = Literal[
     "added",
     "removed",
+    "renamed",
+    "renumbered",
     "not-seen",
     "changed",
     "evidence-lost",
@@ -25,6 +27,8 @@ Code = Literal[
     "contradicts-evidence",
     "assertions-disagree",
 ]
+WHOLE_RECORD, CONTROLLER = "record", "controller"
+"""These stand for the activity in a difference that belongs to none."""
 ShownValues = str | tuple[str, ...] | None
 
 _HOLD_ONE_VALUE = {field.key for field in fields("claim", "stated", "detail") if field.holds_one_value}
@@ -33,6 +37,10 @@ _HOLD_ONE_VALUE = {field.key for field in fields("claim", "stated", "detail") if
 class Difference(Struct, frozen=True, kw_only=True):
     code: Code
     activity: str
+    title: str | None = None
+    """That of an entry."""
+    is_of_substance: bool = False
+    """It changes what the record says about the processing, and not only how it is kept."""
     field: str | None = None
     before: ShownValues = None
     after: ShownValues = None
@@ -48,7 +56,7 @@ class Difference(Struct, frozen=True, kw_only=True):
 def difference(
     code: Code,
     activity: str,
-    what: Message,
+    what: Message | list[Message],
     *,
     field: str | None = None,
     before: ShownValues = None,
@@ -58,6 +66,7 @@ def difference(
     evidence: Literal["before", "after"] | None = None,
 ) -> Difference:
     """`what` may have the blank `{field}`, which gets the field's label."""
+    sentences = what if isinstance(what, list) else [what]
     return Difference(
         code=code,
         activity=activity,
@@ -67,7 +76,7 @@ def difference(
         loses_evidence=loses_evidence,
         owner=owner,
         evidence=evidence,
-        **worded_members(what.filled(field=field_label(field)) if field else what),
+        **worded_members(*(own.filled(field=field_label(field)) if field else own for own in sentences)),
     )
 
 

@@ -1,176 +1,181 @@
 """Compares two documents of one kind, entry by entry."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from msgspec.structs import replace as replace_members
 
 from qedro_core.documents.vocabulary import Vocabulary
-from qedro_core.model.fields import BY_KEY, fields
+from qedro_core.documents.words.dates import date_of
+from qedro_core.model.fields import BY_KEY
 from qedro_core.record.content.of_json import Content, ContentKey
-from qedro_core.reports.diff.differences import Difference, difference, shown_values
-from qedro_core.reports.diff.remainder import other_changes
-from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, name_of, owner_of, unread_fields
-from qedro_core.reports.diff.values import has_evidence, shown, value_changes
+from qedro_core.record.reviews.names import without_place
+from qedro_core.reports.diff.differences import WHOLE_RECORD, Difference, difference
+from qedro_core.reports.diff.entries import JUDGEMENTS, entry_changes, value_differences
+from qedro_core.reports.diff.kept_once import changes_of_what_is_kept_once
+from qedro_core.reports.diff.pairing import Pair, by_id, by_what_they_are, title_of
+from qedro_core.reports.diff.sides import RecordSide, RegisterSide, name_of, owner_of, unread_fields
 from qedro_core.reports.diff.whole_record import with_those_of_the_whole
 from qedro_core.reports.purposes.copy_contents import is_a_copy
-from qedro_core.wording import Message, translatable, translatable_count
+from qedro_core.reports.views import BY_ENTRY
+from qedro_core.wording import some, translatable, translatable_count
 
 Entries = dict[ContentKey, Content]
-
-_CLAIMS = [field.key for field in fields("claim")]
-_HOW_IT_IS_DECLARED = ("declarations", "via")
-# These follow from other values, so they are worth a word only where nothing else has changed.
-_FOLLOW_FROM_OTHERS = frozenset(
-    (
-        *("provenance", "evidenced", "periods", "classification", "evidence", "datasets", "unclassified"),
-        *("undeclared", "domain_source", "owner_provenance", "open_items", "not_stated", "approval"),
-    )
+_ONLY_NAMES = ("title", "reference")
+_RENUMBERED = translatable_count(
+    "{count} entry has a new number: {entries}.", "{count} entries have new numbers: {entries}."
 )
-# Another version may judge the same facts otherwise, or write them in another way.
-_JUDGEMENTS = frozenset(
-    (
-        "open_items",
-        "not_stated",
-        "unclassified",
-        "findings",
-        "scope",
-        "meanings",
-        "classification",
-        "evidence",
-        "id",
-    )
-)
+# These follow from what is kept once or from other entries, and beside such a change would only repeat it.
+_FOLLOW = ("open_items", "not_stated", "has_general_measures", "remarks")
 
 
-def register_changes(before: RegisterSide, after: RegisterSide) -> Iterator[Difference]:
-    for key in sorted(before.entries | after.entries):
-        old, new = before.entries.get(key), after.entries.get(key)
-        if old and new:
-            unread = unread_fields(before.rows[key]) | unread_fields(after.rows[key])
-            yield from _of_the_values(key.id, old, new, None, unread)
+def register_changes(before: RegisterSide, after: RegisterSide) -> list[Difference]:
+    found: list[Difference] = []
+    pairs = by_what_they_are(before.entries, after.entries)
+    for pair, old, new in _in_order(pairs, before.entries, after.entries):
+        if pair.before and pair.after and old and new:
+            unread = unread_fields(before.rows[pair.before]) | unread_fields(after.rows[pair.after])
+            own = value_differences(new.id, *_without_names(old, new), None, unread)
+            found += _titled((*_renamed(pair, old, new), *own), new)
         else:
-            yield _in_only_one(old, new, is_shorter=False)
+            found.append(_in_only_one(old, new, is_shorter=False))
+    return [*found, *_renumbered(pairs, before.entries, after.entries)]
 
 
 def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary) -> list[Difference]:
     across_releases = vocabulary if before.version != after.version else None
-    found = list(_of_an_entry("controller", before.controller, after.controller, across_releases))
+    found = list(changes_of_what_is_kept_once(before, after, across_releases))
     earlier, later = before.entries | before.ended, after.entries | after.ended
-    if across_releases:
+    is_by_entry = after.view in BY_ENTRY
+    if across_releases and not is_by_entry:
         earlier = _with_ids_of(later, earlier)
-    for key, entry in sorted((earlier | later).items(), key=lambda item: (name_of(item[1]), item[0])):
-        old, new = earlier.get(key), later.get(key)
+    pairs = by_what_they_are(earlier, later) if is_by_entry else by_id(earlier, later)
+    for pair, old, new in _in_order(pairs, earlier, later):
         if not (old and new):
-            found.append(
-                _in_only_one(old, new, is_shorter=key in before.entries and _length(after) < _length(before))
-            )
-        elif (key in before.ended) != (key in after.ended):
-            found.append(_of_its_end(new, has_ended=key in after.ended))
+            is_shorter = pair.before in before.entries and _length(after) < _length(before)
+            found.append(_in_only_one(old, new, is_shorter=is_shorter, has_ended=pair.after in after.ended))
+            continue
+        name, own = name_of(new), list(_renamed(pair, old, new) if is_by_entry else ())
+        first, second = _without_names(old, new) if is_by_entry else (old, new)
+        if (pair.before in before.ended) != (pair.after in after.ended):
+            own.append(_of_its_end(new, has_ended=pair.after in after.ended))
             # The authority's copy keeps little more than the title of an entry that has ended.
             changes = (
-                ()
-                if is_a_copy(after.saved)
-                else _of_the_values(name_of(entry), old, new, across_releases, {})
+                () if is_a_copy(after.saved) else value_differences(name, first, second, across_releases, {})
             )
-            found += (own for own in changes if own.field in BY_KEY)
+            own += (one for one in changes if one.field in BY_KEY)
         else:
-            found += _of_an_entry(name_of(entry), old, new, across_releases)
-    return with_those_of_the_whole(found, before, after, _JUDGEMENTS if across_releases else frozenset())
+            own += entry_changes(name, first, second, across_releases, is_by_entry=is_by_entry)
+        found += _titled(own, new)
+    if is_by_entry and any(own.field not in _FOLLOW for own in found):
+        found = [own for own in found if own.field not in _FOLLOW]
+    found += _renumbered(pairs, earlier, later) if is_by_entry else ()
+    return with_those_of_the_whole(found, before, after, JUDGEMENTS if across_releases else frozenset())
 
 
-def _with_ids_of(later: Entries, earlier: Entries) -> Entries:
+def _in_order(
+    pairs: Iterable[Pair], before: Entries, after: Entries
+) -> list[tuple[Pair, Content | None, Content | None]]:
+    listed = ((own, own.before and before[own.before], own.after and after[own.after]) for own in pairs)
+    return sorted(listed, key=lambda found: [name_of(entry) for entry in found[:0:-1] if entry])
+
+
+def _titled(found: Iterable[Difference], entry: Content) -> Iterator[Difference]:
+    return (replace_members(own, title=title_of(entry)) if "title" in entry.saved else own for own in found)
+
+
+def _without_names(old: Content, new: Content) -> tuple[Content, Content]:
+    """A new title or number is said apart, and so is the new id that follows from it."""
+    is_said = (title_of(old), _number_of(old)) != (title_of(new), _number_of(new))
+
+    def without(entry: Content) -> Content:
+        # A row is its own declared activity, and so has its name there too.
+        names = {*entry.texts("title"), entry.id, entry.id.partition("/")[2]}
+        values = [
+            value
+            for value in entry.values
+            if not (
+                value.field in _ONLY_NAMES or (value.field == "declared_activities" and value.text in names)
+            )
+        ]
+        saved = {
+            key: own for key, own in entry.saved.items() if key not in (*_ONLY_NAMES, "declared_activities")
+        }
+        return replace(entry, values=values, saved=saved | {"id": "" if is_said else without_place(entry.id)})
+
+    return without(old), without(new)
+
+
+def _renamed(pair: Pair, old: Content, new: Content) -> Iterator[Difference]:
+    if (was := title_of(old)) != (now := title_of(new)):
+        what = (
+            translatable("It seems to have been renamed: an entry with the same purpose was called '{old}'.")
+            if pair.is_a_guess
+            else translatable("It was renamed, and was called '{old}'.")
+        )
+        yield difference(
+            "renamed",
+            name_of(new),
+            what.filled(old=was),
+            field="title",
+            before=was,
+            after=now,
+            owner=owner_of(new, old),
+        )
+
+
+def _number_of(entry: Content) -> str:
+    has_own_id = title_of(entry) not in entry.id and not entry.of("includes")
+    return ", ".join(entry.texts("reference")) or (entry.id if has_own_id else "")
+
+
+def _renumbered(pairs: Iterable[Pair], before: Entries, after: Entries) -> Iterator[Difference]:
+    both = ((before[own.before], after[own.after]) for own in pairs if own.before and own.after)
+    numbers = sorted((title_of(new), _number_of(old), _number_of(new)) for old, new in both)
+    if changed := [own for own in numbers if own[1] != own[2]]:
+        nothing, one = translatable("none"), translatable("{entry} ({old}, now {new})")
+        entries = [
+            one.filled(entry=title, old=old or nothing, new=new or nothing) for title, old, new in changed
+        ]
+        what = _RENUMBERED.filled(count=len(changed), entries=some(entries, separator="; "))
+        was, now = (tuple(f"{own[0]}: {own[side]}" for own in changed) for side in (1, 2))
+        yield difference("renumbered", WHOLE_RECORD, what, field="reference", before=was, after=now)
+
+
+def _with_ids_of(later: Entries, earlier: Mapping[ContentKey, Content]) -> Entries:
     """An id that had to be made up for an older record may not be today's, so the name decides then."""
     new = {name_of(entry): key for key, entry in later.items() if key not in earlier}
     return {key if key in later else new.pop(name_of(entry), key): entry for key, entry in earlier.items()}
 
 
-def _in_only_one(old: Content | None, new: Content | None, *, is_shorter: bool) -> Difference:
+def _in_only_one(
+    old: Content | None, new: Content | None, *, is_shorter: bool, has_ended: bool = False
+) -> Difference:
     (entry,) = filter(None, (old, new))
     name, owner = name_of(entry), owner_of(entry)
     if new:
-        return difference("added", name, translatable("It is new."), after=name, owner=owner)
-    if is_shorter:
+        what = translatable("It is new, and has already ended.") if has_ended else translatable("It is new.")
+        found = difference("added", name, what, after=name, owner=owner)
+    elif is_shorter and (entry.of("jobs") or "title" not in entry.saved):
         what = translatable("It was not seen in the second window, which is shorter. It may still run.")
-        return difference("not-seen", name, what, before=name, owner=owner)
-    return difference("removed", name, translatable("It is no longer listed."), before=name, owner=owner)
+        found = difference("not-seen", name, what, before=name, owner=owner)
+    else:
+        found = difference("removed", name, translatable("It is no longer listed."), before=name, owner=owner)
+    return next(_titled([found], entry))
 
 
 def _of_its_end(entry: Content, *, has_ended: bool) -> Difference:
     name, owner = name_of(entry), owner_of(entry)
-    if has_ended:
-        return difference("removed", name, translatable("It has ended."), before=name, owner=owner)
-    return difference("added", name, translatable("It had ended, and now goes on."), after=name, owner=owner)
+    if not has_ended:
+        return difference(
+            "added", name, translatable("It had ended, and now goes on."), after=name, owner=owner
+        )
+    what = translatable("It has ended.")
+    for day in entry.texts("ended"):
+        what = translatable("It ended on {day}.", day=date_of(day) or day)
+    return difference("removed", name, what, field="ended", before=name, owner=owner)
 
 
 def _length(side: RecordSide) -> float:
     window = side.window
     return (window.until - window.since).total_seconds() if window.since and window.until else 0
-
-
-def _of_an_entry(
-    name: str, before: Content, after: Content, across_releases: Vocabulary | None
-) -> list[Difference]:
-    found = [*_of_the_values(name, before, after, across_releases, {}), *_of_the_runs(name, before, after)]
-    if weighty := [own for own in found if own.field not in _FOLLOW_FROM_OTHERS]:
-        is_said = any(own.loses_evidence for own in weighty)
-        found = [own for own in found if own in weighty or (own.loses_evidence and not is_said)]
-    # What was read as content is compared again as it stands, unless that would only repeat a difference.
-    read = {*BY_KEY, *(value.field for entry in (before, after) for value in entry.values)}
-    skip = read | _FOLLOW_FROM_OTHERS if found else set()
-    # In the authority's copy the remarks stand for the open items.
-    skip |= {"remarks"} if found and isinstance(after.saved.get("remarks"), dict) else set()
-    skip |= read | _JUDGEMENTS if across_releases else set()
-    return [*found, *other_changes(name, before.saved, after.saved, skip=skip, owner=owner_of(after))]
-
-
-def _of_the_values(
-    name: str,
-    before: Content,
-    after: Content,
-    across_releases: Vocabulary | None,
-    unread: Mapping[str, Message],
-) -> Iterator[Difference]:
-    owner, changes = owner_of(after, before), value_changes(before, after, across_releases)
-    for key, reason in unread.items():
-        what = translatable("{field}: {change}.", change=reason)
-        yield difference("unreadable", name, what, field=key, owner=owner)
-    declares_otherwise = any(key.removeprefix("earlier_") in _CLAIMS for key in changes)
-    left_out = (*unread, *(_HOW_IT_IS_DECLARED if declares_otherwise else ()))
-    for key, (code, what, loses) in sorted(item for item in changes.items() if item[0] not in left_out):
-        was, now = (
-            shown_values(key, (value.text for value in shown(own.of(key)))) for own in (before, after)
-        )
-        yield difference(
-            code, name, what, field=key, before=was, after=now, loses_evidence=loses, owner=owner
-        )
-
-
-def _of_the_runs(name: str, before: Content, after: Content) -> Iterator[Difference]:
-    lost = partial(difference, "evidence-lost", name, loses_evidence=True, owner=owner_of(after, before))
-    old, new = _shares(before), _shares(after)
-    for key in (key for key in old if key in new):
-        (old_part, old_runs), (new_part, new_runs) = old[key], new[key]
-        # With no declared run left, the difference in the purpose or the basis has said it all.
-        is_said = not new_part and {*shown(before.of(*_CLAIMS))} != {*shown(after.of(*_CLAIMS))}
-        if new_part * old_runs < old_part * new_runs and not is_said:
-            was, now = (
-                translatable_count("{part} of {count} run", "{part} of {count} runs", runs, part=part)
-                for part, runs in (old[key], new[key])
-            )
-            what = translatable("{field}: reported in {new}, down from {old}.", new=now, old=was)
-            yield lost(what, field=key, before=str(was), after=str(now))
-    if has_run(before) and not has_run(after) and has_evidence(after.of("purpose")):
-        yield lost(
-            translatable("It is now only described, and no run shows it."),
-            field="runs",
-            before="seen running",
-        )
-
-
-def _shares(entry: Content) -> dict[str, tuple[int, int]]:
-    """How many runs gave a kind of evidence, and of how many."""
-    saved, shares = entry.saved, {}
-    if expected := saved.get("runs_expected_to_declare"):
-        shares["declarations"] = saved["runs_declared"], expected
-    if entry.of("model_versions"):
-        shares["model_versions"] = saved["runs"] - saved["runs_without_model_version"], saved["runs"]
-    return shares

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from qedro_core.documents.words.periods import period
-from qedro_core.reports.content_words import quoted, shortened
+from qedro_core.reports.content_words import has_a_label, quoted, shortened
 from qedro_core.reports.diff.differences import Difference, difference
+from qedro_core.reports.diff.values import WAS_AND_IS
 from qedro_core.wording import some, translatable
 
 _CHANGE_EVERY_NIGHT = frozenset(
@@ -43,8 +44,10 @@ _ONLY_WORDING = frozenset(
     ("message", "wording", "parameters", "aliases", "spellings", "place", "statements", "as_written")
 )
 # What these lead to shows in the values and the approval.
-_ABOUT_THE_REVIEW = frozenset(("history", "decided", "seen", "accepted_by"))
+_ABOUT_THE_REVIEW = frozenset(("history", "decided", "seen", "accepted_by", "permanent_id"))
 _LEFT_OUT = _CHANGE_EVERY_NIGHT | _ONLY_WORDING | _ABOUT_THE_REVIEW
+IN_THE_JSON = translatable("Something has changed under '{field}'.")
+TECHNICAL = translatable("Technical details have changed.")
 
 
 def other_changes(
@@ -54,13 +57,15 @@ def other_changes(
     *,
     skip: Collection[str] = (),
     owner: str | None = None,
+    is_plain: bool = False,
 ) -> Iterator[Difference]:
+    """With `is_plain` the sentence quotes no JSON, and only `before` and `after` have it."""
     for key in (key for key in after if key in before and key not in skip and key not in _LEFT_OUT):
         if before[key] != after[key] and (old := _items(before[key])) != (new := _items(after[key])):
             gone, added = tuple(sorted(old - new)), tuple(sorted(new - old))
-            what = translatable(
-                "{field}: was {old}, and is now {new}.", old=_in_words(gone), new=_in_words(added)
-            )
+            what = WAS_AND_IS.filled(old=_in_words(gone), new=_in_words(added))
+            if is_plain:
+                what = IN_THE_JSON if has_a_label(key) else TECHNICAL
             yield difference(
                 "changed", name, what, field=key, before=gone or None, after=added or None, owner=owner
             )

@@ -45,6 +45,8 @@ class RecordSide:
             self.has_mark, self.window, parts = content_of_record(saved)
             self.source = None if is_a_copy(saved) else str(saved["scope"]["source"])
         self.controller = parts[MAIN_CONTROLLER]
+        self.controllers = {key.id: own for key, own in parts.items() if key.kind == "controller" and key.id}
+        self.has_pipelines = bool(self.source or self.window.since or self.window.until)
         self.entries = current_entries(parts)
         self.ended = {key: own for key, own in parts.items() if own.of("has_ended")}
 
@@ -86,6 +88,7 @@ def content_of_row(row: WrittenEntry) -> Content:
         row.id,
         row.id,
         [ContentValue(found.field, str(found.value), Origin.DECLARED) for found in row.statements],
+        {"permanent_id": row.review.permanent_id},
     )
 
 

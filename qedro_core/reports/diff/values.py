@@ -29,11 +29,16 @@ _ORIGINS = {
     Origin.DECLARED: translatable("declared"),
     Origin.ABSENT: translatable("no longer declared"),
 }
+WAS_AND_IS = translatable("Under '{field}' it said {old}, and now says {new}.")
+_UNDER = translatable("Under '{field}', {change}.")
+_ADDED = translatable("Under '{field}' it now says {added}.")
+_ALSO = translatable("Under '{field}' it now also says {added}.")
+_REMOVED = translatable("Under '{field}' it no longer says {gone}.")
 
 
 class ValueChange(NamedTuple):
     code: Code
-    what: Message
+    what: Message | list[Message]
     loses_evidence: bool = False
 
 
@@ -102,23 +107,18 @@ def _in_words(change: FieldChange) -> ValueChange:
     if not (gone or added):
         gained = can_be_evidence and has_evidence([new for _, new in moved])
         code: Code = "evidence-lost" if weaker else "evidence-gained" if gained else "origin-changed"
-        return ValueChange(code, translatable("{field}: {change}.", change=origins), weaker)
+        return ValueChange(code, _UNDER.filled(change=origins), weaker)
+    what: list[Message] = []
     if change.field in FLAGS:
-        what = (
-            translatable("{field}: this now holds.")
-            if added
-            else translatable("{field}: this no longer holds.")
-        )
-    elif len(change.before) <= 1 and len(change.after) <= 1:
-        old, new = _only_value(change.before), _only_value(change.after)
-        what = translatable("{field}: was {old}, and is now {new}.", old=old, new=new)
+        holds = translatable("'{field}' now holds for it.")
+        what.append(holds if added else translatable("'{field}' no longer holds for it."))
+    elif len(change.before) == len(change.after) == 1:
+        what.append(WAS_AND_IS.filled(old=_quoted(change.before[0]), new=_quoted(change.after[0])))
     else:
-        parts = (
-            added and translatable("added {values}", values=_listed(added.values())),
-            gone and translatable("removed {values}", values=_listed(gone.values())),
-            moved and origins,
-        )
-        what = translatable("{field}: {change}.", change=some(filter(None, parts), separator="; "))
+        is_all = len(added) == len(change.after)
+        what += [(_ADDED if is_all else _ALSO).filled(added=_listed(added.values()))] if added else []
+        what += [_REMOVED.filled(gone=_listed(gone.values()))] if gone else []
+        what += [_UNDER.filled(change=origins)] if moved else []
     none_is_left = has_evidence(change.before) and not has_evidence(change.after)
     return ValueChange(
         "changed", what, weaker or (none_is_left and change.field in (*BY_KEY, "model_versions"))
@@ -131,19 +131,20 @@ def _words(value: ContentValue) -> object:
 
 def _listed(values: Iterable[ContentValue]) -> object:
     ordered = sorted(values, key=spelling)
-    return some((quoted(_words(own)) if "," in own.text else _words(own) for own in ordered), 5)
+    return some(map(_quoted, ordered), 5 if ordered[0].field in ("jobs", *DATASET_FIELDS) else None)
 
 
-def _only_value(values: Sequence[ContentValue]) -> Message:
-    for value in values:
-        return quoted(_words(value), None if value.is_evidence else value.origin)
-    return translatable("not stated")
+def _quoted(value: ContentValue) -> Message:
+    """Most values are a person's or a job's, so only another origin is named."""
+    return quoted(_words(value), value.origin if value.origin in (Origin.MAPPING, Origin.CATALOG) else None)
 
 
 def _latest_model(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]:
     old, new = (entry.texts("model_versions")[-1:] for entry in (before, after))
     if old and new and old != new:
-        what = translatable("{field}: the latest was '{old}', and is now '{new}'.", old=old[0], new=new[0])
+        what = translatable(
+            "Under '{field}', the latest was '{old}', and is now '{new}'.", old=old[0], new=new[0]
+        )
         yield "model_versions", ValueChange("changed", what)
 
 
@@ -165,7 +166,7 @@ def _moves(before: Content, after: Content, sameness: Sameness) -> Iterator[tupl
         for value in sorted(values, key=lambda value: (value.about, value.text)):
             by_field.setdefault(value.field, []).append(what.filled(holder=value.about, value=_words(value)))
     for key, moves in by_field.items():
-        yield key, ValueChange("changed", translatable("{field}: {change}.", change=some(moves, 5)))
+        yield key, ValueChange("changed", _UNDER.filled(change=some(moves, 5)))
 
 
 def _origins_by_dataset(before: Content, after: Content) -> Iterator[tuple[str, ValueChange]]:

@@ -5,13 +5,15 @@ from typing import Any
 
 from qedro_core.record.content.of_json import LISTS_OF_ENTRIES
 from qedro_core.reports.account import without_account
-from qedro_core.reports.diff.differences import Difference, difference
+from qedro_core.reports.diff.differences import WHOLE_RECORD, Difference, difference
 from qedro_core.reports.diff.remainder import other_changes
 from qedro_core.reports.diff.sides import RecordSide
+from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import some, translatable
 
+# These repeat what has been compared already, and add a little.
+_REPEAT = ("scope", "datasets", "controllers", "details", "general_measures")
 _SHOWN_IN_ENTRIES = ("job", "activity", "entry", "dataset", "controller", "rule")
-_RECORD = "record"
 
 
 def with_those_of_the_whole(
@@ -23,12 +25,14 @@ def with_those_of_the_whole(
         found.append(_of_the_mark(after))
         for whole in (old, new):
             whole["findings"] = [finding for finding in whole["findings"] if not finding.get("withholds")]
-    found += other_changes(_RECORD, old, new, skip={*skip, "scope", "datasets"})
-    # The scope and the list of datasets repeat what the entries say, and add a little. They also count
-    # datasets, which comes out otherwise where names were joined otherwise.
+    is_plain = after.view in BY_ENTRY
+    # Findings follow from the entries, and beside their changes would say the same again.
+    follow = ["findings"] if is_plain and of_entries else []
+    found += other_changes(WHOLE_RECORD, old, new, skip={*skip, *follow, *_REPEAT}, is_plain=is_plain)
+    # The scope counts datasets, which comes out otherwise where names were joined otherwise.
     if any(old["scope"].get(key) != new["scope"].get(key) for key in ("spellings", "declared_names")):
         skip = {*skip, "scope"}
-    return found or list(other_changes(_RECORD, old, new, skip=skip))
+    return found or list(other_changes(WHOLE_RECORD, old, new, skip=skip, is_plain=is_plain))
 
 
 def _of_the_whole(side: RecordSide, *, explained: bool) -> dict[str, Any]:
@@ -37,7 +41,8 @@ def _of_the_whole(side: RecordSide, *, explained: bool) -> dict[str, Any]:
     If changed entries have `explained` it, also without what follows from them.
     """
     content = without_account(side.saved)
-    left_out = ["qedro", "complete", "controller", "reading_findings", *LISTS_OF_ENTRIES[side.view]]
+    left_out = ["qedro", "complete", "controller", "reading_findings", "not_checked"]
+    left_out += LISTS_OF_ENTRIES[side.view]
     left_out += ("meanings", "open_items") if explained else ()
     whole = {key: value for key, value in content.items() if key not in left_out}
     whole["findings"] = [
@@ -54,12 +59,20 @@ def _of_the_whole(side: RecordSide, *, explained: bool) -> dict[str, Any]:
 def _of_the_mark(after: RecordSide) -> Difference:
     if after.has_mark:
         what = translatable("The record now earns its mark.")
-        return difference("evidence-gained", _RECORD, what, field="complete", before="false", after="true")
+        return difference(
+            "evidence-gained", WHOLE_RECORD, what, field="complete", before="false", after="true"
+        )
     findings = after.saved.get("findings") or ()
     codes = sorted({str(finding.get("code")) for finding in findings if finding.get("withholds")})
     what = translatable("The record has lost its mark.")
-    if codes:  # The authority's copy has no findings.
+    if codes and after.view not in BY_ENTRY:
         what = translatable("The record has lost its mark: {codes}.", codes=some(codes, 8))
     return difference(
-        "evidence-lost", _RECORD, what, field="complete", before="true", after="false", loses_evidence=True
+        "evidence-lost",
+        WHOLE_RECORD,
+        what,
+        field="complete",
+        before="true",
+        after="false",
+        loses_evidence=True,
     )

@@ -114,6 +114,13 @@ def _systems(entry: Entry, unplaced: tuple[str, ...] | None) -> list[System]:
     systems: dict[str, tuple[str, ...]] = dict.fromkeys(names or ([] if entry.jobs else [entry.title]), ())
     if unplaced is not None:
         systems[entry.title] = unplaced
+
+    def stated(name: str, *keys: str) -> tuple[str, ...]:
+        said = (entry.own, *(activity.statements for activity in entry.declared if activity.id == name))
+        return tuple(
+            dict.fromkeys(value.text for own in said for value in own.values(*keys) if not value.says_none)
+        )
+
     return [
         System(
             name=name,
@@ -122,6 +129,8 @@ def _systems(entry: Entry, unplaced: tuple[str, ...] | None) -> list[System]:
             ended=entry.has_ended,
             datasets=datasets,
             has_jobs=bool(entry.jobs) and name == entry.title,
+            categories=stated(name, "special_category", "data_category"),
+            systems=stated(name, "systems"),
         )
         for name, datasets in systems.items()
     ]

@@ -1,5 +1,7 @@
 """The worksheet for an access request (Art. 15): what is done with some people's data, and where it is."""
 
+from collections.abc import Sized
+
 from msgspec import Struct
 
 from qedro_core.documents.config import Controller
@@ -10,6 +12,7 @@ from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import column, line, line_if, listed
+from qedro_core.reports.for_the_officer import for_the_officer, has_pipelines
 from qedro_core.reports.lookup.holdings import (
     Holding,
     blanks,
@@ -46,6 +49,10 @@ class System(Struct, frozen=True, kw_only=True):
     datasets: tuple[str, ...] = ()
     """Those that its jobs use."""
     has_jobs: bool = False
+    categories: tuple[str, ...] = ()
+    """Of data, as its entry states them."""
+    systems: tuple[str, ...] = ()
+    """Those that its entry names."""
 
 
 class AccessSheet(Sheet, frozen=True, kw_only=True):
@@ -74,14 +81,10 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
         )
         limits = say("It says where such people's data is, and not whether one person's is there.")
         title = say("Worksheet for an access request (GDPR Art. 15)")
-        places = [
-            cells.count_of_datasets(len(self.datasets)),
-            say_count("{count} other system", "{count} other systems", len(self.systems)),
-        ]
-        unknown = [
-            cells.count_of_datasets(len(self.datasets_with_unknown_subjects)),
-            say_count("{count} entry", "{count} entries", len(self.entries_with_unknown_subjects)),
-        ]
+        others = say_count("{count} other system", "{count} other systems", len(self.systems))
+        places = self._amounts(self.datasets, self.systems)
+        places = [places[0], others] if has_pipelines(self.scope) else places
+        unknown = self._amounts(self.datasets_with_unknown_subjects, self.entries_with_unknown_subjects)
         kinds = [label_of("subject_type", value) for value in self.other_subjects]
         warning = None
         if not self.subject_found:
@@ -91,11 +94,8 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
                 subject=self.subject,
                 names=some(kinds, None) if kinds else say("not stated"),
             )
-        others = some(kinds, 20) if self.subject_found else ""
-        possible = [
-            cells.count_of_datasets(len(self.possible_datasets)),
-            say_count("{count} entry", "{count} entries", len(self.possible_entries)),
-        ]
+        other_kinds = some(kinds, 20) if self.subject_found else ""
+        possible = self._amounts(self.possible_datasets, self.possible_entries)
         has_possible = self.possible_datasets or self.possible_entries
         out_of_view = [*copies_out_of_view(self.scope), *self._jobs_to_check_in_words()]
         head = [
@@ -106,16 +106,21 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
             line("search", say("to search"), doc.Items(places)),
             line_if("possible", say("possible matches"), doc.Items(possible) if has_possible else None),
             line("unknown", say("data subjects not stated"), doc.Items(unknown)),
-            line_if("others", say("the person may also be among"), str(others)),
+            line_if("others", say("the person may also be among"), str(other_kinds)),
             line_if(
                 "out_of_view", say("not known"), doc.Items(out_of_view, stacked=True) if out_of_view else None
             ),
             earlier_runs_line(self.since_ignored),
             *record_cells.head_lines(self.controller, self.controllers),
         ]
-        return doc.Document(
+        document = doc.Document(
             title, self._verdict(statement), self._scope(limits), self, self._body, list(filter(None, head))
         )
+        return for_the_officer(document, self.scope)
+
+    def _amounts(self, datasets: Sized, entries: Sized) -> list[str]:
+        of_datasets = [cells.count_of_datasets(len(datasets))] if has_pipelines(self.scope) else []
+        return [*of_datasets, say_count("{count} entry", "{count} entries", len(entries))]
 
     def _body(self) -> list[doc.Block]:
         optional = ("legitimate_interest", "special_category")
@@ -171,9 +176,9 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
         )
 
     def _places(self) -> doc.Table:
-        rows = [_dataset_row(holding) for holding in self.datasets]
+        rows = [_dataset_row(holding, cells.not_stated(), cells.none()) for holding in self.datasets]
         for system in self.systems:
-            note = say("It has ended, and data may remain.") if system.ended else cells.no_lineage()
+            note = say("It has ended, and data may remain.") if system.ended else cells.none()
             if system.has_jobs and not system.ended:
                 note = say("It may keep data outside the datasets of its jobs.")
             if system.datasets:
@@ -186,13 +191,21 @@ class AccessSheet(Sheet, frozen=True, kw_only=True):
                     [
                         shown_title(system.name),
                         own_words(system.owner) if system.owner else cells.no_owner(),
+                        listed(
+                            (label_of("data_category", own) for own in system.categories), cells.not_stated()
+                        ),
+                        listed(map(own_words, system.systems), cells.not_stated(), stacked=True),
                         note,
                     ]
                 )
             )
         return doc.Table(
             say("Where to search"),
-            _place_columns(),
+            [
+                *_place_columns(),
+                column("systems", say("systems"), optional=True),
+                column("note", say("note"), optional=True),
+            ],
             rows,
             empty=say("No dataset or system names these data subjects."),
         )
@@ -258,8 +271,8 @@ def _place_columns() -> list[doc.Column]:
     ]
 
 
-def _dataset_row(holding: Holding) -> doc.Row:
+def _dataset_row(holding: Holding, *more: doc.Cell) -> doc.Row:
     return doc.Row(
-        [holding.dataset, owners_cell(holding), data_cell(holding)],
+        [holding.dataset, owners_cell(holding), data_cell(holding), *more],
         placing=Placing(key=f"dataset:{holding.dataset}"),
     )

@@ -2,43 +2,56 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from qedro_core.documents.details import SECTIONS
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError
+from qedro_core.model.fields import DetailsKind
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.statements import Statement
 from qedro_core.model.values import NONE
 from qedro_core.record.as_json.values import Label
 from qedro_core.record.entry import Entry
 from qedro_core.record.finding_entries import find_entry
-from qedro_core.record.open_items import TO_CHECK
+from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_NOT_NAMED, TO_CHECK
 from qedro_core.record.record import Record
 from qedro_core.record.sensitive_data import cited_conditions
 from qedro_core.record.vocabulary_checks import is_unrecognised
 from qedro_core.reports.derived import derived_from
+from qedro_core.reports.details import details_of
 from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
 from qedro_core.reports.lookup.holdings import Holdings, Relation
+from qedro_core.reports.lookup.notifying import TimeLimit, notifiers
 from qedro_core.reports.lookup.sheet import sheet_members
+from qedro_core.reports.lookup.touched import touched_by
 
 _KEYS = ("special_category", "data_category", "subject_type")
 
 
 def breach_sheet(
-    record: Record, datasets: Sequence[str], entries: Sequence[str], *, since_ignored: bool
+    record: Record,
+    datasets: Sequence[str],
+    entries: Sequence[str],
+    parties: list[tuple[DetailsKind, str]],
+    limit: TimeLimit | None,
+    *,
+    since_ignored: bool,
 ) -> BreachSheet:
-    lineage, holdings = record.lineage, Holdings(record)
+    """`parties` are the recipients and systems."""
+    lineage, holdings, touched = record.lineage, Holdings(record), touched_by(record, parties)
     named = list(
         {entry.id: entry for entry in (find_entry(text, record.entries) for text in entries)}.values()
     )
     found = list(map(lineage.find, datasets))
     if None in found:
-        raise UsageError("no event names any dataset: for a system with no lineage, give --entry")
-    affected = sorted_names(
-        {
-            *filter(None, found),
-            *(lineage.names[dataset.name] for entry in named for dataset in entry.datasets),
-        }
-    )
-
+        raise UsageError("no event names any dataset: for a system with no lineage, give --entry or --system")
+    leaked = {
+        *filter(None, found),
+        *touched.held,
+        *(lineage.names[dataset.name] for entry in named for dataset in entry.datasets),
+    }
+    # A recipient had copies of these, so the other entries that use our own are not affected.
+    copied = {lineage.names[name] for own in touched.datasets.values() for name in own}
+    affected = sorted_names(leaked | copied)
     sources = lineage.inputs
     placed: dict[Name, tuple[Relation, int]] = dict.fromkeys(affected, ("affected", 0))
     steps: dict[Relation, Mapping[Name, Collection[Name]]] = {
@@ -60,10 +73,14 @@ def breach_sheet(
         for name, (relation, depth) in placed.items()
     )
     by_name = {copy.dataset: copy for copy in copies}
-    users = {entry.id: entry for name in affected for entry in holdings.users.get(str(name), ())}
-    purposes = {entry.id: entry for entry in named} | users
+    users = {entry.id: entry for name in sorted_names(leaked) for entry in holdings.users.get(str(name), ())}
+    naming = [entry for entry in record.entries if entry.id in touched.words]
+    purposes = {entry.id: entry for entry in (*named, *naming)} | users
+    possible = [entry for entry in record.entries if entry.id in touched.possible.keys() - purposes.keys()]
     own = [said for name in affected for said in lineage.dataset(name).statements]
-    classification = _distinct([*own, *(said for entry in named for said in entry.shown)], record.vocabulary)
+    own += (said for entry in named for said in entry.shown)
+    own += (said for entry in naming for part in (entry.own, *entry.merged.parts) for said in part)
+    classification = _distinct(own, record.vocabulary)
     entry_leads = [
         EntryLead(entry=entry.id, title=entry.title, classification=stated)
         for entry in users.values()
@@ -74,7 +91,22 @@ def breach_sheet(
     return BreachSheet(
         **derived_from(record, "lookup", "breach"),
         **sheet_members(record),
-        affected=(*(str(name) for name in found), *(entry.title for entry in named)),
+        affected=(
+            *(str(name) for name in found),
+            *(entry.title for entry in named),
+            *(name for _, name in parties),
+        ),
+        must_notify=tuple(notifiers(record, list(purposes.values()), possible)),
+        time_limit=limit,
+        details=tuple(own for kind, uses in touched.uses.items() for own in details_of(kind, uses)),
+        named_as={key: tuple(dict.fromkeys(own)) for key, own in (touched.possible | touched.words).items()},
+        possible_entries=tuple(map(record.json_of, possible)),
+        not_stated={
+            SECTIONS[kind]: tuple(
+                entry.title for entry in record.current if entry.id not in purposes and _may_hide(entry, kind)
+            )
+            for kind, _ in parties
+        },
         controllers=tuple(
             entity
             for key, entity in controllers.items()
@@ -103,6 +135,13 @@ def breach_sheet(
         since_ignored=since_ignored,
         findings=tuple(lineage.twins_of(placed)),
     )
+
+
+def _may_hide(entry: Entry, kind: DetailsKind) -> bool:
+    """Whether it may have one of this kind that it does not name."""
+    if kind == "system":
+        return not entry.merged.is_covered(lambda said: said.of("systems"))
+    return any(item.code in (NO_RECIPIENTS.code, RECIPIENT_NOT_NAMED.code) for item in entry.all_open_items)
 
 
 def _reached(

@@ -7,13 +7,16 @@ from msgspec import Struct
 from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
+from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import Finding, OpenItem, in_words
 from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.as_json.values import Label
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, line, line_if
+from qedro_core.reports.details import DetailsJson, details_facts
 from qedro_core.reports.diagrams import diagram, short_names
+from qedro_core.reports.for_the_officer import for_the_officer
 from qedro_core.reports.lookup.holdings import (
     Holding,
     Relation,
@@ -25,14 +28,27 @@ from qedro_core.reports.lookup.holdings import (
     labels_cell,
     owners_cell,
 )
+from qedro_core.reports.lookup.notifying import Notifier, TimeLimit, notifier_in_words, time_limit_lines
 from qedro_core.reports.lookup.sheet import Sheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
-from qedro_core.wording import Message, say, say_count, some, translatable
+from qedro_core.reports.record_cells import general_measures_facts
+from qedro_core.wording import Message, say, say_count, some, translatable, translatable_count
 
 _RELATIONS: dict[Relation, Message] = {
     "affected": translatable("affected"),
     "upstream": translatable("source of the data"),
     "downstream": translatable("made from the data"),
+}
+_OF_THE_DATA = ("special_category", "data_category", "subject_type")
+_NOT_STATED = {
+    "recipients": translatable_count(
+        "{count} other entry does not state its recipients in full: {entries}.",
+        "{count} other entries do not state their recipients in full: {entries}.",
+    ),
+    "systems": translatable_count(
+        "{count} other entry does not state its systems: {entries}.",
+        "{count} other entries do not state their systems: {entries}.",
+    ),
 }
 
 
@@ -72,6 +88,15 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
     """The titles of those of its entries that cite a condition of Art. 9(2), and so count as sensitive."""
     to_check: tuple[OpenItem, ...]
     """The texts about its entries' data and people of which Qedro is not sure."""
+    must_notify: tuple[Notifier, ...]
+    time_limit: TimeLimit | None
+    details: tuple[DetailsJson, ...]
+    """Of the recipients and systems that were asked for."""
+    named_as: dict[str, tuple[str, ...]]
+    """By the id of an entry, the texts in which it names one of those, or seems to."""
+    possible_entries: tuple[EntryJson, ...]
+    not_stated: dict[str, tuple[str, ...]]
+    """Under `recipients` or `systems`, the titles of the other entries that do not state these in full."""
     since_ignored: bool
     hours_to_notify: int = 72
 
@@ -82,11 +107,13 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
         )
         limits = say(
             "This sheet gathers what is known about the data. It does not say what the breach reached, "
-            "and it is not "
-            "the notification. Backups and other copies that emit no lineage cannot appear here."
+            "and it is not the notification. Backups and other copies may be missing."
         )
+        if "recipients" in self.not_stated:
+            by_kind = say("An entry that names only a kind of recipient cannot be found by a company's name.")
+            limits = f"{limits} {by_kind}"
         title = say("Fact sheet for a breach (GDPR Art. 33)")
-        return doc.Document(
+        document = doc.Document(
             title,
             self._verdict(statement),
             self._scope(limits),
@@ -94,10 +121,13 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             self._body,
             list(filter(None, self._head())),
         )
+        return for_the_officer(document, self.scope)
 
     def _head(self) -> Iterator[doc.Line | None]:
         yield self._not_read_line()
         yield line("affected", say("affected"), doc.Items(list(map(own_words, self.affected)), stacked=True))
+        yield from time_limit_lines(self.time_limit)
+        yield line_if("must_notify", say("who must notify"), self._who_must_notify())
         for key, label in (
             ("special_category", say("special categories")),
             ("data_category", say("categories of data")),
@@ -124,7 +154,6 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
         yield line_if(
             "entry_leads", say("stated for its entries"), doc.Items(stated, stacked=True) if stated else None
         )
-        yield line("limit", say("time limit"), say("72 hours from becoming aware of the breach"))
         for controller in self.controllers:
             yield line(
                 "controller",
@@ -160,7 +189,26 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
         yield line("copies", say("related datasets"), copies if self.datasets else cells.no_lineage())
         yield earlier_runs_line(self.since_ignored)
 
+    def _who_must_notify(self) -> doc.Cell | None:
+        if self.must_notify:
+            return doc.Items(list(map(notifier_in_words, self.must_notify)), stacked=True)
+        return (
+            None if self.purposes else say("Not known, as no entry of this record is known to be affected.")
+        )
+
     def _unknown(self) -> Iterator[str]:
+        if self.possible_entries:
+            titles = some(map(title_of, self.possible_entries), 5, separator="; ")
+            yield say(
+                "These may be affected too, and their data is not counted above: {entries}.", entries=titles
+            )
+        for key, own in self.not_stated.items():
+            if own:
+                yield str(
+                    _NOT_STATED[key].filled(
+                        count=len(own), entries=some(map(shown_title, own), separator="; ")
+                    )
+                )
         affected = [
             copy for copy in self.datasets if copy.relation == "affected" and not copy.holds_no_personal_data
         ]
@@ -199,19 +247,32 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
         yield from (*map(in_words, self.to_check), *map(in_words, self.findings))
 
     def _body(self) -> list[doc.Block]:
+        # Where the data of whole entries is affected, each says what it holds.
+        keys = (
+            *(_OF_THE_DATA if self.named_as else ()),
+            "recipients",
+            "transfers",
+            "systems",
+            "security_measures",
+        )
         columns = [
             column("entry", say("entry")),
             column("owner", say("owner"), filters=True),
-            column("recipients", say("recipients")),
-            column("transfers", say("transfers outside the EEA")),
-            column("security_measures", say("security measures")),
+            column("named_as", say("found by"), optional=True),
+            column("ended", say("note"), optional=True),
+            *(
+                column(key, BY_KEY[key].title, optional=key in ("special_category", "systems"))
+                for key in keys
+            ),
         ]
         rows = [
             doc.Row(
                 [
                     title_of(entry),
                     owner_cell(entry),
-                    *(field_cell(entry, shown.key) for shown in columns[2:]),
+                    self._named_as(entry),
+                    say("It has ended, and data may remain.") if entry.ended else cells.none(),
+                    *(field_cell(entry, key) for key in keys),
                 ],
                 placing=Placing(
                     key=f"entry:{entry.id}",
@@ -228,6 +289,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             say("Purposes and owners"),
             columns,
             rows,
+            "cards" if self.named_as else "grid",
             empty=say("No entry of this record uses it."),
             main=not self.datasets,
         )
@@ -246,7 +308,39 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             self._diagram(),
             *exposures_table(list(self.datasets)),
         ]
-        return [purposes, *(of_lineage if self.datasets else ()), *self._jobs_to_check_table(), to_add]
+        return [
+            *filter(None, map(details_facts, self.details)),
+            purposes,
+            *self._possible(),
+            *(of_lineage if self.datasets else ()),
+            *self._jobs_to_check_table(),
+            *(facts for controller in self.controllers for facts in general_measures_facts(controller)),
+            to_add,
+        ]
+
+    def _named_as(self, entry: EntryJson) -> doc.Cell:
+        return cells.listed(map(own_words, self.named_as.get(entry.id, ())), cells.none(), stacked=True)
+
+    def _possible(self) -> list[doc.Table]:
+        columns = [
+            column("entry", say("entry")),
+            column("owner", say("owner"), filters=True),
+            column("named_as", say("found by")),
+            *(column(key, BY_KEY[key].title, optional=key == "special_category") for key in _OF_THE_DATA),
+        ]
+        rows = [
+            doc.Row(
+                [
+                    title_of(entry),
+                    owner_cell(entry),
+                    self._named_as(entry),
+                    *(field_cell(entry, key) for key in _OF_THE_DATA),
+                ]
+            )
+            for entry in self.possible_entries
+        ]
+        intro = say("These texts resemble the name. Ask the owners whether they mean the same.")
+        return [doc.Table(say("Possibly affected"), columns, rows, "cards", intro=intro)] if rows else []
 
     def _datasets(self) -> doc.Table:
         columns = [

@@ -12,7 +12,7 @@ from qedro_core.record.reading import NOT_READ
 from qedro_core.record.record import Record
 from qedro_core.reports.cells import column, line_if
 from qedro_core.reports.derived import Derived
-from qedro_core.wording import say, say_count
+from qedro_core.wording import ENGLISH, current_language, say, say_count
 
 
 class JobToCheck(Struct, frozen=True, kw_only=True):
@@ -28,6 +28,7 @@ class JobToCheck(Struct, frozen=True, kw_only=True):
 class Sheet(Derived, frozen=True, kw_only=True):
     unreadable: tuple[str, ...]
     """Why each document was left out that could not be read."""
+    unreadable_places: tuple[str, ...]
     jobs_to_check: tuple[JobToCheck, ...]
     outdated_producers: tuple[Finding, ...]
 
@@ -37,7 +38,15 @@ class Sheet(Derived, frozen=True, kw_only=True):
 
     def _not_read_line(self) -> doc.Line | None:
         of_events = [finding for finding in self.record.findings if finding.code in NOT_READ]
-        unread = [*self.unreadable, *reasons(of_events), *map(in_words, self.outdated_producers)]
+        # The causes are in English, and the command line prints them beside a sheet in another language.
+        files = (
+            say("{place} could not be read, and was left out.", place=own) for own in self.unreadable_places
+        )
+        unread = [
+            *(self.unreadable if current_language() is ENGLISH else files),
+            *reasons(of_events),
+            *map(in_words, self.outdated_producers),
+        ]
         lead = say("This sheet may be incomplete")
         return line_if(
             "not-read",
@@ -64,6 +73,7 @@ class Sheet(Derived, frozen=True, kw_only=True):
 
 class SheetMembers(TypedDict):
     unreadable: tuple[str, ...]
+    unreadable_places: tuple[str, ...]
     jobs_to_check: tuple[JobToCheck, ...]
     outdated_producers: tuple[Finding, ...]
 
@@ -71,7 +81,8 @@ class SheetMembers(TypedDict):
 def sheet_members(record: Record) -> SheetMembers:
     unseen = record.lineage.unseen_work()
     return {
-        "unreadable": record.unreadable,
+        "unreadable": tuple(own.cause for own in record.unreadable),
+        "unreadable_places": tuple(own.place for own in record.unreadable),
         "jobs_to_check": tuple(
             JobToCheck(job=job, code=code, **worded_members(what)) for job, code, what in unseen
         ),

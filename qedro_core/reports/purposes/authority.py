@@ -8,6 +8,7 @@ import msgspec
 
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding
+from qedro_core.record.entry import Entry
 from qedro_core.record.findings import NO_TASK_EVENTS
 from qedro_core.record.reading import EMPTY_SOURCE, NO_EVENTS, PROBLEM_KINDS, QUIET_SOURCE
 from qedro_core.record.record import Record
@@ -73,7 +74,7 @@ class AuthorityView(PurposesView, frozen=True, kw_only=True):
 
 def authority_view(record: Record) -> AuthorityView:
     members, glossary = entry_members(record, "authority"), record.glossary
-    rows = [entry.written for entry in record.entries if entry.written.is_row]
+    rows = [entry.written for entry in record.entries if _stands_in_a_register(entry)]
     return AuthorityView(
         **members,
         as_of=record.as_of,
@@ -82,6 +83,11 @@ def authority_view(record: Record) -> AuthorityView:
         register_rows=len(rows),
         cells_not_read=sum(len(row.unread) for row in rows),
     )
+
+
+def _stands_in_a_register(entry: Entry) -> bool:
+    """One that the officer added is a row too, before any register has it."""
+    return entry.written.is_row and any(said.route == "register" for said in entry.written.statements)
 
 
 def _reports_not_read(scope: PurposesScope, findings: Iterable[Finding]) -> int:

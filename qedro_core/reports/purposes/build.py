@@ -7,6 +7,7 @@ from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.coverage import controller_open_items, item_coverage
 from qedro_core.record.record import Record
 from qedro_core.reports.base import judged
+from qedro_core.reports.details import details_json
 from qedro_core.reports.purposes.view import PurposesScope, PurposesView
 
 
@@ -32,6 +33,9 @@ def entry_members(record: Record, view: str) -> dict[str, Any]:
         "controller": record.controller,
         "controllers": record.controllers,
         "open_items": record.open_items,
+        "not_checked": record.not_checked,
+        "details": tuple(details_json(record)),
+        "general_measures": tuple(record.general_measures),
         "explained": tuple(
             own
             for about, listed in record.explanations.explained.items()

@@ -10,7 +10,6 @@ from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.periods import period_with_its_start
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
-from qedro_core.wording import say
 
 
 def confirmed_by(key: str, values: Iterable[tuple[str, Origin]]) -> dict[str, set[str]]:
@@ -41,7 +40,7 @@ def once_each(key: str, values: Iterable[tuple[str, Origin, doc.Cell]]) -> list[
     confirmed = confirmed_by(key, ((text, origin) for text, origin, _ in given))
     repeated = set().union(*confirmed.values())
     return [
-        replace(cell, origin=Origin.FACET, flag=say("confirmed by its jobs"))
+        replace(cell, origin=Origin.FACET)
         if text in confirmed and origin is Origin.DECLARED and isinstance(cell, doc.Sourced)
         else cell
         for text, origin, cell in given

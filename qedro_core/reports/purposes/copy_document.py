@@ -5,16 +5,18 @@ from functools import partial
 
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import BY_KEY, ITEMS
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.model.printing import capitalised
-from qedro_core.record.coverage import ITEM_OF_FIELD, PROCESSOR_ITEM_OF_FIELD
+from qedro_core.record.coverage import ITEM_OF_FIELD, PROCESSOR_ITEM_OF_FIELD, PROCESSOR_ITEMS
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import column, line, line_if, listed
+from qedro_core.reports.for_the_officer import SIGN, legend
 from qedro_core.reports.purposes.confirmed import once_each
 from qedro_core.reports.purposes.copy_contents import ORDER, AuthorityCopy, CopyEntry, CopyScope
 from qedro_core.reports.purposes.entry_cells import (
+    GENERAL_MEASURES_APPLY,
     about,
     approval_in_words,
     current_origin,
@@ -25,8 +27,6 @@ from qedro_core.reports.purposes.entry_cells import (
 )
 from qedro_core.reports.purposes.view import closing_list, sections
 from qedro_core.wording import say, say_count, translatable
-
-SIGN = "†"
 
 _LABELS = {
     "controller": translatable("controller"),
@@ -43,25 +43,44 @@ _CATEGORIES_OF_PROCESSING = translatable("categories of processing")
 
 
 def copy_document(copy: AuthorityCopy) -> doc.Document:
-    evidenced = sum(entry.evidenced for entry in copy.purposes)
-    statement = record_cells.evidence_in_words(evidenced, len(copy.purposes))
-    if without := sum(entry.purpose is None for entry in copy.purposes):
-        lacking = say_count(
-            "{count} entry has no stated purpose.", "{count} entries have no stated purpose.", without
+    has_systems = _has_systems(copy)
+    sentences = []
+    if has_systems:
+        evidenced = sum(entry.evidenced for entry in copy.purposes)
+        sentences.append(record_cells.evidence_in_words(evidenced, len(copy.purposes)))
+    else:
+        sentences.append(
+            say_count(
+                "This record has {count} entry.", "This record has {count} entries.", len(copy.purposes)
+            )
         )
-        statement = f"{statement} {lacking}"
-    counts = say(
-        "Entries in which an item of Art. 30 is not stated: {missing}. "
-        "Entries in which the controller's statement and a system's report differ without an explanation: "
-        "{disputed}.",
-        missing=sum(map(_lacks_an_item, copy.purposes)),
-        disputed=sum(any("disputed" in own for own in entry.remarks.values()) for entry in copy.purposes),
-    )
+    if without := sum(entry.purpose is None for entry in copy.purposes):
+        sentences.append(
+            say_count(
+                "{count} entry has no stated purpose.", "{count} entries have no stated purpose.", without
+            )
+        )
+    counts = [
+        say(
+            "Entries in which an item of Art. 30 is not stated: {missing}.",
+            missing=sum(bool(_items_lacking(entry)) for entry in copy.purposes),
+        )
+    ]
+    if has_systems:
+        counts.append(
+            say(
+                "Entries in which the controller's statement and a system's report differ "
+                "without an explanation: {disputed}.",
+                disputed=sum(
+                    any("disputed" in own for own in entry.remarks.values()) for entry in copy.purposes
+                ),
+            )
+        )
     head = record_cells.head_lines(copy.controller, copy.controllers)
     return doc.Document(
         str(record_cells.TITLE),
-        doc.Verdict(copy.complete, statement, beside=counts, neutral=True),
-        _scope(copy.scope),
+        doc.Verdict(copy.complete, " ".join(sentences), beside=" ".join(counts), neutral=True),
+        _scope(copy.scope, has_systems=has_systems),
         copy,
         partial(_blocks, copy),
         [
@@ -72,15 +91,18 @@ def copy_document(copy: AuthorityCopy) -> doc.Document:
         to_be_signed=True,
         is_whole_in_csv=True,
         footer=say("Fingerprint {fingerprint}", fingerprint=copy.fingerprint),
-        legend=say(
-            "A value with {sign} was reported or confirmed by a data processing system itself. "
-            "Every other value is stated by the controller.",
-            sign=SIGN,
-        ),
+        legend=legend() if has_systems else "",
+        has_pipelines=has_systems,
     )
 
 
-def _scope(scope: CopyScope) -> doc.Scope:
+def _has_systems(copy: AuthorityCopy) -> bool:
+    """Whether any reported on one of its entries, or should have."""
+    is_expected = copy.complete or copy.scope.reports_not_read or copy.scope.domains_silent
+    return bool(is_expected) or any(entry.has_jobs or entry.silent for entry in copy.purposes)
+
+
+def _scope(scope: CopyScope, *, has_systems: bool) -> doc.Scope:
     amounts = [
         (scope.reports_not_read, translatable("system reports or their files: {count}")),
         (scope.cells_not_read, translatable("cells of the register: {count}")),
@@ -102,8 +124,10 @@ def _scope(scope: CopyScope) -> doc.Scope:
             say("register kept by the controller"),
             rows and say_count("{count} entry", "{count} entries", rows),
         ),
-        line(
-            "period", say("system reports"), scope.events_span.dates() if scope.events_span else say("none")
+        line_if(
+            "period",
+            say("system reports"),
+            (scope.events_span.dates() if scope.events_span else say("none")) if has_systems else None,
         ),
         line_if("silent", say("areas with no system report in that time"), scope.domains_silent),
         line_if(
@@ -122,6 +146,8 @@ def _scope(scope: CopyScope) -> doc.Scope:
         "and the processing that its data "
         "pipelines reported. Processing that was neither stated nor reported does not appear in it."
     )
+    if not has_systems:
+        limits = say("This record covers what the controller has stated about its processing.")
     return doc.Scope(say("Scope of this record"), list(filter(None, lines)), limits)
 
 
@@ -139,6 +165,7 @@ def _blocks(copy: AuthorityCopy) -> list[doc.Block]:
                     numbers[entry.id],
                     title_of(entry),
                     *_in_the_overview(entry),
+                    listed(_items_lacking(entry), doc.Absent(say("nothing"), key="none"), stacked=True),
                 ],
                 placing=Placing(about=about(entry).about, links={"entry": f"entry:{entry.id}"}),
             )
@@ -150,6 +177,7 @@ def _blocks(copy: AuthorityCopy) -> list[doc.Block]:
             column("entry", say("processing activity")),
             column("reference", say("reference"), optional=True),
             column("owner", say("owner"), optional=True),
+            column("lacking", say("not stated in full"), optional=True),
         ]
         blocks += (*details, doc.Table(lead + say("Overview"), columns, overview))
         for role, title, short, entries in own:
@@ -158,6 +186,7 @@ def _blocks(copy: AuthorityCopy) -> list[doc.Block]:
                 doc.Table(lead + title, _columns(role), rows, "chapters", short=lead + short, main=True)
             )
         blocks += closing_list(copy.ended, controller, lead, main=True)
+        blocks += record_cells.general_measures_facts(copy.controllers.get(controller or "", copy.controller))
     return blocks
 
 
@@ -178,16 +207,21 @@ def _row(entry: CopyEntry, number: int, copy: AuthorityCopy) -> doc.Row:
             day_cell(entry.introduced),
             day_cell(entry.last_changed),
             listed(further, cells.not_stated(), stacked=True),
-            approval_in_words(entry.approval)[0] if entry.approval else cells.none(),
+            approval_in_words(entry.approval)[0] if entry.approval and entry.approval.by else cells.none(),
             *_in_the_overview(entry),
         ],
         placing=Placing(key=f"entry:{entry.id}"),
     )
 
 
-def _lacks_an_item(entry: CopyEntry) -> bool:
-    items = PROCESSOR_ITEM_OF_FIELD if entry.role == "processor" else ITEM_OF_FIELD
-    return any(key in items and remarks != ("disputed",) for key, remarks in entry.remarks.items())
+def _items_lacking(entry: CopyEntry) -> list[str]:
+    """Each with its letter in Art. 30."""
+    is_a_processor = entry.role == "processor"
+    letters, names = (PROCESSOR_ITEM_OF_FIELD, PROCESSOR_ITEMS) if is_a_processor else (ITEM_OF_FIELD, ITEMS)
+    lacking = {
+        letters[key] for key, remarks in entry.remarks.items() if key in letters and remarks != ("disputed",)
+    }
+    return [f"{capitalised(str(names[letter]))} ({letter})" for letter in sorted(lacking)]
 
 
 def _columns(role: str) -> list[doc.Column]:
@@ -274,6 +308,8 @@ def _values(entry: CopyEntry, key: str) -> Iterator[doc.Cell]:
     elif key in BY_KEY:
         statement = getattr(entry, key)
         yield from (label_of(key, text) for text in record_cells.statement_texts(key, statement))
+        if key == "security_measures" and entry.has_general_measures:
+            yield str(GENERAL_MEASURES_APPLY)
 
 
 def _signed(cell: doc.Cell) -> doc.Cell:

@@ -31,8 +31,10 @@ from qedro_core.reports.purposes.copy_contents import (
 from qedro_core.wording import (
     current_language,
     say,
+    translatable,
 )
 
+GENERAL_MEASURES_APPLY = translatable("The general security measures apply.")
 AnyEntry = EntryJson | CopyEntry
 E = TypeVar("E", bound=EntryJson | CopyEntry | EndedEntry)
 
@@ -66,8 +68,7 @@ def shown_title(title: str) -> str:
 def owner_cell(entry: AnyEntry) -> doc.Cell:
     if not entry.owner:
         return cells.no_owner()
-    flag = say("named by its jobs") if entry.owner_provenance.is_evidence else ""
-    return doc.Sourced(own_words(entry.owner), entry.owner_provenance, flag)
+    return doc.Sourced(own_words(entry.owner), entry.owner_provenance)
 
 
 def special_categories(entry: EntryJson) -> list[Classified]:
@@ -106,6 +107,9 @@ def field_cell(entry: EntryJson, key: str) -> doc.Cell:
         return listed(once_each(key, bases), cells.not_stated())
     if key == "retention":
         return retention_cell(entry)
+    if key == "security_measures" and entry.has_general_measures:
+        own = record_cells.statement_texts(key, entry.security_measures)
+        return doc.Items([*own, str(GENERAL_MEASURES_APPLY)], stacked=True)
     if key in BY_KEY and BY_KEY[key].kind == "stated":
         return record_cells.statement_cell(key, getattr(entry, key), stacked=True)
     labels = (label for label in entry.classification if label.key == key)

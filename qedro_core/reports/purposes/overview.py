@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from qedro_core.documents.config import Controller
-from qedro_core.documents.glossary import label_of, own_words, value_in_words
+from qedro_core.documents.glossary import label_of, own_words, value_in_words, vocabulary_in_use
 from qedro_core.model import document as doc
+from qedro_core.model.findings import Finding
 from qedro_core.model.placing import Placing, keys
 from qedro_core.model.values import NONE
 from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
+from qedro_core.reports.kinds import kinds_filter
 from qedro_core.reports.purposes.entry_cells import special_categories, title_of
 from qedro_core.wording import say, say_count, translatable
 
@@ -30,7 +32,16 @@ def parts_of(entry: EntryJson) -> list[str]:
     ]
 
 
-def overview(entries: Sequence[EntryJson], controllers: dict[str, Controller]) -> doc.Table:
+def overview(
+    entries: Sequence[EntryJson],
+    controllers: dict[str, Controller],
+    findings: Sequence[Finding],
+    *,
+    has_pipelines: bool,
+) -> doc.Table:
+    of_entries: dict[str, list[Finding]] = defaultdict(list)
+    for finding in (own for own in findings if own.subject_kind == "entry"):
+        of_entries[finding.subject].append(finding)
     columns = [
         column("entry", say("entry")),
         column("controller", say("controller"), optional=True, filters=True),
@@ -38,18 +49,29 @@ def overview(entries: Sequence[EntryJson], controllers: dict[str, Controller]) -
         column("legal_basis", say("legal basis"), filters=True),
         column("special_category", say("special categories"), filters=True),
         column("transfers", say("transfers"), filters=True),
-        column("evidence", say("evidence"), filters=True),
+        column("evidence", say("evidence"), optional=True, filters=True),
         column("open_items", say("open items"), filters=True),
         column("approval", say("approval"), filters=True),
     ]
     return doc.Table(
-        say("Overview"), columns, [_row(entry, controllers) for entry in entries], page_only=True
+        say("Overview"),
+        columns,
+        [_row(entry, controllers, of_entries[entry.id], has_pipelines=has_pipelines) for entry in entries],
+        page_only=True,
     )
 
 
-def _row(entry: EntryJson, controllers: dict[str, Controller]) -> doc.Row:
+def _row(
+    entry: EntryJson, controllers: dict[str, Controller], findings: Sequence[Finding], *, has_pipelines: bool
+) -> doc.Row:
     entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
-    special = dict.fromkeys(label_of("data_category", label.value) for label in special_categories(entry))
+    # A cell may name one in the middle of a long sentence.
+    named_in = vocabulary_in_use().named_in
+    special = dict.fromkeys(
+        label_of("data_category", name)
+        for label in special_categories(entry)
+        for name in named_in("special_category", label.value) or [label.value]
+    )
     countries = dict.fromkeys(own_words(transfer["country"]) for transfer in entry.transfers.entries)
     bases = dict.fromkeys(
         label_of("legal_basis", name) if name else cells.not_stated()
@@ -74,7 +96,7 @@ def _row(entry: EntryJson, controllers: dict[str, Controller]) -> doc.Row:
             doc.Items(list(bases)),
             listed(special, cells.none() if _has_no_special_category(entry) else cells.not_stated()),
             listed(countries, cells.none() if entry.transfers.says_none else cells.not_stated()),
-            _evidence(entry),
+            _evidence(entry) if has_pipelines else cells.none(),
             say_count("{count} open item", "{count} open items", count) if count else no_own,
             str(_APPROVALS[entry.approval.state]),
         ],
@@ -82,7 +104,7 @@ def _row(entry: EntryJson, controllers: dict[str, Controller]) -> doc.Row:
             key=f"entry:{entry.id}",
             holds=parts_of(entry),
             links={"entry": f"entry:{entry.id}", "open_items": f"open-items:{entry.id}"},
-            filters=filters | ({"open_items": [any_at_all]} if count else {}),
+            filters=filters | kinds_filter((*entry.open_items, *findings)),
             problem=str(_APPROVALS[entry.approval.state]) if stale else "",
         ),
     )

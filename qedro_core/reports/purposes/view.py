@@ -10,17 +10,22 @@ from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import own_words
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, FIELDS, Field
-from qedro_core.model.findings import OpenItem, in_words
+from qedro_core.model.findings import Finding, OpenItem, in_words, reasons
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson, datasets_of_entry
 from qedro_core.record.coverage import ItemCoverage
 from qedro_core.record.entry import Explained
+from qedro_core.record.findings import DECLARED_ACTIVITY
+from qedro_core.record.general_measures import GeneralMeasures
 from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, listed, names_line
 from qedro_core.reports.decisions_in_words import explained_in_words, step_in_words
+from qedro_core.reports.details import DetailsJson
+from qedro_core.reports.finding_tables import finding_tables
+from qedro_core.reports.for_the_officer import for_the_officer, has_pipelines
 from qedro_core.reports.purposes.copy_contents import CopyEntry, EndedEntry
 from qedro_core.reports.purposes.entry_cells import (
     about,
@@ -31,10 +36,10 @@ from qedro_core.reports.purposes.entry_cells import (
     in_reading_order,
     owner_cell,
     title_of,
-    titles_apart,
 )
 from qedro_core.reports.purposes.flow import flow_diagram, purposes_map
 from qedro_core.reports.purposes.overview import datasets_table, overview, parts_of
+from qedro_core.reports.purposes.to_do import open_items_table, what_to_do_first
 from qedro_core.reports.record_scope import draw_record_scope
 from qedro_core.wording import (
     ENGLISH,
@@ -104,10 +109,14 @@ class PurposesView(Report, frozen=True, kw_only=True):
     scope: PurposesScope
     explained: tuple[Explained, ...] = ()
     """The open items and findings that belong to no entry, and that need no action."""
+    not_checked: tuple[Finding, ...] = ()
+    """The checks that could not be made. Each has the code that the check would give."""
+    details: tuple[DetailsJson, ...] = ()
+    general_measures: tuple[GeneralMeasures, ...] = ()
 
     def document(self) -> doc.Document:
         scope = self.scope
-        beside = say_count(
+        counts = say_count(
             "Every item is stated in {stated} of {count} entry, and a person has checked {checked}. "
             "Open items: {missing} missing, {to_check} to check. This does not say what is lawful.",
             "Every item is stated in {stated} of {count} entries, and a person has checked {checked}. "
@@ -122,36 +131,49 @@ class PurposesView(Report, frozen=True, kw_only=True):
         without_column = (
             in_words(item) for item in self.open_items if item.is_blank and item.field in blanks
         )
-        beside = " ".join((*without_column, beside))
         unused = names_line(
             "unused-purposes", say("silent entries"), scope.purposes_unused, say("no run in the window")
         )
         evidence = record_cells.evidence_in_words(
             sum(entry.evidenced for entry in self.purposes), scope.entries
         )
-        return doc.Document(
+        if not has_pipelines(scope):
+            others = reasons(own for own in self.findings if own.code != DECLARED_ACTIVITY.code)
+            verdict = doc.Verdict(False, counts, others, " ".join(without_column), neutral=True)
+        elif record_cells.stated_by_people(self.findings):
+            verdict = doc.Verdict(False, evidence, beside=" ".join((*without_column, counts)), neutral=True)
+        else:
+            verdict = self._verdict(str(record_cells.EARNED), " ".join((*without_column, counts)))
+        document = doc.Document(
             say("Record of processing activities by purpose (GDPR Art. 30)"),
-            doc.Verdict(False, evidence, beside=beside, neutral=True)
-            if record_cells.stated_by_people(self.findings)
-            else self._verdict(str(record_cells.EARNED), beside),
+            verdict,
             draw_record_scope(scope, self.context, unused, processor_items=scope.processor_items),
             self,
             self._body,
             record_cells.head_lines(self.controller, self.controllers),
             to_be_signed=True,
         )
+        return for_the_officer(document, scope)
 
     def _body(self) -> list[doc.Block]:
         labels = (label for entry in self.purposes for label in entry.classification)
         added = [field for field in record_cells.classification_fields(labels) if field.key not in BY_KEY]
         shown = [field for field in (*FIELDS, *added) if field.kind != "claim"]
         ordered = in_reading_order(self.purposes, None)
-        blocks: list[doc.Block] = [overview(ordered, self.controllers)] if ordered else []
+        entries, any_run = (*self.purposes, *self.ended), has_pipelines(self.scope)
+        # That people stated entries is said once, in the verdict.
+        findings = [own for own in self.findings if own.code != DECLARED_ACTIVITY.code]
+        to_look_at = [own for own in findings if not own.withholds]
+        items = (*self.open_items, *(item for entry in entries for item in entry.open_items))
+        blocks: list[doc.Block] = [*what_to_do_first((*items, *to_look_at), self.not_checked)]
+        if ordered:
+            blocks.append(overview(ordered, self.controllers, to_look_at, has_pipelines=any_run))
         for controller, lead, details in record_cells.parts(self.controllers):
             blocks += details
-            for role, title, short, entries in sections(self.purposes, controller):
+            for role, title, short, listed_entries in sections(self.purposes, controller):
                 rows = [
-                    _row(entry, shown, self.meanings, reviewed=bool(self.scope.reviews)) for entry in entries
+                    _row(entry, shown, self.meanings, reviewed=bool(self.scope.reviews))
+                    for entry in listed_entries
                 ]
                 empty = say("No activity was found.")
                 blocks.append(
@@ -166,33 +188,24 @@ class PurposesView(Report, frozen=True, kw_only=True):
                     )
                 )
             blocks += closing_list(self.ended, controller, lead)
+            entity = self.controllers.get(controller or "", self.controller)
+            blocks += record_cells.general_measures_facts(entity, *self._approval_lines(controller))
         annexes = [annex for annex in (self._evidence_annex(), datasets_table(ordered)) if annex.rows]
-        return [*blocks, *purposes_map(ordered), self._open_items(), *self._finding_tables(), *annexes]
+        return [
+            *blocks,
+            *(purposes_map(ordered) if any(entry.jobs for entry in ordered) else ()),
+            open_items_table(self.open_items, entries, self.explained),
+            *finding_tables(findings, by_kind=True, has_pipelines=any_run),
+            *(annexes if any_run else ()),
+        ]
 
-    def _open_items(self) -> doc.Table:
-        rows = [
-            doc.Row([say("the controller"), say("the whole record"), in_words(item)])
-            for item in self.open_items
+    def _approval_lines(self, controller: str | None) -> list[doc.Line]:
+        """Of its general security measures."""
+        return [
+            cells.line("approval", say("approval"), doc.Items(approval_in_words(own.approval), stacked=True))
+            for own in self.general_measures
+            if self.scope.reviews and controller in (None, own.entity)
         ]
-        entries = (*self.purposes, *self.ended)
-        titles = titles_apart({entry.id: entry.title for entry in entries})
-        for entry in sorted(entries, key=lambda entry: (entry.owner is None, entry.owner or "")):
-            if entry.open_items:
-                items = doc.Items(list(map(in_words, entry.open_items)), stacked=True)
-                placing = Placing(key=f"open-items:{entry.id}", about=about(entry).about)
-                rows.append(
-                    doc.Row([entry.owner or cells.no_owner(), titles[entry.id], items], placing=placing)
-                )
-        rows += (
-            doc.Row([say("the controller"), say("the whole record"), explained_in_words(own)])
-            for own in self.explained
-        )
-        columns = [
-            column("owner", say("owner")),
-            column("entry", say("entry")),
-            column("open_items", say("open items")),
-        ]
-        return doc.Table(say("Open items by owner"), columns, rows)
 
     def _evidence_annex(self) -> doc.Table:
         rows: list[doc.Row] = []
@@ -222,7 +235,7 @@ class PurposesView(Report, frozen=True, kw_only=True):
                     ],
                     placing=about(entry),
                 )
-                for name in entry.declared_activities
+                for name in _other_activities(entry)
             )
         columns = [
             column("entry", say("entry")),
@@ -264,7 +277,9 @@ def closing_list(
         (False, say("Processing that has ended, and whose controller is not settled")),
     ):
         if rows := [
-            doc.Row([title_of(entry), day_cell(entry.ended)]) for entry in listed if entry.is_ours == is_ours
+            doc.Row([title_of(entry), day_cell(entry.ended)], placing=Placing(key=f"entry:{entry.id}"))
+            for entry in listed
+            if entry.is_ours == is_ours
         ]:
             yield doc.Table(lead + title, columns, rows, main=main)
 
@@ -289,10 +304,10 @@ def _columns(shown: list[Field], role: str) -> list[doc.Column]:
         column("approval", say("approval"), optional=True),
         column("explained", say("explained"), optional=True, minor=True),
         column("history", say("history"), optional=True, minor=True),
-        column("evidence", say("evidence")),
+        column("evidence", say("evidence"), optional=True),
         column("last_run", say("last run"), optional=True),
         column("open_items", say("open items"), optional=True, annexed=True),
-        column("jobs", say("jobs"), optional=True, annexed=True),
+        column("jobs", say("jobs or activities"), optional=True, annexed=True),
         column("datasets", say("datasets"), optional=True, annexed=True, page_only=True),
     ]
 
@@ -301,7 +316,7 @@ def _row(
     entry: EntryJson, shown: list[Field], meanings: Mapping[str, Mapping[str, str]], *, reviewed: bool
 ) -> doc.Row:
     further = (doc.Items([text], lead=heading) for heading, text in entry.further.items())
-    declared = (doc.Sourced(name, Origin.DECLARED) for name in entry.declared_activities)
+    declared = (doc.Sourced(name, Origin.DECLARED) for name in _other_activities(entry))
     return doc.Row(
         [
             title_of(entry),
@@ -322,7 +337,7 @@ def _row(
             else cells.none(),
             listed(map(explained_in_words, entry.explained), cells.none(), stacked=True),
             listed(map(step_in_words, entry.history), cells.none(), stacked=True),
-            doc.Items(list(_evidence_in_words(entry)), stacked=True),
+            listed(_evidence_in_words(entry), cells.none(), stacked=True),
             entry.last_run or cells.no_lineage(),
             listed(map(in_words, entry.open_items), cells.none(), stacked=True),
             listed((*entry.jobs, *declared), cells.none()),
@@ -331,6 +346,16 @@ def _row(
         diagram=flow_diagram(entry),
         placing=Placing(key=f"entry:{entry.id}", holds=parts_of(entry), about=about(entry).about),
     )
+
+
+def _other_activities(entry: EntryJson) -> list[str]:
+    """The declared ones. A row that nothing joined is its own, which is not worth saying."""
+    is_its_own = len(entry.declared_activities) == 1 and not entry.jobs
+    return [name for name in entry.declared_activities if not (is_its_own and _is_name_of(entry, name))]
+
+
+def _is_name_of(entry: EntryJson, name: str) -> bool:
+    return name in (entry.title, entry.id.removeprefix(f"{entry.controller}/"))
 
 
 def _explained(cell: doc.Cell, meanings: Mapping[str, str]) -> doc.Cell:
@@ -354,10 +379,8 @@ def _evidence_in_words(entry: EntryJson) -> Iterator[str]:
             yield str(sentence.filled(count=jobs[origin], runs=cells.count_of_runs(runs)))
     if unseen := sum(not job.runs for job in entry.evidence):
         yield say_count("{count} job never seen running.", "{count} jobs never seen running.", unseen)
-    if entry.declared_activities == (entry.title,):
-        yield say("Stated by the controller, with no lineage.")
-    elif entry.declared_activities:
-        yield say("Declared by hand, with no lineage: {names}.", names=some(entry.declared_activities))
+    if entry.jobs and (names := _other_activities(entry)):
+        yield say("Declared by hand, with no lineage: {names}.", names=some(names))
     if entry.unclassified:
         yield say_count(
             "{count} dataset in use, {unclassified} of them unclassified.",

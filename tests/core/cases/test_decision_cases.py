@@ -24,7 +24,7 @@ def states():
 
 
 def inbox():
-    return qedro.inbox(sources(), **ON).proposals
+    return tuple(own for own in qedro.inbox(sources(), **ON).proposals if own.kind != "recipient")
 
 
 def accept(*proposals):
@@ -43,7 +43,7 @@ def test_approval_new_outside_address():
     """The approval of 0.2.0 never covered hosts. A new one does."""
     assert entries()[0].approval.state == "approved"
     qedro.approve("lineage", by="Anna", all_entries=True, until="2026-07-03", as_of="2026-07-03")
-    assert [own.proposed for own in inbox()] == [("sftp://sftp.datenhandel.example",)]
+    assert [own.proposed for own in inbox() if own.kind == "change"] == [("sftp://sftp.datenhandel.example",)]
 
 
 def test_french_owner_german_workbook():

@@ -64,7 +64,7 @@ def test_dispute_names_no_table():
 def test_joined_values_doubled():
     printed = qedro.render(qedro.ropa(view="authority")).decode()
     entry = [
-        " ".join(line.split()) for line in printed.partition("\n1. ")[2].partition("Freigabe")[0].splitlines()
+        " ".join(line.split()) for line in printed.partition("\n1. ")[2].partition("Umfang")[0].splitlines()
     ]
     assert [line for line in entry if "†" in line] == [
         "Zwecke der Verarbeitung (b) Kundenverwaltung †",
@@ -74,7 +74,7 @@ def test_joined_values_doubled():
         "Rechtsgrundlage Art. 6 Abs. 1 lit. b DSGVO †",
     ]
     assert not {"Kunden", "Kontaktdaten"} & {*entry}
-    assert b"Kunden (confirmed by its jobs)" in qedro.render(by_purpose(lang="en"))
+    assert "Kunden †" in qedro.render(by_purpose(lang="en")).decode()
 
 
 def test_rule_first_wins():

@@ -44,7 +44,7 @@ def test_a_seal_verifies_in_the_next_release_and_its_paper_keeps_its_fingerprint
     )
     assert (made.returncode, later.returncode, "Reworded" in later.stdout) == (0, 0, True), later.stdout
     copy = json.loads((folder / "copy.json").read_text())
-    assert (f"fingerprint {copy['fingerprint']}\n" in made.stdout, "systems" in copy["purposes"][0]) == (
+    assert (f"fingerprint {copy['fingerprint']}\n" in made.stdout, "sites" in copy["purposes"][0]) == (
         True,
         True,
     )

@@ -62,9 +62,9 @@ def test_other_changes(estate):
     assert [(code, field) for code, field, _ in found(before, after)] == [
         ("changed", "contact"),
         ("changed", "name"),
+        ("added", None),
         ("changed", "model_versions"),
         ("changed", "reads"),
-        ("added", None),
     ]
 
 
@@ -264,7 +264,7 @@ def test_an_entry_that_ends_is_one_difference(estate, view):
         )
         for day in ("", "2020-01-31")
     )
-    assert [own.message for own in qedro.diff(going_on, ended).findings] == ["It has ended."]
+    assert [own.message for own in qedro.diff(going_on, ended).findings] == ["It ended on 2020-01-31."]
     assert found(ended, going_on) == [("added", None, False)]
 
 
@@ -380,7 +380,11 @@ def test_terms_and_periods_are_in_the_readers_language(estate):
         for category, period in (("contact", "1y"), ("financial", "3y"))
     )
     text = qedro.render(qedro.diff(before, after, lang="de")).decode()
-    assert ("Kontaktdaten: 1 Jahr" in text, "financial" in text, "years" in text) == (True, False, False)
+    assert ("zuvor „1 Jahr“, jetzt steht dort „3 Jahre“" in text, "financial" in text, "years" in text) == (
+        True,
+        False,
+        False,
+    )
 
 
 TWO_COMPANIES = "controllers: {a: {name: A, default: true}, b: {name: B}}\njobs: {theirs: {controller: b}}"
@@ -410,7 +414,7 @@ def test_an_entry_that_ends_shows_what_else_has_changed(estate):
         )
         for cells in ("bank,", "shop,2020-01-31")
     )
-    assert found(before, after)[:2] == [("removed", None, False), ("changed", "recipients", False)]
+    assert found(before, after)[:2] == [("removed", "ended", False), ("changed", "recipients", False)]
 
 
 def test_a_use_case_of_0_1_0_is_found_although_its_namespace_has_a_slash(estate):

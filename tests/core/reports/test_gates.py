@@ -153,6 +153,7 @@ NO_CONTENT = {
     *(
         "qedro",
         "reasons",
+        "not_checked",
         "message",
         "wording",
         "parameters",
@@ -192,6 +193,7 @@ def test_any_single_change_of_content_appears_in_diff(demo, view):
     for path, value in (leaf for leaf in leaves(record) if not {"statements", "seen"} & {*leaf[0]}):
         by_field.setdefault(tuple(key for key in path if isinstance(key, str)), []).append((path, value))
     assert len(by_field) > 50
+    by_field.pop(("details", "kind"), None)  # With another, the record is refused as damaged.
     choose, missed = random.Random(1).choice, []
     for path, value in map(choose, by_field.values()):
         holder = changed = copy.deepcopy(record)

@@ -183,7 +183,7 @@ def test_recipients():
         "Callers": [("crm", "processor", None, ("contact", "identity"), ())],
         "Hostly": [
             ("crm", "processor", "DPA 7", ("contact", "identity"), ("US, Hostly: SCC",)),
-            ("support", None, None, ("communication",), ()),
+            ("support", "processor", "DPA 7", ("communication",), ()),
         ],
         "the tax office": [("crm", None, None, ("contact", "identity"), ())],
     }
@@ -192,7 +192,7 @@ def test_recipients():
     ]
     assert [
         item.parameters["name"] for item in found.open_items if item.code == "recipient-without-transfer"
-    ] == ["Callers"]
+    ] == ["Callers", "Hostly"]
     assert [(place.place, place.entry) for place in found.outside_places] == [
         ("sftp://mail.example", "de/newsletter")
     ]
@@ -309,7 +309,7 @@ def test_an_owner_is_taken_from_the_jobs_where_nobody_named_one(estate):
         ("Finance", "facet"),
         ("Legal", "declared"),
     ]
-    assert "Finance (named by its jobs)" in as_text(found)
+    assert "Finance †" in as_text(found)
 
 
 def test_a_spark_job_is_told_its_own_setting(estate):

@@ -420,4 +420,6 @@ def test_an_answer_of_0_2_0_counts_if_an_approval_file_holds_its_value(tmp_path,
     Path("returned/approval.yaml").write_text(OLD_APPROVAL)
     (entry,) = qedro.ropa(view="purposes").purposes
     assert (entry.recipients.values, entry.retention[0].period) == (("Ortelix (AV)",), "3 years")
-    assert [own.proposed for own in qedro.inbox().proposals if own.kind != "change"] == [("5 Jahre",)]
+    assert [own.proposed for own in qedro.inbox().proposals if own.field == "retention" and own.by] == [
+        ("5 Jahre",)
+    ]

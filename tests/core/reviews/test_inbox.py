@@ -259,10 +259,10 @@ def test_a_new_outside_host_is_a_change(company):
         NEWSLETTER,
         event("invoices", 24, writes=[{"namespace": "sftp://broker.example", "name": "a"}]),
     )
-    assert [(own.field, own.proposed) for own in company.inbox()] == [
+    assert [(own.field, own.proposed) for own in company.inbox("change")] == [
         ("outside_hosts", ("sftp://broker.example",))
     ]
-    company.decide(*company.inbox(), accept=True)
+    company.decide(*company.inbox("change"), accept=True)
     assert company.ran(INVOICING, NEWSLETTER).approvals()["invoicing"] == "approved"
 
 
@@ -324,7 +324,7 @@ def test_the_inbox_shows_who_has_not_answered(office):
 
 
 def test_a_workbook_asks_only_what_is_open(office):
-    office.keeps(row("A", recipients=""), row("B", data="Standortdaten"))
+    office.keeps(row("A", recipients=""), row("B", data="Finanzdaten"))
     book = office.ask("facility")
     assert [len(book.rows(sheet)) for sheet in (QUESTIONS, CORRECTIONS, "Risks", CONFIRM)] == [1, 19, 1, 2]
     book.answer("A", "receives", "Talvio").row("Risks", "B")["Your answer"].value = "no"

@@ -1,0 +1,1 @@
+"""Recipients and systems. Each is one thing, however many entries name it."""

@@ -1,0 +1,221 @@
+"""Finds out which texts name the same recipient or system, and what holds for it in each entry.
+
+Names join only where they are the same, or where a person listed one as another name. Of what is said
+of it, a decision comes first, then the entry's own words, then the lists, and last the other entries.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from qedro_core.documents.details import SECTIONS, WrittenDetails
+from qedro_core.documents.words.lists import plain
+from qedro_core.documents.words.paperwork import says_it_exists
+from qedro_core.documents.words.party_names import name_key
+from qedro_core.documents.words.places import countries_of
+from qedro_core.model.fields import DETAILS, DetailsKind
+from qedro_core.model.values import Party, Value
+from qedro_core.record.details.use import Use
+from qedro_core.record.entry import Entry
+from qedro_core.record.reviews.review import Review
+from qedro_core.record.reviews.subjects import SubjectReview, Values
+
+OF_A_CONTRACT = ("contract", "contract_date")
+# Two legal entities may each have their own terms with one company.
+_OF_ONE_ENTITY = ("role", *OF_A_CONTRACT, "safeguard")
+_LISTS = ("other_names", "hosts")
+_NO_ENTITY = "?"
+
+
+@dataclass(eq=False)
+class Known:
+    """One recipient or system."""
+
+    kind: DetailsKind
+    name: str
+    is_kept: bool = False
+    """A list or a decision has it. Otherwise it is only a text in some entries."""
+    other_names: tuple[str, ...] = ()
+    listed: list[WrittenDetails] = field(default_factory=list)
+    in_entries: list[WrittenDetails] = field(default_factory=list)
+    subjects: list[str] = field(default_factory=list)
+    """The names under which something was decided about it."""
+    review: SubjectReview | None = None
+    """Set if there are any."""
+
+    def documents(self, key: str) -> Values:
+        name = key.removeprefix(f"{self.kind}_")
+        said = (value for own in (*self.listed, *self.in_entries) for value in own.values.get(name, ()))
+        return tuple(dict.fromkeys(said))
+
+    def decided(self, name: str) -> Values | None:
+        decided = self.review.decided.get(f"{self.kind}_{name}") if self.review else None
+        return decided.values if decided else None
+
+    def texts(self, name: str) -> tuple[str, ...]:
+        """For a detail that is a list."""
+        decided = self.decided(name)
+        return tuple(value.text for value in (self.documents(name) if decided is None else decided))
+
+
+class AllKnown:
+    """`entries` are those of every legal entity, so that each sees the same recipients."""
+
+    def __init__(self, entries: Sequence[Entry], review: Review) -> None:
+        self._review, self._settings = review, review.settings
+        self._by_name: dict[tuple[DetailsKind, str], Known] = {}
+        self.shared_names: dict[tuple[DetailsKind, str], list[Known]] = {}
+        """Those that several have among their other names, and that so stand for none of them."""
+        self._add_kept()
+        for entry in entries:
+            for kind in SECTIONS:
+                for value in _named_in(entry, kind):
+                    known = self._known(kind, _name_of(value))
+                    known.in_entries += () if entry.has_ended else self._said_in(entry, kind, value)
+        self._review_all()
+        # Only now is it known who the processors are that a row's contract is about.
+        for entry in (entry for entry in entries if not entry.has_ended):
+            for value in _named_in(entry, "recipient"):
+                known = self._known("recipient", _name_of(value))
+                known.in_entries += self._contract_of_row(entry, known, value)
+        self._review_all()
+
+    def all(self, kind: DetailsKind) -> list[Known]:
+        return [known for known in dict.fromkeys(self._by_name.values()) if known.kind == kind]
+
+    def find(self, kind: DetailsKind, name: str) -> Known | None:
+        return self._by_name.get((kind, name_key(name)))
+
+    def review_of(self, known: Known) -> SubjectReview:
+        return self._review.of_details(known.kind, known.name, known.subjects, known.documents)
+
+    def _known(self, kind: DetailsKind, name: str) -> Known:
+        return self._by_name.setdefault((kind, name_key(name)), Known(kind, name))
+
+    def _add_kept(self) -> None:
+        for written in self._settings.details:
+            known = self._known(written.kind, written.name)
+            known.listed.append(replace(written, controller=self._entity_called(written.controller)))
+        listed_as = self._by_other_name(lambda known: known.texts("other_names"))
+        for kind in SECTIONS:
+            for name in self._review.subjects_of(kind):
+                others = listed_as.get((kind, name_key(name)), [])
+                (others[0] if len(others) == 1 else self._known(kind, name)).subjects.append(name)
+        self._review_all()
+        for known in self._by_name.values():
+            known.is_kept, known.other_names = True, known.texts("other_names")
+        for key, own in self._by_other_name(lambda known: known.other_names).items():
+            if len(own) == 1:
+                self._by_name[key] = own[0]
+            else:
+                self.shared_names[key] = own
+
+    def _by_other_name(
+        self, names_of: Callable[[Known], Iterable[str]]
+    ) -> dict[tuple[DetailsKind, str], list[Known]]:
+        found = defaultdict(list)
+        for known in self._by_name.values():
+            for key in dict.fromkeys((known.kind, name_key(name)) for name in names_of(known)):
+                if key not in self._by_name:
+                    found[key].append(known)
+        return dict(found)
+
+    def _review_all(self) -> None:
+        for known in dict.fromkeys(self._by_name.values()):
+            known.review = self.review_of(known) if known.subjects else None
+
+    def _entity_called(self, name: str | None) -> str | None:
+        if name is None or self._settings.is_unknown_controller(name):
+            return name and _NO_ENTITY + name
+        return self._settings.controller_id(name)
+
+    def _said_in(self, entry: Entry, kind: DetailsKind, value: Value) -> list[WrittenDetails]:
+        name = _name_of(value)
+        said = [own for own in entry.written.details if own.name and own.kind == kind]
+        said = [own for own in said if name_key(own.name) == name_key(name)]
+        if parts := {key: (Value(text),) for key, text in value.parts.items() if key in DETAILS[kind]}:
+            place = next(own.place for own in entry.shown.of(SECTIONS[kind]) if own.value == value)
+            said.append(WrittenDetails(kind, name, parts, place))
+        return [replace(own, controller=_entity_of(entry)) for own in said]
+
+    def _contract_of_row(self, entry: Entry, known: Known, value: Value) -> list[WrittenDetails]:
+        said = [replace(own, controller=_entity_of(entry)) for own in entry.written.details if not own.name]
+        own = self._said_in(entry, "recipient", value) if said else []
+        roles = self._detail(known, "role", own, _entity_of(entry))[0] if said else None
+        return said if roles == "processor" else []
+
+    def uses_in(self, entry: Entry, kind: DetailsKind) -> Iterator[Use]:
+        for value in _named_in(entry, kind):
+            known, own = self._known(kind, _name_of(value)), self._said_in(entry, kind, value)
+            own += self._contract_of_row(entry, known, value) if kind == "recipient" else ()
+            yield self._use(known, value, own, _entity_of(entry))
+
+    def as_listed(self, known: Known, entity: str | None) -> Use:
+        """For one that no entry names."""
+        of_list = next((own.controller for own in known.listed if entity is None), entity)
+        return self._use(known, Value(known.name), [], of_list)
+
+    def _use(self, known: Known, value: Value, own: list[WrittenDetails], entity: str | None) -> Use:
+        details: dict[str, str] = {}
+        differing: dict[str, tuple[tuple[str, str], ...]] = {}
+        for name in (name for name in DETAILS[known.kind] if name not in _LISTS):
+            text, rivals = self._detail(known, name, own, entity)
+            details |= {name: text} if text else {}
+            differing |= {name: rivals} if rivals else {}
+        papers = [details[name] for name in OF_A_CONTRACT if name in details]
+        has_contract = papers and all(self._exists(text, known) for text in papers)
+        return Use(
+            name=known.name,
+            names=tuple(dict.fromkeys((known.name, *known.other_names, _name_of(value)))),
+            written=value,
+            details=details,
+            differing=differing,
+            hosts=known.texts("hosts"),
+            lacks_contract=details.get("role") == "processor"
+            and not (has_contract and differing.keys().isdisjoint(OF_A_CONTRACT)),
+        )
+
+    def _detail(
+        self, known: Known, name: str, own: list[WrittenDetails], entity: str | None
+    ) -> tuple[str | None, tuple[tuple[str, str], ...]]:
+        """The text that holds, and all texts with their places if these differ."""
+        if (decided := known.decided(name)) is not None:
+            return next((value.text for value in decided), None), ()
+
+        def said_in(written: list[WrittenDetails], *, of_any: bool) -> dict[str, str]:
+            return {
+                value.text: one.place
+                for one in written
+                if of_any or one.controller in (None, entity)
+                for value in one.values.get(name, ())
+            }
+
+        of_any = name not in _OF_ONE_ENTITY
+        ours = said_in(own, of_any=True)
+        said = (ours | said_in(known.listed, of_any=of_any)) or said_in(known.in_entries, of_any=of_any)
+        if len({self._meaning(name, text, known) for text in said}) < 2:
+            return next(iter(said), None), ()
+        return next(iter(ours)) if len(ours) == 1 else None, tuple(said.items())
+
+    def _meaning(self, name: str, text: str, known: Known) -> Hashable:
+        if name in OF_A_CONTRACT:
+            return self._exists(text, known)
+        return frozenset(countries_of(text) if name in ("country", "place") else ()) or plain(text)
+
+    def _exists(self, text: str, known: Known) -> bool:
+        return any(
+            says_it_exists(text, self._review.today, name) for name in (known.name, *known.other_names)
+        )
+
+
+def _named_in(entry: Entry, kind: DetailsKind) -> list[Value]:
+    return [value for value in dict.fromkeys(entry.shown.values(SECTIONS[kind])) if not value.says_none]
+
+
+def _name_of(value: Value) -> str:
+    return value.name if isinstance(value, Party) else value.text
+
+
+def _entity_of(entry: Entry) -> str | None:
+    """What another company's row says of a contract is not said of ours."""
+    return entry.controller if entry.is_ours else _NO_ENTITY + entry.id

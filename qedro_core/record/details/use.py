@@ -1,0 +1,42 @@
+"""A recipient or a system as one entry has it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from qedro_core.documents.words.party_names import name_key
+from qedro_core.model.values import Value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Use:
+    name: str
+    """The same in every entry."""
+    names: tuple[str, ...]
+    """That one, its other names, and the entry's own words for it."""
+    written: Value
+    details: Mapping[str, str]
+    """By their names in `DETAILS`. One is missing where nobody said, or where it is not clear which holds."""
+    differing: Mapping[str, tuple[tuple[str, str], ...]]
+    """For each detail about which people differ: every text, with its place."""
+    hosts: tuple[str, ...]
+    lacks_contract: bool
+
+    @property
+    def key(self) -> str:
+        return name_key(self.name)
+
+    @property
+    def role(self) -> str | None:
+        return self.details.get("role")
+
+
+def host_of(address: str) -> str:
+    """Of a namespace or a URL. One that has no scheme, such as `warehouse`, is its own host."""
+    host = address.partition("://")[2].partition("/")[0] or address
+    name, _, port = host.rpartition("@")[2].lower().rpartition(":")
+    return name if name and port.isdigit() else host.rpartition("@")[2].lower()
+
+
+def is_among_hosts(address: str, hosts: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(host_of(address), host_of(pattern)) for pattern in hosts)

@@ -1,0 +1,69 @@
+"""Compares what is said once for many entries: of the controllers, the recipients and the systems."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.party_names import name_key
+from qedro_core.model.content import ContentValue
+from qedro_core.model.fields import DETAILS
+from qedro_core.record.content.of_json import Content, Json
+from qedro_core.reports.diff.approvals import approval_change
+from qedro_core.reports.diff.differences import CONTROLLER, Difference, difference
+from qedro_core.reports.diff.entries import entry_changes, value_differences
+from qedro_core.reports.diff.sides import RecordSide
+from qedro_core.wording import translatable
+
+_NOTHING = Content("", "", [])
+
+
+def changes_of_what_is_kept_once(
+    before: RecordSide, after: RecordSide, across_releases: Vocabulary | None
+) -> Iterator[Difference]:
+    yield from entry_changes(
+        CONTROLLER, before.controller, after.controller, across_releases, is_by_entry=True
+    )
+    for key in {**before.controllers, **after.controllers}:
+        old, new = before.controllers.get(key), after.controllers.get(key)
+        if not (old and new):
+            name = (old or new or _NOTHING).name
+            what = (
+                translatable("This legal entity is new.") if new else translatable("It is no longer listed.")
+            )
+            yield difference("added" if new else "removed", name, what, field="controllers")
+        elif (old.saved, new.saved) != (before.controller.saved, after.controller.saved):
+            yield from entry_changes(new.name, old, new, across_releases, is_by_entry=True)
+    yield from _of_general_measures(before.saved, after.saved)
+    earlier, later = _details_in(before.saved), _details_in(after.saved)
+    for name_and_kind, details in {**earlier, **later}.items():
+        # One that no entry names any more has only left the record, which those entries show.
+        if name_and_kind in later or _is_named(details, after):
+            first, second = earlier.get(name_and_kind, _NOTHING), later.get(name_and_kind, _NOTHING)
+            yield from value_differences(details.name, first, second, None, {})
+
+
+def _of_general_measures(before: Json, after: Json) -> Iterator[Difference]:
+    earlier = {own["entity"]: own["approval"] for own in before.get("general_measures", ())}
+    for own in after.get("general_measures", ()):
+        old, new = earlier.get(own["entity"], {"state": "none"}), own["approval"]
+        if any(old.get(key) != new[key] for key in ("state", "by", "on")):
+            found = approval_change(own["name"], old, new)
+            yield replace(found, field="general_measures")
+
+
+def _details_in(saved: Json) -> dict[tuple[str, str], Content]:
+    found = {}
+    for own in saved.get("details", ()):
+        texts = {**own["values"], "other_names": own["other_names"], "hosts": own["hosts"]}
+        values = [
+            ContentValue(DETAILS[own["kind"]][name].key, text) for name in texts for text in texts[name]
+        ]
+        found[name_key(own["name"]), own["kind"]] = Content(own["name"], own["name"], values, own)
+    return found
+
+
+def _is_named(details: Content, record: RecordSide) -> bool:
+    names = set(map(name_key, (details.name, *details.saved["other_names"])))
+    texts = (text for entry in record.entries.values() for text in entry.texts("recipients", "systems"))
+    return not details.saved["entries"] or any(name_key(text) in names for text in texts)

@@ -1,0 +1,1 @@
+"""`ropa --view recipients`: who gets personal data, for what, and under which contract."""

@@ -1,0 +1,1 @@
+"""`ropa --view status`: how the record stands, on two pages for management."""
