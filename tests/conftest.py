@@ -32,6 +32,7 @@ os.environ.update(
 # These start a server, a cluster or a browser, or install the package.
 SLOW_FILES = {
     "test_browser",
+    "test_browser_at_length",
     "test_buckets",
     "test_dask",
     "test_install",

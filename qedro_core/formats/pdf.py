@@ -16,7 +16,7 @@ from qedro_core.formats.parts.fonts import as_codes, without_a_font
 from qedro_core.formats.parts.svg import draw
 from qedro_core.formats.parts.text_widths import column_widths, fits, pieces_that_fit, usual_length
 from qedro_core.model import document as doc
-from qedro_core.model.printing import capitalised, printable
+from qedro_core.model.printing import capitalised, printable, separator_of
 from qedro_core.wording import current_language, say
 
 _TEMPLATE = Path(__file__).with_name("templates") / "record.typ"
@@ -156,8 +156,9 @@ def _runs(cell: doc.Cell) -> list[list[str]]:
         ]
     if isinstance(cell, doc.Items):
         runs = [["", f"{printable(cell.lead)}:{chr(10) if cell.stacked else ' '}"]] if cell.lead else []
+        between = "\n" if cell.stacked else separator_of(map(words, cell.items))
         for number, item in enumerate(cell.items):
-            runs += [["", "\n" if cell.stacked else ", "]] * bool(number) + _runs(item)
+            runs += [["", between]] * bool(number) + _runs(item)
         return runs
     if isinstance(cell, datetime):
         return [["", current_language().minute(cell)]]

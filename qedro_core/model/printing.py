@@ -1,6 +1,7 @@
 """Keeps users' text from acting on a terminal, or from passing for the mark."""
 
 import re
+from collections.abc import Iterable
 
 MARK = "∎"
 PLAIN_MARK = "[complete]"
@@ -18,6 +19,11 @@ def printable(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def separator_of(texts: Iterable[str]) -> str:
+    """Where a text has a comma of its own, another would not show where it ends."""
+    return "; " if any(", " in text for text in texts) else ", "
 
 
 def capitalised(label: str) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
-from qedro_core.model.printing import printable
+from qedro_core.model.printing import printable, separator_of
 from qedro_core.wording import current_language, say, translatable
 
 _BAR_SIGNS, _LONGEST_BAR = "█▒░", 24
@@ -49,7 +49,7 @@ def lines(cell: doc.Cell, *, origin: bool = True) -> list[str]:
         return [current_language().number(cell)]
     items = [line for item in cell.items for line in lines(item, origin=origin)]
     lead = [f"{printable(cell.lead)}:"] if cell.lead else []
-    return lead + items if cell.stacked else [" ".join([*lead, ", ".join(items)])]
+    return lead + items if cell.stacked else [" ".join([*lead, separator_of(items).join(items)])]
 
 
 def longest_bar(table: doc.Table) -> int:

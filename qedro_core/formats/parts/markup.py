@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import datetime
 from html import escape
 
-from qedro_core.formats.parts.cells import lines, remarks
+from qedro_core.formats.parts.cells import lines, remarks, words
 from qedro_core.formats.parts.page_index import Target
 from qedro_core.model import document as doc
-from qedro_core.model.printing import printable
+from qedro_core.model.printing import printable, separator_of
 
 LinkFor = Callable[[str], Target | None]
 # A name may be broken anywhere to fit its column. A word may not.
@@ -53,7 +53,7 @@ def cell_html(cell: doc.Cell, link_for: LinkFor = no_link) -> str:
         )
         if cell.stacked and len(items) > 1:
             return f"{lead}<ul>{' '.join(f'<li>{item}</li>' for item in items)}</ul>"
-        return lead + ", ".join(items)
+        return lead + separator_of(map(words, cell.items)).join(items)
     return escape(lines(cell)[0])
 
 

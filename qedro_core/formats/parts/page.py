@@ -8,10 +8,11 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from qedro_core.documents.words.answers import says_none_of_anything
-from qedro_core.formats.parts.cells import cards, column_key, grid_columns
+from qedro_core.formats.parts.cells import cards, column_key, grid_columns, words
 from qedro_core.formats.parts.markup import cell_html, css_text, link_html, text_html
 from qedro_core.formats.parts.page_index import PageIndex, Target, placed_rows
 from qedro_core.formats.parts.svg import draw
+from qedro_core.formats.parts.text_widths import column_widths
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable
 from qedro_core.wording import say
@@ -23,6 +24,9 @@ _MOST_PROBLEMS_LISTED = 20
 _WIDTHS = (400, 600, 800, 1000)
 _LEAST_SCALE = 0.85
 _PRINTED_WIDTH, _PRINTED_HEIGHT = 1000, 900
+_MANY_COLUMNS = 6
+# On a laptop, in units of the type's size.
+_TABLE_WIDTH, _GAP_AND_ARROW, _LONGEST_WORD = 85, 2, 13.5
 
 
 class CardLine(NamedTuple):
@@ -80,6 +84,17 @@ class Page:
 
     def columns(self, table: doc.Table) -> list[doc.Column]:
         return [table.columns[index] for index in grid_columns(table)]
+
+    def shares(self, table: doc.Table) -> list[float]:
+        """Of a table's width, in percent. Left to a browser, many columns of long words would not fit."""
+        shown = grid_columns(table)
+        if len(shown) < _MANY_COLUMNS or table.chart:
+            return []
+        texts = [
+            [table.columns[index].label, *(words(row.cells[index]) for row in table.rows)] for index in shown
+        ]
+        widths = column_widths(texts, _TABLE_WIDTH - len(shown) * _GAP_AND_ARROW, _LONGEST_WORD)
+        return [round(100 * (width + _GAP_AND_ARROW) / _TABLE_WIDTH, 1) for width in widths]
 
     def labels(self, table: doc.Table) -> Markup:
         """On a phone a row's cells stand one below the other, and the style sheet labels them from these."""

@@ -1,4 +1,4 @@
-"""Estimates how wide text is in print, in units of the type's size, to share a page among columns."""
+"""Estimates how wide text is, in units of the type's size, to share a page among columns."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -54,13 +54,15 @@ def usual_length(column: Sequence[str]) -> float:
     return fmean(min(len(text), _LONGEST_CELL) for text in column[1:] or column)
 
 
-def column_widths(columns: Sequence[Sequence[str]], room: float) -> list[float]:
+def column_widths(
+    columns: Sequence[Sequence[str]], room: float, longest_word: float = _LONGEST_WORD_KEPT_WHOLE
+) -> list[float]:
     """Each first gets what most of its words need, and the rest goes to those with the longest texts."""
 
     def least_of(column: Sequence[str]) -> float:
         heading, *cells = (max(map(_width, _words(text)), default=1.0) for text in column)
         usual = sorted(cells)[len(cells) * 9 // 10] if cells else 0
-        return min(max(heading, usual), _LONGEST_WORD_KEPT_WHOLE)
+        return min(max(heading, usual), longest_word)
 
     least = list(map(least_of, columns))
     if (left := room - sum(least)) < 0:

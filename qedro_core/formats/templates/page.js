@@ -8,6 +8,7 @@ const selects = [...tools.querySelectorAll("select")];
 const ROWS_MARKED_AT_ONCE = 40;
 const HITS_MARKED_AT_ONCE = 100;
 const MOST_ROWS_UNFOLDED = 200;
+const FRAMES_TO_SETTLE = 6;
 let sections, pattern;
 let marked = [];
 let unfolded = [];
@@ -145,7 +146,14 @@ function followAddress() {
   target.tabIndex = -1;
   target.focus({ preventScroll: true });
   measureBar();
+  bringIntoView(target, FRAMES_TO_SETTLE);
+}
+
+// Cards get their real height only as they come into view, and that moves what stands below them.
+function bringIntoView(target, frames) {
+  if (target !== document.activeElement) return;
   target.scrollIntoView();
+  if (frames) requestAnimationFrame(() => bringIntoView(target, frames - 1));
 }
 
 function changed() {
@@ -167,8 +175,10 @@ document.addEventListener("click", (event) => {
 
 for (const heading of document.querySelectorAll("[data-sorts] th")) {
   const button = document.createElement("button");
-  button.append(...heading.childNodes);
-  heading.append(button);
+  // Chromium repeats no button on the further pages of a printout.
+  const printed = document.createElement("span");
+  button.textContent = printed.textContent = heading.textContent;
+  heading.replaceChildren(button, printed);
   button.addEventListener("click", () => {
     const body = heading.closest("table").tBodies[0];
     const sign = heading.ariaSort === "ascending" ? -1 : 1;

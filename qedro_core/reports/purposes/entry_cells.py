@@ -12,6 +12,7 @@ from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, REMARK, field_for
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
+from qedro_core.model.printing import separator_of
 from qedro_core.model.values import NONE, period_in_words
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.as_json.values import Classified
@@ -152,7 +153,8 @@ def retention_cell(entry: AnyEntry, words_for: Callable[[str, str], str] = value
         kept_once = (own for own in dict.fromkeys(given) if own[1].is_evidence or own[0] not in emitted)
         alike[tuple(once_each("retention", kept_once))].append(category)
     return doc.Items(
-        [doc.Items(shared, lead=", ".join(names)) for shared, names in alike.items()], stacked=True
+        [doc.Items(shared, lead=separator_of(names).join(names)) for shared, names in alike.items()],
+        stacked=True,
     )
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from textwrap import shorten
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -134,7 +135,7 @@ class StatusView(Derived, frozen=True, kw_only=True):
             return doc.Row([name, *numbers], bar=bar)
 
         named = [(self._name_of(own), own.counts) for own in self.departments]
-        shown = [row(_short(name, _LONGEST_NAME), counts) for name, counts in named[:_MOST_DEPARTMENTS]]
+        shown = [row(_short_name(name), counts) for name, counts in named[:_MOST_DEPARTMENTS]]
         if rest := [counts for _, counts in named[_MOST_DEPARTMENTS:]]:
             sums = dict(
                 zip(Counts.__struct_fields__, map(sum, zip(*map(astuple, rest), strict=True)), strict=True)
@@ -197,7 +198,7 @@ class StatusView(Derived, frozen=True, kw_only=True):
             }
             day = say("{day} (overdue)", day=due.on) if due.on < self.as_of else say("{day}", day=due.on)
             owner = own_words(due.owner) if due.owner else say("no owner named")
-            return doc.Row([day, _short(owner, _LONGEST_NAME) if is_short else owner, what[due.kind]])
+            return doc.Row([day, _short_name(owner) if is_short else owner, what[due.kind]])
 
         columns = [
             column("due", say("due on")),
@@ -230,21 +231,24 @@ class StatusView(Derived, frozen=True, kw_only=True):
             [doc.Row(own) for own in said],
             intro=say("Compared with {record}", record=self.changes.since),
         )
-        short = [doc.Row([_short(name, _LONGEST_NAME), _short(text, _LONGEST_CHANGE)]) for name, text in said]
+        short = [
+            doc.Row([_short_name(name), shorten(text, _LONGEST_CHANGE, placeholder="…")])
+            for name, text in said
+        ]
         return [_cut(whole, short, _MOST_CHANGES)]
 
 
-def _short(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
+def _short_name(name: str) -> str:
+    """Names that begin alike often differ at their end."""
+    if len(name) <= _LONGEST_NAME:
+        return name
+    start = _LONGEST_NAME * 3 // 5
+    return f"{name[:start]}…{name[start + 1 - _LONGEST_NAME :]}"
 
 
 def _titles(titles: Iterable[str], *, is_short: bool) -> str:
     shown = map(shown_title, titles)
-    return (
-        str(some((_short(own, _LONGEST_NAME) for own in shown), 2, separator="; "))
-        if is_short
-        else "; ".join(shown)
-    )
+    return str(some((_short_name(own) for own in shown), 2, separator="; ")) if is_short else "; ".join(shown)
 
 
 def _cut(whole: doc.Table, rows: Sequence[doc.Row], most: int) -> doc.Table:

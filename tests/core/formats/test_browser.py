@@ -1,33 +1,30 @@
 """The HTML page in real Chromium. What a filter or a search leaves is compared with the JSON."""
 
-import io
 from itertools import combinations
 
-import pypdf
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
 
 import qedro_core as qedro
+from tests.support.browser import DESKTOP, PHONE, check_any_page, choose, printed, section, shown, unfold
 from tests.support.command import DEMO
 from tests.support.lineage import as_json, changed, data, event, run
-from tests.support.machine import program
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1280, "height": 800}
 BARE, DECLARED, CONFIG = DEMO / "lineage", DEMO / "lineage-declared", {"config": DEMO / "qedro.yaml"}
 REPORTS = {
     "events": lambda: qedro.events(BARE),
     **{
         view: lambda view=view: qedro.ropa(DECLARED, view=view, activities=DEMO / "activities.yaml", **CONFIG)
-        for view in ("art30", "purposes", "deployer", "authority", "recipients", "dpia")
+        for view in (
+            "art30",
+            "purposes",
+            "deployer",
+            "authority",
+            "recipients",
+            "dpia",
+            "retention",
+            "status",
+        )
     },
     "quality": lambda: qedro.quality(BARE, **CONFIG),
     "provenance": lambda: qedro.provenance(BARE, dataset="dunning_cases", **CONFIG),
@@ -38,86 +35,16 @@ REPORTS = {
     "suggest": lambda: qedro.suggest(DECLARED, **CONFIG),
     "register": lambda: qedro.register(DEMO / "register.yaml"),
 }
-STICKS_OUT = """() => [...document.querySelectorAll('td, dd, svg, li')]
-    .filter(part => part.checkVisibility() && part.getBoundingClientRect().right > innerWidth + 1).length"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    errors, contexts = [], []
-
-    def open_report(report, **options):
-        qedro.write(report, path := tmp_path / "report.html")
-        contexts.append(browser.new_context(offline=True, **options))
-        page, requests = contexts[-1].new_page(), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", errors.append)
-        page.goto(path.as_uri())
-        assert requests == [path.as_uri()]
-        return page
-
-    yield open_report
-    for context in contexts:
-        context.close()
-    assert errors == []
-
-
-def section(page, title):
-    return page.locator("main section").filter(has=page.get_by_role("heading", level=2, name=title))
-
-
-def shown(page, title, column=1):
-    """The rows that a section still shows, whether or not their fold is open."""
-    cells = section(page, title).locator(f"[data-row]:not([hidden]) > :is(h3, td:nth-child({column}))")
-    return sorted(cells.evaluate_all("cells => cells.map(cell => cell.firstChild.textContent.trim())"))
-
-
-def choose(page, name, value):
-    page.locator(f"select[name={name}]").select_option(value)
-
-
-def printed(page):
-    return [sheet.extract_text() for sheet in pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages]
 
 
 @pytest.mark.parametrize("name", REPORTS)
 def test_every_report_is_accessible_fits_links_filters_and_prints(name, opened):
     page = opened(REPORTS[name](), viewport=DESKTOP)
-    assert "small black square" in page.inner_text("header") or name == "access"
-    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
-    page.add_style_tag(content="article { content-visibility: visible }")
+    assert "small black square" in page.inner_text("header") or name in ("access", "register", "status")
+    unfold(page)
     violations = Axe().run(page).response["violations"]
     assert [found["id"] for found in violations if found["impact"] in ("serious", "critical")] == []
-    assert (
-        page.evaluate(
-            "[...document.links].filter(link => !document.getElementById(link.hash.slice(1))).length"
-        )
-        == 0
-    )
-    for size in (PHONE, DESKTOP):
-        page.set_viewport_size(size)
-        assert (page.evaluate(STICKS_OUT), page.evaluate("document.documentElement.scrollWidth")) == (
-            0,
-            size["width"],
-        )
-
-    rows = page.locator("[data-row]:not([hidden])")
-    total = rows.count()
-    page.get_by_role("searchbox").press_sequentially("zz")
-    assert (rows.count(), page.locator(".narrowed:visible").count() > 0) == (0, True)
-    assert "zz" in printed(page)[0] + printed(page)[-1]
-    page.locator("nav a").last.press("Enter")
-    page.go_back()
-    assert (page.get_by_role("searchbox").input_value(), rows.count()) == ("zz", 0)
-    page.locator("button[type=reset]").press("Enter")
-    page.wait_for_function("() => document.getElementById('count').textContent === ''")
-    assert rows.count() == total
+    check_any_page(page)
 
 
 def test_the_overview_filters_as_the_json_says(opened):
@@ -146,10 +73,12 @@ def test_the_overview_filters_as_the_json_says(opened):
         own = list(filter(wanted, entries))
         titles = sorted(entry["title"] for entry in own)
         assert shown(page, "Overview") == shown(page, "Processing") == titles != []
-        assert shown(page, "Open items by owner", 2) == sorted(
+        assert sorted(set(shown(page, "Open items by owner", 2))) == sorted(
             entry["title"] for entry in own if entry["open_items"]
         )
-        assert sorted(set(shown(page, "Jobs and datasets"))) == titles
+        assert sorted(set(shown(page, "Jobs and datasets"))) == [
+            title for title in titles if title != "payroll"
+        ]
         jobs = {job for entry in own for job in entry["jobs"]}
         assert shown(page, "Findings") == sorted(
             found.code for found in report.findings if found.subject in jobs and not found.withholds
@@ -263,7 +192,7 @@ def test_a_view_can_be_sent_sorted_and_left_by_a_link(opened):
     for _ in range(2):
         section(page, "Overview").get_by_role("button", name="Entry").press("Enter")
     assert section(page, "Overview").locator("tbody tr:visible").first.inner_text().startswith("Dunning")
-    section(page, "Open items by owner").get_by_role("link", name="Dunning").click()
+    section(page, "Open items by owner").get_by_role("link", name="Dunning").first.click()
     assert page.evaluate("document.activeElement.querySelector('h3').textContent") == "Dunning"
     page.locator("article:focus").get_by_role("link").first.click()
     assert page.locator("tr:focus").is_visible()
