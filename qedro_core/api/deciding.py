@@ -11,6 +11,7 @@ from qedro_core.documents.reviews.approval_files import EntryToApprove
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import DetailsKind
 from qedro_core.record.entry import Entry
+from qedro_core.record.entry_checks import missing_column_items
 from qedro_core.record.finding_entries import find_entry
 from qedro_core.record.inbox import deciding, details
 from qedro_core.record.inbox.draft import Draft
@@ -123,7 +124,7 @@ def approve(
         elif not wanted and not record.review.can_be_told_apart(entry.key):
             tell(f"{entry.id}: passed over, as another row has the same name, owner and cells")
         else:
-            for item in (*entry.open_items, *entry.without_column):
+            for item in entry.open_items:
                 tell(f"{entry.id}: {item.code}: {item.message}")
             for own in waiting[entry.id]:
                 about = ", ".join(filter(None, (own.kind, own.subject, own.field)))
@@ -131,6 +132,8 @@ def approve(
             for said in record.review.of_entry(entry.key).newly_edited:
                 tell(f"{entry.id}: an edit of its cell settles the answer in {said.place}")
             draft.to_approve.append(entry)
+    for item in missing_column_items(draft.to_approve):
+        tell(f"{item.code}: {item.message}")
     if not draft.to_approve:
         raise UsageError("every entry was passed over, so nothing was approved: see `qedro inbox`")
     for measures in () if wanted else record.general_measures:

@@ -1,7 +1,7 @@
 """What people wrote about a recipient or a system, apart from any entry that names it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, Keys, MapOf, Shape, Then
@@ -30,8 +30,8 @@ class WrittenDetails:
     place: str
     controller: str | None = None
     """The legal entity for which it holds, as each has its own contracts. None for all."""
-    further: tuple[str, ...] = field(default=())
-    """The other cells of a list's row."""
+    further: tuple[tuple[str, str], ...] = ()
+    """The other cells of a list's row, each after its heading."""
 
 
 def read_detail(kind: DetailsKind, name: str, text: str, *, day_first: bool = False) -> tuple[Value, ...]:

@@ -95,7 +95,8 @@ class FieldValue(Struct, frozen=True):
         if self.key == "dpia_criteria" and category in CRITERIA and current_language() is not ENGLISH:
             answer = say("yes") if kept == YES else say("no")
             return say("{category}: {period}", category=CRITERIA[category].label, period=answer)
-        if self.key == "retention" and period(kept):
+        is_of_a_kind = period(kept) or (kept and value_in_words("data_category", category) != category)
+        if self.key == "retention" and is_of_a_kind:
             words = value_in_words("data_category", category), value_in_words(self.key, kept)
             return say("{category}: {period}", category=words[0], period=words[1])
         return value_in_words(self.key, self.value)

@@ -14,7 +14,13 @@ from qedro_core.formats.base import Format, Style
 from qedro_core.formats.parts.cells import cards, grid_columns, legend_of, lines, longest_bar, remarks, words
 from qedro_core.formats.parts.fonts import as_codes, without_a_font
 from qedro_core.formats.parts.svg import draw
-from qedro_core.formats.parts.text_widths import column_widths, fits, pieces_that_fit, usual_length
+from qedro_core.formats.parts.text_widths import (
+    column_widths,
+    fits,
+    lines_needed,
+    pieces_that_fit,
+    usual_length,
+)
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable, separator_of
 from qedro_core.wording import current_language, say
@@ -143,7 +149,7 @@ def _window(scope: doc.Scope) -> list[doc.Line]:
 
 
 def _text(cell: doc.Cell) -> Text:
-    runs = _runs(cell)
+    runs = [[look, text.replace("§ ", "§\u00a0")] for look, text in _runs(cell)]
     return "".join(text for _, text in runs) if all(not look for look, _ in runs) else runs
 
 
@@ -151,14 +157,17 @@ def _runs(cell: doc.Cell) -> list[list[str]]:
     if isinstance(cell, doc.Sourced):
         noted = ", ".join(remarks(cell))
         return [
-            ["", printable(cell.value) + (cell.sign or "")],
+            ["", printable(cell.value) + (cell.sign or "").replace(" ", "\u00a0")],
             *([["flag" if cell.flag else "origin", f" ({noted})"]] if noted else []),
         ]
     if isinstance(cell, doc.Items):
         runs = [["", f"{printable(cell.lead)}:{chr(10) if cell.stacked else ' '}"]] if cell.lead else []
-        between = "\n" if cell.stacked else separator_of(map(words, cell.items))
+        texts = list(map(words, cell.items))
+        between = "\n" if cell.stacked else separator_of(texts)
+        # Where lines wrap, a new one does not show that an item begins.
+        has_bullets = cell.stacked and len(texts) > 1
         for number, item in enumerate(cell.items):
-            runs += [["", between]] * bool(number) + _runs(item)
+            runs += [["", between]] * bool(number) + [["", "•\u00a0"]] * has_bullets + _runs(item)
         return runs
     if isinstance(cell, datetime):
         return [["", current_language().minute(cell)]]
@@ -227,7 +236,7 @@ def _cards(table: doc.Table) -> dict[str, Any]:
 def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
     shown = grid_columns(table)
     labels = [capitalised(table.columns[index].label) for index in shown]
-    rows = [[_text(_with_bullets(row.cells[index])) for index in shown] for row in table.rows]
+    rows = [[_text(row.cells[index]) for index in shown] for row in table.rows]
     columns = [[label, *(_bare(row[place]) for row in rows[:500])] for place, label in enumerate(labels)]
     length = sum(map(usual_length, columns))
     is_wide = len(shown) >= _LANDSCAPE_FROM or (
@@ -240,27 +249,25 @@ def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
     def fitted(row: list[Text]) -> list[Text]:
         return [_fitted(text, width) for text, width in zip(row, widths, strict=True)]
 
-    rows, longest = list(map(fitted, rows)), longest_bar(table)
+    def is_long(row: list[Text]) -> bool:
+        return any(
+            lines_needed(_bare(text), width) > _LINES_ON_A_PAGE // 2
+            for text, width in zip(row, widths, strict=True)
+        )
+
+    laid_out, longest = [{"cells": fitted(row), "long": is_long(row)} for row in rows], longest_bar(table)
     return {
         "kind": "grid",
         "size": size,
         "columns": fitted([*labels]),
         "widths": [width * size + _CELL_INSET for width in widths],
         "landscape": is_landscape,
-        "rows": [rows[start : start + _ROWS_IN_A_TABLE] for start in range(0, len(rows), _ROWS_IN_A_TABLE)],
+        "rows": [
+            laid_out[start : start + _ROWS_IN_A_TABLE] for start in range(0, len(rows), _ROWS_IN_A_TABLE)
+        ],
         "chart": list(map(printable, table.chart)),
         "bars": [[count / longest for count in row.bar] for row in table.rows if table.chart],
     }
-
-
-def _with_bullets(cell: doc.Cell) -> doc.Cell:
-    """In a narrow column, a new line does not show where an item begins."""
-    if not (isinstance(cell, doc.Items) and cell.stacked):
-        return cell
-    texts = [item for item in cell.items if isinstance(item, str)]
-    if len(texts) < 2 or not any(" " in text for text in texts):
-        return cell
-    return replace(cell, items=[f"• {item}" if isinstance(item, str) else item for item in cell.items])
 
 
 def _bare(text: Text) -> str:

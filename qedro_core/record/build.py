@@ -93,7 +93,7 @@ def build_record(history: History, written: Settings, today: date, entity: str |
         *reading_findings(history),
         *pipelines.findings,
         *entries.corrections,
-        *review.not_used(),
+        *review.not_used(entity),
         *(finding for dataset in known.values() for finding in dataset.findings),
         *(
             finding

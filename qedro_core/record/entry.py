@@ -21,6 +21,7 @@ from qedro_core.record.directory import EntryKey
 from qedro_core.record.gathering import Group
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged, merge
+from qedro_core.record.open_items import RECIPIENT_NOT_NAMED, RESIDENCY_OUTSIDE_EEA
 from qedro_core.record.processing import Processing
 from qedro_core.record.reviews.subjects import DecidedValue
 from qedro_core.wording import Message, translatable
@@ -86,12 +87,19 @@ class ScreenedCriterion(NamedTuple):
 
 
 class Destination(NamedTuple):
-    """An outside host that an entry's jobs write to, or another legal entity that reads what they wrote."""
+    """An outside host that an entry's jobs write to, another legal entity that reads what they wrote,
+    or the provider of one of its systems.
+    """
 
-    is_a_host: bool
+    kind: Literal["host", "entity", "provider"]
     name: str
-    jobs: tuple[str, ...]
-    datasets: tuple[str, ...]
+    jobs: tuple[str, ...] = ()
+    datasets: tuple[str, ...] = ()
+    system: str = ""
+
+    @property
+    def is_a_host(self) -> bool:
+        return self.kind == "host"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,6 +208,20 @@ class Entry:
     @property
     def all_open_items(self) -> tuple[OpenItem, ...]:
         return *self.open_items, *self.without_column, *self.explained_blanks
+
+    @property
+    def not_stated(self) -> tuple[str, ...]:
+        """The fields that are blank, or that leave out what a system has shown."""
+        codes, keys = {item.code for item in self.open_items}, []
+        if RECIPIENT_NOT_NAMED.code in codes and all(
+            own.says_none for own in self.shown.values("recipients")
+        ):
+            keys.append("recipients")
+        if RESIDENCY_OUTSIDE_EEA.code in codes and any(
+            own.origin.is_from_a_system for own in self.shown.of("residency")
+        ):
+            keys.append("transfers")
+        return tuple(dict.fromkeys((*(item.field for item in self.all_open_items if item.is_blank), *keys)))
 
     def datasets_for(self, recipient: Use) -> set[str]:
         """Those of the jobs whose rules name the recipient, or else all."""

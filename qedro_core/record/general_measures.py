@@ -62,8 +62,10 @@ class GeneralMeasures(Struct, frozen=True):
 
 def general_measures(controllers: Mapping[str, Controller], review: Review) -> Iterator[GeneralMeasures]:
     for entity, own in controllers.items():
-        if texts := own.security_measures:
-            yield GeneralMeasures(entity, own.name or entity, texts, _approval(entity, texts, review))
+        approval = _approval(entity, own.security_measures, review)
+        # That approved ones are gone is a change too.
+        if own.security_measures or approval.changes:
+            yield GeneralMeasures(entity, own.name or entity, own.security_measures, approval)
 
 
 def _approval(entity: str, texts: tuple[str, ...], review: Review) -> Approval:

@@ -18,18 +18,20 @@ from qedro_core.record.as_json.activities import Activity, DeclaredActivity
 from qedro_core.record.as_json.entries import EntryJson, entry_json
 from qedro_core.record.as_json.values import DatasetJson
 from qedro_core.record.content.of_entry import content_of_entry
-from qedro_core.record.details.checks import recipients_not_checked
+from qedro_core.record.details.checks import nothing_checked, recipients_not_checked
 from qedro_core.record.details.known import AllKnown
 from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Entry
 from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.general_measures import GeneralMeasures
 from qedro_core.record.lineage import Lineage
+from qedro_core.record.reading import PROBLEM_KINDS
 from qedro_core.record.record_scope import RecordScope
 from qedro_core.record.reviews.explanations import Explanations
 from qedro_core.record.reviews.history import history_of
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.screening import Outcome, outcome_of, screening_not_made
+from qedro_core.wording import translatable
 
 
 class Organisation(NamedTuple):
@@ -95,7 +97,19 @@ class Record:
     def not_checked(self) -> tuple[Finding, ...]:
         """The checks that could not be made. Each has the code that the check would give."""
         outcomes = {entry.id: self.screening_of(entry) for entry in self.current}
-        return *recipients_not_checked(self.current, self.unnamed_recipients), *screening_not_made(outcomes)
+        found = [
+            *recipients_not_checked(self.current, self.unnamed_recipients, self.known),
+            *screening_not_made(outcomes),
+        ]
+        if not self.entries:
+            found += nothing_checked(
+                translatable("The record has no entry, so nothing was checked."), ["record"]
+            )
+        if unread := sorted({own.code for own in self.findings if own.code in PROBLEM_KINDS}):
+            found += nothing_checked(
+                translatable("Some reports of the data pipelines could not be read."), unread
+            )
+        return tuple(found)
 
     def screening_of(self, entry: Entry) -> Outcome:
         explained = self.explanations.explained.get(Subject("entry", entry.id), ())

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.lists import items, plain
 from qedro_core.documents.words.periods import is_spelt_plainly, length_in_minutes
 from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statement, Statements
@@ -39,6 +41,19 @@ def periods_of(statements: Statements) -> Iterator[Kept]:
             ]
         )
         yield from (Kept(category or None, found.value, found) for category in categories or [""])
+
+
+def kind_of_data(text: str, vocabulary: Vocabulary) -> str:
+    """A term's name and its labels are one kind. Other words are one only if they are the same."""
+    called = (term for key in CATEGORY_KEYS if (term := vocabulary.value_called(key, text)) != text)
+    return plain(next(called, text))
+
+
+def periods_by_kind(text: str, vocabulary: Vocabulary) -> list[tuple[str, str]]:
+    """Each kind with its period, for a text such as "Rechnungen: 10 Jahre; Verträge: 6 Jahre"."""
+    pieces = [item.partition(": ") for item in items(text)]
+    is_such_a_list = all(kept for *_, kept in pieces)
+    return [(kind_of_data(name, vocabulary), kept) for name, _, kept in pieces if is_such_a_list]
 
 
 def categories_without_period(holder: Holder, of_entry: Statements) -> set[str | None]:

@@ -191,7 +191,13 @@ def outcome_of(entry: Entry, *, is_explained: bool = False) -> Outcome:
         return "not needed"
     if is_indicated(entry):
         return "indicated"
-    return "undecided" if any(found.state == "unanswered" for found in entry.criteria) else "not indicated"
+    # A text that is not understood may say that one is needed.
+    is_open = any(says_it_exists(text, entry.as_of) is None for text in entry.shown.texts("dpia"))
+    return (
+        "undecided"
+        if is_open or any(own.state == "unanswered" for own in entry.criteria)
+        else "not indicated"
+    )
 
 
 def screening_not_made(outcomes: Mapping[str, Outcome]) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import chain
 
+from qedro_core.documents.glossary import field_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_blank, says_none
 from qedro_core.documents.words.citations import is_only_a_citation
@@ -20,7 +21,7 @@ from qedro_core.model.values import Party, Transfer, Value
 from qedro_core.record.merge import Merged
 from qedro_core.record.open_items import TO_CHECK
 from qedro_core.record.processing import Gap, Processing
-from qedro_core.record.retention import CATEGORY_KEYS
+from qedro_core.record.retention import CATEGORY_KEYS, kind_of_data, periods_by_kind
 from qedro_core.record.sensitive_data import (
     OFFENCES,
     cited_conditions,
@@ -28,7 +29,7 @@ from qedro_core.record.sensitive_data import (
     names_only_categories,
     stated_in,
 )
-from qedro_core.wording import Message, Text, translatable
+from qedro_core.wording import Message, Text, some, translatable
 
 NOT_SURE = translatable("{field}: Qedro is not sure how to read '{text}'.")
 _BECAUSE = translatable("{field}: Qedro is not sure how to read '{text}', because of '{words}'.")
@@ -47,7 +48,11 @@ _OFFENCES = translatable(
 _ABROAD = translatable(
     "{field}: Qedro is not sure whether '{text}' means a transfer, although none is stated."
 )
-HINTS = frozenset(own.text for own in (_SPECIAL, _OFFENCES, _ABROAD))
+MAY_MEAN = translatable(
+    "{field}: '{text}' may mean {names}. "
+    "If so, give each name an item of its own, or list the text as another name."
+)
+HINTS = frozenset(own.text for own in (_SPECIAL, _OFFENCES, _ABROAD, MAY_MEAN))
 """The wordings of the items whose text only hints at a value of another field."""
 _OF_A_PROCESSOR = ("on_behalf_of", "description", "transfers", "security_measures")
 # These name somebody or something, and say nothing about the data.
@@ -65,6 +70,22 @@ def texts_to_check(processing: Processing, vocabulary: Vocabulary) -> Iterator[G
         for said in _written(merged, key, without_data):
             if what := _doubt_about(said, recipients, vocabulary):
                 yield _question(what, key, said.value)
+    yield from () if is_processor else _kinds_left_out(merged, vocabulary)
+
+
+def _kinds_left_out(merged: Merged, vocabulary: Vocabulary) -> Iterator[Gap]:
+    """A text that gives each kind of data its period may forget one."""
+    stated = merged.own.values("retention")
+    given = {kind for kind, _ in periods_by_kind(stated[0].text, vocabulary)} if len(stated) == 1 else set()
+    held = (value.text for value in merged.own.values(*CATEGORY_KEYS) if given and not value.says_none)
+    kinds = {kind_of_data(text, vocabulary): text for text in held}
+    if given & kinds.keys() and (left := [text for kind, text in kinds.items() if kind not in given]):
+        what = translatable(
+            "{field}: Qedro is not sure of '{text}', as it finds no period for {categories} there."
+        )
+        yield _question(
+            what.filled(categories=some(field_values("data_category", left), 8)), "retention", stated[0]
+        )
 
 
 def none_to_check(processing: Processing, key: str) -> Gap | None:

@@ -28,7 +28,8 @@ _BY_REPORT = {
     "art30": _RECORD,
     **dict.fromkeys(("purposes", "authority"), _BY_ENTRY),
     "recipients": """processor-without-contract exposure-unclear no-recipients recipient-without-transfer
-        outdated-producer to-check recipient-not-named details-differ""",
+        outdated-producer to-check recipient-not-named details-differ no-transfers transfer-without-safeguard
+        residency-outside-eea""",
     "dpia": "dpia-indicated",
     "status": "",
     "retention": "no-retention retention-not-a-period disputed to-check",

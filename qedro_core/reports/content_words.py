@@ -8,7 +8,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.wording import Message, Text, translatable
 
 _LONGEST_SHOWN = 200
-_DAYS = ("introduced", "last_changed", "ended", "recipient_contract_date")
+_DAYS = ("introduced", "last_changed", "ended", "recipient_contract_date", "approval_on")
 _LABELS: dict[str, Text] = {
     **{field.key: field.title for field in fields("claim", "classification", "stated", "detail")},
     **{field.key: field.title for own in DETAILS.values() for field in own.values()},

@@ -13,7 +13,7 @@ from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.entry import CriterionState, Entry, ScreenedCriterion
 from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.record import Record
-from qedro_core.record.screening import Outcome, has_assessment, is_indicated, screening_not_made
+from qedro_core.record.screening import Outcome, has_assessment, is_indicated
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.decisions_in_words import explained_in_words
@@ -194,7 +194,7 @@ def dpia_view(record: Record) -> DpiaView:
     return DpiaView(
         **derived_from(record, "ropa", "dpia"),
         purposes=tuple(_screened(entry, outcomes[entry.id]) for entry in entries),
-        not_checked=tuple(screening_not_made(outcomes)),
+        not_checked=tuple(own for own in record.not_checked if own.code == DPIA_INDICATED.code),
         findings=tuple(finding for finding in record.entry_findings if finding.code == DPIA_INDICATED.code),
         entries=tuple((record.json_of(entry), entry.criteria) for entry in entries),
     )

@@ -17,7 +17,7 @@ from qedro_core.record.record import Record
 from qedro_core.record.reviews.history import PastStep, steps_of
 from qedro_core.record.reviews.wording import values_in_words
 from qedro_core.reports import cells
-from qedro_core.reports.cells import column, listed
+from qedro_core.reports.cells import column
 from qedro_core.reports.decisions_in_words import what_was_done
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.for_the_officer import for_the_officer
@@ -123,10 +123,13 @@ class Inbox(Derived, frozen=True, kw_only=True):
             proposal.subject and proposal.kind in ("answer", "correction", "decision"),
         )
 
-        def in_cell(texts: tuple[str, ...]) -> doc.Cell:
-            return listed((_value(proposal.kind, key, text) for text in texts), cells.none(), stacked=True)
+        def in_cell(texts: tuple[str, ...], lead: str = "") -> doc.Cell:
+            values = [_value(proposal.kind, key, text) for text in texts]
+            return doc.Items(values, stacked=True, lead=lead) if values else cells.none()
 
         is_blank = key and not proposal.current and proposal.kind in ("answer", "correction", "decision")
+        # A change since an approval has been made already.
+        gone = say("no longer") if proposal.kind == "change" else ""
         names = [*[proposal.subject] * bool(is_dataset), *(titles[own] for own in proposal.entries)]
         return doc.Row(
             [
@@ -137,7 +140,7 @@ class Inbox(Derived, frozen=True, kw_only=True):
                 in_words(proposal),
                 say("not stated")
                 if is_blank
-                else in_cell(() if proposal.kind == "text" else proposal.current),
+                else in_cell(() if proposal.kind == "text" else proposal.current, gone),
                 in_cell(proposal.proposed),
                 say("{by}, {on}", by=proposal.by, on=proposal.on or say("no date"))
                 if proposal.by

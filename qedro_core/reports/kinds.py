@@ -30,7 +30,7 @@ _BY_CODES = {
     "no-categories unclassified-datasets unknown-datasets": translatable("no categories of data stated"),
     "no-recipients": translatable("no recipients stated"),
     "no-transfers": translatable("no transfers stated"),
-    "no-retention retention-not-a-period": translatable("no retention period stated"),
+    "no-retention": translatable("no retention period stated"),
     "no-security-measures": translatable("no security measures stated"),
     "unreadable-cell": translatable("cell that cannot be read"),
     "approval-overdue": translatable("review overdue"),
@@ -40,7 +40,7 @@ _BY_CODES = {
     ),
     "may-have-ended ran-after-end silent-entry": translatable("not clear whether it has ended"),
     "not-in-register job-not-joined ambiguous-purpose": translatable("job with no row"),
-    "to-check": translatable("text to check"),
+    "to-check retention-not-a-period": translatable("text to check"),
     "not-approved": translatable("not approved"),
 }
 _WEIGHTY_TEXT = translatable("text to check about a transfer or sensitive data")

@@ -86,7 +86,7 @@ class Gate:
     def name_what_closed_it(self, closing: Sequence[Any]) -> None:
         for found in closing:
             if found.code in self.options["fail_on"]:
-                warn(f"{found.code}: {found.subject}: {found.message}")
+                warn(f"{found.code}: {found.subject}: {found.message.removeprefix(f'{found.subject}: ')}")
             elif self.baseline:
                 entry = f"{found.entry}: " if getattr(found, "entry", None) else ""
                 warn(f"new since {self.baseline}: {entry}{found.message}")

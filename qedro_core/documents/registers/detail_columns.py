@@ -9,6 +9,7 @@ from qedro_core.documents.registers.headings import Headings, is_one_of, pattern
 from qedro_core.documents.registers.layout import Cell, Doubt, Layout, WrittenRow
 from qedro_core.documents.values import read_values
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.party_names import may_list_several, names_nothing
 from qedro_core.model.fields import DETAILS, DetailsKind
 from qedro_core.model.values import Value
 from qedro_core.wording import translatable
@@ -64,7 +65,7 @@ class RowDetails:
     def _names_in(self, cell: Cell) -> list[str]:
         texts = [cell.value] if isinstance(cell.value, str) else []
         values = read_values(field_written_on("row", str(cell.field)), texts, self._vocabulary)
-        return [value.text for value in values if not value.says_none]
+        return [value.text for value in values if not (value.says_none or names_nothing(value.text))]
 
     def _read(self, cell: Cell, *, day_first: bool) -> None:
         kind, key = DETAIL_COLUMNS[str(cell.field)]
@@ -78,7 +79,7 @@ class RowDetails:
         names = list(dict.fromkeys(name for own in cells for name in self._names_in(own)))
         if key in _OF_A_CONTRACT:
             names = self._processors or [""]
-        elif len(names) > 1 and values:
+        elif values and (len(names) > 1 or any(map(may_list_several, names))):
             what = translatable("'{text}' was not used, as the row names several that it could be about.")
             self.doubts.append(Doubt(self._row.sheet, cell.address, what.filled(text=cell.value)))
             return

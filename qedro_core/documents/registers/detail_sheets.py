@@ -113,15 +113,17 @@ def _read(sheet: Sheet, path: Path, kind: DetailsKind, top: int, keys: list[str 
                     {key: own for key, own in values.items() if own},
                     f"{path}, sheet '{sheet.name}', row {number}" if sheet.name else f"{path}:{number}",
                     entity if isinstance(entity, str) and is_answer(entity) else None,
-                    tuple(_further(row, keys)),
+                    tuple(_further(row, keys, headings)),
                 )
             )
     return found
 
 
-def _further(row: list[CellContent], keys: list[str | None]) -> Iterable[str]:
+def _further(
+    row: list[CellContent], keys: list[str | None], headings: list[str]
+) -> Iterable[tuple[str, str]]:
     return (
-        cell
+        ("".join(headings[index : index + 1]), cell)
         for index, cell in enumerate(row)
         if cell and isinstance(cell, str) and not any(keys[index : index + 1])
     )

@@ -17,7 +17,8 @@ _NUMBER = re.compile(r"\b(?!Q\d)[A-Z]{1,5}[-_/]?\d[\d./-]*")
 def says_it_exists(text: str, today: date, party: str = "") -> bool | None:
     """True if the whole text says that it is finished, or only names, dates or links it.
 
-    None if it is not understood. A day after `today` is a plan. The text may name the other `party`.
+    None if it is not understood. A day after `today` is a plan. It is about the contract with the `party`,
+    or else about an impact assessment.
     """
     if says_none(text) or consists_of(text, any_of("paperwork", "not_needed")) or gives_a_reason(text, today):
         return False
@@ -29,14 +30,17 @@ def says_it_exists(text: str, today: date, party: str = "") -> bool | None:
             re.sub(r"\S*://[^/\s]*|\.(?:pdf|docx?|xlsx?|odt)\b|[_/\\]", " ", " ".join(links))
         )
     words, days = without_dates(words.replace(plain(party), " ") if party else words)
-    known = [any_of("paperwork", kind) for kind in ("finished", "names", "filler")]
+    paper = "contract" if party else "assessment"
+    known = [any_of("paperwork", kind) for kind in ("finished", paper, "around_it", "filler")]
     years = re.findall(r"\b2\d{3}\b", words)
-    is_named = is_finished or days or as_words("paperwork", "names").search(plain(text).replace("_", " "))
-    # With two dates it may have run out.
+    is_named = as_words("paperwork", paper).search(plain(text).replace("_", " ")) or (
+        (is_finished or days) and not as_words("paperwork", "around_it").search(words)
+    )
+    # With two dates it may have run out. "DSFA" with only this year may be a plan.
     is_past = (
         len(days) + len(years) < 2
         and all(day <= today for day in days)
-        and all(int(year) <= today.year for year in years)
+        and all(int(year) < today.year + bool(is_finished or party) for year in years)
     )
     parts = (re.sub(r"[\W_]+", " ", own) for own in (*links, *_NUMBER.findall(text)))
     is_in_doubt = any(reason_to_ask("dpia", own) for own in parts)

@@ -3,10 +3,31 @@
 import re
 from functools import lru_cache
 
-from qedro_core.documents.words.doubts import without_what_is_denied
+from qedro_core.documents.words.doubts import reason_to_ask, without_what_is_denied
 from qedro_core.documents.words.lists import any_of, as_words, letters_only, listed, plain, spaced
 
 _BRACKET = re.compile(r"\(([^()]*)\)")
+
+
+def role_in_brackets(text: str) -> str | None:
+    return next(filter(None, map(role_called, _BRACKET.findall(text))), None)
+
+
+def between_commas(text: str) -> list[str]:
+    """The comma of "Nimbus, Inc." or in a bracket separates nothing."""
+    comma = rf"(?i),(?![^()]{{0,200}}\))(?! ?{any_of('names', 'legal_forms')}(?!\w))"
+    return [piece.strip() for piece in re.split(comma, text) if piece.strip()]
+
+
+def may_list_several(text: str) -> bool:
+    """In "Ortelix GmbH, Berlin" what follows the one company is more likely its address."""
+    first, *others = [bool(stem_and_legal_form(piece)[1]) for piece in between_commas(text)] or [False]
+    return bool(others) and (any(others) or not first)
+
+
+def names_nothing(text: str) -> bool:
+    """Whether the text is doubtful, or points to another row, as "s. o." and "wie Rechnung" do."""
+    return bool(reason_to_ask("recipients", text) or re.match(rf"{any_of('names', 'like')} ", plain(text)))
 
 
 def role_called(text: str) -> str | None:
@@ -54,18 +75,24 @@ def role_hinted_in(text: str) -> str | None:
     roles |= {"processor"} if as_words("names", "of_a_processor").search(words) else set()
     if "internal" in roles and not _names_only_internal_ones(text):
         return None
+    if roles != {"internal"} and may_list_several(text):
+        return None
     # "Dritte" or "third parties" is a kind of recipient as often as it is a role.
-    is_said = roles != {"third party"} or any(map(role_called, _BRACKET.findall(text)))
+    is_said = roles != {"third party"} or role_in_brackets(text)
     return roles.pop() if len(roles) == 1 and is_said else None
 
 
 def _names_only_internal_ones(text: str) -> bool:
-    is_labelled = role_called(text.partition(":")[0]) or any(map(role_called, _BRACKET.findall(text)))
+    is_labelled = role_called(text.partition(":")[0]) or role_in_brackets(text)
     return bool(is_labelled) and ";" not in text and "extern" not in plain(text)
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", plain(text))
 
 
 def has_name(text: str, name: str) -> bool:
     """Whether the words of the name stand in the text, one after the other."""
-    words = re.findall(r"[^\W_]+", plain(name))
+    words = words_of(name)
     pattern = r"[\W_]*".join(map(re.escape, words))
     return bool(words and re.search(rf"(?<![^\W_]){pattern}(?![^\W_])", plain(text)))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import sqrt
 from statistics import fmean
 
-_WIDEST_LETTER = 1.05
+_USUAL_LETTER, _WIDEST_LETTER = 0.56, 1.05
 _LONGEST_WORD_KEPT_WHOLE = 11.0
 _LONGEST_CELL = 400
 _HAS_SYLLABLES = re.compile(r"\W?[A-Za-zÀ-ÿ][a-zß-ÿ]+\W{0,2}").fullmatch
@@ -19,7 +20,13 @@ def _width(word: str) -> float:
         if letter in "iljtfr.,:;!|()[]/'-":
             return 0.4
         is_widest = letter in "mwMW@%\u2014\u2026" or ord(letter) > 0x2E7F
-        return _WIDEST_LETTER if is_widest else 0.76 if letter.isupper() or ord(letter) > 0x24F else 0.56
+        return (
+            _WIDEST_LETTER
+            if is_widest
+            else 0.76
+            if letter.isupper() or ord(letter) > 0x24F
+            else _USUAL_LETTER
+        )
 
     return sum(map(of_letter, word))
 
@@ -49,9 +56,13 @@ def pieces_that_fit(text: str, width: float) -> Iterator[tuple[str, bool]]:
                 yield from ((part[start : start + step], False) for start in range(0, len(part), step))
 
 
+def lines_needed(text: str, width: float) -> int:
+    return sum(int(len(line) * _USUAL_LETTER / width) + 1 for line in text.split("\n"))
+
+
 def usual_length(column: Sequence[str]) -> float:
-    """In letters, of its cells. The first text is the heading."""
-    return fmean(min(len(text), _LONGEST_CELL) for text in column[1:] or column)
+    """In letters, of its cells, of which the long ones count more. The first text is the heading."""
+    return sqrt(fmean(min(len(text), _LONGEST_CELL) ** 2 for text in column[1:] or column))
 
 
 def column_widths(

@@ -68,7 +68,7 @@
         inset: (left: 0pt, right: 6pt, y: if data.brief { 2.8pt } else { 3.5pt }),
         stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
         table.header(..it.columns.map(label => strong(cell(label))), ..if has-chart { ([],) }),
-        ..rows.enumerate().map(((place, row)) => row.map(cell) + if has-chart { (bar(it.bars.at(place)),) }).join(),
+        ..rows.enumerate().map(((place, row)) => row.cells.map(own => table.cell(breakable: row.long, cell(own))) + if has-chart { (bar(it.bars.at(place)),) }).join(),
       )
     }
   } else {

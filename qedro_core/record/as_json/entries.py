@@ -177,7 +177,7 @@ def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> E
         datasets=len(entry.datasets),
         unclassified=tuple(dataset.name for dataset in entry.datasets if not dataset.is_classified),
         open_items=entry.open_items,
-        not_stated=tuple(dict.fromkeys(item.field for item in entry.all_open_items if item.is_blank)),
+        not_stated=entry.not_stated,
         controller=entry.controller,
         includes=entry.includes,
         evidenced=any(runs.count for runs in entry.jobs)

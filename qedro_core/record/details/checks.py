@@ -4,19 +4,23 @@ from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.doubts import hints_at_a_third_country
 from qedro_core.documents.words.places import is_in_the_eea
-from qedro_core.model.fields import DETAILS, DetailsKind
+from qedro_core.model.fields import BY_KEY, DETAILS, DetailsKind
 from qedro_core.model.findings import Finding, OpenItem, SubjectKind, worded_members
 from qedro_core.model.values import Transfer
 from qedro_core.record import open_items as kinds
 from qedro_core.record.details.known import OF_A_CONTRACT, AllKnown
 from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Destination, Entry
-from qedro_core.record.findings import NO_CONTRACT
+from qedro_core.record.findings import DPIA_INDICATED, NO_CONTRACT
 from qedro_core.record.gaps import lacks_transfer, recipient_without_transfer
 from qedro_core.record.processing import Gap
+from qedro_core.record.to_check import MAY_MEAN
 from qedro_core.wording import Message, some, translatable, translatable_count
+
+_OF_RECIPIENTS = (NO_CONTRACT.code, kinds.RECIPIENT_WITHOUT_TRANSFER.code)
 
 
 def gaps_of_details(entry: Entry, vocabulary: Vocabulary) -> Iterator[Gap]:
@@ -37,8 +41,24 @@ def gaps_of_details(entry: Entry, vocabulary: Vocabulary) -> Iterator[Gap]:
                 country=place,
             )
             yield Gap(kinds.RESIDENCY_OUTSIDE_EEA, what)
+    for key, uses in (("recipients", entry.recipients), ("systems", entry.systems)):
+        for use in uses:
+            named = {own.key for own in uses}
+            if names := [
+                own.name for own in use.may_mean if own.key not in named and _matters(own, vocabulary)
+            ]:
+                what = MAY_MEAN.filled(field=BY_KEY[key].title, text=use.written.text, names=some(names))
+                yield Gap(kinds.TO_CHECK, what, "transfers")  # No approval of the entry answers it then.
     for destination in entry.without_recipient:
         yield Gap(kinds.RECIPIENT_NOT_NAMED, _in_words(destination), aspects=(destination.name,))
+
+
+def _matters(use: Use, vocabulary: Vocabulary) -> bool:
+    """Whether an entry that names it might get an open item or a finding by that."""
+    places = (use.details[name] for name in ("country", "place") if name in use.details)
+    return (
+        use.lacks_contract or "provider" in use.details or any(_is_abroad(own, vocabulary) for own in places)
+    )
 
 
 def _is_abroad(place: str, vocabulary: Vocabulary) -> bool:
@@ -48,6 +68,9 @@ def _is_abroad(place: str, vocabulary: Vocabulary) -> bool:
 def _in_words(destination: Destination) -> Message:
     if destination.is_a_host:
         what = translatable("Its jobs send data to {name}, and it names no recipient that has this host.")
+    elif destination.system:
+        what = translatable("{name} runs its system {system}, and is not among its recipients.")
+        return what.filled(name=destination.name, system=destination.system)
     else:
         what = translatable("{name} reads its data in {datasets}, and is not among its recipients.")
     return what.filled(name=destination.name, datasets=some(destination.datasets, 5))
@@ -106,7 +129,9 @@ def _no_contract(kind: SubjectKind, subject: str, what: Message, use: Use) -> Fi
     return NO_CONTRACT.about(kind, subject, what.filled(name=use.name), fix=fix if has_a_text else None)
 
 
-def recipients_not_checked(entries: Sequence[Entry], unnamed: Sequence[Use]) -> Iterator[Finding]:
+def recipients_not_checked(
+    entries: Sequence[Entry], unnamed: Sequence[Use], known: AllKnown
+) -> Iterator[Finding]:
     """Each has the code of the check that could not be made."""
     uses = [*(use for entry in entries for use in entry.recipients), *unnamed]
     count = len({use.key for use in uses})
@@ -133,9 +158,29 @@ def recipients_not_checked(entries: Sequence[Entry], unnamed: Sequence[Use]) -> 
             "For {count} entries the recipients are not stated in full.",
             len(ids),
         )
-        yield from (
-            not_checked(code, what, ids) for code in (NO_CONTRACT.code, kinds.RECIPIENT_WITHOUT_TRANSFER.code)
+        yield from (not_checked(code, what, ids) for code in _OF_RECIPIENTS)
+    if ids := [own.id for own in entries if any(MAY_MEAN.text in item.wording for item in own.open_items)]:
+        what = translatable_count(
+            "In {count} entry it is not clear which recipient or system is meant.",
+            "In {count} entries it is not clear which recipient or system is meant.",
+            len(ids),
         )
+        yield from (
+            not_checked(code, what, ids) for code in (*_OF_RECIPIENTS, kinds.RESIDENCY_OUTSIDE_EEA.code)
+        )
+    providers = {use.details.get("provider", "") for entry in entries for use in entry.systems}
+    if names := sorted(own for own in providers if is_answer(own) and not known.find("recipient", own)):
+        what = translatable(
+            "These providers of systems are not listed as recipients, and were not checked: {names}.",
+            names=some(names),
+        )
+        yield from (not_checked(code, what, names) for code in _OF_RECIPIENTS)
+
+
+def nothing_checked(what: Message, aspects: Sequence[str]) -> Iterator[Finding]:
+    """For a record that may lack whole entries."""
+    codes = (*_OF_RECIPIENTS, kinds.RECIPIENT_NOT_NAMED.code, DPIA_INDICATED.code)
+    return (not_checked(code, what, aspects) for code in codes)
 
 
 def not_checked(code: str, what: Message, aspects: Sequence[str]) -> Finding:

@@ -11,10 +11,11 @@ from dataclasses import dataclass, field, replace
 from qedro_core.documents.details import SECTIONS, WrittenDetails
 from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.paperwork import says_it_exists
-from qedro_core.documents.words.party_names import name_key
+from qedro_core.documents.words.party_names import between_commas, has_name, name_key, words_of
 from qedro_core.documents.words.places import countries_of
 from qedro_core.model.fields import DETAILS, DetailsKind
 from qedro_core.model.values import Party, Value
+from qedro_core.record.details.doubts import against
 from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Entry
 from qedro_core.record.reviews.review import Review
@@ -66,7 +67,18 @@ class AllKnown:
         self._by_name: dict[tuple[DetailsKind, str], Known] = {}
         self.shared_names: dict[tuple[DetailsKind, str], list[Known]] = {}
         """Those that several have among their other names, and that so stand for none of them."""
-        self._add_kept()
+        self._add_kept(
+            {
+                name_key(_name_of(own))
+                for entry in entries
+                for kind in SECTIONS
+                for own in _named_in(entry, kind)
+            }
+        )
+        self._by_first_word: dict[tuple[DetailsKind, str], list[tuple[str, Known]]] = defaultdict(list)
+        for known in dict.fromkeys(self._by_name.values()):
+            for name in (known.name, *known.other_names):
+                self._by_first_word[known.kind, "".join(words_of(name)[:1])].append((name, known))
         for entry in entries:
             for kind in SECTIONS:
                 for value in _named_in(entry, kind):
@@ -92,18 +104,27 @@ class AllKnown:
     def _known(self, kind: DetailsKind, name: str) -> Known:
         return self._by_name.setdefault((kind, name_key(name)), Known(kind, name))
 
-    def _add_kept(self) -> None:
+    def _add_kept(self, in_entries: set[str]) -> None:
+        def other_names(known: Known) -> tuple[str, ...]:
+            """ "M365, Teams" is two, unless an entry has just that text."""
+            texts = known.texts("other_names")
+            return tuple(
+                own
+                for text in texts
+                for own in ([text] if name_key(text) in in_entries else between_commas(text))
+            )
+
         for written in self._settings.details:
             known = self._known(written.kind, written.name)
             known.listed.append(replace(written, controller=self._entity_called(written.controller)))
-        listed_as = self._by_other_name(lambda known: known.texts("other_names"))
+        listed_as = self._by_other_name(other_names)
         for kind in SECTIONS:
             for name in self._review.subjects_of(kind):
                 others = listed_as.get((kind, name_key(name)), [])
                 (others[0] if len(others) == 1 else self._known(kind, name)).subjects.append(name)
         self._review_all()
         for known in self._by_name.values():
-            known.is_kept, known.other_names = True, known.texts("other_names")
+            known.is_kept, known.other_names = True, other_names(known)
         for key, own in self._by_other_name(lambda known: known.other_names).items():
             if len(own) == 1:
                 self._by_name[key] = own[0]
@@ -134,8 +155,7 @@ class AllKnown:
         said = [own for own in entry.written.details if own.name and own.kind == kind]
         said = [own for own in said if name_key(own.name) == name_key(name)]
         if parts := {key: (Value(text),) for key, text in value.parts.items() if key in DETAILS[kind]}:
-            place = next(own.place for own in entry.shown.of(SECTIONS[kind]) if own.value == value)
-            said.append(WrittenDetails(kind, name, parts, place))
+            said.append(WrittenDetails(kind, name, parts, _place_of(entry, kind, value)))
         return [replace(own, controller=_entity_of(entry)) for own in said]
 
     def _contract_of_row(self, entry: Entry, known: Known, value: Value) -> list[WrittenDetails]:
@@ -148,18 +168,32 @@ class AllKnown:
         for value in _named_in(entry, kind):
             known, own = self._known(kind, _name_of(value)), self._said_in(entry, kind, value)
             own += self._contract_of_row(entry, known, value) if kind == "recipient" else ()
-            yield self._use(known, value, own, _entity_of(entry))
+            use = self._use(known, value, own, _entity_of(entry), _place_of(entry, kind, value))
+            inside = () if known.is_kept else self._named_inside(kind, use.name)
+            yield replace(use, may_mean=tuple(self.as_listed(one, _entity_of(entry)) for one in inside))
+
+    def _named_inside(self, kind: DetailsKind, text: str) -> Iterable[Known]:
+        near = (pair for word in words_of(text) for pair in self._by_first_word.get((kind, word), ()))
+        return dict.fromkeys(known for name, known in near if has_name(text, name))
 
     def as_listed(self, known: Known, entity: str | None) -> Use:
         """For one that no entry names."""
         of_list = next((own.controller for own in known.listed if entity is None), entity)
-        return self._use(known, Value(known.name), [], of_list)
+        return self._use(known, Value(known.name), [], of_list, "")
 
-    def _use(self, known: Known, value: Value, own: list[WrittenDetails], entity: str | None) -> Use:
+    def _use(
+        self, known: Known, value: Value, own: list[WrittenDetails], entity: str | None, place: str
+    ) -> Use:
         details: dict[str, str] = {}
         differing: dict[str, tuple[tuple[str, str], ...]] = {}
         for name in (name for name in DETAILS[known.kind] if name not in _LISTS):
             text, rivals = self._detail(known, name, own, entity)
+            if text and known.kind == "recipient" and known.decided(name) is None:
+                listed = [one for one in known.listed if one.controller in (None, entity)]
+                if doubts := tuple(against(name, text, (value.text, place), listed, self._review.today)):
+                    stated_at = next((one.place for one in (*own, *listed) if name in one.values), place)
+                    rivals = (*(rivals or [(text, stated_at)]), *doubts)
+                    text = text if name in OF_A_CONTRACT else None
             details |= {name: text} if text else {}
             differing |= {name: rivals} if rivals else {}
         papers = [details[name] for name in OF_A_CONTRACT if name in details]
@@ -210,6 +244,10 @@ class AllKnown:
 
 def _named_in(entry: Entry, kind: DetailsKind) -> list[Value]:
     return [value for value in dict.fromkeys(entry.shown.values(SECTIONS[kind])) if not value.says_none]
+
+
+def _place_of(entry: Entry, kind: DetailsKind, value: Value) -> str:
+    return next(own.place for own in entry.shown.of(SECTIONS[kind]) if own.value == value)
 
 
 def _name_of(value: Value) -> str:

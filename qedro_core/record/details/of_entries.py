@@ -1,8 +1,9 @@
 """Gives each entry what is stated once: its recipients and systems, and the general security measures."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.values import with_parts
@@ -27,7 +28,7 @@ def with_details(entries: Sequence[Entry], known: AllKnown, settings: Settings) 
     own_hosts = tuple(host for use in listed if use.role == "internal" for host in use.hosts)
 
     def completed(entry: Entry) -> Entry:
-        recipients = tuple(known.uses_in(entry, "recipient"))
+        recipients, systems = tuple(known.uses_in(entry, "recipient")), tuple(known.uses_in(entry, "system"))
         controller = settings.controllers.get(entry.controller or "", settings.controller)
         added = tuple(dict.fromkeys(_transfers_to(recipients, entry)))
         shown = Statements((*entry.shown, *added)) if added else entry.shown
@@ -35,12 +36,13 @@ def with_details(entries: Sequence[Entry], known: AllKnown, settings: Settings) 
             entry,
             merged=entry.merged._replace(shown=shown),
             recipients=recipients,
-            systems=tuple(known.uses_in(entry, "system")),
+            systems=systems,
             transfers_to_recipients=tuple(own.value for own in added),
             has_general_measures=entry.is_ours and bool(controller.security_measures),
             without_recipient=(
                 *_hosts_without(recipients, entry, own_hosts),
                 *_readers_without(recipients, entry, readers, settings),
+                *_providers_without(recipients, systems, entry, known),
             ),
         )
 
@@ -100,6 +102,20 @@ def _readers_without(
             yield _destination("entity", name, pairs)
 
 
-def _destination(kind: str, name: str, pairs: list[tuple[str, str]]) -> Destination:
+def _providers_without(
+    recipients: Sequence[Use], systems: Sequence[Use], entry: Entry, known: AllKnown
+) -> Iterable[Destination]:
+    """Only those that are known to get data. Any other may merely have written the software."""
+    named = {own.key for use in recipients for own in (use, *use.may_mean)}
+    found = {}
+    for system in (use for use in systems if "provider" in use.details):
+        provider = known.find("recipient", system.details["provider"])
+        use = known.as_listed(provider, entry.controller) if provider else None
+        if use and use.role != "internal" and use.key not in named:
+            found[use.key] = Destination("provider", use.name, system=system.name)
+    return found.values()
+
+
+def _destination(kind: Literal["host", "entity"], name: str, pairs: list[tuple[str, str]]) -> Destination:
     jobs, datasets = (tuple(sorted(set(names))) for names in zip(*pairs, strict=True))
-    return Destination(kind == "host", name, jobs, datasets)
+    return Destination(kind, name, jobs, datasets)

@@ -21,6 +21,8 @@ class Use:
     """For each detail about which people differ: every text, with its place."""
     hosts: tuple[str, ...]
     lacks_contract: bool
+    may_mean: tuple["Use", ...] = ()
+    """Its text is no name of these, and has one of their names in it."""
 
     @property
     def key(self) -> str:

@@ -10,6 +10,7 @@ from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.party_names import (
     likely_name,
     name_key,
+    names_nothing,
     role_called,
     role_hinted_in,
     stem_and_legal_form,
@@ -134,11 +135,17 @@ def _guesses(record: Record, kind: DetailsKind) -> Iterator[_Guess]:
     }
     for entry in record.current:
         for use in entry.recipients if kind == "recipient" else entry.systems:
-            if known := record.known.find(kind, use.name):
+            if (known := record.known.find(kind, use.name)) and (
+                known.is_kept or not names_nothing(use.name)
+            ):
                 uses.setdefault(known, []).append((entry, use))
     by_stem: dict[str, list[Known]] = defaultdict(list)
     for known in uses:
         by_stem[stem_and_legal_form(known.name)[0]].append(known)
+
+    def is_a_new_system(known: Known) -> bool:
+        return kind == "system" and not (known.is_kept or any(use.may_mean for _, use in uses[known]))
+
     is_settled = record.review.decisions.settling
     for alike in by_stem.values():
         forms = {stem_and_legal_form(known.name)[1] for known in alike} - {""}
@@ -148,7 +155,7 @@ def _guesses(record: Record, kind: DetailsKind) -> Iterator[_Guess]:
             continue
         for known in alike:
             guess = _guess(record, [known], uses)
-            if (guess.role or (kind == "system" and not known.is_kept)) and not is_settled(guess.key):
+            if (guess.role or is_a_new_system(known)) and not is_settled(guess.key):
                 yield guess
 
 

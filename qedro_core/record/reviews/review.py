@@ -242,13 +242,19 @@ class Review:
             if not self.found[name] and not self.names.is_gone(name)
         }
 
-    def not_used(self) -> Iterator[Finding]:
+    def not_used(self, entity: str | None = None) -> Iterator[Finding]:
+        """With an `entity`, without what is said of another's entries."""
+        others = self.of_controllers.keys() - {entity, ""} if entity else ()
         for place in self.reviews.passed_over:
             what = translatable(
                 "{place} is neither a workbook nor an approval, and was not read.", place=place
             )
             yield REVIEW_NOT_USED.about("place", place, what)
-        lost = [(str(name), said) for name, said in self.without_an_entry().items()]
+        lost = [
+            (str(name), said)
+            for name, said in self.without_an_entry().items()
+            if name.controller not in others
+        ]
         for (about, subject), said in self._about.items():
             known = self._used_datasets if about == "dataset" else {"", *self.of_controllers}
             lost += [(subject, said)] if subject not in known and about not in DETAILS else ()

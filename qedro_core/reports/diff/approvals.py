@@ -21,4 +21,9 @@ def approval_change(
     days = {key: date_of(now.get(key) or "") or now.get(key) for key in ("on", "due")}
     was, state = (own.get("state", "none") for own in (before or {}, now))
     what = _NOW.get(state, _NOW["none"]).filled(by=now.get("by"), **days)
+    if was == state:
+        earlier = (before or {}).get("on")
+        return difference(
+            "changed", name, what, field="approval_on", before=earlier, after=now.get("on"), owner=owner
+        )
     return difference("changed", name, what, field="approval_state", before=was, after=state, owner=owner)

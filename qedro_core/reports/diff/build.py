@@ -1,16 +1,19 @@
 """Chooses the comparison that two documents call for."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from qedro_core.documents.registers.headings import is_one_of
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.lists import plain
 from qedro_core.errors import UsageError
-from qedro_core.model.fields import BY_KEY, DETAILS, fields
+from qedro_core.model.fields import BY_KEY, DETAILS, WEIGHTY_FIELDS, fields
 from qedro_core.record.entry import is_outside
 from qedro_core.reports.base import Header
 from qedro_core.reports.diff.comparison import Compared, Comparison
-from qedro_core.reports.diff.differences import Difference
+from qedro_core.reports.diff.differences import Difference, ShownValues
 from qedro_core.reports.diff.drift import EARLIER_BASIS, drift
 from qedro_core.reports.diff.records import record_changes, register_changes
 from qedro_core.reports.diff.remainder import IN_THE_JSON, TECHNICAL
@@ -19,6 +22,7 @@ from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.saved import reading_record
 
 _LAST = ("no-activity", "no-row", "renumbered")
+_WEIGHTY = {*WEIGHTY_FIELDS, "data_category", "legal_basis", "recipient_country", "writes"}
 _OF_SUBSTANCE = {
     *BY_KEY,
     *("role", "controller", "controller_as_written", "description", "dpia_criteria"),
@@ -65,14 +69,29 @@ def _is_of_substance(found: Difference, vocabulary: Vocabulary) -> bool:
         return True
     if found.field == "writes":
         return any(map(is_outside, {*(found.before or ())} ^ {*(found.after or ())}))
+    if found.field == "further":
+        changed = {*(found.before or ())} ^ {*(found.after or ())}
+        headings = (text.partition(": ")[0] for text in changed)
+        return any(
+            is_one_of(own, "retention_columns", kind) for own in headings for kind in ("start", "ground")
+        )
+    if found.before != found.after and _wording(found.before) == _wording(found.after):
+        return False
     is_a_value = found.field in (*_OF_SUBSTANCE, *vocabulary.classification)
     return (
         found.code == "changed" and is_a_value and found.wording[0] not in (IN_THE_JSON.text, TECHNICAL.text)
     )
 
 
+def _wording(values: ShownValues) -> list[str]:
+    """Its items without their case and the punctuation between and after them."""
+    texts = [values] if isinstance(values, str) else values or ()
+    return sorted(piece for text in texts for piece in re.split(r"[,;] ", plain(text).rstrip(".")))
+
+
 def _place(found: Difference) -> tuple[bool, ...]:
-    return not found.is_of_substance, not found.loses_evidence, found.code in _LAST
+    is_weighty = found.is_of_substance and found.field in _WEIGHTY
+    return not found.is_of_substance, not is_weighty, not found.loses_evidence, found.code in _LAST
 
 
 def check_comparable(before: RecordSide, after: RecordSide) -> None:

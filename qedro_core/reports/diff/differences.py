@@ -39,6 +39,8 @@ class Difference(Struct, frozen=True, kw_only=True):
     activity: str
     title: str | None = None
     """That of an entry."""
+    controller: str | None = None
+    """The name of its legal entity, where the record has several."""
     is_of_substance: bool = False
     """It changes what the record says about the processing, and not only how it is kept."""
     field: str | None = None

@@ -67,8 +67,7 @@ def value_differences(
     across_releases: Vocabulary | None,
     unread: Mapping[str, Message],
 ) -> Iterator[Difference]:
-    if _has_one_rule_for_all(before) and _has_one_rule_for_all(after):
-        before, after = _with_periods_alone(before), _with_periods_alone(after)
+    before, after = _with_periods_alone(before, after)
     owner, changes = owner_of(after, before), value_changes(before, after, across_releases)
     for key, reason in unread.items():
         why = translatable("Under '{field}', {change}.", change=reason)
@@ -86,17 +85,27 @@ def value_differences(
         yield approval_change(name, before.saved.get("approval"), after.saved.get("approval"), owner)
 
 
-def _has_one_rule_for_all(entry: Content) -> bool:
-    """Whether all its categories are kept equally long. A new one is then no change of its retention."""
-    periods = defaultdict(set)
-    for kept in entry.saved.get("retention", ()):
-        periods[kept["category"]].add((kept["period"], kept["provenance"]))
-    return "retention" in entry.saved and len(set(map(frozenset, periods.values()))) < 2
-
-
-def _with_periods_alone(entry: Content) -> Content:
-    values = (value._replace(about="") if value.field == "retention" else value for value in entry.values)
-    return replace(entry, values=list(values))
+def _with_periods_alone(*entries: Content) -> list[Content]:
+    """A period that covers all categories is said once. A new category is then no change of retention."""
+    for_all, for_some = set[str](), set[str]()
+    for entry in entries:
+        categories = defaultdict(set)
+        for value in entry.of("retention"):
+            categories[value.text].add(value.about)
+        every = {kept["category"] or "" for kept in entry.saved.get("retention", ())}
+        for text, own in categories.items():
+            (for_all if every and own >= every else for_some).add(text)
+    alone = for_all - for_some
+    return [
+        replace(
+            entry,
+            values=[
+                own._replace(about="") if own.field == "retention" and own.text in alone else own
+                for own in entry.values
+            ],
+        )
+        for entry in entries
+    ]
 
 
 def _of_the_runs(name: str, before: Content, after: Content) -> Iterator[Difference]:

@@ -21,8 +21,12 @@ _NOTHING = Content("", "", [])
 def changes_of_what_is_kept_once(
     before: RecordSide, after: RecordSide, across_releases: Vocabulary | None
 ) -> Iterator[Difference]:
-    yield from entry_changes(
+    of_the_main = entry_changes(
         CONTROLLER, before.controller, after.controller, across_releases, is_by_entry=True
+    )
+    is_one_of_several = len(after.controllers) > 1
+    yield from (
+        replace(own, title=after.controller.name) if is_one_of_several else own for own in of_the_main
     )
     for key in {**before.controllers, **after.controllers}:
         old, new = before.controllers.get(key), after.controllers.get(key)

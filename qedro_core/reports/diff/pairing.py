@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from qedro_core.documents.reviews.entry_names import comparable_title
+from qedro_core.documents.words.party_names import has_name
 from qedro_core.model.fields import BY_KEY
 from qedro_core.record.content.of_json import Content, ContentKey
 from qedro_core.record.reviews.names import without_place
@@ -51,8 +52,13 @@ def by_what_they_are(before: Entries, after: Entries) -> list[Pair]:
         pair_by(sign)
     for key in [key for key in old if key in new and _is_a_lasting_id(old[key], new[key])]:
         take(key, key)
-    for sign in (_purpose, _content_and_number):
+    for sign in (_purpose, _content_and_number, _all_but_the_controller):
         pair_by(sign, is_a_guess=True)
+    earlier, later = (_unique(_number, own, whole.values()) for own, whole in ((old, before), (new, after)))
+    for number in earlier.keys() & later.keys():
+        titles = title_of(old[earlier[number]]), title_of(new[later[number]])
+        if has_name(*titles) or has_name(*titles[::-1]):
+            take(earlier[number], later[number], is_a_guess=True)
     return [*pairs, *(Pair(key, None) for key in old), *(Pair(None, key) for key in new)]
 
 
@@ -94,6 +100,16 @@ def _name_and_content(entry: Content) -> Hashable:
 def _purpose(entry: Content) -> Hashable:
     purposes = frozenset(entry.texts("purpose"))
     return purposes and (_controller(entry), purposes, tuple(entry.texts("owner")))
+
+
+def _all_but_the_controller(entry: Content) -> Hashable:
+    said = frozenset((value.field, value.text) for value in entry.of(*BY_KEY) if value.field != "controller")
+    return bool(entry.of("purpose")) and (comparable_title(title_of(entry)), said)
+
+
+def _number(entry: Content) -> Hashable:
+    numbers = tuple(entry.texts("reference"))
+    return numbers and (_controller(entry), numbers, tuple(entry.texts("owner")))
 
 
 def _content_and_number(entry: Content) -> Hashable:

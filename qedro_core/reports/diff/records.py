@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from msgspec.structs import replace as replace_members
 
+from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.dates import date_of
 from qedro_core.model.fields import BY_KEY
 from qedro_core.record.content.of_json import Content, ContentKey
 from qedro_core.record.reviews.names import without_place
+from qedro_core.reports.content_words import quoted
 from qedro_core.reports.diff.differences import WHOLE_RECORD, Difference, difference
 from qedro_core.reports.diff.entries import JUDGEMENTS, entry_changes, value_differences
 from qedro_core.reports.diff.kept_once import changes_of_what_is_kept_once
@@ -53,10 +55,13 @@ def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary
     for pair, old, new in _in_order(pairs, earlier, later):
         if not (old and new):
             is_shorter = pair.before in before.entries and _length(after) < _length(before)
-            found.append(_in_only_one(old, new, is_shorter=is_shorter, has_ended=pair.after in after.ended))
+            only = _in_only_one(old, new, is_shorter=is_shorter, has_ended=pair.after in after.ended)
+            found += _with_controller([only], new or old, after if new else before)
             continue
         name, own = name_of(new), list(_renamed(pair, old, new) if is_by_entry else ())
         first, second = _without_names(old, new) if is_by_entry else (old, new)
+        if is_by_entry and old.texts("controller") != new.texts("controller"):
+            first, second = _with_entity_names(first, before), _with_entity_names(second, after)
         if (pair.before in before.ended) != (pair.after in after.ended):
             own.append(_of_its_end(new, has_ended=pair.after in after.ended))
             # The authority's copy keeps little more than the title of an entry that has ended.
@@ -66,7 +71,7 @@ def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary
             own += (one for one in changes if one.field in BY_KEY)
         else:
             own += entry_changes(name, first, second, across_releases, is_by_entry=is_by_entry)
-        found += _titled(own, new)
+        found += _with_controller(_titled(own, new), new, after)
     if is_by_entry and any(own.field not in _FOLLOW for own in found):
         found = [own for own in found if own.field not in _FOLLOW]
     found += _renumbered(pairs, earlier, later) if is_by_entry else ()
@@ -82,6 +87,24 @@ def _in_order(
 
 def _titled(found: Iterable[Difference], entry: Content) -> Iterator[Difference]:
     return (replace_members(own, title=title_of(entry)) if "title" in entry.saved else own for own in found)
+
+
+def _with_controller(
+    found: Iterable[Difference], entry: Content | None, side: RecordSide
+) -> list[Difference]:
+    entity = entry.saved.get("controller") if entry and len(side.controllers) > 1 else None
+    controller = side.controllers.get(entity) if isinstance(entity, str) else None
+    return [replace_members(own, controller=controller.name) if controller else own for own in found]
+
+
+def _with_entity_names(entry: Content, side: RecordSide) -> Content:
+    values = [
+        own._replace(text=side.controllers[own.text].name)
+        if own.field == "controller" and own.text in side.controllers
+        else own
+        for own in entry.values
+    ]
+    return replace(entry, values=values)
 
 
 def _without_names(old: Content, new: Content) -> tuple[Content, Content]:
@@ -109,7 +132,7 @@ def _without_names(old: Content, new: Content) -> tuple[Content, Content]:
 def _renamed(pair: Pair, old: Content, new: Content) -> Iterator[Difference]:
     if (was := title_of(old)) != (now := title_of(new)):
         what = (
-            translatable("It seems to have been renamed: an entry with the same purpose was called '{old}'.")
+            translatable("It seems to have been renamed: a very similar entry was called '{old}'.")
             if pair.is_a_guess
             else translatable("It was renamed, and was called '{old}'.")
         )
@@ -155,7 +178,13 @@ def _in_only_one(
     name, owner = name_of(entry), owner_of(entry)
     if new:
         what = translatable("It is new, and has already ended.") if has_ended else translatable("It is new.")
-        found = difference("added", name, what, after=name, owner=owner)
+        purposes = [FieldValue("purpose", text) for text in entry.texts("purpose") if text != title_of(entry)]
+        said = [
+            what,
+            *[translatable("Its purpose: {purposes}.", purposes=some(map(quoted, purposes)))]
+            * bool(purposes),
+        ]
+        found = difference("added", name, said, after=name, owner=owner)
     elif is_shorter and (entry.of("jobs") or "title" not in entry.saved):
         what = translatable("It was not seen in the second window, which is shorter. It may still run.")
         found = difference("not-seen", name, what, before=name, owner=owner)
@@ -173,7 +202,15 @@ def _of_its_end(entry: Content, *, has_ended: bool) -> Difference:
     what = translatable("It has ended.")
     for day in entry.texts("ended"):
         what = translatable("It ended on {day}.", day=date_of(day) or day)
-    return difference("removed", name, what, field="ended", before=name, owner=owner)
+    return difference(
+        "removed",
+        name,
+        what,
+        field="ended",
+        before=name,
+        after=next(iter(entry.texts("ended")), None),
+        owner=owner,
+    )
 
 
 def _length(side: RecordSide) -> float:

@@ -13,8 +13,8 @@ from qedro_core.reports.cells import column
 from qedro_core.reports.content_words import field_label, has_a_label, in_readers_words
 from qedro_core.reports.diff.differences import CONTROLLER, WHOLE_RECORD, Code, Difference, ShownValues
 from qedro_core.reports.diff.remainder import IN_THE_JSON, TECHNICAL
-from qedro_core.reports.purposes.entry_cells import titles_apart
-from qedro_core.wording import ENGLISH, Message, current_language, say, say_count, translatable
+from qedro_core.reports.purposes.entry_cells import shown_title, titles_apart
+from qedro_core.wording import ENGLISH, Message, current_language, say, say_count, some, translatable
 
 _KINDS: dict[Code, Message] = {
     "added": translatable("new"),
@@ -33,7 +33,7 @@ _KINDS: dict[Code, Message] = {
     "contradicts-evidence": translatable("dispute with a job"),
     "assertions-disagree": translatable("statements that differ"),
 }
-_MOST_SAID_ONE_BY_ONE = 3
+_MOST_SAID_ONE_BY_ONE, _MOST_NAMED = 3, 8
 _NO_ACTIVITY = {WHOLE_RECORD: translatable("The whole record"), CONTROLLER: translatable("The controller")}
 
 
@@ -53,7 +53,13 @@ def difference_tables(found: Sequence[Difference], *, is_plain: bool) -> Iterato
 def names_of(found: Iterable[Difference]) -> dict[str, str]:
     """What a reader calls each difference's activity."""
     listed = list(found)
-    titles = titles_apart({own.activity: own.title for own in listed if own.title})
+    titles = titles_apart(
+        {
+            own.activity: f"{shown_title(own.title)} ({own.controller})" if own.controller else own.title
+            for own in listed
+            if own.title
+        }
+    )
     return {own.activity: str(_NO_ACTIVITY.get(own.activity, own.activity)) for own in listed} | titles
 
 
@@ -111,7 +117,13 @@ def _table(title: str, found: list[Difference], names: dict[str, str], is_plain:
                 say_count("{count} entry", "{count} entries", len(own)),
                 _kind(own[0], is_plain),
                 cells.no_owner(),
-                doc.Items([*sentences_of(own), "; ".join(names[one.activity] for one in own)], stacked=True),
+                doc.Items(
+                    [
+                        *sentences_of(own),
+                        str(some([names[one.activity] for one in own], _MOST_NAMED, separator="; ")),
+                    ],
+                    stacked=True,
+                ),
             ]
         )
         for own in of_many
@@ -143,7 +155,7 @@ def _row(found: Difference, name: str, is_plain: bool) -> doc.Row:
             _kind(found, is_plain),
             found.owner or cells.no_owner(),
             label or whole,
-            cell(found.before),
+            cell(None if (found.code, key) == ("removed", "ended") else found.before),
             cell(found.after),
             *sentences_of([found]),
         ]

@@ -112,8 +112,8 @@ def _in_words(change: FieldChange) -> ValueChange:
     if change.field in FLAGS:
         holds = translatable("'{field}' now holds for it.")
         what.append(holds if added else translatable("'{field}' no longer holds for it."))
-    elif len(change.before) == len(change.after) == 1:
-        what.append(WAS_AND_IS.filled(old=_quoted(change.before[0]), new=_quoted(change.after[0])))
+    elif gone and added and (len(gone), len(added)) == (len(change.before), len(change.after)):
+        what.append(WAS_AND_IS.filled(old=_listed(gone.values()), new=_listed(added.values())))
     else:
         is_all = len(added) == len(change.after)
         what += [(_ADDED if is_all else _ALSO).filled(added=_listed(added.values()))] if added else []

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from qedro_core.documents.details import SECTIONS
 from qedro_core.documents.vocabulary import Vocabulary
+from qedro_core.documents.words.party_names import names_nothing
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import DetailsKind
 from qedro_core.model.identity import Name, sorted_names
@@ -103,7 +104,9 @@ def breach_sheet(
         possible_entries=tuple(map(record.json_of, possible)),
         not_stated={
             SECTIONS[kind]: tuple(
-                entry.title for entry in record.current if entry.id not in purposes and _may_hide(entry, kind)
+                entry.title
+                for entry in record.current
+                if entry.id not in purposes and entry.id not in touched.possible and _may_hide(entry, kind)
             )
             for kind, _ in parties
         },
@@ -139,6 +142,8 @@ def breach_sheet(
 
 def _may_hide(entry: Entry, kind: DetailsKind) -> bool:
     """Whether it may have one of this kind that it does not name."""
+    if any(names_nothing(use.name) for use in (entry.systems if kind == "system" else entry.recipients)):
+        return True
     if kind == "system":
         return not entry.merged.is_covered(lambda said: said.of("systems"))
     return any(item.code in (NO_RECIPIENTS.code, RECIPIENT_NOT_NAMED.code) for item in entry.all_open_items)

@@ -39,6 +39,7 @@ _RELATIONS: dict[Relation, Message] = {
     "upstream": translatable("source of the data"),
     "downstream": translatable("made from the data"),
 }
+_MOST_IN_THE_HEAD = 10
 _OF_THE_DATA = ("special_category", "data_category", "subject_type")
 _NOT_STATED = {
     "recipients": translatable_count(
@@ -140,6 +141,8 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
                     "Take the data as sensitive: a condition of Art. 9(2) is cited for {entries}.",
                     entries=names,
                 )
+            if key != "special_category" and self.named_as and isinstance(cell, doc.Items):
+                cell = _first_of(cell)
             yield line(key, label, cell)
         unknown = list(self._unknown())
         yield line_if("unknown", say("not known"), doc.Items(unknown, stacked=True) if unknown else None)
@@ -416,3 +419,11 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
         return diagram(
             say("Where it came from, and where it went"), nodes, [copy.depth for copy in self.datasets], edges
         )
+
+
+def _first_of(cell: doc.Items) -> doc.Items:
+    """Many entries have pages of categories, which would push what is not known out of sight."""
+    if (more := len(cell.items) - _MOST_IN_THE_HEAD) < 2:
+        return cell
+    rest = doc.Absent(say("{count} more stand with the entries below", count=more), key="more")
+    return doc.Items([*cell.items[:_MOST_IN_THE_HEAD], rest])

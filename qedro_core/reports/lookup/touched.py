@@ -15,7 +15,7 @@ from qedro_core.model.fields import DetailsKind
 from qedro_core.model.identity import Name
 from qedro_core.record.details.known import Known
 from qedro_core.record.details.use import Use, host_of, is_among_hosts
-from qedro_core.record.entry import Entry
+from qedro_core.record.entry import Destination, Entry
 from qedro_core.record.record import Record
 
 _SHORTEST_PART = 4
@@ -50,7 +50,7 @@ class _Search:
         self._names = [wanted, *(name for known in kept for name in (known.name, *known.other_names))]
         self._hosts = (wanted, *(host for known in kept for host in known.texts("hosts")))
         self._stems = {stem_and_legal_form(name)[0] for name in self._names}
-        self._remarks = [text for known in kept for written in known.listed for text in written.further]
+        self._remarks = [text for known in kept for written in known.listed for _, text in written.further]
 
     def names(self, text: str) -> bool:
         return any(has_name(text, name) for name in self._names)
@@ -63,6 +63,10 @@ class _Search:
 
     def is_one_of_them(self, use: Use) -> bool:
         return self._record.known.find(self.kind, use.name) in self.known
+
+    def provides_a_system(self) -> bool:
+        systems = self._record.known.all("system") if self.kind == "recipient" else ()
+        return any(self.names(text) for known in systems for text in known.texts("provider"))
 
     def holds(self, dataset: Name) -> bool:
         exposures = self._record.lineage.exposures(dataset)
@@ -84,11 +88,18 @@ class _Search:
                 )
                 yield from (f"{use.written.text} ({text})" for text in providers if self.names(text))
 
+    def gets_data_of(self, entry: Entry) -> list[Destination]:
+        """As another legal entity whose jobs read what the entry's have written."""
+        unnamed = entry.without_recipient if self.kind == "recipient" else ()
+        return [own for own in unnamed if own.kind == "entity" and self.names(own.name)]
+
     def possible_texts(self, entry: Entry) -> Iterator[str]:
         written = (said.value.text for said in entry.shown if said.subject.kind != "dataset")
         places = (host_of(Name.parse(held.name).namespace) for held in entry.datasets)
-        providers = (use.details.get("provider", "") for use in entry.systems)
-        yield from filter(self.resembles, (*written, *entry.written.further.values(), *places, *providers))
+        yield from filter(self.resembles, (*written, *entry.written.further.values(), *places))
+        for use in entry.systems:
+            providers = (own.details.get("provider", "") for own in (use, *use.may_mean))
+            yield from (f"{use.written.text} ({text})" for text in providers if self.resembles(text))
         # A list of providers often has a column for the activities that each serves.
         yield from (text for text in self._remarks if has_name(text, entry.title))
 
@@ -99,7 +110,7 @@ def touched_by(record: Record, wanted: list[tuple[DetailsKind, str]]) -> Touched
         search = _Search(record, kind, name)
         held = set(filter(search.holds, record.lineage.names.values()))
         found = [_note(touched, search, entry) for entry in record.entries]
-        if not (any(found) or held or search.known):
+        if not (any(found) or held or search.known or search.provides_a_system()):
             raise _not_found(record, kind, name)
         touched.held |= held
         listed = (
@@ -119,15 +130,17 @@ def _is_unnamed(known: Known, touched: Touched) -> bool:
 def _note(touched: Touched, search: _Search, entry: Entry) -> bool:
     is_a_recipient = search.kind == "recipient"
     uses = list(filter(search.is_one_of_them, entry.recipients if is_a_recipient else entry.systems))
-    others = list(search.other_texts(entry))
+    others, readers = list(search.other_texts(entry)), search.gets_data_of(entry)
     touched.uses.setdefault(search.kind, []).extend((entry.id, use) for use in uses)
-    if uses or others:
-        touched.words.setdefault(entry.id, []).extend((*(use.written.text for use in uses), *others))
+    if uses or others or readers:
+        touched.words.setdefault(entry.id, []).extend(
+            (*(use.written.text for use in uses), *others, *(own.name for own in readers))
+        )
         datasets = touched.datasets.setdefault(entry.id, set())
         if others or not is_a_recipient:
             datasets.update(held.name for held in entry.datasets)
         else:
-            datasets.update(*map(entry.datasets_for, uses))
+            datasets.update(*map(entry.datasets_for, uses), *(own.datasets for own in readers))
         return True
     if possible := list(search.possible_texts(entry)):
         touched.possible.setdefault(entry.id, []).extend(possible)

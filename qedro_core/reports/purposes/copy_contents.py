@@ -16,7 +16,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.values import NONE
 from qedro_core.record.as_json.entries import EntryJson, with_members_for
 from qedro_core.record.as_json.values import Claim, Stated
-from qedro_core.record.open_items import DISPUTED, RECIPIENT_NOT_NAMED, RESIDENCY_OUTSIDE_EEA, UNREADABLE_CELL
+from qedro_core.record.open_items import DISPUTED, RESIDENCY_OUTSIDE_EEA, UNREADABLE_CELL
 from qedro_core.record.retention import Retention
 from qedro_core.record.scope import Span
 from qedro_core.reports.base import Header
@@ -221,8 +221,6 @@ def _remarks(entry: EntryJson, keys: Collection[str]) -> dict[str, tuple[Remark,
     for code, key in (*((item.code, item.field) for item in entry.open_items), *explained):
         if key and code in by_code:
             remarks[key][by_code[code]] = None
-    if entry.recipients.says_none and any(item.code == RECIPIENT_NOT_NAMED.code for item in entry.open_items):
-        remarks["recipients"]["not-stated"] = None
     bases = {"art9_condition": entry.art9_condition.values, "art10_basis": entry.art10_basis.values}
     for key in entry.not_stated:
         is_denied = bases.get(key) and all(map(says_none, bases[key]))

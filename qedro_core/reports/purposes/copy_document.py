@@ -289,9 +289,7 @@ def _values(entry: CopyEntry, key: str) -> Iterator[doc.Cell]:
         )
     elif key == "retention":
         kept = retention_cell(entry, label_of)
-        shared = kept.items if isinstance(kept, doc.Items) else ()
-        # Where every category is kept equally long, listing them again says nothing.
-        yield from shared[0].items if len(shared) == 1 and isinstance(shared[0], doc.Items) else shared
+        yield from kept.items if isinstance(kept, doc.Items) else ()
     elif key in BY_KEY and BY_KEY[key].kind == "classification":
         labels = (label for label in entry.classification if label.key == key)
         yield from once_each(

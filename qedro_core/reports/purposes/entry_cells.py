@@ -152,10 +152,20 @@ def retention_cell(entry: AnyEntry, words_for: Callable[[str, str], str] = value
         emitted = {text for text, origin, _ in given if origin.is_evidence}
         kept_once = (own for own in dict.fromkeys(given) if own[1].is_evidence or own[0] not in emitted)
         alike[tuple(once_each("retention", kept_once))].append(category)
-    return doc.Items(
-        [doc.Items(shared, lead=separator_of(names).join(names)) for shared, names in alike.items()],
-        stacked=True,
+    # A text that names the kinds itself must not stand under the name of one.
+    whole = [
+        own
+        for own in next(iter(alike))
+        if ": " in getattr(own, "value", "") and all(own in shared for shared in alike)
+    ]
+    if len(alike) == 1:  # Where every category is kept equally long, listing them again says nothing.
+        return doc.Items(next(iter(alike)), stacked=True)
+    by_kind = (
+        doc.Items(rest, lead=separator_of(names).join(names))
+        for shared, names in alike.items()
+        if (rest := [own for own in shared if own not in whole])
     )
+    return doc.Items([*whole, *by_kind], stacked=True)
 
 
 def _period_cell(kept: Retention) -> doc.Cell:

@@ -80,7 +80,11 @@ def _row(
     )
     count = len(entry.open_items)
     # What the register has no column for is listed once for all rows, and is still open here.
-    no_own = doc.Absent(say("only the missing column")) if entry.not_stated else cells.none()
+    no_own = (
+        doc.Absent(say("only the missing column"))
+        if entry.not_stated and not entry.explained
+        else cells.none()
+    )
     any_at_all = say("any")
     filters = {
         key: [any_at_all, *own]

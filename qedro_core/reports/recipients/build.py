@@ -7,10 +7,9 @@ from qedro_core.documents.words.transfers import names_recipient
 from qedro_core.model.findings import Subject, ordered
 from qedro_core.model.values import NONE, Transfer
 from qedro_core.record import open_items as kinds
-from qedro_core.record.details.checks import recipients_not_checked
 from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Entry
-from qedro_core.record.findings import EXPOSURE_UNCLEAR, NO_CONTRACT, OUTDATED_PRODUCER
+from qedro_core.record.findings import DPIA_INDICATED, EXPOSURE_UNCLEAR, NO_CONTRACT, OUTDATED_PRODUCER
 from qedro_core.record.record import Record
 from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.reports.derived import derived_from
@@ -22,6 +21,9 @@ _ASKED = (
     kinds.RECIPIENT_WITHOUT_TRANSFER,
     kinds.RECIPIENT_NOT_NAMED,
     kinds.DETAILS_DIFFER,
+    kinds.NO_TRANSFERS,
+    kinds.TRANSFER_WITHOUT_SAFEGUARD,
+    kinds.RESIDENCY_OUTSIDE_EEA,
 )
 
 
@@ -68,7 +70,7 @@ def recipients_view(record: Record) -> RecipientsView:
             if any(item.code == kind.code for kind in _ASKED)
             or (item.code == kinds.TO_CHECK.code and item.field in ("recipients", "contract", "transfers"))
         ),
-        not_checked=tuple(recipients_not_checked(current, record.unnamed_recipients)),
+        not_checked=tuple(own for own in record.not_checked if own.code != DPIA_INDICATED.code),
         titles={entry.id: entry.title for entry in current},
         not_settled=tuple(entry.id for entry in current if not entry.is_ours),
     )

@@ -10,6 +10,7 @@ from qedro_core.documents.registers.headings import is_one_of
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.period_parts import parts_of_period
+from qedro_core.documents.words.periods import period as length_of
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statements
@@ -17,7 +18,7 @@ from qedro_core.model.values import Period
 from qedro_core.record.disputes import contradicting
 from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
-from qedro_core.record.retention import CATEGORY_KEYS, periods_of
+from qedro_core.record.retention import CATEGORY_KEYS, kind_of_data, periods_by_kind, periods_of
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.retention.view import Keeping, KindOfData, Reported, RetentionView, StatedPeriod
 
@@ -43,7 +44,7 @@ def retention_view(record: Record) -> RetentionView:
         said = _said_in(entry, record.vocabulary)
         for kind, own in said.items():
             names.setdefault(kind, own.words)
-            kept[kind].append(_keeping(entry, kind, own, list(said), record.vocabulary))
+            kept[kind].append(_keeping(entry, kind, own, list(filter(None, said)), record.vocabulary))
     return RetentionView(
         **derived_from(record, "ropa", "retention"),
         as_of=record.as_of,
@@ -57,17 +58,11 @@ def retention_view(record: Record) -> RetentionView:
     )
 
 
-def _kind_of(text: str, vocabulary: Vocabulary) -> str:
-    """A term's name and its labels are one kind. Other words are one only if they are the same."""
-    called = (term for key in CATEGORY_KEYS if (term := vocabulary.value_called(key, text)) != text)
-    return plain(next(called, text))
-
-
 def _said_in(entry: Entry, vocabulary: Vocabulary) -> dict[str, _Said]:
     said: dict[str, _Said] = {}
 
     def about(text: str | None) -> _Said:
-        return said.setdefault(_kind_of(text or "", vocabulary), _Said(text or None))
+        return said.setdefault(kind_of_data(text or "", vocabulary), _Said(text or None))
 
     def categories(statements: Statements) -> list[str]:
         return [value.text for value in statements.values(*CATEGORY_KEYS) if not value.says_none]
@@ -90,8 +85,14 @@ def _said_in(entry: Entry, vocabulary: Vocabulary) -> dict[str, _Said]:
             else:
                 about(category).stated[period.text] = period
     for period in sorted(entry.own.typed("retention", Period), key=lambda own: not own.about):
-        for own in [about(period.about)] if period.about else list(said.values()) or [about(None)]:
-            own.stated[period.text] = period
+        by_kind = [] if period.about else periods_by_kind(period.text, vocabulary)
+        if by_kind and all(kind in said for kind, _ in by_kind):
+            given = [(said[kind], Period(text, length=length_of(text))) for kind, text in by_kind]
+        else:
+            covered = [about(period.about)] if period.about else list(said.values()) or [about(None)]
+            given = [(own, period) for own in covered]
+        for own, kept in given:
+            own.stated[kept.text] = kept
             own.without_period.clear()
     return said or {"": _Said(None)}
 
@@ -113,6 +114,8 @@ def _keeping(entry: Entry, kind: str, said: _Said, kinds: list[str], vocabulary:
         has_ended=entry.has_ended,
         is_ours=entry.is_ours,
         periods=tuple(_stated(entry, list(said.stated))),
+        start=None if stated else _column(entry, "start"),
+        ground=None if stated else _column(entry, "ground"),
         reported=tuple(
             Reported(
                 period=period.length or period.text,
@@ -128,17 +131,18 @@ def _keeping(entry: Entry, kind: str, said: _Said, kinds: list[str], vocabulary:
     )
 
 
-def _stated(entry: Entry, texts: list[str]) -> Iterator[StatedPeriod]:
-    def column(kind: str) -> str | None:
-        cells = entry.written.further.items()
-        return next((text for heading, text in cells if is_one_of(heading, "retention_columns", kind)), None)
+def _column(entry: Entry, kind: str) -> str | None:
+    cells = entry.written.further.items()
+    return next((text for heading, text in cells if is_one_of(heading, "retention_columns", kind)), None)
 
+
+def _stated(entry: Entry, texts: list[str]) -> Iterator[StatedPeriod]:
     for text in texts:
         parts = parts_of_period(text)
         start, ground = parts or (None, None)
         yield StatedPeriod(
             text=text,
-            start="; ".join(filter(None, (start, column("start")))) or None,
-            ground="; ".join(filter(None, (ground, column("ground")))) or None,
+            start="; ".join(filter(None, (start, _column(entry, "start")))) or None,
+            ground="; ".join(filter(None, (ground, _column(entry, "ground")))) or None,
             is_understood=parts is not None,
         )

@@ -53,6 +53,9 @@ class Keeping(Struct, frozen=True, kw_only=True):
     has_ended: bool
     is_ours: bool
     periods: tuple[StatedPeriod, ...]
+    start: str | None
+    ground: str | None
+    """Both from columns of their own, where nobody stated a period."""
     reported: tuple[Reported, ...]
     without_period: tuple[str, ...]
     """The datasets and declared activities that its periods do not cover."""
@@ -108,12 +111,16 @@ class RetentionView(Derived, frozen=True, kw_only=True):
         return for_the_officer(document, self.scope)
 
     def _sentences(self) -> Iterator[str]:
-        yield say_count(
-            "A period is missing for {lacking} of {count} kind of data.",
-            "A period is missing for {lacking} of {count} kinds of data.",
-            len(self.kinds),
-            lacking=sum(any(own.lacks_a_period for own in kind.entries) for kind in self.kinds),
-        )
+        lacking = sum(any(own.lacks_a_period for own in kind.entries) for kind in self.kinds)
+        if self.kinds and not lacking:
+            yield say("Every kind of data has a period.")
+        else:
+            yield say_count(
+                "A period is missing for {lacking} of {count} kind of data.",
+                "A period is missing for {lacking} of {count} kinds of data.",
+                len(self.kinds),
+                lacking=lacking,
+            )
         if differing := sum(any(own.differs for own in kind.entries) for kind in self.kinds):
             yield say_count(
                 "For {count} kind, a pipeline reports another period.",
@@ -142,7 +149,7 @@ class RetentionView(Derived, frozen=True, kw_only=True):
             alike: dict[object, list[Keeping]] = defaultdict(list)
             for own in kind.entries:
                 reported = frozenset((one.period, one.differs) for one in own.reported)
-                alike[own.periods, reported, own.lacks_a_period].append(own)
+                alike[own.periods, own.start, own.ground, reported, own.lacks_a_period].append(own)
             for group in alike.values():
                 shared[tuple(group)].append(name)
         columns = [
@@ -213,9 +220,11 @@ def _row(
     for reported in (one for own in group for one in own.reported):
         by_period[reported.period, reported.differs] |= dict.fromkeys(reported.datasets)
     of_pipelines = (
-        say("{period}, which differs, in {datasets}", period=_in_words(text), datasets=some(held))
-        if differs
-        else say("{period} in {datasets}", period=_in_words(text), datasets=some(held))
+        doc.Sourced(
+            say("{period} in {datasets}", period=_in_words(text), datasets=some(held)),
+            Origin.DECLARED,
+            say("differs") * differs,
+        )
         for (text, differs), held in by_period.items()
     )
     problem = say("a pipeline reports another period") if first.differs else ""
@@ -223,8 +232,8 @@ def _row(
         [
             doc.Items(names, stacked=True),
             _stacked(periods, cells.not_stated()),
-            _part(first.periods, "start"),
-            _part(first.periods, "ground"),
+            first.start or _part(first.periods, "start"),
+            first.ground or _part(first.periods, "ground"),
             _stacked(of_pipelines, cells.none_reported()),
             _stacked((_title_of(own, titles) for own in group), cells.none()),
             _stacked((own_words(name) for own in group for name in own.systems), cells.not_stated()),

@@ -6,12 +6,15 @@ from datetime import date, timedelta
 
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.record.entry import Entry
+from qedro_core.record.findings import APPROVAL_CHANGED, APPROVAL_OVERDUE, NOT_APPROVED
 from qedro_core.record.record import Record
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.diff.comparison import Comparison
 from qedro_core.reports.inbox import not_answered
 from qedro_core.reports.kinds import kind_of, rank_of
 from qedro_core.reports.status.view import DAYS_AHEAD, Changes, Counts, Department, Due, OpenKind, StatusView
+
+_APPROVALS = (NOT_APPROVED.code, APPROVAL_CHANGED.code, APPROVAL_OVERDUE.code)
 
 
 def status_view(record: Record, comparison: Comparison | None = None) -> StatusView:
@@ -49,7 +52,7 @@ def _changes(comparison: Comparison) -> Changes:
 
 def _counts(entries: Sequence[Entry], today: date, further_items: int = 0) -> Counts:
     current = [entry for entry in entries if not entry.has_ended]
-    stated = [entry for entry in current if not any(item.is_blank for item in entry.all_open_items)]
+    stated = [entry for entry in current if not entry.not_stated]
     return Counts(
         entries=len(current),
         stated=len(stated),
@@ -96,7 +99,9 @@ def _by_kind(record: Record) -> Iterator[OpenKind]:
         # What a register has no column for is one item about many entries.
         ids = (key for own in alike for key in entries_of.get((own.subject_kind, own.subject), own.aspects))
         entries = tuple(titles[key] for key in dict.fromkeys(ids) if key in titles)
+        of_controllers = sum(own.subject_kind == "controller" and own.code in _APPROVALS for own in alike)
         yield OpenKind(
+            general_measures=of_controllers,
             codes=tuple(dict.fromkeys(own.code for own in alike)),
             count=len(alike),
             entries=entries,

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
-from textwrap import shorten
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -26,7 +25,7 @@ from qedro_core.wording import Message, say, say_count, some
 
 DAYS_AHEAD = 90
 _MOST_DEPARTMENTS, _MOST_DUE, _MOST_KINDS, _MOST_CHANGES = 20, 6, 6, 6
-_LONGEST_NAME, _LONGEST_CHANGE = 44, 220
+_LONGEST_NAME, _LONGEST_TITLE, _LONGEST_CHANGE = 44, 50, 180
 
 
 class Counts(Struct, frozen=True, kw_only=True):
@@ -62,6 +61,8 @@ class OpenKind(Struct, frozen=True, kw_only=True):
     count: int
     entries: tuple[str, ...]
     """Their titles."""
+    general_measures: int
+    """How many are about a controller's general security measures."""
     message: str
     """That of the first."""
     kind: Message
@@ -168,8 +169,17 @@ class StatusView(Derived, frozen=True, kw_only=True):
                 doc.Row(
                     [
                         capitalised(str(own.kind)),
-                        own.count,
-                        _titles(own.entries, is_short=is_short) or doc.Absent(say("no single entry")),
+                        max(own.count, len(own.entries)),  # One missing column concerns many entries.
+                        "; ".join(
+                            filter(
+                                None,
+                                (
+                                    say("General security measures") * bool(own.general_measures),
+                                    _titles(own.entries, is_short=is_short),
+                                ),
+                            )
+                        )
+                        or doc.Absent(say("no single entry")),
                     ]
                 )
                 for own in self.weightiest
@@ -232,23 +242,31 @@ class StatusView(Derived, frozen=True, kw_only=True):
             intro=say("Compared with {record}", record=self.changes.since),
         )
         short = [
-            doc.Row([_short_name(name), shorten(text, _LONGEST_CHANGE, placeholder="…")])
+            doc.Row([_shortened(name, _LONGEST_TITLE), _shortened(text, _LONGEST_CHANGE)])
             for name, text in said
         ]
         return [_cut(whole, short, _MOST_CHANGES)]
 
 
 def _short_name(name: str) -> str:
-    """Names that begin alike often differ at their end."""
+    """Of a department. Those that begin alike differ at their end."""
     if len(name) <= _LONGEST_NAME:
         return name
     start = _LONGEST_NAME * 3 // 5
     return f"{name[:start]}…{name[start + 1 - _LONGEST_NAME :]}"
 
 
+def _shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest].rsplit(' ', 1)[0]} …"
+
+
 def _titles(titles: Iterable[str], *, is_short: bool) -> str:
     shown = map(shown_title, titles)
-    return str(some((_short_name(own) for own in shown), 2, separator="; ")) if is_short else "; ".join(shown)
+    return (
+        str(some((_shortened(own, _LONGEST_TITLE) for own in shown), 2, separator="; "))
+        if is_short
+        else "; ".join(shown)
+    )
 
 
 def _cut(whole: doc.Table, rows: Sequence[doc.Row], most: int) -> doc.Table:

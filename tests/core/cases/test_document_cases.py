@@ -56,7 +56,7 @@ def test_diff_raw_english():
         "Weitere Unterschiede",
         "Fuhrpark (geändert)",
         "Zuständigkeit Facility",
-        "Die Freigabe von H. Marquardt vom 25.08.2026 gilt nicht mehr, da sich seitdem etwas geändert hat.",
+        "Die Freigabe (H. Marquardt, 25.08.2026) gilt nicht mehr, da sich seitdem etwas geändert hat.",
         "Das ganze Verzeichnis (neu nummeriert)",
         "1 Eintrag hat eine neue Nummer: Fuhrpark (zuvor 1, jetzt 7).",
     ]

@@ -9,7 +9,7 @@ import pytest
 
 import qedro_core as qedro
 from tests.support.command import shell
-from tests.support.lineage import as_text, event
+from tests.support.lineage import as_text, data, event
 from tests.support.office import row
 from tests.support.printing import overprinted
 from tests.support.town import town, town_rows
@@ -114,9 +114,9 @@ def test_a_year_of_tidying_is_a_few_differences_with_substance_first(office):
         distinct("C renamed", purpose="Zweck C"),
         distinct("A", owner="HR"),
     ) == [
+        ("changed", "E", "data_category"),
         ("removed", "B", None),
         ("removed", "D", "ended"),
-        ("changed", "E", "data_category"),
         ("added", "New", None),
         ("changed", "A", "owner"),
         ("renamed", "C renamed", "title"),
@@ -163,11 +163,57 @@ def test_what_is_kept_once_differs_once(office):
     office.approve()
     comparison = qedro.diff("before.json", office.view())
     assert [own.field for own in comparison.findings if own.is_of_substance] == [
-        "security_measures",
         "recipient_country",
+        "security_measures",
     ]
     text = as_text(comparison)
     assert (text.count("Officer approved it on"), "5 entries" in text, "_" in text) == (2, True, False)
+
+
+def test_a_longer_title_with_a_wider_purpose_is_the_same_entry(office):
+    office.keeps(distinct("Video"))
+    assert differences(office, distinct("Video am Tor")) == [
+        ("changed", "Video am Tor", "purpose"),
+        ("renamed", "Video am Tor", "title"),
+    ]
+
+
+def test_punctuation_is_no_change_of_substance_and_the_start_of_a_period_is(office):
+    qedro.write(
+        office.keeps(row("A", recipients="Amt; Kasse", Fristbeginn="Jahresende")).view(), "before.json"
+    )
+    office.keeps(row("A", recipients="Kasse, Amt", purpose="Einsatzplanung.", Fristbeginn="Vertragsende"))
+    found = qedro.diff("before.json", office.view()).findings
+    assert {own.field: own.is_of_substance for own in found} == {
+        "further": True,
+        "purpose": False,
+        "recipients": False,
+    }
+
+
+def test_a_comparison_calls_each_legal_entity_by_its_name(office):
+    office.uses("vvt.csv", TWO).keeps(distinct("Fuhrpark"))
+    qedro.write(office.view(), "before.json")
+    office.uses("vvt.csv", TWO.replace("a@a", "neu@a")).keeps(distinct("Fuhrpark", Gesellschaft="b"))
+    text = as_text(qedro.diff("before.json", office.view(), lang="en"))
+    assert "Alpha GmbH  (changed)" in text
+    assert "Fuhrpark (Beta SAS)  (changed)" in text
+    assert "it said 'Alpha GmbH', and now says 'Beta SAS'" in text
+
+
+def test_a_period_for_the_whole_entry_is_said_once_beside_those_that_jobs_report(office):
+    held = (
+        data("a", data_category="contact", retention="1y"),
+        data("b", data_category="financial", retention="5y"),
+    )
+    office.keeps(row("A", retention="")).has_jobs(event(pair=("A", "legitimate-interest"), reads=held))
+    qedro.write(office.view(), "before.json")
+    office.keeps(row("A", retention=(text := "Finanzdaten: 60 Monate; Kontaktdaten: 12 Monate")))
+    for report in (
+        qedro.diff("before.json", office.view(), lang="de"),
+        qedro.ropa(view="authority", lang="de"),
+    ):
+        assert (as_text(report).count(text), f": {text}" in as_text(report)) == (1, False)
 
 
 def test_two_registers_are_compared_in_the_same_way(office):

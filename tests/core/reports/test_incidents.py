@@ -195,3 +195,40 @@ def test_an_entry_is_undecided_until_every_criterion_is_answered(office):
 def test_what_raises_the_question_of_monitoring(office, purpose, asked):
     office.keeps(row("A", purpose=purpose))
     assert {own.criterion for own in qedro.ropa(view="dpia").purposes[0].criteria if own.question} == asked
+
+
+def test_a_text_that_is_not_understood_leaves_an_entry_undecided(office):
+    office.keeps(row("A", DSFA="erforderlich, steht aus")).set("A", dpia_criteria="none")
+    assert outcome() == "undecided"
+
+
+def test_a_providers_system_is_found_inside_a_longer_text(office):
+    office.uses("vvt.csv", "systems: {Wolke: {provider: Nimbus Inc.}, Kasse: {provider: Tillix}}")
+    office.keeps(
+        row("A", Software="Wolke"), row("B", Software="Wolke, SAP"), row("C", Software="Wolke (Cloud)")
+    )
+    assert (found(recipients="Nimbus Inc."), found(recipients="Tillix")) == ((["A"], ["B", "C"]), ([], []))
+
+
+def test_other_names_may_stand_between_commas(office):
+    office.uses("vvt.csv", "systems: {Office: {other_names: 'O365, Chat'}}")
+    office.keeps(row("A", Software="O365"), row("B", Software="Chat"))
+    assert found(systems="Office") == (["A", "B"], [])
+
+
+@pytest.mark.parametrize("text", ["s.o.", "dito", "wie Rechnung", "wie Nr. 1", "siehe Liste"])
+def test_a_row_that_points_elsewhere_is_not_known(office, text):
+    office.keeps(row("Rechnung", Software="SAP"), row("B", Software=text, recipients=text))
+    assert qedro.lookup(systems="SAP", recipients="Ortelix").not_stated == {
+        "recipients": ("B",),
+        "systems": ("B",),
+    }
+    assert [own.current for own in office.inbox("system")] == [("SAP",)]
+
+
+def test_a_breach_at_another_entity_affects_the_entry_whose_data_it_reads(office):
+    office.uses("vvt.csv", TWO + "jobs: {theirs: {controller: b}}\n").keeps(row("A"))
+    office.has_jobs(
+        event("ours", pair=("A", "legitimate-interest"), writes=["people"]), event("theirs", reads=["people"])
+    )
+    assert found(recipients="Beta SAS")[0] == ["A"]

@@ -106,8 +106,9 @@ def test_a_rows_contract_is_only_for_its_processors(office):
     }
 
 
-def test_a_cell_is_not_given_to_one_of_several_recipients(office):
-    office.keeps(row("A", recipients="Finanzamt; Ortelix", **{"Rolle des Empfängers": "Dritter"}))
+@pytest.mark.parametrize("both", ["Finanzamt; Ortelix", "Ortelix GmbH, Talvio Inc."])
+def test_a_cell_is_not_given_to_one_of_several_recipients(office, both):
+    office.keeps(row("A", recipients=both, **{"Rolle des Empfängers": "Dritter"}))
     assert {own.role for own in uses().values()} == {None}
     assert "names several" in qedro.register("vvt.csv").not_understood[0].message
 
@@ -196,6 +197,7 @@ def test_a_guess_enters_nothing_until_it_is_accepted(office):
         "Intern:\nPersonal\nExtern:\nOrtelix",
         "interne Revision der Bank",
         "Dritte",
+        "Finanzamt, Ortelix Inc. (AV)",
     ],
 )
 def test_no_role_is_proposed_for(office, text):
@@ -348,3 +350,62 @@ def test_general_measures_that_say_nothing_reassure_nobody(office, text, items):
         f"register: vvt.csv\ncontroller: {{name: X, contact: a@x.example, security_measures: {text}}}"
     )
     assert [item.code for item in office.view().open_items] + office.items("A") == items
+
+
+def test_that_approved_general_measures_are_gone_is_a_change(office):
+    office.keeps(row("A"))
+    done = office.decide(general_measures="Konzept v4")
+    office.approve()
+    office.decide(withdraw=done.ids)
+    assert closes("approval-changed") == ["controller"]
+    office.decide(*office.inbox("change"), accept=True)
+    assert (closes("approval-changed"), office.view().general_measures) == ([], ())
+
+
+def test_a_listed_name_inside_a_longer_text_is_asked_about_also_after_an_approval(office):
+    office.uses("vvt.csv", "systems: {Wolke: {place: USA}, SAP: {place: Deutschland}}")
+    office.keeps(row("A", Software="Wolke, SAP"), row("B", Software="SAP (Modul HR)")).approve()
+    assert (office.items("A"), office.items("B"), closes("residency-outside-eea")) == (
+        ["to-check"],
+        [],
+        ["record"],
+    )
+    office.decide(system="Wolke", values={"other_names": "Wolke, SAP"})
+    assert office.items("A") == ["residency-outside-eea"]
+
+
+def test_the_provider_of_a_system_is_a_recipient_or_is_not_checked(office):
+    systems = "systems: {Wolke: {provider: Nimbus}}\n"
+    office.uses("vvt.csv", systems).keeps(row("A", Software="Wolke", recipients="keine"))
+    assert (office.items("A"), closes("processor-without-contract")) == ([], ["record"])
+    office.uses("vvt.csv", systems + "recipients: {Nimbus: {role: processor, country: IE, contract: signed}}")
+    assert office.items("A") == ["recipient-not-named"]
+    office.decide(*office.inbox("destination"), accept=True)
+    assert (office.entry("A").recipients.values, closes("processor-without-contract")) == (("Nimbus",), [])
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "code"),
+    [
+        ("Rolle", "Dritter", "processor-without-contract"),
+        ("Status", "gekündigt", "processor-without-contract"),
+        ("Vertragsende", "31.12.2024", "processor-without-contract"),
+        ("Serverstandort", "USA", "recipient-without-transfer"),
+        ("Vertragsende", "31.12.2030", None),
+        ("Serverstandort", "Frankfurt", None),
+    ],
+)
+def test_what_speaks_against_a_lists_details_passes_no_gate(office, heading, cell, code):
+    listed = [["Firma", "Land", "AVV", heading], ["Ortelix", "Deutschland", "ja", cell]]
+    workbook(office, [row("A")], Auftragsverarbeiter=listed)
+    closed = [own for own in ("processor-without-contract", "recipient-without-transfer") if closes(own)]
+    assert (closed, office.items("A")) == (([code], ["details-differ"]) if code else ([], []))
+
+
+def test_a_record_that_is_empty_or_not_read_whole_passes_no_such_gate(office):
+    office.keeps()
+    assert closes("dpia-indicated") == ["record"]
+    office.keeps(row("A", recipients="keine")).has_jobs(event(pair=("A", "legitimate-interest")))
+    assert closes("recipient-not-named") == []
+    Path("events.ndjson").write_text(Path("events.ndjson").read_text() + '{"eventTime\n')
+    assert closes("recipient-not-named") == ["record"]

@@ -188,7 +188,7 @@ def test_it_shows_where_a_pipeline_reports_another_period(office):
         ([("3 years", "wh/a", True)], ()),
         ([("3 years", "wh/a", False)], ("wh/c",)),
     ]
-    assert "10 years, which differs, in wh/b" in as_text(view)
+    assert "10 years in wh/b (differs)" in as_text(view)
     assert "A period is missing for 1 of 1 kind of data." in as_text(view)
 
 
@@ -204,3 +204,41 @@ def test_ended_entries_stay_and_a_processors_are_left_out(office):
         ("Kontaktdaten", [("A", True)]),
     ]
     assert view.processor_entries == 1
+
+
+def test_another_period_is_shown_also_beside_an_unclassified_dataset(office):
+    reads = [data("a", data_category="contact", retention="10y"), "unclassified"]
+    office.keeps(row("A", data="")).has_jobs(event(pair=("A", "legitimate-interest"), reads=reads))
+    assert [kind.entries[0].differs for kind in qedro.ropa(view="retention").kinds] == [False, True]
+
+
+def test_periods_that_are_written_by_kind_stand_under_their_kinds(office):
+    office.keeps(
+        row("A", data="Rechnungen; Verträge; Fotos", retention="Rechnungen: 10 Jahre; Verträge: 6 Jahre")
+    )
+    kinds = qedro.ropa(view="retention").kinds
+    assert {kind.category: [own.text for own in kind.entries[0].periods] for kind in kinds} == {
+        "Fotos": [],
+        "Rechnungen": ["10 Jahre"],
+        "Verträge": ["6 Jahre"],
+    }
+    assert ["no period for Fotos" in item.message for item in office.entry("A").open_items] == [True]
+
+
+def test_a_start_is_shown_also_where_the_period_is_missing(office):
+    office.keeps(row("A", retention="", Fristbeginn="Jahresende"))
+    assert "Jahresende" in as_text(qedro.ropa(view="retention"))
+
+
+def test_one_entitys_status_has_nothing_of_anothers_deleted_entry(office):
+    office.uses("vvt.csv", TWO).keeps(row("A", purpose="Anderes"), row("B", Gesellschaft="b")).approve()
+    office.keeps(row("B", Gesellschaft="b"))
+    codes = [[own.codes for own in qedro.ropa(view="status", controller=key).weightiest] for key in "ab"]
+    assert [("review-not-used",) in own for own in codes] == [True, False]
+
+
+def test_the_status_and_the_copy_count_the_same_entries_as_stated(office):
+    sent = event(pair=("A", "legitimate-interest"), writes=[{"namespace": "sftp://x.example", "name": "out"}])
+    office.keeps(row("A", recipients="keine"), row("B")).has_jobs(sent)
+    assert qedro.ropa(view="status").total.stated == office.view().scope.entries_stated == 1
+    assert "is not stated: 1." in as_text(qedro.ropa(view="authority"))

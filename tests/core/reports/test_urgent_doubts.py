@@ -1,5 +1,6 @@
 """The urgent answers leave nothing out, and take no doubtful text for a fact."""
 
+import re
 from datetime import date
 
 import pytest
@@ -17,20 +18,25 @@ Q3 2027|review planned|screening done, no high risk|signed?|50% complete|ask the
 Checked 2025, no high risk|DPA 7, under review|Ja, steht noch aus|not_signed|DSFA bis 31.12.2027
 Yes, high risk|DPIA, no high risk|Done 2025; prior consultation not required|0|31.12.2028|August 2026
 DSFA_Entwurf.docx|TBD-2025|AVV_unsigned.pdf|https://dms.example/view?id=7|Vertrag 2019-2022
-https://dms.example/abgelehnt/DSFA_2025.pdf"""
-EXISTING = """yes|Ja|oui|done|Completed 2025, review planned for 2027|No. 2025-04, completed|DPA 7
-agreement of 2025-03-01|AVV vom 01.03.2025|liegt vor|2025-03-01
-durchgeführt, nächste Überprüfung geplant|réalisée en mars 2025, révision prévue en 2027|DPIA-2025-04
+https://dms.example/abgelehnt/DSFA_2025.pdf
+AGB|gem. AGB|Rahmenvertrag vom 01.03.2025|SCC|master services agreement|terms accepted|DSFA 2026"""
+EXISTING = """yes|Ja|oui|done|Completed 2025, review planned for 2027
+No. 2025-04, completed|liegt vor|2025-03-01
+durchgeführt, nächste Überprüfung geplant|réalisée en mars 2025, révision prévue en 2027
 done: https://dms.example/view?id=7
-https://dms.example/DPA_Hostly_2025.pdf
-Signed in May 2025|contrat de sous-traitance|March 2025|Hostly standard DPA"""
+Signed in May 2025|March 2025"""
+CONTRACTS = """DPA 7|agreement of 2025-03-01|AVV vom 01.03.2025|https://dms.example/DPA_Hostly_2025.pdf
+contrat de sous-traitance|Hostly standard DPA|AVV, Anlage 3 zum Rahmenvertrag|data processing terms"""
+ASSESSMENTS = "DPIA-2025-04|DSFA 2025|DSFA 2026 abgeschlossen"
 
 
-def test_which_texts_say_that_a_document_exists():
-    missing, existing = (texts.replace("\n", "|").split("|") for texts in (MISSING, EXISTING))
-    assert [
-        text for text in (*missing, *existing) if says_it_exists(text, date(2026, 7, 1), "Hostly")
-    ] == existing
+@pytest.mark.parametrize(("party", "own"), [("Hostly", CONTRACTS), ("", ASSESSMENTS)])
+def test_which_texts_say_that_a_document_exists(party, own):
+    every, existing = (
+        re.split(r"[|\n]", "|".join(texts))
+        for texts in ((MISSING, EXISTING, CONTRACTS, ASSESSMENTS), (EXISTING, own))
+    )
+    assert [text for text in every if says_it_exists(text, date(2026, 7, 1), party)] == existing
 
 
 def stating(estate, stated, view):
