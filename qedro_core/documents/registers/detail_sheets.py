@@ -102,6 +102,9 @@ def _read(sheet: Sheet, path: Path, kind: DetailsKind, top: int, keys: list[str 
                 except ValueError:
                     what = NOT_UNDERSTOOD.filled(text=cell, heading=headings[keys.index(key)])
                     found.doubts.append(Doubt(sheet.name, address, what))
+        if any(values.values()) and not is_answer(name):
+            what = translatable("The row has no name, and was not used.")
+            found.doubts.append(Doubt(sheet.name, f"{column_letters(keys.index('name'))}{number}", what))
         if lists_processors and "role" not in cells:
             values["role"] = (Value("processor"),)
         if isinstance(cells.get("name"), str) and is_answer(name):

@@ -86,6 +86,13 @@ def test_a_list_may_be_a_file_of_its_own_and_a_seal_holds_it(office):
         office.view()
 
 
+def test_a_lists_row_with_no_name_is_not_passed_over_in_silence(office):
+    workbook(office, [row("A")], Dienstleister=[["Name", "Land"], ["Ortelix", "Irland"], [None, "USA"]])
+    assert [own.message for own in qedro.register("vvt.xlsx").not_understood] == [
+        "The row has no name, and was not used."
+    ]
+
+
 @pytest.mark.parametrize("contract", ["fehlt", "nein", "TBD", "in Verhandlung", "AVV vom 01.01.2031"])
 def test_a_row_without_a_contract_does_not_get_that_of_another(office, contract):
     office.keeps(
