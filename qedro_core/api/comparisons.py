@@ -103,9 +103,8 @@ def _of_one_entity(name: str, saved: Any, entity: str) -> Any:
         raise UsageError(f"{name} has no legal entity '{entity}', so there is nothing to compare with")
     with reading_record(name):
         part = of_one_entity(saved, entity, has_mark=saved["complete"])
-        ids = {entry["id"] for entry in part["purposes"]}
         details = [
-            own for own in saved.get("details", ()) if ids.intersection(own["entries"]) or not own["entries"]
+            own for own in saved.get("details", ()) if own["entries"] and own["controller"] in (entity, None)
         ]
     return {**part, "details": details}
 

@@ -32,6 +32,7 @@ _LANDSCAPE_FROM = 6
 _TEXT_WIDTH, _LANDSCAPE_WIDTH, _CHART_WIDTH, _CELL_INSET = 481, 728, 120, 6
 _LABEL_WIDTH = 11.5
 """In units of the type's size. No column of labels is narrower."""
+_BULLET = "•\u00a0"
 _LINE_LENGTH, _LINES_ON_A_PAGE = 50, 32
 # Typst slows down on one very long table, so it gets several.
 _ROWS_IN_A_TABLE = 500
@@ -167,7 +168,7 @@ def _runs(cell: doc.Cell) -> list[list[str]]:
         # Where lines wrap, a new one does not show that an item begins.
         has_bullets = cell.stacked and len(texts) > 1
         for number, item in enumerate(cell.items):
-            runs += [["", between]] * bool(number) + [["", "•\u00a0"]] * has_bullets + _runs(item)
+            runs += [["", between]] * bool(number) + [["", _BULLET]] * has_bullets + _runs(item)
         return runs
     if isinstance(cell, datetime):
         return [["", current_language().minute(cell)]]
@@ -249,13 +250,15 @@ def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
     def fitted(row: list[Text]) -> list[Text]:
         return [_fitted(text, width) for text, width in zip(row, widths, strict=True)]
 
-    def is_long(row: list[Text]) -> bool:
-        return any(
-            lines_needed(_bare(text), width) > _LINES_ON_A_PAGE // 2
-            for text, width in zip(row, widths, strict=True)
-        )
-
-    laid_out, longest = [{"cells": fitted(row), "long": is_long(row)} for row in rows], longest_bar(table)
+    heights = [max(map(lines_needed, map(_bare, row), widths)) for row in rows]
+    # Rows of several pages each are a narrow strip of text beside empty columns.
+    if 4 * sum(height > _LINES_ON_A_PAGE for height in heights) > len(rows) and not table.chart:
+        return _cards(table)
+    laid_out = [
+        {"cells": fitted(row), "long": height > _LINES_ON_A_PAGE // 2}
+        for row, height in zip(rows, heights, strict=True)
+    ]
+    longest = longest_bar(table)
     return {
         "kind": "grid",
         "size": size,
@@ -276,6 +279,7 @@ def _bare(text: Text) -> str:
 
 def _fitted(text: Text, width: float) -> Text:
     """A word that is wider than its column gets places to break at, or it would overprint the next."""
+    width -= _BULLET in _bare(text)
     if fits(_bare(text), width):
         return text
     runs = [["", text]] if isinstance(text, str) else text

@@ -63,10 +63,11 @@ class Entries:
         self.others = [entry for entry in every if entity and entry.controller not in (entity, None)]
         named = {use.key for entry in every if not entry.has_ended for use in entry.recipients}
         self.unnamed = tuple(
-            self.known.as_listed(known, entity)
+            self.known.as_listed(known, entity or controller)
             for known in self.known.all("recipient")
             if known.listed and name_key(known.name) not in named
-            if not entity or any(written.controller in (entity, None) for written in known.listed)
+            for controller in dict.fromkeys(written.controller for written in known.listed)
+            if not entity or controller in (entity, None)
         )
         """The recipients that a list has, and that no entry names."""
         self._screening = Screening(own, self._settings.vocabulary)

@@ -21,7 +21,11 @@ from qedro_core.record.directory import EntryKey
 from qedro_core.record.gathering import Group
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged, merge
-from qedro_core.record.open_items import RECIPIENT_NOT_NAMED, RESIDENCY_OUTSIDE_EEA
+from qedro_core.record.open_items import (
+    RECIPIENT_NOT_NAMED,
+    RECIPIENT_WITHOUT_TRANSFER,
+    RESIDENCY_OUTSIDE_EEA,
+)
 from qedro_core.record.processing import Processing
 from qedro_core.record.reviews.subjects import DecidedValue
 from qedro_core.wording import Message, translatable
@@ -211,7 +215,7 @@ class Entry:
 
     @property
     def not_stated(self) -> tuple[str, ...]:
-        """The fields that are blank, or that leave out what a system has shown."""
+        """The fields that are blank, or that leave out what a system or a list has shown."""
         codes, keys = {item.code for item in self.open_items}, []
         if RECIPIENT_NOT_NAMED.code in codes and all(
             own.says_none for own in self.shown.values("recipients")
@@ -220,6 +224,9 @@ class Entry:
         if RESIDENCY_OUTSIDE_EEA.code in codes and any(
             own.origin.is_from_a_system for own in self.shown.of("residency")
         ):
+            keys.append("transfers")
+        is_in_question = codes & {RESIDENCY_OUTSIDE_EEA.code, RECIPIENT_WITHOUT_TRANSFER.code}
+        if is_in_question and any(use.is_listed_as_abroad for use in (*self.recipients, *self.systems)):
             keys.append("transfers")
         return tuple(dict.fromkeys((*(item.field for item in self.all_open_items if item.is_blank), *keys)))
 

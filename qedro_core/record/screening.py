@@ -49,6 +49,9 @@ class Screening:
         for key, ground in self._raised(entry, sensitive="sensitive-data" in shown):
             raised[key].append(ground)
         judged, answers = [], entry.criteria_answered
+        # A "no" was said of the entry as it was. The next approval confirms it for what the entry has gained.
+        if any(own.change == "added" and own.field in _WHAT_IS_SCREENED for own in entry.approval.changes):
+            answers = {key: answer for key, answer in answers.items() if answer == "yes"}
         for key in CRITERIA:
             answer = answers.get(key)
             if key in shown:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.documents.words.dates import date_of
@@ -25,6 +26,8 @@ class DetailsJson(Struct, frozen=True, kw_only=True):
     """Its role, country and so on. One has several texts where they differ between the entries."""
     entries: tuple[str, ...]
     """The ids of those that name it."""
+    controller: str | None = None
+    """Their legal entity. A record lists it once for each, as their contracts differ."""
 
 
 def details_of(kind: DetailsKind, uses: Iterable[tuple[str | None, Use]]) -> Iterator[DetailsJson]:
@@ -58,9 +61,16 @@ def systems_of(record: Record) -> Iterator[DetailsJson]:
 
 def details_json(record: Record) -> Iterator[DetailsJson]:
     """Only those of which more is known than a name."""
-    named = ((entry.id, use) for entry in record.current for use in entry.recipients)
-    recipients = details_of("recipient", (*named, *((None, use) for use in record.unnamed_recipients)))
-    return (own for own in (*recipients, *systems_of(record)) if own.values or own.other_names or own.hosts)
+    found: list[DetailsJson] = []
+    for entity in dict.fromkeys(entry.controller for entry in record.current):
+        entries = [entry for entry in record.current if entry.controller == entity]
+        recipients = details_of("recipient", ((own.id, use) for own in entries for use in own.recipients))
+        systems = details_of("system", ((own.id, use) for own in entries for use in own.systems))
+        found += (replace(own, controller=entity) for own in (*recipients, *systems))
+    if not record.entity:
+        found += details_of("recipient", ((None, use) for use in record.unnamed_recipients))
+        found += (own for own in systems_of(record) if not own.entries)
+    return (own for own in found if own.values or own.other_names or own.hosts)
 
 
 def detail_in_words(kind: DetailsKind, name: str, text: str) -> str:

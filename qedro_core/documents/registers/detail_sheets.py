@@ -68,8 +68,9 @@ def _keys(row: list[CellContent], kind: DetailsKind, *, is_said: bool) -> list[s
         **{key: first(key) for key in _OF_BOTH},
         **{key: first(kind, key) for key in patterns("lists", kind) if key != "kind"},
     }
-    if places["name"] is None and is_said:
-        places["name"] = first("name")
+    # To the right of "Name", a heading such as "Sub-processors" is about somebody else.
+    if (plain := first("name")) is not None and (places["name"] is None or plain < places["name"]):
+        places["name"] = plain if is_said else None
     by_place = {index: key for key, index in reversed(places.items())}
     return [by_place.get(index) for index in range(len(row))]
 

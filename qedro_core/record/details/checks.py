@@ -6,7 +6,9 @@ from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.doubts import hints_at_a_third_country
+from qedro_core.documents.words.party_names import name_key
 from qedro_core.documents.words.places import is_in_the_eea
+from qedro_core.documents.words.transfers import names_recipient
 from qedro_core.model.fields import BY_KEY, DETAILS, DetailsKind
 from qedro_core.model.findings import Finding, OpenItem, SubjectKind, worded_members
 from qedro_core.model.values import Transfer
@@ -33,7 +35,7 @@ def gaps_of_details(entry: Entry, vocabulary: Vocabulary) -> Iterator[Gap]:
         yield from _differences(use, "system")
         place = use.details.get("place", "")
         if _is_abroad(place, vocabulary) and lacks_transfer(
-            place, [own.country for own in transfers], vocabulary
+            place, _countries_for(use, entry.recipients, transfers), vocabulary
         ):
             what = translatable(
                 "The system {name} keeps data in '{country}', and no transfer there is listed.",
@@ -51,6 +53,18 @@ def gaps_of_details(entry: Entry, vocabulary: Vocabulary) -> Iterator[Gap]:
                 yield Gap(kinds.TO_CHECK, what, "transfers")  # No approval of the entry answers it then.
     for destination in entry.without_recipient:
         yield Gap(kinds.RECIPIENT_NOT_NAMED, _in_words(destination), aspects=(destination.name,))
+
+
+def _countries_for(system: Use, recipients: Sequence[Use], transfers: Sequence[Transfer]) -> list[str]:
+    """Of the transfers that may be to it. One that names only another recipient is not."""
+    names = [*system.names, *filter(None, [system.details.get("provider")])]
+    keys = set(map(name_key, names))
+    names += (name for use in recipients if keys & set(map(name_key, use.names)) for name in use.names)
+    return [
+        own.country
+        for own in transfers
+        if "recipient" not in own.parts or any(names_recipient(own.parts, name) for name in names)
+    ]
 
 
 def _matters(use: Use, vocabulary: Vocabulary) -> bool:
@@ -120,7 +134,8 @@ def contract_findings(entry: Entry) -> Iterator[Finding]:
 
 def findings_of_unnamed(unnamed: Sequence[Use]) -> Iterator[Finding]:
     what = translatable("No contract is stated for the processor {name}, which no entry names.")
-    return (_no_contract("recipient", use.name, what, use) for use in unnamed if use.lacks_contract)
+    lacking = {use.name: use for use in unnamed if use.lacks_contract}
+    return (_no_contract("recipient", name, what, use) for name, use in lacking.items())
 
 
 def _no_contract(kind: SubjectKind, subject: str, what: Message, use: Use) -> Finding:

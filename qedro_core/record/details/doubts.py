@@ -10,6 +10,7 @@ from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.doubts import hints_at_a_third_country
 from qedro_core.documents.words.lists import as_words, plain
 from qedro_core.documents.words.party_names import role_in_brackets
+from qedro_core.documents.words.transfers import third_countries_in
 
 
 def against(
@@ -20,14 +21,19 @@ def against(
         yield written
     for row in listed:
         for heading, text in row.further:
-            is_abroad = (
-                name == "country"
-                and is_one_of(heading, "lists", "system", "place")
-                and hints_at_a_third_country(text)
-                and not hints_at_a_third_country(stated)
-            )
-            if is_abroad or (name in ("contract", "contract_date") and _may_have_ended(heading, text, today)):
+            is_elsewhere = name == "country" and _is_another_third_country(text, stated)
+            if is_elsewhere or (
+                name in ("contract", "contract_date") and _may_have_ended(heading, text, today)
+            ):
                 yield f"{heading}: {text}", row.place
+
+
+def _is_another_third_country(text: str, stated: str) -> bool:
+    if not hints_at_a_third_country(text):
+        return False
+    return not hints_at_a_third_country(stated) or not {*third_countries_in(text)} <= {
+        *third_countries_in(stated)
+    }
 
 
 def _may_have_ended(heading: str, text: str, today: date) -> bool:
@@ -35,6 +41,6 @@ def _may_have_ended(heading: str, text: str, today: date) -> bool:
     is_past = any(day < today for day in days) or any(
         int(year) < today.year for year in re.findall(r"\b2\d{3}\b", rest)
     )
-    return (is_past and is_one_of(heading, "lists", "until")) or any(
-        as_words("status", kind).match(words) for kind in ("ended", "perhaps_ended")
+    return (is_past and is_one_of(heading, "lists", "until")) or bool(
+        as_words("paperwork", "ended").search(words)
     )

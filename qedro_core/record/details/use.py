@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from qedro_core.documents.words.party_names import name_key
+from qedro_core.documents.words.transfers import third_countries_in
 from qedro_core.model.values import Value
 
 
@@ -27,6 +28,12 @@ class Use:
     @property
     def key(self) -> str:
         return name_key(self.name)
+
+    @property
+    def is_listed_as_abroad(self) -> bool:
+        """By a list or a decision, and not by the entry's own words."""
+        place = self.details.get("country") or self.details.get("place", "")
+        return "country" not in self.written.parts and bool(third_countries_in(place))
 
     @property
     def role(self) -> str | None:

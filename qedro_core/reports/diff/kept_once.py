@@ -39,12 +39,24 @@ def changes_of_what_is_kept_once(
         elif (old.saved, new.saved) != (before.controller.saved, after.controller.saved):
             yield from entry_changes(new.name, old, new, across_releases, is_by_entry=True)
     yield from _of_general_measures(before.saved, after.saved)
+    yield from _of_details(before, after)
+
+
+def _of_details(before: RecordSide, after: RecordSide) -> Iterator[Difference]:
     earlier, later = _details_in(before.saved), _details_in(after.saved)
-    for name_and_kind, details in {**earlier, **later}.items():
+    listed_before, listed_after = ({key[:2] for key in side} for side in (earlier, later))
+    for key, details in {**earlier, **later}.items():
         # One that no entry names any more has only left the record, which those entries show.
-        if name_and_kind in later or _is_named(details, after):
-            first, second = earlier.get(name_and_kind, _NOTHING), later.get(name_and_kind, _NOTHING)
-            yield from value_differences(details.name, first, second, None, {})
+        is_unnamed = not details.saved["entries"]
+        if key not in later:
+            is_compared = key[:2] not in listed_after if is_unnamed else _is_named(details, after)
+        else:
+            is_compared = key in earlier or not (is_unnamed and key[:2] in listed_before)
+        if is_compared:
+            first = earlier.get(key) or earlier.get((*key[:2], None), _NOTHING)
+            entity = after.controllers.get(key[2] or "") if len(after.controllers) > 1 else None
+            name = f"{details.name} ({entity.name})" if entity else details.name
+            yield from value_differences(name, first, later.get(key, _NOTHING), None, {})
 
 
 def _of_general_measures(before: Json, after: Json) -> Iterator[Difference]:
@@ -56,18 +68,24 @@ def _of_general_measures(before: Json, after: Json) -> Iterator[Difference]:
             yield replace(found, field="general_measures")
 
 
-def _details_in(saved: Json) -> dict[tuple[str, str], Content]:
+def _details_in(saved: Json) -> dict[tuple[str, str, str | None], Content]:
+    """By their name, their kind, and the legal entity whose entries name them."""
     found = {}
     for own in saved.get("details", ()):
         texts = {**own["values"], "other_names": own["other_names"], "hosts": own["hosts"]}
         values = [
             ContentValue(DETAILS[own["kind"]][name].key, text) for name in texts for text in texts[name]
         ]
-        found[name_key(own["name"]), own["kind"]] = Content(own["name"], own["name"], values, own)
+        found[name_key(own["name"]), own["kind"], own["controller"]] = Content(
+            own["name"], own["name"], values, own
+        )
     return found
 
 
 def _is_named(details: Content, record: RecordSide) -> bool:
     names = set(map(name_key, (details.name, *details.saved["other_names"])))
-    texts = (text for entry in record.entries.values() for text in entry.texts("recipients", "systems"))
-    return not details.saved["entries"] or any(name_key(text) in names for text in texts)
+    entries = (
+        own for own in record.entries.values() if own.saved["controller"] == details.saved["controller"]
+    )
+    texts = (text for entry in entries for text in entry.texts("recipients", "systems"))
+    return any(name_key(text) in names for text in texts)

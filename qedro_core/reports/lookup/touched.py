@@ -93,13 +93,30 @@ class _Search:
         unnamed = entry.without_recipient if self.kind == "recipient" else ()
         return [own for own in unnamed if own.kind == "entity" and self.names(own.name)]
 
+    def _said_of(self, kind: DetailsKind, use: Use) -> Iterator[str]:
+        """Its other names, its provider, and the rest of its row, which may name a subcontractor."""
+        for own in (use, *use.may_mean):
+            yield from (name for name in own.names if name_key(name) != name_key(use.written.text))
+            provider = own.details.get("provider", "")
+            yield provider
+            for known in filter(
+                None,
+                (self._record.known.find(kind, own.name), self._record.known.find("recipient", provider)),
+            ):
+                yield from (text for written in known.listed for _, text in written.further)
+
     def possible_texts(self, entry: Entry) -> Iterator[str]:
         written = (said.value.text for said in entry.shown if said.subject.kind != "dataset")
         places = (host_of(Name.parse(held.name).namespace) for held in entry.datasets)
         yield from filter(self.resembles, (*written, *entry.written.further.values(), *places))
-        for use in entry.systems:
-            providers = (own.details.get("provider", "") for own in (use, *use.may_mean))
-            yield from (f"{use.written.text} ({text})" for text in providers if self.resembles(text))
+        by_kind: dict[DetailsKind, tuple[Use, ...]] = {"recipient": entry.recipients, "system": entry.systems}
+        for kind, uses in by_kind.items():
+            for use in uses:
+                yield from (
+                    f"{use.written.text} ({text})"
+                    for text in self._said_of(kind, use)
+                    if self.resembles(text)
+                )
         # A list of providers often has a column for the activities that each serves.
         yield from (text for text in self._remarks if has_name(text, entry.title))
 

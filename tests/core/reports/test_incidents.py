@@ -1,6 +1,7 @@
 """A breach at a recipient or in a system, and the screening's outcomes."""
 
 import time
+from pathlib import Path
 
 import pytest
 
@@ -232,3 +233,19 @@ def test_a_breach_at_another_entity_affects_the_entry_whose_data_it_reads(office
         event("ours", pair=("A", "legitimate-interest"), writes=["people"]), event("theirs", reads=["people"])
     )
     assert found(recipients="Beta SAS")[0] == ["A"]
+
+
+def test_a_subcontractor_and_another_name_of_a_system_make_an_entry_possible(office):
+    Path("list.csv").write_text("Name;Rolle;Subunternehmer\nOrtelix;AV;Hostix\n")
+    office.uses("vvt.csv", "recipients: list.csv\nsystems: {Office: {other_names: O365}}")
+    office.keeps(row("A"), row("B", recipients="keine", Software="Office"))
+    assert (found(recipients="Hostix"), found(recipients="O365")) == (([], ["A"]), ([], ["B"]))
+
+
+def test_an_answer_no_waits_for_the_approval_of_what_the_entry_has_gained(office):
+    office.keeps(row("A")).set("A", dpia_criteria="none")
+    office.approve()
+    office.keeps(row("A", purpose="Videoüberwachung der Filialen"))
+    assert outcome() == "undecided"
+    office.approve()
+    assert outcome() == "not indicated"

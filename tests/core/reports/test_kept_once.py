@@ -49,6 +49,13 @@ def workbook(office, rows, **sheets):
             "Auftragsverarbeiter",
             [["Unsere Liste"], [], ["Firma", "Sitz", "AV-Vertrag"], ["ORTELIX", "Irland", "ja"]],
         ),
+        (
+            "Dienstleister",
+            [
+                ["Name", "Rolle", "Land", "AVV", "Unterauftragsverarbeiter"],
+                ["Ortelix", "AV", "Irland", "ja", "Hostix"],
+            ],
+        ),
         ("Tabelle2", [["Sous-traitant", "Pays", "Contrat signé"], ["Ortelix", "Irland", "oui"]]),
         (
             "Recipients",
@@ -398,6 +405,9 @@ def test_the_provider_of_a_system_is_a_recipient_or_is_not_checked(office):
         ("Status", "gekündigt", "processor-without-contract"),
         ("Vertragsende", "31.12.2024", "processor-without-contract"),
         ("Serverstandort", "USA", "recipient-without-transfer"),
+        ("Bemerkung", "AVV gekündigt zum 30.04.2026", "processor-without-contract"),
+        ("Bemerkung", "Support aus Indien", "recipient-without-transfer"),
+        ("Bemerkung", "Daten werden nach 30 Tagen gelöscht", None),
         ("Vertragsende", "31.12.2030", None),
         ("Serverstandort", "Frankfurt", None),
     ],
@@ -416,3 +426,48 @@ def test_a_record_that_is_empty_or_not_read_whole_passes_no_such_gate(office):
     assert closes("recipient-not-named") == []
     Path("events.ndjson").write_text(Path("events.ndjson").read_text() + '{"eventTime\n')
     assert closes("recipient-not-named") == ["record"]
+
+
+def test_a_transfer_to_another_recipient_does_not_cover_a_system(office):
+    listed = "recipients: {Ortelix: {country: USA, safeguard: SCC}}\n"
+    listed += "systems: {Chat: {place: USA}, Wolke: {place: USA, provider: Ortelix}}"
+    office.uses("vvt.csv", listed).keeps(
+        *(
+            row(name, Software=name, transfers="Japan (Angemessenheitsbeschluss)")
+            for name in ("Chat", "Wolke")
+        )
+    )
+    assert (office.items("Chat"), office.items("Wolke")) == (["residency-outside-eea"], [])
+
+
+def test_the_copy_does_not_let_no_transfers_stand_alone_beside_a_system_abroad(office):
+    office.uses("vvt.csv", "systems: {Wolke: {place: USA}}").keeps(row("A", Software="Wolke"))
+    assert qedro.ropa(view="authority").copy().purposes[0].remarks == {"transfers": ("not-stated",)}
+
+
+def test_each_entitys_contract_is_compared_by_itself(office):
+    def lists(first, second):
+        Path("list.csv").write_text(
+            f"Name;Rolle;Gesellschaft;AVV\nOrtelix;AV;a;{first}\nOrtelix;AV;b;{second}\n"
+            "Niemandes KG;AV;a;ja\nNiemandes KG;AV;b;fehlt\n"
+        )
+
+    def changes(entity):
+        found = qedro.ropa(view="status", previous="seal.zip", controller=entity).changes.of_substance
+        return [own.activity for own in found]
+
+    lists("ja", "fehlt noch ein Anhang")
+    office.uses("vvt.csv", TWO + "recipients: list.csv").keeps(row("A"), row("B", Gesellschaft="b"))
+    assert closes("processor-without-contract") == ["b/B", "Niemandes KG"]
+    qedro.seal(out="seal.zip")
+    assert [changes(entity) for entity in (None, "a", "b")] == [[], [], []]
+    lists("fehlt noch ein Anhang", "ja")
+    assert changes(None) == ["Ortelix (Alpha GmbH)", "Ortelix (Beta SAS)"]
+    assert changes("b") == ["Ortelix"]
+
+
+def test_that_an_entry_begins_or_ceases_to_name_a_listed_recipient_is_one_difference(office):
+    office.uses("vvt.csv", TWO + "recipients: {Druckix: {role: processor, contract: signed}}")
+    without, named = (office.keeps(row("A", recipients=own)).view() for own in ("keine", "Druckix"))
+    for pair in ((without, named), (named, without)):
+        assert [own.field for own in qedro.diff(*pair).findings] == ["recipients"]
