@@ -47,7 +47,7 @@ def test_the_saved_seals_outlive_a_release_with_other_wording_and_a_new_field(tm
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in FINGERPRINTS if name.startswith(("seals-0.3.0", "seal-3"))]
+    "name", [name for name in FINGERPRINTS if name.startswith(("seals-0.3.0", "seal-3", "kept-once"))]
 )
 def test_a_stored_record_still_gives_the_fingerprints_that_it_gave(name):
     """`verify` also accepts those of the record that it builds again, which would hide a change here."""
@@ -131,6 +131,22 @@ def test_saved_decisions_give_the_record_that_they_gave(monkeypatch):
     assert decided(as_json(record)) == decided(json.loads(Path("purposes.json").read_bytes()))
     (waiting,) = (own for own in qedro.inbox(as_of="2026-06-01").proposals if own.by)
     assert (waiting.entry, waiting.proposed) == ("Kundenpost", ("Druckerei Talvio (AV)",))
+
+
+def test_saved_decisions_about_what_is_kept_once_still_hold(monkeypatch):
+    monkeypatch.chdir(SAVED / "kept-once")
+    record = qedro.ropa(view="purposes", as_of="2026-06-01")
+    assert not qedro.diff("purposes.json", record).findings
+    assert {own.name: own.values for own in record.details if own.name != "Talvio Inc."} == {
+        "Ortelix GmbH": {
+            "role": ("processor",),
+            "country": ("Deutschland",),
+            "contract": ("AVV vom 01.02.2025",),
+        },
+        "Lohnwerk": {"provider": ("Ortelix GmbH",), "place": ("Deutschland",)},
+    }
+    assert {own.approval.state for own in (*record.purposes, *record.general_measures)} == {"approved"}
+    assert qedro.inbox(as_of="2026-06-01").proposals == ()
 
 
 _NO_CONTACT = "A joint controller needs a contact, and ACME Holding has none."

@@ -26,7 +26,7 @@ _LEAST_SCALE = 0.85
 _PRINTED_WIDTH, _PRINTED_HEIGHT = 1000, 900
 _MANY_COLUMNS = 6
 # On a laptop, in units of the type's size.
-_TABLE_WIDTH, _GAP_AND_ARROW, _LONGEST_WORD = 85, 2, 13.5
+_TABLE_WIDTH, _GAP_AND_ARROW, _LONGEST_WORD = 88, 1.6, 13.5
 
 
 class CardLine(NamedTuple):

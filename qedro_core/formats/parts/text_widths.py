@@ -68,14 +68,16 @@ def usual_length(column: Sequence[str]) -> float:
 def column_widths(
     columns: Sequence[Sequence[str]], room: float, longest_word: float = _LONGEST_WORD_KEPT_WHOLE
 ) -> list[float]:
-    """Each first gets what most of its words need, and the rest goes to those with the longest texts."""
+    """Each first gets what its words need, and the rest goes to those with the longest texts."""
 
-    def least_of(column: Sequence[str]) -> float:
+    def least_of(column: Sequence[str]) -> tuple[float, ...]:
+        """For all its words, and for most."""
         heading, *cells = (max(map(_width, _words(text)), default=1.0) for text in column)
         usual = sorted(cells)[len(cells) * 9 // 10] if cells else 0
-        return min(max(heading, usual), longest_word)
+        return tuple(min(max(heading, own), longest_word) for own in (max(cells, default=0), usual))
 
-    least = list(map(least_of, columns))
+    for_all, for_most = zip(*map(least_of, columns), strict=True)
+    least = for_all if sum(for_all) <= room else for_most
     if (left := room - sum(least)) < 0:
         return [width * room / sum(least) for width in least]
     wanted = [max(0.5, usual_length(own) / 2 - width) for own, width in zip(columns, least, strict=True)]
