@@ -25,7 +25,6 @@ _RESERVED = (
     "same_as",
     "merge_as",
     "distinct_from",
-    "systems",
     PERSONAL.key,
     *(known.key for known in fields("detail")),
 )
@@ -75,8 +74,10 @@ class Vocabulary:
         standard = {
             known.key: self.term(known.key).art30_item or known.item for known in fields("classification")
         }
+        # Vocabularies classified by "systems" before an entry had such a field, and theirs takes its place.
+        taken = BY_KEY.keys() - {"systems"}
         tied = {
-            key: term.art30_item for key, term in self.terms.items() if term.art30_item and key not in BY_KEY
+            key: term.art30_item for key, term in self.terms.items() if term.art30_item and key not in taken
         }
         return standard | tied
 

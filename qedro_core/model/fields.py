@@ -216,4 +216,8 @@ def fields(*kinds: Kind, on: WrittenOn | None = None) -> list[Field]:
 
 def field_for(key: str) -> Field:
     """A key that the table does not have is a term by which a vocabulary classifies."""
-    return _KNOWN.get(key) or _classification(key, key, None)
+    return _KNOWN.get(key) or term_field(key)
+
+
+def term_field(key: str) -> Field:
+    return _classification(key, key, None)

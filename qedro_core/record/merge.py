@@ -86,7 +86,8 @@ def merge(
     shown: list[Statement] = []
     for key in dict.fromkeys(chain(held.fields, *(part.fields for part in parts), in_force.fields)):
         said = _Said(in_force.of(key), [part.of(key) for part in parts], held.of(key))
-        shown += _RULES[field_for(key).merge](said)
+        # A vocabulary may give datasets a field that otherwise only entries have.
+        shown += _RULES["held" if said.datasets else field_for(key).merge](said)
     return Merged(Statements(shown), in_force, tuple(parts), (*outranked, *corrected))
 
 

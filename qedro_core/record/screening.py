@@ -206,8 +206,8 @@ def outcome_of(entry: Entry, *, is_explained: bool = False) -> Outcome:
 def screening_not_made(outcomes: Mapping[str, Outcome]) -> Iterator[Finding]:
     if ids := [name for name, outcome in outcomes.items() if outcome == "undecided"]:
         what = translatable_count(
-            "{undecided} of {count} entry is undecided.",
-            "{undecided} of {count} entries are undecided.",
+            "{undecided} of {count} entry is undecided, and may need an impact assessment.",
+            "{undecided} of {count} entries are undecided, and may need an impact assessment.",
             len(outcomes),
             undecided=len(ids),
         )

@@ -84,7 +84,7 @@ class DpiaView(Derived, frozen=True, kw_only=True):
         document = doc.Document(
             title, self._verdict(statement), self._scope(limits), self, self._body, opens_with_verdict=True
         )
-        return for_the_officer(document, self.scope)
+        return for_the_officer(document, self.scope, has_signs=False)
 
     def _body(self) -> list[doc.Block]:
         screened, results = self.entries, {own.id: own for own in self.purposes}

@@ -7,7 +7,7 @@ from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import own_words, parts_in_words, value_in_words
 from qedro_core.documents.values import with_parts
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY, PERSONAL, Field, field_for, fields
+from qedro_core.model.fields import PERSONAL, Field, fields, term_field
 from qedro_core.model.findings import Finding
 from qedro_core.record.as_json.values import Claim, Classified, Stated
 from qedro_core.record.findings import DECLARED_ACTIVITY
@@ -140,8 +140,8 @@ def classified_cell(label: Classified, *, columns: bool = True) -> doc.Sourced:
 
 def classification_fields(labels: Iterable[Classified]) -> list[Field]:
     """The standard fields, and those that a vocabulary added and these labels use."""
-    added = sorted({label.key for label in labels} - BY_KEY.keys())
+    added = sorted({label.key for label in labels} - {field.key for field in fields("classification")})
     return fields("classification") + [
-        PERSONAL if key == PERSONAL.key else replace(field_for(key), label=key.replace("_", " "))
+        PERSONAL if key == PERSONAL.key else replace(term_field(key), label=key.replace("_", " "))
         for key in added
     ]

@@ -55,7 +55,7 @@
   } else if it.kind == "lines" {
     it.lines.map(cell).join(linebreak())
   } else if it.kind == "picture" {
-    image(bytes(it.svg), format: "svg", width: calc.min(it.width * 0.62pt, 170mm))
+    block(sticky: true, image(bytes(it.svg), format: "svg", width: calc.min(it.width * 0.62pt, 170mm)))
     text(size: 9pt, fill: faint, it.caption)
   } else if it.kind == "grid" {
     set text(size: it.size * 1pt)

@@ -154,7 +154,10 @@ def datasets_of_entry(entry: EntryJson) -> list[str]:
 def entry_json(entry: Entry, vocabulary: Vocabulary, *, has_entities: bool) -> EntryJson:
     """`has_entities` says whether the config lists several legal entities."""
     own, activities = entry.own, {runs.job: runs.activity for runs in entry.jobs}.values()
-    stated: dict[str, Any] = {field.key: _stated(entry, field.key) for field in fields("stated")}
+    stated: dict[str, Any] = {
+        field.key: Stated() if field.key in vocabulary.classification else _stated(entry, field.key)
+        for field in fields("stated")
+    }
     return EntryJson(
         **stated,
         id=entry.id,

@@ -111,7 +111,8 @@ def field_cell(entry: EntryJson, key: str) -> doc.Cell:
     if key == "security_measures" and entry.has_general_measures:
         own = record_cells.statement_texts(key, entry.security_measures)
         return doc.Items([*own, str(GENERAL_MEASURES_APPLY)], stacked=True)
-    if key in BY_KEY and BY_KEY[key].kind == "stated":
+    is_a_term = any(label.key == key for label in entry.classification)
+    if key in BY_KEY and BY_KEY[key].kind == "stated" and not is_a_term:
         return record_cells.statement_cell(key, getattr(entry, key), stacked=True)
     labels = (label for label in entry.classification if label.key == key)
     values = (

@@ -176,7 +176,7 @@ def test_an_entry_is_undecided_until_every_criterion_is_answered(office):
     office.keeps(row("A"))
     view = qedro.ropa(view="dpia")
     assert (as_text(view).splitlines()[2], len(qedro.gate(view, fail_on="dpia-indicated"))) == (
-        "1 of 1 entry is undecided.",
+        "1 of 1 entry is undecided, and may need an impact assessment.",
         1,
     )
     office.set("A", dpia_criteria="none")
@@ -249,3 +249,10 @@ def test_an_answer_no_waits_for_the_approval_of_what_the_entry_has_gained(office
     assert outcome() == "undecided"
     office.approve()
     assert outcome() == "not indicated"
+
+
+def test_a_vocabulary_may_classify_datasets_by_their_systems(office):
+    Path("terms.yaml").write_text("name: x\nversion: 1\nextends: gdpr\nterms: {systems: {art30_item: g}}")
+    office.uses("vvt.csv", "vocabulary: terms.yaml\n").keeps(row("A"))
+    office.has_jobs(event(pair=("A", "legitimate-interest"), reads=[data("a", systems="crm")]))
+    assert (found(systems="crm")[0], "crm †" in as_text(office.view())) == (["A"], True)
