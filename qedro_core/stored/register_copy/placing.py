@@ -26,6 +26,8 @@ _HEADINGS = {
     "approved_by": translatable("Approved by"),
     "approved_on": translatable("Approved on"),
 }
+# Their labels would not be read back as headings.
+_OF_FIELDS = {"dpia_criteria": translatable("DPIA criteria"), "includes": translatable("Pipeline purposes")}
 _SEVERAL_CELLS = translatable("The value is spread over several cells.")
 _NOT_UNDERSTOOD = translatable("The cell has a text that was not understood, and it would be lost.")
 _NO_ROOM = translatable("Something stands right under the last activity. Insert empty rows above it.")
@@ -34,7 +36,7 @@ _NO_ROOM = translatable("Something stands right under the last activity. Insert 
 def heading_for(key: str) -> str:
     if key in _HEADINGS:
         return str(_HEADINGS[key])
-    label = capitalised(str(field_for(key).title))
+    label = capitalised(str(_OF_FIELDS.get(key) or field_for(key).title))
     return label if field_of(label) == key else key
 
 

@@ -231,3 +231,10 @@ def test_no_text_overprints(tmp_path, view):
         "Donaudampfschifffahrtselektrizitätenhauptbetriebswerkbauunterbeamtengesellschaft"
     )
     assert overprinted(qedro.render(qedro.ropa(view=view, **town(tmp_path, rows)), "pdf")) == []
+
+
+def test_a_new_column_for_the_criteria_has_a_german_heading_and_is_read_back(office):
+    office.keeps(row("A")).set("A", dpia_criteria="none")
+    before = office.view()
+    office.update()
+    assert ("DSFA-Kriterien" in office.cells()[0], qedro.diff(before, office.view()).findings) == (True, ())

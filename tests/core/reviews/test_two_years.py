@@ -91,6 +91,7 @@ def test_two_years(office):
         ("Gewinnspiel", "Facility"): ("none", "approved"),
     }
     assert (by_row(office, FIRST), office.inbox(as_of=FIRST)) == (first_year, [])
+    office.decide(*office.inbox("recipient", as_of=FIRST), accept=True, as_of=FIRST)
     assert qedro.seal(out="2025.zip", as_of=FIRST).waiting == 0
     office.update("vvt.xlsx", as_of=FIRST)
     assert by_row(office, FIRST) == first_year
