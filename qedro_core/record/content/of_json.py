@@ -155,7 +155,8 @@ def _values(holder: Json) -> Iterator[ContentValue]:
                 yield from _listed(key, claim["value"], claim["provenance"])
     yield from _listed("owner", holder.get("owner"), holder.get("owner_provenance"))
     for label in holder.get("classification", ()):
-        if is_statement(holder.get(label["key"])) and holder[label["key"]]["values"]:
+        # A vocabulary may classify by "systems", and the entry's field of that name is then empty.
+        if is_statement(holder.get(key := label["key"])) and (key != "systems" or holder[key]["values"]):
             raise TypeError(f"'{label['key']}' is no classification")
         # An entry also lists its periods by category, and that is its retention.
         is_repeated = label["key"] == "retention" and "retention" in holder
