@@ -199,6 +199,8 @@ DETAILS = {
     for kind, own in _DETAILS.items()
 }
 """What is said of a recipient or a system, and not of an entry. Each goes by its key in the config."""
+OF_A_CONTRACT = ("contract", "contract_date")
+"""The details of a recipient that state its contract."""
 _KNOWN = {
     field.key: field
     for field in (

@@ -12,7 +12,7 @@ from qedro_core.documents.words.countries import countries_in, is_in_eea
 from qedro_core.documents.words.doubts import reason_to_ask
 from qedro_core.documents.words.periods import sets_a_time_limit
 from qedro_core.documents.words.places import countries_of
-from qedro_core.documents.words.transfers import Fault, fault_of, names_recipient
+from qedro_core.documents.words.transfers import Fault, fault_of, may_be_to
 from qedro_core.model.fields import PERSONAL, fields
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE, Party, Transfer
@@ -288,11 +288,7 @@ def recipient_without_transfer(
     names: Sequence[str], country: str, transfers: Sequence[Transfer], vocabulary: Vocabulary
 ) -> Iterator[Gap]:
     """`names` are those of one recipient."""
-    own = [
-        transfer.country
-        for transfer in transfers
-        if "recipient" not in transfer.parts or any(names_recipient(transfer.parts, name) for name in names)
-    ]
+    own = [transfer.country for transfer in transfers if may_be_to(transfer.parts, names)]
     if lacks_transfer(country, own, vocabulary):
         what = (
             translatable(

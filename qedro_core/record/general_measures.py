@@ -7,13 +7,13 @@ from msgspec import Struct
 from qedro_core.documents.config import Controller
 from qedro_core.documents.same_values import without
 from qedro_core.documents.words.doubts import reason_to_ask
-from qedro_core.documents.words.periods import day_after
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.model.values import Value
 from qedro_core.record.entry import Approval, Change
 from qedro_core.record.findings import APPROVAL_CHANGED, APPROVAL_OVERDUE, NOT_APPROVED
 from qedro_core.record.open_items import TO_CHECK
+from qedro_core.record.reviews.approvals import standing_of
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.to_check import NOT_SURE
 from qedro_core.wording import Message, translatable
@@ -78,12 +78,4 @@ def _approval(entity: str, texts: tuple[str, ...], review: Review) -> Approval:
         *(Change(field=KEY, value=own.text, change="added") for own in without(KEY, now, then, vocabulary)),
         *(Change(field=KEY, value=own.text, change="removed") for own in without(KEY, then, now, vocabulary)),
     )
-    due = day_after(review.settings.review_every, last.on)
-    return Approval(
-        state="changed" if changes else "overdue" if review.today > due else "approved",
-        by=last.by,
-        on=last.on,
-        due=due,
-        changes=changes,
-        place=last.place,
-    )
+    return standing_of(last, changes, review)

@@ -10,7 +10,7 @@ from qedro_core.documents.registers.layout import Cell, Doubt, Layout, WrittenRo
 from qedro_core.documents.values import read_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.party_names import may_list_several, names_nothing
-from qedro_core.model.fields import DETAILS, DetailsKind
+from qedro_core.model.fields import DETAILS, OF_A_CONTRACT, DetailsKind
 from qedro_core.model.values import Value
 from qedro_core.wording import translatable
 
@@ -20,7 +20,6 @@ DETAIL_COLUMNS = {
     for name, known in own.items()
     if known.key in patterns("detail_columns")
 }
-_OF_A_CONTRACT = ("contract", "contract_date")
 NOT_UNDERSTOOD = translatable("'{text}' was not understood under '{heading}'.")
 
 
@@ -77,7 +76,7 @@ class RowDetails:
             return
         cells = (own for own in self._row.cells if own.field == SECTIONS[kind])
         names = list(dict.fromkeys(name for own in cells for name in self._names_in(own)))
-        if key in _OF_A_CONTRACT:
+        if key in OF_A_CONTRACT:
             names = self._processors or [""]
         elif values and (len(names) > 1 or any(map(may_list_several, names))):
             what = translatable("'{text}' was not used, as the row names several that it could be about.")

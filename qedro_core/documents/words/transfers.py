@@ -125,6 +125,11 @@ def _names_in(recipients: str) -> list[str]:
     return [name for name in map(str.strip, names) if name and not countries_in(name)]
 
 
+def may_be_to(parts: Mapping[str, str], names: Iterable[str]) -> bool:
+    """Whether a transfer names no recipient, or the one that has these names."""
+    return "recipient" not in parts or any(names_recipient(parts, name) for name in names)
+
+
 def names_recipient(transfer: Mapping[str, str], name: str) -> bool:
     """Whether the transfer names this recipient, alone or in a list. A remark in brackets may be left out."""
     named = transfer.get("recipient", "")

@@ -19,14 +19,9 @@ def _width(word: str) -> float:
     def of_letter(letter: str) -> float:
         if letter in "iljtfr.,:;!|()[]/'-":
             return 0.4
-        is_widest = letter in "mwMW@%\u2014\u2026" or ord(letter) > 0x2E7F
-        return (
-            _WIDEST_LETTER
-            if is_widest
-            else 0.76
-            if letter.isupper() or ord(letter) > 0x24F
-            else _USUAL_LETTER
-        )
+        if letter in "mwMW@%\u2014\u2026" or ord(letter) > 0x2E7F:
+            return _WIDEST_LETTER
+        return 0.76 if letter.isupper() or ord(letter) > 0x24F else _USUAL_LETTER
 
     return sum(map(of_letter, word))
 

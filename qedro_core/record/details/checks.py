@@ -8,12 +8,12 @@ from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.doubts import hints_at_a_third_country
 from qedro_core.documents.words.party_names import name_key
 from qedro_core.documents.words.places import is_in_the_eea
-from qedro_core.documents.words.transfers import names_recipient
-from qedro_core.model.fields import BY_KEY, DETAILS, DetailsKind
+from qedro_core.documents.words.transfers import may_be_to
+from qedro_core.model.fields import BY_KEY, DETAILS, OF_A_CONTRACT, DetailsKind
 from qedro_core.model.findings import Finding, OpenItem, SubjectKind, worded_members
 from qedro_core.model.values import Transfer
 from qedro_core.record import open_items as kinds
-from qedro_core.record.details.known import OF_A_CONTRACT, AllKnown
+from qedro_core.record.details.known import AllKnown
 from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Destination, Entry
 from qedro_core.record.findings import DPIA_INDICATED, NO_CONTRACT
@@ -60,11 +60,7 @@ def _countries_for(system: Use, recipients: Sequence[Use], transfers: Sequence[T
     names = [*system.names, *filter(None, [system.details.get("provider")])]
     keys = set(map(name_key, names))
     names += (name for use in recipients if keys & set(map(name_key, use.names)) for name in use.names)
-    return [
-        own.country
-        for own in transfers
-        if "recipient" not in own.parts or any(names_recipient(own.parts, name) for name in names)
-    ]
+    return [own.country for own in transfers if may_be_to(own.parts, names)]
 
 
 def _matters(use: Use, vocabulary: Vocabulary) -> bool:

@@ -11,6 +11,7 @@ from qedro_core.documents.words.doubts import hints_at_a_third_country
 from qedro_core.documents.words.lists import as_words, plain
 from qedro_core.documents.words.party_names import role_in_brackets
 from qedro_core.documents.words.transfers import third_countries_in
+from qedro_core.model.fields import OF_A_CONTRACT
 
 
 def against(
@@ -22,9 +23,7 @@ def against(
     for row in listed:
         for heading, text in row.further:
             is_elsewhere = name == "country" and _is_another_third_country(text, stated)
-            if is_elsewhere or (
-                name in ("contract", "contract_date") and _may_have_ended(heading, text, today)
-            ):
+            if is_elsewhere or (name in OF_A_CONTRACT and _may_have_ended(heading, text, today)):
                 yield f"{heading}: {text}", row.place
 
 

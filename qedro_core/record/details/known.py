@@ -13,7 +13,7 @@ from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.documents.words.party_names import between_commas, has_name, name_key, words_of
 from qedro_core.documents.words.places import countries_of
-from qedro_core.model.fields import DETAILS, DetailsKind
+from qedro_core.model.fields import DETAILS, OF_A_CONTRACT, DetailsKind
 from qedro_core.model.values import Party, Value
 from qedro_core.record.details.doubts import against
 from qedro_core.record.details.use import Use
@@ -21,7 +21,6 @@ from qedro_core.record.entry import Entry
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.reviews.subjects import SubjectReview, Values
 
-OF_A_CONTRACT = ("contract", "contract_date")
 # Two legal entities may each have their own terms with one company.
 _OF_ONE_ENTITY = ("role", *OF_A_CONTRACT, "safeguard")
 _LISTS = ("other_names", "hosts")

@@ -10,7 +10,7 @@ from qedro_core.documents.values import with_parts
 from qedro_core.documents.words.answers import says_none
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.party_names import has_name, likely_name
-from qedro_core.documents.words.transfers import fault_of, names_recipient, third_countries_in
+from qedro_core.documents.words.transfers import fault_of, may_be_to, third_countries_in
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Transfer
@@ -58,7 +58,7 @@ def _transfers_to(recipients: Sequence[Use], entry: Entry) -> Iterator[Statement
         if not any(
             abroad <= {*third_countries_in(own.country)}
             and not fault_of(own.parts, use.names)
-            and ("recipient" not in own.parts or any(names_recipient(own.parts, name) for name in use.names))
+            and may_be_to(own.parts, use.names)
             for own in entry.shown.typed("transfers", Transfer)
         ):
             parts = {"country": country, "recipient": use.name, "safeguard": safeguard}

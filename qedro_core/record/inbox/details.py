@@ -8,9 +8,9 @@ from qedro_core.documents.details import read_detail
 from qedro_core.documents.registers.headings import is_one_of, patterns
 from qedro_core.documents.words.party_names import name_key
 from qedro_core.errors import UsageError
-from qedro_core.model.fields import DETAILS, DetailsKind
+from qedro_core.model.fields import DETAILS, OF_A_CONTRACT, DetailsKind
 from qedro_core.model.values import Value
-from qedro_core.record.details.known import OF_A_CONTRACT, Known
+from qedro_core.record.details.known import Known
 from qedro_core.record.general_measures import KEY, GeneralMeasures
 from qedro_core.record.inbox.draft import Draft, Target
 

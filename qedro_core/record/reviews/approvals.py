@@ -3,8 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
+from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.values import FORMAT, GivenApproval
 from qedro_core.documents.same_values import content_texts, identities
@@ -59,17 +62,24 @@ def approval_of(
     changes, last = max(
         judged, key=lambda pair: (not pair[0], pair[1].on, pair[1].time, pair[1].by, -len(pair[0]))
     )
-    due = day_after(settings.review_every, last.on)
     accepting = (review.decisions.settling(answer.id) for answer in last.answers)
-    return Approval(
-        state="changed" if changes else "overdue" if review.today > due else "approved",
-        by=last.by,
-        on=last.on,
-        due=due,
-        changes=changes,
-        place=last.place,
+    return replace(
+        standing_of(last, changes, review),
         confirmed_by=_confirmed_before(last, entry, review),
         accepted_by=", ".join(dict.fromkeys(own.by for own in accepting if own)) or None,
+    )
+
+
+def standing_of(given: GivenApproval | Decision, changes: tuple[Change, ...], review: Review) -> Approval:
+    """Of an approval, after these changes and the time that has passed."""
+    due = day_after(review.settings.review_every, given.on)
+    return Approval(
+        state="changed" if changes else "overdue" if review.today > due else "approved",
+        by=given.by,
+        on=given.on,
+        due=due,
+        changes=changes,
+        place=given.place,
     )
 
 

@@ -19,13 +19,11 @@ from qedro_core.record.sensitive_data import cited_conditions
 from qedro_core.record.vocabulary_checks import is_unrecognised
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.details import details_of
-from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
+from qedro_core.reports.lookup.breach_sheet import OF_THE_DATA, BreachSheet, Copy, EntryLead, Lead
 from qedro_core.reports.lookup.holdings import Holdings, Relation
 from qedro_core.reports.lookup.notifying import TimeLimit, notifiers
 from qedro_core.reports.lookup.sheet import sheet_members
 from qedro_core.reports.lookup.touched import touched_by
-
-_KEYS = ("special_category", "data_category", "subject_type")
 
 
 def breach_sheet(
@@ -133,7 +131,7 @@ def breach_sheet(
             item
             for entry in purposes.values()
             for item in entry.open_items
-            if item.code == TO_CHECK.code and item.field in (*_KEYS, "art10_basis")
+            if item.code == TO_CHECK.code and item.field in (*OF_THE_DATA, "art10_basis")
         ),
         since_ignored=since_ignored,
         findings=tuple(lineage.twins_of(placed)),
@@ -191,7 +189,7 @@ def _distinct(statements: Iterable[Statement], vocabulary: Vocabulary) -> list[L
         text = said.value.text
         is_special = said.field == "data_category" and vocabulary.named_in("special_category", text)
         key = "special_category" if is_special else said.field
-        if key in _KEYS and text != NONE and (key, text) not in labels:
+        if key in OF_THE_DATA and text != NONE and (key, text) not in labels:
             lacking = is_unrecognised(said, vocabulary)
             labels[key, text] = Label(key=key, value=text, provenance=said.origin, unrecognised=lacking)
-    return sorted(labels.values(), key=lambda label: (_KEYS.index(label.key), label.value))
+    return sorted(labels.values(), key=lambda label: (OF_THE_DATA.index(label.key), label.value))

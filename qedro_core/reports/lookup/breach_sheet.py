@@ -40,7 +40,7 @@ _RELATIONS: dict[Relation, Message] = {
     "downstream": translatable("made from the data"),
 }
 _MOST_IN_THE_HEAD = 10
-_OF_THE_DATA = ("special_category", "data_category", "subject_type")
+OF_THE_DATA = ("special_category", "data_category", "subject_type")
 _NOT_STATED = {
     "recipients": translatable_count(
         "{count} other entry does not state its recipients in full: {entries}.",
@@ -219,7 +219,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             yield say("Nobody has said what data is in {datasets}.", datasets=some(names, 5))
             held = dict.fromkeys(
                 label_of(key, label.value)
-                for key in ("special_category", "data_category", "subject_type")
+                for key in OF_THE_DATA
                 for lead in self.leads
                 for label in lead.classification
                 if label.key == key and label.value != "none"
@@ -252,7 +252,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
     def _body(self) -> list[doc.Block]:
         # Where the data of whole entries is affected, each says what it holds.
         keys = (
-            *(_OF_THE_DATA if self.named_as else ()),
+            *(OF_THE_DATA if self.named_as else ()),
             "recipients",
             "transfers",
             "systems",
@@ -329,7 +329,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             column("entry", say("entry")),
             column("owner", say("owner"), filters=True),
             column("named_as", say("found by")),
-            *(column(key, BY_KEY[key].title, optional=key == "special_category") for key in _OF_THE_DATA),
+            *(column(key, BY_KEY[key].title, optional=key == "special_category") for key in OF_THE_DATA),
         ]
         rows = [
             doc.Row(
@@ -337,7 +337,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
                     title_of(entry),
                     owner_cell(entry),
                     self._named_as(entry),
-                    *(field_cell(entry, key) for key in _OF_THE_DATA),
+                    *(field_cell(entry, key) for key in OF_THE_DATA),
                 ]
             )
             for entry in self.possible_entries
