@@ -64,5 +64,5 @@ $(VENV)/.base: pyproject.toml | $(BIN)/uv
 	touch $@
 
 $(VENV)/.development: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --editable '.[pdf,s3,gcs,azure,sql,kafka,dask,desk]' --group dev
+	$(INSTALL) --editable '.[pdf,s3,gcs,azure,sql,kafka,dask,desk,notify]' --group dev
 	touch $@

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         events,
         inbox,
         lookup,
+        notify,
         provenance,
         quality,
         ropa,
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
         WorkflowRun,
         declaration,
     )
+    from qedro_core.model.paths import AnyPath, ObjectPath, is_within, path_of
     from qedro_core.model.printing import printable
     from qedro_core.plugin_warning import PluginWarning
     from qedro_core.plugins import installed_commands
@@ -76,10 +78,12 @@ if TYPE_CHECKING:
     from qedro_core.reports.snapshot.values import FieldShown
     from qedro_core.resources.shipped import copy_demo
     from qedro_core.sources.base import KnownNodes, Notice, OlderEventsLost, Part, Source, SourceRequest
+    from qedro_core.sources.sql.address import Login
     from qedro_core.stored.writing import format_for, installed_formats, render, write
     from qedro_core.wording import Message, translatable, translatable_count
 
 __all__ = [
+    "AnyPath",
     "CatalogAdapter",
     "CatalogLabel",
     "ChangedError",
@@ -99,10 +103,12 @@ __all__ = [
     "Invocation",
     "KnownNodes",
     "ListedTasks",
+    "Login",
     "Message",
     "Node",
     "NodeRunner",
     "Notice",
+    "ObjectPath",
     "OlderEventsLost",
     "OutdatedProducer",
     "OwnTask",
@@ -152,10 +158,13 @@ __all__ = [
     "installed_formats",
     "is_name",
     "is_purpose",
+    "is_within",
     "iter_events",
     "legal_bases",
     "lookup",
     "new_gaps",
+    "notify",
+    "path_of",
     "printable",
     "provenance",
     "quality",
@@ -200,6 +209,7 @@ _NAMES_BY_MODULE = {
         "erasure",
         "events",
         "lookup",
+        "notify",
         "provenance",
         "quality",
         "ropa",
@@ -239,12 +249,14 @@ _NAMES_BY_MODULE = {
         "WorkflowRun",
         "declaration",
     ),
+    "model.paths": ("AnyPath", "ObjectPath", "is_within", "path_of"),
     "model.printing": ("printable",),
     "stored.writing": ("format_for", "installed_formats", "render", "write"),
     "plugins": ("installed_commands",),
     "reports.base": ("Report",),
     "resources.shipped": ("copy_demo",),
     "sources.base": ("KnownNodes", "Notice", "OlderEventsLost", "Part", "Source", "SourceRequest"),
+    "sources.sql.address": ("Login",),
     "documents.catalogs": ("CatalogAdapter", "CatalogLabel"),
     "documents.vocabulary": ("legal_bases",),
     "wording": ("Message", "translatable", "translatable_count"),

@@ -10,8 +10,9 @@ from qedro_core.evidence.facets import STANDARD_READERS
 from qedro_core.formats.base import Format
 from qedro_core.hookspecs import hookimpl
 from qedro_core.model.facts import FacetReader
+from qedro_core.model.object_stores import SCHEMES
 from qedro_core.sources.base import Source, SourceRequest
-from qedro_core.sources.buckets import SCHEMES, bucket_source
+from qedro_core.sources.buckets import bucket_source
 from qedro_core.sources.sql.address import is_table_address
 from qedro_core.sources.sql.source import table_source
 

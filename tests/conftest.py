@@ -8,6 +8,7 @@ from tests.support.lineage import Estate
 from tests.support.office import Office
 from tests.support.postgres import running_postgres
 from tests.support.reviews import Company
+from tests.support.store import running_store
 
 # Shrinking a failing example can take minutes.
 settings.register_profile(
@@ -36,9 +37,11 @@ SLOW_FILES = {
     "test_buckets",
     "test_dask",
     "test_every_screen",
+    "test_in_a_store",
     "test_install",
     "test_kafka",
     "test_live",
+    "test_object_stores",
     "test_running",
     "test_sql",
     "test_survey_of_mariadb",
@@ -61,6 +64,32 @@ def pytest_collection_modifyitems(items):
 def postgres():
     with running_postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def store():
+    from s3fs import S3FileSystem
+
+    with running_store() as running, pytest.MonkeyPatch.context() as patch:
+        for name, value in running.environment.items():
+            patch.setenv(name, value)
+        S3FileSystem.clear_instance_cache()  # An earlier client has another server's port.
+        yield running
+
+
+@pytest.fixture
+def bucket(store):
+    return store.new_bucket()
+
+
+@pytest.fixture
+def post(monkeypatch):
+    from tests.support.post import running_post
+
+    with running_post() as running:
+        for name, value in running.environment.items():
+            monkeypatch.setenv(name, value)
+        yield running
 
 
 @pytest.fixture(scope="module")

@@ -15,11 +15,13 @@ from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.envelope import EnvelopeDecoder
 from qedro_core.evidence.scan import Reading
+from qedro_core.model.object_stores import SCHEMES
+from qedro_core.model.paths import StrPath, is_within
 from qedro_core.model.problems import Acceptance
 from qedro_core.model.times import Window
 from qedro_core.sources.archive_index import INDEX
 from qedro_core.sources.records import Unusable
-from qedro_core.stored.writing import StrPath, local_path
+from qedro_core.stored.writing import is_name_taken, path_to_write
 
 if TYPE_CHECKING:
     from qedro_core.evidence.cutting import Cutter
@@ -43,7 +45,7 @@ def archive(
     """
     from qedro_core.stored.archive.folder import Orders, add_to_archive
 
-    folder, reading, today = local_path(to), reading or Reading(), day_of(None)
+    folder, reading, today = path_to_write(to), reading or Reading(), day_of(None)
     orders = Orders(_first_day_kept(delete_before, today), _acceptance(accept_loss, by, today), restore)
     named = (
         sources
@@ -51,23 +53,25 @@ def archive(
         else Inputs(None, {"config": config}).settings(["vocabulary"], with_registers=False).sources
     )
     if sources is None and not named and (orders.delete_before or orders.accepted):
-        if not (folder / INDEX).is_file():
+        if not is_name_taken(folder / INDEX):
             raise UsageError(f"{folder} is no archive: it has no {INDEX}")
         given = []
     else:
         given = locations_of(named)
     # A later run must know the same source again, from whatever folder it is started.
     locations = [place if place == "-" or "://" in place else os.path.abspath(place) for place in given]
-    target = os.path.join(os.path.realpath(folder), "")
-    for place in (place for place in locations if os.path.exists(place)):
-        source = os.path.join(os.path.realpath(place), "")
-        if target.startswith(source) or source.startswith(target):
+    for place in filter(_is_kept_in_files, locations):
+        if is_within(folder, place) or is_within(place, folder):
             raise UsageError(
                 f"the archive {folder} and the source {place} lie in one another: keep them apart"
             )
     opened = open_sources(locations, Window(), reading)
     readers, window = facet_readers(columns=True), window_of({})
     return add_to_archive(folder, opened, readers, window, today, orders, reading.progress)
+
+
+def _is_kept_in_files(source: str) -> bool:
+    return source.partition("://")[0].lower() in SCHEMES or os.path.exists(source)
 
 
 def _first_day_kept(given: str | date | None, today: date) -> str:

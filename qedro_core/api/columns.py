@@ -1,6 +1,5 @@
 """How each column of a register is read, for a form in which a person corrects that."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
@@ -12,9 +11,10 @@ from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.lists import plain
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import BY_KEY, field_for
+from qedro_core.model.paths import AnyPath, StrPath, path_of
 from qedro_core.model.printing import capitalised
 from qedro_core.stored.register_copy.placing import OWN_HEADINGS, heading_for
-from qedro_core.stored.writing import StrPath, drawing_with
+from qedro_core.stored.writing import drawing_with
 from qedro_core.wording import say, translatable
 
 _LABELS = {
@@ -70,10 +70,10 @@ def register_columns(
     """`columns` and `encoding` are as in the config. A file that is no spreadsheet raises UsageError."""
     options = RegisterOptions(columns or {}, encoding)
     try:
-        register, error = load_register(Path(path), options), None
+        register, error = load_register(path_of(path), options), None
     except UsageError as failure:
-        register, error = Register(Path(path), ()), failure
-    read = _as_read(register) if register.rows or not error else _by_headings_alone(Path(path), options)
+        register, error = Register(path_of(path), ()), failure
+    read = _as_read(register) if register.rows or not error else _by_headings_alone(path_of(path), options)
     with drawing_with(lang, None):
         return ColumnsRead(
             read,
@@ -127,7 +127,7 @@ def _as_read(register: Register) -> list[ColumnRead]:
     return list(read.values())
 
 
-def _by_headings_alone(path: Path, options: RegisterOptions) -> list[ColumnRead]:
+def _by_headings_alone(path: AnyPath, options: RegisterOptions) -> list[ColumnRead]:
     """The first of the fullest rows is taken for the headings."""
     sheets = [sheet for sheet in read_sheets(path, options.encoding) if not sheet.is_hidden]
     rows = [row for sheet in sheets for row in list(sheet.rows.values())[:ROWS_SEARCHED]]

@@ -1,9 +1,7 @@
 """The calls that read saved reports: `diff` and the gates."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -16,11 +14,11 @@ from qedro_core.documents.syntax import MOST_BYTES, DocumentError, decoded
 from qedro_core.errors import UsageError, cannot_read
 from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.model.json_members import json_bytes
+from qedro_core.model.paths import AnyPath, StrPath, path_of
 from qedro_core.reports.base import Report
 from qedro_core.reports.context import Context, whole_paths
 from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.stored.older_reports import lifted, with_shared_keys
-from qedro_core.stored.writing import StrPath
 
 if TYPE_CHECKING:
     from qedro_core.record.record import Record
@@ -85,7 +83,7 @@ def status_since(previous: StrPath, record: "Record", settings: Settings, contex
     from qedro_core.reports.purposes.build import purposes_view
     from qedro_core.reports.status.build import status_view
 
-    if not os.fspath(previous):
+    if previous == "":
         raise UsageError("--previous is empty: name a seal, or leave the option out")
     comparison = compared(previous, purposes_view(record), lambda: settings, record.entity)
     if comparison.before.kind != "record":
@@ -163,9 +161,9 @@ def _with_seals_opened(
 ) -> tuple[list[tuple[str, Any]], list[bool | None]]:
     """Each side's name and JSON. For a seal, also whether its record follows from the events inside it."""
     paths = {
-        place: Path(side)
+        place: path_of(side)
         for place, side in enumerate(given)
-        if isinstance(side, str | os.PathLike) and Path(side).suffix.lower() == ".zip"
+        if not isinstance(side, bytes | Report) and path_of(side).suffix.lower() == ".zip"
     }
     named = {place: _json(side, names[place]) for place, side in enumerate(given) if place not in paths}
     for place, side in enumerate(given):
@@ -202,7 +200,7 @@ def _json(given: Saved, otherwise: str) -> tuple[str, Any]:
     """Its name, and its value in today's form if it is a JSON report."""
     if isinstance(given, Report):
         return otherwise, msgspec.json.decode(json_bytes(given))
-    name, data = (otherwise, given) if isinstance(given, bytes) else (str(given), _read(Path(given)))
+    name, data = (otherwise, given) if isinstance(given, bytes) else (str(given), _read(path_of(given)))
     try:
         is_plain = data.startswith(b"{") and b"\0" not in data[:4]
         return name, lifted(msgspec.json.decode(data if is_plain else decoded(data)))
@@ -216,7 +214,7 @@ def _names_qedro(data: bytes) -> bool:
     return b'"qedro"' in data.replace(b"\0", b"")
 
 
-def _read(path: Path) -> bytes:
+def _read(path: AnyPath) -> bytes:
     """A record may be large. Anything else is a register, which its own reader holds to the limit."""
     try:
         with path.open("rb") as file:

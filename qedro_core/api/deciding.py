@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from qedro_core.api.choice import Choice
 from qedro_core.api.options import one_or_more
 from qedro_core.documents.reviews.approval_files import EntryToApprove
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import DetailsKind
+from qedro_core.model.paths import AnyPath
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_checks import missing_column_items
 from qedro_core.record.finding_entries import find_entry
@@ -26,7 +26,7 @@ _NOT_WORTH_A_WORD = ("text", "destination", "change", "recipient", "system")
 
 @dataclass(frozen=True)
 class Decided:
-    paths: tuple[Path, ...]
+    paths: tuple[AnyPath, ...]
     """The files that were written."""
     ids: tuple[str, ...]
     """Of the new decisions, for withdrawing them."""
@@ -106,7 +106,7 @@ def approve(
     wanted: Sequence[str],
     seen: Sequence[str],
     tell: Callable[[str], None],
-) -> Path:
+) -> AnyPath:
     """Without `wanted`, every entry that has no waiting answer or dispute, and the general measures."""
     if not (current := record.current):
         raise UsageError("the record has no entry to approve")
@@ -148,7 +148,7 @@ def approve(
     return _write(draft)[-1]
 
 
-def approve_measures(record: Record, by: str) -> Path:
+def approve_measures(record: Record, by: str) -> AnyPath:
     if not record.general_measures:
         raise UsageError(
             "no controller has general security measures: give it 'security_measures' in the config"
@@ -159,7 +159,7 @@ def approve_measures(record: Record, by: str) -> Path:
     return _write(draft)[0]
 
 
-def _write(draft: Draft) -> list[Path]:
+def _write(draft: Draft) -> list[AnyPath]:
     record, review = draft.record, draft.record.review
     to_approve = {}
     for entry in draft.to_approve:

@@ -18,6 +18,7 @@ from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.history import History
 from qedro_core.evidence.scan import Reading
 from qedro_core.evidence.settle import settle
+from qedro_core.model.paths import AnyPath, ObjectPath, StrPath, identity_of, whole_path
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window
 from qedro_core.plugins import plugins
@@ -25,7 +26,7 @@ from qedro_core.record.declared_datasets import add_declared_datasets
 from qedro_core.reports.codes import ruled_out_by
 from qedro_core.reports.context import Context, whole_paths
 from qedro_core.sources.files import PART_OF_THE_CONFIGURATION
-from qedro_core.stored.writing import StrPath, checked_language
+from qedro_core.stored.writing import checked_language
 from qedro_core.wording import translatable
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class _EventsRead(NamedTuple):
     evidence: Evidence
     sources: Sources
     need: Need
-    documents: tuple[Path, ...]
+    documents: tuple[AnyPath, ...]
     """These were passed over, if they lay among the events."""
 
 
@@ -77,7 +78,7 @@ class Inputs:
     ) -> None:
         if unknown := sorted(options.keys() - Options.__annotations__.keys()):
             raise TypeError(f"got an unexpected keyword argument '{unknown[0]}'")
-        is_single = sources is None or isinstance(sources, Evidence | str | os.PathLike)
+        is_single = sources is None or isinstance(sources, Evidence | str | os.PathLike | ObjectPath)
         self.given = sources if is_single else list(cast(Iterable[StrPath], sources))
         self.options: Options = {**options, "register": paths_of(options.get("register", ()))}
         # As texts, since a seal keeps them.
@@ -108,6 +109,7 @@ class Inputs:
         config, vocabulary, activities = document_paths(self.options)
         registers = paths_of(self.options["register"]) if with_registers else None
         adapters = plugins().collected("qedro_catalog_adapters")
+        self._disk.look_again()
         with documents_from(self._disk):
             config = (config or find_config(Path())) if with_config else None
             settings = load_settings(
@@ -121,8 +123,10 @@ class Inputs:
                 surveys=paths_of(self.options.get("survey", ())),
                 sealed_in=self._sealed_in,
             )
-        lang = self.options.get("lang")
-        return replace(settings, language=checked_language(lang), languages={}) if lang else settings
+        if not (lang := self.options.get("lang")):
+            return settings
+        owners = settings.owners.without_languages()
+        return replace(settings, language=checked_language(lang), languages={}, owners=owners)
 
     def sources(self, settings: Settings) -> Sources:
         """Those of the config stand in where none are given. A register or a survey needs none."""
@@ -152,7 +156,7 @@ class Inputs:
                 surveys=settings.surveys,
             )
             add_declared_datasets(built, settings)
-            return Settled(built, [os.path.join(folder, path) for path in account.paths])
+            return Settled(built, [whole_path(path, folder) for path in account.paths])
 
         of_rules = [
             (rule.pattern, rule.options)
@@ -183,7 +187,7 @@ class Inputs:
         kept: T = self._kept[name][1]
         return kept
 
-    def _evidence(self, settings: Settings, need: Need) -> tuple[Evidence, tuple[Path, ...] | None]:
+    def _evidence(self, settings: Settings, need: Need) -> tuple[Evidence, tuple[AnyPath, ...] | None]:
         """With the documents that were passed over while it was read, if this project read it."""
         sources, reading, held = self.sources(settings), self.options.get("reading"), self._events
         if need.may_be_empty and sources == ():
@@ -243,11 +247,11 @@ def context_of(settings: Settings, settled: Settled | None = None) -> Context:
     )
 
 
-def _among_the_events(documents: Sequence[Path], evidence: Evidence) -> set[str]:
+def _among_the_events(documents: Sequence[AnyPath], evidence: Evidence) -> set[str]:
     """The files of the sources that could not be read as events, and are documents."""
     files = {problem.file for problem in evidence._account.problems}
-    real_paths = {os.path.realpath(path) for path in documents} if files else set()
-    return {file for file in files if os.path.realpath(os.path.join(evidence._folder, file)) in real_paths}
+    real_paths = set(map(identity_of, documents)) if files else set()
+    return {file for file in files if os.path.realpath(whole_path(file, evidence._folder)) in real_paths}
 
 
 def _without(own: set[str], account: ReadingAccount) -> ReadingAccount:

@@ -1,18 +1,16 @@
 """The options of a project, and the checks that turn them into values."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from pathlib import Path
 from typing import TypedDict, cast
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import UsageError
 from qedro_core.evidence.scan import Reading
+from qedro_core.model.paths import AnyPath, StrPath, one_or_more_paths, path_of
 from qedro_core.model.times import When, Window
-from qedro_core.stored.writing import StrPath
 
 
 class Options(TypedDict, total=False):
@@ -34,24 +32,24 @@ class Options(TypedDict, total=False):
     lang: str | None
 
 
-def document_paths(options: Options) -> list[Path | None]:
+def document_paths(options: Options) -> list[AnyPath | None]:
     """The config, the vocabulary and the declared activities, where they are given."""
     given = {key: options.get(key) for key in ("config", "vocabulary", "activities")}
     for option, path in given.items():
         if path == "":  # An unset shell variable must not bring in another file.
             raise UsageError(f"--{option} is empty: name a file, or leave the option out")
-    return [Path(cast(StrPath, path)) if path else None for path in given.values()]
+    return [path_of(cast(StrPath, path)) if path else None for path in given.values()]
 
 
 def one_or_more(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def paths_of(given: StrPath | Iterable[StrPath], option: str = "--register") -> list[Path]:
-    listed = [given] if isinstance(given, str | os.PathLike) else list(given)
+def paths_of(given: StrPath | Iterable[StrPath], option: str = "--register") -> list[AnyPath]:
+    listed = one_or_more_paths(given)
     if "" in listed:
         raise UsageError(f"{option} is empty: name a file, or leave the option out")
-    return list(map(Path, listed))
+    return list(map(path_of, listed))
 
 
 def day_of(as_of: str | date | None, option: str = "--as-of") -> date:

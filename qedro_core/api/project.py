@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from msgspec import Struct
@@ -22,15 +21,17 @@ from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import ordered, reasons
 from qedro_core.model.identity import mask
+from qedro_core.model.paths import AnyPath, StrPath, path_of
 from qedro_core.model.times import When
 from qedro_core.record.reading import NOT_READ
 from qedro_core.reports.context import Context
 from qedro_core.reports.views import view_named
-from qedro_core.stored.writing import StrPath, checked_language, local_path
+from qedro_core.stored.writing import checked_language, path_to_write
 from qedro_core.wording import translatable
 
 if TYPE_CHECKING:
     from qedro_core.api.deciding import Decided
+    from qedro_core.api.notifying import Notified
     from qedro_core.api.snapshot import Snapshot
     from qedro_core.record.inbox.proposal import Proposal
     from qedro_core.record.record import Record
@@ -131,14 +132,14 @@ class Project:
             record, context = self._record(self._inputs.settings(), _WITH_COLUMNS)
             return replace_members(build_suggestions(record), context=context)
 
-    def ask(self, out: StrPath, *, due: str | date | None = None) -> list[Path]:
+    def ask(self, out: StrPath, *, due: str | date | None = None) -> list[AnyPath]:
         """Write a workbook of questions for each owner into the folder `out`.
 
         With `due`, a note of who was asked goes into the folder of reviews, for the inbox.
         """
         from qedro_core.stored.reviews import write_round
 
-        folder, day = local_path(out), None if due is None else day_of(due, "--due")
+        folder, day = path_to_write(out), None if due is None else day_of(due, "--due")
         with self._inputs.lock:
             settings = self._inputs.settings()
             if day and not settings.reviews:
@@ -189,7 +190,7 @@ class Project:
         controller: str | None = None,
         on_problem: Callable[[str], None] | None = None,
         on_open: Callable[[str], None] | None = None,
-    ) -> Path:
+    ) -> AnyPath:
         """Approve entries as they stand, in a new file in the folder of reviews.
 
         `on_problem` is called with a sentence for what could not be read, and `on_open` with one for each
@@ -213,6 +214,27 @@ class Project:
                 on_open or (lambda _: None),
             )
 
+    def notify(self, *, dry_run: bool = False) -> "Notified":
+        """Send the officer and the owners what is new to them. A dry run sends and remembers nothing."""
+        from qedro_core.api.notifying import notify
+
+        def build() -> "tuple[Record, list[Proposal]]":
+            record, _ = self._record(self._inputs.settings(), _WITH_COLUMNS)
+            return record, self._proposals(record)
+
+        with self._inputs.lock:
+            day_of(self._inputs.options.get("as_of"))
+            if self._inputs.options.get("controller") is not None or not self._inputs.window.is_live:
+                raise UsageError("notify needs a project with live=True, and with no controller")
+            return notify(self._inputs.settings(needs=()), build, dry_run=dry_run)
+
+    def check_addresses(self) -> list[str]:
+        """A sentence for each address in the config to which nothing could be sent from here."""
+        from qedro_core.api.notifying import unusable_addresses
+
+        with self._inputs.lock:
+            return unusable_addresses(self._inputs.settings(needs=(), with_registers=False))
+
     def update_register(self, path: StrPath, *, out: StrPath | None = None) -> "RegisterUpdate":
         """Write a copy of one of the project's registers, with what was decided in its cells.
 
@@ -220,14 +242,14 @@ class Project:
         """
         from qedro_core.api.updating import check_target, update_register
 
-        target = None if out is None else local_path(out)
+        target = None if out is None else path_to_write(out)
         if target:
-            check_target(Path(path), target)
+            check_target(path_of(path), target)
         with self._inputs.lock:
             if self._inputs.options.get("controller") is not None:
                 raise UsageError("a register is updated as a whole: leave out --controller")
             record, context = self._record(self._inputs.settings())
-            return update_register(record, context, Path(path), target)
+            return update_register(record, context, path_of(path), target)
 
     def _proposals(self, record: "Record") -> "list[Proposal]":
         from qedro_core.record.inbox.proposals import proposals_of

@@ -17,6 +17,7 @@ from qedro_core.evidence.ledger import Ledger
 from qedro_core.evidence.scan import Reading, Scan
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.identity import mask
+from qedro_core.model.paths import AnyPath, StrPath, one_or_more_paths
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import Window, optional_moment
 from qedro_core.plugins import plugins
@@ -25,7 +26,6 @@ from qedro_core.sources.base import Notice, Part, Source, SourceRequest, each_on
 from qedro_core.sources.files import Files, legible
 from qedro_core.sources.records import Records
 from qedro_core.sources.sql.address import database_file
-from qedro_core.stored.writing import StrPath
 
 Locations = StrPath | Iterable[StrPath]
 
@@ -101,7 +101,7 @@ def read_events(
     window: Window,
     reading: Reading,
     readers: Sequence[FacetReader],
-    documents: Sequence[Path] = (),
+    documents: Sequence[AnyPath] = (),
     *,
     may_fail: bool = False,
 ) -> Evidence:
@@ -124,27 +124,29 @@ def evidence_from(sources: Sequence[Source], readers: Sequence[FacetReader], rea
 def locations_of(sources: Locations) -> list[str]:
     if isinstance(sources, Evidence):
         raise UsageError("evidence holds no whole events: give the sources themselves")
-    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    listed = one_or_more_paths(sources)
     if not listed:
         raise UsageError(
             "no source was given: name a file, a folder or a URL, here or under 'sources:' in the config"
         )
     if any(isinstance(source, Evidence) for source in listed):
         raise UsageError("evidence cannot stand in a list of sources: give all of the sources to one read()")
-    return list(dict.fromkeys(os.fspath(source) for source in listed))
+    return list(dict.fromkeys(os.fspath(own) if isinstance(own, os.PathLike) else str(own) for own in listed))
 
 
 def open_sources(
     locations: list[str],
     window: Window,
     reading: Reading,
-    documents: Iterable[Path] = (),
+    documents: Iterable[AnyPath] = (),
     *,
     may_fail: bool = False,
 ) -> list[Source]:
-    files = Files(plugins().claim, documents)
+    files = Files(plugins().claim, (path for path in documents if isinstance(path, Path)))
     span = optional_moment(window.since), optional_moment(window.until)
-    requests = (SourceRequest(place, *span, reading.max_events, reading.token) for place in locations)
+    requests = (
+        SourceRequest(place, *span, reading.max_events, reading.token, reading.login) for place in locations
+    )
 
     def opened(request: SourceRequest) -> Source:
         return checking_archives(plugins().claim(request) or files.source(request))

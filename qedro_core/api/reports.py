@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from qedro_core.api.choice import Choice
@@ -10,11 +9,12 @@ from qedro_core.api.options import Options
 from qedro_core.api.project import Project
 from qedro_core.api.reading import Sources
 from qedro_core.evidence.scan import Reading
+from qedro_core.model.paths import AnyPath, StrPath
 from qedro_core.model.times import When
-from qedro_core.stored.writing import StrPath
 
 if TYPE_CHECKING:
     from qedro_core.api.deciding import Decided
+    from qedro_core.api.notifying import Notified
     from qedro_core.reports.deployer import DeployerView
     from qedro_core.reports.dpia import DpiaView
     from qedro_core.reports.erasure.reach import Reach
@@ -154,7 +154,7 @@ def suggest(sources: Sources | None = None, **options: Unpack[Options]) -> "Sugg
 
 def ask(
     sources: Sources | None = None, *, out: StrPath, due: str | date | None = None, **options: Unpack[Options]
-) -> list[Path]:
+) -> list[AnyPath]:
     """Write a workbook of questions for each owner into the folder `out`."""
     return Project(sources, **options).ask(out, due=due)
 
@@ -193,7 +193,7 @@ def approve(
     on_problem: Callable[[str], None] | None = None,
     on_open: Callable[[str], None] | None = None,
     **options: Unpack[Options],
-) -> Path:
+) -> AnyPath:
     """Approve entries as they stand. `as_of` is the approval's date."""
     return Project(sources, **options).approve(
         by=by,
@@ -204,6 +204,14 @@ def approve(
         on_problem=on_problem,
         on_open=on_open,
     )
+
+
+def notify(
+    sources: Sources | None = None, *, dry_run: bool = False, **options: Unpack[Options]
+) -> "Notified":
+    """Send the officer and the owners what is new to them. A dry run sends and remembers nothing."""
+    options["live"] = True
+    return Project(sources, **options).notify(dry_run=dry_run)
 
 
 def quality(

@@ -1,6 +1,5 @@
 """The call that makes a seal."""
 
-import os
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
 from qedro_core.documents.config import Settings, find_config
 from qedro_core.errors import GateError, QedroError, UsageError, cannot_write
 from qedro_core.evidence.scan import Reading
+from qedro_core.model.paths import AnyPath, StrPath, local_path, path_of
 from qedro_core.model.storage import write_new
 from qedro_core.model.times import optional_moment
 from qedro_core.plugins import plugins
@@ -31,13 +31,13 @@ from qedro_core.stored.seal.copies import code_digest, drawing_libraries
 from qedro_core.stored.seal.secrets import without_secrets
 from qedro_core.stored.seal.settings import NotingDisk
 from qedro_core.stored.seal.signing import signature_of
-from qedro_core.stored.writing import StrPath, local_path
+from qedro_core.stored.writing import is_name_taken, path_to_write
 from qedro_core.version import __version__
 
 
 @dataclass(frozen=True)
 class Sealed:
-    path: Path
+    path: AnyPath
     fingerprint: str
     fingerprints: dict[str, str]
     """Of each legal entity's own copy, by the entity's id."""
@@ -69,23 +69,24 @@ def seal(
     The other options are those of `ropa` and `gate`. The gate judges the record by purpose. If it closes,
     nothing is written, and GateError is raised.
     """
-    path, disk = local_path(out), NotingDisk()
+    path, disk = path_to_write(out), NotingDisk()
     if path.suffix.lower() != ".zip":
         raise UsageError(f"a seal is a zip file, so {path} must end in .zip")
-    if os.path.lexists(path):
+    if is_name_taken(path):
         raise _name_is_taken(path)
     view_named(view)
     if view not in LISTS_OF_ENTRIES:
         raise UsageError(
             f"a seal holds a record, and the view '{view}' only sums one up: use --view purposes"
         )
-    if key is not None and not Path(key).is_file():
+    key = None if key is None else local_path(key, "--key")
+    if key is not None and not key.is_file():
         raise UsageError(f"cannot sign with {key}: there is no such file")
     inputs = Inputs(sources, options, disk=disk)
     settings, reading = inputs.settings(), options.get("reading") or Reading()
     description = _description(inputs, settings, disk.sealed, view, signed=key is not None)
     masked = {
-        name: without_secrets(Path(given), disk.files[name]) for given, name in disk.sealed.files.items()
+        name: without_secrets(path_of(given), disk.files[name]) for given, name in disk.sealed.files.items()
     }
     description.source, events = _events(inputs, settings, reading)
     evidence = sealed_evidence(events, description.source, reading.workers, columns=bool(settings.reviews))
@@ -197,8 +198,8 @@ def _files(inputs: bag.Files, description: contents.Description, record: SealedR
     )
 
 
-def _write(path: Path, files: dict[str, bytes], key: StrPath | None) -> None:
-    signature = {} if key is None else {bag.SIGNATURE: signature_of(files[bag.TAG_MANIFEST], Path(key))}
+def _write(path: AnyPath, files: dict[str, bytes], key: Path | None) -> None:
+    signature = {} if key is None else {bag.SIGNATURE: signature_of(files[bag.TAG_MANIFEST], key)}
     try:
         write_new(path, bag.zipped(files | signature), private=True)
     except FileExistsError:
@@ -207,5 +208,5 @@ def _write(path: Path, files: dict[str, bytes], key: StrPath | None) -> None:
         raise cannot_write(path, error) from None
 
 
-def _name_is_taken(path: Path) -> UsageError:
+def _name_is_taken(path: AnyPath) -> UsageError:
     return UsageError(f"{path} exists, and a seal is never overwritten: choose another name")

@@ -2,12 +2,12 @@
 
 import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 import msgspec
 
 from qedro_core.api.following import rebuilt_from
 from qedro_core.errors import UsageError
+from qedro_core.model.paths import AnyPath
 from qedro_core.reports.diff.sides import COMPARABLE_VIEWS
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.stored.seal.contents import sources_named_in
@@ -15,7 +15,7 @@ from qedro_core.stored.seal.opening import check_signature, opened
 
 
 class ComparedSeal:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: AnyPath) -> None:
         seal = opened(path)
         # Who signed is no question of `diff`, so it works without ssh-keygen too.
         if shutil.which("ssh-keygen"):

@@ -1,8 +1,6 @@
 """The calls with which a user starts: a first config, and how a register is read."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from msgspec.structs import replace
@@ -15,9 +13,10 @@ from qedro_core.documents.config import CONFIG_NAMES, Settings
 from qedro_core.documents.registers.register import load_register
 from qedro_core.errors import UsageError
 from qedro_core.evidence.scan import Reading
+from qedro_core.model.paths import AnyPath, StrPath, identity_of
 from qedro_core.model.times import When
 from qedro_core.resources.shipped import shipped
-from qedro_core.stored.writing import StrPath, write_files
+from qedro_core.stored.writing import is_name_taken, path_to_write, write_files
 
 if TYPE_CHECKING:
     from qedro_core.reports.register_reading import RegisterReading
@@ -33,19 +32,19 @@ def init(
     until: When | None = None,
     days: int | None = None,
     reading: Reading | None = None,
-) -> Path:
+) -> AnyPath:
     """Write a first config from the events, a register or both, and make the folder of reviews beside it.
 
     It never overwrites a config.
     """
     from qedro_core.reports.starter import REVIEWS_FOLDER, StartedFrom, starter_config
 
-    path = Path(out)
+    path = path_to_write(out)
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise UsageError(f"init writes YAML, so {path} must end in .yaml or .yml")
     # A second config beside the first would leave it unclear which one counts.
     for rival in (path, *(path.with_name(name) for name in CONFIG_NAMES if path.name in CONFIG_NAMES)):
-        if os.path.lexists(rival):
+        if is_name_taken(rival):
             raise UsageError(f"{rival} exists, and is never overwritten: name another file with --out")
     settings = Settings(registers=tuple(map(load_register, paths_of(register))))
     inputs = Inputs(sources, {"since": since, "until": until, "days": days, "reading": reading})
@@ -56,9 +55,11 @@ def init(
         (shipped("schemas") / "config.schema.json").as_uri(),
         StartedFrom(path.parent, named, settings.registers),
     )
-    files: dict[StrPath, bytes] = {path: text.encode(errors="backslashreplace")}
-    if not os.path.lexists(reviews := path.with_name(REVIEWS_FOLDER)):
-        files[reviews / ".gitkeep"] = b"Git drops an empty folder, and Qedro stops if this one is missing.\n"
+    files: dict[AnyPath, bytes] = {path: text.encode(errors="backslashreplace")}
+    if not is_name_taken(reviews := path.with_name(REVIEWS_FOLDER)):
+        files[reviews / ".gitkeep"] = (
+            b"Git and object stores drop an empty folder, and Qedro stops if this one is missing.\n"
+        )
     write_files(files)
     return path
 
@@ -69,7 +70,7 @@ def update_register(
     """Write a copy of a register, with what was decided in its cells. Without `out`, only list the cells."""
     settings = Inputs(None, options).settings(["register"])
     listed = (register.path for register in settings.registers)
-    if os.path.realpath(path) not in map(os.path.realpath, listed):
+    if identity_of(path) not in map(identity_of, listed):
         options["register"] = path
     return Project(sources, columns=False, **options).update_register(path, out=out)
 

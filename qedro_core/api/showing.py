@@ -12,14 +12,8 @@ from qedro_core.documents.vocabulary import load_vocabulary
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.errors import IS_OPEN, cannot_write, has_lock_file
 from qedro_core.formats.fragment import fragment
-from qedro_core.stored.writing import (
-    Described,
-    StrPath,
-    checked_language,
-    context_in,
-    drawing_with,
-    write_files,
-)
+from qedro_core.model.paths import StrPath, path_of
+from qedro_core.stored.writing import Described, checked_language, context_in, drawing_with, write_files
 from qedro_core.wording import Message, drawing_in, say
 from qedro_core.wording.locales import load_language
 
@@ -64,5 +58,5 @@ def write_file(path: StrPath, content: bytes) -> None:
 
 def check_not_open(path: StrPath) -> None:
     """Raises QedroError if Excel or LibreOffice has left the sign that the file is open."""
-    if os.path.lexists(path) and has_lock_file(path):
+    if isinstance(own := path_of(path), Path) and os.path.lexists(own) and has_lock_file(own):
         raise cannot_write(path, IS_OPEN)

@@ -6,11 +6,14 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from qedro_core.documents.contacts import is_mail_address
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.documents.reviews.entry_names import EntryName
+from qedro_core.documents.words.lists import plain
 from qedro_core.formats.fragment import figure
 from qedro_core.model.fields import REMARK
 from qedro_core.model.findings import in_words, ordered, reasons
+from qedro_core.model.paths import AnyPath, path_of
 from qedro_core.record.entry import Approval, Entry
 from qedro_core.record.findings import DECLARED_ACTIVITY
 from qedro_core.record.inbox.of_suggestions import known_terms
@@ -66,6 +69,15 @@ class Company(NamedTuple):
     approval_in_words: list[str]
 
 
+class Reachable(NamedTuple):
+    """Where the officer or an owner gets messages."""
+
+    addresses: tuple[str, ...] = ()
+    language: str | None = None
+    is_in_use: bool = True
+    """False for an owner in the config who owns no entry."""
+
+
 class Asked(NamedTuple):
     owner: str | None
     on: date
@@ -100,7 +112,10 @@ class Snapshot:
         self.last_event = last.date() if last and record.scope.events else None
         self.registers = tuple(register.path for register in settings.registers)
         self.reviews = settings.reviews.folder if settings.reviews else None
-        self.event_files = tuple(map(Path, context.inputs[len(settings.files) :]))
+        self.officer = Reachable(*settings.notify.officer) if settings.notify else Reachable()
+        self.event_files = tuple(
+            Path(own) for own in context.inputs[len(settings.files) :] if "://" not in own
+        )
 
     @cached_property
     @_worded
@@ -199,7 +214,7 @@ class Snapshot:
 
         return [step_shown(own.decision, own.entries) for own in decisions_made(self._record, title_now)]
 
-    def ids_in(self, paths: Iterable[Path]) -> list[str]:
+    def ids_in(self, paths: Iterable[AnyPath]) -> list[str]:
         """Of the decisions and approvals in files that `decide` or `approve` wrote, for withdrawing them."""
         names, reviews = {path.name for path in paths}, self._record.review.reviews
         of_decisions = (own.id for own in reviews.decisions if own.place in names)
@@ -231,6 +246,19 @@ class Snapshot:
         ]
 
     @cached_property
+    def owners(self) -> dict[str, Reachable]:
+        """Those of the entries and those of the config, each as the config spells it if it has them."""
+        listed = self._record.review.settings.owners
+        names = {name for entry in self._record.current for name in entry.shown.texts("owner")}
+        names.update(filter(listed.name_for, (entry.owner or "" for entry in self._record.current)))
+        in_use = {plain(name): listed.name_for(name) or name for name in sorted(names)}
+        every = {plain(name): name for name in listed.contacts} | in_use
+        return {every[key]: Reachable(*listed.contact_of(key), key in in_use) for key in sorted(every)}
+
+    def mail_addresses_of(self, owner: str | None) -> list[str]:
+        return list(filter(is_mail_address, self._record.review.settings.owners.contact_of(owner).addresses))
+
+    @cached_property
     def not_in_the_register(self) -> int:
         """How many rows have a decided value, or are new, that no register has yet."""
 
@@ -254,7 +282,7 @@ class Snapshot:
     @_worded
     def survey(self, path: str) -> list[str]:
         """What the survey in this file covers, and what it could not see. Empty if it was not read."""
-        surveys = (own for own in self._record.scope.surveys if Path(own.file) == Path(path))
+        surveys = (own for own in self._record.scope.surveys if path_of(own.file) == path_of(path))
         return [text for own in surveys for text in survey_in_words(own, has_pipelines=self.has_pipelines)]
 
     @_worded

@@ -1,22 +1,23 @@
 """The calls that survey a database, and that sum a survey up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.util import find_spec
-from pathlib import Path
 
+from qedro_core.documents.disk import documents
 from qedro_core.documents.surveys import load_survey
 from qedro_core.errors import UsageError, cannot_write, missing_extra
+from qedro_core.model.paths import AnyPath, StrPath, path_of
 from qedro_core.model.survey import START_OF_THE_FILE, Survey
 from qedro_core.record.surveys.scope import not_seen_in_words
-from qedro_core.sources.sql.address import parse_database_address
-from qedro_core.stored.writing import StrPath, local_path, write_files
+from qedro_core.sources.sql.address import Login, parse_database_address
+from qedro_core.stored.writing import path_to_write, write_files
 from qedro_core.wording import some
 
 
 @dataclass(frozen=True)
 class Surveyed:
-    path: Path
+    path: AnyPath
     namespace: str
     databases: tuple[str, ...]
     taken_at: datetime | None
@@ -29,12 +30,12 @@ class Surveyed:
     """A sentence for each thing that the survey could not see."""
 
 
-def survey(url: str, *, out: StrPath) -> Surveyed:
+def survey(url: str, *, out: StrPath, login: Login | None = None) -> Surveyed:
     """Write what a database's catalogue says into a file: what exists, and who may read it.
 
     It reads no row. An earlier survey of that database at `out` is replaced, and no other file is.
     """
-    path, address = local_path(out), parse_database_address(url)
+    path, address = path_to_write(out), replace(parse_database_address(url), login=login)
     _check_target(path)
     if not (find_spec("sqlalchemy") and find_spec("sqlglot")):
         raise missing_extra("sql", "a survey")
@@ -50,10 +51,10 @@ def survey(url: str, *, out: StrPath) -> Surveyed:
 
 def read_survey(path: StrPath) -> Surveyed:
     """What a survey or a CSV file of access has. Raises UsageError if it is neither."""
-    return _summed_up(load_survey(Path(path)).survey, Path(path))
+    return _summed_up(load_survey(path_of(path)).survey, path_of(path))
 
 
-def _summed_up(taken: Survey, path: Path) -> Surveyed:
+def _summed_up(taken: Survey, path: AnyPath) -> Surveyed:
     return Surveyed(
         path,
         taken.namespace,
@@ -66,18 +67,16 @@ def _summed_up(taken: Survey, path: Path) -> Surveyed:
     )
 
 
-def _databases_in(path: Path) -> set[str]:
+def _databases_in(path: AnyPath) -> set[str]:
     try:
         return set(read_survey(path).databases) if path.is_file() else set()
-    except UsageError:
+    except (OSError, UsageError):
         return set()
 
 
-def _check_target(path: Path) -> None:
+def _check_target(path: AnyPath) -> None:
     try:
-        if path.is_file():
-            with path.open("rb") as file:
-                if file.read(len(START_OF_THE_FILE)) not in (b"", START_OF_THE_FILE):
-                    raise UsageError(f"{path} exists and is no survey, so it stays: choose another name")
+        if path.is_file() and documents().read(path, len(START_OF_THE_FILE)) not in (b"", START_OF_THE_FILE):
+            raise UsageError(f"{path} exists and is no survey, so it stays: choose another name")
     except (OSError, ValueError) as error:
         raise cannot_write(path, error) from None

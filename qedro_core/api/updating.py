@@ -1,37 +1,30 @@
 """Writes the updated copy of a register."""
 
-import os
-from pathlib import Path
-
 from qedro_core.errors import UsageError, cannot_write
+from qedro_core.model.paths import AnyPath, identity_of, is_within
 from qedro_core.model.storage import write_new
 from qedro_core.record.record import Record
 from qedro_core.reports.base import Header
 from qedro_core.reports.context import Context
 from qedro_core.reports.register_update import RegisterUpdate
 from qedro_core.stored.register_copy.copying import updated_copy
+from qedro_core.stored.writing import is_name_taken
 
 
-def check_target(path: Path, out: Path) -> None:
-    if os.path.lexists(out):
+def check_target(path: AnyPath, out: AnyPath) -> None:
+    if is_name_taken(out):
         raise _name_is_taken(out)
     if out.suffix.lower() != path.suffix.lower():
         raise UsageError(f"the copy has the format of {path}, so {out} must end in '{path.suffix}' too")
 
 
-def update_register(record: Record, context: Context, path: Path, out: Path | None) -> RegisterUpdate:
+def update_register(record: Record, context: Context, path: AnyPath, out: AnyPath | None) -> RegisterUpdate:
     settings = record.review.settings
-    register = next(
-        (own for own in settings.registers if os.path.realpath(own.path) == os.path.realpath(path)), None
-    )
+    register = next((own for own in settings.registers if identity_of(own.path) == identity_of(path)), None)
     if register is None:
         known = ", ".join(str(own.path) for own in settings.registers) or "none"
         raise UsageError(f"{path} is not a register of this record, which has: {known}")
-    if (
-        out
-        and settings.reviews
-        and Path(os.path.realpath(out)).is_relative_to(os.path.realpath(settings.reviews.folder))
-    ):
+    if out and settings.reviews and is_within(out, settings.reviews.folder):
         raise UsageError(
             f"{out} would be taken for a returned workbook: write it outside the folder of reviews"
         )
@@ -53,5 +46,5 @@ def update_register(record: Record, context: Context, path: Path, out: Path | No
     )
 
 
-def _name_is_taken(path: Path) -> UsageError:
+def _name_is_taken(path: AnyPath) -> UsageError:
     return UsageError(f"{path} exists, and is never overwritten: choose another name")

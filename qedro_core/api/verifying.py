@@ -1,9 +1,7 @@
 """The call that checks a seal. It reads nothing but the seal and the auditor's lists of keys."""
 
-import os
 from collections.abc import Iterable, Iterator
 from datetime import date
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,6 +12,7 @@ from qedro_core.api.stored_copies import CopiesChecked, check_copies
 from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import UsageError
 from qedro_core.formats.base import Style
+from qedro_core.model.paths import StrPath, local_path, one_or_more_paths, path_of
 from qedro_core.model.times import When, moment, parse_time
 from qedro_core.reports.base import Header
 from qedro_core.reports.context import Context, whole_paths
@@ -25,7 +24,7 @@ from qedro_core.reports.views import BY_ENTRY
 from qedro_core.stored.seal import contents
 from qedro_core.stored.seal.opening import OpenedSeal, check_signature, opened
 from qedro_core.stored.seal.signing import Trust
-from qedro_core.stored.writing import StrPath, checked_language, write
+from qedro_core.stored.writing import checked_language, write
 from qedro_core.wording import Message, translatable
 
 
@@ -47,10 +46,10 @@ def verify(
     `controller` that is the copy of one legal entity.
     """
     trust, language = _trust(signers, signed_at, revoked), checked_language(lang)
-    targets = [out] if isinstance(out, str | os.PathLike) else list(out)
+    targets = one_or_more_paths(out)
     if controller is not None and not targets:
         raise UsageError("--controller chooses the copy that --out draws: add --out copy.pdf")
-    seal = opened(Path(path))
+    seal = opened(path_of(path))
     check_signature(seal, trust)
     rebuilt, copies = Rebuilt(None, []), CopiesChecked()
     if seal.description:
@@ -75,11 +74,15 @@ def _trust(signers: StrPath | None, signed_at: When | None, revoked: StrPath | N
             option = "--revoked" if signed_at is None else "--signed-at"
             raise UsageError(f"{option} only has an effect with --signers: add it")
         return None
-    for what, file in (("signers", signers), ("revoked keys", revoked)):
-        if file is not None and not Path(file).is_file():
+    allowed, refused = (
+        local_path(signers, "--signers"),
+        None if revoked is None else local_path(revoked, "--revoked"),
+    )
+    for what, file in (("signers", allowed), ("revoked keys", refused)):
+        if file is not None and not file.is_file():
             raise UsageError(f"cannot read the list of {what} {file}: there is no such file")
     when = None if signed_at is None else _day_or_time(str(signed_at))
-    return Trust(Path(signers), when, None if revoked is None else Path(revoked))
+    return Trust(allowed, when, refused)
 
 
 def _day_or_time(text: str) -> date:

@@ -9,6 +9,7 @@ from qedro_core.documents.disk import Disk, documents, documents_from
 from qedro_core.documents.sheet_cache import SheetCache
 from qedro_core.documents.translations import Translations, add_translations, collecting_translations
 from qedro_core.errors import QedroError
+from qedro_core.model.paths import AnyPath
 from qedro_core.wording import Message
 
 DocumentKind = Literal[
@@ -33,15 +34,16 @@ class _Digests(Disk):
     """Notes what a reader reads. Contents are compared, as times are too coarse on network shares."""
 
     def __init__(self, disk: Disk) -> None:
+        super().__init__()
         self._disk = disk
-        self.files: dict[tuple[Path, int], bytes] = {}
+        self.files: dict[tuple[AnyPath, int], bytes] = {}
 
-    def read(self, path: Path, most: int = -1) -> bytes:
+    def read(self, path: AnyPath, most: int = -1) -> bytes:
         content = self._disk.read(path, most)
         self.files[path, most] = sha256(content).digest()
         return content
 
-    def joined(self, folder: Path, written: str) -> Path:
+    def joined(self, folder: AnyPath, written: str) -> AnyPath:
         return self._disk.joined(folder, written)
 
     def are_unchanged(self) -> bool:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from qedro_core.documents.disk import documents
@@ -16,6 +15,7 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cannot_read
 from qedro_core.model.dataset_keys import address_of
 from qedro_core.model.identity import mask
+from qedro_core.model.paths import AnyPath
 from qedro_core.wording import some
 
 CSV = "csv"
@@ -55,7 +55,7 @@ class Catalog:
     labels: tuple[CatalogLabel, ...]
     terms: Mapping[str, Mapping[str, ValuesAtLine] | None]
     """What the config says that each label means."""
-    files: tuple[Path, ...]
+    files: tuple[AnyPath, ...]
     is_csv: bool = False
 
 
@@ -68,7 +68,7 @@ def catalog_shape(vocabulary: Vocabulary, types: Iterable[str]) -> Shape:
     )
 
 
-def read_catalog(entry: Mapping[str, Any], folder: Path, adapter: CatalogAdapter | None) -> Catalog:
+def read_catalog(entry: Mapping[str, Any], folder: AnyPath, adapter: CatalogAdapter | None) -> Catalog:
     """Without an `adapter`, its files are CSV."""
     files = tuple(documents().joined(folder, path) for path in (*entry["path"], *entry.get("taxonomy", ())))
     if not adapter:
@@ -89,7 +89,7 @@ def read_catalog(entry: Mapping[str, Any], folder: Path, adapter: CatalogAdapter
     return Catalog(f"{adapter.type} {entry['path'][0]}", tuple(labels), entry.get("terms", {}), files)
 
 
-def _labels_in_csv(path: Path, entry: Mapping[str, Any]) -> list[CatalogLabel]:
+def _labels_in_csv(path: AnyPath, entry: Mapping[str, Any]) -> list[CatalogLabel]:
     namespace = mask(entry["namespace"], address=True) if "namespace" in entry else None
     try:
         rows = rows_in(read_export(path), ("table", "label"), ("column",), entry.get("encoding"))
@@ -122,7 +122,7 @@ def _placed(labels: list[CatalogLabel], namespace: str) -> list[CatalogLabel]:
     ]
 
 
-def _json_values(path: Path) -> list[Any]:
+def _json_values(path: AnyPath) -> list[Any]:
     """Exports are often several replies, one after another."""
     values, decoder, at = [], json.JSONDecoder(parse_int=str), 0
     try:

@@ -13,6 +13,7 @@ from qedro_core.documents.attempts import Attempts, DocumentKind, DocumentsRead,
 from qedro_core.documents.catalogs import Catalog, CatalogAdapter, read_catalog
 from qedro_core.documents.checked import Checked
 from qedro_core.documents.config_shape import activities_shape, config_shape
+from qedro_core.documents.contacts import MEMORY, Notifying, Owners
 from qedro_core.documents.details import SECTIONS, WrittenDetails, details_in
 from qedro_core.documents.disk import documents
 from qedro_core.documents.entries import WrittenEntry, entries_in
@@ -38,6 +39,7 @@ from qedro_core.documents.words.countries import country_of
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
+from qedro_core.model.paths import AnyPath, path_of
 from qedro_core.model.statements import Statements
 from qedro_core.model.survey import SurveyFile
 from qedro_core.sources.sql.address import database_file, with_database_file
@@ -83,7 +85,7 @@ class Settings:
     """Why the roles that match each pattern may read."""
     naming: NamingRules = field(default_factory=NamingRules)
     environments: tuple[str, ...] = ()
-    files: tuple[Path, ...] = ()
+    files: tuple[AnyPath, ...] = ()
     default_controller: str | None = None
     registers: tuple[Register, ...] = ()
     sources: tuple[str, ...] = ()
@@ -98,6 +100,8 @@ class Settings:
     review_every: str = _A_YEAR
     quiet_after: QuietAfter = field(default_factory=QuietAfter)
     checked: tuple[Checked, ...] = ()
+    owners: Owners = field(default_factory=Owners)
+    notify: Notifying | None = None
     unreadable: tuple[Failure, ...] = ()
     """Why each document was left out that could not be read."""
 
@@ -155,11 +159,11 @@ def _only_gives_contact(text: str, controller: Controller) -> bool:
     return all(re.search(r"@|(?:^|[\s.+])\d+(?:[\s/-]|[a-z]?$)", piece) for piece in pieces)
 
 
-def _load_activities(path: Path, vocabulary: Vocabulary) -> tuple[WrittenEntry, ...]:
+def _load_activities(path: AnyPath, vocabulary: Vocabulary) -> tuple[WrittenEntry, ...]:
     return entries_in(load(path, activities_shape(vocabulary))["activities"], path, "activity", "activity")
 
 
-def find_config(folder: Path) -> Path | None:
+def find_config(folder: AnyPath) -> AnyPath | None:
     found = [folder / name for name in CONFIG_NAMES if documents().exists(folder / name)]
     if len(found) > 1:
         raise UsageError(f"both {found[0]} and {found[1]} exist: remove one, or name one with --config")
@@ -167,15 +171,15 @@ def find_config(folder: Path) -> Path | None:
 
 
 def load_settings(
-    config: Path | None,
-    vocabulary: Path | None,
-    activities: Path | None,
+    config: AnyPath | None,
+    vocabulary: AnyPath | None,
+    activities: AnyPath | None,
     adapters: Sequence[CatalogAdapter],
-    registers: Sequence[Path] | None = None,
+    registers: Sequence[AnyPath] | None = None,
     needs: Collection[DocumentKind] = get_args(DocumentKind),
     earlier: DocumentsRead | None = None,
     *,
-    surveys: Sequence[Path] = (),
+    surveys: Sequence[AnyPath] = (),
     sealed_in: int | None = None,
 ) -> Settings:
     """With `registers`, these are read in place of the config's. Without, none is read.
@@ -209,7 +213,7 @@ def _check_controllers(settings: Settings) -> None:
 
 
 def _files_to_read(
-    listed: Sequence[dict[str, Any]], folder: Path, given: Sequence[Path]
+    listed: Sequence[dict[str, Any]], folder: AnyPath, given: Sequence[AnyPath]
 ) -> list[dict[str, Any]]:
     """A file that is given by an option keeps what the config says of it, such as its columns."""
     configured = [entry | {"path": documents().joined(folder, entry["path"])} for entry in listed]
@@ -221,16 +225,18 @@ def _files_to_read(
     return list((chosen or by_file).values())
 
 
-def _seen_from(folder: Path, source: str) -> str:
+def _seen_from(folder: AnyPath, source: str) -> str:
     """A path in the config is relative to the config, also inside a database's address."""
     if file := database_file(source):
-        return with_database_file(source, folder / file)
-    return source if "://" in source or source == "-" else str(folder / source)
+        if isinstance(path := path_of(file, folder), Path):
+            return with_database_file(source, path)
+        raise UsageError(f"a database cannot be read in an object store: give the whole path of {file}")
+    return source if "://" in source or source == "-" else str(path_of(source, folder))
 
 
 def _details(
-    document: Mapping[str, Any], config: Path | None, attempts: Attempts | None
-) -> tuple[list[WrittenDetails], list[Path]]:
+    document: Mapping[str, Any], config: AnyPath | None, attempts: Attempts | None
+) -> tuple[list[WrittenDetails], list[AnyPath]]:
     """The recipients and systems, and the files that list them. Without `attempts`, those are not read."""
     details: list[WrittenDetails] = []
     lists = []
@@ -245,17 +251,17 @@ def _details(
 
 
 def _loaded(
-    config: Path | None,
-    vocabulary: Path | None,
-    activities: Path | None,
+    config: AnyPath | None,
+    vocabulary: AnyPath | None,
+    activities: AnyPath | None,
     adapters: Sequence[CatalogAdapter],
-    registers: Sequence[Path] | None,
-    surveys: Sequence[Path],
+    registers: Sequence[AnyPath] | None,
+    surveys: Sequence[AnyPath],
     attempts: Attempts,
     sealed_in: int | None,
 ) -> Settings:
     @cache
-    def terms_in(path: Path | None) -> Vocabulary:
+    def terms_in(path: AnyPath | None) -> Vocabulary:
         return attempts.read("vocabulary", load_vocabulary, path) or load_vocabulary(None)
 
     by_type = {adapter.type: adapter for adapter in adapters}
@@ -328,6 +334,7 @@ def _loaded(
     controllers = entries_in(written, config, "controller", "config")
     dataset_rules = rules_in(document.get("datasets"), config)
     naming_rules = [rule for rule in dataset_rules if rule.options.keys() & NAMING_KEYS]
+    notify = document.get("notify")
     return Settings(
         naming=NamingRules(naming_rules, rules_in(document.get("namespaces"), config)),
         environments=tuple(document.get("environments", ())),
@@ -349,6 +356,8 @@ def _loaded(
         readers=rules_in(document.get("readers"), config),
         tags=rules_in(document.get("tags"), config, "tag"),
         checked=tuple(document.get("erasure", {}).get("checked", ())),
+        owners=document.get("owners", Owners()),
+        notify=notify and Notifying(notify["officer"], path_of(notify.get("memory", MEMORY), folder)),
         reviews=reviews,
         is_before_decisions=sealed_in in (1, 2),
         languages=languages,

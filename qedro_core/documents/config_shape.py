@@ -5,6 +5,7 @@ from typing import Any
 
 from qedro_core.documents.catalogs import catalog_shape
 from qedro_core.documents.checked import CHECKED
+from qedro_core.documents.contacts import NOTIFY, OWNERS
 from qedro_core.documents.details import SECTIONS, details_shape
 from qedro_core.documents.field_shapes import field_shapes
 from qedro_core.documents.quiet_after import QUIET_AFTER
@@ -113,6 +114,8 @@ def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
             "catalogs": ListOf(catalog_shape(vocabulary, catalog_types)),
             "surveys": ListOf(Either(survey, Then(TEXT, lambda path: {"path": path}))),
             "readers": READERS,
+            "owners": OWNERS,
+            "notify": NOTIFY,
         }
     )
 

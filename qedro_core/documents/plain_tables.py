@@ -1,7 +1,6 @@
 """Reads a CSV file that a query wrote, and that has a few columns with fixed headings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 from qedro_core.documents.disk import documents
 from qedro_core.documents.registers.layout import ROWS_SEARCHED
@@ -9,6 +8,7 @@ from qedro_core.documents.registers.spreadsheets import CsvText
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError, cannot_read
+from qedro_core.model.paths import AnyPath
 from qedro_core.wording import some, translatable
 
 _MOST_BYTES = 256 << 20
@@ -24,7 +24,7 @@ _OTHER_HEADINGS = {
 _NULL = ("null", r"\n")
 
 
-def read_export(path: Path) -> bytes:
+def read_export(path: AnyPath) -> bytes:
     """A program wrote it, so it may be larger than what people write."""
     try:
         data = documents().read(path, _MOST_BYTES + 1)

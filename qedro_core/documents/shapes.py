@@ -6,10 +6,10 @@ A `Shape` checks and reads one part of the document, and gives the JSON schema o
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from qedro_core.documents.syntax import DocumentError, Node, parse, read_bytes
+from qedro_core.model.paths import AnyPath
 
 Schema = dict[str, Any]
 
@@ -25,7 +25,7 @@ class Shape(ABC):
     def schema(self) -> Schema: ...
 
 
-def load(path: Path, shape: Shape | Callable[[Node], Shape], root: Node | None = None) -> Any:
+def load(path: AnyPath, shape: Shape | Callable[[Node], Shape], root: Node | None = None) -> Any:
     """Read a document, or its `root` if that has been parsed. A shape may depend on the document itself."""
     root = root or root_of(path)
     try:
@@ -34,7 +34,7 @@ def load(path: Path, shape: Shape | Callable[[Node], Shape], root: Node | None =
         raise error.located(path) from None
 
 
-def root_of(path: Path) -> Node:
+def root_of(path: AnyPath) -> Node:
     try:
         root = parse(read_bytes(path), path.suffix)
     except DocumentError as error:

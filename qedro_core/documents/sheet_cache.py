@@ -13,6 +13,7 @@ import msgspec
 from qedro_core.documents.registers import spreadsheets
 from qedro_core.documents.registers.sheets import Sheet
 from qedro_core.documents.syntax import read_bytes
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.storage import write_whole
 from qedro_core.sources.records import CACHE_MAGIC
 
@@ -40,28 +41,32 @@ class SheetCache:
                 return msgspec.msgpack.decode(data.removeprefix(self._stamp), type=_Kept)
         return {}
 
-    def sheets(self, path: Path) -> list[Sheet]:
+    def sheets(self, path: AnyPath) -> list[Sheet]:
         if not self._path:
             return spreadsheets.read_sheets(path)
         data = read_bytes(path)
-        digest, (known, packed) = sha256(data).digest(), self._kept.get(os.fsencode(path), (b"", b""))
+        digest, (known, packed) = sha256(data).digest(), self._kept.get(_key(path), (b"", b""))
         with suppress(zlib.error, msgspec.DecodeError):
             if known == digest:
                 return msgspec.msgpack.decode(zlib.decompress(packed), type=list[Sheet])
         sheets = spreadsheets.sheets_in(data, path)
         with suppress(UnicodeError):
-            self._kept[os.fsencode(path)] = digest, zlib.compress(msgspec.msgpack.encode(sheets), 1)
+            self._kept[_key(path)] = digest, zlib.compress(msgspec.msgpack.encode(sheets), 1)
             self._has_changed = True
         return sheets
 
-    def save(self, paths: Collection[Path]) -> None:
+    def save(self, paths: Collection[AnyPath]) -> None:
         """It forgets every workbook that is not among these. A failure is no reason to fail a report."""
         if not self._path:
             return
-        gone = self._kept.keys() - set(map(os.fsencode, paths))
+        gone = self._kept.keys() - set(map(_key, paths))
         for path in gone:
             del self._kept[path]
         if gone or self._has_changed:
             self._has_changed = False
             with suppress(OSError):
                 write_whole(self._path, self._stamp + msgspec.msgpack.encode(self._kept), durable=False)
+
+
+def _key(path: AnyPath) -> bytes:
+    return os.fsencode(str(path))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from datetime import date
-from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -12,6 +11,7 @@ from qedro_core.documents.plain_tables import read_export, rows_in
 from qedro_core.documents.syntax import DocumentError, decoded
 from qedro_core.documents.words.dates import date_of
 from qedro_core.model.identity import mask
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.survey import EVERYONE, FORMAT, Grant, NotSeen, Survey, SurveyFile, Table, Use
 from qedro_core.wording import some, translatable
 
@@ -28,7 +28,7 @@ class _Version(msgspec.Struct):
     qedro_survey: int
 
 
-def load_survey(path: Path, namespace: str | None = None, encoding: str | None = None) -> SurveyFile:
+def load_survey(path: AnyPath, namespace: str | None = None, encoding: str | None = None) -> SurveyFile:
     """`namespace` takes the place of the survey's own."""
     data = read_export(path)
     try:

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from qedro_core.documents.disk import documents
 from qedro_core.errors import UsageError, cannot_read
+from qedro_core.model.paths import AnyPath
 from qedro_core.sources.streams import wide_encoding
 from qedro_core.wording import Message, Text, translatable
 
@@ -32,13 +32,13 @@ class DocumentError(Exception):
         self.line, self.message = line, str(message)
         self.wording = wording or (message if isinstance(message, Message) else None)
 
-    def located(self, path: Path | str) -> UsageError:
+    def located(self, path: AnyPath | str) -> UsageError:
         place = f"{path}{f':{self.line}' if self.line else ''}"
         wording = self.wording and translatable("{place}: {problem}.", place=place, problem=self.wording)
         return UsageError(f"{place}: {self.message}", wording=wording)
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: AnyPath) -> bytes:
     try:
         data = documents().read(path, MOST_BYTES + 1)
     except (OSError, ValueError) as error:
@@ -46,7 +46,7 @@ def read_bytes(path: Path) -> bytes:
     return check_size(data, path)
 
 
-def check_size(data: bytes, path: Path) -> bytes:
+def check_size(data: bytes, path: AnyPath) -> bytes:
     if len(data) > MOST_BYTES:
         raise UsageError(
             translatable(

@@ -15,6 +15,7 @@ from qedro_core.documents.words.lists import plain, spaced
 from qedro_core.documents.words.places import is_in_the_eea
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import BY_KEY, ITEMS, PERSONAL, fields
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.values import NONE
 
 LEGAL_TERMS = ("legal_basis", "special_category", "art9_condition")
@@ -205,7 +206,7 @@ def _pattern_for(names: list[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
 
 
-def load_vocabulary(path: Path | None) -> Vocabulary:
+def load_vocabulary(path: AnyPath | None) -> Vocabulary:
     return _read(path) if path else _shipped()
 
 
@@ -215,7 +216,7 @@ def _shipped() -> Vocabulary:
         return _read(_SHIPPED)
 
 
-def _read(path: Path) -> Vocabulary:
+def _read(path: AnyPath) -> Vocabulary:
     document = load(path, VOCABULARY)
     terms = dict(_shipped().terms) if "extends" in document else {}
     own_labels: dict[str, dict[str, str]] = {}

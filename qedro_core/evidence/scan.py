@@ -12,10 +12,12 @@ from qedro_core.evidence.fold import Progress, fold
 from qedro_core.evidence.ledger import Ledger, PartSummary
 from qedro_core.evidence.pieces import Piece, cut, rejoined
 from qedro_core.model.facts import FacetReader
+from qedro_core.model.paths import local_path
 from qedro_core.model.problems import Problem
 from qedro_core.sources.archives import CheckedFile
 from qedro_core.sources.base import HeardNotice, KnownNodes, Part, Source, each_once
 from qedro_core.sources.files import legible
+from qedro_core.sources.sql.address import Login
 from qedro_core.wording import translatable, translatable_count
 
 # In bytes of events that take as long to read.
@@ -37,11 +39,14 @@ class Reading:
     max_events: int = 10_000_000
     token: str | None = field(default=None, repr=False)
     progress: Progress | None = None
+    login: Login | None = None
 
     def __post_init__(self) -> None:
         for flag, number in (("--workers", self.workers), ("--max-events", self.max_events)):
             if number is not None and number < 1:
                 raise UsageError(f"{flag} must be at least 1, not {number}")
+        if self.cache:
+            local_path(self.cache, "--cache")
 
 
 class Scan:

@@ -9,14 +9,22 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from qedro_core.model.paths import AnyPath, ObjectPath
 
-def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
+
+def write_whole(path: AnyPath, content: bytes, *, durable: bool = True) -> None:
+    if isinstance(path, ObjectPath):
+        path.write_bytes(content)
+        return
     with drafted(path, content, durable=durable):
         pass
 
 
-def write_new(path: Path, content: bytes, *, private: bool) -> None:
+def write_new(path: AnyPath, content: bytes, *, private: bool) -> None:
     """Raises FileExistsError if the name is taken, however recently. `private` is for its owner alone."""
+    if isinstance(path, ObjectPath):
+        path.create(content)
+        return
     with _draft_for(path, content, private=private) as draft:
         # Of two writers only one can create the name. A hard link would do too, but not on every share.
         path.touch(0o600, exist_ok=False)

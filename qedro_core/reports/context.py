@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from qedro_core.documents.glossary import Glossary
+from qedro_core.model.paths import StrPath, whole_path
 from qedro_core.wording import Text
 
 
@@ -26,6 +27,6 @@ class Context:
     """How many proposals wait. Counted only for the authority's copy, and with a folder of reviews."""
 
 
-def whole_paths(paths: Iterable[str | os.PathLike[str]]) -> tuple[str, ...]:
+def whole_paths(paths: Iterable[StrPath]) -> tuple[str, ...]:
     folder = os.getcwd()
-    return tuple(os.path.join(folder, path) for path in paths)
+    return tuple(whole_path(path, folder) for path in paths)

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import fields
 from qedro_core.model.findings import ordered
 from qedro_core.model.identity import Name, mask
+from qedro_core.model.paths import AnyPath, StrPath, is_within, name_within, path_of, whole_path
 from qedro_core.model.printing import printable
 from qedro_core.record.findings import NOT_IN_REGISTER
 from qedro_core.record.record import Record
@@ -50,7 +52,7 @@ def _blank(indent: str, key: str, hint: str) -> str:
 
 
 class StartedFrom(NamedTuple):
-    folder: Path
+    folder: AnyPath
     """The config's. Its paths are relative to it."""
     sources: Sequence[str]
     registers: Sequence[Register]
@@ -105,21 +107,23 @@ def _controllers(registers: Sequence[Register]) -> Iterator[str]:
         yield _blank(indent, "dpo", "the data protection officer's contact, if there is one")
 
 
-def _seen_from(folder: Path, path: str | Path) -> Path:
-    try:
-        return Path(os.path.relpath(path, folder))
-    except ValueError:  # On Windows, no relative path leads to another drive.
-        return Path(path).absolute()
+def _seen_from(folder: AnyPath, path: AnyPath) -> str:
+    if isinstance(folder, Path) and isinstance(path, Path):
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+            return str(path) if path.is_absolute() else Path(os.path.relpath(path, folder)).as_posix()
+    elif is_within(path, folder):
+        return name_within(path, folder)
+    return whole_path(path, os.getcwd())
 
 
 def _inputs(inputs: StartedFrom) -> Iterator[str]:
-    def relative(path: str | Path) -> str:
-        return _quoted(str(path) if os.path.isabs(path) else _seen_from(inputs.folder, path).as_posix())
+    def relative(path: StrPath) -> str:
+        return _quoted(_seen_from(inputs.folder, path_of(path)))
 
     def address(source: str) -> str:
         file = database_file(source)
         if file and not file.is_absolute():
-            source = with_database_file(source, _seen_from(inputs.folder, file))
+            source = with_database_file(source, Path(_seen_from(inputs.folder, file)))
         return _quoted(source)
 
     # An address may hold a secret, which does not belong in a file that is shared.

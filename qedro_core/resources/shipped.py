@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from qedro_core.errors import UsageError, cannot_write
-from qedro_core.stored.writing import StrPath
+from qedro_core.model.paths import StrPath, local_path
 
 _PACKAGE = Path(__file__).parents[1]
 _BUILD_OUTPUT = shutil.ignore_patterns("__pycache__", "target", "logs", "dbt_packages", "*.duckdb")
@@ -18,7 +18,7 @@ def shipped(folder: str) -> Path:
 
 def copy_demo(folder: StrPath = "qedro-demo") -> Path:
     """Copy the demo into a new or empty folder."""
-    target = Path(folder)
+    target = local_path(folder, "the demo")
     try:
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise UsageError(f"{target} exists and is not an empty folder: name another")

@@ -9,6 +9,7 @@ from typing import BinaryIO, Literal, NamedTuple
 
 from qedro_core.model.problems import Problem
 from qedro_core.model.times import micros
+from qedro_core.sources.sql.address import Login
 from qedro_core.wording import Text
 
 
@@ -114,6 +115,7 @@ class SourceRequest:
     until: datetime | None = None
     max_events: int = 10_000_000
     token: str | None = field(default=None, repr=False)
+    login: Login | None = None
 
 
 def each_once(

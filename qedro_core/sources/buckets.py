@@ -1,29 +1,18 @@
-"""Object stores, through fsspec and with its usual credentials."""
+"""An object store as a source."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from io import BytesIO
 from typing import Any, BinaryIO, cast
 
-from qedro_core.errors import QedroError, missing_extra
+from qedro_core.errors import QedroError
 from qedro_core.model.identity import mask
+from qedro_core.model.object_stores import cause_in_a_store, check_installed, store_of, version_in
 from qedro_core.sources.base import Notice, Part, Source
 from qedro_core.sources.streams import MEGABYTE
 from qedro_core.wording import translatable
 
-SCHEMES = {
-    "s3": ("s3", "s3fs"),
-    "gs": ("gcs", "gcsfs"),
-    "gcs": ("gcs", "gcsfs"),
-    "az": ("azure", "adlfs"),
-    "abfs": ("azure", "adlfs"),
-    "abfss": ("azure", "adlfs"),
-}
-"""Each scheme's extra, and the library that it brings."""
-
-_VERSION_KEYS = ("ETag", "etag", "generation")
 _TRANSPORTS_ENDING = re.compile(r"[-_]\d[\d._-]*\.json").fullmatch
 
 
@@ -35,49 +24,35 @@ class _Object:
 
     def __call__(self) -> BinaryIO:
         try:
-            store, _ = _store(self.root)
+            store, _ = store_of(self.root)
             if self.size <= MEGABYTE:
                 return BytesIO(store.cat_file(self.path))
             return cast(BinaryIO, store.open(self.path, "rb"))
         except Exception as error:  # Each cloud's library has error classes of its own.
-            raise OSError(_cause(error)) from None
-
-
-def _store(location: str) -> tuple[Any, str]:
-    from fsspec.core import url_to_fs
-
-    store, path = url_to_fs(location)
-    return store, path
-
-
-def _cause(error: Exception) -> str:
-    return mask(str(error).strip().partition("\n")[0]) or type(error).__name__
+            raise OSError(cause_in_a_store(error)) from None
 
 
 def bucket_source(location: str) -> Source:
     scheme, _, rest = location.partition("://")
     scheme = scheme.lower()
-    extra, library = SCHEMES[scheme]
-    if not find_spec(library):
-        raise missing_extra(extra, f"{scheme}://")
+    check_installed(scheme)
     return Source(mask(location), _parts(scheme, f"{scheme}://{rest}"), "object")
 
 
 def _parts(scheme: str, location: str) -> Iterator[Part | Notice]:
     try:
-        store, path = _store(location)
+        store, path = store_of(location)
         path = path.rstrip("/")
         listing, neighbours = _list(store, path, folder=location.endswith("/"))
     except Exception as error:
         missing = "there is no such bucket" if isinstance(error, FileNotFoundError) else None
-        raise QedroError(f"cannot read {mask(location)}: {missing or _cause(error)}") from None
+        raise QedroError(f"cannot read {mask(location)}: {missing or cause_in_a_store(error)}") from None
     passed = dict.fromkeys(neighbours, translatable("beside the source, with a name that only starts alike"))
     for key, details in sorted(listing.items()):
         if (dot := key.find("/.", len(path))) >= 0 and (end := key.find("/", dot + 1)) >= 0:
             passed[key[:end]] = translatable("a hidden folder")
         else:
-            size = int(details["size"] or 0)
-            version = next((f"{size} {details[name]}" for name in _VERSION_KEYS if details.get(name)), None)
+            size, version = int(details["size"] or 0), version_in(details)
             yield Part(f"{scheme}://{key}", _Object(location, key, size), size, version, remote=True)
     yield from (Notice("passed-over", f"{scheme}://{key}", reason) for key, reason in passed.items())
 
@@ -87,7 +62,6 @@ def _list(store: Any, path: str, *, folder: bool) -> tuple[dict[str, Any], list[
 
     The transports name objects <prefix>_<time>.json, so a path need not be a folder.
     """
-    store.invalidate_cache()
     listing = _find(store, path)
     named, neighbours = bool(listing), []
     for entry in [] if folder else _starting_with(store, path, needed=not named):
@@ -105,7 +79,6 @@ def _list(store: Any, path: str, *, folder: bool) -> tuple[dict[str, Any], list[
 
 def _starting_with(store: Any, path: str, *, needed: bool) -> list[dict[str, Any]]:
     parent = path.rpartition("/")[0]
-    store.invalidate_cache()
     try:
         entries = store.ls(parent, detail=True) if parent else []
     except FileNotFoundError:

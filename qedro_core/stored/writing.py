@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePosixPath
-from typing import Protocol
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
@@ -12,13 +12,14 @@ from qedro_core.documents.glossary import Glossary, with_words_of
 from qedro_core.errors import QedroError, UsageError, cannot_write, cause
 from qedro_core.formats.base import Format, Style
 from qedro_core.model.document import Document
+from qedro_core.model.paths import AnyPath, ObjectPath, StrPath, is_taken, one_or_more_paths, path_of
 from qedro_core.model.storage import drafted
 from qedro_core.plugins import plugins
 from qedro_core.reports.context import Context
 from qedro_core.wording import ENGLISH, current_language, drawing_in, say
 from qedro_core.wording.locales import installed_languages, load_language
 
-StrPath = str | os.PathLike[str]
+P = TypeVar("P", bound=StrPath)
 
 
 class Described(Protocol):
@@ -34,7 +35,7 @@ def installed_formats() -> dict[str, Format]:
 
 def format_for(path: StrPath) -> str:
     """The name of the format that a path's or a URL's suffix stands for."""
-    suffix, known = PurePosixPath(os.fspath(path)).suffix.lower(), installed_formats().values()
+    suffix, known = path_of(path).suffix.lower(), installed_formats().values()
     for installed in known:
         if suffix in installed.suffixes:
             return installed.name
@@ -64,12 +65,18 @@ def drawing_with(code: str | None, glossary: Glossary | None) -> Iterator[None]:
         yield
 
 
-def local_path(target: StrPath) -> Path:
-    if "://" in os.fspath(target):
-        raise UsageError(f"cannot write to {target}: give a local path, and upload the file afterwards")
-    if not os.fspath(target):
+def path_to_write(target: StrPath) -> AnyPath:
+    if target == "":
         raise UsageError("the path to write to is empty")
-    return Path(target)
+    return path_of(target)
+
+
+def is_name_taken(path: AnyPath) -> bool:
+    """Of a file that is to be written."""
+    try:
+        return is_taken(path)
+    except OSError as error:
+        raise cannot_write(path, error) from None
 
 
 def checked_language(code: str | None) -> str:
@@ -95,27 +102,34 @@ def write(
     format: str | None = None,
     style: Style | None = None,
 ) -> None:
-    """Write one file or several, all whole or none at all. None may be one that the report was made from."""
-    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    """Write one file or several, each whole. None may be one that the report was made from."""
+    paths = one_or_more_paths(path)
     for target in paths:
-        if _is_among(local_path(target), context_in(report).inputs):
+        if _is_among(path_to_write(target), context_in(report).inputs):
             raise UsageError(
                 f"{target} is an input of this report, and is never overwritten: choose another name"
             )
     write_files({target: render(report, format or format_for(target), style) for target in paths})
 
 
-def write_files(contents: Mapping[StrPath, bytes]) -> None:
+def write_files(contents: Mapping[P, bytes]) -> None:
+    """If one fails, no file on a disk is written. A store keeps the objects that went before it."""
+    paths = {path_of(path): content for path, content in contents.items()}
     with ExitStack() as drafts:
-        for path, content in contents.items():
-            drafts.enter_context(_drafted(path, content))
+        for path, content in paths.items():
+            if isinstance(path, Path):
+                drafts.enter_context(_writing(path))
+                drafts.enter_context(drafted(path, content))
+        for path, content in paths.items():
+            if isinstance(path, ObjectPath):
+                with _writing(path):
+                    path.write_bytes(content)
 
 
 @contextmanager
-def _drafted(path: StrPath, content: bytes) -> Iterator[None]:
+def _writing(path: AnyPath) -> Iterator[None]:
     try:
-        with drafted(Path(path), content):
-            yield
+        yield
     except (OSError, ValueError) as error:
         raise cannot_write(path, error) from None
 
@@ -126,7 +140,9 @@ def context_in(report: Described) -> Context:
     return context if isinstance(context, Context) else Context()
 
 
-def _is_among(path: StrPath, inputs: Iterable[StrPath]) -> bool:
+def _is_among(path: AnyPath, inputs: Iterable[str]) -> bool:
+    if isinstance(path, ObjectPath):
+        return str(path) in inputs
     try:
         target = os.stat(path)
     except (OSError, ValueError):

@@ -16,6 +16,7 @@ import qedro_core
 from tests.airflow.support import HERE, airflow_environment, file_transport, warehouse
 from tests.emit.support import read_events
 from tests.support.machine import ROOT
+from tests.support.store import running_store
 from tests.support.workbooks import Returned
 
 ORDER = ["crm_pipeline", "nightly_record", "variety.v2", "own", "nightly_record", "publishing", "flawed"]
@@ -55,23 +56,6 @@ def lineage_api():
         server.shutdown()
 
 
-@contextmanager
-def object_store():
-    import boto3
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
-    url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    client = boto3.client("s3", "us-east-1", endpoint_url=url, **keys)
-    client.create_bucket(Bucket="records")
-    try:
-        yield client, {name.upper(): value for name, value in keys.items()} | {"AWS_ENDPOINT_URL": url}
-    finally:
-        server.stop()
-
-
 def _return_an_answer(shared):
     books = qedro_core.ask(config=shared / "qedro.yaml", out=shared / "returned")
     book = Returned(next(path for path in books if "hr-team" in path.name))
@@ -95,17 +79,17 @@ def ran(tmp_path_factory, postgres):
         "transport": file_transport(home / "transformed.jsonl"),
     }
     both = {"type": "composite", "transports": [file_transport(home / "lineage/events.jsonl"), transformed]}
-    with lineage_api() as api, object_store() as (store, store_settings):
+    with lineage_api() as api, running_store() as store:
+        records = store.new_bucket("records")
         marquez = {"conn_type": "qedro", "host": "http://127.0.0.1", "port": api.server_port}
-        environment = airflow_environment(home) | store_settings | warehouse(postgres, "airflow_tasks")
+        environment = airflow_environment(home) | store.environment | warehouse(postgres, "airflow_tasks")
         environment["AIRFLOW__OPENLINEAGE__TRANSPORT"] = json.dumps(both)
         environment["AIRFLOW_CONN_MARQUEZ"] = json.dumps(marquez | {"password": "the-api-token"})
         command = [sys.executable, HERE / "driver.py", home / "results.json", *ORDER]
         done = subprocess.run(command, env=environment, cwd=home, capture_output=True, text=True, timeout=600)
         (home / "log").write_text(done.stdout + done.stderr)
         assert done.returncode == 0, f"{done.stderr[-2000:]}\nThe whole log is {home / 'log'}"
-        keys = [item["Key"] for item in store.list_objects_v2(Bucket="records").get("Contents", [])]
-        bucket = {key: store.get_object(Bucket="records", Key=key)["Body"].read() for key in keys}
+        bucket = {key: records.get(key) for key in records.names()}
     results = json.loads((home / "results.json").read_text())
     return SimpleNamespace(
         home=home,

@@ -1,7 +1,11 @@
-"""Runs DAGs one after another in one process: `driver.py RESULTS DAG_ID...`."""
+"""Runs DAGs one after another in one process: `driver.py RESULTS DAG_ID...`.
+
+At the id `pause` it makes the file `paused`, and waits until that is gone.
+"""
 
 import json
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -46,6 +50,11 @@ def main(results, *dag_ids):
     get_listener_manager().add_listener(observer)
     runs = []
     for number, dag_id in enumerate(dag_ids):
+        if dag_id == "pause":
+            (paused := Path("paused")).touch()
+            while paused.exists():
+                time.sleep(0.1)
+            continue
         dag, day = bag.dags[dag_id], datetime(2026, 2, 1, tzinfo=UTC) + timedelta(days=number)
         observer.errors = {}
         run = dag.test(day)
@@ -58,7 +67,7 @@ def main(results, *dag_ids):
             }
             for task in run.get_task_instances()
         }
-        runs.append({"dag": dag_id, "tasks": tasks})
+        runs.append({"dag": dag_id, "state": str(getattr(run.state, "value", run.state)), "tasks": tasks})
     providers = ProvidersManager()
     provider = {
         "name": providers.providers["qedro-core"].data["name"],

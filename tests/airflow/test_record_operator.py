@@ -47,6 +47,7 @@ def test_the_view_by_purpose_with_cache_and_workers(ran, tasks):
         "complete": True,
         "reasons": [],
         "paths": [f"{ran.home}/out/by_purpose.json"],
+        "stale_approvals": [],
     }
     assert {"newsletter", "audit"} < {entry["purpose"] for entry in written(ran, "by_purpose")["purposes"]}
     assert any((ran.home / "cache").rglob("*"))
@@ -95,6 +96,18 @@ def test_lost_evidence_is_reported_against_the_record_that_it_replaces(ran, task
     assert all(f"Evidence lost: {message}" in ran.log for message in lost)
     assert all("shop/invoice" in message or "lost its mark" in message for message in lost)
     assert activities(json.loads(ran.bucket["latest.json"]))["invoice"]["runs"] == 2
+
+
+def test_the_gates_are_those_of_the_command_line(ran, tasks):
+    states = {name: tasks[name]["state"] for name in ("allowed", "known", "failing_on", "over_the_baseline")}
+    assert states == {
+        "allowed": "success",
+        "known": "success",
+        "failing_on": "failed",
+        "over_the_baseline": "failed",
+    }
+    assert "gate closed. quiet-source: " in tasks["failing_on"]["error"]
+    assert "never overwritten" in tasks["over_the_baseline"]["error"]
 
 
 def test_strict_fails_after_writing_and_does_not_retry(ran, tasks):

@@ -52,12 +52,19 @@ with httpx.Client(base_url=origin, headers={"Origin": origin}, follow_redirects=
 END
 ls record/documents/*.pdf
 """
+NOTIFY = """
+printf 'register: r.csv\\nnotify: {officer: [a@b.example, $HOOK]}' > n.yaml
+printf 'Name,Purpose\\nPayroll,Paying salaries' > r.csv
+export HOOK=http://$NOWHERE/in QEDRO_MAIL_SERVER=mailto://$NOWHERE?from=c@d.example
+test "$(qedro notify --config n.yaml 2>&1 | grep -c 'failed.*refused')" = 2
+"""
 EXTRAS = {
     "desk": AT_THE_DESK,
     "pdf": "qedro demo && qedro ropa qedro-demo/lineage --view purposes --out r.pdf",
     "s3": "python -c \"import fsspec; fsspec.get_filesystem_class('s3')\"",
     "gcs": "python -c \"import fsspec; fsspec.get_filesystem_class('gs')\"",
     "azure": "python -c \"import fsspec; fsspec.get_filesystem_class('az')\"",
+    "notify": NOTIFY,
     "sql": READ_A_TABLE,
     "kafka": "QEDRO_API_TIMEOUT=1 qedro events kafka://$NOWHERE/events 2>&1 | grep 'Connection refused'",
     "dask": "python -c 'from distributed import Client'",
@@ -142,7 +149,7 @@ def test_each_extra_installs_alone(tmp_path, wheel, extra):
 
 @pytest.mark.parametrize(
     "extras",
-    [(), ("pdf", "s3", "gcs", "azure", "sql", "kafka", "dask", "desk"), ("airflow",), ("dbt",)],
+    [(), ("pdf", "s3", "gcs", "azure", "sql", "kafka", "dask", "desk", "notify"), ("airflow",), ("dbt",)],
     ids=str,
 )
 def test_the_lower_bounds_work(tmp_path, wheel, extras):

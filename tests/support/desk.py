@@ -7,6 +7,7 @@ from pathlib import Path
 
 from werkzeug.datastructures import MultiDict
 
+from qedro_core import path_of
 from qedro_desk.app import create_app
 from qedro_desk.desk import Desk
 
@@ -60,7 +61,7 @@ class Page(HTMLParser):
 class AtTheDesk:
     def __init__(self, folder=".", day="2026-06-01", language="en"):
         self.day = date.fromisoformat(day)
-        self.desk = Desk(Path(folder), lambda: self.day)
+        self.desk = Desk(path_of(folder), lambda: self.day)
         self.app = create_app(self.desk, PORT)
         self.app.config["PROPAGATE_EXCEPTIONS"] = True
         self.client = self.app.test_client()

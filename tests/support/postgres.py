@@ -13,7 +13,7 @@ from tests.support.machine import free_port, program
 
 @dataclass(frozen=True)
 class Postgres:
-    """Trusts every connection from this machine."""
+    """Trusts every connection from this machine, apart from those of a role that `needs_a_password`."""
 
     port: int
     host: str = "127.0.0.1"
@@ -33,6 +33,12 @@ class Postgres:
         ]
         command += ["-XAt", "-v", "ON_ERROR_STOP=1", "-c", statement]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    def needs_a_password(self, role, password):
+        self.sql(f"CREATE ROLE {role} LOGIN PASSWORD '{password}'")
+        rules = Path(self.sql("SHOW hba_file"))
+        rules.write_text(f"host all {role} all scram-sha-256\n{rules.read_text()}")
+        self.sql("SELECT pg_reload_conf()")
 
 
 def _tool(name):

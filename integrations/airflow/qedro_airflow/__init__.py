@@ -6,11 +6,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from qedro_airflow.declaring import declare
     from qedro_airflow.mixin import Art30Mixin
+    from qedro_airflow.nightly import ArchiveOperator, NotifyOperator, SurveyOperator
     from qedro_airflow.operators import Art30Operator
     from qedro_airflow.record import RopaOperator
     from qedro_airflow.transformer import ProcessingTransformer
 
-__all__ = ["Art30Mixin", "Art30Operator", "ProcessingTransformer", "RopaOperator", "declare"]
+__all__ = [
+    "ArchiveOperator",
+    "Art30Mixin",
+    "Art30Operator",
+    "NotifyOperator",
+    "ProcessingTransformer",
+    "RopaOperator",
+    "SurveyOperator",
+    "declare",
+]
 
 # Loaded on first use: every `qedro` command imports this package, and must not pay for Airflow.
 _MODULES = {
@@ -18,6 +28,9 @@ _MODULES = {
     "Art30Operator": "operators",
     "ProcessingTransformer": "transformer",
     "RopaOperator": "record",
+    "ArchiveOperator": "nightly",
+    "NotifyOperator": "nightly",
+    "SurveyOperator": "nightly",
     "declare": "declaring",
 }
 

@@ -1,22 +1,17 @@
 """The command `qedro airflow check`."""
 
-import json
-import os
 import re
-import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
 import qedro_core
-from qedro_airflow.provider import NEEDS_AIRFLOW
+from qedro_airflow.process import answer_of
 from qedro_core import QedroError, UsageError, printable
 from qedro_dbt.problems import Listing, Problem, listing_options
 
@@ -30,12 +25,7 @@ _UNCHECKED_STATES = {
 }
 
 
-@click.group()
-def airflow() -> None:
-    """Work with Airflow DAGs."""
-
-
-@airflow.command()
+@click.command()
 @click.argument("dags_folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--ignore", multiple=True, metavar="PATTERN", help="Leave out tasks, such as '*.wait_for_*'.")
 @click.option("--allow-basis", multiple=True, metavar="BASIS", help="Accept a legal basis of your own.")
@@ -44,8 +34,8 @@ def check(
     dags_folder: Path,
     ignore: tuple[str, ...],
     allow_basis: tuple[str, ...],
-    baseline: Path | None,
-    out: Path | None,
+    baseline: str | None,
+    out: str | None,
     every: bool,
 ) -> None:
     """List the tasks with no declaration, or with a mistake in it.
@@ -54,7 +44,9 @@ def check(
     if a file cannot be imported.
     """
     listing = Listing("airflow", baseline=baseline, out=out, every=every)
-    found = _inspect(dags_folder, [*qedro_core.legal_bases(), *allow_basis])
+    found = answer_of(
+        "inspection", dags_folder, dags_folder.absolute(), *qedro_core.legal_bases(), *allow_basis
+    )
     if not (found["dags"] or found["broken"]):
         raise UsageError(f"there is no DAG in {dags_folder}")
     counts: Counter[str] = Counter()
@@ -80,6 +72,10 @@ def check(
         sys.exit(3)
 
 
+def is_listed(task: dict[str, Any]) -> bool:
+    return any(_problems(task))
+
+
 def _problems(task: dict[str, Any]) -> Iterator[Problem]:
     from qedro_dbt.check import HALF_DECLARED, placeholder_fault
 
@@ -103,33 +99,6 @@ def _problems(task: dict[str, Any]) -> Iterator[Problem]:
             else "",
             milder_than=_UNDECLARED if fault.endswith((*HALF_DECLARED, "no legal basis")) else "",
         )
-
-
-def _inspect(folder: Path, bases: list[str]) -> Any:
-    """Parses the DAGs in another process, as DAG files and Airflow print, log and change global state."""
-    if not find_spec("airflow"):
-        raise QedroError(NEEDS_AIRFLOW)
-    with TemporaryDirectory() as scratch:
-        result = Path(scratch, "result.json")
-        environment = os.environ | {"AIRFLOW__CORE__LOAD_EXAMPLES": "false"}
-        environment["AIRFLOW__CORE__DAGBAG_IMPORT_ERROR_TRACEBACK_DEPTH"] = "100"
-        # Cosmos keeps these caches in Airflow's database, which a check must neither need nor change.
-        environment["AIRFLOW__COSMOS__ENABLE_CACHE_DBT_LS"] = "false"
-        environment["AIRFLOW__COSMOS__ENABLE_CACHE_DBT_YAML_SELECTORS"] = "false"
-        if not os.path.exists(os.path.expanduser("~/airflow")):
-            environment.setdefault("AIRFLOW_HOME", scratch)  # Importing Airflow would create one.
-        command = [sys.executable, "-P", "-m", "qedro_airflow.inspection", result, folder.absolute(), *bases]
-        done = subprocess.run(
-            list(map(str, command)),
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-        )
-        if not result.exists():
-            last_line = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-            raise QedroError(f"Airflow could not read {folder}: {printable(last_line)}")
-        return json.loads(result.read_text())
 
 
 def _display_path(file: str) -> str:

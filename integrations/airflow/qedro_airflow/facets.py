@@ -31,7 +31,7 @@ _COSMOS_OPERATORS = {
 _EMPTY_OPERATORS = (".EmptyOperator", ".DummyOperator")
 
 OWN_PURPOSE = "accountability"
-"""What `RopaOperator` declares."""
+"""What Qedro's own operators declare."""
 
 
 def advise(facet: dict[str, Any]) -> Iterator[Fact]:
@@ -57,7 +57,7 @@ def read_task(facet: dict[str, Any]) -> Iterator[Fact]:
         )
     elif operator.endswith(".operators.empty.EmptyOperator"):
         yield NodeRunner("nothing")
-    elif operator.endswith(".RopaOperator"):
+    elif operator.endswith(".RopaOperator") or operator.startswith("qedro_airflow.nightly."):
         yield OwnTask()
 
 
@@ -70,7 +70,7 @@ def _cosmos_runner(operator: str) -> NodeRunner | None:
 
 
 def read_own_purpose(facet: dict[str, Any]) -> Iterator[Fact]:
-    """This also finds a subclass of `RopaOperator`, and a task that runs the command."""
+    """This also finds a subclass of one of them, and a task that runs the command."""
     if facet.get("purpose") == OWN_PURPOSE:
         yield OwnTask()
 

@@ -28,10 +28,13 @@ class _Examined:
     """Each purpose that the task would send, after the id of its dbt node or "" for the task's own."""
 
 
-def inspect_folder(folder: Path, bases: list[str]) -> dict[str, Any]:
+def dags_in(folder: Path) -> Any:
     # As Airflow does for its DAG folder, so that DAG files find the modules beside them.
     sys.path.append(str(folder if folder.is_dir() else folder.parent))
-    bag = dag_bag(str(folder))
+    return dag_bag(str(folder))
+
+
+def inspect_dags(bag: Any, bases: list[str]) -> dict[str, Any]:
     tasks = []
     for dag in bag.dags.values():
         dag_tags = decode(dag.tags or ())
@@ -116,4 +119,4 @@ def _cause(file: str, error: str) -> str:
 
 if __name__ == "__main__":
     result, folder, *bases = sys.argv[1:]
-    Path(result).write_text(json.dumps(inspect_folder(Path(folder), bases)))
+    Path(result).write_text(json.dumps(inspect_dags(dags_in(Path(folder)), bases)))

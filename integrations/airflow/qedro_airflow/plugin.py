@@ -39,6 +39,9 @@ def qedro_facet_readers() -> list[FacetReader]:
 
 @hookimpl
 def qedro_commands() -> "list[click.Command]":
-    from qedro_airflow.check import airflow
+    import click
 
-    return [airflow]
+    from qedro_airflow.check import check
+    from qedro_airflow.init import init
+
+    return [click.Group("airflow", [check, init], help="Work with Airflow DAGs.")]

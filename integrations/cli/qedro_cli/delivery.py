@@ -1,6 +1,5 @@
 """Sends a report to stdout or to files, and applies the gates."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -98,7 +97,7 @@ def run_report(
     build: Callable[..., Any], *, format_name: str | None, out: Sequence[str], **arguments: Any
 ) -> None:
     delivery, gate = Delivery(format_name, out), Gate(arguments)
-    if gate.baseline and any(os.path.realpath(path) == os.path.realpath(gate.baseline) for path in out):
+    if gate.baseline and any(qedro_core.is_within(path, gate.baseline) for path in out):
         raise UsageError(f"{gate.baseline} is the baseline, and is never overwritten: choose another --out")
     report = reading(build, **arguments)
     closing = qedro_core.gate(report, **gate.options)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
@@ -35,7 +34,9 @@ def run_for_each_controller(
     reports = reading(build, **arguments)
     closing = [found for report in reports.values() for found in qedro_core.gate(report, **gate.options)]
     for entity, report in reports.items():
-        paths = [str(path.with_stem(f"{path.stem}-{_in_a_name(entity)}")) for path in map(Path, out)]
+        paths = [
+            str(path.with_stem(f"{path.stem}-{_in_a_name(entity)}")) for path in map(qedro_core.path_of, out)
+        ]
         Delivery(format_name, paths).send(report)
     gate.name_what_closed_it(closing)
     if closing:

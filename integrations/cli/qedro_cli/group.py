@@ -9,7 +9,7 @@ import qedro_core
 _COMMANDS_BY_TASK = {
     "Get started": ("desk", "demo", "init", "events", "register"),
     "Build the record": ("ropa", "survey", "diff"),
-    "Finish it with the owners": ("suggest", "ask", "inbox", "decide", "approve"),
+    "Finish it with the owners": ("suggest", "ask", "inbox", "decide", "approve", "notify"),
     "Answer questions": ("lookup", "erasure", "provenance", "quality"),
     "Keep the evidence": ("archive", "seal", "verify"),
 }

@@ -33,16 +33,18 @@ config = click.option(
 register = click.option(
     "--register", multiple=True, type=FILE, help="The spreadsheet that you keep by hand. May be repeated."
 )
-record = together(
+documents = together(
     config,
     click.option("--vocabulary", type=FILE, help="Your own terms and their values."),
     click.option("--activities", type=FILE, help="Declared activities, which have no lineage."),
     register,
     click.option("--survey", multiple=True, type=FILE, help="A database's survey. May be repeated."),
-    click.option("--controller", metavar="ID", help="Only the record of this legal entity."),
-    click.option(
-        "--as-of", metavar="DATE", help="The date of issue, on which approvals are judged. Default: today."
-    ),
+)
+as_of = click.option(
+    "--as-of", metavar="DATE", help="The date of issue, on which approvals are judged. Default: today."
+)
+record = together(
+    documents, click.option("--controller", metavar="ID", help="Only the record of this legal entity."), as_of
 )
 
 lang = click.option("--lang", metavar="CODE", help="The language of the document: en, de or fr.")

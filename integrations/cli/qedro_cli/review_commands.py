@@ -124,3 +124,27 @@ def approve(**arguments: Any) -> None:
     """Approve entries as they stand."""
     path = reading(qedro_core.approve, on_problem=warn, on_open=warn, **arguments)
     terminal.show(f"wrote {qedro_core.printable(str(path))}\n")
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Print the messages. Nothing is sent or remembered.")
+@options.together(options.documents, options.as_of, options.window, options.reading)
+def notify(dry_run: bool, **arguments: Any) -> None:
+    """Tell the officer and the owners what is new.
+
+    Each thing is told once. Exits with 1 if a message could not be sent, which the next run tries again.
+    """
+    done = reading(qedro_core.notify, dry_run=dry_run, **arguments)
+    lines = [
+        f"To: {own.to}\nSubject: {own.subject}\n\n{own.text}\n\n"
+        if dry_run
+        else f"sent to {own.to}: {own.subject}\n"
+        for own in done.messages
+    ]
+    terminal.show("".join(lines) or ("" if done.problems else "Nothing is new.\n"))
+    for name in done.unknown_owners:
+        warn(f"'{name}' under 'owners:' owns no entry: check its spelling")
+    for problem in done.problems:
+        warn(problem)
+    if done.problems:
+        raise click.exceptions.Exit(1)

@@ -40,7 +40,7 @@ def install_command(project: Path) -> None:
 @_config
 @listing_options
 def check_command(
-    project: Path, config: str | None, baseline: Path | None, out: Path | None, every: bool
+    project: Path, config: str | None, baseline: str | None, out: str | None, every: bool
 ) -> None:
     """List the nodes whose declaration is missing or wrong.
 

@@ -1,11 +1,9 @@
 """How `qedro dbt check` and `qedro airflow check` list their problems, and compare them with a baseline."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -41,7 +39,7 @@ class Problem:
 
 def listing_options(command: Command) -> Command:
     """The options that `Listing` takes."""
-    file = click.Path(dir_okay=False, path_type=Path)
+    file = click.Path(dir_okay=False)
     for option in (
         click.option("--all", "every", is_flag=True, help="Give each problem a line of its own."),
         click.option("--out", type=file, help="Save the problems as JSON, to use as a baseline."),
@@ -54,10 +52,10 @@ def listing_options(command: Command) -> Command:
 class Listing:
     """Made before anything is checked, so that a wrong option fails at once."""
 
-    def __init__(self, check: str, *, baseline: Path | None, out: Path | None, every: bool) -> None:
-        if baseline and out and os.path.realpath(baseline) == os.path.realpath(out):
+    def __init__(self, check: str, *, baseline: str | None, out: str | None, every: bool) -> None:
+        if baseline and out and qedro_core.is_within(out, baseline):
             raise UsageError(f"{baseline} is the baseline, and is never overwritten: choose another --out")
-        if out and out.is_file() and out.stat().st_size and _saved_problems(out, check) is None:
+        if out and _saved_problems(out, check, may_be_new=True) is None:
             raise UsageError(f"{out} is no baseline of `qedro {check} check`, and is never overwritten")
         self._check, self._baseline, self._out, self._every = check, baseline, out, every
         known = _saved_problems(baseline, check) if baseline else set()
@@ -112,10 +110,14 @@ def _lines(problems: Sequence[Problem], *, one_by_one: bool) -> Iterator[str]:
             yield f"  {fix}"
 
 
-def _saved_problems(path: Path, check: str) -> set[tuple[str, str]] | None:
+def _saved_problems(given: str, check: str, *, may_be_new: bool = False) -> set[tuple[str, str]] | None:
     """The subjects and faults that `--out` saved, or None if the file holds something else."""
+    path = qedro_core.path_of(given)
     try:
-        saved = json.loads(path.read_bytes())
+        content = path.read_bytes() if path.is_file() or not may_be_new else b""
+        if may_be_new and not content:
+            return set()
+        saved = json.loads(content)
         pairs = {(problem["subject"], problem["fault"]) for problem in saved["problems"]}
         return pairs if saved["check"] == check else None
     except OSError as error:

@@ -1,6 +1,7 @@
 """Puts the pages together, and turns every way of failing into a page."""
 
 import mimetypes
+from contextlib import suppress
 from typing import Any
 
 from flask import Flask, g, redirect, request, url_for
@@ -78,14 +79,16 @@ def _prepare_templates(app: Flask, desk: Desk) -> None:
 
     @app.context_processor
     def of_every_page() -> dict[str, Any]:
-        g.redrawn = Redrawn()
+        g.redrawn, has_a_config = Redrawn(), False
+        with suppress(OSError):  # The page that says so is drawn too.
+            has_a_config = bool(settings.config_file())
         return {
             "language": language(),
             "record": g.get("snapshot"),
             "notice": g.get("done_all_the_same")
             if "refusal" in g
             else desk.notices.get(request.args.get("done", "")),
-            "has_menu": bool(desk.person and settings.config_file() and "setup" not in request.args),
+            "has_menu": bool(desk.person and has_a_config and "setup" not in request.args),
         }
 
 

@@ -5,12 +5,14 @@ import secrets
 import threading
 from collections.abc import Callable
 from datetime import UTC, date, datetime
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+import click
 from flask import current_app, g
 
-from qedro_core import Project, Snapshot, UsageError, translatable
+from qedro_core import AnyPath, Project, Snapshot, UsageError, translatable
 from qedro_desk import files, settings
 from qedro_desk.person import Person, person_in, place_in
 from qedro_desk.records import Records
@@ -23,7 +25,7 @@ class Notice(NamedTuple):
     """Says on the next page what was done."""
 
     text: str
-    written: tuple[Path, ...] = ()
+    written: tuple[AnyPath, ...] = ()
     """The files of decisions and approvals, for undoing them."""
 
 
@@ -31,33 +33,38 @@ def _today() -> date:
     return datetime.now(UTC).astimezone().date()
 
 
+def _on_this_computer(folder: AnyPath) -> Path:
+    local = Path(click.get_app_dir("qedro", roaming=False), sha256(str(folder).encode()).hexdigest()[:12])
+    local.mkdir(0o700, parents=True, exist_ok=True)
+    return local.resolve()
+
+
 class Desk:
-    def __init__(self, folder: Path, today: Callable[[], date] = _today) -> None:
-        self.home, self.today, self.token = folder.resolve(), today, secrets.token_urlsafe(24)
-        files.to_write(place_in(self.home), folder=self.home)
-        self.person: Person | None = person_in(self.home)
+    def __init__(self, folder: AnyPath, today: Callable[[], date] = _today) -> None:
+        self.today, self.token = today, secrets.token_urlsafe(24)
+        self.local = folder.resolve() if isinstance(folder, Path) else _on_this_computer(folder)
+        """For her name, the cache and the demo. It is the folder itself, unless that lies in a store."""
+        self.home = self.local if isinstance(folder, Path) else folder
+        self.place = files.to_write(place_in(self.local), folder=self.local)
+        self.person: Person | None = person_in(self.local)
         self.changing = threading.RLock()
         """Held while a form is carried out, so that changes take turns."""
         self.forms_done: dict[str, str] = {}
         """The page to which each form led."""
         self.open(self.home)
 
-    def open(self, folder: Path) -> None:
-        """A project's paths are relative to the working directory, as on the command line."""
-        os.chdir(folder)
+    def open(self, folder: AnyPath) -> None:
+        os.chdir(self.local)
+        files.enter(folder)
         self.folder, self.opening = folder, secrets.token_hex(4)
-        self.records = Records(self._place / "cache", self.today)
+        self.records = Records(self.place / "cache", self.today)
         self.tasks: dict[str, Task] = {}
         self.notices: dict[str, Notice] = {}
         self._had_a_config = False
 
-    @property
-    def _place(self) -> Path:
-        return place_in(self.home)
-
     def is_set_up(self) -> bool:
         """A folder whose config has vanished may be a network drive that is not connected."""
-        os.chdir(self.folder)
+        files.enter(self.folder)
         if not (config := settings.config_file()) and self._had_a_config:
             raise FileNotFoundError(2, os.strerror(2), str(self.folder / "qedro.yaml"))
         self._had_a_config = bool(config)
@@ -67,9 +74,10 @@ class Desk:
         setting = {
             "language": language(),
             "day": self.today().isoformat(),
-            "cache": str(self._place / "cache"),
+            "cache": str(self.place / "cache"),
+            "folder": str(self.folder),
         }
-        task.start(setting, self._place / "drafts")
+        task.start(setting, self.place / "drafts")
         self.tasks[task.id] = task
         return task
 
@@ -92,7 +100,7 @@ def name() -> str:
     return person.name if person else ""
 
 
-def reviews() -> Path:
+def reviews() -> AnyPath:
     """The folder for decisions, if anything may be written now."""
     if not (folder := refuse_unless_whole(snapshot()).reviews):
         raise UsageError(translatable("There is no folder for decisions yet. Make one under Settings."))

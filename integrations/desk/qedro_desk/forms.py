@@ -6,13 +6,12 @@ A box is named `text.KEY`. `was.KEY` has what stood in it at first, and `saw.KEY
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 from flask import g, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from qedro_core import ChangedError, FieldShown, QedroError, UsageError, translatable
+from qedro_core import AnyPath, ChangedError, FieldShown, QedroError, UsageError, translatable
 from qedro_desk.desk import Notice, desk
 from qedro_desk.refusals import Difference, Refusal, StaleError
 from qedro_desk.tasks import Task
@@ -51,7 +50,7 @@ def show(template: str, status: int = 200, **values: Any) -> Response:
     )
 
 
-def done(text: str, written: Iterable[Path] = ()) -> str:
+def done(text: str, written: Iterable[AnyPath] = ()) -> str:
     """The value of `done` in the address of the page that is to say this."""
     key = secrets.token_hex(6)
     desk().notices[key] = Notice(text, tuple(written))

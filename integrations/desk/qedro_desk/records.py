@@ -27,7 +27,9 @@ class _Reading:
     def __init__(self, day: date, cache: Path, language: str) -> None:
         self.day, self.sources, self.began = day, settings.sources(), time.monotonic()
         self.events, self.done = 0, threading.Event()
-        self.project = Project(as_of=day, reading=Reading(cache=cache, progress=self._count))
+        self.project = Project(
+            config=settings.config_option(), as_of=day, reading=Reading(cache=cache, progress=self._count)
+        )
         self.first: Snapshot | None = None
         self._watched = list(self.sources)
         self._times = _times_of(self._watched)

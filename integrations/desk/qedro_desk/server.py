@@ -5,13 +5,12 @@ import socket
 import sys
 import threading
 import webbrowser
-from pathlib import Path
 from typing import Any
 
 import click
 from waitress.server import BaseWSGIServer, create_server
 
-from qedro_core import QedroError, in_words, translatable
+from qedro_core import AnyPath, QedroError, in_words, translatable
 from qedro_desk.app import create_app
 from qedro_desk.desk import Desk
 from qedro_desk.guards import LOOPBACK, MOST_BYTES_SENT
@@ -37,7 +36,7 @@ def server_for(desk: Desk, port: int = 0) -> tuple[BaseWSGIServer, str]:
     return server, f"http://{LOOPBACK}:{port}/?token={desk.token}"
 
 
-def serve(folder: Path, port: int, *, opens_browser: bool) -> None:
+def serve(folder: AnyPath, port: int, *, opens_browser: bool) -> None:
     # While events are read, a page gets its turn after each file that it looks at, and not 5 ms later.
     sys.setswitchinterval(0.0005)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

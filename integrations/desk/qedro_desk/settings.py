@@ -15,8 +15,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
-from qedro_core import Project, UsageError, translatable, write_file
-from qedro_desk.files import to_write
+from qedro_core import AnyPath, ChangedError, Project, UsageError, translatable, write_file
+from qedro_desk.files import at, to_write
 
 Document = dict[str, Any]
 
@@ -26,8 +26,13 @@ _BY_HAND = translatable(
 )
 
 
-def config_file() -> Path | None:
-    return next((Path(name) for name in _NAMES if Path(name).exists()), None)
+def config_file() -> AnyPath | None:
+    return next((path for path in map(at, _NAMES) if path.exists()), None)
+
+
+def config_option() -> AnyPath | None:
+    """On a disk a project finds the config by itself, and objects if there are two."""
+    return None if isinstance(at(), Path) else config_file()
 
 
 def current() -> Document:
@@ -46,6 +51,12 @@ def registers() -> list[Document]:
     return [own for own in given if isinstance(own.get("path"), str)]
 
 
+def registers_in_a_store() -> dict[str, AnyPath]:
+    """By their paths in the config."""
+    places = {own["path"]: at(own["path"]) for own in registers()}
+    return {path: place for path, place in places.items() if not isinstance(place, Path)}
+
+
 def sources() -> list[str]:
     return [own for own in listed(current().get("sources")) if isinstance(own, str)]
 
@@ -62,7 +73,7 @@ def companies() -> dict[str, Document]:
 
 def change(edit: Callable[[Document], None]) -> None:
     """The new file takes the old one's place only if it differs in nothing but the edit, and can be read."""
-    path = to_write(config_file() or Path(_NAMES[0]))
+    path = to_write(config_file() or at(_NAMES[0]))
     before = path.read_bytes() if path.exists() else b""
     if (
         path.suffix not in (".yaml", ".yml")
@@ -77,11 +88,17 @@ def change(edit: Callable[[Document], None]) -> None:
     if after is None or _parsed(after, path.suffix) != _as_text(wanted):
         raise UsageError(_BY_HAND.filled(name=path.name))
     # Paths in a config are relative to it, so the draft lies beside it.
-    write_file(draft := Path(f".qedro-{secrets.token_hex(8)}.yaml"), after)
+    write_file(draft := at(f".qedro-{secrets.token_hex(8)}.yaml"), after)
     try:
         Project(config=draft).check_config()
     finally:
         draft.unlink(missing_ok=True)
+    if before and path.read_bytes() != before:
+        raise ChangedError(
+            translatable(
+                "This has changed since you opened the page, so nothing was saved. Look at it again."
+            )
+        )
     write_file(path, after)
 
 

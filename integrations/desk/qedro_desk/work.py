@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import qedro_core as qedro
-from qedro_core import Message, UsageError, in_words, translatable, translatable_count
-from qedro_desk import files
+from qedro_core import AnyPath, Message, UsageError, in_words, translatable, translatable_count
+from qedro_desk import files, settings
 from qedro_desk.refusals import Refusal, refuse_unless_whole
 
 Result = dict[str, Any]
@@ -38,6 +38,7 @@ class Work:
     language: str
     day: str
     cache: str
+    folder: str
     _events: int = 0
     _last_told: float = 0
 
@@ -61,7 +62,7 @@ class Work:
     @cached_property
     def project(self) -> qedro.Project:
         self.step(translatable("Reading the record."))
-        return qedro.Project(as_of=self.day, reading=self.reading)
+        return qedro.Project(config=settings.config_option(), as_of=self.day, reading=self.reading)
 
     @cached_property
     def whole(self) -> qedro.Snapshot:
@@ -83,7 +84,7 @@ def document(
     work: Work, view: str, name: str, suffix: str, company: str, language: str, since: str
 ) -> Result:
     names = {own.id: own.name or own.id for own in work.whole.companies}
-    report = work.project.ropa(view, controller=company or None, previous=since or None)
+    report = work.project.ropa(view, controller=company or None, previous=files.at(since) if since else None)
     return work.save(report, f"{name} {names[company]}" if company else name, suffix, language)
 
 
@@ -95,7 +96,7 @@ def sheet(work: Work, name: str, suffix: str, lookup: dict[str, Any]) -> Result:
 def ask(work: Work, due: str) -> Result:
     folder = files.to_write(files.QUESTIONS, work.whole.reviews)
     work.step(translatable("Writing the workbooks."))
-    return {"workbooks": len(work.project.ask(folder, due=due))}
+    return {"workbooks": len(work.project.ask(files.at(folder), due=due))}
 
 
 def seal(work: Work, name: str) -> Result:
@@ -104,22 +105,26 @@ def seal(work: Work, name: str) -> Result:
     work.step(translatable("Sealing the record with all that it was built from."))
     reading = qedro.Reading(cache=work.cache)
     sealed = qedro.seal(
-        out=path, as_of=work.day, reading=reading, fail_on="unread-file" * work.whole.has_pipelines or ()
+        out=files.at(path),
+        config=settings.config_option(),
+        as_of=work.day,
+        reading=reading,
+        fail_on="unread-file" * work.whole.has_pipelines or (),
     )
     return {"files": [path.as_posix()], "fingerprint": sealed.fingerprint}
 
 
 def verify(work: Work, path: str) -> Result:
     work.step(translatable("Building the record again from what is in the seal."))
-    title, html = qedro.as_html(qedro.verify(path), work.language)
+    title, html = qedro.as_html(qedro.verify(files.at(path)), work.language)
     return {"title": title, "html": html}
 
 
 def compare(work: Work, before: str, after: str, name: str, suffix: str) -> Result:
     """Without `after`, with the record as it is now. Without a `suffix`, it is only shown."""
-    later = after or (work.whole and work.project.ropa("purposes"))
+    later = files.at(after) if after else (work.whole and work.project.ropa("purposes"))
     work.step(translatable("Comparing."))
-    comparison = qedro.diff(before, later)  # type: ignore[arg-type]
+    comparison = qedro.diff(files.at(before), later)  # type: ignore[arg-type]
     if suffix:
         return work.save(comparison, name, suffix, work.language)
     title, html = qedro.as_html(comparison, work.language)
@@ -127,12 +132,12 @@ def compare(work: Work, before: str, after: str, name: str, suffix: str) -> Resu
 
 
 def changes(work: Work, path: str) -> Result:
-    return _updated(work, Path(path))[0]
+    return _updated(work, files.at(path))[0]
 
 
 def update(work: Work, path: str, seen: str) -> Result:
     """The one place that writes to a register."""
-    register = files.to_write(Path(path))
+    register = files.to_write(files.at(path))
     listed, before, after = _updated(work, register)
     if listed["seen"] != seen or after is None:
         raise UsageError(_CHANGED)
@@ -145,12 +150,12 @@ def update(work: Work, path: str, seen: str) -> Result:
             raise UsageError(_CHANGED)
         qedro.write_file(register, after)
     except (qedro.QedroError, OSError):
-        backup.unlink()
+        files.at(backup).unlink()
         raise
     return {"backup": backup.as_posix(), "cells": sum(own["is_written"] for own in listed["changes"])}
 
 
-def _updated(work: Work, register: Path) -> tuple[Result, bytes, bytes | None]:
+def _updated(work: Work, register: AnyPath) -> tuple[Result, bytes, bytes | None]:
     """The changes, and the file before and after them."""
     before = register.read_bytes()
     assert work.whole
@@ -177,6 +182,7 @@ def main() -> None:
     order = json.load(sys.stdin)
     work = Work(**order["setting"])
     try:
+        files.enter(qedro.path_of(work.folder))
         _tell(result=_WORKS[order["work"]](work, **order["arguments"]))
     except (qedro.QedroError, OSError) as error:
         _tell(refusal=Refusal.of(error, work.language)[:2])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from qedro_core.documents.details import WrittenDetails, read_detail
 from qedro_core.documents.registers.detail_columns import NOT_UNDERSTOOD
@@ -13,6 +12,7 @@ from qedro_core.documents.registers.spreadsheets import read_sheets
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import DETAILS, DetailsKind
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.values import Value
 from qedro_core.wording import translatable
 
@@ -26,7 +26,7 @@ class DetailsList:
     doubts: list[Doubt] = field(default_factory=list)
 
 
-def load_list(path: Path, kind: DetailsKind) -> DetailsList:
+def load_list(path: AnyPath, kind: DetailsKind) -> DetailsList:
     """A file that the config names as the list of this kind."""
     whole = DetailsList()
     for sheet in (sheet for sheet in read_sheets(path, None) if not sheet.is_hidden):
@@ -49,7 +49,7 @@ def load_list(path: Path, kind: DetailsKind) -> DetailsList:
     return whole
 
 
-def list_in(sheet: Sheet, path: Path, kind: DetailsKind | None = None) -> DetailsList | None:
+def list_in(sheet: Sheet, path: AnyPath, kind: DetailsKind | None = None) -> DetailsList | None:
     """Without a `kind`, the sheet's name or the heading of its names must say what it lists."""
     # A list of systems also has a column of providers.
     kinds: tuple[DetailsKind, ...] = ("system", "recipient")
@@ -82,7 +82,7 @@ def _keys(row: list[CellContent], kind: DetailsKind, *, is_said: bool) -> list[s
     return [by_place.get(index) for index in range(len(row))]
 
 
-def _read(sheet: Sheet, path: Path, kind: DetailsKind, top: int, keys: list[str | None]) -> DetailsList:
+def _read(sheet: Sheet, path: AnyPath, kind: DetailsKind, top: int, keys: list[str | None]) -> DetailsList:
     headings = [" ".join(str(text).split()) for text in sheet.rows[top]]
     found = DetailsList(
         columns=[

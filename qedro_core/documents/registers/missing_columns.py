@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from pathlib import Path
 from typing import NamedTuple
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import Column, Layout
 from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import BY_KEY
+from qedro_core.model.paths import AnyPath
 from qedro_core.wording import Message, some, translatable
 
 _LEAST_LIKENESS = 0.7
@@ -27,7 +27,7 @@ class MissingColumn(NamedTuple):
     """And not for each row. A column with no field may well hold it, or one text may cover all rows."""
 
 
-def missing_columns(path: Path, layout: Layout, headings: Headings) -> Iterator[MissingColumn]:
+def missing_columns(path: AnyPath, layout: Layout, headings: Headings) -> Iterator[MissingColumn]:
     """A column that the config maps to `further` is known to hold none."""
     by_sheet: dict[str, list[Column]] = defaultdict(list)
     for column in layout.columns:

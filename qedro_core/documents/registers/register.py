@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -34,6 +33,7 @@ from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import fields
 from qedro_core.model.findings import Subject
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Value
 from qedro_core.wording import say, translatable
@@ -79,7 +79,7 @@ class NotRead(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Register:
-    path: Path
+    path: AnyPath
     rows: tuple[WrittenEntry, ...]
     columns: tuple[Column, ...] = ()
     doubts: tuple[Doubt, ...] = ()
@@ -119,7 +119,7 @@ def register_shape(vocabulary: Vocabulary) -> Shape:
     return Keys({"register": MapOf(Keys(field_shapes("row", vocabulary)))})
 
 
-def load_register(path: Path, options: RegisterOptions | None = None) -> Register:
+def load_register(path: AnyPath, options: RegisterOptions | None = None) -> Register:
     options = options or RegisterOptions()
     vocabulary = options.vocabulary or load_vocabulary(None)
 
@@ -168,7 +168,7 @@ def load_register(path: Path, options: RegisterOptions | None = None) -> Registe
     )
 
 
-def _lists_beside(layout: Layout, sheets: Sequence[Sheet], path: Path) -> list[DetailsList]:
+def _lists_beside(layout: Layout, sheets: Sequence[Sheet], path: AnyPath) -> list[DetailsList]:
     """The sheets that list recipients or systems. They no longer count among those that were not read."""
     with_activities = {column.sheet for column in layout.columns}
     others = (sheet for sheet in sheets if not (sheet.is_hidden or sheet.name in with_activities))
@@ -188,7 +188,11 @@ def _struck_out(sheet: Sheet) -> Iterator[Doubt]:
 
 
 def _entries(
-    path: Path, layout: Layout, missing: Sequence[MissingColumn], options: RegisterOptions, headings: Headings
+    path: AnyPath,
+    layout: Layout,
+    missing: Sequence[MissingColumn],
+    options: RegisterOptions,
+    headings: Headings,
 ) -> tuple[WrittenEntry, ...]:
     day_first = language_of(column.heading for column in layout.columns) != "en"
     entries, vocabulary = [], options.vocabulary or load_vocabulary(None)
@@ -251,7 +255,7 @@ def _entries(
     return tuple(entries)
 
 
-def _statements(path: Path, name: str, row: WrittenRow, read: RowValues, of_row: str) -> Statements:
+def _statements(path: AnyPath, name: str, row: WrittenRow, read: RowValues, of_row: str) -> Statements:
     sheet = "'{}'!".format(row.sheet.replace("'", "''")) if row.sheet else ""
     return Statements(
         Statement(

@@ -7,7 +7,6 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from qedro_core.documents.registers.excel import excel_sheets
 from qedro_core.documents.registers.file_formats import other_format
@@ -16,6 +15,7 @@ from qedro_core.documents.registers.old_excel import old_excel_sheets
 from qedro_core.documents.registers.open_document import open_document_sheets
 from qedro_core.documents.registers.sheets import MOST_COLUMNS, Sheet, shown_error
 from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError, read_bytes
+from qedro_core.model.paths import AnyPath
 from qedro_core.wording import Message, translatable
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".xls", ".xlt", ".ods", ".ots")
@@ -27,7 +27,7 @@ _SEPARATORS = ",;\t|"
 _ERROR = re.compile(r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d{3}")
 
 
-def is_a_spreadsheet(path: Path) -> bool:
+def is_a_spreadsheet(path: AnyPath) -> bool:
     """Excel saves "Unicode text" as .txt, with tabs. YAML has none."""
     if path.suffix.lower() in (".yaml", ".yml", ".json", ".toml", *SUFFIXES):
         return path.suffix.lower() in SUFFIXES
@@ -36,12 +36,12 @@ def is_a_spreadsheet(path: Path) -> bool:
     return is_table or data.startswith((_ZIP, _OLD_EXCEL[:2])) or bool(other_format(data))
 
 
-def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
+def read_sheets(path: AnyPath, encoding: str | None = None) -> list[Sheet]:
     """`encoding` is for CSV. Without it, the encoding is detected."""
     return sheets_in(read_bytes(path), path, encoding)
 
 
-def sheets_in(data: bytes, path: Path, encoding: str | None = None) -> list[Sheet]:
+def sheets_in(data: bytes, path: AnyPath, encoding: str | None = None) -> list[Sheet]:
     try:
         if data.startswith((_ZIP, _OLD_EXCEL)):
             return _workbook(data)

@@ -1,7 +1,6 @@
 """Reads the folder that `reviews:` names, with its subfolders."""
 
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any
 
 from qedro_core.documents.attempts import Attempts
@@ -15,6 +14,7 @@ from qedro_core.documents.sheet_cache import SheetCache
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cannot_read, cause
+from qedro_core.model.paths import AnyPath, ObjectPath, name_within
 from qedro_core.sources.files import legible
 from qedro_core.wording import translatable
 
@@ -22,7 +22,7 @@ _TEXT_SUFFIXES = (".yaml", ".yml")
 
 
 def load_reviews(
-    folder: Path, vocabulary: Vocabulary, other_documents: Collection[Path], attempts: Attempts
+    folder: AnyPath, vocabulary: Vocabulary, other_documents: Collection[AnyPath], attempts: Attempts
 ) -> Reviews | None:
     """`other_documents`, such as the register, may lie in the same folder."""
     if (paths := attempts.read("folder of reviews", _files_in, folder)) is None:
@@ -31,7 +31,7 @@ def load_reviews(
     files, passed_over, cache = [], [], attempts.earlier.workbooks
     others = set(map(documents().identity, other_documents))
     for path in (path for path in paths if documents().identity(path) not in others):
-        name, suffix = legible(path.relative_to(folder).as_posix()), path.suffix.lower()
+        name, suffix = legible(name_within(path, folder)), path.suffix.lower()
         if suffix in spreadsheets.SUFFIXES:
             read.append(attempts.read("review", _read_workbook, path, name, vocabulary, cache))
         elif suffix in _TEXT_SUFFIXES:
@@ -48,11 +48,11 @@ def load_reviews(
     return Reviews(folder, **joined, files=tuple(files), passed_over=tuple(passed_over))
 
 
-def _read_workbook(path: Path, name: str, vocabulary: Vocabulary, cache: SheetCache) -> Reviews:
+def _read_workbook(path: AnyPath, name: str, vocabulary: Vocabulary, cache: SheetCache) -> Reviews:
     return ReturnedWorkbook(cache.sheets(path), path, name, vocabulary).reviews
 
 
-def _read_text(path: Path, name: str) -> Reviews:
+def _read_text(path: AnyPath, name: str) -> Reviews:
     root = root_of(path)
     members = root.value if isinstance(root.value, dict) else {}
     try:
@@ -69,12 +69,14 @@ def _read_text(path: Path, name: str) -> Reviews:
         raise error.located(path) from None
 
 
-def _files_in(folder: Path) -> list[Path]:
+def _files_in(folder: AnyPath) -> list[AnyPath]:
     try:
         return documents().files_in(folder)
     except OSError as error:
         is_missing = isinstance(error, FileNotFoundError)
         fix = ". Mount it or put it back. If there never was one, make it" if is_missing else ""
+        if is_missing and isinstance(folder, ObjectPath):
+            fix = ". Put it back. If there never was one, put an empty object named .gitkeep into it"
         raise UsageError(
             f"cannot read the folder of reviews {folder}: {cause(error)}{fix}",
             wording=cannot_read(folder, error),

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -12,6 +11,7 @@ from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import EntryName, short_digest
 from qedro_core.documents.reviews.stored_values import stored
 from qedro_core.model.content import ContentValue
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.values import Value
 from qedro_core.wording import Message
 
@@ -152,12 +152,12 @@ class Returned(NamedTuple):
 
 @dataclass(frozen=True)
 class Reviews:
-    folder: Path
+    folder: AnyPath
     answers: tuple[Answer, ...] = ()
     approvals: tuple[GivenApproval, ...] = ()
     unclear: tuple[Unclear, ...] = ()
     new: tuple[NewProcessing, ...] = ()
     decisions: tuple[Decision, ...] = ()
     returned: tuple[Returned, ...] = ()
-    files: tuple[Path, ...] = ()
+    files: tuple[AnyPath, ...] = ()
     passed_over: tuple[str, ...] = ()

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
-from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
@@ -46,6 +45,7 @@ from qedro_core.documents.words.answers import (
 )
 from qedro_core.documents.words.dates import date_of
 from qedro_core.model.fields import PERSONAL, REMARK
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.values import NONE, YES, NoneStated, Value
 from qedro_core.wording import Message, drawing_in, say, translatable
 from qedro_core.wording.locales import load_language
@@ -79,7 +79,7 @@ _KINDS: dict[Message, Literal["remark", "objection"]] = {
 class ReturnedWorkbook:
     """`name` is what messages call the file."""
 
-    def __init__(self, sheets: list[Sheet], path: Path, name: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, sheets: list[Sheet], path: AnyPath, name: str, vocabulary: Vocabulary) -> None:
         try:
             for sheet in sheets:
                 sheet.check_limits()

@@ -1,8 +1,9 @@
-"""Builds the workbook of each owner from the finished record. Call it in the language being drawn."""
+"""Builds the workbook of each owner from the finished record."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
+from functools import partial
 
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.entry import Entry
@@ -26,8 +27,11 @@ def languages_of(record: Record, otherwise: str | None) -> dict[str | None, set[
 
 def question_books(
     record: Record, entities: Collection[str | None], due: date | None
-) -> Iterator[QuestionBook]:
-    """One for each owner, and one for the entries that have none and for the organisation's own details."""
+) -> Iterator[tuple[str | None, Callable[[], QuestionBook]]]:
+    """One for each owner, and one for the entries that have none and for the organisation's own details.
+
+    Each comes as its owner and a call that builds it, since an owner may have a language of their own.
+    """
     # An entry that has ended is asked about only while its last day is not known.
     entries = {
         entry.id: entry
@@ -42,6 +46,5 @@ def question_books(
         own = by_owner[owner]
         for start in range(0, len(own) or 1, _MOST_ENTRIES):
             organisation = () if owner or start else entities
-            book = OwnerBook(record, own[start : start + _MOST_ENTRIES]).book(organisation, due)
-            if book.forms:
-                yield book
+            part = own[start : start + _MOST_ENTRIES]
+            yield part[0][0].owner if part else None, partial(OwnerBook(record, part).book, organisation, due)

@@ -21,10 +21,19 @@ _SHOWN_PARAMETERS = ("host", "port", "dbname", "database", "service", "service_n
 
 
 @dataclass(frozen=True)
+class Login:
+    """It is used only for the server of its `address`, such as postgresql://reader@host:5432/db."""
+
+    address: str
+    password: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
 class DatabaseAddress:
     label: str
     url: str = field(repr=False)
     """What SQLAlchemy takes."""
+    login: Login | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -18,22 +18,24 @@ from sqlalchemy.pool import NullPool
 from qedro_core.errors import QedroError, UsageError, cannot_read, cause, missing_extra
 from qedro_core.sources.servers import timeout_seconds
 from qedro_core.sources.settings_file import settings_named_by
-from qedro_core.sources.sql.address import DatabaseAddress, TableAddress, database_file, is_secret
+from qedro_core.sources.sql.address import DatabaseAddress, Login, TableAddress, database_file, is_secret
 
 _POSTGRESQL_DRIVERS = ("psycopg2", "psycopg")
 _READ_ONLY_BY_STATEMENT = ("mysql", "mariadb", "oracle", "redshift")
+_NAMING_A_SERVER = ("host", "hostaddr", "port", "service", "unix_socket")
 _SETTINGS = "QEDRO_DB_CONFIG"
 _IS_FLAG_OR_NUMBER = re.compile(r"true|false|0|[1-9]\d{0,9}", re.IGNORECASE | re.ASCII).fullmatch
 
 
-def password() -> str:
+def _password() -> str:
     return os.environ.get("QEDRO_DB_PASSWORD", "")
 
 
-def secrets() -> list[str]:
+def secrets(address: DatabaseAddress) -> list[str]:
     """What no message may repeat."""
     given = settings_named_by(_SETTINGS).items()
-    return [password(), *(value for key, value in given if is_secret(key, value))]
+    of_login = address.login.password if address.login else ""
+    return [_password(), of_login, *(value for key, value in given if is_secret(key, value))]
 
 
 def _driver_settings() -> dict[str, Any]:
@@ -72,7 +74,7 @@ def _engine(address: DatabaseAddress) -> Engine:
     if file := database_file(address.url):
         url, options = _for_a_file(url, file, address.label, bytes if is_for_rows else str)
     else:
-        url, options = _for_a_server(url)
+        url, options = _for_a_server(_logged_in(url, address.login))
     try:
         return create_engine(url, poolclass=NullPool, **options)
     except NoSuchModuleError:
@@ -109,9 +111,22 @@ def _for_a_file(url: URL, file: Path, label: str, texts_as: type) -> tuple[URL, 
     return url, {"creator": connect}
 
 
+def _logged_in(url: URL, login: Login | None) -> URL:
+    own = make_url(login.address) if login else None
+    if login and own and _server_of(own) == _server_of(url) and url.username in (None, own.username):
+        query = {**own.query, **url.query}
+        return url.set(username=own.username, password=login.password or None, query=query)
+    return url.set(password=_password()) if _password() else url
+
+
+def _server_of(url: URL) -> tuple[object, ...]:
+    """A parameter can lead to another server than the one that the address seems to name."""
+    kind = "postgresql" if url.get_backend_name() == "postgres" else url.get_backend_name()
+    port = url.port or (5432 if kind == "postgresql" else None)
+    return kind, (url.host or "").lower(), port, [url.query.get(key) for key in _NAMING_A_SERVER]
+
+
 def _for_a_server(url: URL) -> tuple[URL, dict[str, Any]]:
-    if password():
-        url = url.set(password=password())
     if url.drivername in ("postgresql", "postgres"):
         # SQLAlchemy's own choice depends on its version, and not on what is installed.
         driver = next(filter(find_spec, _POSTGRESQL_DRIVERS), None)

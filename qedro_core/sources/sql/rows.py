@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 500
 
 def read_rows(address: TableAddress) -> Generator[bytes, None, None]:
     """The event column of every row. NULL is given as empty."""
-    with closing(answers_of(_batches(address), address.label)) as batches:
+    with closing(answers_of(_batches(address), address)) as batches:
         for rows in batches:
             yield from rows
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from importlib.util import find_spec
 
 from qedro_core.errors import missing_extra
@@ -11,7 +12,7 @@ from qedro_core.sources.sql.address import TableAddress, parse_address
 
 
 def table_source(request: SourceRequest) -> Source:
-    address = parse_address(request.location)
+    address = replace(parse_address(request.location), login=request.login)
     if not find_spec("sqlalchemy"):
         raise missing_extra("sql", f"{address.url.partition('://')[0]}://")
     return Source(address.label, _parts(address, request.max_events), "page")

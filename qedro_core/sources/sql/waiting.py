@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from qedro_core.errors import QedroError
 from qedro_core.sources.servers import timeout_seconds, without_secrets
+from qedro_core.sources.sql.address import DatabaseAddress
 from qedro_core.sources.sql.connection import secrets
 
 T = TypeVar("T")
@@ -16,9 +17,9 @@ T = TypeVar("T")
 _MOMENT_SECONDS = 2
 
 
-def answers_of(steps: Generator[T, None, None], label: str) -> Generator[T, None, None]:
-    """`steps` talks to the database of this label, and yields whenever that has answered."""
-    hidden, seconds = secrets(), timeout_seconds()
+def answers_of(steps: Generator[T, None, None], address: DatabaseAddress) -> Generator[T, None, None]:
+    """`steps` talks to the database at this address, and yields whenever that has answered."""
+    label, hidden, seconds = address.label, secrets(address), timeout_seconds()
     try:
         yield from _without_long_waits(steps, seconds)
     except Empty:

@@ -30,7 +30,7 @@ def take_survey(address: DatabaseAddress, time: datetime) -> Survey:
 
     # SQLAlchemy warns of what it does not understand in a table's definition, and quotes it.
     with warnings.catch_warnings(action="ignore"):
-        for _ in answers_of(steps(), address.label):
+        for _ in answers_of(steps(), address):
             pass
     if not catalogue.tables:
         raise QedroError(

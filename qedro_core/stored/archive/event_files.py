@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from qedro_core.evidence.envelope import EnvelopeDecoder
+from qedro_core.model.paths import AnyPath, name_within
 from qedro_core.model.storage import write_whole
 from qedro_core.model.times import LATEST
 from qedro_core.sources.archive_index import EVENT_FILE, EVENT_FILE_SUFFIX, EventFile, digest_of
@@ -22,18 +23,21 @@ _MOST_BYTES_IN_A_FILE = 32 << 20
 class EventFiles:
     """`kept` is the id of what this run keeps of an event."""
 
-    def __init__(self, folder: Path, kept: str) -> None:
+    def __init__(self, folder: AnyPath, kept: str) -> None:
         self._folder, self.kept = folder, kept
         self._decode = EnvelopeDecoder([])
+        self._intact: set[str] = set()
+        """A run checks each file once, since it may have to fetch it from a store."""
 
     def present(self) -> set[str]:
-        names = (
-            path.relative_to(self._folder).as_posix() for path in self._folder.glob(f"*/*{EVENT_FILE_SUFFIX}")
+        folder = self._folder
+        paths = (
+            folder.glob(f"*/*{EVENT_FILE_SUFFIX}") if isinstance(folder, Path) else folder.listing(deep=True)
         )
-        return set(filter(EVENT_FILE.fullmatch, names))
+        return set(filter(EVENT_FILE.fullmatch, (name_within(path, folder) for path in paths)))
 
     def is_intact(self, name: str) -> bool:
-        return self._content(name) is not None
+        return name in self._intact or self._content(name) is not None
 
     def lines(self, name: str) -> list[bytes]:
         """None of a file that is missing or was changed."""
@@ -41,9 +45,14 @@ class EventFiles:
         return gzip.decompress(content).splitlines() if content else []
 
     def _content(self, name: str) -> bytes | None:
-        path, found = self._folder / name, EVENT_FILE.fullmatch(name)
-        content = path.read_bytes() if path.is_file() else b""
-        return content if found and digest_of(content) == found["digest"] else None
+        try:
+            content = (self._folder / name).read_bytes()
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            return None
+        if not ((found := EVENT_FILE.fullmatch(name)) and digest_of(content) == found["digest"]):
+            return None
+        self._intact.add(name)
+        return content
 
     def new_among(self, lines: list[bytes], files: list[EventFile]) -> list[bytes]:
         """A source may hold an event twice. The archive then does too, however often it reads that source."""
@@ -91,6 +100,7 @@ class EventFiles:
         name = f"{folder}/{digest_of(content)}-{self.kept}{EVENT_FILE_SUFFIX}"
         if not self.is_intact(name):
             write_whole(self._folder / name, content)
+            self._intact.add(name)
         return self.described(name, lines)
 
     def described(self, name: str, lines: list[bytes]) -> EventFile:
@@ -98,11 +108,17 @@ class EventFiles:
         return EventFile(name, len(lines), size, line_sum, max(map(self.time_of, lines)))
 
     def remove(self, names: Iterable[str]) -> None:
-        for path in map(self._folder.joinpath, names):
-            for own in (path, path.with_name(f"._{path.name}")):
-                own.unlink(missing_ok=True)
-            if path.parent.is_dir() and not any(path.parent.iterdir()):
-                path.parent.rmdir()
+        for path in (self._folder / name for name in names):
+            path.unlink(missing_ok=True)
+            if isinstance(path, Path):
+                path.with_name(f"._{path.name}").unlink(missing_ok=True)
+                if path.parent.is_dir() and not any(path.parent.iterdir()):
+                    path.parent.rmdir()
+
+    def remove_drafts(self) -> None:
+        if isinstance(self._folder, Path):
+            for draft in (*self._folder.glob(".qedro-*.tmp"), *self._folder.glob("*/.qedro-*.tmp")):
+                draft.unlink()
 
 
 def _bare(line: bytes) -> bytes:

@@ -6,11 +6,9 @@ that is killed leaves only files that the next run takes over.
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -22,6 +20,8 @@ from qedro_core.evidence.fold import Progress, fold
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.quiet_sources import heard_in
 from qedro_core.model.facts import FacetReader
+from qedro_core.model.locks import locked
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.problems import Acceptance, Problem
 from qedro_core.model.storage import write_whole
 from qedro_core.model.times import Window, day_name
@@ -40,7 +40,7 @@ from qedro_core.sources.archive_index import (
 )
 from qedro_core.sources.archives import CHANGED, FOUND_UNLISTED, MISSING, is_damage
 from qedro_core.sources.base import Heard, Part, Source
-from qedro_core.sources.files import LOST_AND_FOUND, LocalFile
+from qedro_core.sources.files import LOST_AND_FOUND
 from qedro_core.stored.archive.days import day_with
 from qedro_core.stored.archive.event_files import EventFiles
 from qedro_core.stored.archive.intake import Intake
@@ -79,7 +79,7 @@ class Archived(NamedTuple):
 
 
 def add_to_archive(
-    folder: Path,
+    folder: AnyPath,
     sources: Sequence[Source],
     readers: Sequence[FacetReader],
     window: Window,
@@ -94,8 +94,8 @@ def add_to_archive(
             intake = Intake(WaitingRoom(file), readers, window, today.isoformat(), earlier.troubles)
             intake.read(sources, progress)
             lasting, heard = _lasting_and_heard(intake, readers)
-            with _locked(folder):
-                archive = _Folder(folder, readers, intake)
+            with locked(folder / LOCK) as check_lock:
+                archive = _Folder(folder, readers, intake, check_lock)
                 archive.index.lasting = lasting_facets((*archive.index.lasting, *lasting))
                 return archive.add(sources, heard, orders)
     except OSError as error:
@@ -121,17 +121,7 @@ def _lasting_and_heard(
     ]
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The system releases the lock when its process ends, however that happens."""
-    from filelock import FileLock
-
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / LOCK):
-        yield
-
-
-def _index_in(folder: Path) -> Index:
+def _index_in(folder: AnyPath) -> Index:
     try:
         return decoded_index((folder / INDEX).read_bytes())
     except FileNotFoundError:
@@ -151,7 +141,10 @@ def _index_in(folder: Path) -> Index:
 
 
 class _Folder:
-    def __init__(self, path: Path, readers: Sequence[FacetReader], intake: Intake) -> None:
+    def __init__(
+        self, path: AnyPath, readers: Sequence[FacetReader], intake: Intake, check_lock: Callable[[], None]
+    ) -> None:
+        self._check_lock = check_lock
         self.index, self._path, self._readers, self._intake = _index_in(path), path, readers, intake
         index, kept = self.index, kept_by(readers)
         self._files = EventFiles(path, digest_of(msgspec.json.encode(kept))[:8])
@@ -287,6 +280,7 @@ class _Folder:
         return replace(trouble, flawed=self._files.write("flawed", kept), flawed_names=left, flawed_lines=())
 
     def _save(self) -> None:
+        self._check_lock()
         write_whole(self._path / INDEX, encoded(self.index))
 
     def _unlisted(self) -> list[str]:
@@ -296,8 +290,7 @@ class _Folder:
 
     def _take_over_leftovers(self) -> None:
         """A run that was killed wrote them, or one whose index has been replaced by an older one."""
-        for draft in (*self._path.glob(".qedro-*.tmp"), *self._path.glob("*/.qedro-*.tmp")):
-            draft.unlink()
+        self._files.remove_drafts()
         index, parts = self.index, []
         for name in self._unlisted():
             lines, place = self._files.lines(name), str(self._path / name)
@@ -310,5 +303,5 @@ class _Folder:
                 )
             else:
                 index.files.append(replace(file, found_unlisted=True))
-                parts += [Part(name, LocalFile(place))] if lines else []
+                parts += [Part.of(f"{name}.jsonl", b"\n".join(lines))] if lines else []
         index.lasting = lasting_facets((*index.lasting, *sent_in(fold(parts, self._readers))))

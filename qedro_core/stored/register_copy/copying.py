@@ -3,7 +3,6 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from qedro_core.documents.disk import Disk, documents_from
@@ -15,6 +14,7 @@ from qedro_core.documents.same_values import same_in_every_part
 from qedro_core.documents.syntax import read_bytes
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import QedroError
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.statements import Statements
 from qedro_core.record.record import Record
 from qedro_core.reports.register_update import CellChange
@@ -43,9 +43,10 @@ class Copy(NamedTuple):
 
 class _InMemory(Disk):
     def __init__(self, content: bytes) -> None:
+        super().__init__()
         self._content = content
 
-    def read(self, path: Path, most: int = -1) -> bytes:
+    def read(self, path: AnyPath, most: int = -1) -> bytes:
         return self._content
 
 

@@ -6,9 +6,9 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
-from pathlib import Path
 
 from qedro_core.errors import QedroError, cannot_read, cause
+from qedro_core.model.paths import AnyPath
 from qedro_core.wording import Message, translatable
 
 MANIFEST, TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"
@@ -60,7 +60,7 @@ def zipped(bag: Files) -> bytes:
     return out.getvalue()
 
 
-def unzipped(path: Path) -> dict[str, bytes]:
+def unzipped(path: AnyPath) -> dict[str, bytes]:
     try:
         file = path.open("rb")
     except (OSError, ValueError) as error:
@@ -72,7 +72,7 @@ def unzipped(path: Path) -> dict[str, bytes]:
                 for member in archive.infolist()
                 if not (member.is_dir() or _ADDED_BY_MACOS.fullmatch(member.filename))
             ]
-            allowed = min(_MOST_BYTES, _ALWAYS_ALLOWED + _MOST_EXPANSION * path.stat().st_size)
+            allowed = min(_MOST_BYTES, _ALWAYS_ALLOWED + _MOST_EXPANSION * file.seek(0, io.SEEK_END))
             # zipfile never reads a member past the size that it declares.
             if sum(member.file_size for member in members) > allowed:
                 raise NoBagError(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from qedro_core.errors import UsageError
+from qedro_core.model.paths import AnyPath
 from qedro_core.reports.verification.result import SignatureState
 from qedro_core.sources.archive_index import INDEX
 from qedro_core.stored.seal import bag, contents
@@ -38,7 +38,7 @@ class OpenedSeal:
     signer: str | None = None
 
 
-def opened(path: Path) -> OpenedSeal:
+def opened(path: AnyPath) -> OpenedSeal:
     """With its files held to their checksums. Raises UsageError for a whole seal of a later format."""
     try:
         files = bag.unzipped(path)

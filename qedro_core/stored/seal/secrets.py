@@ -6,13 +6,13 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import cast
 
 from qedro_core.documents.syntax import DocumentError, decoded, parse
 from qedro_core.errors import UsageError
 from qedro_core.model.identity import MASK, mask
 from qedro_core.model.passwords import without_passwords
+from qedro_core.model.paths import AnyPath
 from qedro_core.model.survey import START_OF_THE_FILE
 from qedro_core.sources.streams import wide_encoding
 
@@ -24,7 +24,7 @@ _COMMENT = re.compile(r"#[^\n]*")
 _MOST_BYTES_OF_A_SHEET = 256 << 20
 
 
-def without_secrets(path: Path, content: bytes) -> bytes:
+def without_secrets(path: AnyPath, content: bytes) -> bytes:
     """Raises UsageError for a workbook with a password, since a workbook is never rewritten."""
     if content.startswith(b"PK\x03\x04"):
         if any(without_passwords(text) != text for text in _texts_in_workbook(content)):

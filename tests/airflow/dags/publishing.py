@@ -33,7 +33,11 @@ with DAG("publishing", schedule=None, params={"day": "2020-01-01"}):
         out=HOME / "out/authority.md",
     )
     record("past", until="{{ params.day }}", days="{{ 7 }}")
-    record("quiet", source=HOME / "declared.jsonl")
+    quiet, baseline = {"source": HOME / "declared.jsonl"}, HOME / "out/quiet.json"
+    record("quiet", **quiet) >> record("known", strict=True, baseline=baseline, **quiet)
+    record("allowed", strict=True, allow="quiet-source", **quiet)
+    record("failing_on", fail_on=["quiet-source"], **quiet)
+    record("over_the_baseline", strict=True, baseline=baseline, out=baseline)
     record("from_api", source=None, conn_id="marquez")
     record(
         "to_stores",

@@ -5,13 +5,12 @@ import json
 import threading
 from types import SimpleNamespace
 
-import boto3
 import pytest
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.s3.models import s3_backends
-from moto.server import ThreadedMotoServer
 
 import qedro_core as qedro
+from qedro_core.model import object_stores
 from qedro_core.sources import buckets
 from tests.support.lineage import codes, event, lines
 
@@ -19,17 +18,8 @@ EVENTS = [event(f"job{number % 50}", number, writes=[f"t{number % 50}"]) for num
 
 
 @pytest.fixture(scope="module")
-def s3():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.get_host_and_port()[1]}")
-        for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-            patch.setenv(name, "dummy")
-        client = boto3.client("s3", region_name="us-east-1")
-        client.create_bucket(Bucket="lineage")
-        yield lambda key, body: client.put_object(Bucket="lineage", Key=key, Body=body)
-    server.stop()
+def s3(store):
+    return store.new_bucket("lineage").put
 
 
 def test_more_objects_than_one_listing_holds_are_fetched_many_at_once(s3, estate, monkeypatch):
@@ -80,7 +70,7 @@ def test_a_missing_bucket_fails_and_an_empty_prefix_does_not(s3):
 
 @pytest.mark.parametrize(("scheme", "extra"), [("s3", "s3"), ("gs", "gcs"), ("az", "azure")])
 def test_a_missing_extra_gives_its_install_line(monkeypatch, scheme, extra):
-    monkeypatch.setattr(buckets, "find_spec", lambda name: None)
+    monkeypatch.setattr(object_stores, "find_spec", lambda name: None)
     with pytest.raises(qedro.QedroError, match=rf'pip install "\.\[{extra}\]"'):
         qedro.events(f"{scheme}://bucket/x")
 

@@ -312,3 +312,15 @@ def test_a_sqlite_address_can_be_moved_to_another_folder(estate):
     sqlite(texts([event()]), str(folder / "events.db"))
     url = "sqlite:///events.db#events"
     assert qedro.events(with_database_file(url, folder / database_file(url))).complete
+
+
+def test_a_login_is_used_for_its_own_server_only(postgres):
+    postgres.needs_a_password("of_a_login", "s3cret/@")
+    postgres.sql("CREATE TABLE for_a_login (event_json text); GRANT SELECT ON for_a_login TO of_a_login")
+    server = f"127.0.0.1:{postgres.port}"
+    reading = qedro.Reading(login=qedro.Login(f"postgresql://of_a_login@{server}/other", "s3cret/@"))
+    assert qedro.events(f"postgres://{server}/postgres#for_a_login", reading=reading).scope.events == 0
+    for other in (f"localhost:{postgres.port}/postgres", f"{server}/postgres?host=localhost"):
+        with pytest.raises(qedro.QedroError, match="no password supplied"):
+            qedro.events(f"postgresql://of_a_login@{other}#for_a_login", reading=reading)
+    assert "s3cret" not in repr(reading)

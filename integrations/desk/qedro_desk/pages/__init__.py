@@ -6,7 +6,9 @@ from qedro_desk.pages import (
     documents,
     entries,
     events,
+    in_excel,
     inbox,
+    messages,
     parties,
     rounds,
     screening,
@@ -21,7 +23,7 @@ from qedro_desk.pages import (
 BLUEPRINTS = [
     module.pages
     for module in (
-        *(start, companies, events, surveys, today, inbox, entries, approving, rounds),
-        *(parties, screening, search, documents, updating, tasks),
+        *(start, companies, events, surveys, messages, today, inbox, entries, approving, rounds),
+        *(parties, screening, search, documents, updating, in_excel, tasks),
     )
 ]

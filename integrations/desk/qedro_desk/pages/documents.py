@@ -1,6 +1,7 @@
 """Documents: the authority's copy, the reports, and the seals."""
 
 from collections import Counter
+from io import BytesIO
 from pathlib import Path
 
 from flask import Blueprint, abort, request, send_file, url_for
@@ -107,4 +108,8 @@ def file() -> Response:
         *map(Path, _seals()),
     )
     path = next((own for own in listed if own.as_posix() == request.args.get("path")), None) or abort(404)
-    return send_file(path.resolve(), as_attachment=True, download_name=files.safe_name(path.name))
+    return download(path.name, files.at(path).read_bytes())
+
+
+def download(name: str, content: bytes) -> Response:
+    return send_file(BytesIO(content), as_attachment=True, download_name=files.safe_name(name))

@@ -3,12 +3,13 @@
 import os
 import re
 from hashlib import sha256
+from pathlib import Path
 
 from flask import Blueprint, request, url_for
 from werkzeug.wrappers import Response
 
 from qedro_core import UsageError, translatable
-from qedro_desk import forms, settings
+from qedro_desk import files, forms, settings
 from qedro_desk.forms import show, submit
 from qedro_desk.wording import say
 
@@ -47,8 +48,13 @@ def _check(place: str) -> None:
             "Ask your engineers for one without."
         )
         raise UsageError(what, field="place")
-    if "://" not in place and (place == "-" or not os.path.exists(place)):
+    if "://" not in place and (place == "-" or not _exists(place)):
         raise UsageError(translatable("There is no such folder or file. Check the spelling."), field="place")
+
+
+def _exists(place: str) -> bool:
+    path = files.at(place)
+    return os.path.exists(path) if isinstance(path, Path) else path.exists()
 
 
 def _change(document: settings.Document, gone: str | None, added: str | None) -> None:

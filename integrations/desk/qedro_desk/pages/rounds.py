@@ -9,7 +9,7 @@ from typing import Any
 from flask import Blueprint, abort, g, request, url_for
 from werkzeug.wrappers import Response
 
-from qedro_core import Message, QedroError, UsageError, in_words, read_workbook, translatable
+from qedro_core import AnyPath, Message, QedroError, UsageError, in_words, read_workbook, translatable
 from qedro_desk import files, forms
 from qedro_desk.desk import Notice, name, reviews, snapshot
 from qedro_desk.forms import show, submit
@@ -71,14 +71,12 @@ def _take_back() -> str:
     return url_for(".overview", done=forms.done("\n".join(taken)))
 
 
-def _take(content: bytes, name: Path, folder: Path) -> str:
+def _take(content: bytes, name: Path, folder: AnyPath) -> str:
     book = read_workbook(content, name.name)
     if book.is_untouched:
         what = translatable("{place}: nothing was typed into it. Perhaps it was sent before it was saved.")
         raise UsageError(what.filled(place=name.name))
-    alike = (
-        path for path in files.files_in(folder, files.SPREADSHEETS) if path.stat().st_size == len(content)
-    )
+    alike = files.files_in(folder, files.SPREADSHEETS, len(content))
     if any(path.read_bytes() == content for path in alike):
         return say("{place} had come back already.", place=name.name)
     files.add_file(folder / (name if name.suffix in files.SPREADSHEETS else f"{name}.xlsx"), content)
@@ -88,12 +86,12 @@ def _take(content: bytes, name: Path, folder: Path) -> str:
     )
 
 
-def _mail() -> tuple[Any, list[Path], str, str]:
+def _mail() -> tuple[Any, list[AnyPath], str, str]:
     """Who was asked, the workbooks, the subject and the text, in the language of the workbooks."""
     record, wanted = snapshot(), request.args.get("owner") or None
     asked = next((own for own in record.asked if own.owner == wanted), None) or abort(404)
     paths = [path for path in files.files_in(files.QUESTIONS, [".xlsx"]) if path.name in asked.files]
-    code = read_workbook(paths[0].read_bytes(), paths[0].name).language if paths else language()
+    code = read_workbook(files.at(paths[0]).read_bytes(), paths[0].name).language if paths else language()
     is_late = asked.due and asked.due < record.as_of and not asked.has_answered
     due = record.as_of + timedelta(weeks=1) if is_late else asked.due
     sentences = (translatable("Hello,"), _REQUEST, *[_REMINDER] * bool(is_late), translatable("Thank you,"))
@@ -109,12 +107,14 @@ def mail() -> Response:
 
 @pages.get("/round/mail.eml")
 def draft() -> Response:
-    _, paths, subject, text = _mail()
+    asked, paths, subject, text = _mail()
     message = EmailMessage()
+    if addresses := snapshot().mail_addresses_of(asked.owner):
+        message["To"] = ", ".join(addresses)
     # With this header, Outlook opens it as a draft.
     message["X-Unsent"], message["Subject"] = "1", subject
     message.set_content(text)
     for path in paths:
-        message.add_attachment(path.read_bytes(), "application", _XLSX, filename=path.name)
+        message.add_attachment(files.at(path).read_bytes(), "application", _XLSX, filename=path.name)
     headers = {"Content-Disposition": 'attachment; filename="mail.eml"'}
     return Response(message.as_bytes(policy=SMTP), mimetype="message/rfc822", headers=headers)

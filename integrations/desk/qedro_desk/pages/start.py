@@ -41,7 +41,7 @@ def you() -> Response:
         code = forms.chosen("language", LANGUAGES)
         desk().person = person = Person(name=name, language=code)
         with suppress(qedro.QedroError):  # She can look things up in a folder that she may only read.
-            remember(person, desk().home)
+            remember(person, desk().local)
         return url_for("today.today")
 
     if (wanted := request.values.get("language")) in LANGUAGES:
@@ -63,6 +63,7 @@ def overview() -> Response:
         "start/overview.html",
         document=settings.current(),
         registers=settings.registers(),
+        in_a_store=settings.registers_in_a_store(),
         companies=settings.companies(),
         sources=settings.sources(),
         surveys=settings.listed(settings.current().get("surveys")),
@@ -72,8 +73,8 @@ def overview() -> Response:
 def _change(edit: Any) -> None:
     """It also makes the folder of reviews, if the config names none."""
     is_new, has_reviews = not settings.config_file(), bool(settings.current().get("reviews"))
-    if not (has_reviews or _REVIEWS.exists()):
-        qedro.write_file(files.to_write(_REVIEWS / ".gitkeep"), b"")
+    if not (has_reviews or files.at(_REVIEWS).exists()):
+        qedro.write_file(files.at(files.to_write(_REVIEWS / ".gitkeep")), b"")
 
     def with_the_rest(document: settings.Document) -> None:
         document.update({"language": language()} if is_new else {})
@@ -120,7 +121,7 @@ def register() -> Response:
         path = (
             Path(forms.chosen("file", found)) if way == "here" else _uploaded() if way == "upload" else _new()
         )
-        qedro.register_columns(path)
+        qedro.register_columns(files.at(path))
         _change(
             lambda document: _edit_register(
                 document, number, path=path.name, **({} if path.name == now else {"encoding": ""})
@@ -133,7 +134,7 @@ def register() -> Response:
     return submit(save) or show("start/register.html", found=found, now=now)
 
 
-def _uploaded() -> Path:
+def _uploaded() -> qedro.AnyPath:
     file = request.files.get("file")
     name = Path(files.safe_name(file.filename or "")) if file else Path()
     if not file or name.suffix not in files.SPREADSHEETS:
@@ -142,14 +143,14 @@ def _uploaded() -> Path:
         )
     path = files.add_file(name, file.read())
     try:
-        qedro.register_columns(path)
+        qedro.register_columns(files.at(path))
     except UsageError:
-        path.unlink()
+        files.at(path).unlink()
         raise
     return path
 
 
-def _new() -> Path:
+def _new() -> qedro.AnyPath:
     from openpyxl import Workbook
     from openpyxl.styles import Font
 
@@ -167,7 +168,7 @@ def _new() -> Path:
 def columns_of(register: settings.Document) -> Any:
     mapped = register.get("columns")
     return qedro.register_columns(
-        register["path"],
+        files.at(register["path"]),
         columns=mapped if isinstance(mapped, dict) else None,
         encoding=register.get("encoding") or None,
         lang=language(),
@@ -229,9 +230,10 @@ def demo() -> Response:
         if own.folder != own.home:
             own.open(own.home)
         else:
-            if not (_DEMO / "company").is_dir():
-                qedro.copy_demo(files.to_write(_DEMO))
-            own.open(files.to_write(_DEMO / "company").resolve())
+            company = files.to_write(own.local / _DEMO / "company", folder=own.local)
+            if not company.is_dir():
+                qedro.copy_demo(company.parent)
+            own.open(company.resolve())
         return url_for("today.today")
 
     return submit(go) or show("start/demo.html")

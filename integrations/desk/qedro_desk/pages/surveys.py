@@ -34,7 +34,7 @@ def surveys() -> Response:
             older = _of_the_same_database(path, paths)
         except UsageError:
             if way == "upload" and path not in paths:
-                Path(path).unlink()
+                files.at(path).unlink()
             raise
         settings.change(lambda document: _change(document, older, path))
         said = (
@@ -44,7 +44,9 @@ def surveys() -> Response:
         )
         return url_for(".surveys", done=forms.done(said))
 
-    return submit(save) or show("surveys.html", surveys={own: snapshot().survey(own) for own in paths})
+    return submit(save) or show(
+        "surveys.html", surveys={own: snapshot().survey(str(files.at(own))) for own in paths}
+    )
 
 
 def _path_of(listed: Any) -> str:
@@ -65,10 +67,10 @@ def _uploaded() -> str:
 
 def _of_the_same_database(path: str, others: list[str]) -> str | None:
     """Beside the new survey, an old one would keep the tables and the rights that are gone."""
-    new = qedro.read_survey(path)
+    new = qedro.read_survey(files.at(path))
     for other in others:
         try:
-            old = qedro.read_survey(other)
+            old = qedro.read_survey(files.at(other))
         except UsageError:
             continue
         if (old.namespace, old.databases) == (new.namespace, new.databases):

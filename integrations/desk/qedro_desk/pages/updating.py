@@ -4,7 +4,7 @@ from flask import Blueprint, url_for
 from werkzeug.wrappers import Response
 
 from qedro_core import check_not_open
-from qedro_desk import files, forms
+from qedro_desk import files, forms, settings
 from qedro_desk.desk import desk, snapshot
 from qedro_desk.forms import show, submit
 from qedro_desk.refusals import StaleError, refuse_unless_whole
@@ -22,7 +22,11 @@ def overview() -> Response:
     if response := submit(list_the_cells):
         return response
     snapshot()
-    return show("updating/overview.html", backups=files.files_in(files.BACKUPS, files.SPREADSHEETS))
+    return show(
+        "updating/overview.html",
+        backups=files.files_in(files.BACKUPS, files.SPREADSHEETS),
+        in_a_store=settings.registers_in_a_store(),
+    )
 
 
 def replace(path: str, seen: str) -> str:

@@ -1,0 +1,1 @@
+"""What `notify` tells people, and its words."""

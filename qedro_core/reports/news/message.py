@@ -1,0 +1,220 @@
+"""Puts topics into one short message. Call it in the language being drawn.
+
+A message leaves the organisation's own systems. So its only texts from users are the names of entries,
+owners and controllers, and the vocabulary's terms. Its subject has none.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from qedro_core.documents.config import Settings
+from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.model.fields import WEIGHTY_FIELDS, field_for
+from qedro_core.model.printing import capitalised, printable
+from qedro_core.record.entry import Change
+from qedro_core.record.inbox.proposal import Proposal
+from qedro_core.record.record import Record
+from qedro_core.reports.inbox import KINDS, title_among_namesakes
+from qedro_core.reports.news.addressees import owners_without_an_address
+from qedro_core.reports.news.topics import Kind, Topic
+from qedro_core.reports.purposes.entry_cells import shown_title
+from qedro_core.wording import say, say_count, some
+
+_MOST_LINES = 8
+_LONGEST_NAME = 80
+# Every ASCII sign but the usual punctuation, and that too where a chat program would act on it.
+_MAY_BE_MARKUP = re.compile(r"[<>@#*~`\[\]{}|\\$^]|(?<![^\W_])_|_(?![^\W_])|:(?! )|&(?=#?\w+;)")
+_TO_FULL_WIDTH = 0xFEE0
+
+
+def as_plain_text(name: str) -> str:
+    """On one line, and with a look-alike for each sign that could begin markup, a link or a mention."""
+    visible = "".join(own for own in " ".join(name.split()) if unicodedata.category(own) != "Cf")
+    short = printable(visible if len(visible) <= _LONGEST_NAME else f"{visible[:_LONGEST_NAME]}…")
+    return _MAY_BE_MARKUP.sub(lambda sign: chr(ord(sign[0]) + _TO_FULL_WIDTH), short)
+
+
+class Wording:
+    """`record` is None where it could not be built. `waiting` counts all proposals."""
+
+    def __init__(self, settings: Settings, record: Record | None, waiting: int) -> None:
+        self._settings, self._record, self._waiting = settings, record, waiting
+
+    def subject(self, topics: Sequence[Topic], *, is_first: bool) -> str:
+        if changed := {topic.entry.id for topic in topics if topic.change and topic.entry}:
+            return say_count(
+                "Record of processing activities: {count} approved entry has changed",
+                "Record of processing activities: {count} approved entries have changed",
+                len(changed),
+            )
+        if is_first:
+            return say("Record of processing activities: how things stand")
+        return say("Record of processing activities: what is new")
+
+    def text(self, topics: Sequence[Topic], *, is_first: bool, is_for_the_officer: bool) -> str:
+        def of(*kinds: Kind) -> list[Topic]:
+            return [topic for topic in topics if topic.kind in kinds]
+
+        sections = [
+            _section(say("Changed since the approval:"), self._changes(of("change"))),
+            _section(
+                say("The evidence:"),
+                _evidence(of("no record", "unread events", "quiet", "no mark"), is_first),
+            ),
+            _section(say("To be reviewed:"), self._reviews(of("overdue", "workbook", "due"))),
+            _section(
+                say("For your inbox:")
+                if is_for_the_officer
+                else say("Open with the data protection officer:"),
+                self._proposals(of("proposal")),
+            ),
+        ]
+        closing = self._for_the_officer(topics) if is_for_the_officer else [_for_an_owner()]
+        return "\n\n".join(filter(None, (self._opening(is_first), *sections, " ".join(closing))))
+
+    def _opening(self, is_first: bool) -> str:
+        controllers = self._settings.controllers.values() or [self._settings.controller]
+        names = [as_plain_text(own_words(own.name)) for own in controllers if own.name]
+        whose = say("This is about the record of {names}.", names=some(names)) if names else ""
+        first = say(
+            "From now on, Qedro tells you what is new in it. This first message sums up what is open."
+        )
+        return " ".join((whose or say("This is about your record."), *[first] * is_first))
+
+    def _title(self, topic: Topic) -> str:
+        if not (topic.entry and self._record):
+            return say("the general security measures of {name}", name=as_plain_text(topic.name or ""))
+        title = shown_title(title_among_namesakes(topic.entry, self._record))
+        controllers, key = self._record.controllers, topic.entry.controller or ""
+        whose = f" ({controllers[key].name or key})" if len(controllers) > 1 and key in controllers else ""
+        return say("'{value}'", value=as_plain_text(title)) + (whose and f" {as_plain_text(whose)}")
+
+    def _changes(self, topics: Iterable[Topic]) -> Iterator[str]:
+        def weight(own: list[Topic]) -> tuple[bool, bool]:
+            keys = {topic.change.field for topic in own if topic.change and topic.change.change == "added"}
+            return "special_category" not in keys, keys.isdisjoint(WEIGHTY_FIELDS)
+
+        by_entry: dict[str | None, list[Topic]] = defaultdict(list)
+        for topic in topics:
+            by_entry[topic.entry.id if topic.entry else None].append(topic)
+        for own in sorted(by_entry.values(), key=weight):
+            changes = [topic.change for topic in own if topic.change]
+            sentences = [say("{entry} was approved on {day}.", entry=self._title(own[0]), day=own[0].day)]
+            if added := self._fields(change for change in changes if change.change == "added"):
+                sentences.append(say("New in it: {fields}.", fields=added))
+            if gone := self._fields(change for change in changes if change.change == "removed"):
+                sentences.append(say("No longer in it: {fields}.", fields=gone))
+            yield " ".join(sentences)
+
+    def _fields(self, changes: Iterable[Change]) -> str:
+        """Any value but a term of the vocabulary may be a path, an address or a piece of data."""
+        vocabulary = self._settings.vocabulary
+        terms: dict[str, dict[str, None]] = defaultdict(dict)
+        for change in sorted(changes, key=lambda own: own.field != "special_category"):
+            is_a_term = change.value in vocabulary.term(change.field).values
+            terms[change.field] |= (
+                {as_plain_text(label_of(change.field, change.value)): None} if is_a_term else {}
+            )
+        labels = {key: as_plain_text(str(field_for(key).title)) for key in terms}
+        return "; ".join(
+            f"{labels[key]} ({some(own, 5)})" if own else labels[key] for key, own in terms.items()
+        )
+
+    def _reviews(self, topics: Iterable[Topic]) -> Iterator[str]:
+        alike: dict[tuple[object, ...], list[Topic]] = defaultdict(list)
+        for topic in topics:
+            alike[topic.kind == "due", topic.day, topic.kind].append(topic)
+        for own in (alike[key] for key in sorted(alike)):
+            kind, day = own[0].kind, own[0].day
+            if kind == "workbook":
+                names = some(
+                    [as_plain_text(topic.name) if topic.name else say("no owner") for topic in own], 5
+                )
+                yield say(
+                    "The workbook of questions was due on {day}, and is not back: {names}.",
+                    day=day,
+                    names=names,
+                )
+            elif kind == "overdue":
+                yield say("Overdue since {day}: {entries}.", day=day, entries=some(map(self._title, own), 5))
+            else:
+                yield say("Due on {day}: {entries}.", day=day, entries=some(map(self._title, own), 5))
+
+    def _proposals(self, topics: Iterable[Topic]) -> Iterator[str]:
+        """They come in the order of the inbox, the weightiest first."""
+        by_kind: dict[str, list[tuple[Proposal, Topic]]] = defaultdict(list)
+        for topic in topics:
+            if topic.proposal:
+                by_kind[topic.proposal.kind].append((topic.proposal, topic))
+        for kind, own in by_kind.items():
+            label, count = capitalised(str(KINDS[kind])), len({proposal.id for proposal, _ in own})
+            about = {topic.entry.id: topic for _, topic in own if topic.entry}
+            line = (
+                say(
+                    "{kind}: {count}, about {entries}.",
+                    kind=label,
+                    count=count,
+                    entries=some(map(self._title, about.values())),
+                )
+                if about
+                else say("{kind}: {count}.", kind=label, count=count)
+            )
+            is_weighty = any(proposal.is_weighty or proposal.field in WEIGHTY_FIELDS for proposal, _ in own)
+            yield " ".join((line, say("Please look at this soon."))) if is_weighty else line
+
+    def _for_the_officer(self, topics: Sequence[Topic]) -> Iterator[str]:
+        if not topics:
+            yield say("Nothing is waiting.")
+            return
+        if unreached := owners_without_an_address(topics, self._settings):
+            names = some(map(as_plain_text, unreached), 5)
+            yield say("These owners have no address, so only you were told: {names}.", names=names)
+        if self._waiting:
+            yield say_count(
+                "Your inbox has {count} proposal in all.",
+                "Your inbox has {count} proposals in all.",
+                self._waiting,
+            )
+        yield say("Open Qedro for the details.")
+
+
+def _for_an_owner() -> str:
+    return say(
+        "You own these entries. Please tell your data protection officer if something is not as it should be."
+    )
+
+
+def _evidence(topics: Iterable[Topic], is_first: bool) -> Iterator[str]:
+    for topic in topics:
+        if topic.kind == "no record":
+            yield say("A document or a source cannot be read. Until that is mended, nothing else is checked.")
+        elif topic.kind == "unread events":
+            yield say("Reports of the data pipelines are missing, or could not be read.")
+        elif topic.kind == "quiet" and topic.day:
+            yield say(
+                "A source of reports from the data pipelines has been quiet since {day}.", day=topic.day
+            )
+        elif topic.kind == "quiet":
+            yield say("No data pipeline has reported to one of the sources yet.")
+        else:
+            state = (
+                say(
+                    "The record has no mark, "
+                    "because not all that it says about the data pipelines rests on evidence."
+                )
+                if is_first
+                else say(
+                    "The record has no mark, "
+                    "because some of what it says about the data pipelines no longer rests on evidence."
+                )
+            )
+            yield " ".join((state, say("Ask your engineers about: {codes}.", codes=some(topic.codes, 5))))
+
+
+def _section(heading: str, sentences: Iterable[str]) -> str:
+    lines = list(dict.fromkeys(sentences))
+    shown = [f"• {line}" for line in lines[:_MOST_LINES]]
+    more = ["• " + say("{count} more", count=len(lines) - _MOST_LINES)] if lines[_MOST_LINES:] else []
+    return "\n".join((heading, *shown, *more)) if lines else ""
