@@ -37,7 +37,8 @@ class Sender:
                 else f"{variable} holds no mail address, no webhook and no URL that Apprise knows"
             )
 
-    def send(self, subject: str, text: str) -> None:
+    def send(self, subject: str, text: str) -> str | None:
+        """Gives the reason if it fails."""
         from apprise import Apprise
 
         # Markdown would join single lines, and the text has none of its signs.
@@ -46,12 +47,12 @@ class Sender:
         with _log() as log:
             services = Apprise(self._service)
             if services.notify(body, subject, body_format="markdown" if is_markdown else "text"):
-                return
+                return None
         # Apprise gives the system's or the mail server's own words only to those who debug.
         lines = [own.getMessage() for own in log if own.levelno >= logging.WARNING][:1]
         lines += [text.partition(": ")[2] for own in log if "Exception: " in (text := own.getMessage())][:1]
         why = " ".join(without_secrets(line, self._secrets()) for line in lines)
-        raise QedroError(why or "the service did not take it")
+        return why or "the service did not take it"
 
     def _secrets(self) -> set[str]:
         """Any part of the URL may be one, apart from a mail server's name."""

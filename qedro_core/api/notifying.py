@@ -14,7 +14,7 @@ from qedro_core.record.reading import EMPTY_SOURCE, NO_EVENTS
 from qedro_core.record.record import Record
 from qedro_core.reports.news.addressees import Addressee, addressees_of
 from qedro_core.reports.news.message import Wording
-from qedro_core.reports.news.topics import NO_RECORD, owners_of, topics_of
+from qedro_core.reports.news.topics import NO_RECORD, SUMMARY, owners_of, topics_of
 from qedro_core.sending import Sender
 from qedro_core.stored.told import Told
 from qedro_core.stored.writing import drawing_with
@@ -89,29 +89,26 @@ def notify(
         save()  # If that fails, nothing has been sent that the next run would repeat.
         messages = []
         for own in (own for own in addressees if dry_run or own.key in senders):
-            if message := _message(own, told, wording, settings):
-                try:
-                    if not dry_run:
-                        senders[own.key].send(message.subject, message.text)
-                except QedroError as error:
+            is_first = record is not None and not told.has_heard(own.key, SUMMARY)
+            if message := _message(own, told, wording, settings, is_first=is_first):
+                if why := None if dry_run else senders[own.key].send(message.subject, message.text):
                     problems.append(
-                        f"the message to {own.address} failed, and is tried again next time: {error}"
+                        f"the message to {own.address} failed, and is tried again next time: {why}"
                     )
                     continue
                 messages.append(message)
-            if record or message:
-                told.note(
-                    own.key, (key for topic in own.topics for key in topic.ids), forgetting_others=is_whole
-                )
+            ids = (key for topic in own.topics for key in topic.ids)
+            told.note(own.key, (*ids, *(SUMMARY if record else ())), forgetting_others=is_whole)
             if message:
                 save()
         save()
     return Notified(tuple(messages), (*problems, *unusable), _unknown_owners(settings, record))
 
 
-def _message(to: Addressee, told: Told, wording: Wording, settings: Settings) -> Notification | None:
+def _message(
+    to: Addressee, told: Told, wording: Wording, settings: Settings, *, is_first: bool
+) -> Notification | None:
     """The officer's first message comes even if nothing is open, to show that messages reach her."""
-    is_first = not told.knows(to.key)
     new = [topic for topic in to.topics if not told.has_heard(to.key, topic.ids)]
     if not (new or (is_first and to.is_officer)):
         return None

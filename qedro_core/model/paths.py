@@ -38,8 +38,8 @@ class ObjectPath:
     """With its scheme, as in s3://privacy."""
     key: PurePosixPath
     """Starts with a slash."""
-    own_store: tuple[Any, str] | None = field(default=None, compare=False, repr=False)
-    """A store with credentials of its own, and its name for the bucket."""
+    given: Any = field(default=None, compare=False, repr=False)
+    """The path of fsspec's that it was made from, whose store has credentials of its own."""
 
     def __str__(self) -> str:
         return f"{self.bucket}{self.key}".removesuffix("/")
@@ -144,10 +144,11 @@ class ObjectPath:
 
     @contextmanager
     def _store(self, *, writes: bool = False) -> Iterator[tuple[Any, str]]:
-        if not self.own_store:
-            check_installed(self.bucket.partition("://")[0])
+        scheme, _, name = self.bucket.partition("://")
+        if self.given is None:
+            check_installed(scheme)
         try:
-            store, bucket = self.own_store or store_of(self.bucket)
+            store, bucket = store_of(self.bucket) if self.given is None else (self.given.fs, name)
             store.invalidate_cache()
             yield store, f"{bucket.rstrip('/')}{self.key}".removesuffix("/")
         except FileNotFoundError:
@@ -177,7 +178,7 @@ def path_of(given: StrPath, folder: AnyPath | None = None) -> AnyPath:
         if own.protocol in ("", "file", "local"):
             return Path(own.path)
         bucket, _, key = own.path.partition("/")
-        return ObjectPath(f"{own.protocol}://{bucket}", PurePosixPath("/"), (own.fs, bucket)) / str(key)
+        return ObjectPath(f"{own.protocol}://{bucket}", PurePosixPath("/"), own) / str(key)
     if not (address := _ADDRESS(os.fspath(given))):
         path = Path(given)
         return path if folder is None or (path.anchor and isinstance(folder, ObjectPath)) else folder / path

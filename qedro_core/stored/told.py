@@ -23,9 +23,6 @@ class Told:
     def __init__(self, path: AnyPath) -> None:
         self._path, self._ids = path, {address: set(ids) for address, ids in _read(path).items()}
 
-    def knows(self, address: str) -> bool:
-        return address in self._ids
-
     def has_heard(self, address: str, ids: frozenset[str]) -> bool:
         return ids <= self._ids.get(address, set())
 

@@ -101,26 +101,32 @@ class Wording:
             by_entry[topic.entry.id if topic.entry else None].append(topic)
         for own in sorted(by_entry.values(), key=weight):
             changes = [topic.change for topic in own if topic.change]
-            sentences = [say("{entry} was approved on {day}.", entry=self._title(own[0]), day=own[0].day)]
-            if added := self._fields(change for change in changes if change.change == "added"):
-                sentences.append(say("New in it: {fields}.", fields=added))
-            if gone := self._fields(change for change in changes if change.change == "removed"):
-                sentences.append(say("No longer in it: {fields}.", fields=gone))
-            yield " ".join(sentences)
-
-    def _fields(self, changes: Iterable[Change]) -> str:
-        """Any value but a term of the vocabulary may be a path, an address or a piece of data."""
-        vocabulary = self._settings.vocabulary
-        terms: dict[str, dict[str, None]] = defaultdict(dict)
-        for change in sorted(changes, key=lambda own: own.field != "special_category"):
-            is_a_term = change.value in vocabulary.term(change.field).values
-            terms[change.field] |= (
-                {as_plain_text(label_of(change.field, change.value)): None} if is_a_term else {}
+            yield " ".join(
+                (
+                    say("{entry} was approved on {day}.", entry=self._title(own[0]), day=own[0].day),
+                    *self._what_changed(changes),
+                )
             )
-        labels = {key: as_plain_text(str(field_for(key).title)) for key in terms}
-        return "; ".join(
-            f"{labels[key]} ({some(own, 5)})" if own else labels[key] for key, own in terms.items()
+
+    def _what_changed(self, changes: Iterable[Change]) -> Iterator[str]:
+        """Any value but a term of the vocabulary may be a path, an address or a piece of data."""
+        terms: dict[str, dict[str, list[str]]] = {"added": defaultdict(list), "removed": defaultdict(list)}
+        others = []
+        for change in sorted(changes, key=lambda own: own.field != "special_category"):
+            label = as_plain_text(str(field_for(change.field).title))
+            if change.value in self._settings.vocabulary.term(change.field).values:
+                terms[change.change][label].append(as_plain_text(label_of(change.field, change.value)))
+            else:
+                others.append(label)
+        added, gone = (
+            "; ".join(f"{label} ({some(own, 5)})" for label, own in found.items()) for found in terms.values()
         )
+        if added:
+            yield say("New in it: {fields}.", fields=added)
+        if gone:
+            yield say("No longer in it: {fields}.", fields=gone)
+        if others:
+            yield say("Changed in it: {fields}.", fields="; ".join(dict.fromkeys(others)))
 
     def _reviews(self, topics: Iterable[Topic]) -> Iterator[str]:
         alike: dict[tuple[object, ...], list[Topic]] = defaultdict(list)

@@ -46,6 +46,8 @@ def _ids(*values: object) -> frozenset[str]:
 
 
 NO_RECORD = Topic("no record", _ids("no record"))
+SUMMARY = _ids("summary")
+"""Among what an address has been told, once it has had its first message about a record."""
 
 
 def topics_of(record: Record, proposals: Iterable[Proposal]) -> list[Topic]:

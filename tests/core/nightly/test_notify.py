@@ -249,6 +249,20 @@ def test_what_cannot_be_read_is_told_and_nothing_is_repeated_afterwards(approved
     assert notify().messages == ()
 
 
+def test_the_summary_waits_for_a_night_on_which_the_record_can_be_built(company, post):
+    company.states(rest=CONTACTS)
+    Path("events.ndjson").unlink()
+    assert [["first message" in own.text for own in notify().messages] for _ in range(2)] == [[False], []]
+    company.ran(INVOICING)
+    assert "first message" in notify().messages[0].text
+
+
+def test_a_value_that_is_not_quoted_is_called_neither_new_nor_gone(approved, post):
+    approved.states("recipients: [Ortelix, Quendra]", CONTACTS).approve()
+    approved.states("recipients: [Ortelix]", CONTACTS)
+    assert "on 2026-04-01. Changed in it: recipients.\n" in notify().messages[0].text
+
+
 def test_an_empty_source_makes_the_memory_forget_nothing(approved, post):
     approved.ran(INVOICING, NEWSLETTER, WITH_HEALTH)
     notify()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import qedro_core as qedro
-from qedro_core.model import locks
+from qedro_core.model import locks, paths
 from qedro_core.model.paths import ObjectPath
 from qedro_core.sources import buckets
 from tests.support.command import DEMO, shell
@@ -258,3 +258,13 @@ def test_runs_at_once_share_the_memory_of_what_was_told(config, bucket, post):
         runs = list(pool.map(lambda _: qedro.notify(config=config), range(3)))
     assert sorted(len(own.messages) for own in runs) == [0, 0, 1]
     assert json.loads(bucket.get("a b/qedro-told.json"))["told"].keys() == {"$HOOK"}
+
+
+def test_a_path_of_fsspec_brings_its_own_credentials(config, bucket, store, monkeypatch):
+    """Airflow's ObjectStoragePath is such a one."""
+    from upath import UPath
+
+    record = qedro.ropa(config=config)
+    monkeypatch.delattr(paths, "store_of")
+    qedro.write(record, UPath(bucket / "own.json", endpoint_url=store.environment["AWS_ENDPOINT_URL"]))
+    assert json.loads(bucket.get("own.json")) == as_json(record)
