@@ -95,7 +95,9 @@ def _service(url: str) -> Any:
     parts = urlsplit(url)
     # Apprise passes a parameter on only if its name starts with a dash.
     query = urlencode([(f"-{key}", value) for key, value in parse_qsl(parts.query, True)], quote_via=quote)
-    return _instance(f"{parts.scheme.replace('http', 'json')}://{parts.netloc}{parts.path}?{query}")
+    return _instance(
+        f"{parts.scheme.replace('http', 'json')}://{parts.netloc}{parts.path}?{query}".removesuffix("?")
+    )
 
 
 class _Kept(logging.Handler):

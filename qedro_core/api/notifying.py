@@ -132,7 +132,5 @@ def _turn(notifying: Notifying, dry_run: bool) -> Iterator[Callable[[], None]]:
 def _unknown_owners(settings: Settings, record: Record | None) -> tuple[str, ...]:
     if not record:
         return ()
-    known = set(
-        map(settings.owners.name_for, {name for entry in record.entries for name in owners_of(entry)})
-    )
+    known = {name for entry in record.entries for name in owners_of(entry, record)}
     return tuple(name for name in settings.owners.contacts if name not in known)

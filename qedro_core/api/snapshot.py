@@ -249,14 +249,15 @@ class Snapshot:
     def owners(self) -> dict[str, Reachable]:
         """Those of the entries and those of the config, each as the config spells it if it has them."""
         listed = self._record.review.settings.owners
-        names = {name for entry in self._record.current for name in entry.shown.texts("owner")}
-        names.update(filter(listed.name_for, (entry.owner or "" for entry in self._record.current)))
-        in_use = {plain(name): listed.name_for(name) or name for name in sorted(names)}
+        names = {
+            name for entry in self._record.current for name in listed.named_in(entry.shown.texts("owner"))
+        }
+        in_use = {plain(name): name for name in sorted(names)}
         every = {plain(name): name for name in listed.contacts} | in_use
         return {every[key]: Reachable(*listed.contact_of(key), key in in_use) for key in sorted(every)}
 
     def mail_addresses_of(self, owner: str | None) -> list[str]:
-        return list(filter(is_mail_address, self._record.review.settings.owners.contact_of(owner).addresses))
+        return list(filter(is_mail_address, self._record.review.settings.owners.addresses_of([owner or ""])))
 
     @cached_property
     def not_in_the_register(self) -> int:

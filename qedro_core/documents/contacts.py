@@ -1,7 +1,8 @@
 """`owners:` and `notify:` in the config: whom messages go to, and in which language."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -46,6 +47,20 @@ class Owners:
     def contact_of(self, owner: str | None) -> Contact:
         return self.contacts.get(self.name_for(owner) or "", Contact())
 
+    def named_in(self, texts: Iterable[str]) -> tuple[str, ...]:
+        """The owners of an entry. One text may list several, and a comma may also be part of one name."""
+        texts = sorted(set(texts))
+        if joined := self.name_for(", ".join(texts)):
+            return (joined,)
+        names: list[str] = []
+        for text in texts:
+            parts = [part for part in map(str.strip, re.split("[,;]", text)) if part]
+            names += parts if not self.name_for(text) and any(map(self.name_for, parts)) else [text]
+        return tuple(dict.fromkeys(self.name_for(name) or name for name in names))
+
+    def addresses_of(self, texts: Iterable[str]) -> list[str]:
+        return [address for name in self.named_in(texts) for address in self.contact_of(name).addresses]
+
     def without_languages(self) -> "Owners":
         return Owners({name: Contact(own.addresses) for name, own in self.contacts.items()})
 
@@ -64,11 +79,19 @@ def addresses_in(text: str) -> list[str]:
     for piece in filter(None, re.split(r"[\s,;]+", _WITH_A_NAME.sub(r" \1", text))):
         if variable := _VARIABLE(piece):
             found.append(f"${variable[1] or variable[2]}")
-        elif is_mail_address(address := re.sub(r"(?i)^mailto:", "", piece)):
+        elif is_mail_address(address := _in_ascii(re.sub(r"(?i)^mailto:", "", piece))):
             found.append(address)
         else:
             raise ValueError("must be a mail address such as team@example.org, or $NAME for a variable")
     return found
+
+
+def _in_ascii(address: str) -> str:
+    """A mail server takes a domain with umlauts only in this spelling."""
+    name, _, domain = address.rpartition("@")
+    with suppress(UnicodeError):
+        return f"{name}@{domain.encode('idna').decode()}"
+    return address
 
 
 def _contact(written: dict[str, Any]) -> Contact:

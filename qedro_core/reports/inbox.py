@@ -48,6 +48,27 @@ KINDS = {
     "classification": translatable("suggested classification"),
     "text": translatable("text to check"),
 }
+WHAT_TO_DO = {
+    "change": translatable("Look at what has changed since an approval"),
+    "dispute": translatable("Settle where your text and a job differ"),
+    "destination": translatable("Name who receives data"),
+    "renamed": translatable("Say which rows were renamed"),
+    "decision": translatable("Look at earlier decisions again"),
+    "objection": translatable("Read the owners' objections"),
+    "purpose": translatable("Match pipelines to rows"),
+    "new": translatable("Decide on new activities"),
+    "ended": translatable("Decide on activities that have ended"),
+    "correction": translatable("Decide on the owners' corrections"),
+    "answer": translatable("Decide on the owners' answers"),
+    "remark": translatable("Read the owners' remarks"),
+    "unclear": translatable("Read answers that were not understood"),
+    "classification": translatable("Say what tables hold"),
+    "table": translatable("Say which entries tables belong to"),
+    "reader": translatable("Say why roles can read personal data"),
+    "text": translatable("Check texts of which Qedro is not sure"),
+    "recipient": translatable("Confirm the names and roles of recipients"),
+    "system": translatable("Confirm the names of systems"),
+}
 _WITH_FIELDS_IN_THEIR_VALUES = ("change", "new", "classification")
 
 

@@ -63,20 +63,27 @@ def test_a_round_a_seal_and_an_update_all_happen_there(desk, bucket, tmp_path):
 
 
 def test_she_edits_the_register_in_excel_and_undoes_nobodys_change(desk, bucket):
-    def bring_back(content, name="vvt (1).csv"):
-        return desk.send(desk.open("/excel", path="vvt.csv"), "back", {"file": (io.BytesIO(content), name)})
+    def fetch():
+        response = desk.client.get("/excel/file?path=vvt.csv", base_url=ORIGIN)
+        return response.headers["Content-Disposition"].split('"')[1], response.data
+
+    def bring_back(name, content):
+        return desk.send(
+            desk.open("/excel", path="vvt.csv"), "back", {"file": (io.BytesIO(content), name)}
+        ).text
 
     assert "/excel?path=vvt.csv" in desk.open("/settings").links
-    first = fetched(desk, "/excel/file?path=vvt.csv")
-    assert "ends in .csv" in bring_back(first, "vvt.xlsx").text
-    assert bring_back(b"\0\1\2").status == 422
-    assert "Your register is replaced" in bring_back(first.replace(b"Kantine", b"Mensa")).text
-    assert (nightly(bucket).keys(), bucket.get("record/backups/vvt 2026-06-01.csv")) == (
-        {"Fuhrpark", "Mensa"},
-        first,
-    )
+    name, first = fetch()
+    assert "ends in .csv" in bring_back(f"{name}.xlsx", first)
+    assert "cannot be read as your register" in bring_back(name, b"\0\1\2")
+    assert "was renamed" in bring_back("another.csv", first)
+    for title in (b"Mensa", b"Bistro"):
+        assert "is replaced" in bring_back(name.replace(".csv", " (1).csv"), first.replace(b"Kantine", title))
+    assert nightly(bucket).keys() == {"Fuhrpark", "Bistro"}
+    assert first in map(bucket.get, bucket.names("record/backups/"))
     bucket.put("record/vvt.csv", colleagues := first.replace(b"Kantine", b"Casino"))
-    assert "no longer as you fetched it" in bring_back(first).text
+    fetch()
+    assert "has changed since you fetched it" in bring_back(name, first + b"\n")
     assert bucket.get("record/vvt.csv") == colleagues
 
 

@@ -48,7 +48,5 @@ def addressees_of(topics: Iterable[Topic], officer: Contact, settings: Settings)
 
 
 def owners_without_an_address(topics: Iterable[Topic], settings: Settings) -> list[str]:
-    spellings = {topic.owners for topic in topics if topic.owners}
-    return sorted(
-        {own[0] for own in spellings if not any(settings.owners.contact_of(name).addresses for name in own)}
-    )
+    owners = {name for topic in topics for name in topic.owners}
+    return sorted(name for name in owners if not settings.owners.contact_of(name).addresses)

@@ -7,16 +7,16 @@ owners and controllers, and the vocabulary's terms. Its subject has none.
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model.fields import WEIGHTY_FIELDS, field_for
-from qedro_core.model.printing import capitalised, printable
+from qedro_core.model.printing import printable
 from qedro_core.record.entry import Change
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.record import Record
-from qedro_core.reports.inbox import KINDS, title_among_namesakes
+from qedro_core.reports.inbox import WHAT_TO_DO, title_among_namesakes
 from qedro_core.reports.news.addressees import owners_without_an_address
 from qedro_core.reports.news.topics import Kind, Topic
 from qedro_core.reports.purposes.entry_cells import shown_title
@@ -43,7 +43,7 @@ class Wording:
         self._settings, self._record, self._waiting = settings, record, waiting
 
     def subject(self, topics: Sequence[Topic], *, is_first: bool) -> str:
-        if changed := {topic.entry.id for topic in topics if topic.change and topic.entry}:
+        if changed := {topic.entry.id for topic in topics if topic.kind == "change" and topic.entry}:
             return say_count(
                 "Record of processing activities: {count} approved entry has changed",
                 "Record of processing activities: {count} approved entries have changed",
@@ -59,25 +59,27 @@ class Wording:
 
         sections = [
             _section(say("Changed since the approval:"), self._changes(of("change"))),
+            _section(say("Not approved yet:"), self._unapproved(of("unapproved"))),
             _section(
                 say("The evidence:"),
                 _evidence(of("no record", "unread events", "quiet", "no mark"), is_first),
             ),
-            _section(say("To be reviewed:"), self._reviews(of("overdue", "workbook", "due"))),
-            _section(
-                say("For your inbox:")
-                if is_for_the_officer
-                else say("Open with the data protection officer:"),
-                self._proposals(of("proposal")),
-            ),
+            _section(say("To be checked again:"), self._reviews(of("overdue", "workbook", "due"))),
+            _section(say("For your inbox:"), self._proposals(of("proposal")))
+            if is_for_the_officer
+            else self._open_questions(of("proposal")),
         ]
-        closing = self._for_the_officer(topics) if is_for_the_officer else [_for_an_owner()]
+        closing = (
+            self._for_the_officer(topics)
+            if is_for_the_officer
+            else [say("Please tell your data protection officer if something is not as it should be.")]
+        )
         return "\n\n".join(filter(None, (self._opening(is_first), *sections, " ".join(closing))))
 
     def _opening(self, is_first: bool) -> str:
         controllers = self._settings.controllers.values() or [self._settings.controller]
         names = [as_plain_text(own_words(own.name)) for own in controllers if own.name]
-        whose = say("This is about the record of {names}.", names=some(names)) if names else ""
+        whose = say("This is about the record kept by {names}.", names=some(names)) if names else ""
         first = say(
             "From now on, Qedro tells you what is new in it. This first message sums up what is open."
         )
@@ -89,7 +91,7 @@ class Wording:
         title = shown_title(title_among_namesakes(topic.entry, self._record))
         controllers, key = self._record.controllers, topic.entry.controller or ""
         whose = f" ({controllers[key].name or key})" if len(controllers) > 1 and key in controllers else ""
-        return say("'{value}'", value=as_plain_text(title)) + (whose and f" {as_plain_text(whose)}")
+        return _quoted(title) + (whose and f" {as_plain_text(whose)}")
 
     def _changes(self, topics: Iterable[Topic]) -> Iterator[str]:
         def weight(own: list[Topic]) -> tuple[bool, bool]:
@@ -108,14 +110,18 @@ class Wording:
                 )
             )
 
-    def _what_changed(self, changes: Iterable[Change]) -> Iterator[str]:
+    def _term(self, change: Change) -> str | None:
         """Any value but a term of the vocabulary may be a path, an address or a piece of data."""
+        is_a_term = change.value in self._settings.vocabulary.term(change.field).values
+        return as_plain_text(label_of(change.field, change.value)) if is_a_term else None
+
+    def _what_changed(self, changes: Iterable[Change]) -> Iterator[str]:
         terms: dict[str, dict[str, list[str]]] = {"added": defaultdict(list), "removed": defaultdict(list)}
         others = []
         for change in sorted(changes, key=lambda own: own.field != "special_category"):
             label = as_plain_text(str(field_for(change.field).title))
-            if change.value in self._settings.vocabulary.term(change.field).values:
-                terms[change.change][label].append(as_plain_text(label_of(change.field, change.value)))
+            if term := self._term(change):
+                terms[change.change][label].append(term)
             else:
                 others.append(label)
         added, gone = (
@@ -127,6 +133,20 @@ class Wording:
             yield say("No longer in it: {fields}.", fields=gone)
         if others:
             yield say("Changed in it: {fields}.", fields="; ".join(dict.fromkeys(others)))
+
+    def _unapproved(self, topics: Iterable[Topic]) -> Iterator[str]:
+        by_entry: dict[str | None, list[Topic]] = defaultdict(list)
+        for topic in topics:
+            by_entry[topic.entry.id if topic.entry else None].append(topic)
+        sensitive = [own for own in by_entry.values() if any(topic.change for topic in own)]
+        for own in sensitive:
+            changes = (topic.change for topic in own if topic.change)
+            kinds = dict.fromkeys(self._term(change) or say("special categories") for change in changes)
+            yield say(
+                "{entry}, with sensitive data: {kinds}.", entry=self._title(own[0]), kinds=some(kinds, 5)
+            )
+        if others := [own[0] for own in by_entry.values() if not any(topic.change for topic in own)]:
+            yield f"{some(map(self._title, others), 5)}."
 
     def _reviews(self, topics: Iterable[Topic]) -> Iterator[str]:
         alike: dict[tuple[object, ...], list[Topic]] = defaultdict(list)
@@ -144,31 +164,43 @@ class Wording:
                     names=names,
                 )
             elif kind == "overdue":
-                yield say("Overdue since {day}: {entries}.", day=day, entries=some(map(self._title, own), 5))
+                yield say(
+                    "The review has been overdue since {day}: {entries}.",
+                    day=day,
+                    entries=some(map(self._title, own), 5),
+                )
             else:
-                yield say("Due on {day}: {entries}.", day=day, entries=some(map(self._title, own), 5))
+                yield say(
+                    "The review is due on {day}: {entries}.", day=day, entries=some(map(self._title, own), 5)
+                )
 
     def _proposals(self, topics: Iterable[Topic]) -> Iterator[str]:
         """They come in the order of the inbox, the weightiest first."""
-        by_kind: dict[str, list[tuple[Proposal, Topic]]] = defaultdict(list)
+        by_kind: dict[str, list[Topic]] = defaultdict(list)
         for topic in topics:
-            if topic.proposal:
-                by_kind[topic.proposal.kind].append((topic.proposal, topic))
+            by_kind[topic.proposal.kind if topic.proposal else ""].append(topic)
         for kind, own in by_kind.items():
-            label, count = capitalised(str(KINDS[kind])), len({proposal.id for proposal, _ in own})
-            about = {topic.entry.id: topic for _, topic in own if topic.entry}
-            line = (
-                say(
-                    "{kind}: {count}, about {entries}.",
-                    kind=label,
-                    count=count,
-                    entries=some(map(self._title, about.values())),
-                )
-                if about
-                else say("{kind}: {count}.", kind=label, count=count)
-            )
-            is_weighty = any(proposal.is_weighty or proposal.field in WEIGHTY_FIELDS for proposal, _ in own)
-            yield " ".join((line, say("Please look at this soon."))) if is_weighty else line
+            proposals = {topic.proposal.id: topic.proposal for topic in own if topic.proposal}.values()
+            # The subject of this kind is the title of a row that is gone.
+            gone = [one.subject or "" for one in proposals if kind == "renamed" and not one.entries]
+            titles = [*(_quoted(title) for title in gone), *self._titles(own)]
+            line = say("{task} ({count})", task=WHAT_TO_DO[kind], count=len(proposals))
+            line = say("{category}: {period}", category=line, period=some(titles)) if titles else line
+            yield " ".join((f"{line}.", *_urgency(proposals)))
+
+    def _open_questions(self, topics: Sequence[Topic]) -> str:
+        """Only the officer can decide them, so an owner needs no list."""
+        if not topics:
+            return ""
+        sentence = say(
+            "Qedro has questions about {entries}. Your data protection officer may come to you with them.",
+            entries=some(self._titles(topics), 5),
+        )
+        is_sensitive = _may_be_sensitive(topic.proposal for topic in topics if topic.proposal)
+        return " ".join((sentence, *[say("Sensitive data may be involved.")] * is_sensitive))
+
+    def _titles(self, topics: Iterable[Topic]) -> list[str]:
+        return list(map(self._title, {topic.entry.id: topic for topic in topics if topic.entry}.values()))
 
     def _for_the_officer(self, topics: Sequence[Topic]) -> Iterator[str]:
         if not topics:
@@ -186,10 +218,22 @@ class Wording:
         yield say("Open Qedro for the details.")
 
 
-def _for_an_owner() -> str:
-    return say(
-        "You own these entries. Please tell your data protection officer if something is not as it should be."
+def _quoted(title: str) -> str:
+    return say("'{value}'", value=as_plain_text(title))
+
+
+def _may_be_sensitive(proposals: Iterable[Proposal]) -> bool:
+    return any(
+        own.field == "special_category" or (own.is_weighty and own.kind in ("classification", "table"))
+        for own in proposals
     )
+
+
+def _urgency(proposals: Collection[Proposal]) -> Iterator[str]:
+    if _may_be_sensitive(proposals):
+        yield say("Sensitive data may be involved.")
+    elif any(own.is_weighty or own.field in WEIGHTY_FIELDS for own in proposals):
+        yield say("Please look at this soon.")
 
 
 def _evidence(topics: Iterable[Topic], is_first: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
+from pathlib import PureWindowsPath
 from typing import Literal
 
 from qedro_core.documents.reviews.entry_names import short_digest
@@ -15,11 +16,13 @@ from qedro_core.record.inbox.of_values import Changed, lasting_name
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.reading import NOT_READ, QUIET_SOURCE
 from qedro_core.record.record import Record
+from qedro_core.record.sensitive_data import OFFENCES, stated_in
 from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.inbox import not_answered
 
 Kind = Literal[
-    "change", "due", "overdue", "workbook", "proposal", "no record", "unread events", "quiet", "no mark"
+    "change", "unapproved", "due", "overdue", "workbook", "proposal",
+    "no record", "unread events", "quiet", "no mark",
 ]  # fmt: skip
 
 _LONGEST_NOTICE = timedelta(days=30)
@@ -32,7 +35,7 @@ class Topic:
     """It is new to whoever has not been told one of these."""
     entry: Entry | None = None
     owners: tuple[str, ...] = ()
-    """Those who are told beside the officer, in each spelling by which the config may know them."""
+    """Those who are told beside the officer."""
     name: str | None = None
     """The owner of a workbook, or the controller whose general security measures are meant."""
     day: date | None = None
@@ -51,16 +54,28 @@ SUMMARY = _ids("summary")
 
 
 def topics_of(record: Record, proposals: Iterable[Proposal]) -> list[Topic]:
-    return [*_of_approvals(record), *_of_proposals(record, proposals), *_of_evidence(record)]
+    return [
+        *_of_approvals(record),
+        *_unapproved(record),
+        *_of_proposals(record, proposals),
+        *_of_evidence(record),
+    ]
 
 
-def owners_of(entry: Entry) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((entry.owner, *entry.shown.texts("owner")))) if entry.owner else ()
+def owners_of(entry: Entry, record: Record) -> tuple[str, ...]:
+    return record.review.settings.owners.named_in(entry.shown.texts("owner"))
+
+
+def _name_of(entry: Entry, record: Record) -> str:
+    """That in its first approval, if it has one, since it may have been renamed since."""
+    given = record.review.of_entry(entry.key).said.approvals
+    first = min(given, key=lambda own: (own.on, own.place), default=None)
+    return (first and first.name.permanent_id) or lasting_name(record, entry)
 
 
 def _of_approvals(record: Record) -> Iterator[Topic]:
     for entry in (entry for entry in record.current if entry.approval.on):
-        approval, name, owners = entry.approval, lasting_name(record, entry), owners_of(entry)
+        approval, name, owners = entry.approval, _name_of(entry, record), owners_of(entry, record)
         for change in approval.changes:
             ids = _ids("change", name, approval.on, approval.by, change)
             yield Topic("change", ids, entry, owners, day=approval.on, change=change)
@@ -71,8 +86,20 @@ def _of_approvals(record: Record) -> Iterator[Topic]:
             day = measures.approval.due
             yield Topic(kind, _ids(kind, "measures", measures.entity, day), name=measures.name, day=day)
     for own in (own for own in not_answered(record) if own.is_overdue):
-        owners = (own.owner,) if own.owner else ()
+        owners = record.review.settings.owners.named_in(filter(None, [own.owner]))
         yield Topic("workbook", _ids("workbook", own), owners=owners, name=own.owner, day=own.due)
+
+
+def _unapproved(record: Record) -> Iterator[Topic]:
+    """No approval watches these. So a new one is told, and so is each kind of sensitive data in it."""
+    for entry in (entry for entry in record.current if entry.approval.state == "none"):
+        name, owners = _name_of(entry, record), owners_of(entry, record)
+        yield Topic("unapproved", _ids("unapproved", name), entry, owners)
+        said = entry.shown.of("special_category", "data_category")
+        for term in sorted({term for own in said for term in stated_in(own, record.vocabulary)}):
+            key = "data_category" if term == OFFENCES else "special_category"
+            change = Change(field=key, value=term, change="added")
+            yield Topic("unapproved", _ids("unapproved", name, term), entry, owners, change=change)
 
 
 def _how_due(approval: Approval, today: date) -> Kind | None:
@@ -87,19 +114,20 @@ def _how_due(approval: Approval, today: date) -> Kind | None:
 def _of_proposals(record: Record, proposals: Iterable[Proposal]) -> Iterator[Topic]:
     """A proposal is new again when it has gained something, and not when it has only lost something."""
     entries = {entry.id: entry for entry in record.entries}
-    name_of = cache(lambda key: lasting_name(record, entries[key]) if key else "")
+    name_of = cache(lambda key: _name_of(entries[key], record) if key else "")
+    name_now = cache(lambda key: lasting_name(record, entries[key]))
     # A stale approval is told with what has changed.
     for proposal in (own for own in proposals if not isinstance(own, Changed)):
         ids: dict[str, set[str]] = defaultdict(set)
         for part in proposal.parts or [proposal]:
             keys = [entry.id for entry in part.entries]
             # That it reaches a further entry is no news for the owners of the others.
-            shown = {"", *part.proposed, *part.seen}.difference(map(name_of, keys))
+            shown = {"", *part.proposed, *part.seen}.difference(map(name_now, keys))
             for key in keys or [""]:
                 ids[key].update(short_digest(part.key, name_of(key), text) for text in shown or [""])
         for key, own in ids.items():
             entry = entries.get(key)
-            owners = owners_of(entry) if entry and not isinstance(proposal, FromAnOwner) else ()
+            owners = owners_of(entry, record) if entry and not isinstance(proposal, FromAnOwner) else ()
             yield Topic("proposal", frozenset(own), entry, owners, proposal=proposal)
 
 
@@ -114,8 +142,11 @@ def _of_evidence(record: Record) -> Iterator[Topic]:
     ]
     codes = sorted({own.code for own in found})
     for quiet in (own for own in found if own.code == QUIET_SOURCE.code):
+        # Its path depends on the working directory.
         last = quiet.parameters.get("last")
-        yield Topic("quiet", _ids("quiet", quiet.subject, last), day=last and last.date())
+        yield Topic(
+            "quiet", _ids("quiet", last or PureWindowsPath(quiet.subject).name), day=last and last.date()
+        )
     if unread := [code for code in codes if code in NOT_READ and code != QUIET_SOURCE.code]:
         yield Topic("unread events", frozenset(map(short_digest, unread)))
     if codes:

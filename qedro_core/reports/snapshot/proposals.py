@@ -14,7 +14,7 @@ from qedro_core.record.inbox.of_owners import FromAnOwner
 from qedro_core.record.inbox.of_suggestions import Suggested
 from qedro_core.record.inbox.proposal import LASTING_PART_OF_AN_ID, Proposal
 from qedro_core.record.record import Record
-from qedro_core.reports.inbox import KINDS, proposed_in_words
+from qedro_core.reports.inbox import KINDS, WHAT_TO_DO, proposed_in_words
 from qedro_core.reports.snapshot.plain import place_in_words, with_titles
 
 _IN_A_SYSTEM = ("classification", "table", "reader")
@@ -37,6 +37,8 @@ class ProposalShown(NamedTuple):
     """The part of the id that stays when the proposal changes."""
     kind: str
     kind_in_words: str
+    what_to_do: str
+    """With all of its kind."""
     entries: tuple[str, ...]
     """Their ids."""
     subject: str | None
@@ -82,6 +84,7 @@ def proposals_shown(proposals: Iterable[Proposal], record: Record) -> Iterator[P
             own.id[:LASTING_PART_OF_AN_ID],
             own.kind,
             capitalised(str(KINDS[own.kind])),
+            str(WHAT_TO_DO[own.kind]),
             tuple(entry.id for entry in own.entries),
             own.subject,
             capitalised(str(field_for(own.field).title)) if own.field else None,

@@ -115,7 +115,7 @@ def test_the_first_run_sends_one_short_summary(office, post):
 
 
 def test_the_officer_has_a_first_message_even_if_nothing_is_open(office, post):
-    office.uses("vvt.csv", CONTACTS).keeps(row("Fuhrpark", recipients="keine", owner="CRM"))
+    office.uses("vvt.csv", CONTACTS).keeps(row("Fuhrpark", recipients="keine", owner="CRM")).approve()
     done = notify()
     assert [(own.to, own.text.endswith("Nothing is waiting.")) for own in done.messages] == [(OFFICER, True)]
     assert done.unknown_owners == ("Billing",)
@@ -194,10 +194,10 @@ def test_a_review_is_told_when_it_is_near_and_when_it_is_overdue(approved, post)
 
     assert on("2027-03-01") == {}
     near = on("2027-03-02")
-    assert "Due on 2027-04-01: 'invoicing'." in near[BILLING]
-    assert "Due on 2027-04-01: 'invoicing', 'newsletter'." in near[OFFICER]
+    assert "is due on 2027-04-01: 'invoicing'." in near[BILLING]
+    assert "is due on 2027-04-01: 'invoicing', 'newsletter'." in near[OFFICER]
     assert on("2027-04-01") == {}
-    assert "Overdue since 2027-04-01: 'invoicing'." in on("2027-04-02")[BILLING]
+    assert "overdue since 2027-04-01: 'invoicing'." in on("2027-04-02")[BILLING]
     assert on("2027-05-01") == {}
 
 
@@ -209,7 +209,7 @@ def test_a_workbook_that_is_late_and_the_answer_that_comes(approved, post):
     notify("2026-06-12")
     got = post.collect()
     assert got.keys() == {OFFICER}
-    assert "Answer: 1, about 'invoicing'." in got[OFFICER].text
+    assert "Decide on the owners' answers (1): 'invoicing'." in got[OFFICER].text
     assert "Private" not in got[OFFICER].text
 
 
@@ -232,7 +232,7 @@ def test_a_quiet_source_is_told_without_its_path(company, post):
     (message,) = post.collect().values()
     assert f"has been quiet since {last.date()}." in message.text
     assert "ndjson" not in message.text
-    assert qedro.notify().messages == ()
+    assert qedro.notify(config=company.folder / "qedro.yaml").messages == ()
 
 
 @pytest.mark.parametrize(("name", "content"), [("events.ndjson", None), ("reviews/x.xlsx", b"PK\x03\x04")])
@@ -290,6 +290,43 @@ def test_a_text_in_a_further_row_is_no_news_for_the_first_owner(office, post):
     notify()
     office.keeps(*rows, row("Kantine", owner="Billing", transfers="vielleicht"))
     assert [own.to for own in notify().messages] == [OFFICER, "$HOOK"]
+
+
+def test_a_new_row_is_told_and_so_is_sensitive_data_that_it_gains(office, post):
+    office.uses("vvt.csv", CONTACTS).keeps(row("Fuhrpark")).approve()
+    notify()
+    heard = []
+    for holds in ("Kontaktdaten", "Kontaktdaten; Bankdaten", "Gesundheitsdaten", "Gesundheitsdaten"):
+        office.keeps(row("Fuhrpark"), row("Zugang", owner="Billing", data=holds))
+        heard.append([re.search(r"Not approved yet:\n• (.*)", own.text)[1] for own in notify().messages])
+    assert heard == [
+        ["'Zugang'."] * 2,
+        [],
+        ["'Zugang', with sensitive data: data concerning health."] * 2,
+        [],
+    ]
+
+
+def test_an_approved_row_that_is_renamed_or_deleted(office, post):
+    office.uses("vvt.csv", CONTACTS).keeps(
+        row("Fuhrpark"), other := row("Kantine", purpose="Essen")
+    ).approve()
+    office.keeps(row("Fuhrpark", retention="9 Jahre"), other)
+    notify()
+    office.keeps(renamed := row("Flotte", retention="9 Jahre"), other)
+    office.decide(*office.inbox("renamed"), accept=True)
+    assert notify().messages == ()
+    office.keeps(renamed)
+    assert "Say which rows were renamed (1): 'Kantine'." in notify().messages[0].text
+
+
+def test_each_of_the_owners_in_one_cell_is_told(office, post):
+    office.uses("vvt.csv", CONTACTS).keeps(
+        row("Fuhrpark", owner="CRM, Billing, Legal"), row("Post", owner="Smith, Jo")
+    )
+    done = notify()
+    assert ([own.to for own in done.messages], done.unknown_owners) == ([OFFICER, CRM, "$HOOK"], ())
+    assert "only you were told: Legal, Smith, Jo." in done.messages[0].text
 
 
 def test_people_who_share_an_address_get_one_message(approved, post):
@@ -387,6 +424,7 @@ def test_their_webhooks_are_recognised_as_they_are_copied(monkeypatch, url, name
     [
         ("a@b.example; ${HOOK}, mailto:c@d.example", ["a@b.example", "$HOOK", "c@d.example"]),
         ("Müller, Jo <jo@b.example>; Team <t@b.example>", ["jo@b.example", "t@b.example"]),
+        ("post@müller.example", ["post@xn--mller-kva.example"]),
         ("a@b.example, Team <t@b.example>", ["a@b.example", "t@b.example"]),
     ],
 )

@@ -1,6 +1,8 @@
 """A register in an object store, where Excel cannot open it: she fetches it, and brings it back."""
 
+import re
 from contextlib import suppress
+from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,13 +22,23 @@ from qedro_desk.wording import say
 pages = Blueprint("in_excel", __name__)
 
 
-def _note_of(register: AnyPath) -> Path:
-    """It holds the digest of the register as she last had it."""
-    return desk().place / "fetched" / sha256(str(register).encode()).hexdigest()[:16]
+def _code_of(content: bytes) -> str:
+    """It goes into the name of her copy, and so says later which version that was made from."""
+    return sha256(content).hexdigest()[:8]
 
 
-def _note(register: AnyPath, content: bytes) -> None:
-    qedro.write_file(_note_of(register), sha256(content).digest())
+def _note_of(code: str) -> Path:
+    """It holds the code of what she last brought back in that copy, so that she can go on editing it."""
+    return desk().place / "brought-back" / code
+
+
+def _code_in(name: str, register: bytes) -> str | None:
+    """None unless the file was made from the register as it is now."""
+    now = _code_of(register)
+    for code in re.findall("[0-9a-f]{8}", name):
+        if code == now or (_note_of(code).exists() and _note_of(code).read_text() == now):
+            return str(code)
+    return None
 
 
 def _asked_for() -> AnyPath:
@@ -36,8 +48,8 @@ def _asked_for() -> AnyPath:
 @pages.get("/excel/file")
 def fetch() -> Response:
     register = _asked_for()
-    _note(register, content := register.read_bytes())
-    return download(register.name, content)
+    content = register.read_bytes()
+    return download(f"{register.stem[:40]} ({_code_of(content)}){register.suffix}", content)
 
 
 @pages.route("/excel", methods=["GET", "POST"])
@@ -45,21 +57,21 @@ def overview() -> Response:
     register = _asked_for()
 
     def bring_back() -> str:
-        file, note, before = request.files.get("file"), _note_of(register), register.read_bytes()
+        file, before = request.files.get("file"), register.read_bytes()
         if not file or Path(files.safe_name(file.filename or "")).suffix != register.suffix.lower():
             what = translatable("Choose the file that you edited. Its name ends in {suffix}.")
             raise UsageError(what.filled(suffix=register.suffix), field="file")
-        if not note.exists() or note.read_bytes() != sha256(before).digest():
+        if not (code := _code_in(file.filename or "", before)):
             what = translatable(
-                "The register is no longer as you fetched it, and your file would undo that. "
-                "Fetch it again, and make your changes there."
+                "This file was renamed, or the register has changed since you fetched it. "
+                "Fetch it again, and make your changes in that copy, so that nothing is undone."
             )
             raise UsageError(what, field="file")
         _check_readable(register.name, content := file.read())
-        name = f"{register.stem} {desk().today()}{register.suffix}"
+        name = f"{register.stem} {desk().today()} {datetime.now(UTC).astimezone():%H.%M.%S}{register.suffix}"
         files.add_file(files.BACKUPS / name, before)
         qedro.write_file(register, content)
-        _note(register, content)
+        qedro.write_file(_note_of(code), _code_of(content).encode())
         return url_for("today.today", done=forms.done(say("Your register is replaced. A backup is kept.")))
 
     return submit(bring_back) or show("in_excel.html", path=request.args["path"])

@@ -7,39 +7,17 @@ from typing import NamedTuple
 from flask import Blueprint, url_for
 from werkzeug.wrappers import Response
 
-from qedro_core import Message, Snapshot, translatable
+from qedro_core import Snapshot
 from qedro_desk import settings
 from qedro_desk.desk import snapshot
 from qedro_desk.forms import show
-from qedro_desk.wording import say, worded
+from qedro_desk.wording import say
 
 pages = Blueprint("today", __name__)
 
-_CHANGED = {
-    "change": translatable("Look at what has changed since an approval"),
-    "dispute": translatable("Settle where your text and a job differ"),
-    "destination": translatable("Name who receives data"),
-    "renamed": translatable("Say which rows were renamed"),
-    "decision": translatable("Look at earlier decisions again"),
-}
-_NEW = {
-    "objection": translatable("Read the owners' objections"),
-    "purpose": translatable("Match pipelines to rows"),
-    "new": translatable("Decide on new activities"),
-    "ended": translatable("Decide on activities that have ended"),
-    "correction": translatable("Decide on the owners' corrections"),
-    "answer": translatable("Decide on the owners' answers"),
-    "remark": translatable("Read the owners' remarks"),
-    "unclear": translatable("Read answers that were not understood"),
-}
-_ASKED = {
-    "classification": translatable("Say what tables hold"),
-    "table": translatable("Say which entries tables belong to"),
-    "reader": translatable("Say why roles can read personal data"),
-    "text": translatable("Check texts of which Qedro is not sure"),
-    "recipient": translatable("Confirm the names and roles of recipients"),
-    "system": translatable("Confirm the names of systems"),
-}
+_CHANGED = ("change", "dispute", "destination", "renamed", "decision")
+_NEW = ("objection", "purpose", "new", "ended", "correction", "answer", "remark", "unclear")
+_ASKED = ("classification", "table", "reader", "text", "recipient", "system")
 
 
 class ToDo(NamedTuple):
@@ -55,7 +33,7 @@ def today() -> Response:
     if record.unread:
         return show("unread.html", registers=settings.registers())
     lacking = list(_lacking(record))
-    changed, new, asked = (_waiting(record, texts) for texts in (_CHANGED, _NEW, _ASKED))
+    changed, new, asked = (_waiting(record, kinds) for kinds in (_CHANGED, _NEW, _ASKED))
     overdue, soon = (list(_due(record, is_over=is_over)) for is_over in (True, False))
     items, closing = list(_open(record)), list(_closing(record))
     return show(
@@ -74,12 +52,11 @@ def today() -> Response:
     )
 
 
-def _waiting(record: Snapshot, texts: dict[str, Message]) -> list[ToDo]:
+def _waiting(record: Snapshot, kinds: tuple[str, ...]) -> list[ToDo]:
     counts = Counter(own.kind for own in record.proposals)
+    tasks = {own.kind: own.what_to_do for own in record.proposals}
     return [
-        ToDo(worded(text), url_for("inbox.inbox", kind=kind), counts[kind])
-        for kind, text in texts.items()
-        if counts[kind]
+        ToDo(tasks[kind], url_for("inbox.inbox", kind=kind), counts[kind]) for kind in kinds if counts[kind]
     ]
 
 
