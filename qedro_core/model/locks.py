@@ -58,15 +58,17 @@ class _LockInAStore:
         return {int(match[1]): own for match, own in found if match}
 
     def take(self) -> None:
-        last_sign, since = b"", time.monotonic()
+        last_sign, since, tried = b"", time.monotonic(), 0
         while True:
             turns = self._turns()
-            last = max(turns, default=0)
+            if (last := max(turns, default=0)) < tried:
+                raise OSError(f"the store does not list {self._own.name}, so two runs could not take turns")
             with suppress(FileNotFoundError, FileExistsError):  # Another run was quicker.
                 if (sign := turns[last].read_bytes() if turns else _FREE) != last_sign:
                     last_sign, since = sign, time.monotonic()
                 if sign == _FREE or time.monotonic() - since > _SIGNS_MISSED * SECONDS_BETWEEN_SIGNS:
-                    self._own = self._path.with_name(f".{last + 1}{self._path.name}")
+                    tried = last + 1
+                    self._own = self._path.with_name(f".{tried}{self._path.name}")
                     self._own.create(self._sign())
                     if self._is_held():
                         break

@@ -34,6 +34,12 @@ def store_of(address: str) -> tuple[Any, str]:
     return store, path
 
 
+def is_an_object(details: dict[str, Any]) -> bool:
+    """Consoles mark a folder with an empty object whose name ends in a slash, and adlfs drops that slash."""
+    name = details["name"].rpartition("/")[2]
+    return details["type"] == "file" and bool(name) and bool(details["size"] or "." in name)
+
+
 def version_in(details: dict[str, Any]) -> str | None:
     """From a listing. It changes whenever the object does."""
     size = int(details["size"] or 0)

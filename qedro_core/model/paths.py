@@ -13,7 +13,14 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from qedro_core.errors import UsageError
-from qedro_core.model.object_stores import SCHEMES, cause_in_a_store, check_installed, store_of, version_in
+from qedro_core.model.object_stores import (
+    SCHEMES,
+    cause_in_a_store,
+    check_installed,
+    is_an_object,
+    store_of,
+    version_in,
+)
 
 # Windows would take C://data for a path, so a scheme has at least two letters.
 _ADDRESS = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)(.*)", re.IGNORECASE | re.DOTALL).fullmatch
@@ -24,6 +31,10 @@ class Stored(NamedTuple):
 
     size: int
     version: str | None
+
+    @classmethod
+    def of(cls, details: dict[str, Any]) -> "Stored":
+        return cls(int(details["size"] or 0), version_in(details))
 
 
 @dataclass(frozen=True)
@@ -77,7 +88,7 @@ class ObjectPath:
             details = store.info(path)
         if details["type"] != "file":
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(self))
-        return Stored(int(details["size"] or 0), version_in(details))
+        return Stored.of(details)
 
     def is_file(self) -> bool:
         try:
@@ -93,18 +104,20 @@ class ObjectPath:
         """What lies in the folder, in order. A subfolder has None, and with `deep` only its objects count."""
         try:
             with self._store() as (store, path):
-                found = store.find(path, detail=True) if deep else store.ls(path, detail=True)
+                found = [] if deep else store.ls(path, detail=True)
+                # Where a folder has a marker, adlfs lists only that.
+                if deep or [own["name"].rstrip("/") for own in found] == [path]:
+                    every = store.find(path, detail=True)
+                    found = every.values() if isinstance(every, dict) else []
         except FileNotFoundError:
             return {}
         listed: dict[ObjectPath, Stored | None] = {}
-        for details in found.values() if isinstance(found, dict) else found:
-            # adlfs gives only a name where the path is that of one object.
-            name = details["name"] if isinstance(details, dict) else path
-            if name.startswith(f"{path}/") and (below := name[len(path) :].strip("/")):
-                is_object = details["type"] == "file" and not name.endswith("/")
-                stored = Stored(int(details["size"] or 0), version_in(details)) if is_object else None
-                if stored or not deep:
-                    listed[replace(self, key=self.key / below)] = stored
+        for details in (own for own in found if own["name"].rstrip("/").startswith(f"{path}/")):
+            below = details["name"][len(path) :].strip("/")
+            if is_an_object(details) and (deep or "/" not in below):
+                listed[replace(self, key=self.key / below)] = Stored.of(details)
+            elif not deep:
+                listed.setdefault(replace(self, key=self.key / below.partition("/")[0]), None)
         return dict(sorted(listed.items(), key=lambda pair: pair[0].key))
 
     def iterdir(self) -> "Iterator[ObjectPath]":
@@ -128,11 +141,12 @@ class ObjectPath:
         try:
             with self._store(writes=True) as (store, path):
                 store.pipe_file(path, content, mode="create")
-        except OSError as error:
-            # The stores have several ways to say so.
-            if isinstance(error, FileExistsError) or self.is_file():
+        except OSError:
+            # The stores have several ways to say so, and say it too if they only lost their own answer.
+            if not self.is_file():
+                raise
+            if self.stored().size != len(content) or self.read_bytes() != content:
                 raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(self)) from None
-            raise
 
     def unlink(self, missing_ok: bool = False) -> None:
         try:
@@ -215,7 +229,10 @@ def whole_path(given: StrPath, folder: str) -> str:
 def identity_of(path: StrPath) -> str:
     """The same for two paths that lead to one file."""
     own = path_of(path)
-    return os.path.realpath(own) if isinstance(own, Path) else str(own)
+    if isinstance(own, Path):
+        return os.path.realpath(own)
+    scheme, _, rest = str(own).partition("://")
+    return f"{SCHEMES.get(scheme, (scheme,))[0]}://{rest}"
 
 
 def is_within(path: StrPath, folder: StrPath) -> bool:
@@ -223,7 +240,11 @@ def is_within(path: StrPath, folder: StrPath) -> bool:
     inner, outer = path_of(path), path_of(folder)
     if isinstance(inner, Path) and isinstance(outer, Path):
         return Path(identity_of(inner)).is_relative_to(identity_of(outer))
-    return f"{inner}/".startswith(f"{outer}/") and type(inner) is type(outer) is ObjectPath
+    if isinstance(inner, Path) or isinstance(outer, Path):
+        return False
+    # An address in Azure may leave its account to the environment, so any account may be the same.
+    buckets = {identity_of(own.bucket).partition("@")[0] for own in (inner, outer)}
+    return len(buckets) == 1 and inner.key.is_relative_to(outer.key)
 
 
 def name_within(path: AnyPath, folder: AnyPath) -> str:

@@ -8,7 +8,13 @@ from typing import Any, BinaryIO, cast
 
 from qedro_core.errors import QedroError
 from qedro_core.model.identity import mask
-from qedro_core.model.object_stores import cause_in_a_store, check_installed, store_of, version_in
+from qedro_core.model.object_stores import (
+    cause_in_a_store,
+    check_installed,
+    is_an_object,
+    store_of,
+    version_in,
+)
 from qedro_core.sources.base import Notice, Part, Source
 from qedro_core.sources.streams import MEGABYTE
 from qedro_core.wording import translatable
@@ -91,11 +97,7 @@ def _starting_with(store: Any, path: str, *, needed: bool) -> list[dict[str, Any
 
 
 def _objects(listing: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: details
-        for key, details in listing.items()
-        if details["type"] == "file" and not key.endswith("/")
-    }
+    return {key: details for key, details in listing.items() if is_an_object(details)}
 
 
 def _find(store: Any, path: str) -> dict[str, Any]:

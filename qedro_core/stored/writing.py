@@ -12,7 +12,16 @@ from qedro_core.documents.glossary import Glossary, with_words_of
 from qedro_core.errors import QedroError, UsageError, cannot_write, cause
 from qedro_core.formats.base import Format, Style
 from qedro_core.model.document import Document
-from qedro_core.model.paths import AnyPath, ObjectPath, StrPath, is_taken, one_or_more_paths, path_of
+from qedro_core.model.object_stores import SCHEMES
+from qedro_core.model.paths import (
+    AnyPath,
+    ObjectPath,
+    StrPath,
+    is_taken,
+    is_within,
+    one_or_more_paths,
+    path_of,
+)
 from qedro_core.model.storage import drafted
 from qedro_core.plugins import plugins
 from qedro_core.reports.context import Context
@@ -142,7 +151,8 @@ def context_in(report: Described) -> Context:
 
 def _is_among(path: AnyPath, inputs: Iterable[str]) -> bool:
     if isinstance(path, ObjectPath):
-        return str(path) in inputs
+        stored = (file for file in inputs if file.endswith(path.name) and file.partition("://")[0] in SCHEMES)
+        return any(is_within(file, path) for file in stored)
     try:
         target = os.stat(path)
     except (OSError, ValueError):

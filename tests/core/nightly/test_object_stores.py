@@ -1,5 +1,6 @@
 """Documents, archives and outputs in an object store. moto stands in for S3."""
 
+import dataclasses
 import json
 import threading
 import time
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import qedro_core as qedro
 from qedro_core.model import locks, paths
@@ -268,3 +270,34 @@ def test_a_path_of_fsspec_brings_its_own_credentials(config, bucket, store, monk
     monkeypatch.delattr(paths, "store_of")
     qedro.write(record, UPath(bucket / "own.json", endpoint_url=store.environment["AWS_ENDPOINT_URL"]))
     assert json.loads(bucket.get("own.json")) == as_json(record)
+
+
+def test_a_scheme_s_other_name_leads_to_the_same_object(estate):
+    record = estate.ropa(DAYS)
+    inputs = ("az://privacy/a/vvt.csv", "gs://privacy/vvt.csv")
+    record = replace(record, context=dataclasses.replace(record.context, inputs=inputs))
+    for out in ("abfs://privacy/a/vvt.csv", "abfss://privacy@account/a/vvt.csv", "gcs://privacy/vvt.csv"):
+        with pytest.raises(qedro.UsageError, match="never overwritten"):
+            qedro.write(record, out)
+    assert not qedro.is_within("gs://privacy/a/vvt.csv", "az://privacy/a")
+    assert not qedro.is_within("s3://privacy/archive-old", "s3://privacy/archive")
+
+
+def test_markers_of_folders_are_no_files(config, bucket):
+    for marker in ("a b/", "a b/reviews/", "a b/reviews/old/", "a b/reviews/older", "a b/archive/"):
+        bucket.put(marker, b"")
+    assert "review-not-used" not in codes(qedro.ropa(config=config, view="purposes"), withholds=False)
+    assert qedro.archive(config=config, to=bucket / "a b/archive").added == 4
+
+
+def test_an_object_of_ours_is_no_rival_when_the_answer_was_lost(bucket):
+    path = qedro.path_of(bucket / "seal.zip")
+    for _ in range(2):
+        path.create(b"sealed")
+    assert bucket.get("seal.zip") == b"sealed"
+
+
+def test_a_store_that_does_not_list_a_turn_is_refused(bucket, monkeypatch):
+    monkeypatch.setattr(ObjectPath, "iterdir", lambda self: iter(()))
+    with pytest.raises(OSError, match="does not list"), locks.locked(qedro.path_of(bucket / ".lock")):
+        pass
