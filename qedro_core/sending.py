@@ -28,7 +28,7 @@ class Sender:
         target = _value_of(variable, "the address") if variable else address
         self._is_mail = is_mail_address(target)
         self._url = _value_of(MAIL_SERVER, _AN_EXAMPLE) if self._is_mail else target
-        with _log():
+        with _log_of("apprise"):
             self._service = _mail(self._url, target) if self._is_mail else _service(self._url)
         if self._service is None:
             raise QedroError(
@@ -44,7 +44,7 @@ class Sender:
         # Markdown would join single lines, and the text has none of its signs.
         is_markdown = self._service.notify_format == "markdown"
         body = re.sub(r"\n+", "\n\n", text) if is_markdown else text
-        with _log() as log:
+        with _log_of("apprise") as log, _log_of("urllib3"):
             services = Apprise(self._service)
             if services.notify(body, subject, body_format="markdown" if is_markdown else "text"):
                 return None
@@ -110,16 +110,14 @@ class _Kept(logging.Handler):
 
 
 @contextmanager
-def _log() -> Iterator[list[logging.LogRecord]]:
-    """Apprise's log may quote an address, so it reaches no other handler, such as Airflow's."""
-    logger, kept = logging.getLogger("apprise"), _Kept()
-    level, propagates = logger.level, logger.propagate
-    logger.addHandler(kept)
+def _log_of(name: str) -> Iterator[list[logging.LogRecord]]:
+    """It may quote an address, so meanwhile it reaches no other handler, such as Airflow's."""
+    logger, kept = logging.getLogger(name), _Kept()
+    before = logger.level, logger.propagate, logger.handlers
     logger.setLevel(logging.DEBUG)
-    logger.propagate = False
+    logger.propagate, logger.handlers = False, [kept]
     try:
         yield kept.records
     finally:
-        logger.removeHandler(kept)
+        level, logger.propagate, logger.handlers = before
         logger.setLevel(level)
-        logger.propagate = propagates

@@ -14,7 +14,7 @@ from qedro_core.record.reading import EMPTY_SOURCE, NO_EVENTS
 from qedro_core.record.record import Record
 from qedro_core.reports.news.addressees import Addressee, addressees_of
 from qedro_core.reports.news.message import Wording
-from qedro_core.reports.news.topics import NO_RECORD, SUMMARY, owners_of, topics_of
+from qedro_core.reports.news.topics import NO_RECORD, OUT_OF_DATE, SUMMARY, owners_of, topics_of
 from qedro_core.sending import Sender
 from qedro_core.stored.told import Told
 from qedro_core.stored.writing import drawing_with
@@ -64,7 +64,11 @@ def _senders(addressees: Sequence[Addressee]) -> tuple[dict[str, Sender], list[s
 
 
 def notify(
-    settings: Settings, build: Callable[[], tuple[Record, Sequence[Proposal]]], *, dry_run: bool
+    settings: Settings,
+    build: Callable[[], tuple[Record, Sequence[Proposal]]],
+    *,
+    dry_run: bool,
+    after_failure: bool,
 ) -> Notified:
     notifying = notifying_in(settings)
     # The record is built in turn too, or an older one could make the memory forget what a newer one told.
@@ -75,6 +79,7 @@ def notify(
             topics, wording = topics_of(record, proposals), Wording(settings, record, len(proposals))
         except QedroError as error:
             topics, wording, problems = [NO_RECORD], Wording(settings, None, 0), [str(error)]
+        topics += [OUT_OF_DATE] * after_failure
         addressees = addressees_of(topics, notifying.officer, settings)
         senders, unusable = _senders(addressees)
         # A topic that has only vanished with its events is not over, and must not be told again.

@@ -214,8 +214,11 @@ class Project:
                 on_open or (lambda _: None),
             )
 
-    def notify(self, *, dry_run: bool = False) -> "Notified":
-        """Send the officer and the owners what is new to them. A dry run sends and remembers nothing."""
+    def notify(self, *, dry_run: bool = False, after_failure: bool = False) -> "Notified":
+        """Send the officer and the owners what is new to them. A dry run sends and remembers nothing.
+
+        `after_failure` says that archiving or surveying has failed, which the record cannot show.
+        """
         from qedro_core.api.notifying import notify
 
         def build() -> "tuple[Record, list[Proposal]]":
@@ -226,7 +229,9 @@ class Project:
             day_of(self._inputs.options.get("as_of"))
             if self._inputs.options.get("controller") is not None or not self._inputs.window.is_live:
                 raise UsageError("notify needs a project with live=True, and with no controller")
-            return notify(self._inputs.settings(needs=()), build, dry_run=dry_run)
+            return notify(
+                self._inputs.settings(needs=()), build, dry_run=dry_run, after_failure=after_failure
+            )
 
     def check_addresses(self) -> list[str]:
         """A sentence for each address in the config to which nothing could be sent from here."""

@@ -207,11 +207,15 @@ def approve(
 
 
 def notify(
-    sources: Sources | None = None, *, dry_run: bool = False, **options: Unpack[Options]
+    sources: Sources | None = None,
+    *,
+    dry_run: bool = False,
+    after_failure: bool = False,
+    **options: Unpack[Options],
 ) -> "Notified":
     """Send the officer and the owners what is new to them. A dry run sends and remembers nothing."""
     options["live"] = True
-    return Project(sources, **options).notify(dry_run=dry_run)
+    return Project(sources, **options).notify(dry_run=dry_run, after_failure=after_failure)
 
 
 def quality(

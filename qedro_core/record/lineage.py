@@ -43,6 +43,11 @@ class Lineage:
             (*history.datasets, *history.surveys.tables, *(name for name, *_ in history.carried_over))
         )
 
+    @cached_property
+    def may_still_run(self) -> set[str]:
+        """The ids of the runs of dbt that have not ended, and are too recent to be taken for interrupted."""
+        return {own.run_id for own in self._history.missing_nodes if own.clear_from is None}
+
     def dataset(self, name: Name) -> Dataset:
         return self._classifier.dataset(name)
 

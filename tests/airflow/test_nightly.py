@@ -1,4 +1,4 @@
-"""The DAG that `qedro airflow init` writes, in real Airflow, for three nights. moto stands in for S3."""
+"""The DAG that `qedro airflow init` writes, in real Airflow, for four nights. moto stands in for S3."""
 
 import json
 import re
@@ -83,7 +83,7 @@ def nights(tmp_path_factory, postgres, store):
         environment |= settings | post.environment
         environment["AIRFLOW_CONN_WAREHOUSE"] = json.dumps(login | {"login": "nightly", "password": PASSWORD})
         said.append(init())
-        steps = ["club", NIGHT, "pause", "club_later", NIGHT, "pause", "club_later", NIGHT]
+        steps = ["club", NIGHT, "pause", "club_later", NIGHT, "pause", "club_later", NIGHT, "pause", NIGHT]
         with running_dags(home, environment, *steps) as until_the_pause:
             until_the_pause()
             heard = [post.collect()]
@@ -93,6 +93,9 @@ def nights(tmp_path_factory, postgres, store):
             for _ in range(2):
                 until_the_pause()
                 heard.append(post.collect())
+            postgres.sql("DROP TABLE audit.art30_events", "club")
+            until_the_pause()
+            heard.append(post.collect())
     runs = json.loads((home / "results.json").read_text())["runs"]
     return SimpleNamespace(
         home=home,
@@ -106,6 +109,7 @@ def nights(tmp_path_factory, postgres, store):
 
 def test_init_says_what_is_missing_until_nothing_is(nights):
     first, second = nights.said
+    assert "\\" not in first
     missing = [line for line in first.splitlines() if line.startswith("- ")]
     assert len(missing) == 3
     for line, words in zip(
@@ -152,6 +156,18 @@ def test_the_gate_fails_the_run_and_the_task_still_gives_what_it_found(nights):
     assert any(
         own["is_of_substance"] and "health" in own["message"] for own in publish["returned"]["differences"]
     )
+
+
+def test_a_night_without_its_evidence_publishes_nothing_and_tells_the_officer(nights):
+    states = {name: task["state"] for name, task in nights.runs[3]["tasks"].items()}
+    assert (states["archive"], states["publish"], states["notify"]) == (
+        "failed",
+        "upstream_failed",
+        "success",
+    )
+    assert [(to, "may be out of date" in own.text) for to, own in nights.heard[3].items()] == [
+        (OFFICER, True)
+    ]
 
 
 def test_no_secret_reaches_the_store_or_the_log(nights):

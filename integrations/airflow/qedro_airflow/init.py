@@ -1,6 +1,7 @@
 """The command `qedro airflow init`."""
 
 import os
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,6 +57,8 @@ def init(
         raise QedroError(NEEDS_AIRFLOW)
     if events_table and not database:
         raise UsageError("--events-table needs --database, with the connection of its database")
+    if events_table and not re.fullmatch(r"[^\s.#]+(\.[^\s.#]+){0,2}", events_table):
+        raise UsageError(f"--events-table must be a name such as audit.art30_events, not '{events_table}'")
     if any("://" in source and ("?" in source or ":" in _login_in(source)) for source in sources):
         raise UsageError(
             "a --source may hold a secret, and would stand in the DAG: leave out its password and query"
@@ -69,7 +72,11 @@ def init(
         _check_config(first_config)
         dags = dags or Path(answer_of("settings", "its settings")["dags_folder"])
         if config:
-            click.echo(printable(f"kept {config}"))
+            is_other = any(for_a_config.values()) and config.read_bytes() != first_config.encode(
+                errors="replace"
+            )
+            unused = ", and left it as it is: --controller, --officer and --lang are only for a new one"
+            click.echo(printable(f"kept {config}{unused * is_other}"))
         else:
             qedro_core.write_file(shared / "returned" / ".gitkeep", b"")
             _write(config := shared / _CONFIG_NAMES[0], first_config)
@@ -89,9 +96,8 @@ def init(
     click.echo("\nStill missing, as seen from this shell:" if missing else "\nNothing is missing.")
     for sentence in missing:
         click.echo(printable(f"- {sentence}"))
-    click.echo(
-        printable(f"\nThen run your DAGs, and after them {DAG_ID}. The officer's desk: qedro desk {shared}")
-    )
+    click.echo(f"\nThen run your DAGs, and after them {DAG_ID}.")
+    click.echo(printable(f"The officer opens her desk with: qedro desk {shared}"))
 
 
 def _login_in(address: str) -> str:

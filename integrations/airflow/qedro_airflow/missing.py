@@ -1,6 +1,7 @@
 """What the nightly run still lacks, a sentence for each thing. `found` is what settings.py says."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -24,9 +25,12 @@ def in_airflow(found: dict[str, Any], events: AnyPath) -> Iterator[str]:
         yield f"Airflow sends no events. {fix}, and restart it."
     elif reads_the_folder and not any(own.startswith((f"{events}/", f"{events}{os.sep}")) for own in places):
         yield (
-            f"Airflow sends its events elsewhere ({', '.join(places)}). Make that place the source of the "
-            f"task 'archive', or join your transport and that in {SETTINGS} in one of the type 'composite'."
+            f"Airflow sends its events elsewhere, by this transport: {', '.join(places)}. Delete the DAG's "
+            "file, and add --source with that place to this command. "
+            f"Or join your transport and that in {SETTINGS} in one of the type 'composite'."
         )
+    for source in (own for own in found["sources"] if not (re.search("://|{{", own) or os.path.exists(own))):
+        yield f"The source {source} does not exist here. Check its spelling in the task 'archive'."
     for conn_id in (own for own, exists in found["connections"].items() if not exists):
         yield f"Airflow has no connection '{conn_id}'. Add it, with a login for the database."
     if found["connections"] and not (find_spec("sqlglot") and find_spec("psycopg2")):

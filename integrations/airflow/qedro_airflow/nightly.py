@@ -79,7 +79,10 @@ class NotifyOperator(RecordOperator):
     def _work(self, context: Any) -> dict[str, Any]:
         import qedro_core
 
-        done = self._project().notify(dry_run=self.only_logs)
+        # These leave a result only if they succeed. Airflow's versions have no common way to ask for a state.
+        earlier = (own for own in self.upstream_list if isinstance(own, ArchiveOperator | SurveyOperator))
+        has_failed = any(own.do_xcom_push and context["ti"].xcom_pull(own.task_id) is None for own in earlier)
+        done = self._project().notify(dry_run=self.only_logs, after_failure=has_failed)
         for own in done.messages:
             if self.only_logs:
                 self.log.info("Would send to %s: %s\n%s", own.to, own.subject, own.text)

@@ -68,7 +68,7 @@ with DAG("{DAG_ID}", schedule="0 3 * * *", start_date=START, catchup=False, max_
         previous=f"{{FOLDER}}/documents/record.json",
         fail_on="approval-changed",
     )
-    # People are told also when an earlier task has failed.
+    # It runs also when an earlier task has failed, and then tells the officer so.
     evidence >> NotifyOperator(task_id="notify", config=CONFIG, trigger_rule="all_done", retries=2)
 '''
 

@@ -128,6 +128,9 @@ def approve(**arguments: Any) -> None:
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Print the messages. Nothing is sent or remembered.")
+@click.option(
+    "--after-failure", is_flag=True, help="Also tell the officer that archiving or surveying failed."
+)
 @options.together(options.documents, options.as_of, options.window, options.reading)
 def notify(dry_run: bool, **arguments: Any) -> None:
     """Tell the officer and the owners what is new.

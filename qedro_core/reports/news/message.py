@@ -62,7 +62,7 @@ class Wording:
             _section(say("Not approved yet:"), self._unapproved(of("unapproved"))),
             _section(
                 say("The evidence:"),
-                _evidence(of("no record", "unread events", "quiet", "no mark"), is_first),
+                _evidence(of("no record", "out of date", "unread events", "quiet", "no mark"), is_first),
             ),
             _section(say("To be checked again:"), self._reviews(of("overdue", "workbook", "due"))),
             _section(say("For your inbox:"), self._proposals(of("proposal")))
@@ -240,6 +240,8 @@ def _evidence(topics: Iterable[Topic], is_first: bool) -> Iterator[str]:
     for topic in topics:
         if topic.kind == "no record":
             yield say("A document or a source cannot be read. Until that is mended, nothing else is checked.")
+        elif topic.kind == "out of date":
+            yield say("Fetching the latest evidence failed, so the record may be out of date.")
         elif topic.kind == "unread events":
             yield say("Reports of the data pipelines are missing, or could not be read.")
         elif topic.kind == "quiet" and topic.day:

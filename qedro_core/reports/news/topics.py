@@ -10,7 +10,7 @@ from typing import Literal
 
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.record.entry import Approval, Change, Entry
-from qedro_core.record.findings import DECLARED_ACTIVITY
+from qedro_core.record.findings import DECLARED_ACTIVITY, SOURCE_CUT_SHORT
 from qedro_core.record.inbox.of_owners import FromAnOwner
 from qedro_core.record.inbox.of_values import Changed, lasting_name
 from qedro_core.record.inbox.proposal import Proposal
@@ -22,7 +22,7 @@ from qedro_core.reports.inbox import not_answered
 
 Kind = Literal[
     "change", "unapproved", "due", "overdue", "workbook", "proposal",
-    "no record", "unread events", "quiet", "no mark",
+    "no record", "out of date", "unread events", "quiet", "no mark",
 ]  # fmt: skip
 
 _LONGEST_NOTICE = timedelta(days=30)
@@ -49,6 +49,7 @@ def _ids(*values: object) -> frozenset[str]:
 
 
 NO_RECORD = Topic("no record", _ids("no record"))
+OUT_OF_DATE = Topic("out of date", _ids("out of date"))
 SUMMARY = _ids("summary")
 """Among what an address has been told, once it has had its first message about a record."""
 
@@ -134,11 +135,12 @@ def _of_proposals(record: Record, proposals: Iterable[Proposal]) -> Iterator[Top
 def _of_evidence(record: Record) -> Iterator[Topic]:
     if not has_pipelines(record.scope):
         return
-    # That people state entries is how an honest record is.
+    # That people state entries is how an honest record is, and a run that is under way mends itself.
     found = [
         own
         for own in (*record.findings, *record.entry_findings)
         if own.withholds and own.code != DECLARED_ACTIVITY.code
+        if not (own.code == SOURCE_CUT_SHORT.code and own.subject in record.lineage.may_still_run)
     ]
     codes = sorted({own.code for own in found})
     for quiet in (own for own in found if own.code == QUIET_SOURCE.code):

@@ -17,6 +17,7 @@ import qedro_core as qedro
 from qedro_core.documents.contacts import addresses_in
 from qedro_core.reports.news.message import as_plain_text
 from qedro_core.sending import Sender
+from tests.core.evidence.test_missing_nodes import invocation
 from tests.support.command import DATA, shell
 from tests.support.lineage import data, event
 from tests.support.machine import free_port, program
@@ -136,7 +137,7 @@ def test_a_failed_delivery_is_tried_again_alone(approved, post):
 
 
 def test_no_error_or_log_shows_a_secret(approved, post, monkeypatch, caplog):
-    caplog.set_level(logging.DEBUG, "apprise")
+    caplog.set_level(logging.DEBUG)
     monkeypatch.setenv("HOOK", f"http://127.0.0.1:{free_port()}/in/{HOOK_SECRET}")
     monkeypatch.setenv(
         "QEDRO_MAIL_SERVER", f"mailto://me:hunter%402@127.0.0.1:{free_port()}?from=a@b.example"
@@ -261,6 +262,22 @@ def test_a_value_that_is_not_quoted_is_called_neither_new_nor_gone(approved, pos
     approved.states("recipients: [Ortelix, Quendra]", CONTACTS).approve()
     approved.states("recipients: [Ortelix]", CONTACTS)
     assert "on 2026-04-01. Changed in it: recipients.\n" in notify().messages[0].text
+
+
+def test_a_failure_before_it_is_told_once_until_a_night_succeeds(approved, post):
+    heard = [notify(after_failure=has_failed).messages for has_failed in (True, True, False, True)]
+    assert [[own.to for own in night] for night in heard] == [[OFFICER], [], [], [OFFICER]]
+    assert "may be out of date" in heard[0][0].text
+
+
+def test_dbt_that_may_still_be_running_is_no_alarm_until_it_cannot_be(approved, post):
+    def told(*further):
+        approved.ran(INVOICING, NEWSLETTER, invocation(1, ends=False), *further)
+        assert not approved.view().complete
+        return "".join(own.text for own in notify().messages)
+
+    assert told() == ""
+    assert "source-cut-short" in told(event("invoices", 24))
 
 
 def test_an_empty_source_makes_the_memory_forget_nothing(approved, post):

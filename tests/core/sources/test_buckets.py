@@ -77,8 +77,9 @@ def test_a_missing_extra_gives_its_install_line(monkeypatch, scheme, extra):
 
 def test_a_store_that_lists_one_object_by_name_alone():
     """As adlfs does, which this stands in for."""
-    store = SimpleNamespace(find=lambda path, detail: [path], info=lambda key: {"type": "file", "size": 1})
-    assert buckets._find(store, "box/e") == {"box/e": {"type": "file", "size": 1}}
+    details = {"name": "box/e", "type": "file", "size": 1}
+    store = SimpleNamespace(find=lambda path, detail: [path], info=lambda key: details)
+    assert buckets._find(store, "box/e") == {"box/e": details}
 
 
 @pytest.mark.parametrize(
