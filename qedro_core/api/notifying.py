@@ -84,6 +84,7 @@ def notify(
         senders, unusable = _senders(addressees)
         # A topic that has only vanished with its events is not over, and must not be told again.
         is_whole = record is not None and not any(own.code in _EVENTS_ARE_MISSING for own in record.findings)
+        over = None if is_whole else NO_RECORD.ids | OUT_OF_DATE.ids
 
         def save() -> None:
             if not dry_run:
@@ -103,7 +104,7 @@ def notify(
                     continue
                 messages.append(message)
             ids = (key for topic in own.topics for key in topic.ids)
-            told.note(own.key, (*ids, *(SUMMARY if record else ())), forgetting_others=is_whole)
+            told.note(own.key, (*ids, *(SUMMARY if record else ())), forgetting=over)
             if message:
                 save()
         save()

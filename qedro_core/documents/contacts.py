@@ -54,8 +54,9 @@ class Owners:
             return (joined,)
         names: list[str] = []
         for text in texts:
-            parts = [part for part in map(str.strip, re.split("[,;]", text)) if part]
-            names += parts if not self.name_for(text) and any(map(self.name_for, parts)) else [text]
+            for listed in [text] if self.name_for(text) else _parts_of(text, ";"):
+                parts = _parts_of(listed, ",")
+                names += parts if not self.name_for(listed) and all(map(self.name_for, parts)) else [listed]
         return tuple(dict.fromkeys(self.name_for(name) or name for name in names))
 
     def addresses_of(self, texts: Iterable[str]) -> list[str]:
@@ -63,6 +64,10 @@ class Owners:
 
     def without_languages(self) -> "Owners":
         return Owners({name: Contact(own.addresses) for name, own in self.contacts.items()})
+
+
+def _parts_of(text: str, separator: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split(separator))))
 
 
 def is_mail_address(text: str) -> bool:

@@ -31,11 +31,12 @@ def stated_in(statement: Statement, vocabulary: Vocabulary) -> frozenset[str]:
         return frozenset()
     if statement.field == "special_category" and statement.origin.is_from_a_system:
         return frozenset([statement.value.text])
-    return _listed_in(statement.field, statement.value.text, vocabulary)
+    return listed_in(statement.field, statement.value.text, vocabulary)
 
 
 @lru_cache(maxsize=1 << 12)
-def _listed_in(key: str, text: str, vocabulary: Vocabulary) -> frozenset[str]:
+def listed_in(key: str, text: str, vocabulary: Vocabulary) -> frozenset[str]:
+    """The same for a person's text in the field `key`."""
     pieces = [
         re.sub(r"\s*\(.*", "", piece).strip()
         for piece in (text, *(own for item in items(text) for own in LIST_COMMA.split(item)))

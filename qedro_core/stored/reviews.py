@@ -112,7 +112,7 @@ def _is_untouched(path: AnyPath, vocabulary: Vocabulary) -> bool:
         return (
             path.is_file() and ReturnedWorkbook(read_sheets(path), path, path.name, vocabulary).is_untouched
         )
-    except QedroError:
+    except (OSError, QedroError):
         return False
 
 

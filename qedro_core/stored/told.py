@@ -26,9 +26,10 @@ class Told:
     def has_heard(self, address: str, ids: frozenset[str]) -> bool:
         return ids <= self._ids.get(address, set())
 
-    def note(self, address: str, ids: Iterable[str], *, forgetting_others: bool) -> None:
-        """What is forgotten is told again if it comes back."""
-        self._ids[address] = {*ids, *(() if forgetting_others else self._ids.get(address, ()))}
+    def note(self, address: str, ids: Iterable[str], *, forgetting: frozenset[str] | None) -> None:
+        """What is forgotten is told again if it comes back. With None, that is all but these `ids`."""
+        earlier = set() if forgetting is None else self._ids.get(address, set()) - forgetting
+        self._ids[address] = earlier.union(ids)
 
     def keep_only(self, addresses: Collection[str]) -> None:
         self._ids = {address: ids for address, ids in self._ids.items() if address in addresses}

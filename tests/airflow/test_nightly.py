@@ -14,6 +14,7 @@ import pytest
 
 import qedro_core as qedro
 from tests.airflow.support import HERE, airflow_environment
+from tests.support.command import shell
 from tests.support.lineage import event
 from tests.support.machine import SCRIPTS
 from tests.support.manual import page
@@ -176,3 +177,22 @@ def test_no_secret_reaches_the_store_or_the_log(nights):
     assert not any(
         b"python_callable" in nights.bucket.get(key) for key in nights.bucket.names("record/events/")
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--events-table t", "needs --database"),
+        ("--database db --events-table 'a b'", "must be a name"),
+        ("--source postgresql://me:t0ken@host/db#t", "may hold a secret"),
+        ("--officer https://hooks.example/t0ken", "put it into an environment variable"),
+        ("--lang xx", "must be one of en"),
+        ("", "set AIRFLOW_HOME, or give --dags"),
+    ],
+)
+def test_init_writes_nothing_for_a_wrong_option(tmp_path, options, words):
+    done = shell(
+        f"env -u AIRFLOW_HOME qedro airflow init record {options}", tmp_path, {"HOME": str(tmp_path)}
+    )
+    assert (done.returncode, words in done.stderr, "t0ken" in done.stderr) == (2, True, False), done.stderr
+    assert not list(tmp_path.iterdir())

@@ -7,6 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import qedro_desk
+from qedro_core import path_of
 from tests.support.desk_in_a_browser import at_the_desk
 from tests.support.lineage import event
 from tests.support.office import row
@@ -84,6 +85,24 @@ def test_a_town_in_german(browser, tmp_path):
     with at_the_desk(browser, tmp_path, "2026-08-01") as she:
         sends(names_herself(she).goes_to("Zuständige befragen"), "ask")
         assert check_all(she, has_pipelines=False) >= 24
+
+
+def test_the_pages_of_a_desk_in_a_store(browser, office, bucket, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(office.folder / "her-computer"))
+    office.uses("vvt.csv", "owners: {Gone: $HOOK}").keeps(row("Kantine"))
+    bucket.put_folder(office.folder, "record")
+    bucket.put("record/reviews/.gitkeep", b"")
+    with at_the_desk(browser, path_of(bucket / "record"), "2026-08-01") as she:
+        names_herself(she)
+        for link in ("Nachrichten über Neues", "Die Tabelle in Excel bearbeiten"):
+            check(she.goes_to("Einstellungen").follows(link), has_pipelines=False)
+        with she.page.expect_download() as download:
+            she.page.get_by_role("link", name="vvt.csv").click()
+        download.value.save_as(copy := office.folder / download.value.suggested_filename)
+        copy.write_bytes(copy.read_bytes().replace(b"Kantine", b"Mensa"))
+        she.page.set_input_files("[name=file]", copy)
+        assert "Ihre Tabelle ist ersetzt" in sends(she, "back").reads
+    assert b"Mensa" in bucket.get("record/vvt.csv")
 
 
 def test_the_demo_in_english(browser, tmp_path):

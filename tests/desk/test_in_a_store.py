@@ -77,8 +77,8 @@ def test_she_edits_the_register_in_excel_and_undoes_nobodys_change(desk, bucket)
     assert "ends in .csv" in bring_back(f"{name}.xlsx", first)
     assert "cannot be read as your register" in bring_back(name, b"\0\1\2")
     assert "was renamed" in bring_back("another.csv", first)
-    for title in (b"Mensa", b"Bistro"):
-        assert "is replaced" in bring_back(name.replace(".csv", " (1).csv"), first.replace(b"Kantine", title))
+    assert "is replaced" in bring_back(name.replace(".csv", " (1).csv"), first.replace(b"Kantine", b"Bistro"))
+    assert "has changed since you fetched it" in bring_back(name, first.replace(b"Kantine", b"Mensa"))
     assert nightly(bucket).keys() == {"Fuhrpark", "Bistro"}
     assert first in map(bucket.get, bucket.names("record/backups/"))
     bucket.put("record/vvt.csv", colleagues := first.replace(b"Kantine", b"Casino"))

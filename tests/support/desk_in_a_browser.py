@@ -68,8 +68,8 @@ def at_the_desk(browser, folder, day, locale="de-DE", **options):
     """It fails on an error of the script, a breach of the policy, or a request to anywhere else."""
     context = browser.new_context(viewport={"width": 1024, "height": 768}, locale=locale, **options)
     officer, faults = Officer(context.new_page(), day), []
-    with chdir(folder):
-        server, address = server_for(Desk(Path(), lambda: officer.day))
+    with chdir("."):  # The desk changes it.
+        server, address = server_for(Desk(folder, lambda: officer.day))
         officer.origin = address.partition("/?")[0]
         running = threading.Thread(target=server.run, daemon=True)
         running.start()

@@ -70,7 +70,7 @@ def init(
         config = next((path for name in _CONFIG_NAMES if (path := shared / name).exists()), None)
         first_config = nightly.config(**for_a_config)
         _check_config(first_config)
-        dags = dags or Path(answer_of("settings", "its settings")["dags_folder"])
+        dags = dags or _airflows_folder()
         if config:
             is_other = any(for_a_config.values()) and config.read_bytes() != first_config.encode(
                 errors="replace"
@@ -98,6 +98,13 @@ def init(
         click.echo(printable(f"- {sentence}"))
     click.echo(f"\nThen run your DAGs, and after them {DAG_ID}.")
     click.echo(printable(f"The officer opens her desk with: qedro desk {shared}"))
+
+
+def _airflows_folder() -> Path:
+    folder = Path(answer_of("settings", "its settings")["dags_folder"])
+    if not folder.parent.is_dir():
+        raise UsageError("Airflow is not set up in this shell: set AIRFLOW_HOME, or give --dags")
+    return folder
 
 
 def _login_in(address: str) -> str:

@@ -4,36 +4,23 @@ A message leaves the organisation's own systems. So its only texts from users ar
 owners and controllers, and the vocabulary's terms. Its subject has none.
 """
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.model.fields import WEIGHTY_FIELDS, field_for
-from qedro_core.model.printing import printable
 from qedro_core.record.entry import Change
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.record import Record
 from qedro_core.reports.inbox import WHAT_TO_DO, title_among_namesakes
 from qedro_core.reports.news.addressees import owners_without_an_address
+from qedro_core.reports.news.plain_text import as_plain_text
 from qedro_core.reports.news.topics import Kind, Topic
 from qedro_core.reports.purposes.entry_cells import shown_title
 from qedro_core.wording import say, say_count, some
 
 _MOST_LINES = 8
-_LONGEST_NAME = 80
-# Every ASCII sign but the usual punctuation, and that too where a chat program would act on it.
-_MAY_BE_MARKUP = re.compile(r"[<>@#*~`\[\]{}|\\$^]|(?<![^\W_])_|_(?![^\W_])|:(?! )|&(?=#?\w+;)")
-_TO_FULL_WIDTH = 0xFEE0
-
-
-def as_plain_text(name: str) -> str:
-    """On one line, and with a look-alike for each sign that could begin markup, a link or a mention."""
-    visible = "".join(own for own in " ".join(name.split()) if unicodedata.category(own) != "Cf")
-    short = printable(visible if len(visible) <= _LONGEST_NAME else f"{visible[:_LONGEST_NAME]}…")
-    return _MAY_BE_MARKUP.sub(lambda sign: chr(ord(sign[0]) + _TO_FULL_WIDTH), short)
 
 
 class Wording:
@@ -96,31 +83,40 @@ class Wording:
     def _changes(self, topics: Iterable[Topic]) -> Iterator[str]:
         def weight(own: list[Topic]) -> tuple[bool, bool]:
             keys = {topic.change.field for topic in own if topic.change and topic.change.change == "added"}
-            return "special_category" not in keys, keys.isdisjoint(WEIGHTY_FIELDS)
+            return not any(topic.sensitive for topic in own), keys.isdisjoint(WEIGHTY_FIELDS)
 
-        by_entry: dict[str | None, list[Topic]] = defaultdict(list)
-        for topic in topics:
-            by_entry[topic.entry.id if topic.entry else None].append(topic)
-        for own in sorted(by_entry.values(), key=weight):
-            changes = [topic.change for topic in own if topic.change]
-            yield " ".join(
-                (
-                    say("{entry} was approved on {day}.", entry=self._title(own[0]), day=own[0].day),
-                    *self._what_changed(changes),
-                )
-            )
+        for own in sorted(_by_entry(topics), key=weight):
+            sentences = [
+                say("{entry} was approved on {day}.", entry=self._title(own[0]), day=own[0].day),
+                *self._what_changed(topic.change for topic in own if topic.change),
+            ]
+            # A person's own words are not quoted, so what they name is said here.
+            worded = (topic for topic in own if topic.change and topic.change.value not in topic.sensitive)
+            if kinds := self._sensitive_in(worded):
+                sentences.append(say("It has sensitive data: {kinds}.", kinds=kinds))
+            yield " ".join(sentences)
 
-    def _term(self, change: Change) -> str | None:
+    def _term(self, key: str, value: str) -> str | None:
         """Any value but a term of the vocabulary may be a path, an address or a piece of data."""
-        is_a_term = change.value in self._settings.vocabulary.term(change.field).values
-        return as_plain_text(label_of(change.field, change.value)) if is_a_term else None
+        is_a_term = value in self._settings.vocabulary.term(key).values
+        return as_plain_text(label_of(key, value)) if is_a_term else None
+
+    def _sensitive_in(self, topics: Iterable[Topic]) -> str:
+        labels = (
+            self._term("special_category", term)
+            or self._term("data_category", term)
+            or say("special categories")
+            for topic in topics
+            for term in topic.sensitive
+        )
+        return str(some(dict.fromkeys(labels), 5))
 
     def _what_changed(self, changes: Iterable[Change]) -> Iterator[str]:
         terms: dict[str, dict[str, list[str]]] = {"added": defaultdict(list), "removed": defaultdict(list)}
         others = []
         for change in sorted(changes, key=lambda own: own.field != "special_category"):
             label = as_plain_text(str(field_for(change.field).title))
-            if term := self._term(change):
+            if term := self._term(change.field, change.value):
                 terms[change.change][label].append(term)
             else:
                 others.append(label)
@@ -131,21 +127,19 @@ class Wording:
             yield say("New in it: {fields}.", fields=added)
         if gone:
             yield say("No longer in it: {fields}.", fields=gone)
-        if others:
-            yield say("Changed in it: {fields}.", fields="; ".join(dict.fromkeys(others)))
+        if rest := [
+            own for own in dict.fromkeys(others) if not any(own in found for found in terms.values())
+        ]:
+            yield say("Changed in it: {fields}.", fields="; ".join(rest))
 
     def _unapproved(self, topics: Iterable[Topic]) -> Iterator[str]:
-        by_entry: dict[str | None, list[Topic]] = defaultdict(list)
-        for topic in topics:
-            by_entry[topic.entry.id if topic.entry else None].append(topic)
-        sensitive = [own for own in by_entry.values() if any(topic.change for topic in own)]
-        for own in sensitive:
-            changes = (topic.change for topic in own if topic.change)
-            kinds = dict.fromkeys(self._term(change) or say("special categories") for change in changes)
-            yield say(
-                "{entry}, with sensitive data: {kinds}.", entry=self._title(own[0]), kinds=some(kinds, 5)
-            )
-        if others := [own[0] for own in by_entry.values() if not any(topic.change for topic in own)]:
+        others = []
+        for own in _by_entry(topics):
+            if kinds := self._sensitive_in(own):
+                yield say("{entry}, with sensitive data: {kinds}.", entry=self._title(own[0]), kinds=kinds)
+            else:
+                others.append(own[0])
+        if others:
             yield f"{some(map(self._title, others), 5)}."
 
     def _reviews(self, topics: Iterable[Topic]) -> Iterator[str]:
@@ -183,7 +177,12 @@ class Wording:
             proposals = {topic.proposal.id: topic.proposal for topic in own if topic.proposal}.values()
             # The subject of this kind is the title of a row that is gone.
             gone = [one.subject or "" for one in proposals if kind == "renamed" and not one.entries]
-            titles = [*(_quoted(title) for title in gone), *self._titles(own)]
+            if gone:
+                yield say(
+                    "No longer in the register under that name: {entries}.",
+                    entries=some(map(_quoted, gone), 5),
+                )
+            titles = self._titles(own)
             line = say("{task} ({count})", task=WHAT_TO_DO[kind], count=len(proposals))
             line = say("{category}: {period}", category=line, period=some(titles)) if titles else line
             yield " ".join((f"{line}.", *_urgency(proposals)))
@@ -208,7 +207,7 @@ class Wording:
             return
         if unreached := owners_without_an_address(topics, self._settings):
             names = some(map(as_plain_text, unreached), 5)
-            yield say("These owners have no address, so only you were told: {names}.", names=names)
+            yield say("These owners have no address, and were not told: {names}.", names=names)
         if self._waiting:
             yield say_count(
                 "Your inbox has {count} proposal in all.",
@@ -216,6 +215,13 @@ class Wording:
                 self._waiting,
             )
         yield say("Open Qedro for the details.")
+
+
+def _by_entry(topics: Iterable[Topic]) -> list[list[Topic]]:
+    by_id: dict[str | None, list[Topic]] = defaultdict(list)
+    for topic in topics:
+        by_id[topic.entry.id if topic.entry else None].append(topic)
+    return list(by_id.values())
 
 
 def _quoted(title: str) -> str:

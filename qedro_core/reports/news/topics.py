@@ -16,7 +16,7 @@ from qedro_core.record.inbox.of_values import Changed, lasting_name
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.reading import NOT_READ, QUIET_SOURCE
 from qedro_core.record.record import Record
-from qedro_core.record.sensitive_data import OFFENCES, stated_in
+from qedro_core.record.sensitive_data import listed_in, stated_in
 from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.inbox import not_answered
 
@@ -25,6 +25,7 @@ Kind = Literal[
     "no record", "out of date", "unread events", "quiet", "no mark",
 ]  # fmt: skip
 
+_CATEGORIES = ("special_category", "data_category")
 _LONGEST_NOTICE = timedelta(days=30)
 
 
@@ -40,6 +41,8 @@ class Topic:
     """The owner of a workbook, or the controller whose general security measures are meant."""
     day: date | None = None
     change: Change | None = None
+    sensitive: tuple[str, ...] = ()
+    """The special categories, or offences, that it brings into its entry."""
     proposal: Proposal | None = None
     codes: tuple[str, ...] = ()
 
@@ -79,7 +82,11 @@ def _of_approvals(record: Record) -> Iterator[Topic]:
         approval, name, owners = entry.approval, _name_of(entry, record), owners_of(entry, record)
         for change in approval.changes:
             ids = _ids("change", name, approval.on, approval.by, change)
-            yield Topic("change", ids, entry, owners, day=approval.on, change=change)
+            is_a_category = change.change == "added" and change.field in _CATEGORIES
+            terms = listed_in(change.field, change.value, record.vocabulary) if is_a_category else ()
+            yield Topic(
+                "change", ids, entry, owners, day=approval.on, change=change, sensitive=tuple(sorted(terms))
+            )
         if kind := _how_due(approval, record.as_of):
             yield Topic(kind, _ids(kind, name, approval.due), entry, owners, day=approval.due)
     for measures in record.general_measures:
@@ -96,11 +103,9 @@ def _unapproved(record: Record) -> Iterator[Topic]:
     for entry in (entry for entry in record.current if entry.approval.state == "none"):
         name, owners = _name_of(entry, record), owners_of(entry, record)
         yield Topic("unapproved", _ids("unapproved", name), entry, owners)
-        said = entry.shown.of("special_category", "data_category")
+        said = entry.shown.of(*_CATEGORIES)
         for term in sorted({term for own in said for term in stated_in(own, record.vocabulary)}):
-            key = "data_category" if term == OFFENCES else "special_category"
-            change = Change(field=key, value=term, change="added")
-            yield Topic("unapproved", _ids("unapproved", name, term), entry, owners, change=change)
+            yield Topic("unapproved", _ids("unapproved", name, term), entry, owners, sensitive=(term,))
 
 
 def _how_due(approval: Approval, today: date) -> Kind | None:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import qedro_core as qedro
 from qedro_core.documents.contacts import addresses_in
-from qedro_core.reports.news.message import as_plain_text
+from qedro_core.reports.news.plain_text import as_plain_text
 from qedro_core.sending import Sender
 from tests.core.evidence.test_missing_nodes import invocation
 from tests.support.command import DATA, shell
@@ -108,9 +108,7 @@ def test_the_first_run_sends_one_short_summary(office, post):
     notify()
     (summary,) = post.collect().values()
     assert summary.subject.endswith("300 approved entries have changed")
-    assert all(
-        words in summary.text for words in ("first message", "292 more", "only you were told: Facility")
-    )
+    assert all(words in summary.text for words in ("first message", "292 more", "were not told: Facility"))
     assert len(summary.text) < 1500
     assert notify().messages == ()
 
@@ -264,7 +262,10 @@ def test_a_value_that_is_not_quoted_is_called_neither_new_nor_gone(approved, pos
     assert "on 2026-04-01. Changed in it: recipients.\n" in notify().messages[0].text
 
 
-def test_a_failure_before_it_is_told_once_until_a_night_succeeds(approved, post):
+@pytest.mark.parametrize("events", [[INVOICING, NEWSLETTER], []], ids=["whole", "with events missing"])
+def test_a_failure_before_it_is_told_once_until_a_night_succeeds(approved, post, events):
+    approved.ran(*events)
+    notify()
     heard = [notify(after_failure=has_failed).messages for has_failed in (True, True, False, True)]
     assert [[own.to for own in night] for night in heard] == [[OFFICER], [], [], [OFFICER]]
     assert "may be out of date" in heard[0][0].text
@@ -334,16 +335,32 @@ def test_an_approved_row_that_is_renamed_or_deleted(office, post):
     office.decide(*office.inbox("renamed"), accept=True)
     assert notify().messages == ()
     office.keeps(renamed)
-    assert "Say which rows were renamed (1): 'Kantine'." in notify().messages[0].text
+    assert "No longer in the register under that name: 'Kantine'." in notify().messages[0].text
 
 
-def test_each_of_the_owners_in_one_cell_is_told(office, post):
-    office.uses("vvt.csv", CONTACTS).keeps(
-        row("Fuhrpark", owner="CRM, Billing, Legal"), row("Post", owner="Smith, Jo")
-    )
-    done = notify()
-    assert ([own.to for own in done.messages], done.unknown_owners) == ([OFFICER, CRM, "$HOOK"], ())
-    assert "only you were told: Legal, Smith, Jo." in done.messages[0].text
+@pytest.mark.parametrize(
+    ("cell", "told", "not_told"),
+    [
+        ("CRM, Billing", [CRM, "$HOOK"], None),
+        ("Legal; Billing", ["$HOOK"], "Legal"),
+        ("Smith, Jo; CRM", [CRM, "jo@b.example"], None),
+        ("Smith, Al", [], "Smith, Al"),
+    ],
+)
+def test_several_owners_in_one_cell_and_a_comma_in_one_name(office, post, cell, told, not_told):
+    smiths = '  "Smith, Jo": jo@b.example\n  Smith: another@b.example\n'
+    office.uses("vvt.csv", CONTACTS + smiths).keeps(row("Fuhrpark", owner=cell))
+    hers, *others = notify().messages
+    assert [own.to for own in others] == told
+    assert re.findall(r"were not told: (.*?)\.", hers.text) == [not_told] * bool(not_told)
+
+
+def test_sensitive_data_in_the_words_of_an_approved_row_is_named(office, post):
+    office.uses("vvt.csv", CONTACTS).keeps(row("Fuhrpark")).approve()
+    office.keeps(row("Fuhrpark", data="Kontaktdaten; Gesundheitsdaten; Vorstrafen", basis="Einwilligung"))
+    (line,) = re.findall("• 'Fuhrpark' was.*", notify().messages[0].text)
+    assert re.search(r"sensitive data: .*data concerning health", line)
+    assert ("offences" in line, "Changed in it: legal basis" in line) == (True, False)
 
 
 def test_people_who_share_an_address_get_one_message(approved, post):

@@ -1,6 +1,5 @@
 """A register in an object store, where Excel cannot open it: she fetches it, and brings it back."""
 
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -27,20 +26,6 @@ def _code_of(content: bytes) -> str:
     return sha256(content).hexdigest()[:8]
 
 
-def _note_of(code: str) -> Path:
-    """It holds the code of what she last brought back in that copy, so that she can go on editing it."""
-    return desk().place / "brought-back" / code
-
-
-def _code_in(name: str, register: bytes) -> str | None:
-    """None unless the file was made from the register as it is now."""
-    now = _code_of(register)
-    for code in re.findall("[0-9a-f]{8}", name):
-        if code == now or (_note_of(code).exists() and _note_of(code).read_text() == now):
-            return str(code)
-    return None
-
-
 def _asked_for() -> AnyPath:
     return settings.registers_in_a_store().get(request.args.get("path", "")) or abort(404)
 
@@ -61,7 +46,7 @@ def overview() -> Response:
         if not file or Path(files.safe_name(file.filename or "")).suffix != register.suffix.lower():
             what = translatable("Choose the file that you edited. Its name ends in {suffix}.")
             raise UsageError(what.filled(suffix=register.suffix), field="file")
-        if not (code := _code_in(file.filename or "", before)):
+        if _code_of(before) not in (file.filename or ""):
             what = translatable(
                 "This file was renamed, or the register has changed since you fetched it. "
                 "Fetch it again, and make your changes in that copy, so that nothing is undone."
@@ -71,8 +56,8 @@ def overview() -> Response:
         name = f"{register.stem} {desk().today()} {datetime.now(UTC).astimezone():%H.%M.%S}{register.suffix}"
         files.add_file(files.BACKUPS / name, before)
         qedro.write_file(register, content)
-        qedro.write_file(_note_of(code), _code_of(content).encode())
-        return url_for("today.today", done=forms.done(say("Your register is replaced. A backup is kept.")))
+        said = say("Your register is replaced, and a backup is kept. Fetch it anew before you edit it again.")
+        return url_for("today.today", done=forms.done(said))
 
     return submit(bring_back) or show("in_excel.html", path=request.args["path"])
 

@@ -3,7 +3,7 @@
 qedro_approval: 3
 by: Officer
 date: 2026-04-01
-time: '2027-01-02T09:51:37.383661+00:00'
+time: '2027-01-02T10:08:16.666878+00:00'
 entries:
   invoicing:
     controller:
