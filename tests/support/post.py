@@ -3,16 +3,19 @@
 import email.policy
 import json
 import ssl
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
-from tests.support.machine import free_port
+from tests.support.machine import free_port, program
 
 HOOK_SECRET = "s3cr3t-in-the-path"
+MAIL_LOGIN = (b"qedro@quillfern.example", b"p@ss/w0rd")
 
 
 class Received(NamedTuple):
@@ -53,9 +56,19 @@ class Post:
         return 200
 
 
+def own_certificate():
+    """A server's TLS settings. The certificate is in `certificate.pem` in the working directory."""
+    new = "req -x509 -newkey rsa:2048 -nodes -subj /CN=loopback -addext subjectAltName=IP:127.0.0.1"
+    command = [program("openssl"), *new.split(), "-keyout", "key.pem", "-out", "certificate.pem"]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("certificate.pem", "key.pem")
+    return tls
+
+
 @contextmanager
-def running_post(certificate=None):
-    """With a `certificate`, the webhook speaks TLS."""
+def running_post(tls=None):
+    """With `tls`, both servers demand that, and the mail server also the login `MAIL_LOGIN`."""
     post = Post()
 
     class Handler(BaseHTTPRequestHandler):
@@ -68,15 +81,28 @@ def running_post(certificate=None):
         def log_message(self, *_):
             pass
 
-    mail = Controller(post, hostname="127.0.0.1", port=free_port(), server_hostname="mail.example")
+    def check_login(server, session, envelope, mechanism, given):
+        return AuthResult(success=(given.login, given.password) == MAIL_LOGIN, handled=False)
+
+    strict = {
+        "tls_context": tls,
+        "require_starttls": True,
+        "auth_required": True,
+        "authenticator": check_login,
+    }
+    mail = Controller(
+        post,
+        hostname="127.0.0.1",
+        port=free_port(),
+        server_hostname="mail.example",
+        **(strict if tls else {}),
+    )
     mail.start()
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if certificate:
-            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            tls.load_cert_chain(certificate)
+        if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        post.hook_port = server.server_port
+        post.hook_port, post.mail_port = server.server_port, mail.port
         post.environment = {
             "QEDRO_MAIL_SERVER": f"mailto://127.0.0.1:{mail.port}?from=qedro@quillfern.example",
             "HOOK": f"http://127.0.0.1:{server.server_port}/in/{HOOK_SECRET}?key=a%2Fb",

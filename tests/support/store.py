@@ -3,6 +3,8 @@
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from threading import Lock
+from unittest.mock import patch
 
 
 class Store:
@@ -47,11 +49,20 @@ class Bucket:
 
 @contextmanager
 def running_store():
+    from moto.s3.responses import S3Response
     from moto.server import ThreadedMotoServer
+
+    put, one_at_a_time = S3Response.put_object, Lock()
+
+    def put_as_s3_does(response):
+        """moto looks whether an object exists, and writes it, in two steps."""
+        with one_at_a_time:
+            return put(response)
 
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     try:
-        yield Store(server.get_host_and_port()[1])
+        with patch.object(S3Response, "put_object", put_as_s3_does):
+            yield Store(server.get_host_and_port()[1])
     finally:
         server.stop()

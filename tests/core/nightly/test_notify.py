@@ -4,7 +4,6 @@ import json
 import logging
 import re
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -20,9 +19,9 @@ from qedro_core.sending import Sender
 from tests.core.evidence.test_missing_nodes import invocation
 from tests.support.command import DATA, shell
 from tests.support.lineage import data, event
-from tests.support.machine import free_port, program
+from tests.support.machine import free_port
 from tests.support.office import row
-from tests.support.post import HOOK_SECRET, running_post
+from tests.support.post import HOOK_SECRET, own_certificate, running_post
 from tests.support.reviews import CUSTOMERS, INVOICING, NEWSLETTER
 
 OFFICER, CRM, BILLING = "dpo@quillfern.example", "crm@quillfern.example", "hook"
@@ -132,6 +131,18 @@ def test_a_failed_delivery_is_tried_again_alone(approved, post):
     post.refused = set()
     assert (notify().problems, post.collect().keys()) == ((), {CRM})
     assert notify().messages == ()
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data")
+def test_mail_with_a_login_goes_only_to_a_server_whose_certificate_is_trusted(company, monkeypatch):
+    company.states(rest=f"notify: {{officer: {OFFICER}}}")
+    with running_post(own_certificate()) as post:
+        server = f"qedro%40quillfern.example:p%40ss%2Fw0rd@127.0.0.1:{post.mail_port}"
+        monkeypatch.setenv("QEDRO_MAIL_SERVER", f"mailtos://{server}?from=qedro@quillfern.example")
+        assert ("certificate" in notify().problems[0], post.collect()) == (True, {})
+        monkeypatch.setenv("SSL_CERT_FILE", "certificate.pem")
+        assert notify().problems == ()
+        assert post.collect()[OFFICER].raw["From"].addresses[0].addr_spec == "qedro@quillfern.example"
 
 
 def test_no_error_or_log_shows_a_secret(approved, post, monkeypatch, caplog):
@@ -427,11 +438,8 @@ def test_what_slack_and_teams_are_sent(office, monkeypatch, service):
     """The webhook on loopback stands in for both."""
     from apprise.plugins.slack import NotifySlack
 
-    new = "req -x509 -newkey rsa:2048 -nodes -subj /CN=loopback -keyout key.pem"
-    made = subprocess.run([program("openssl"), *new.split()], check=True, capture_output=True)
-    Path("both.pem").write_bytes(made.stdout + Path("key.pem").read_bytes())
     office.uses("vvt.csv", "notify: {officer: $HOOK}").keeps(row(HOSTILE, transfers="vielleicht"))
-    with running_post("both.pem") as post:
+    with running_post(own_certificate()) as post:
         monkeypatch.setattr(NotifySlack, "webhook_url", f"https://127.0.0.1:{post.hook_port}")
         monkeypatch.setenv("HOOK", service.format(port=post.hook_port) + "?verify=no")
         assert getattr(Sender("$HOOK")._service, "webhook_url", "https://127.").startswith("https://127.")

@@ -2,10 +2,11 @@
 
 import dataclasses
 import json
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -24,6 +25,7 @@ DAYS = [event(f"job{number}", number * 24, writes=["t"]) for number in range(4)]
 @pytest.fixture(autouse=True)
 def quick_locks(monkeypatch, tmp_path):
     monkeypatch.setattr(locks, "SECONDS_BETWEEN_SIGNS", 0.3)
+    monkeypatch.setattr(locks, "_SIGNS_MISSED", 1000)
     monkeypatch.chdir(tmp_path)
     yield
     assert not list(tmp_path.glob("s3:*"))
@@ -220,24 +222,26 @@ def test_runs_at_once_lose_nothing(bucket):
 
 
 def test_a_lock_whose_holder_lives_is_not_taken_over(bucket, monkeypatch):
-    monkeypatch.setattr(locks, "SECONDS_BETWEEN_SIGNS", 0.2)
-    path, order = qedro.path_of(bucket / ".lock"), []
+    path, rounds = qedro.path_of(bucket / ".lock"), []
 
-    def later():
-        with locks.locked(path):
-            order.append("later")
-
-    with locks.locked(path) as check:
-        (waiting := threading.Thread(target=later)).start()
-        time.sleep(2.5)
+    def wait_a_day(_):
+        """Each time, until the holder has given another sign."""
+        sign = bucket.get(".1.lock")
+        while len(rounds) < 3 and bucket.get(".1.lock") == sign:
+            time.sleep(0.05)
         check()
-        order.append("earlier")
-    waiting.join()
-    assert order == ["earlier", "later"]
+        rounds.append(holding.close() if len(rounds) == 3 else None)
+
+    with ExitStack() as holding:
+        check = holding.enter_context(locks.locked(path))
+        clock = SimpleNamespace(sleep=wait_a_day, monotonic=lambda: 86400 * len(rounds))
+        monkeypatch.setattr(locks, "time", clock)
+        with locks.locked(path):
+            assert len(rounds) == 4
 
 
 def test_the_lock_of_a_killed_run_is_taken_over_and_that_run_may_no_longer_write(bucket, monkeypatch):
-    monkeypatch.setattr(locks, "SECONDS_BETWEEN_SIGNS", 0.05)
+    monkeypatch.setattr(locks, "_SIGNS_MISSED", 1)
     stalled = locks._LockInAStore(path := qedro.path_of(bucket / ".lock"))
     stalled.take()
     with locks.locked(path) as check:
@@ -301,3 +305,14 @@ def test_a_store_that_does_not_list_a_turn_is_refused(bucket, monkeypatch):
     monkeypatch.setattr(ObjectPath, "iterdir", lambda self: iter(()))
     with pytest.raises(OSError, match="does not list"), locks.locked(qedro.path_of(bucket / ".lock")):
         pass
+
+
+def test_the_checks_keep_their_baseline_there(bucket):
+    from qedro_dbt.problems import Listing, Problem
+
+    found = [Problem(subject="model.a", fault="no declaration", line="a", group="g", name="a")]
+    for _ in range(2):
+        Listing("dbt", baseline=None, out=bucket / "known.json", every=False).save(found)
+    assert Listing("dbt", baseline=bucket / "known.json", out=None, every=False).show(found) == []
+    with pytest.raises(qedro.UsageError, match="never overwritten"):
+        Listing("airflow", baseline=None, out=bucket / "known.json", every=False)
