@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from qedro_core.api.surveys import read_survey, survey
     from qedro_core.api.verifying import verify
     from qedro_core.documents.catalogs import CatalogAdapter, CatalogLabel
+    from qedro_core.documents.config import CONFIG_NAMES
     from qedro_core.documents.vocabulary import legal_bases
     from qedro_core.documents.words.answers import is_purpose
     from qedro_core.errors import ChangedError, GateError, QedroError, UsageError
@@ -83,6 +84,7 @@ if TYPE_CHECKING:
     from qedro_core.wording import Message, translatable, translatable_count
 
 __all__ = [
+    "CONFIG_NAMES",
     "AnyPath",
     "CatalogAdapter",
     "CatalogLabel",
@@ -258,6 +260,7 @@ _NAMES_BY_MODULE = {
     "sources.base": ("KnownNodes", "Notice", "OlderEventsLost", "Part", "Source", "SourceRequest"),
     "sources.sql.address": ("Login",),
     "documents.catalogs": ("CatalogAdapter", "CatalogLabel"),
+    "documents.config": ("CONFIG_NAMES",),
     "documents.vocabulary": ("legal_bases",),
     "wording": ("Message", "translatable", "translatable_count"),
 }

@@ -26,14 +26,14 @@ class Sender:
             raise missing_extra("notify", "sending a message")
         variable = address.removeprefix("$") if address.startswith("$") else None
         target = _value_of(variable, "the address") if variable else address
-        self._is_mail = is_mail_address(target)
-        self._url = _value_of(MAIL_SERVER, _AN_EXAMPLE) if self._is_mail else target
+        is_mail = is_mail_address(target)
+        self._url = _value_of(MAIL_SERVER, _AN_EXAMPLE) if is_mail else target
         with _log_of("apprise"):
-            self._service = _mail(self._url, target) if self._is_mail else _service(self._url)
+            self._service = _mail(self._url, target) if is_mail else _service(self._url)
         if self._service is None:
             raise QedroError(
                 f"{MAIL_SERVER} names no mail server with a sender: write it as {_AN_EXAMPLE}"
-                if self._is_mail
+                if is_mail
                 else f"{variable} holds no mail address, no webhook and no URL that Apprise knows"
             )
 

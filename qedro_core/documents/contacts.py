@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from qedro_core.documents.shapes import TEXT, Either, Keys, ListOf, MapOf, Text, Then
@@ -37,12 +38,16 @@ class Owners:
     """By the name in the config."""
 
     def __post_init__(self) -> None:
-        if len(set(map(plain, self.contacts))) < len(self.contacts):
+        if len(self._names) < len(self.contacts):
             raise ValueError("has one owner in two spellings: keep one of them")
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {plain(name): name for name in self.contacts}
 
     def name_for(self, owner: str | None) -> str | None:
         """As the config spells it. Letter case and accents make no difference."""
-        return next((name for name in self.contacts if plain(name) == plain(owner or "")), None)
+        return self._names.get(plain(owner or ""))
 
     def contact_of(self, owner: str | None) -> Contact:
         return self.contacts.get(self.name_for(owner) or "", Contact())

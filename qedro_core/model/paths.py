@@ -251,8 +251,3 @@ def name_within(path: AnyPath, folder: AnyPath) -> str:
     """The rest of a path that starts with the folder's, with slashes."""
     inner, outer = (own if isinstance(own, Path) else own.key for own in (path, folder))
     return inner.relative_to(outer).as_posix()
-
-
-def is_taken(path: AnyPath) -> bool:
-    """Also by a folder, or by a link that leads nowhere."""
-    return os.path.lexists(path) if isinstance(path, Path) else path.exists()

@@ -17,7 +17,6 @@ from qedro_core.model.paths import (
     AnyPath,
     ObjectPath,
     StrPath,
-    is_taken,
     is_within,
     one_or_more_paths,
     path_of,
@@ -81,9 +80,9 @@ def path_to_write(target: StrPath) -> AnyPath:
 
 
 def is_name_taken(path: AnyPath) -> bool:
-    """Of a file that is to be written."""
+    """Of a file that is to be written. A folder takes it too, and so does a link that leads nowhere."""
     try:
-        return is_taken(path)
+        return os.path.lexists(path) if isinstance(path, Path) else path.exists()
     except OSError as error:
         raise cannot_write(path, error) from None
 

@@ -17,8 +17,6 @@ from qedro_core import QedroError, UsageError, printable
 if TYPE_CHECKING:
     from qedro_core import AnyPath
 
-_CONFIG_NAMES = ("qedro.yaml", "qedro.yml", "qedro.json", "qedro.toml")
-
 
 @click.command()
 @click.argument("folder")
@@ -67,7 +65,7 @@ def init(
     shared = qedro_core.path_of(folder if "://" in folder else os.path.abspath(folder))
     nightly = Nightly(shared, database, events_table, whole)
     try:
-        config = next((path for name in _CONFIG_NAMES if (path := shared / name).exists()), None)
+        config = next((path for name in qedro_core.CONFIG_NAMES if (path := shared / name).exists()), None)
         first_config = nightly.config(**for_a_config)
         _check_config(first_config)
         dags = dags or _airflows_folder()
@@ -79,7 +77,7 @@ def init(
             click.echo(printable(f"kept {config}{unused * is_other}"))
         else:
             qedro_core.write_file(shared / "returned" / ".gitkeep", b"")
-            _write(config := shared / _CONFIG_NAMES[0], first_config)
+            _write(config := shared / qedro_core.CONFIG_NAMES[0], first_config)
         _write(dags / f"{DAG_ID}.py", nightly.dag(config.name))
         if not sources:
             _write(Path(SETTINGS), nightly.transport())

@@ -40,9 +40,8 @@ class ArchiveOperator(ReadingOperator):
         self.log.info("Read %d events, and added %d to %s", done.read, done.added, self.to)
         if done.question:
             self._warn("The archive asks", done.question)
-        problems = [*done.problems, *([done.question] if done.question and done.too_old else ())]
-        if problems:
-            named = qedro_core.printable("; ".join(problems[:_MOST_NAMED]))
+        if done.failures:
+            named = qedro_core.printable("; ".join(done.failures[:_MOST_NAMED]))
             raise AirflowException(f"Keep the raw events, since the archive is not whole: {named}")
         return {"read": done.read, "added": done.added, "deleted": done.deleted}
 

@@ -71,11 +71,12 @@ class RopaOperator(RecordOperator):
         )
         # A view that has no mark of its own passes on the verdict of its record.
         verdict = report if isinstance(report, qedro_core.Report) else report.record
+        by_purpose = report if self.view == "purposes" else project.ropa("purposes")
         result = {
             "complete": verdict.complete,
             "reasons": list(verdict.reasons),
             "paths": list(map(str, listed(self.out))),
-            "stale_approvals": self._stale_approvals(project.ropa("purposes")),
+            "stale_approvals": self._stale_approvals(by_purpose),
         }
         if self.previous:
             # Before writing, as the previous record is often the one about to be replaced.

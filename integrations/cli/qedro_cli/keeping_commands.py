@@ -54,7 +54,7 @@ def archive(**arguments: Any) -> None:
         )
     if done.question:
         warn(done.question)
-    if done.problems or (done.question and done.too_old):
+    if done.failures:
         raise click.exceptions.Exit(GATE_CLOSED)
 
 

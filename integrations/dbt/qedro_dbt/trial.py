@@ -13,14 +13,12 @@ import qedro_core
 from qedro_dbt.macros import load_macros
 from qedro_dbt.project import Project
 
-_CONFIG_NAMES = ("qedro.yaml", "qedro.yml", "qedro.json", "qedro.toml")
-
 
 def config_for(given: str | None, project: Project | None) -> str | Path | None:
     """With None the core looks in the working directory, which comes before the project's folder."""
-    if given is not None or not project or any(map(os.path.exists, _CONFIG_NAMES)):
+    if given is not None or not project or any(map(os.path.exists, qedro_core.CONFIG_NAMES)):
         return given
-    return next((path for name in _CONFIG_NAMES if (path := project.folder / name).is_file()), None)
+    return next((path for name in qedro_core.CONFIG_NAMES if (path := project.folder / name).is_file()), None)
 
 
 @contextmanager

@@ -15,19 +15,19 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
-from qedro_core import AnyPath, ChangedError, Project, UsageError, translatable, write_file
+from qedro_core import CONFIG_NAMES, AnyPath, Project, UsageError, translatable, write_file
 from qedro_desk.files import at, to_write
+from qedro_desk.refusals import StaleError
 
 Document = dict[str, Any]
 
-_NAMES = ("qedro.yaml", "qedro.yml", "qedro.json", "qedro.toml")
 _BY_HAND = translatable(
     "Qedro cannot change {name} without losing something in it. Ask your IT department to make this change."
 )
 
 
 def config_file() -> AnyPath | None:
-    return next((path for path in map(at, _NAMES) if path.exists()), None)
+    return next((path for path in map(at, CONFIG_NAMES) if path.exists()), None)
 
 
 def config_option() -> AnyPath | None:
@@ -73,7 +73,7 @@ def companies() -> dict[str, Document]:
 
 def change(edit: Callable[[Document], None]) -> None:
     """The new file takes the old one's place only if it differs in nothing but the edit, and can be read."""
-    path = to_write(config_file() or at(_NAMES[0]))
+    path = to_write(config_file() or at(CONFIG_NAMES[0]))
     before = path.read_bytes() if path.exists() else b""
     if (
         path.suffix not in (".yaml", ".yml")
@@ -94,11 +94,7 @@ def change(edit: Callable[[Document], None]) -> None:
     finally:
         draft.unlink(missing_ok=True)
     if before and path.read_bytes() != before:
-        raise ChangedError(
-            translatable(
-                "This has changed since you opened the page, so nothing was saved. Look at it again."
-            )
-        )
+        raise StaleError
     write_file(path, after)
 
 

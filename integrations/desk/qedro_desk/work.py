@@ -136,7 +136,7 @@ def changes(work: Work, path: str) -> Result:
 
 
 def update(work: Work, path: str, seen: str) -> Result:
-    """The one place that writes to a register."""
+    """Writes the changes that the person saw into the register, after a backup."""
     register = files.to_write(files.at(path))
     listed, before, after = _updated(work, register)
     if listed["seen"] != seen or after is None:

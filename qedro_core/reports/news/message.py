@@ -77,8 +77,10 @@ class Wording:
             return say("the general security measures of {name}", name=as_plain_text(topic.name or ""))
         title = shown_title(title_among_namesakes(topic.entry, self._record))
         controllers, key = self._record.controllers, topic.entry.controller or ""
-        whose = f" ({controllers[key].name or key})" if len(controllers) > 1 and key in controllers else ""
-        return _quoted(title) + (whose and f" {as_plain_text(whose)}")
+        if len(controllers) > 1 and key in controllers:
+            whose = f"({controllers[key].name or key})"
+            return f"{_quoted(title)} {as_plain_text(whose)}"
+        return _quoted(title)
 
     def _changes(self, topics: Iterable[Topic]) -> Iterator[str]:
         def weight(own: list[Topic]) -> tuple[bool, bool]:

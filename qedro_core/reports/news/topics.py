@@ -16,6 +16,7 @@ from qedro_core.record.inbox.of_values import Changed, lasting_name
 from qedro_core.record.inbox.proposal import Proposal
 from qedro_core.record.reading import NOT_READ, QUIET_SOURCE
 from qedro_core.record.record import Record
+from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.record.sensitive_data import listed_in, stated_in
 from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.inbox import not_answered
@@ -25,7 +26,6 @@ Kind = Literal[
     "no record", "out of date", "unread events", "quiet", "no mark",
 ]  # fmt: skip
 
-_CATEGORIES = ("special_category", "data_category")
 _LONGEST_NOTICE = timedelta(days=30)
 
 
@@ -82,7 +82,7 @@ def _of_approvals(record: Record) -> Iterator[Topic]:
         approval, name, owners = entry.approval, _name_of(entry, record), owners_of(entry, record)
         for change in approval.changes:
             ids = _ids("change", name, approval.on, approval.by, change)
-            is_a_category = change.change == "added" and change.field in _CATEGORIES
+            is_a_category = change.change == "added" and change.field in CATEGORY_KEYS
             terms = listed_in(change.field, change.value, record.vocabulary) if is_a_category else ()
             yield Topic(
                 "change", ids, entry, owners, day=approval.on, change=change, sensitive=tuple(sorted(terms))
@@ -103,7 +103,7 @@ def _unapproved(record: Record) -> Iterator[Topic]:
     for entry in (entry for entry in record.current if entry.approval.state == "none"):
         name, owners = _name_of(entry, record), owners_of(entry, record)
         yield Topic("unapproved", _ids("unapproved", name), entry, owners)
-        said = entry.shown.of(*_CATEGORIES)
+        said = entry.shown.of(*CATEGORY_KEYS)
         for term in sorted({term for own in said for term in stated_in(own, record.vocabulary)}):
             yield Topic("unapproved", _ids("unapproved", name, term), entry, owners, sensitive=(term,))
 

@@ -4,6 +4,7 @@ import gzip
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from qedro_core.model.paths import AnyPath, name_within
 from qedro_core.model.storage import write_whole
 from qedro_core.model.times import LATEST
 from qedro_core.sources.archive_index import EVENT_FILE, EVENT_FILE_SUFFIX, EventFile, digest_of
+from qedro_core.sources.base import Part
 from qedro_core.sources.records import Unusable
 from qedro_core.stored.archive.intake import event_key, event_name
 
@@ -43,6 +45,10 @@ class EventFiles:
         """None of a file that is missing or was changed."""
         content = self._content(name)
         return gzip.decompress(content).splitlines() if content else []
+
+    def part(self, name: str) -> Part:
+        """It is read when it is opened, so that many of them need not fit into memory together."""
+        return Part(f"{name}.jsonl", lambda: BytesIO(b"\n".join(self.lines(name))))
 
     def _content(self, name: str) -> bytes | None:
         try:

@@ -39,7 +39,7 @@ from qedro_core.sources.archive_index import (
     encoded,
 )
 from qedro_core.sources.archives import CHANGED, FOUND_UNLISTED, MISSING, is_damage
-from qedro_core.sources.base import Heard, Part, Source
+from qedro_core.sources.base import Heard, Source
 from qedro_core.sources.files import LOST_AND_FOUND
 from qedro_core.stored.archive.days import day_with
 from qedro_core.stored.archive.event_files import EventFiles
@@ -76,6 +76,11 @@ class Archived(NamedTuple):
     """The damage that this run accepted."""
     question: str | None = None
     """Whether the oldest days of an archive of format 1 were deleted on purpose. Only one run asks."""
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """The problems, and the question if events were left out because of it."""
+        return (*self.problems, self.question) if self.question and self.too_old else self.problems
 
 
 def add_to_archive(
@@ -303,5 +308,5 @@ class _Folder:
                 )
             else:
                 index.files.append(replace(file, found_unlisted=True))
-                parts += [Part.of(f"{name}.jsonl", b"\n".join(lines))] if lines else []
+                parts += [self._files.part(name)] if lines else []
         index.lasting = lasting_facets((*index.lasting, *sent_in(fold(parts, self._readers))))
