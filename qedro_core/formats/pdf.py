@@ -4,7 +4,6 @@ import json
 import warnings
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -25,7 +24,6 @@ from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable, separator_of
 from qedro_core.wording import current_language, say
 
-_TEMPLATE = Path(__file__).with_name("templates") / "record.typ"
 _WIDEST_PICTURE = 1100
 _LANDSCAPE_FROM = 6
 # In points, as the template has them.
@@ -45,7 +43,7 @@ Text = str | list[list[str]]
 
 def render(document: doc.Document, style: Style) -> bytes:
     try:
-        import typst
+        from qedro_core.formats.parts.typesetting import typeset
     except ModuleNotFoundError:
         raise missing_extra("pdf", "PDF output") from None
     except ImportError as error:
@@ -61,6 +59,12 @@ def render(document: doc.Document, style: Style) -> bytes:
         for block in document.blocks
         if not isinstance(block, doc.Diagram) or block.nodes
     ]
+    scope = {
+        "kind": "scope",
+        "title": document.scope.title,
+        "lines": _lines(document.scope.lines),
+        "limits": document.scope.limits,
+    }
     data = {
         "title": printable(document.title),
         "head": _lines([*document.head, *_window(document.scope)]),
@@ -85,27 +89,21 @@ def render(document: doc.Document, style: Style) -> bytes:
         "has_contents": document.to_be_signed
         or sum(len(block.get("cards", ())) for block in blocks) > _MOST_CARDS_WITHOUT_CONTENTS,
         "missing_fonts": "",
-        "blocks": [block for block in blocks if not block.get("annex")],
-        "annexes": [block for block in blocks if block.get("annex")],
-        "scope": {
-            "title": document.scope.title,
-            "lines": _lines(document.scope.lines),
-            "limits": document.scope.limits,
-        },
+        "blocks": [
+            *(block for block in blocks if not block.get("annex")),
+            scope,
+            *(block for block in blocks if block.get("annex")),
+        ],
     }
     try:
-        pdf: bytes = typst.compile(
-            _TEMPLATE.read_bytes(), sys_inputs={"data": _with_letters_that_print(data)}
-        )
+        return typeset(_with_letters_that_print(data))
     except RuntimeError as error:
         raise QedroError(f"cannot make the PDF: {error}") from None
-    return pdf
 
 
-def _with_letters_that_print(data: dict[str, Any]) -> str:
-    text = json.dumps(data, ensure_ascii=False)
-    if not (missing := without_a_font(text)):
-        return text
+def _with_letters_that_print(data: dict[str, Any]) -> dict[str, Any]:
+    if not (missing := without_a_font(json.dumps(data, ensure_ascii=False))):
+        return data
     note = say(
         "This machine has no font for {count} of the characters in this document. "
         "Each is shown by its Unicode number.",
@@ -114,7 +112,7 @@ def _with_letters_that_print(data: dict[str, Any]) -> str:
     warnings.warn(
         f"{note} Install a font such as Noto Sans for that script, and make the PDF again.", stacklevel=2
     )
-    return as_codes(json.dumps(data | {"missing_fonts": note}, ensure_ascii=False), missing)
+    return dict(json.loads(as_codes(json.dumps(data | {"missing_fonts": note}, ensure_ascii=False), missing)))
 
 
 def _shortened(table: doc.Table) -> doc.Table:
@@ -254,11 +252,15 @@ def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
     # Rows of several pages each are a narrow strip of text beside empty columns.
     if 4 * sum(height > _LINES_ON_A_PAGE for height in heights) > len(rows) and not table.chart:
         return _cards(table)
-    laid_out = [
-        {"cells": fitted(row), "long": height > _LINES_ON_A_PAGE // 2}
-        for row, height in zip(rows, heights, strict=True)
-    ]
     longest = longest_bar(table)
+    laid_out = [
+        {
+            "cells": fitted(texts),
+            "long": height > _LINES_ON_A_PAGE // 2,
+            "bar": [count / longest for count in row.bar if table.chart],
+        }
+        for row, texts, height in zip(table.rows, rows, heights, strict=True)
+    ]
     return {
         "kind": "grid",
         "size": size,
@@ -269,7 +271,6 @@ def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
             laid_out[start : start + _ROWS_IN_A_TABLE] for start in range(0, len(rows), _ROWS_IN_A_TABLE)
         ],
         "chart": list(map(printable, table.chart)),
-        "bars": [[count / longest for count in row.bar] for row in table.rows if table.chart],
     }
 
 

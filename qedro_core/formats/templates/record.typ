@@ -1,4 +1,5 @@
-#let data = json(bytes(sys.inputs.data))
+// A very long document comes in pieces. One has the front, and one has empty pages with the footers for all.
+#let data = (has_front: true, has_footer: true, contents: none, empty_pages: ()) + json(bytes(sys.inputs.data))
 #let (ink, faint, rule, accent) = (rgb("1d2733"), rgb("56616e"), rgb("c9cfd6"), rgb("24466e"))
 #let shares = (rgb("1f4e35"), rgb("6f98c4"), rgb("f2cf8a"))
 
@@ -37,10 +38,10 @@
 #set document(title: data.title, date: none)
 #set text(font: ("Libertinus Serif", "DejaVu Sans Mono", "New Computer Modern Math"), size: if data.brief { 9pt } else { 10.5pt }, lang: data.language, fill: ink, ligatures: false, number-type: "lining")
 #set par(leading: 0.55em)
-#set page(paper: "a4", flipped: data.landscape, margin: (x: 20mm, top: 20mm, bottom: 22mm), footer: context {
+#set page(paper: "a4", flipped: data.landscape, margin: (x: 20mm, top: 20mm, bottom: 22mm), footer: if data.has_footer { context {
   set text(size: 8.5pt, fill: faint)
   grid(columns: (1fr, auto), gutter: 1em, cell(data.title) + if data.footer != "" { linebreak() + data.footer }, counter(page).display((n, all) => data.words.page.replace("{page}", str(n)).replace("{pages}", str(all)), both: true))
-})
+} })
 #show heading.where(level: 1): it => block(above: if data.brief { 1.2em } else { 2em }, below: if data.brief { 0.6em } else { 0.9em }, sticky: true, text(size: if data.brief { 11.5pt } else { 14pt }, fill: accent, it.body))
 #show heading.where(level: 2): it => block(above: 1.9em, below: 0.8em, sticky: true, text(size: 13pt, it.body))
 #show outline.entry.where(level: 1): set block(above: 0.9em)
@@ -48,8 +49,11 @@
 #let show-block(it) = {
   if it.kind == "paragraph" { return par(cell(it.text)) }
   if it.kind == "verbatim" { return raw(it.text, block: true) }
-  heading(isolated(it.title))
-  if it.at("intro", default: "") != "" { block(sticky: true, text(fill: faint, it.intro)) }
+  if it.kind == "scope" { return block(above: 2em, breakable: not data.brief, heading(it.title) + facts(it.lines) + par(it.limits)) }
+  if not it.at("is_continued", default: false) {
+    heading(isolated(it.title))
+    if it.at("intro", default: "") != "" { block(sticky: true, text(fill: faint, it.intro)) }
+  }
   if it.kind == "facts" {
     facts(it.lines)
   } else if it.kind == "lines" {
@@ -68,7 +72,7 @@
         inset: (left: 0pt, right: 6pt, y: if data.brief { 2.8pt } else { 3.5pt }),
         stroke: (_, y) => (bottom: if y == 0 { 0.7pt + ink } else { 0.4pt + rule }),
         table.header(..it.columns.map(label => strong(cell(label))), ..if has-chart { ([],) }),
-        ..rows.enumerate().map(((place, row)) => row.cells.map(own => table.cell(breakable: row.long, cell(own))) + if has-chart { (bar(it.bars.at(place)),) }).join(),
+        ..rows.map(row => row.cells.map(own => table.cell(breakable: row.long, cell(own))) + if has-chart { (bar(row.bar),) }).join(),
       )
     }
   } else {
@@ -87,48 +91,53 @@
     }
   }
 }
-#let show-blocks(blocks) = for it in blocks {
+
+// The numbers have a fixed width, so that the contents fill the same pages before the numbers are known.
+#let contents-of-pieces(lines) = {
+  heading(outlined: false, data.words.contents)
+  for (place, (level, title, number)) in lines.enumerate() {
+    let entry = isolated(title) + " " + box(width: 1fr, line(length: 100%, stroke: (paint: faint, thickness: 0.6pt, dash: "loosely-dotted"))) + box(width: 2.6em, align(right, str(number)))
+    block(above: if level == 1 { 0.9em } else { 0.55em }, below: 0.55em, inset: (left: (level - 1) * 1.2em), link("heading:" + str(place), entry))
+  }
+}
+
+#if data.has_front {
+  v(if data.signed { 10mm } else { 0mm })
+  par(leading: 1.1em, text(size: if data.signed { 24pt } else { 18pt }, weight: "bold", fill: accent, cell(data.title.replace(regex(" (\\(.*\\))$"), found => "\n" + found.captures.first()))))
+  v(4mm)
+  if data.head.len() > 0 { facts(data.head, pad: 5pt) }
+  v(4mm)
+  let (fill, bar) = if data.tone == "earned" { ("e4f3e7", "2b6e3f") } else if data.tone == "withheld" { ("fdf0d5", "9a6700") } else { ("f2f4f7", "56616e") }
+  boxed(rgb(fill), rgb(bar), {
+    strong(data.verdict)
+    if data.reasons.len() > 0 { list(..data.reasons.map(cell)) }
+  })
+  if data.beside != "" { boxed(rgb("f2f4f7"), faint, data.beside) }
+  if data.missing_fonts != "" { boxed(rgb("fdf0d5"), faint, data.missing_fonts) }
+  if data.legend != "" { par(text(fill: faint, data.legend)) }
+  if data.signed {
+    v(1fr)
+    block(breakable: false, above: 2em, {
+      heading(outlined: false, data.words.review)
+      data.words.draft
+      grid(
+        columns: (1fr, 1fr),
+        column-gutter: 10mm,
+        ..data.words.blanks.map(label => {
+          v(15mm)
+          block(width: 100%, stroke: (top: 0.6pt + ink), inset: (top: 4pt), text(size: 9pt, fill: faint, label))
+        }),
+      )
+    })
+    pagebreak()
+  }
+  if data.has_contents {
+    if data.contents == none { outline(title: data.words.contents, depth: 2) } else { contents-of-pieces(data.contents) }
+  }
+  if data.signed and data.blocks.any(it => it.kind == "chapters" and it.cards.len() > 12) { pagebreak() }
+}
+
+#for it in data.blocks {
   if it.at("landscape", default: false) and not data.landscape { page(flipped: true, show-block(it)) } else { show-block(it) }
 }
-
-#v(if data.signed { 10mm } else { 0mm })
-#par(leading: 1.1em, text(size: if data.signed { 24pt } else { 18pt }, weight: "bold", fill: accent, cell(data.title.replace(regex(" (\\(.*\\))$"), found => "\n" + found.captures.first()))))
-#v(4mm)
-#if data.head.len() > 0 { facts(data.head, pad: 5pt) }
-#v(4mm)
-#let (fill, bar) = if data.tone == "earned" { ("e4f3e7", "2b6e3f") } else if data.tone == "withheld" { ("fdf0d5", "9a6700") } else { ("f2f4f7", "56616e") }
-#boxed(rgb(fill), rgb(bar), {
-  strong(data.verdict)
-  if data.reasons.len() > 0 { list(..data.reasons.map(cell)) }
-})
-#if data.beside != "" { boxed(rgb("f2f4f7"), faint, data.beside) }
-#if data.missing_fonts != "" { boxed(rgb("fdf0d5"), faint, data.missing_fonts) }
-#if data.legend != "" { par(text(fill: faint, data.legend)) }
-#if data.signed {
-  v(1fr)
-  block(breakable: false, above: 2em, {
-    heading(outlined: false, data.words.review)
-    data.words.draft
-    grid(
-      columns: (1fr, 1fr),
-      column-gutter: 10mm,
-      ..data.words.blanks.map(label => {
-        v(15mm)
-        block(width: 100%, stroke: (top: 0.6pt + ink), inset: (top: 4pt), text(size: 9pt, fill: faint, label))
-      }),
-    )
-  })
-  pagebreak()
-}
-#if data.has_contents { outline(title: data.words.contents, depth: 2) }
-#if data.signed and data.blocks.any(it => it.kind == "chapters" and it.cards.len() > 12) { pagebreak() }
-
-#show-blocks(data.blocks)
-
-#block(above: 2em, breakable: not data.brief, {
-  heading(data.scope.title)
-  facts(data.scope.lines)
-  par(data.scope.limits)
-})
-
-#show-blocks(data.annexes)
+#for is-landscape in data.empty_pages { page(flipped: is-landscape, none) }
