@@ -67,7 +67,7 @@ def archive(
             )
     opened = open_sources(locations, Window(), reading)
     readers, window = facet_readers(columns=True), window_of({})
-    return add_to_archive(folder, opened, readers, window, today, orders, reading.progress)
+    return add_to_archive(folder, opened, readers, window, today, orders, reading)
 
 
 def _is_kept_in_files(source: str) -> bool:
@@ -101,7 +101,7 @@ def cut_down(event: dict[str, Any]) -> dict[str, Any]:
     decoded = decode(msgspec.json.encode(event, enc_hook=str))
     if isinstance(decoded, Unusable):
         raise QedroError(f"the event cannot be cut down: {decoded.reason}")
-    cut: dict[str, Any] = msgspec.json.decode(cutter.cut(decoded))
+    cut: dict[str, Any] = msgspec.json.decode(cutter.cut(decoded[0]))
     return cut
 
 

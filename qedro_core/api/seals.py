@@ -150,7 +150,7 @@ def _events(inputs: Inputs, settings: Settings, reading: Reading) -> tuple[str, 
     opened = open_sources(locations_of(cast(Locations, sources)), inputs.window, reading, settings.files)
     with tempfile.TemporaryDirectory(prefix="qedro-") as temporary:
         folder, readers = Path(temporary), facet_readers(columns=True)
-        add_to_archive(folder, opened, readers, inputs.window, day_of(None), Orders(), reading.progress)
+        add_to_archive(folder, opened, readers, inputs.window, day_of(None), Orders(), reading)
         paths = (path for path in folder.rglob("[!.]*") if path.is_file())
         files = {contents.EVENTS + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     return ", ".join(source.label for source in opened), files

@@ -1,16 +1,17 @@
 """Cuts an event down to what the facet readers use, and masks the secrets in what is left."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, get_args
 
 import msgspec
 from msgspec import Raw
 from msgspec.structs import astuple
 
-from qedro_core.evidence.envelope import Decoded, NumberAsWritten, facet_keys, load_leniently
+from qedro_core.evidence.envelope import NumberAsWritten, facet_keys, load_leniently
 from qedro_core.evidence.masking import holds_a_secret, mask_facet
-from qedro_core.evidence.numbering import facts_read
+from qedro_core.evidence.memory import Memory, key_of
+from qedro_core.evidence.numbering import facts_read, readers_by_facet
 from qedro_core.evidence.unused_tags import UnusedTags
 from qedro_core.model.facts import FacetReader, Fact, Place, Unreadable
 from qedro_core.model.identity import mask
@@ -22,24 +23,16 @@ _Tree = dict[str, "_Tree | None"]
 
 _OF_EVERY_FACET = ("_producer", "_schemaURL", "_deleted")
 _LEFT_OUT = "?"
-_MOST_REMEMBERED = 1 << 14
-_LONGEST_REMEMBERED = 1 << 14
 _decode = msgspec.json.Decoder(float_hook=NumberAsWritten).decode
 _encode = msgspec.json.Encoder().encode
 
 
-class _Origin(msgspec.Struct):
-    producer: str | None = None
-    schema: str | None = msgspec.field(default=None, name="schemaURL")
+class _Cut(NamedTuple):
+    """A facet, or a larger part of an event."""
 
-
-_decode_origin = msgspec.json.Decoder(_Origin).decode
-
-
-class _CutFacet(NamedTuple):
-    json: Raw
-    is_flawed: bool
-    was_masked: bool
+    json: Any
+    is_flawed: bool = False
+    was_masked: bool = False
 
 
 def kept_by(readers: Iterable[FacetReader]) -> Kept:
@@ -72,66 +65,86 @@ class Cutter:
 
     def __init__(self, readers: Sequence[FacetReader]) -> None:
         self.is_flawed = self.was_masked = False
-        self._readers = readers
+        self._readers = readers_by_facet(readers)
         self._trees = {
             facet: None if paths is None else _tree((*paths, *_OF_EVERY_FACET))
             for facet, paths in kept_by(readers).items()
         }
         self._keys = {place: facet_keys(readers, place) for place in get_args(Place)}
-        self._remembered = lru_cache(_MOST_REMEMBERED)(self._facet)
-        self._remembered_masked = lru_cache(_MOST_REMEMBERED)(self._masked)
+        self._parts: dict[tuple[object, bytes], _Cut] = {}
+        self._remember = Memory(self._parts).keep
         self._unused_tags = {
             place: UnusedTags(partial(self._facts_in, place, "tags")) for place in ("job", "run")
         }
 
-    def cut(self, decoded: Decoded) -> bytes:
-        """One line of JSON.
+    def cut(self, event: Any) -> bytes:
+        """One line of JSON, for a decoded event.
 
         Whatever a report would find wrong with the event's names or facets is still wrong.
         """
-        event, *_, record = decoded
-        self.is_flawed, self.was_masked = bool(event.run and not (event.run.runId and event.job)), False
-        try:
-            origin = _decode_origin(record)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            origin = _Origin()
-        members = {
-            "eventType": event.eventType,
-            "eventTime": event.eventTime,
-            "run": event.run and _stated(runId=event.run.runId, facets=self._facets("run", event.run.facets)),
-            "job": event.job and self._named("job", event.job, "facets"),
-            "inputs": event.inputs and list(map(self._dataset, event.inputs)),
-            "outputs": event.outputs and list(map(self._dataset, event.outputs)),
-            "dataset": event.dataset and self._dataset(event.dataset),
-            "producer": origin.producer and mask(origin.producer, address=True),
-            "schemaURL": origin.schema and mask(origin.schema),
-        }
-        return _encode(_stated(**members))
+        run = event.run
+        facets = self._once("run", self._run_facets, run and run.facets)
+        rest = event.job, event.inputs, event.outputs, event.dataset, event.producer, event.schemaURL
+        others = self._once("others", self._after_the_run, rest)
+        self.is_flawed = bool(run and not (run.runId and event.job)) or facets.is_flawed or others.is_flawed
+        self.was_masked = facets.was_masked or others.was_masked
+        start = _stated(
+            eventType=event.eventType,
+            eventTime=event.eventTime,
+            run=run and _stated(runId=run.runId, facets=facets.json),
+        )
+        return _encode(start | others.json)
 
-    def _dataset(self, dataset: Any) -> dict[str, Any]:
+    def _once(self, kind: object, cut: Callable[[Any], _Cut], part: Any) -> _Cut:
+        key = kind, key_of(part)
+        return self._parts.get(key) or self._remember(self._parts, key, 2 * len(key[1]), cut(part))
+
+    def _run_facets(self, raw_facets: Any) -> _Cut:
+        return self._facets("run", raw_facets)
+
+    def _after_the_run(self, members: Any) -> _Cut:
+        job, inputs, outputs, dataset, producer, schema = members
+        parts = {
+            "job": job and self._once("job", self._job, job),
+            "inputs": None if inputs is None else self._once("datasets", self._datasets, inputs),
+            "outputs": None if outputs is None else self._once("datasets", self._datasets, outputs),
+            "dataset": dataset and self._dataset(dataset),
+            "producer": _address(producer, address=True),
+            "schemaURL": _address(schema),
+        }
+        return _whole(_stated(**parts))
+
+    def _job(self, job: Any) -> _Cut:
+        return self._named("job", job, "facets")
+
+    def _datasets(self, datasets: list[Any]) -> _Cut:
+        each = list(map(self._dataset, datasets))
+        return _joined(Raw(_encode([own.json for own in each])), each)
+
+    def _dataset(self, dataset: Any) -> _Cut:
         return self._named("dataset", dataset, "facets", "inputFacets", "outputFacets")
 
-    def _named(self, place: Place, subject: Any, *holders: str) -> dict[str, Any]:
+    def _named(self, place: Place, subject: Any, *holders: str) -> _Cut:
         namespace = subject.namespace and mask(subject.namespace, address=True)
         name = subject.name and mask(subject.name)
-        self.is_flawed |= not (namespace and name and not name.isspace())
-        self.was_masked |= (namespace, name) != (subject.namespace, subject.name)
-        facets = {holder: self._facets(place, getattr(subject, holder)) for holder in holders}
-        return _stated(namespace=namespace, name=name, **facets)
+        names = _Cut(
+            _stated(namespace=namespace, name=name),
+            is_flawed=not (namespace and name and not name.isspace()),
+            was_masked=(namespace, name) != (subject.namespace, subject.name),
+        )
+        facets = _whole({holder: self._facets(place, getattr(subject, holder)) for holder in holders})
+        return _joined(Raw(_encode(names.json | facets.json)), (names, facets))
 
-    def _facets(self, place: Place, raw_facets: Any) -> dict[str, Raw] | None:
-        facets = {}
-        for key, raw in zip(self._keys[place], astuple(raw_facets), strict=True) if raw_facets else ():
-            if raw:
-                facet = (self._remembered if len(raw) < _LONGEST_REMEMBERED else self._facet)(
-                    place, key, bytes(raw)
-                )
-                facets[key] = facet.json
-                self.is_flawed |= facet.is_flawed
-                self.was_masked |= facet.was_masked
-        return facets or None
+    def _facets(self, place: Place, raw_facets: Any) -> _Cut:
+        raws = zip(self._keys[place], astuple(raw_facets), strict=True) if raw_facets else ()
+        facets = {
+            key: self._once((place, key), partial(self._facet, place, key), bytes(raw))
+            for key, raw in raws
+            if raw
+        }
+        return _whole(facets) if facets else _Cut(None)
 
-    def _facet(self, place: Place, key: str, raw: bytes) -> _CutFacet:
+    def _facet(self, place: Place, key: str, raw: bytes) -> _Cut:
         try:
             try:
                 facet = _decode(raw)
@@ -140,7 +153,7 @@ class Cutter:
         except (UnicodeDecodeError, NotJsonError):
             facet = _LEFT_OUT
         if not isinstance(facet, dict):
-            return _CutFacet(Raw(_encode(None if facet is None else _LEFT_OUT)), facet is not None, False)
+            return _Cut(Raw(_encode(None if facet is None else _LEFT_OUT)), is_flawed=facet is not None)
         facts_in = partial(self._facts_in, place, key)
         if key == "tags" and place in self._unused_tags:
             facet = self._unused_tags[place].without_them(facet)
@@ -149,23 +162,37 @@ class Cutter:
         forms = (_part_of(facet, tree, with_other_keys=others) for others in (False, True))
         kept = next((form for form in forms if facts_in(form) == facts), facet)
         # What differs from run to run is mostly gone by now, and masking is slow.
-        cut = _encode(_with_digits(kept))
-        masked = self._remembered_masked if len(cut) < _LONGEST_REMEMBERED else self._masked
-        return _CutFacet(
-            masked(place, key, cut),
+        masked = partial(self._masked, place, key)
+        return _Cut(
+            self._once((place, key, "masked"), masked, _encode(_with_digits(kept))).json,
             any(type(fact) is Unreadable for fact in facts),
             any(map(holds_a_secret, facts)),
         )
 
-    def _masked(self, place: Place, key: str, cut: bytes) -> Raw:
+    def _masked(self, place: Place, key: str, cut: bytes) -> _Cut:
         mask_facet(kept := _decode(cut), self._trees[f"{place}.{key}"], partial(self._facts_in, place, key))
-        return Raw(_encode(_with_digits(kept)))
+        return _Cut(Raw(_encode(_with_digits(kept))))
 
     def _facts_in(self, place: str, key: str, facet: dict[str, Any]) -> list[Fact]:
         if facet.get("_deleted") is True:
             return []
-        own = (reader for reader in self._readers if (reader.on, reader.key) == (place, key))
-        return [fact for reader in own for fact in facts_read(reader, facet)]
+        return [fact for reader in self._readers[place, key] for fact in facts_read(reader, facet)]
+
+
+def _joined(json: object, parts: Collection[_Cut]) -> _Cut:
+    return _Cut(json, any(own.is_flawed for own in parts), any(own.was_masked for own in parts))
+
+
+def _whole(members: Mapping[str, _Cut]) -> _Cut:
+    return _joined(_stated(**{key: own.json for key, own in members.items()}), members.values())
+
+
+def _address(raw: Raw, *, address: bool = False) -> _Cut:
+    """Anything but a text is left out."""
+    try:
+        return _Cut(mask(msgspec.json.decode(raw, type=str), address=address))
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return _Cut(None)
 
 
 def _stated(**members: Any) -> dict[str, Any]:

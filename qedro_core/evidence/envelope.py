@@ -1,12 +1,13 @@
 """Decodes an event's names and times. Facets that a reader wants stay raw, and others are skipped."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Raw, defstruct
 
+from qedro_core.evidence.facets.runs import read_sql
 from qedro_core.model.facts import FacetReader, Place
 from qedro_core.model.times import parse_time
 from qedro_core.sources.framing import NotJsonError
@@ -20,7 +21,17 @@ Flaw = tuple[str, Text]
 Decoded = tuple[Any, int, bool, Sequence[Flaw], bytes]
 """The envelope, its time, whether UTC was assumed, what was wrong with it, and the record."""
 
-_EVENT_KEYS = {"eventTime", "eventType", "run", "job", "dataset", "schemaURL", "inputs", "outputs"}
+_EVENT_KEYS = {
+    "eventTime",
+    "eventType",
+    "run",
+    "job",
+    "dataset",
+    "inputs",
+    "outputs",
+    "producer",
+    "schemaURL",
+}
 _WRONG_TYPE: dict[type, Message] = {
     str: translatable("'{key}' is not text"),
     dict: translatable("'{key}' is not an object"),
@@ -39,37 +50,60 @@ class NumberAsWritten(float):
         return self._digits
 
 
+class _WithoutItsQuery(msgspec.Struct, gc=False, omit_defaults=True):
+    """The facet `sql`. Its query differs from run to run, and would make every event a new one to read."""
+
+    _producer: Raw = Raw()
+    _schemaURL: Raw = Raw()
+    _deleted: Raw = Raw()
+
+    def __bytes__(self) -> bytes:
+        return msgspec.json.encode(self)
+
+
 def facet_keys(readers: Iterable[FacetReader], place: Place) -> list[str]:
     return sorted({reader.key for reader in readers if reader.on == place})
 
 
-def _optional(name: str, /, **fields: Any) -> Any:
+def _optional(name: str, /, *bases: type, **fields: Any) -> Any:
     members = [(key, kind | None, None) for key, kind in fields.items()]
-    return defstruct(name, members, gc=False, omit_defaults=True)
+    return defstruct(name, members, bases=bases or None, gc=False, omit_defaults=True)
 
 
-def _facets(keys: list[str]) -> Any:
+def _facets(readers: Sequence[FacetReader], place: Place, *, skips_queries: bool = False) -> Any:
     # A facet's key need not be a valid attribute name.
-    names = {f"f{number}": key for number, key in enumerate(keys)}
-    members = [(name, Raw, Raw()) for name in names]
+    names = {f"f{number}": key for number, key in enumerate(facet_keys(readers, place))}
+    members: list[tuple[str, Any, Any]] = [
+        (name, _WithoutItsQuery | None, None) if skips_queries and key == "sql" else (name, Raw, Raw())
+        for name, key in names.items()
+    ]
     return defstruct("Facets", members, rename=names, gc=False, omit_defaults=True)
+
+
+def _decoder(readers: Sequence[FacetReader], *, skips_queries: bool) -> Callable[[bytes], Any]:
+    holders = dict.fromkeys(_FACET_HOLDERS, _facets(readers, "dataset"))
+    dataset = _optional("Dataset", namespace=str, name=str, **holders)
+    of_job = _facets(readers, "job", skips_queries=skips_queries)
+    origin = defstruct("Origin", [("producer", Raw, Raw()), ("schemaURL", Raw, Raw())], gc=False)
+    event = _optional(
+        "Event",
+        origin,
+        eventTime=str,
+        eventType=str,
+        run=_optional("Run", runId=str, facets=_facets(readers, "run")),
+        job=_optional("Job", namespace=str, name=str, facets=of_job),
+        inputs=list[dataset],  # type: ignore[valid-type]
+        outputs=list[dataset],  # type: ignore[valid-type]
+        dataset=dataset,
+    )
+    return msgspec.json.Decoder(event).decode
 
 
 class EnvelopeDecoder:
     def __init__(self, readers: Sequence[FacetReader]) -> None:
-        holders = dict.fromkeys(_FACET_HOLDERS, _facets(facet_keys(readers, "dataset")))
-        dataset = _optional("Dataset", namespace=str, name=str, **holders)
-        event = _optional(
-            "Event",
-            eventTime=str,
-            eventType=str,
-            run=_optional("Run", runId=str, facets=_facets(facet_keys(readers, "run"))),
-            job=_optional("Job", namespace=str, name=str, facets=_facets(facet_keys(readers, "job"))),
-            inputs=list[dataset],  # type: ignore[valid-type]
-            outputs=list[dataset],  # type: ignore[valid-type]
-            dataset=dataset,
-        )
-        self._decode = msgspec.json.Decoder(event).decode
+        of_queries = [reader.read for reader in readers if (reader.on, reader.key) == ("job", "sql")]
+        self._decode = _decoder(readers, skips_queries=of_queries == [read_sql])
+        self._decode_any_facet = _decoder(readers, skips_queries=False)
 
     def __call__(self, record: bytes) -> Decoded | Unusable:
         if len(record) > MOST_BYTES:
@@ -80,7 +114,7 @@ class EnvelopeDecoder:
                 event = self._decode(record)
             except (msgspec.DecodeError, UnicodeDecodeError):
                 repaired, flaws = _repaired(load_leniently(record))
-                event = self._decode(msgspec.json.encode(repaired))
+                event = self._decode_any_facet(msgspec.json.encode(repaired))
             if too_deep(record):
                 return Unusable(record, TOO_DEEP)
         except RecursionError:

@@ -6,10 +6,9 @@ from dataclasses import replace
 from io import BytesIO
 from typing import BinaryIO
 
-import msgspec
-
 from qedro_core.evidence.envelope import EnvelopeDecoder
 from qedro_core.evidence.ledger import Ledger, PartSummary
+from qedro_core.evidence.memory import key_of
 from qedro_core.evidence.numbering import EventNumbering
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.identity import mask
@@ -48,8 +47,6 @@ class _LedgerBuilder:
         numbering, kinds = self._numbering, self._kinds
         jobs, runs, datasets = numbering.jobs, numbering.runs, numbering.datasets
         add_row, add_run_id = self.ledger.event_rows.extend, self.ledger.run_ids.append
-        # Encoding raw facets only joins their bytes, which is the quickest way to a key.
-        joined = msgspec.msgpack.Encoder().encode
         records = Records(part, self._decode)
         events = 0
         for event, time, assumed, flaws, _ in records:
@@ -64,12 +61,12 @@ class _LedgerBuilder:
                 kind = self.ledger.number_of((JOB_EVENT if job else DATASET_EVENT, assumed))
                 if run and not (job is None and run.runId is None):
                     flaws = (*flaws, ("unusable-field", _NO_RUN_ID if job else _NO_JOB))
-            name, job_facets, code_seen, job_flaws = jobs.get(key := joined(job)) or numbering.number_job(
+            name, job_facets, code_seen, job_flaws = jobs.get(key := key_of(job)) or numbering.number_job(
                 key, job
             )
             raw = run.facets if run else None
-            run_facets, links, run_flaws = runs.get(key := joined(raw)) or numbering.number_run(key, raw)
-            key = joined((event.inputs, event.outputs, event.dataset))
+            run_facets, links, run_flaws = runs.get(key := key_of(raw)) or numbering.number_run(key, raw)
+            key = key_of((event.inputs, event.outputs, event.dataset))
             named, dataset_flaws = datasets.get(key) or numbering.number_datasets(key, event)
             add_row((time, kind, name, job_facets, code_seen, run_facets, links, named))
             add_run_id(run_id)

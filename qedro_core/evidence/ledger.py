@@ -115,6 +115,9 @@ class Ledger:
         kept._append(event_rows, numbers)
         return kept
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Ledger.from_bytes, (self.to_bytes(),)
+
     def to_bytes(self) -> bytes:
         event_rows = memoryview(_little_endian(self.event_rows)).cast("B")
         return _encode(_Stored(self.shared_values, event_rows, self.run_ids, self.summaries))

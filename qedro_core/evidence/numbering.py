@@ -1,13 +1,14 @@
 """Reads the facets of an event into facts, and gives each distinct part of the event its number."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import astuple
 
 from qedro_core.evidence.envelope import Flaw, NumberAsWritten, facet_keys, load_leniently
 from qedro_core.evidence.ledger import Facets, Ledger, Role
+from qedro_core.evidence.memory import Memory
 from qedro_core.model.facts import (
     Code,
     Declaration,
@@ -25,8 +26,6 @@ from qedro_core.model.identity import MASK, Name, mask
 from qedro_core.model.passwords import is_secret
 from qedro_core.wording import translatable
 
-T = TypeVar("T")
-
 Flaws = tuple[Flaw, ...]
 Numbered = tuple[Any, ...]
 """The ledger's numbers for some parts of an event, followed by what was wrong with those parts."""
@@ -41,8 +40,6 @@ _FACET_NAMES = {
     "dataset": translatable("dataset facet '{key}'"),
 }
 
-_MOST_REMEMBERED_BYTES = 48 << 20
-_ENTRY_BYTES = 300
 # Kept out of what runs share, so that a job's thousand runs do not make a thousand profiles.
 _CHANGING: dict[Place, tuple[type, ...]] = {
     "job": (Code,),
@@ -63,11 +60,9 @@ class EventNumbering:
         self.runs: dict[bytes, Numbered] = {}
         self.datasets: dict[bytes, Numbered] = {}
         self._facets: dict[tuple[Place, str, bytes], tuple[Facets, Facets, Flaws]] = {}
-        self._remembered = 0
+        self._remember = Memory(self.jobs, self.runs, self.datasets, self._facets).keep
         self._ledger = ledger
-        self._readers: dict[tuple[Place, str], list[FacetReader]] = {}
-        for reader in readers:
-            self._readers.setdefault((reader.on, reader.key), []).append(reader)
+        self._readers = readers_by_facet(readers)
         self._keys = {place: facet_keys(readers, place) for place in get_args(Place)}
 
     def number_job(self, key: bytes, job: Any) -> Numbered:
@@ -114,7 +109,7 @@ class EventNumbering:
                     # Copied, as a kept Raw would pin its whole record.
                     wanted = place, key, bytes(raw)
                     read = self._facets.get(wanted) or self._remember(
-                        self._facets, wanted, len(raw), self._split(*wanted)
+                        self._facets, wanted, len(wanted[2]), self._split(*wanted)
                     )
                     lasting += read[0]
                     changing += read[1]
@@ -157,14 +152,12 @@ class EventNumbering:
             flaws.append(MASKED)
         return tuple(dict.fromkeys(masked)), tuple(dict.fromkeys(flaws))
 
-    def _remember(self, memory: dict[Any, T], key: object, size: int, value: T) -> T:
-        self._remembered += size + _ENTRY_BYTES
-        if self._remembered > _MOST_REMEMBERED_BYTES:
-            for full in (self.jobs, self.runs, self.datasets, self._facets):
-                full.clear()
-            self._remembered = 0
-        memory[key] = value
-        return value
+
+def readers_by_facet(readers: Sequence[FacetReader]) -> dict[tuple[str, str], list[FacetReader]]:
+    by_facet: dict[tuple[str, str], list[FacetReader]] = {}
+    for reader in readers:
+        by_facet.setdefault((reader.on, reader.key), []).append(reader)
+    return by_facet
 
 
 def facts_read(reader: FacetReader, facet: dict[str, Any]) -> tuple[Fact, ...]:

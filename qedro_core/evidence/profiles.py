@@ -80,18 +80,13 @@ class Profiles:
         ]
 
     def _links(self, numbers: tuple[int, ...]) -> Links:
-        merged_facets = self._merge(numbers, "")
-        parents, invocations, tasks, workflow_runs = (
-            merged_facets.of(Parent),
-            merged_facets.of(Invocation),
-            merged_facets.of(TaskRun),
-            merged_facets.of(WorkflowRun),
-        )
+        distinct = numbers[:1] if len(set(numbers)) == 1 else numbers
+        latest: dict[type, Any] = {type(fact): fact for _, fact in self._merge(distinct, "").current}
         return Links(
-            parents[-1] if parents else None,
-            invocations[-1].id if invocations else None,
-            tasks[-1] if tasks else None,
-            workflow_runs[-1].key if workflow_runs else None,
+            latest.get(Parent),
+            latest[Invocation].id if Invocation in latest else None,
+            latest.get(TaskRun),
+            latest[WorkflowRun].key if WorkflowRun in latest else None,
         )
 
     def codes(self, numbers: Iterable[int]) -> list[Code]:

@@ -45,6 +45,15 @@ class _ReportedRun(NamedTuple):
     events: list[int]
 
 
+class _Repeats(NamedTuple):
+    """Runs of two events each, that differ only in their ids and times."""
+
+    pattern: RunPattern
+    links: Links
+    run_ids: list[str]
+    events: list[int]
+
+
 class Runs:
     """A table with one row for each run. Each list or array is one of its columns."""
 
@@ -94,15 +103,13 @@ class Runs:
             self._group(profiles.name(job), event_rows)
         self._group_tasks()
         self._group_nodes()
-        time_of = self._times.__getitem__
         self.started, self.last = (
-            array("q", map(time_of, self._firsts)),
-            array("q", map(time_of, self._lasts)),
+            array("q", [self._times[event_row] for event_row in ends]) for ends in (self._firsts, self._lasts)
         )
         self.ended = self.last[:]
         for pattern in set(self.patterns):
             for row in pattern.rows if pattern.decisive not in (-1, len(pattern.kinds) - 1) else ():
-                self.ended[row] = time_of(self._longer.get(row, [self._firsts[row]])[pattern.decisive])
+                self.ended[row] = self._times[self._longer.get(row, [self._firsts[row]])[pattern.decisive]]
 
     def _group(self, job: Name | None, event_rows: "array[int]") -> None:
         by_run: dict[str | None, list[int]] = defaultdict(list)
@@ -110,10 +117,22 @@ class Runs:
         for event_row in sorted(event_rows, key=self._times.__getitem__):
             by_run[run_ids[event_row]].append(event_row)
         self._known.clear()
+        times, shapes, link_numbers = self._times, self._shape_numbers, self._link_numbers
+        # Nearly every run has a start and an end, and is like many before it. These are added together.
+        repeats: dict[tuple[int, ...], _Repeats] = {}
         for run_id, events in by_run.items():
             if job is None or run_id is None:
                 self.static.append((job, events))
                 continue
+            key = None
+            if len(events) == 2:
+                first, last = events
+                if times[first] != times[last]:
+                    key = shapes[first], shapes[last], link_numbers[first], link_numbers[last]
+                    if alike := repeats.get(key):
+                        alike.run_ids.append(run_id)
+                        alike.events.extend(events)
+                        continue
             pattern, links = self._settle(job, events)
             if pattern.restarts:
                 for number, (start, end) in enumerate(pairwise((0, *pattern.restarts, len(events)))):
@@ -122,8 +141,12 @@ class Runs:
                     )
             elif pattern.is_node or pattern.profile.runner or links.invocation:
                 self._file(pattern, links, run_id, events)
+            elif key and not links.parent:  # A parent's id differs from run to run.
+                repeats[key] = _Repeats(pattern, links, [run_id], events)
             else:
                 self._add(pattern, links, run_id, events)
+        for alike in repeats.values():
+            self._add_repeats(alike)
 
     def _file(
         self, pattern: RunPattern, links: Links, run_id: str, events: list[int], *, reused: bool = False
@@ -234,7 +257,7 @@ class Runs:
 
     def _settle(self, job: Name, events: list[int]) -> tuple[RunPattern, Links]:
         times, shapes, links = self._times, self._shape_numbers, self._link_numbers
-        if len(events) == 2 and times[events[0]] != times[events[1]]:  # Nearly every run: a start and an end.
+        if len(events) == 2 and times[events[0]] != times[events[1]]:
             first, second = events
             linked = self._profiles.links((links[first], links[second]))
             sequence: tuple[int, ...] = shapes[first], shapes[second]
@@ -277,6 +300,15 @@ class Runs:
         self._lasts.append(events[-1])
         if len(events) > 2:
             self._longer[row] = events
+
+    def _add_repeats(self, alike: _Repeats) -> None:
+        pattern, links, run_ids, events = alike
+        pattern.rows += range(len(self.ids), len(self.ids) + len(run_ids))
+        self.patterns += [pattern] * len(run_ids)
+        self.ids += run_ids
+        self.links += [links] * len(run_ids)
+        self._firsts.fromlist(events[::2])
+        self._lasts.fromlist(events[1::2])
 
     def code_finder(self) -> Callable[[int], list[Code]]:
         """Gives the code facts of a row, and keeps only what that needs."""

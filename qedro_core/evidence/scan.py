@@ -3,14 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.account import ReadingAccount
+from qedro_core.evidence.batches import for_this_machine, in_batches
 from qedro_core.evidence.fold import Progress, fold
 from qedro_core.evidence.ledger import Ledger, PartSummary
-from qedro_core.evidence.pieces import Piece, cut, rejoined
+from qedro_core.evidence.pieces import Piece, rejoined
+from qedro_core.evidence.workers import in_processes
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.paths import local_path
 from qedro_core.model.problems import Problem
@@ -19,14 +22,6 @@ from qedro_core.sources.base import HeardNotice, KnownNodes, Part, Source, each_
 from qedro_core.sources.files import legible
 from qedro_core.sources.sql.address import Login
 from qedro_core.wording import translatable, translatable_count
-
-# In bytes of events that take as long to read.
-_COST_OF_A_FILE = 8 << 10
-_COST_OF_A_FETCH = 16 << 10
-_COST_OF_A_WORKER = 32 << 20
-_COMPRESSION = 12
-_COST_OF_A_CUT_BYTE = 3  # An archive's events hold nothing that can be skipped.
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 
 
 @dataclass(frozen=True)
@@ -133,23 +128,19 @@ class Scan:
     def _fold(self, parts: Sequence[Part]) -> Ledger:
         batches: list[list[Part]] = []
 
-        def plan(count: int, head_start: int = 0) -> list[list[Part]]:
-            batches[:] = _batches(parts, count, head_start)
+        def plan(count: int) -> list[list[Part]]:
+            batches[:] = in_batches(parts, count)
             return batches
 
-        workers, worth = self._reading.workers, sum(map(_cost, parts)) // _COST_OF_A_WORKER
         if self._reading.scheduler:
             from qedro_core.evidence.cluster import fold_on_cluster
 
             ledger = fold_on_cluster(self._reading.scheduler, plan, self._readers)
-        elif workers == 1 or (workers is None and worth < 2):
-            return fold(parts, self._readers, self._progress)
         else:
-            from qedro_core.evidence.workers import available_cores, fold_in_processes
-
-            # This process starts folding while the others are still starting up.
-            plan(workers or min(available_cores(), worth), _COST_OF_A_WORKER if worth > 3 else 0)
-            ledger = fold_in_processes(batches, self._readers, self._progress)
+            batches = for_this_machine(parts, self._reading.workers)
+            ledger, *others = in_processes(partial(fold, readers=self._readers), batches, self._progress)
+            for other in others:
+                ledger.merge(other)
         return self._rejoin(ledger, [part for batch in batches for part in batch], parts)
 
     def _rejoin(self, ledger: Ledger, folded: Sequence[Part], whole: Sequence[Part]) -> Ledger:
@@ -216,28 +207,3 @@ def _refuse_if_unusable(problems: Iterable[Problem]) -> None:
 def _worth_keeping(summary: PartSummary) -> bool:
     """A file that could not be read today may be readable tomorrow, unchanged."""
     return bool(summary.version) and not any(problem.code == "unread-file" for problem in summary.problems)
-
-
-def _cost(part: Part) -> int:
-    if isinstance(part.open, CheckedFile):
-        return part.open.plain_size * _COST_OF_A_CUT_BYTE + _COST_OF_A_FILE
-    expansion = _COMPRESSION if part.name.lower().endswith(_COMPRESSED) else 1
-    return (part.size or 0) * expansion + (_COST_OF_A_FETCH if part.remote else _COST_OF_A_FILE)
-
-
-def _batches(parts: Sequence[Part], count: int, head_start: int) -> list[list[Part]]:
-    """Divides the parts among workers. Neighbours stay together, as they share the most content."""
-    costs = list(map(_cost, parts))
-    share = max(1, -(-(sum(costs) - head_start) // count))
-    batches: list[list[Part]] = [[] for _ in range(count)]
-    done = -head_start
-    for part, cost in zip(parts, costs, strict=True):
-        pieces = [part]
-        if cost > share // 8:
-            ends = range(max(share, done - done % share + share), done + (part.size or 0), share)
-            pieces = cut(part, [end - done for end in ends])
-        for piece in pieces:
-            own = cost * (piece.size or 0) // (part.size or 1) if len(pieces) > 1 else cost
-            batches[min(count - 1, max(0, (done + own // 2) // share))].append(piece)
-            done += own
-    return [batch for batch in batches if batch]

@@ -2,10 +2,12 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import compress
+from operator import itemgetter
+from typing import Any
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.account import ReadingAccount
@@ -188,10 +190,8 @@ class _HistoryBuilder:
                     self._kinds.update(
                         {kind: len(rows) * pattern.kinds.count(kind) for kind in set(pattern.kinds)}
                     )
-                    self._times += (
-                        min(map(runs.started.__getitem__, rows)),
-                        max(map(runs.last.__getitem__, rows)),
-                    )
+                    pick = _picker(rows)
+                    self._times += min(pick(runs.started)), max(pick(runs.last))
                 if environment and self._environments and environment not in self._environments:
                     history.environments_left_out.update({environment: len(rows)} if current else {})
                 elif isinstance(profile, Profile):
@@ -235,11 +235,10 @@ class _HistoryBuilder:
     def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
         """The times are those of `rows`, and the ids and the code those of their `owners`."""
         runs, find_code, places = self._runs, self._find_code, array("q", owners)
-        started, last, ended = (
-            array("q", map(times.__getitem__, rows)) for times in (runs.started, runs.last, runs.ended)
-        )
-        run_ids = [runs.ids[row] for row in owners]
-        invocations = [runs.links[row].invocation for row in owners]
+        pick = _picker(rows)
+        of_owners = pick if owners is rows else _picker(owners)
+        started, last, ended = (array("q", pick(times)) for times in (runs.started, runs.last, runs.ended))
+        run_ids, invocations = list(of_owners(runs.ids)), [own.invocation for own in of_owners(runs.links)]
         return Series(
             job, profile, run_ids, invocations, started, last, ended, lambda row: find_code(places[row])
         )
@@ -305,6 +304,12 @@ class _HistoryBuilder:
     def _job(self, name: Name) -> Job:
         jobs = self._history.jobs
         return jobs.get(name) or jobs.setdefault(name, Job(name))
+
+
+def _picker(rows: list[int]) -> Callable[[Sequence[Any]], Sequence[Any]]:
+    """Takes these rows from a column. They are often neighbours, and a slice is much quicker."""
+    stretch = slice(rows[0], rows[0] + len(rows))
+    return itemgetter(stretch) if rows == list(range(stretch.start, stretch.stop)) else itemgetter(*rows)
 
 
 def _with_unfinished_writes(profile: Profile, outputs: Collection[Name]) -> Profile:

@@ -1,4 +1,4 @@
-"""Folds batches in other processes.
+"""Reads batches in other processes.
 
 A worker is a fresh interpreter, not a fork or a `multiprocessing` child. That works the same
 everywhere: in a daemon process, beside threads, and from a script with no main guard.
@@ -9,14 +9,12 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import IO
+from typing import IO, Any, NamedTuple, TypeVar
 
 from qedro_core.errors import QedroError
-from qedro_core.evidence.fold import Progress, fold
-from qedro_core.evidence.ledger import Ledger
-from qedro_core.model.facts import FacetReader
+from qedro_core.evidence.fold import Progress
 from qedro_core.sources.base import Part
 
 # A plugin may print, so the result goes to a copy of the pipe and stdout to stderr.
@@ -28,41 +26,38 @@ _START = (
 _FAILED, _CANNOT_LOAD = 3, 4
 
 Batch = Sequence[Part]
+T = TypeVar("T")
 
 
-def available_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:
-        # A container may be allowed fewer cores than it can see.
-        with open("/sys/fs/cgroup/cpu.max") as limit:
-            quota, period = map(int, limit.read().split())
-    except (OSError, ValueError):
-        return cores
-    return max(1, min(cores, -(-quota // period)))
+def in_processes(work: Callable[..., T], batches: Sequence[Batch], progress: Progress) -> list[T]:
+    """What `work(batch, progress=...)` gives for each batch. Both `work` and its result must pickle.
 
-
-def fold_in_processes(batches: Sequence[Batch], readers: Sequence[FacetReader], progress: Progress) -> Ledger:
-    """The first batch is folded here, as is any for which no process could be had."""
+    The first batch is done here, as is any for which no process could be had.
+    """
     with ExitStack() as stack:
-        workers = [stack.enter_context(_worker(batch, readers)) for batch in batches[1:]]
-        ledger = fold(batches[0], readers, progress)
+        workers = [stack.enter_context(_worker(work, batch)) for batch in batches[1:]]
+        results = [work(batches[0], progress=progress)]
         for batch, worker in zip(batches[1:], workers, strict=True):
-            folded = worker and _result(*worker)
-            if folded:
-                progress(len(folded.run_ids))
-            ledger.merge(folded or fold(batch, readers, progress))
-    return ledger
+            if done := worker and _result(*worker):
+                progress(done.events)
+            results.append(done.result if done else work(batch, progress=progress))
+    return results
+
+
+class _Done(NamedTuple):
+    result: Any
+    events: int
 
 
 @contextmanager
 def _worker(
-    batch: Batch, readers: Sequence[FacetReader]
+    work: Callable[..., object], batch: Batch
 ) -> Iterator[tuple[subprocess.Popen[bytes], IO[bytes]] | None]:
     with ExitStack() as stack:
         try:
             task, errors = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
             pickle.dump(sys.path, task)
-            pickle.dump((batch, readers), task)
+            pickle.dump((work, batch), task)
             task.seek(0)
             # -P: a module in the working directory must not stand in for the standard library's.
             command = [sys.executable, "-P", "-c", _START]
@@ -77,11 +72,11 @@ def _worker(
                 process.kill()
 
 
-def _result(process: subprocess.Popen[bytes], errors: IO[bytes]) -> Ledger | None:
+def _result(process: subprocess.Popen[bytes], errors: IO[bytes]) -> _Done | None:
     output = process.stdout.read() if process.stdout else b""
     status = process.wait()
     if status == 0 and output:
-        return Ledger.from_bytes(output)
+        return _Done(*pickle.loads(output))
     if status == _CANNOT_LOAD:
         return None
     if status == _FAILED:
@@ -97,11 +92,13 @@ def _result(process: subprocess.Popen[bytes], errors: IO[bytes]) -> Ledger | Non
 def serve(task: IO[bytes], out: IO[bytes]) -> None:
     status = 0
     try:
-        batch, readers = pickle.load(task)
+        work, batch = pickle.load(task)
     except (ImportError, AttributeError):  # Defined in the caller's main script, say.
         os._exit(_CANNOT_LOAD)
     try:
-        out.write(fold(batch, readers).to_bytes())
+        counts: list[int] = []
+        result = work(batch, progress=counts.append)
+        out.write(pickle.dumps((result, sum(counts))))
     except QedroError as error:
         out.write(str(error).encode())
         status = _FAILED

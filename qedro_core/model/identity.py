@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 MASK = "***"
@@ -49,6 +50,7 @@ def may_hide_a_name(text: str) -> bool:
     return any(not re.search("pass|pwd|secret|sig|credential", key, re.IGNORECASE) for key in hidden)
 
 
+@lru_cache(maxsize=1 << 10)
 def names_a_secret(key: str) -> bool:
     return bool(re.fullmatch(_SECRET_KEY, key, flags=re.IGNORECASE))
 

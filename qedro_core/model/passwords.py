@@ -14,7 +14,7 @@ _PLACEHOLDER = r"\*+|\$\{\w+\}|\$(?-i:[A-Z_]+)|<[\w -]+>|true|false"
 _NO_PLACEHOLDER = rf"""(?!["']?(?:{_PLACEHOLDER})(?:[\s@&;,/"'\]}}\\]|$))"""
 _VALUE = r"""(?:"[^"\n]+"|'[^'\n]+'|\{[^}\n]+\}|(?:[^\s&;"'\\]|\\[^"\s])+)"""
 _PASSWORDS = [
-    re.compile(rf"(?P<kept>{before}){_NO_PLACEHOLDER}{secret}", re.IGNORECASE | re.ASCII)
+    rf"(?P<kept>{before}){_NO_PLACEHOLDER}{secret}"
     for before, secret in (
         # A password may hold "@" or "/", so it runs to the last "@". A port is no password.
         (r'://[^/\s:@\["]{0,256}:(?!\d+(?:[/?#;,)"\s]|$))', r'[^\s"]{1,2048}(?=@)'),
@@ -28,11 +28,13 @@ _PASSWORDS = [
         (r"\bbearer +", r"(?=[\w.~+/-]{0,256}\d)[\w.~+/=-]{16,}"),
     )
 ]
+# Each of the patterns needs one of these characters, and most names have none.
+_MAY_HOLD_A_PASSWORD = re.compile('[@=" ]').search
 
 
 def without_passwords(text: str) -> str:
-    for password in _PASSWORDS:
-        text = password.sub(rf"\g<kept>{MASK}", text)
+    for password in _PASSWORDS if _MAY_HOLD_A_PASSWORD(text) else ():
+        text = re.sub(password, rf"\g<kept>{MASK}", text, flags=re.IGNORECASE | re.ASCII)
     return text
 
 

@@ -26,12 +26,13 @@ _DOES_NOT_FOLLOW = 4
 )
 @options.config
 @options.sources
+@options.workers
 def archive(**arguments: Any) -> None:
     """Add events to an archive, cut down and compressed.
 
     Exits with 3 if the archive or a source is damaged, or if a source is empty. Then keep the raw events.
     """
-    done = reading(qedro_core.archive, workers=None, cache=None, scheduler=None, **arguments)
+    done = reading(qedro_core.archive, cache=None, scheduler=None, **arguments)
     too_old = f", and left out {done.too_old:,} of days that were deleted" if done.too_old else ""
     said = []
     if done.read or not (arguments["delete_before"] or arguments["accept_loss"]):

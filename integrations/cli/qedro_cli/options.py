@@ -69,11 +69,12 @@ sources = together(_locations, _max_events)
 source = click.option(
     "--source", "sources", multiple=True, type=FILE, help="The events, in place of the config's."
 )
+workers = click.option(
+    "--workers", type=int, metavar="N", help="Processes that read. Default: all cores, for large inputs."
+)
 how_to_read = together(
     _max_events,
-    click.option(
-        "--workers", type=int, metavar="N", help="Processes that read. Default: all cores, for large inputs."
-    ),
+    workers,
     click.option("--cache", type=FILE, metavar="DIR", help="Reuse what was read from unchanged files."),
     click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster."),
 )

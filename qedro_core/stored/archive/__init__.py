@@ -1,1 +1,1 @@
-"""Adds events to an archive: `intake` reads and cuts them down, and `folder` stores what is new."""
+"""Adds events to an archive: `intake` has them read and cut down, and `folder` stores what is new."""

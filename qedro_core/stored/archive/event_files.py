@@ -12,14 +12,21 @@ import msgspec
 from qedro_core.evidence.envelope import EnvelopeDecoder
 from qedro_core.model.paths import AnyPath, name_within
 from qedro_core.model.storage import write_whole
-from qedro_core.model.times import LATEST
+from qedro_core.model.times import LATEST, parse_time
 from qedro_core.sources.archive_index import EVENT_FILE, EVENT_FILE_SUFFIX, EventFile, digest_of
 from qedro_core.sources.base import Part
 from qedro_core.sources.records import Unusable
-from qedro_core.stored.archive.intake import event_key, event_name
+from qedro_core.stored.archive.event_names import event_key, event_name
 
 # Small enough for workers to share a busy day.
 _MOST_BYTES_IN_A_FILE = 32 << 20
+
+
+class _Time(msgspec.Struct):
+    eventTime: str
+
+
+_decode_time = msgspec.json.Decoder(_Time).decode
 
 
 class EventFiles:
@@ -90,8 +97,10 @@ class EventFiles:
         return "" if isinstance(decoded, Unusable) else event_key(decoded[0], decoded[1])
 
     def time_of(self, line: bytes) -> int:
-        decoded = self._decode(line)
-        return LATEST if isinstance(decoded, Unusable) else decoded[1]
+        try:
+            return parse_time(_decode_time(line).eventTime)[0]
+        except (ValueError, OverflowError, RecursionError, msgspec.DecodeError):
+            return LATEST
 
     def name_of(self, line: bytes) -> str:
         decoded = self._decode(line)
@@ -101,7 +110,7 @@ class EventFiles:
         return [self.write(day, batch) for batch in _batches(lines) if batch]
 
     def write(self, folder: str, lines: list[bytes]) -> EventFile:
-        plain = b"".join(line + b"\n" for line in lines)
+        plain = b"\n".join((*lines, b""))
         content = gzip.compress(plain, 6, mtime=0)
         name = f"{folder}/{digest_of(content)}-{self.kept}{EVENT_FILE_SUFFIX}"
         if not self.is_intact(name):

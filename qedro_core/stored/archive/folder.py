@@ -4,9 +4,9 @@ Files of events are written first, each whole, then the index, and only then is 
 that is killed leaves only files that the next run takes over.
 """
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -16,9 +16,8 @@ from msgspec.structs import replace
 
 from qedro_core.errors import QedroError, UsageError, cause
 from qedro_core.evidence.cutting import kept_by
-from qedro_core.evidence.fold import Progress, fold
-from qedro_core.evidence.profiles import Profiles
-from qedro_core.evidence.quiet_sources import heard_in
+from qedro_core.evidence.fold import fold
+from qedro_core.evidence.scan import Reading
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.locks import locked
 from qedro_core.model.paths import AnyPath
@@ -32,7 +31,6 @@ from qedro_core.sources.archive_index import (
     LOCK,
     EventFile,
     Index,
-    LastingFacet,
     Trouble,
     decoded_index,
     digest_of,
@@ -48,8 +46,10 @@ from qedro_core.stored.archive.lasting import lasting_facets, sent_in
 from qedro_core.stored.archive.signs_of_life import note_signs_of_life
 from qedro_core.stored.archive.topics import note_topics, remind_topics
 from qedro_core.stored.archive.troubles import EMPTY, troubles_after
-from qedro_core.stored.archive.waiting_room import WaitingRoom
 from qedro_core.wording import Text
+
+# Other threads can run while one compresses a day or waits for a store. Each holds its day in memory.
+_DAYS_AT_ONCE = 3
 
 
 @dataclass(frozen=True)
@@ -90,40 +90,20 @@ def add_to_archive(
     window: Window,
     today: date,
     orders: Orders,
-    progress: Progress | None = None,
+    reading: Reading,
 ) -> Archived:
     try:
         earlier = _index_in(folder)
         remind_topics(earlier, sources)
-        with tempfile.TemporaryFile() as file:
-            intake = Intake(WaitingRoom(file), readers, window, today.isoformat(), earlier.troubles)
-            intake.read(sources, progress)
-            lasting, heard = _lasting_and_heard(intake, readers)
-            with locked(folder / LOCK) as check_lock:
-                archive = _Folder(folder, readers, intake, check_lock)
-                archive.index.lasting = lasting_facets((*archive.index.lasting, *lasting))
-                return archive.add(sources, heard, orders)
+        intake = Intake(window, today.isoformat())
+        intake.read(sources, readers, earlier.troubles, reading)
+        lasting, heard = list(sent_in(intake.ledger)), intake.signs_of_life()
+        with locked(folder / LOCK) as check_lock:
+            archive = _Folder(folder, readers, intake, check_lock)
+            archive.index.lasting = lasting_facets((*archive.index.lasting, *lasting))
+            return archive.add(sources, heard, orders)
     except OSError as error:
         raise QedroError(f"cannot write the archive {folder}: {cause(error)}") from None
-
-
-def _lasting_and_heard(
-    intake: Intake, readers: Sequence[FacetReader]
-) -> tuple[list[LastingFacet], list[Heard]]:
-    waiting, later = list(intake.room.parts()), list(intake.later_parts())
-    ledger = fold((part for _, part in waiting), readers)
-    lasting = list(sent_in(ledger))
-    ledger.merge(fold((part for _, part in later), readers))
-    parts = {
-        label: names
-        for label, under in intake.heard.items()
-        if (names := [part.name for own, part in (*waiting, *later) if own in under])
-    }
-    heard = (*heard_in(ledger, Profiles(ledger.shared_values), parts, intake.window), *intake.behind_archives)
-    # Not even the time of a later event goes into a seal.
-    return lasting, [
-        own._replace(last=own.last and min(own.last, intake.window.last_counted)) for own in heard
-    ]
 
 
 def _index_in(folder: AnyPath) -> Index:
@@ -199,21 +179,22 @@ class _Folder:
     def _add_days(self) -> tuple[int, int]:
         """Gives how many events were new, and how many were too old."""
         index, room = self.index, self._intake.room
-        first_day, added, too_old = index.first_day(self._files.present()), 0, 0
+        first_day = index.first_day(self._files.present())
         by_day: dict[str, list[EventFile]] = defaultdict(list)
         for file in index.files:
             by_day[file.day].append(file)
-        for day in room.days():
-            if day < first_day:
-                too_old += len(room.lines(day))
-            else:
-                lost = {file.name for file in by_day[day] if not self._files.is_intact(file.name)}
-                by_day[day], new = day_with(day, room.lines(day), by_day[day], lost, self._files)
-                added += new
+
+        def add(day: str) -> int:
+            lost = {file.name for file in by_day[day] if not self._files.is_intact(file.name)}
+            by_day[day], new = day_with(day, room.lines(day), by_day[day], lost, self._files)
+            return new
+
+        with ThreadPoolExecutor(_DAYS_AT_ONCE) as pool:
+            added = sum(pool.map(add, (day for day in room.days() if day >= first_day)))
         index.files = sorted(
             (file for files in by_day.values() for file in files), key=lambda file: file.name
         )
-        return added, too_old
+        return added, sum(len(room.lines(day)) for day in room.days() if day < first_day)
 
     def _delete_before(self, day: str) -> int:
         """Gives the number of events. Where there is nothing so old, the archive's history is still whole."""

@@ -19,6 +19,11 @@ class LongRuns:
             if event.eventType in OUTCOMES:
                 self._ended.add(run)
 
+    def merge(self, other: "LongRuns") -> None:
+        for run, events in other._events.items():
+            self._events[run] += events
+        self._ended |= other._ended
+
     def add_to(self, index: Index) -> None:
         for run, events in self._events.items():
             first = min([*events, index.open_runs.pop(run, events[0])])

@@ -10,7 +10,8 @@ from qedro_core.model.times import EARLIEST, LATEST, micros
 from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX, Index, NotedProblem, Trouble
 from qedro_core.sources.base import Source
 from qedro_core.sources.kafka.source import TopicSource
-from qedro_core.stored.archive.intake import Found, Intake
+from qedro_core.stored.archive.intake import Intake
+from qedro_core.stored.archive.taking import Found
 from qedro_core.stored.archive.topics import losses_of_topics
 
 EMPTY = NotedProblem("empty-source", "it holds no event")

@@ -1,58 +1,62 @@
 """Where events wait, cut down and sorted into days, until the archive takes them."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from io import SEEK_END, BytesIO
-from typing import IO
+from io import BytesIO
 
 from qedro_core.model.times import DAY, day_name
 from qedro_core.sources.base import Part
 
-_MOST_BYTES_IN_MEMORY = 32 << 20
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_MOST_PLAIN_BYTES = 16 << 20
 
 
 class WaitingRoom:
-    """`file` should have no name, so that the system removes it however the process ends."""
+    """They wait in memory. Compressed, an event takes less room there than it does in a ledger."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._blocks: dict[str, dict[str, list[range]]] = defaultdict(lambda: defaultdict(list))
-        """For each day and source, where its lines stand in the file."""
-        self._in_memory: dict[tuple[int, str], list[bytes]] = defaultdict(list)
-        self._bytes_in_memory = 0
+    def __init__(self) -> None:
+        self._blocks: dict[str, list[tuple[str, bytes]]] = defaultdict(list)
+        """For each day, its compressed lines with their sources."""
+        self._plain: dict[tuple[int, str], list[bytes]] = defaultdict(list)
+        self._plain_bytes = 0
 
     def add(self, source: str, time: int, line: bytes) -> None:
-        self._in_memory[time // DAY, source].append(line)
-        self._bytes_in_memory += len(line)
-        if self._bytes_in_memory > _MOST_BYTES_IN_MEMORY:
+        self._plain[time // DAY, source].append(line)
+        self._plain_bytes += len(line)
+        if self._plain_bytes > _MOST_PLAIN_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        for (number, source), lines in self._in_memory.items():
-            start = self._file.seek(0, SEEK_END)
-            self._file.writelines(line + b"\n" for line in lines)
-            self._blocks[day_name(number * DAY)][source].append(range(start, self._file.tell()))
-        self._in_memory.clear()
-        self._bytes_in_memory = 0
+        for (number, source), lines in self._plain.items():
+            self._blocks[day_name(number * DAY)].append((source, zstd.compress(b"\n".join(lines), 1)))
+        self._plain.clear()
+        self._plain_bytes = 0
+
+    def merge(self, other: "WaitingRoom") -> None:
+        for day, blocks in other._blocks.items():
+            self._blocks[day] += blocks
 
     def days(self) -> list[str]:
         return sorted(self._blocks)
 
     def lines(self, day: str) -> list[bytes]:
-        return [
-            line for blocks in self._blocks[day].values() for line in self._open(blocks).read().splitlines()
-        ]
+        return [line for _, block in self._blocks[day] for line in zstd.decompress(block).split(b"\n")]
 
-    def parts(self) -> Iterator[tuple[str, Part]]:
-        """Each with its source."""
-        for day, by_source in self._blocks.items():
-            for source, blocks in by_source.items():
-                yield source, Part(f"{source} {day}.jsonl", partial(self._open, blocks))
+    def parts(self) -> Iterator[Part]:
+        for blocks in self._blocks.values():
+            yield from (Part(part_name(source), partial(_opened, block)) for source, block in blocks)
 
-    def _open(self, blocks: list[range]) -> BytesIO:
-        content = []
-        for block in blocks:
-            self._file.seek(block.start)
-            content.append(self._file.read(len(block)))
-        return BytesIO(b"".join(content))
+
+def part_name(source: str) -> str:
+    """That of every part with events of this source."""
+    return f"{source}.jsonl"
+
+
+def _opened(block: bytes) -> BytesIO:
+    return BytesIO(zstd.decompress(block))

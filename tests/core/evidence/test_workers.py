@@ -7,12 +7,15 @@ import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 import qedro_core as qedro
 from qedro_core.evidence import cache, scan, workers
+from qedro_core.evidence.batches import in_batches
 from qedro_core.evidence.facets import STANDARD_READERS
+from qedro_core.evidence.fold import fold
 from qedro_core.sources.files import LocalFile
 from tests.support.command import shell
 from tests.support.lineage import as_json, at, data, event, flat, lines, parent, run
@@ -61,8 +64,8 @@ def test_many_workers_give_what_one_gives(estate, shape):
 @pytest.mark.parametrize("shape", ["lines", "array", "indented", "indented reply"])
 def test_one_large_file_is_shared_out(estate, shape):
     path = estate.write("e", SHAPES[shape]["e"])
-    batches = scan._batches([qedro.Part("e", LocalFile("e"), path.stat().st_size)], 3, 0)
-    ledgers = [workers.fold(batch, STANDARD_READERS) for batch in batches]
+    batches = in_batches([qedro.Part("e", LocalFile("e"), path.stat().st_size)], 3)
+    ledgers = [fold(batch, STANDARD_READERS) for batch in batches]
     assert [len(ledger.run_ids) > 50 for ledger in ledgers] == [True] * 3
     assert scan.rejoined([account for ledger in ledgers for account in ledger.summaries])
 
@@ -154,3 +157,26 @@ def test_runs_may_share_a_cache(cached):
         )
         assert [json.loads(done.stdout)["activities"] for done in runs] == [record()[0]["activities"]] * 3
     cached()
+
+
+def files_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.*")}
+
+
+def test_many_workers_write_the_archive_that_one_writes(estate):
+    """Runs, damage and flawed events lie across the batches, and are mended on the second night."""
+    secret = event("tagged", 3, writes=[data("t", retention="see password=hunter22")])
+    for number in range(6):
+        damage = '{"eventTime": "2026\n' * (number % 2)
+        estate.write(f"in/{number}", lines([*EVENTS[number::6], *[FLAWED] * (number > 3), secret]) + damage)
+    estate.write("other/e.gz", gzip.compress(lines(EVENTS[:5]).encode()))
+    estate.write("other/damaged.jsonl", "{")
+    for problems in (True, False):
+        one, many = (
+            qedro.archive(["in", "other", "in/2"], to=f"by-{count}", reading=qedro.Reading(workers=count))
+            for count in (1, 4)
+        )
+        assert (one, files_in("by-1")) == (many, files_in("by-4"))
+        assert any("in/1" in problem for problem in many.problems) == problems
+        assert b"hunter22" not in files_in("by-4")[Path("qedro-archive.json")]
+        estate.write("in/1", Path("in/1").read_text().removesuffix('{"eventTime": "2026\n'))

@@ -168,7 +168,7 @@ def test_a_problem_of_an_unknown_code_withholds_the_mark():
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
-def test_a_run_that_is_stopped_leaves_no_event_in_the_temporary_folder(estate, stop):
+def test_a_run_that_is_stopped_leaves_nothing_behind(estate, stop):
     estate.write("year/a.jsonl", lines([event(when=24 * day) for day in range(290)]))
     os.mkdir("tmp")
     command = [SCRIPTS / "qedro", "archive", "year", "--to", "stopped"]
