@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from qedro_core.documents.criteria import CRITERIA_SHAPE
@@ -90,6 +91,7 @@ class FieldShape(Shape):
         return _SHAPES[self.field.form].schema()
 
 
+@cache
 def field_written_on(on: WrittenOn, key: str) -> Field:
     field = field_for(key)
     return replace(field, form=_OTHER_FORMS.get((on, key), field.form))

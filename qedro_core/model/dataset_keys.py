@@ -143,6 +143,7 @@ def address_of(namespace: str) -> Address:
     return Address(store, scheme, key + rest, account)
 
 
+@lru_cache(maxsize=1 << 14)
 def dataset_key(dataset: Name) -> Key:
     address = address_of(dataset.namespace)
     store, name = address.store, dataset.name

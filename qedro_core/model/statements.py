@@ -71,18 +71,19 @@ class Statements:
     def of(self, *keys: str) -> list[Statement]:
         found: list[Statement] = []
         for key in keys:
-            found += self._by_field.get(key, ())
+            if key in self._by_field:
+                found += self._by_field[key]
         return found
 
     def values(self, *keys: str) -> tuple[Value, ...]:
-        return tuple([statement.value for statement in self.of(*keys)])
+        return tuple([own.value for key in keys for own in self._by_field.get(key, ())])
 
     def typed(self, key: str, kind: type[V]) -> list[V]:
         """Those values of the field that are of this class."""
         return [value for value in self.values(key) if isinstance(value, kind)]
 
     def texts(self, *keys: str) -> tuple[str, ...]:
-        return tuple([statement.value.text for statement in self.of(*keys)])
+        return tuple([own.value.text for key in keys for own in self._by_field.get(key, ())])
 
     def text(self, key: str) -> str | None:
         """For a field that has one value."""

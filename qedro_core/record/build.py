@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
+from functools import cache, partial
 from typing import NamedTuple
 
 from msgspec.structs import replace as replace_members
@@ -17,31 +18,32 @@ from qedro_core.evidence.history import History
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.identity import Name, other_spellings, sorted_names
+from qedro_core.model.times import moment
 from qedro_core.record import findings as kinds
 from qedro_core.record.activities import Job, build_job, datasets_of
 from qedro_core.record.as_json.activities import DeclaredActivity, declared_activity
 from qedro_core.record.as_json.values import DatasetJson, exposed, labels_of
 from qedro_core.record.building_entries import Entries
+from qedro_core.record.checked_entries import CheckedEntries
 from qedro_core.record.classification import Classifier, Dataset
 from qedro_core.record.coverage import controller_open_items, coverage_of_jobs
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
-from qedro_core.record.details.checks import findings_of_unnamed, open_items_of_lists
+from qedro_core.record.details.checks import open_items_of_lists
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_checks import (
     declared_findings,
-    entry_findings,
     missing_column_items,
     other_table_items,
 )
 from qedro_core.record.exposures import exposure_findings, exposures_of
-from qedro_core.record.general_measures import general_measures
+from qedro_core.record.general_measures import GeneralMeasures, general_measures
 from qedro_core.record.jobs import RuledJob, silent_domains
 from qedro_core.record.jobs_in_scope import JobsInScope, jobs_in_scope
 from qedro_core.record.lineage import Lineage
 from qedro_core.record.missing_nodes import outdated_findings
 from qedro_core.record.reading import reading_findings
-from qedro_core.record.record import Organisation, Record
+from qedro_core.record.record import ByEntry, Organisation, Record
 from qedro_core.record.record_scope import record_scope
 from qedro_core.record.reviews.approvals import approval_findings
 from qedro_core.record.reviews.explanations import text_of
@@ -83,6 +85,7 @@ def build_record(
     classifier = Classifier(history, settings, review)
     pipelines = _pipelines(history, settings, classifier)
     entries = Entries(history, pipelines.jobs, pipelines.datasets, classifier, review, entity)
+    checked = CheckedEntries(entries, review, moment(history.span[1]) if history.span else None)
     suggester = Suggester(structures, classifier, review.decisions)
     surveys = SurveyChecks(history, classifier, suggester, entries.readers)
     jobs = _with_controllers(pipelines.jobs, entries.own) if settings.controllers else pipelines.jobs
@@ -133,26 +136,14 @@ def build_record(
         *(Subject("entry", entry.id) for entry in entries.others),
     }
     findings = [finding for finding in findings if finding.about not in elsewhere]
-    current = [entry for entry in entries.own if not entry.has_ended]
     measures = tuple(general_measures(controllers or {"": main}, review))
     if settings.reviews:  # Whichever view is asked for, a gate on these can close.
         findings += (found for own in measures for found in own.findings())
-        findings += (found for entry in current for found in approval_findings(entry))
+        findings += (
+            found for entry in checked.own if not entry.has_ended for found in approval_findings(entry)
+        )
 
     datasets = {name: dataset for name, dataset in known.items() if dataset.name in used}
-    of_controllers = (item for own in controllers.values() or [main] for item in controller_open_items(own))
-    checked = {own.subject for own in review.of_the_record.decisions if own.action == "check"}
-    to_check = [
-        *other_table_items(settings.registers),
-        *(item for own in measures for item in own.open_items()),
-    ]
-    open_items = [
-        *missing_column_items(entries.own),
-        *(item for item in to_check if text_of(item) not in checked),
-        *open_items_of_lists(entries.known, current, vocabulary),
-        *dict.fromkeys(of_controllers),
-        *review.open_items(),
-    ]
     return Record(
         as_of=today,
         controller=main,
@@ -163,7 +154,9 @@ def build_record(
             settings.controller,
             settings.languages,
         ),
-        entries=tuple(entries.own),
+        by_entry=cache(
+            partial(_by_entry, entries, checked, review, measures, list(controllers.values()) or [main])
+        ),
         activities=activities,
         declared=tuple(listed for listed, *_ in declared),
         datasets=tuple(
@@ -171,17 +164,10 @@ def build_record(
         ),
         lineage=Lineage(history, settings, classifier, suggester),
         surveys=surveys,
-        findings=entries.unexplained(findings),
-        entry_findings=entries.unexplained(
-            (
-                *(found for entry in entries.own for found in entry_findings(entry, vocabulary)),
-                *findings_of_unnamed(entries.unnamed),
-            )
-        ),
+        findings=checked.unexplained(findings),
         known=entries.known,
         unnamed_recipients=entries.unnamed,
         general_measures=measures,
-        open_items=tuple(entries.explanations.left(open_items, None, None)),
         scope=record_scope(
             history,
             settings,
@@ -198,9 +184,33 @@ def build_record(
         ),
         glossary=settings.glossary,
         review=review,
-        explanations=entries.explanations,
         unreadable=settings.unreadable,
     )
+
+
+def _by_entry(
+    entries: Entries,
+    checked: CheckedEntries,
+    review: Review,
+    measures: tuple[GeneralMeasures, ...],
+    controllers: list[Controller],
+) -> ByEntry:
+    settings, findings = review.settings, checked.findings()
+    seen = {own.subject for own in review.of_the_record.decisions if own.action == "check"}
+    to_check = [
+        *other_table_items(settings.registers),
+        *(item for own in measures for item in own.open_items()),
+    ]
+    current = [entry for entry in checked.own if not entry.has_ended]
+    open_items = [
+        *missing_column_items(checked.own),
+        *(item for item in to_check if text_of(item) not in seen),
+        *open_items_of_lists(entries.known, current, settings.vocabulary),
+        *dict.fromkeys(item for own in controllers for item in controller_open_items(own)),
+        *review.open_items(),
+    ]
+    left = checked.explanations.left(open_items, None, None)
+    return ByEntry(checked.own, findings, tuple(left), checked.explanations)
 
 
 def _pipelines(history: History, settings: Settings, classifier: Classifier) -> _Pipelines:

@@ -1,6 +1,6 @@
 """The finished record. Every view, lookup, workbook and seal is drawn from it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -48,6 +48,13 @@ class Organisation(NamedTuple):
     """Of those that have their own."""
 
 
+class ByEntry(NamedTuple):
+    entries: tuple[Entry, ...]
+    findings: tuple[Finding, ...]
+    open_items: tuple[OpenItem, ...]
+    explanations: Explanations
+
+
 @dataclass(frozen=True, kw_only=True)
 class Record:
     as_of: date
@@ -55,18 +62,14 @@ class Record:
     controllers: dict[str, Controller]
     """The legal entities that it covers, by id."""
     organisation: Organisation
-    entries: tuple[Entry, ...]
-    """Every entry of the record, including those that have ended."""
+    by_entry: Callable[[], ByEntry]
+    """Always gives the same. Checking the entries takes time, and the view by job does without."""
     activities: tuple[Activity, ...]
     declared: tuple[DeclaredActivity, ...]
     datasets: tuple[DatasetJson, ...]
     lineage: Lineage
     surveys: SurveyChecks
     findings: tuple[Finding, ...]
-    entry_findings: tuple[Finding, ...]
-    """Those that only the views by entry have."""
-    open_items: tuple[OpenItem, ...]
-    """Those that belong to no entry."""
     known: AllKnown
     unnamed_recipients: tuple[Use, ...]
     """Those that a list has, and that no entry names."""
@@ -74,9 +77,27 @@ class Record:
     scope: RecordScope
     glossary: Glossary
     review: Review
-    explanations: Explanations
     unreadable: tuple[Failure, ...]
     """Why each document was left out that could not be read."""
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """Every entry of the record, including those that have ended."""
+        return self.by_entry().entries
+
+    @property
+    def entry_findings(self) -> tuple[Finding, ...]:
+        """Those that only the views by entry have."""
+        return self.by_entry().findings
+
+    @property
+    def open_items(self) -> tuple[OpenItem, ...]:
+        """Those that belong to no entry."""
+        return self.by_entry().open_items
+
+    @property
+    def explanations(self) -> Explanations:
+        return self.by_entry().explanations
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -56,6 +56,7 @@ def is_only_a_legal_basis(text: str) -> bool:
     return len(points) == 1 and (not rest or bool(_opening("legal_basis", points[0]).fullmatch(rest)))
 
 
+@lru_cache(maxsize=1 << 14)
 def cites_a_condition(text: str) -> bool:
     """Whether a text about something else cites a point of Art. 9(2)."""
     words = _ABBREVIATION.sub(" ; ", _denied().sub("", plain(text)))

@@ -17,6 +17,7 @@ def data(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
+@cache
 def listed(*keys: str) -> Any:
     """A list or a table in words.toml."""
     return reduce(getitem, keys, data(Path(__file__).with_name("words.toml")))
@@ -45,6 +46,7 @@ def plain(text: str) -> str:
     return " ".join(text.lower().split())
 
 
+@lru_cache(maxsize=1 << 14)
 def spaced(text: str) -> str:
     """As `plain`, with spaces for hyphens and underscores."""
     return re.sub(r"[-_]", " ", plain(text))
@@ -78,6 +80,7 @@ def clauses(text: str) -> list[str]:
     return list(filter(None, map(str.strip, re.split(r"[,;:()!\n\u2013\u2014]|\.(?:$| )| --? ", text))))
 
 
+@lru_cache(maxsize=1 << 14)
 def letters_only(text: str) -> str:
     """What two names must share to be the same apart from case and punctuation."""
     return re.sub(r"[\W_]+", "", plain(text))

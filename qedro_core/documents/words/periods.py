@@ -51,6 +51,7 @@ def period(text: str) -> str | None:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def is_spelt_plainly(text: str) -> bool:
     """Whether a period can be put into another language whole, as `7y` can and "24 Monate" cannot."""
     has_same_numbers = re.findall(r"\d+", text) == re.findall(r"\d+", period(text) or "")
@@ -64,7 +65,8 @@ def period_with_its_start(text: str) -> str | None:
     return period(re.sub(start, "", plain(text)))
 
 
-def periods_in(text: str) -> set[str]:
+@lru_cache(maxsize=1 << 14)
+def periods_in(text: str) -> frozenset[str]:
     """The periods that a longer text gives, in digits or in words."""
     words = plain(text)
     for number in reversed(listed("periods", "numbers")):
@@ -73,7 +75,7 @@ def periods_in(text: str) -> set[str]:
         )
     words = re.sub(r"\((\d+)\)|(?<=\d)-(?=[a-z])", r" \1", words)
     found = [text] if period(text) else [match[0] for match in _amount_and_unit().finditer(words)]
-    return set(filter(None, map(period, found)))
+    return frozenset(filter(None, map(period, found)))
 
 
 def day_after(spelt: str, day: date) -> date:

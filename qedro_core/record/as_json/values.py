@@ -187,23 +187,29 @@ def of_datasets(
                 uses[found.field, found.value.text, found.origin][side].append(found)
     items = vocabulary.classification | {PERSONAL.key: None}
     order = {key: place for place, key in enumerate(items)}
-    return tuple(
-        Classified(
-            key=key,
-            value=text,
-            provenance=origin,
-            unrecognised=is_unrecognised((read or written or named)[0], vocabulary),
-            reads=tuple(dict.fromkeys(found.subject.id for found in read)),
-            writes=tuple(dict.fromkeys(found.subject.id for found in written)),
-            tables=tuple(dict.fromkeys(found.subject.id for found in named)),
-            art30_item=items[key],
-            columns=tuple(sorted({found.column for found in (*read, *written, *named) if found.column})),
-            withdrawn=all(found.withdrawn for found in (*read, *written, *named)),
+    classified = []
+    for (key, text, origin), sides in sorted(uses.items(), key=lambda use: (order[use[0][0]], use[0])):
+        read, written, named = sides
+        every = read + written + named
+        classified.append(
+            Classified(
+                key=key,
+                value=text,
+                provenance=origin,
+                unrecognised=is_unrecognised(every[0], vocabulary),
+                reads=_subjects_of(read),
+                writes=_subjects_of(written),
+                tables=_subjects_of(named),
+                art30_item=items[key],
+                columns=tuple(sorted({found.column for found in every if found.column})),
+                withdrawn=None not in [found.withdrawn for found in every],
+            )
         )
-        for (key, text, origin), (read, written, named) in sorted(
-            uses.items(), key=lambda use: (order[use[0][0]], use[0])
-        )
-    )
+    return tuple(classified)
+
+
+def _subjects_of(statements: list[Statement]) -> tuple[str, ...]:
+    return tuple({found.subject.id: None for found in statements}) if statements else ()
 
 
 def by_hand(
