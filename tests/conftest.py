@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,9 @@ from tests.support.office import Office
 from tests.support.postgres import running_postgres
 from tests.support.reviews import Company
 from tests.support.store import running_store
+
+# As in the command: searching the many live objects for cycles took a tenth of the time.
+gc.set_threshold(100_000)
 
 # Shrinking a failing example can take minutes.
 settings.register_profile(
@@ -49,15 +53,21 @@ SLOW_FILES = {
     "test_two_years",
 }
 
+# Their tests take a minute each. They start first, so that no worker is left alone with one at the end.
+FIRST_FOLDERS = ("cosmos", "airflow", "suite", "dbt", "desk")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: (*FIRST_FOLDERS, item.path.parent.name).index(item.path.parent.name))
     # A file's tests stay on one worker, so that its servers and builds start once.
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
         if item.path.stem in SLOW_FILES:
             item.add_marker(pytest.mark.slow)
+        if "newest_dbt" in item.fixturenames:
+            item.add_marker(pytest.mark.installs)
 
 
 @pytest.fixture(scope="session")

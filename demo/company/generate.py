@@ -1,4 +1,4 @@
-"""Writes the company's register, and plays its last round: questions, answers and approvals."""
+"""Writes the company's register and its survey, and plays its last round of questions and approvals."""
 
 import json
 import shutil
@@ -144,6 +144,56 @@ ANSWERS = {
     "Personal": ("Bewerbungen", "6 Monate nach der Absage"),
 }
 
+TABLES = {
+    "crm_raw.contacts": "id first_name last_name email phone",
+    "crm_raw.contacts_backup_2024": "id first_name last_name email phone date_of_birth",
+    "crm_raw.newsletter_consents": "contact_id given_at",
+    "crm_curated.customers": "id first_name last_name email",
+    "crm_curated.newsletter_audience": "customer_id email",
+    "crm_curated.campaign_results": "customer_id campaign opened_at",
+    "fraud_raw.transactions": "id customer_id amount booked_at",
+    "fraud_raw.partner_transactions": "id card_id amount booked_at",
+    "fraud_curated.transactions": "id customer_id amount booked_at",
+    "fraud_curated.transactions_scored": "id customer_id score",
+    "fraud_curated.partner_alerts": "card_id score",
+    "billing_raw.invoices": "id customer_id amount due_on",
+    "billing_raw.payments": "invoice_id amount paid_on",
+    "billing_raw.hardship_notes": "customer_id note",
+    "billing_staging.invoices": "id customer_id amount due_on",
+    "billing_curated.open_items": "invoice_id customer_id amount",
+    "billing_curated.hardship_review": "customer_id note outcome",
+    "billing_curated.dunning_cases": "customer_id amount level",
+    "reference.currencies": "code symbol",
+}
+READERS = {"dba": list(TABLES), "werbeagentur": ["crm_curated.campaign_results", "crm_curated.customers"]}
+
+
+def write_survey(path):
+    """As `qedro survey` writes it. It shows a copy that no pipeline uses, and an unexplained role."""
+    tables = [
+        {
+            "name": name,
+            "schema": name.partition(".")[0],
+            "columns": [[column, "text", ""] for column in columns.split()],
+        }
+        for name, columns in TABLES.items()
+    ]
+    lists = {
+        "tables": tables,
+        "roles": [{"name": role} for role in READERS],
+        "grants": [{"roles": [role], "tables": names} for role, names in READERS.items()],
+    }
+    head = {
+        "qedro_survey": 1,
+        "taken_at": f"{ROUND}T05:00:00Z",
+        "namespace": "warehouse",
+        "not_seen": [],
+        "uses": [],
+    }
+    members = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
+    members += (f'"{key}": [\n' + ",\n".join(map(json.dumps, items)) + "\n]" for key, items in lists.items())
+    path.write_text("{" + ",\n".join(members) + "}\n", encoding="utf-8")
+
 
 def write_register(path):
     book = openpyxl.Workbook()
@@ -186,6 +236,7 @@ def main(folder):
     shutil.rmtree(returned, ignore_errors=True)
     returned.mkdir(parents=True)
     write_register(folder / "VVT.xlsx")
+    write_survey(folder / "warehouse.json")
     with tempfile.TemporaryDirectory() as scratch:
         events = Path(scratch, "events.jsonl")
         write_earlier_events(events)

@@ -3,6 +3,7 @@ language: de
 sources: ../lineage-declared
 register: VVT.xlsx
 reviews: rueckmeldungen
+surveys: [warehouse.json]
 
 controllers:
   finanz:
@@ -24,3 +25,6 @@ jobs:
 
 datasets:
   "warehouse/*_raw.*": {source: true}
+
+readers:
+  dba: administrator

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qedro_core.errors import QedroError, missing_extra
+from qedro_core.errors import QedroError
 from qedro_core.formats.base import Format, Style
 from qedro_core.formats.parts.cells import cards, grid_columns, legend_of, lines, longest_bar, remarks, words
 from qedro_core.formats.parts.fonts import as_codes, without_a_font
@@ -20,6 +20,7 @@ from qedro_core.formats.parts.text_widths import (
     pieces_that_fit,
     usual_length,
 )
+from qedro_core.formats.parts.typesetting import check_installed, typeset
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable, separator_of
 from qedro_core.wording import current_language, say
@@ -42,12 +43,7 @@ Text = str | list[list[str]]
 
 
 def render(document: doc.Document, style: Style) -> bytes:
-    try:
-        from qedro_core.formats.parts.typesetting import typeset
-    except ModuleNotFoundError:
-        raise missing_extra("pdf", "PDF output") from None
-    except ImportError as error:
-        raise QedroError(f"PDF output needs Typst, which is installed but does not load: {error}") from None
+    check_installed()
     verdict = document.verdict
     # What is signed for an authority is never shortened.
     shortens = not document.footer

@@ -3,6 +3,7 @@
 At the id `pause` it makes the file `paused`, and waits until that is gone.
 """
 
+import gc
 import json
 import sys
 import time
@@ -78,4 +79,5 @@ def main(results, *dag_ids):
 
 
 if __name__ == "__main__":
+    gc.disable()  # It ends soon, and Airflow makes millions of objects.
     main(*sys.argv[1:])

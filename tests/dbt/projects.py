@@ -13,6 +13,10 @@ from tests.support.machine import SCRIPTS
 
 HERE = Path(__file__).parent
 DUCKDB = {"type": "duckdb", "path": "shop.duckdb", "schema": "analytics"}
+NO_POSTGRES = {"type": "postgres", "host": "127.0.0.1", "port": 1} | dict.fromkeys(
+    ("user", "password", "dbname", "schema"), "unused"
+)
+"""Parsing connects to nothing."""
 AWKWARD_PURPOSE = "Grüße für \"O'Neil\" {x} {{ y }} \\n 100% ***** '); drop table crm.orders; --"
 
 # Job: purpose, legal basis, reads, writes. The ephemeral models and the skipped `winback` are no activities.
@@ -61,8 +65,9 @@ class DbtServer:
     def __init__(self, scratch, python=None):
         self._output = scratch / "output"
         python = python or os.environ.get("QEDRO_TEST_DBT_PYTHON", sys.executable)
+        rehearsed = [Project.shop(self, scratch / own["type"], own).folder for own in (NO_POSTGRES, DUCKDB)]
         self.process = subprocess.Popen(
-            [python, "-P", HERE / "dbt_server.py"],
+            [python, "-P", HERE / "dbt_server.py", *rehearsed],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

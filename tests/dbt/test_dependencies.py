@@ -141,7 +141,7 @@ def test_an_older_dbt_has_functions_and_makes_no_view(dbt_server, postgres, tmp_
     assert (found["mailing"][0], found["audience.v2"][1]) == (["people"], ["audience_v2"])
 
 
-@pytest.mark.parametrize("release", ["dbt_server", "newest_dbt"])
+@pytest.mark.parametrize("release", ["dbt_server", pytest.param("newest_dbt", marks=pytest.mark.installs)])
 def test_a_function_s_source_is_read_too(request, postgres, tmp_path, release):
     output = postgres_output(postgres, database := f"of_{release}")
     postgres.sql("create schema crm; create table crm.customers (id int, email text)", database)

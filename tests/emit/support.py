@@ -55,5 +55,6 @@ def spec_errors(event):
 
 def _errors(schema, value, registry):
     checker = Draft202012Validator.FORMAT_CHECKER
+    assert {"uri", "date-time"} <= checker.checkers.keys()  # Each needs a package of its own.
     validator = Draft202012Validator(schema, registry=registry, format_checker=checker)
     return [error.message for error in validator.iter_errors(value)]

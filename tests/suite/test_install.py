@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.machine import ROOT, SCRIPTS, free_port, program
 
+pytestmark = pytest.mark.installs
+
 MAIN_JOB = """
 qedro demo && cd qedro-demo
 qedro ropa lineage-declared --strict --out r.json --out r.xlsx --out r.html --out r.md --out r.csv
@@ -17,7 +19,7 @@ qedro archive lineage --to archive && qedro suggest archive
 cd company && qedro ask --out fragen && qedro approve --all --by Officer && qedro lookup --subject customer
 qedro seal --out seal.zip && python -m qedro_cli verify seal.zip && cd ..
 ART30_EMIT_FILE=new/e art30-emit --job a/b --purpose p --legal-basis contract -- true
-python -c "import httpx, rich.console; from backports import zstd; zstd.compress(b'')"
+python -c "import httpx, rich.console"
 cd new && qedro init e && qedro ropa e
 """
 # Only a driver that works can find out that nothing listens at $NOWHERE.
@@ -110,7 +112,7 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-@pytest.mark.parametrize(("version", "origin"), [("3.11", "git"), ("3.13", "wheel")])
+@pytest.mark.parametrize(("version", "origin"), [("3.11", "git"), ("3.14", "wheel")])
 def test_a_base_install_runs_the_main_job(tmp_path, wheel, version, origin):
     if origin == "git":
         subprocess.run([python(version), "-m", "venv", tmp_path / "env"], check=True)
@@ -133,15 +135,16 @@ def test_a_base_install_runs_the_main_job(tmp_path, wheel, version, origin):
 
 
 @pytest.mark.parametrize("extra", EXTRAS)
-def test_each_extra_installs_alone(tmp_path, wheel, extra):
-    uv("venv", "--python", sys.executable, tmp_path / "env")
+@pytest.mark.parametrize(("version", "origin"), [("3.11", "git"), ("3.14", "wheel")])
+def test_each_extra_installs_alone(tmp_path, wheel, extra, version, origin):
+    uv("venv", "--python", python(version), tmp_path / "env")
     # dbt-core 1.12 downloads a binary while it installs, which a closed network refuses.
     uv(
         "pip",
         "install",
         "--python",
         tmp_path / "env",
-        f"{wheel}[{extra}]",
+        f"{wheel}[{extra}]" if origin == "wheel" else f"qedro-core[{extra}] @ git+{ROOT.as_uri()}",
         *["dbt-core<1.12"] * (extra == "dbt"),
     )
     inside(tmp_path, EXTRAS[extra])

@@ -31,6 +31,7 @@ def test_a_misspelt_attribute_fails_mypy(tmp_path):
         "--config-file",
         os.devnull,
         "--follow-imports=silent",
+        f"--cache-dir={ROOT / '.mypy_cache' / 'of-a-program'}",
         "program.py",
     ]
     done = subprocess.run(

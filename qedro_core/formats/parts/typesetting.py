@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import typst
+from qedro_core.errors import QedroError, missing_extra
 
 if TYPE_CHECKING:
     from pypdf import PdfReader, PdfWriter
@@ -35,8 +35,19 @@ class _Heading(NamedTuple):
     top: float
 
 
+def check_installed() -> None:
+    try:
+        import typst  # noqa: F401
+    except ModuleNotFoundError:
+        raise missing_extra("pdf", "PDF output") from None
+    except ImportError as error:
+        raise QedroError(f"PDF output needs Typst, which is installed but does not load: {error}") from None
+
+
 def typeset(data: Data) -> bytes:
     """Raises RuntimeError if Typst fails."""
+    import typst
+
     if _cells_in(data["blocks"]) > _MOST_CELLS_IN_ONE_PIECE:
         return _in_pieces(data)
     pdf: bytes = typst.compile(_TEMPLATE.read_bytes(), sys_inputs={"data": json.dumps(data)})
@@ -52,8 +63,11 @@ def _cells_in(value: object) -> int:
 
 
 def _in_pieces(data: Data) -> bytes:
-    from pypdf import PdfWriter
-    from pypdf.generic import NameObject, TextStringObject
+    try:
+        from pypdf import PdfWriter
+        from pypdf.generic import NameObject, TextStringObject
+    except ImportError:
+        raise missing_extra("pdf", "a PDF of this length") from None
 
     whole, places = PdfWriter(), []
     bare = data | {"blocks": [], "has_front": False, "has_footer": False}
@@ -99,6 +113,7 @@ def _pieces_of(blocks: list[Data]) -> Iterator[list[Data]]:
 
 def _set_apart(piece: Data) -> "PdfReader":
     """In a process of its own, because Typst does not give its memory back."""
+    import typst
     from pypdf import PdfReader
 
     try:

@@ -1,12 +1,14 @@
 """Rows are sorted, renumbered and renamed. Nothing lands on another row, and nothing is lost unasked."""
 
 import random
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 import qedro_core as qedro
 from qedro_core.documents.config import load_settings
+from qedro_core.documents.registers import spreadsheets
 from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.record.directory import EntryKey
 from qedro_core.record.reviews.names import EntryNames, Stored
@@ -45,7 +47,9 @@ def rearranged(cells, chance, *, renames):
 
 
 @pytest.mark.parametrize("seed", [*range(24), 82])
-def test_nothing_lands_on_another_row_and_nothing_is_lost(office, seed):
+def test_nothing_lands_on_another_row_and_nothing_is_lost(office, seed, monkeypatch):
+    # Each of the many calls below would open every returned workbook again.
+    monkeypatch.setattr(spreadsheets, "sheets_in", cache(spreadsheets.sheets_in))
     chance = random.Random(seed)
     has_ids, renames, prefix = seed % 2, seed % 4 > 0, chance.choice(["", "V-"])
     office.uses(chance.choice(["vvt.csv", '{path: vvt.csv, columns: {"Nr.": id}}']))

@@ -3,7 +3,7 @@
 qedro_approval: 3
 by: Datenschutzbeauftragte
 date: 2026-07-27
-time: '2027-01-01T01:41:47.273637+00:00'
+time: '2027-01-02T12:14:50.736718+00:00'
 entries:
   finanz/kunden:
     controller:
@@ -26,6 +26,8 @@ entries:
     security_measures:
     - Verschlüsselung
     - Zugriff nach Rolle
+    unexplained_readers:
+    - 'werbeagentur: crm_curated.customers'
     data_category:
     - value: contact
       emitted: true
@@ -82,6 +84,8 @@ entries:
       emitted: true
       held_by:
       - acme.crm/crm_daily.export_audience
+    unexplained_readers:
+    - 'werbeagentur: crm_curated.customers'
     data_category:
     - value: contact
       emitted: true
@@ -151,6 +155,8 @@ entries:
     security_measures:
     - Verschlüsselung
     - Zugriff nach Rolle
+    unexplained_readers:
+    - 'werbeagentur: crm_curated.campaign_results'
     data_category:
     - value: behavioural
       emitted: true
@@ -204,6 +210,8 @@ entries:
     security_measures:
     - Verschlüsselung
     - Zugriff nach Rolle
+    unexplained_readers:
+    - 'werbeagentur: crm_curated.customers'
     data_category:
     - value: contact
       emitted: true
@@ -276,6 +284,8 @@ entries:
     security_measures:
     - Verschlüsselung
     - Zugriff nach Rolle
+    unexplained_readers:
+    - 'werbeagentur: crm_curated.customers'
     data_category:
     - value: behavioural
       emitted: true

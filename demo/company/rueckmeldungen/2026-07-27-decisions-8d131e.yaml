@@ -3,9 +3,9 @@
 qedro_decisions: 1
 by: Datenschutzbeauftragte
 date: 2026-07-27
-time: '2027-01-01T01:41:47.189122Z'
+time: '2027-01-02T12:14:50.640349Z'
 decisions:
-- id: dec7ae680
+- id: ded74fb5b
   action: set
   about: entry
   entry:
@@ -21,12 +21,12 @@ decisions:
   values:
   - 6 Monate nach der Absage
   answer:
-    place: 2026-07-27-questions-personal.xlsx, 'Fragen'!C4
+    place: 2026-07-27-fragen-personal.xlsx, 'Fragen'!C4
     by: Leitung Personal
     'on': 2026-07-27
   settles:
   - f4ef0f881d9c
-- id: d78573873
+- id: d87ffd58d
   action: set
   about: entry
   entry:
@@ -43,7 +43,7 @@ decisions:
   - Druckdienstleister
   - Finanzamt
   answer:
-    place: 2026-07-27-questions-buchhaltung.xlsx, 'Fragen'!C4
+    place: 2026-07-27-fragen-buchhaltung.xlsx, 'Fragen'!C4
     by: Leitung Buchhaltung
     'on': 2026-07-27
   settles:
