@@ -1,5 +1,6 @@
 """The record's classes are written out, so that a type checker knows them."""
 
+import ast
 import os
 import subprocess
 from typing import get_type_hints
@@ -52,3 +53,20 @@ def test_an_activity_has_the_fields_that_a_job_rule_takes(cls):
         assert {name for name, hint in members.items() if hint is value_type} == {
             field.key for field in fields(kind, on="job")
         }
+
+
+def test_no_member_hides_a_name_that_the_types_of_its_class_use():
+    """From Python 3.14 on, annotations are read late, and `date: date` then names the member itself."""
+    hidden = []
+    for path in (*ROOT.glob("qedro_core/**/*.py"), *ROOT.glob("integrations/**/*.py")):
+        for cls in (
+            node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ClassDef)
+        ):
+            members = [node for node in cls.body if isinstance(node, ast.AnnAssign)]
+            names = {own.target.id for own in members}
+            names.update(node.name for node in cls.body if isinstance(node, ast.FunctionDef))
+            used = {
+                node.id for own in members for node in ast.walk(own.annotation) if isinstance(node, ast.Name)
+            }
+            hidden += [f"{path.name}: {cls.name}.{name}" for name in names & used]
+    assert hidden == []

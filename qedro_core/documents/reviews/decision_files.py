@@ -80,10 +80,10 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return restored(self.field, getattr(self, member))
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class _File(Struct, forbid_unknown_fields=True, rename={"on": "date"}):
     qedro_decisions: int
     by: str
-    date: date
+    on: date
     time: datetime
     decisions: list[Decision]
 
@@ -113,4 +113,4 @@ def read_decisions(root: Node, version: Node, name: str) -> list[Decision]:
                 0,
                 translatable("the decision '{id}' is not whole: put the file back as it was", id=decision.id),
             )
-    return [replace(own, by=file.by, on=file.date, time=file.time, place=name) for own in file.decisions]
+    return [replace(own, by=file.by, on=file.on, time=file.time, place=name) for own in file.decisions]
