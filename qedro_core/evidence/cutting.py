@@ -84,7 +84,9 @@ class Cutter:
         """
         run = event.run
         facets = self._once("run", self._run_facets, run and run.facets)
-        rest = event.job, event.inputs, event.outputs, event.dataset, event.producer, event.schemaURL
+        # As bytes, since a raw member that is missing would leave no trace in the key.
+        addresses = bytes(event.producer), bytes(event.schemaURL)
+        rest = event.job, event.inputs, event.outputs, event.dataset, *addresses
         others = self._once("others", self._after_the_run, rest)
         self.is_flawed = bool(run and not (run.runId and event.job)) or facets.is_flawed or others.is_flawed
         self.was_masked = facets.was_masked or others.was_masked
@@ -187,7 +189,7 @@ def _whole(members: Mapping[str, _Cut]) -> _Cut:
     return _joined(_stated(**{key: own.json for key, own in members.items()}), members.values())
 
 
-def _address(raw: Raw, *, address: bool = False) -> _Cut:
+def _address(raw: bytes, *, address: bool = False) -> _Cut:
     """Anything but a text is left out."""
     try:
         return _Cut(mask(msgspec.json.decode(raw, type=str), address=address))

@@ -8,8 +8,8 @@ from msgspec.structs import astuple
 
 from qedro_core.evidence.numbering import masked_fact
 from qedro_core.model.facts import Fact
-from qedro_core.model.identity import MASK, mask
-from qedro_core.model.passwords import is_secret, without_passwords
+from qedro_core.model.identity import mask
+from qedro_core.model.passwords import MASK, is_secret, without_passwords
 
 _ADDRESSES = ("namespace", "url", "repoUrl", "producer", "_producer")
 
@@ -76,7 +76,7 @@ def _forms(value: str | float, keys: tuple[str, ...]) -> list[Any]:
         return [*whole, value]
     address = "://" in value or any(key in _ADDRESSES for key in keys[-1:])
     least = without_passwords(value)
-    return [*whole, without_passwords(mask(value, address=address)), least]
+    return [*whole, mask(value, address=address), least]
 
 
 def _meaning(facts: list[Fact]) -> set[tuple[type, frozenset[object]]]:

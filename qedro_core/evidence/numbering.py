@@ -22,8 +22,8 @@ from qedro_core.model.facts import (
     Unreadable,
     WorkflowRun,
 )
-from qedro_core.model.identity import MASK, Name, mask
-from qedro_core.model.passwords import is_secret
+from qedro_core.model.identity import Name, mask
+from qedro_core.model.passwords import MASK, is_secret
 from qedro_core.wording import translatable
 
 Flaws = tuple[Flaw, ...]

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from qedro_core.model.identity import MASK, Name
+from qedro_core.model.identity import Name
+from qedro_core.model.passwords import MASK
 
 Part = tuple[str, ...]
 """A piece of a dataset, such as `("year=2026", "month=07")`. The empty tuple is the whole dataset."""

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
-MASK = "***"
+from qedro_core.model.passwords import MASK, SECRET_KEY, without_passwords
 
-_SECRET_KEY = r"[\w.-]{0,40}?(?:password|passwd|pwd|secret|token|credential|signature|sig|(?:api|access|account|private|secret)[_-]?key)"  # noqa: E501
 _PARTITION = r"\w{0,40}(?:token|signature|sig)=[\w.-]{1,24}/"
 # name:v1@stage is a version, and no password.
 _USER_AND_PASSWORD = r"(?P<kept>^(?!jdbc:)[\w.%+-]{1,256}:)(?!//|(?:v|\d+\.)\d[\d.]*@[\w-]+$)[^\s/]{1,2048}"
@@ -27,11 +25,11 @@ _SECRETS = (
     # In a path, key=value is a partition: /token=eth/ is no secret.
     r"(?P<kept>/(?:password|passwd|pwd|secret)=)[^/&;\s]+",
     r"(?P<kept>[?&;](?:pass|key|auth|code)=)[^&;\s]+",
-    rf"""(?P<kept>(?<![\w./-])(?!^{_PARTITION}){_SECRET_KEY}\s?=\s?)(?:\{{[^}}]*\}}|"[^"]*"|'[^']*'|[^&;\s]+)""",
-    rf'(?P<kept>"{_SECRET_KEY}"\s*:\s*")(?:[^"\\]|\\.)+',
-    rf"(?P<kept>'{_SECRET_KEY}'\s*:\s*')(?:[^'\\]|\\.)+",
-    rf'(?P<kept>\\"{_SECRET_KEY}\\"\s*:\s*\\")[^"]+(?=\\")',
-    rf'(?P<kept>"{_SECRET_KEY}"\s*:\s*)\d+',
+    rf"""(?P<kept>(?<![\w./-])(?!^{_PARTITION}){SECRET_KEY}\s?=\s?)(?:\{{[^}}]*\}}|"[^"]*"|'[^']*'|[^&;\s]+)""",
+    rf'(?P<kept>"{SECRET_KEY}"\s*:\s*")(?:[^"\\]|\\.)+',
+    rf"(?P<kept>'{SECRET_KEY}'\s*:\s*')(?:[^'\\]|\\.)+",
+    rf'(?P<kept>\\"{SECRET_KEY}\\"\s*:\s*\\")[^"]+(?=\\")',
+    rf'(?P<kept>"{SECRET_KEY}"\s*:\s*)\d+',
 )
 _MAY_HOLD_SECRET = re.compile("[@=\"']").search
 
@@ -41,18 +39,13 @@ def mask(text: str, *, address: bool = False) -> str:
     if _MAY_HOLD_SECRET(text):
         for secret in (*_SECRETS, _SECRET_IN_AN_ADDRESS) if address else _SECRETS:
             text = re.sub(secret, rf"\g<kept>{MASK}", text, flags=re.IGNORECASE)
-    return text
+    return without_passwords(text)
 
 
 def may_hide_a_name(text: str) -> bool:
     """Whether a masked value in a query may have told two datasets apart, as in `?key=customers`."""
     hidden = re.findall(rf"[?&;]([\w.-]+)={re.escape(MASK)}", text)
     return any(not re.search("pass|pwd|secret|sig|credential", key, re.IGNORECASE) for key in hidden)
-
-
-@lru_cache(maxsize=1 << 10)
-def names_a_secret(key: str) -> bool:
-    return bool(re.fullmatch(_SECRET_KEY, key, flags=re.IGNORECASE))
 
 
 class Name(NamedTuple):

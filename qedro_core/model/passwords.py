@@ -1,11 +1,14 @@
 """Finds what is surely a password in any text, even in a sentence that a person wrote.
 
-`identity.mask` is for names and addresses. It also hides what only may be a secret, such as `?key=TOM-12`.
+`identity.mask` is for names and addresses. It hides these, and also what only may be a secret,
+such as `?key=TOM-12`.
 """
 
 import re
+from functools import lru_cache
 
-from qedro_core.model.identity import MASK, names_a_secret
+MASK = "***"
+SECRET_KEY = r"[\w.-]{0,40}?(?:password|passwd|pwd|secret|token|credential|signature|sig|(?:api|access|account|private|secret)[_-]?key)"  # noqa: E501
 
 _SHORTEST_SECRET = 6  # "has_secret: false" is none.
 _SCHEME = r"(?:bearer|basic|token|digest) +"
@@ -19,7 +22,7 @@ _PASSWORDS = [
         # A password may hold "@" or "/", so it runs to the last "@". A port is no password.
         (r'://[^/\s:@\["]{0,256}:(?!\d+(?:[/?#;,)"\s]|$))', r'[^\s"]{1,2048}(?=@)'),
         (r"oracle:\w{1,9}:[\w$#]{1,128}/", r'[^\s"]{1,2048}(?=@)'),
-        (r"(?:password|passwd|pwd)=", _VALUE),
+        (r"""(?:password|passwd|pwd)(?: ?= ?(?=["'])|=)""", _VALUE),
         (rf"{_KEY}=(?=[^\s/]{{{_SHORTEST_SECRET}}})", _VALUE),
         # Outside a query or a variable's name, token=ethereum is a partition.
         (r"(?:[?&;](?:\w{0,40}token|sig|x-amz-signature)|(?-i:_TOKEN))=", _VALUE),
@@ -36,6 +39,11 @@ def without_passwords(text: str) -> str:
     for password in _PASSWORDS if _MAY_HOLD_A_PASSWORD(text) else ():
         text = re.sub(password, rf"\g<kept>{MASK}", text, flags=re.IGNORECASE | re.ASCII)
     return text
+
+
+@lru_cache(maxsize=1 << 10)
+def names_a_secret(key: str) -> bool:
+    return bool(re.fullmatch(SECRET_KEY, key, flags=re.IGNORECASE))
 
 
 def is_secret(key: str, value: str) -> bool:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 
 from qedro_core.errors import UsageError
-from qedro_core.model.identity import MASK, mask
+from qedro_core.model.identity import mask
+from qedro_core.model.passwords import MASK
 
 
 def timeout_seconds() -> float:

@@ -12,7 +12,8 @@ import httpx
 import msgspec
 
 from qedro_core.errors import QedroError, UsageError
-from qedro_core.model.identity import MASK, mask
+from qedro_core.model.identity import mask
+from qedro_core.model.passwords import MASK
 from qedro_core.model.times import moment
 from qedro_core.sources.servers import timeout_seconds
 from qedro_core.version import __version__

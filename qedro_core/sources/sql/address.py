@@ -6,7 +6,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote, unquote_plus
 
 from qedro_core.errors import UsageError
-from qedro_core.model.identity import MASK, mask, names_a_secret
+from qedro_core.model.identity import mask
+from qedro_core.model.passwords import MASK, names_a_secret
 
 _IN_A_FILE = ("sqlite", "duckdb")
 _WELL_KNOWN = (*_IN_A_FILE, "postgresql", "postgres", "mysql", "mariadb", "mssql", "oracle")

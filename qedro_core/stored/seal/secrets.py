@@ -10,8 +10,8 @@ from typing import cast
 
 from qedro_core.documents.syntax import DocumentError, decoded, parse
 from qedro_core.errors import UsageError
-from qedro_core.model.identity import MASK, mask
-from qedro_core.model.passwords import without_passwords
+from qedro_core.model.identity import mask
+from qedro_core.model.passwords import MASK, without_passwords
 from qedro_core.model.paths import AnyPath
 from qedro_core.model.survey import START_OF_THE_FILE
 from qedro_core.sources.streams import wide_encoding

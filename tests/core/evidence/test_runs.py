@@ -128,6 +128,7 @@ def test_a_bad_window_is_a_usage_error(estate, window):
         "https://db/q?user=me&pass=SECRET",
         "https://db/q?key=SECRET",
         "token=SECRET",
+        "Authorization: Bearer SECRET",
     ],
 )
 def test_credentials_are_masked_on_entry(estate, text):

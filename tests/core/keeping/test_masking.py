@@ -94,3 +94,16 @@ def test_the_transformer_masks_the_names_of_an_event_that_it_cannot_cut_down():
         "t?password=***",
         "https://u:***@git.example",
     )
+
+
+def test_a_quoted_password_may_stand_apart_from_its_key():
+    sent = event(writes=[data("t", note='password = "hunter22"')])
+    (tag,) = qedro.cut_down(sent)["outputs"][0]["facets"]["tags"]["tags"]
+    assert tag["value"] == "password = ***"
+
+
+def test_a_producer_is_not_taken_for_the_schema_of_an_event_that_is_otherwise_the_same():
+    for key in ("producer", "schemaURL"):
+        assert qedro.cut_down(event() | {key: "https://a.example"}).keys() & {"producer", "schemaURL"} == {
+            key
+        }
