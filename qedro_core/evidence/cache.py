@@ -13,10 +13,12 @@ from qedro_core.errors import cause
 from qedro_core.evidence.ledger import Ledger
 from qedro_core.model.facts import FacetReader
 from qedro_core.model.storage import write_whole
+from qedro_core.model.zstandard import zstd
 from qedro_core.sources.records import CACHE_MAGIC
 from qedro_core.version import __version__
 
 _CHECKSUM = 4
+_QUICKEST = -1
 
 
 class Cache:
@@ -36,14 +38,14 @@ class Cache:
             data = memoryview(self._path.read_bytes())
             body = data[len(self._stamp) + _CHECKSUM :]
             if data[: len(self._stamp) + _CHECKSUM] == self._stamp + _checksum(body):
-                return Ledger.from_bytes(body)
-        except (OSError, ValueError, msgspec.DecodeError):
+                return Ledger.from_bytes(zstd.decompress(body))
+        except (OSError, ValueError, zstd.ZstdError, msgspec.DecodeError):
             pass
         return Ledger()
 
     def save(self, ledger: Ledger) -> str | None:
         """Why it could not be saved, which is no reason to fail a report."""
-        body = ledger.to_bytes()
+        body = zstd.compress(ledger.to_bytes(), _QUICKEST)
         try:
             write_whole(self._path, self._stamp + _checksum(body) + body, durable=False)
         except OSError as error:

@@ -1,7 +1,6 @@
 """Turns a part's bytes into UTF-8 text, whatever its compression and encoding."""
 
 import codecs
-import sys
 from collections.abc import Callable, Iterator
 from io import BufferedIOBase, BufferedReader, RawIOBase
 from itertools import chain
@@ -124,10 +123,7 @@ def _decompressor(head: bytes) -> Callable[[BinaryIO], BufferedIOBase] | None:
         return lzma.LZMAFile
     # Parallel compressors open with a skippable frame.
     if head.startswith(b"\x28\xb5\x2f\xfd") or (head[1:4] == b"\x2a\x4d\x18" and head[0] >> 4 == 5):
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
+        from qedro_core.model.zstandard import zstd
 
         return zstd.ZstdFile
     return None

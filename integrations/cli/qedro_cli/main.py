@@ -56,7 +56,7 @@ def _cleaning_up_when_stopped() -> Iterator[None]:
 def main(arguments: Sequence[str] | None = None) -> int:
     _reopen_closed_streams()
     # Loading modules and building a record make many objects and no garbage, so few searches will do.
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(5_000_000)
     # On its way out, Python would search everything for cycles once more.
     atexit.register(gc.freeze)
     with warnings.catch_warnings(), _cleaning_up_when_stopped():

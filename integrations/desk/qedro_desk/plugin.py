@@ -1,5 +1,6 @@
 """Registers `qedro desk`. It loads on every `qedro` command, so the rest is imported when needed."""
 
+import gc
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +35,7 @@ def qedro_commands() -> "list[click.Command]":
             )
         from qedro_desk.server import serve
 
+        gc.set_threshold(1_000_000)  # Unlike other commands, it leaves a record behind at each decision.
         serve(_existing(folder), port, opens_browser=not no_browser)
 
     return [desk]

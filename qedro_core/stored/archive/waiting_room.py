@@ -1,18 +1,13 @@
 """Where events wait, cut down and sorted into days, until the archive takes them."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from io import BytesIO
 
 from qedro_core.model.times import DAY, day_name
+from qedro_core.model.zstandard import zstd
 from qedro_core.sources.base import Part
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _MOST_PLAIN_BYTES = 16 << 20
 

@@ -4,6 +4,8 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.model.identity import Name, mask
+from qedro_core.model.zstandard import zstd
+from qedro_core.sources.records import CACHE_MAGIC
 from tests.support.lineage import as_text, at, codes, data, described, event, job_type, lines, parent, run
 
 
@@ -166,7 +168,8 @@ def test_a_secret_in_a_tag_stays_out_of_the_cache(estate):
     estate.source.write_text(lines([event(writes=[data("a", api_token="SECRET-1")])]))
     time.sleep(0.05)  # A file this fresh is never cached.
     report = qedro.events(estate.source, reading=qedro.Reading(cache=cache))
-    (kept,) = (path.read_bytes() for path in cache.rglob("*") if path.is_file())
+    (file,) = (path.read_bytes() for path in cache.rglob("*") if path.is_file())
+    kept = zstd.decompress(file[len(CACHE_MAGIC) + 36 :])  # After a digest and a checksum.
     assert (b"api_token" in kept, b"SECRET" in kept) == (True, False)
     assert codes(report, withholds=False) == ["credentials-masked"]
 

@@ -131,7 +131,7 @@ def test_a_changed_replaced_added_or_deleted_file(cached, estate):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda old: b"", lambda old: old[:-9], lambda old: old.replace(b"invoicing", b"marketing")]
+    "damage", [lambda old: b"", lambda old: old[:-9], lambda old: old[:99] + bytes([old[99] ^ 1]) + old[100:]]
 )
 def test_a_damaged_cache_is_ignored(cached, estate, damage):
     (file,) = (estate.folder / "cache").iterdir()

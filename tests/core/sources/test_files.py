@@ -7,9 +7,9 @@ import os
 import zipfile
 
 import pytest
-from backports import zstd
 
 import qedro_core as qedro
+from qedro_core.model.zstandard import zstd
 from qedro_core.sources import streams
 from tests.support.command import shell
 from tests.support.lineage import codes, event, lines
