@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import inbox
 import inputs
 import untidy
 
@@ -47,6 +48,12 @@ def ours(name, source, *options, **rest):
 
 def loop(source):
     return Contender("json.loads loop", [sys.executable, "-c", LOOP, source[0]])
+
+
+def beside_earlier(programs, name, *arguments, **rest):
+    yield Contender(name, [QEDRO, *arguments], **rest)
+    if programs.earlier:
+        yield Contender(f"{name}, earlier", [programs.earlier, *arguments], **rest)
 
 
 def cache_of_yesterday(folder, program=QEDRO, cache="--cache=cache"):
@@ -92,6 +99,8 @@ def archive(work, programs):
     )
     yield ours("the raw files", estate)
     yield ours("their archive", archived)
+    afresh = partial(shutil.rmtree, "archive", ignore_errors=True)
+    yield from beside_earlier(programs, "writing it", "archive", estate[0], "--to=archive", prepare=afresh)
 
 
 def shapes(work, programs):
@@ -102,10 +111,7 @@ def shapes(work, programs):
 
 
 def captures(work, programs):
-    source = inputs.captures(work / "captures")
-    yield loop(source)
-    yield ours("qedro ropa", source)
-    yield ours("qedro ropa --workers 1", source, "--workers=1")
+    yield from cold_and_cached(inputs.captures(work / "captures"), programs.earlier)
 
 
 def reports(work, programs):
@@ -133,7 +139,7 @@ def untidy_estate(work, programs):
     for shape, size in untidy.SHAPES.items():
         for scaled in (size, 10 * size):
             name = f"{shape.__name__.replace('_', ' ')}, {scaled:,}"
-            yield Contender(name, [QEDRO, *untidy.write(work / name, shape, scaled)], rounds=3)
+            yield from beside_earlier(programs, name, *untidy.write(work / name, shape, scaled))
 
 
 def formats(work, programs):
@@ -148,6 +154,20 @@ def workbook(work, programs):
     for jobs in (1000, 10_000):
         folder, _ = inputs.estate(work / f"{jobs} jobs", jobs, 1)
         yield Contender(f"{jobs:,} activities", [QEDRO, "ropa", folder, "--out=other.xlsx"], rounds=2)
+
+
+def long_register(work, programs):
+    (folder := work / "register").mkdir(parents=True, exist_ok=True)
+    inbox.write_register(folder / "register.csv", 2000)
+    (folder / "qedro.yaml").write_text(
+        "controller: {name: A GmbH, contact: a@a.example}\nregister: register.csv"
+    )
+    config, afresh = f"--config={folder / 'qedro.yaml'}", partial(Path("seal.zip").unlink, missing_ok=True)
+    for suffix in ("json", "pdf"):
+        yield from beside_earlier(
+            programs, f"the copy as {suffix}", "ropa", config, "--view=authority", f"--out=a.{suffix}"
+        )
+    yield from beside_earlier(programs, "a seal", "seal", config, "--out=seal.zip", prepare=afresh)
 
 
 def start_up(work, programs):
@@ -174,6 +194,7 @@ SUITES = {
         untidy_estate,
         formats,
         workbook,
+        long_register,
         start_up,
     )
 }

@@ -17,20 +17,16 @@ DAY = "2026-04-01"
 FIELDS = ("retention", "security_measures", "description", "dpia")
 
 
-def write_register():
-    with open("register.csv", "w", newline="") as file:
+def write_register(path, count):
+    with open(path, "w", newline="") as file:
         rows = csv.writer(file)
         headings = "No.,Name,Owner,Purpose,Legal basis,Data subjects,Categories of data,Recipients,Transfers"
         rows.writerow([*headings.split(","), "Retention", "Security measures"])
-        for number in range(ROWS):
+        for number in range(count):
             named = number + 1, f"Activity {number}", f"Team {number % OWNERS}", f"Doing work {number}"
             rows.writerow(
                 [*named, "contract", "customers", "contact details", "", "none", "3 years", "locks"]
             )
-    Path("reviews").mkdir()
-    Path("qedro.yaml").write_text(
-        "controller: {name: A GmbH, contact: a@a.example}\nregister: register.csv\nreviews: reviews\n"
-    )
 
 
 def prepare():
@@ -42,7 +38,11 @@ def prepare():
     from qedro_core.record.inbox.draft import Draft
     from qedro_core.stored.reviews import write_reviews
 
-    write_register()
+    write_register("register.csv", ROWS)
+    Path("reviews").mkdir()
+    Path("qedro.yaml").write_text(
+        "controller: {name: A GmbH, contact: a@a.example}\nregister: register.csv\nreviews: reviews\n"
+    )
     project = qedro.Project(as_of=DAY)
     record, _ = project._record(project._inputs.settings())
     for path in project.ask("asked"):
