@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextvars import copy_context
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
@@ -144,6 +145,7 @@ def build_record(
         )
 
     datasets = {name: dataset for name, dataset in known.items() if dataset.name in used}
+    by_entry = partial(_by_entry, entries, checked, review, measures, list(controllers.values()) or [main])
     return Record(
         as_of=today,
         controller=main,
@@ -154,9 +156,8 @@ def build_record(
             settings.controller,
             settings.languages,
         ),
-        by_entry=cache(
-            partial(_by_entry, entries, checked, review, measures, list(controllers.values()) or [main])
-        ),
+        # In this call's context, so that the language of whoever asks first does not enter.
+        by_entry=cache(partial(copy_context().run, by_entry)),
         activities=activities,
         declared=tuple(listed for listed, *_ in declared),
         datasets=tuple(

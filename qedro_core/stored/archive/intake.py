@@ -47,7 +47,8 @@ class Intake(Taken):
             """The parts of unknown size, which must be read in this process."""
             for source, part in each_once(sources, lambda *met: again.append(met)):
                 if isinstance(part, Part):
-                    labels[part.name] = source.label
+                    if labels.setdefault(part.name, source.label) != source.label:
+                        again.append((source, part))
                     if part.size is None:
                         yield part
                     else:

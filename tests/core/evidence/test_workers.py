@@ -7,6 +7,8 @@ import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -16,7 +18,9 @@ from qedro_core.evidence import cache, scan, workers
 from qedro_core.evidence.batches import in_batches
 from qedro_core.evidence.facets import STANDARD_READERS
 from qedro_core.evidence.fold import fold
+from qedro_core.model.times import Window
 from qedro_core.sources.files import LocalFile
+from qedro_core.stored.archive.intake import Intake
 from tests.support.command import shell
 from tests.support.lineage import as_json, at, data, event, flat, lines, parent, run
 
@@ -180,3 +184,13 @@ def test_many_workers_write_the_archive_that_one_writes(estate):
         assert any("in/1" in problem for problem in many.problems) == problems
         assert b"hunter22" not in files_in("by-4")[Path("qedro-archive.json")]
         estate.write("in/1", Path("in/1").read_text().removesuffix('{"eventTime": "2026\n'))
+
+
+def test_two_sources_whose_parts_have_one_name_are_both_heard(estate):
+    def source(label, sent):
+        content = lines([sent]).encode()
+        return qedro.Source(label, [qedro.Part("e", partial(BytesIO, content), len(content))])
+
+    intake = Intake(Window(), "2026-03-01")
+    intake.read([source("a", event()), source("b", event())], STANDARD_READERS, [], qedro.Reading())
+    assert (intake.events, sorted(own.names for own in intake.signs_of_life())) == (2, [("a",), ("b",)])
