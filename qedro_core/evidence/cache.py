@@ -18,7 +18,7 @@ from qedro_core.sources.records import CACHE_MAGIC
 from qedro_core.version import __version__
 
 _CHECKSUM = 4
-_QUICKEST = -1
+_QUICK_LEVEL = -1
 
 
 class Cache:
@@ -45,7 +45,7 @@ class Cache:
 
     def save(self, ledger: Ledger) -> str | None:
         """Why it could not be saved, which is no reason to fail a report."""
-        body = zstd.compress(ledger.to_bytes(), _QUICKEST)
+        body = zstd.compress(ledger.to_bytes(), _QUICK_LEVEL)
         try:
             write_whole(self._path, self._stamp + _checksum(body) + body, durable=False)
         except OSError as error:

@@ -27,27 +27,23 @@ from qedro_core.record.as_json.values import DatasetJson, exposed, labels_of
 from qedro_core.record.building_entries import Entries
 from qedro_core.record.checked_entries import CheckedEntries
 from qedro_core.record.classification import Classifier, Dataset
-from qedro_core.record.coverage import controller_open_items, coverage_of_jobs
+from qedro_core.record.coverage import coverage_of_jobs
 from qedro_core.record.data_flows import data_flow_findings
 from qedro_core.record.declarations import JobDeclarations
-from qedro_core.record.details.checks import open_items_of_lists
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_checks import (
     declared_findings,
-    missing_column_items,
-    other_table_items,
 )
 from qedro_core.record.exposures import exposure_findings, exposures_of
-from qedro_core.record.general_measures import GeneralMeasures, general_measures
+from qedro_core.record.general_measures import general_measures
 from qedro_core.record.jobs import RuledJob, silent_domains
 from qedro_core.record.jobs_in_scope import JobsInScope, jobs_in_scope
 from qedro_core.record.lineage import Lineage
 from qedro_core.record.missing_nodes import outdated_findings
 from qedro_core.record.reading import reading_findings
-from qedro_core.record.record import ByEntry, Organisation, Record
+from qedro_core.record.record import Organisation, Record
 from qedro_core.record.record_scope import record_scope
 from qedro_core.record.reviews.approvals import approval_findings
-from qedro_core.record.reviews.explanations import text_of
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.run_findings import run_findings, workflow_findings
 from qedro_core.record.suggestions.structures import Structures
@@ -145,7 +141,7 @@ def build_record(
         )
 
     datasets = {name: dataset for name, dataset in known.items() if dataset.name in used}
-    by_entry = partial(_by_entry, entries, checked, review, measures, list(controllers.values()) or [main])
+    by_entry = partial(checked.by_entry, measures, list(controllers.values()) or [main])
     return Record(
         as_of=today,
         controller=main,
@@ -187,31 +183,6 @@ def build_record(
         review=review,
         unreadable=settings.unreadable,
     )
-
-
-def _by_entry(
-    entries: Entries,
-    checked: CheckedEntries,
-    review: Review,
-    measures: tuple[GeneralMeasures, ...],
-    controllers: list[Controller],
-) -> ByEntry:
-    settings, findings = review.settings, checked.findings()
-    seen = {own.subject for own in review.of_the_record.decisions if own.action == "check"}
-    to_check = [
-        *other_table_items(settings.registers),
-        *(item for own in measures for item in own.open_items()),
-    ]
-    current = [entry for entry in checked.own if not entry.has_ended]
-    open_items = [
-        *missing_column_items(checked.own),
-        *(item for item in to_check if text_of(item) not in seen),
-        *open_items_of_lists(entries.known, current, settings.vocabulary),
-        *dict.fromkeys(item for own in controllers for item in controller_open_items(own)),
-        *review.open_items(),
-    ]
-    left = checked.explanations.left(open_items, None, None)
-    return ByEntry(checked.own, findings, tuple(left), checked.explanations)
 
 
 def _pipelines(history: History, settings: Settings, classifier: Classifier) -> _Pipelines:

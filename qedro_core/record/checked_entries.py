@@ -6,22 +6,28 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property, partial
 
+from qedro_core.documents.config import Controller
 from qedro_core.model.content import ContentValue
 from qedro_core.model.findings import Finding
 from qedro_core.record.building_entries import Entries
 from qedro_core.record.classification import Dataset
 from qedro_core.record.content.of_entry import content_of_entry
-from qedro_core.record.details.checks import findings_of_unnamed
+from qedro_core.record.coverage import controller_open_items
+from qedro_core.record.details.checks import findings_of_unnamed, open_items_of_lists
 from qedro_core.record.entry import Change, Entry
 from qedro_core.record.entry_checks import (
     entry_findings,
+    missing_column_items,
     open_items_of,
+    other_table_items,
     with_open_items,
 )
+from qedro_core.record.general_measures import GeneralMeasures
 from qedro_core.record.processing import Gap
+from qedro_core.record.record import ByEntry
 from qedro_core.record.reviews.approvals import approval_of, changes_since, fields_accepted
 from qedro_core.record.reviews.decided_entries import field_state
-from qedro_core.record.reviews.explanations import Explanations, still_to_check
+from qedro_core.record.reviews.explanations import Explanations, still_to_check, text_of
 from qedro_core.record.reviews.given_approvals import given_approvals
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.reviews.review_items import review_gaps
@@ -41,7 +47,25 @@ class CheckedEntries:
     def own(self) -> tuple[Entry, ...]:
         return tuple(map(self._checked, self._entries.own))
 
-    def findings(self) -> tuple[Finding, ...]:
+    def by_entry(self, measures: tuple[GeneralMeasures, ...], controllers: list[Controller]) -> ByEntry:
+        settings, review, findings = self._settings, self._review, self._findings()
+        seen = {own.subject for own in review.of_the_record.decisions if own.action == "check"}
+        to_check = [
+            *other_table_items(settings.registers),
+            *(item for own in measures for item in own.open_items()),
+        ]
+        current = [entry for entry in self.own if not entry.has_ended]
+        open_items = [
+            *missing_column_items(self.own),
+            *(item for item in to_check if text_of(item) not in seen),
+            *open_items_of_lists(self._entries.known, current, settings.vocabulary),
+            *dict.fromkeys(item for own in controllers for item in controller_open_items(own)),
+            *review.open_items(),
+        ]
+        left = self.explanations.left(open_items, None, None)
+        return ByEntry(self.own, findings, tuple(left), self.explanations)
+
+    def _findings(self) -> tuple[Finding, ...]:
         of_entries = (
             found for entry in self.own for found in entry_findings(entry, self._settings.vocabulary)
         )

@@ -202,7 +202,7 @@ def of_datasets(
                 tables=_subjects_of(named),
                 art30_item=items[key],
                 columns=tuple(sorted({found.column for found in every if found.column})),
-                withdrawn=None not in [found.withdrawn for found in every],
+                withdrawn=all(found.withdrawn is not None for found in every),
             )
         )
     return tuple(classified)

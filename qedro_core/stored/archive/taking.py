@@ -57,7 +57,7 @@ class Taken:
     """By the name of the part."""
     events: int = 0
     sources: list[str] = field(default_factory=list)
-    """The labels of those that gave an event."""
+    """For each part that gave an event, the label of its source."""
     oldest: dict[str, tuple[int, str]] = field(default_factory=dict)
     """For each source, the time and the name of its oldest event."""
     long_runs: LongRuns = field(default_factory=LongRuns)
@@ -119,7 +119,7 @@ class _Taking:
             label = self._labels[part.name]
             if count := self._part(label, part, unfetched.popleft()):
                 taken.events += count
-                taken.sources += [label] * (label not in taken.sources)
+                taken.sources.append(label)
                 progress(count)
         taken.room.flush()
         taken.ledger = fold(taken.room.parts(), self._readers)

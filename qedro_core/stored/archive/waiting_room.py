@@ -13,7 +13,7 @@ _MOST_PLAIN_BYTES = 16 << 20
 
 
 class WaitingRoom:
-    """They wait in memory. Compressed, an event takes less room there than it does in a ledger."""
+    """They wait in memory, compressed."""
 
     def __init__(self) -> None:
         self._blocks: dict[str, list[tuple[str, bytes]]] = defaultdict(list)
