@@ -15,7 +15,7 @@ from qedro_core.model.paths import AnyPath, StrPath, path_of
 from qedro_core.model.printing import capitalised
 from qedro_core.stored.register_copy.placing import OWN_HEADINGS, heading_for
 from qedro_core.stored.writing import drawing_with
-from qedro_core.wording import say, translatable
+from qedro_core.wording import labelled, say, translatable
 
 _LABELS = {
     FURTHER: translatable("further information"),
@@ -80,7 +80,7 @@ def register_columns(
             dict(sorted(((key, _label(key)) for key in COLUMN_FIELDS), key=lambda pair: plain(pair[1]))),
             len(register.rows),
             [
-                say("{dataset}: {problem}", dataset=place, problem=own.what) if place else str(own.what)
+                str(labelled(place, own.what)) if place else str(own.what)
                 for own in register.doubts
                 for place in [" ".join(filter(None, (own.sheet, own.address)))]
             ],
@@ -107,7 +107,7 @@ def register_headings(lang: str | None = None) -> list[str]:
 def _label(key: str) -> str:
     if key in DETAIL_COLUMNS:
         whose = say("recipient") if DETAIL_COLUMNS[key][0] == "recipient" else say("system")
-        return capitalised(say("{category}: {period}", category=whose, period=field_for(key).title))
+        return capitalised(str(labelled(whose, field_for(key).title)))
     return capitalised(str(_LABELS.get(key) or field_for(key).title))
 
 

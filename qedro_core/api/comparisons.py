@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from qedro_core.api.inputs import Inputs
 from qedro_core.api.options import one_or_more
-from qedro_core.documents.config import Settings
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.syntax import MOST_BYTES, DocumentError, decoded
 from qedro_core.errors import UsageError, cannot_read
 from qedro_core.model.findings import Finding, OpenItem

@@ -12,7 +12,7 @@ from qedro_core.model.fields import DetailsKind
 from qedro_core.model.paths import AnyPath
 from qedro_core.record.entry import Entry
 from qedro_core.record.entry_checks import missing_column_items
-from qedro_core.record.finding_entries import find_entry
+from qedro_core.record.finding_entries import find_entries, find_entry
 from qedro_core.record.inbox import deciding, details
 from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.inbox.of_owners import FromAnOwner
@@ -110,10 +110,7 @@ def approve(
     """Without `wanted`, every entry that has no waiting answer or dispute, and the general measures."""
     if not (current := record.current):
         raise UsageError("the record has no entry to approve")
-    chosen = (
-        list({entry.id: entry for entry in (find_entry(text, current) for text in wanted)}.values())
-        or current
-    )
+    chosen = find_entries(wanted, current) or current
     deciding.check_seen(record, chosen, seen)
     waiting: dict[str, list[Proposal]] = defaultdict(list)
     for proposal in proposals:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast, get_args
 from qedro_core.api.options import Options, day_of, document_paths, paths_of, window_of
 from qedro_core.api.reading import NO_SOURCES, Evidence, Sources, facet_readers, read_events
 from qedro_core.documents.attempts import DocumentKind, DocumentsRead
-from qedro_core.documents.config import Settings, find_config, load_settings
+from qedro_core.documents.config import find_config, load_settings
 from qedro_core.documents.disk import Disk, documents_from
+from qedro_core.documents.settings import Settings
 from qedro_core.errors import UsageError
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.history import History

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.contacts import Notifying
+from qedro_core.documents.settings import Settings
 from qedro_core.errors import QedroError, UsageError, cannot_write
 from qedro_core.model.locks import locked
 from qedro_core.record.inbox.proposal import Proposal

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import TypedDict, cast
 
-from qedro_core.documents.config import Settings
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.dates import date_of
 from qedro_core.errors import UsageError
 from qedro_core.evidence.scan import Reading

@@ -15,7 +15,8 @@ from qedro_core.api.inputs import Inputs, Need, context_of
 from qedro_core.api.options import Options, day_of, document_paths, entity_of, one_or_more
 from qedro_core.api.reading import Sources
 from qedro_core.documents.attempts import DocumentKind, Failure
-from qedro_core.documents.config import CONFIG_NAMES, Settings
+from qedro_core.documents.config import CONFIG_NAMES
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.evidence.history import History

@@ -14,7 +14,8 @@ from qedro_core.api.inputs import Inputs
 from qedro_core.api.options import Options, day_of, document_paths, entity_of, paths_of
 from qedro_core.api.reading import NO_SOURCES, Evidence, Locations, facet_readers, locations_of, open_sources
 from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
-from qedro_core.documents.config import Settings, find_config
+from qedro_core.documents.config import find_config
+from qedro_core.documents.settings import Settings
 from qedro_core.errors import GateError, QedroError, UsageError, cannot_write
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.paths import AnyPath, StrPath, local_path, path_of

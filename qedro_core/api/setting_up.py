@@ -9,8 +9,9 @@ from qedro_core.api.inputs import Inputs, Need, context_of
 from qedro_core.api.options import Options, paths_of
 from qedro_core.api.project import Project
 from qedro_core.api.reading import Evidence, Sources, locations_of
-from qedro_core.documents.config import CONFIG_NAMES, Settings
+from qedro_core.documents.config import CONFIG_NAMES
 from qedro_core.documents.registers.register import load_register
+from qedro_core.documents.settings import Settings
 from qedro_core.errors import UsageError
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.paths import AnyPath, StrPath, identity_of

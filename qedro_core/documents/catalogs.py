@@ -10,7 +10,7 @@ from qedro_core.documents.disk import documents
 from qedro_core.documents.field_shapes import ValuesAtLine, field_shapes
 from qedro_core.documents.plain_tables import read_export, rows_in
 from qedro_core.documents.shapes import ENCODING, TEXT, TEXTS, Keys, MapOf, Shape, Text
-from qedro_core.documents.syntax import DocumentError, decoded
+from qedro_core.documents.syntax import decoded, errors_in
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cannot_read
 from qedro_core.model.dataset_keys import address_of
@@ -91,13 +91,11 @@ def read_catalog(entry: Mapping[str, Any], folder: AnyPath, adapter: CatalogAdap
 
 def _labels_in_csv(path: AnyPath, entry: Mapping[str, Any]) -> list[CatalogLabel]:
     namespace = mask(entry["namespace"], address=True) if "namespace" in entry else None
-    try:
+    with errors_in(path):
         rows = rows_in(read_export(path), ("table", "label"), ("column",), entry.get("encoding"))
         return [
             CatalogLabel(row["label"], mask(row["table"]), row.get("column"), namespace) for _, row in rows
         ]
-    except DocumentError as error:
-        raise error.located(path) from None
 
 
 def _checked(label: CatalogLabel) -> CatalogLabel:
@@ -126,12 +124,11 @@ def _json_values(path: AnyPath) -> list[Any]:
     """Exports are often several replies, one after another."""
     values, decoder, at = [], json.JSONDecoder(parse_int=str), 0
     try:
-        text = decoded(documents().read(path)).rstrip()
+        with errors_in(path):
+            text = decoded(documents().read(path)).rstrip()
         while at < len(text):
             value, at = decoder.raw_decode(text, json.decoder.WHITESPACE.match(text, at).end())  # type: ignore[attr-defined]
             values.append(value)
-    except DocumentError as error:
-        raise error.located(path) from None
     except json.JSONDecodeError as error:
         raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except (OSError, ValueError, RecursionError) as error:

@@ -1,29 +1,24 @@
-"""The config, and the documents that go with it."""
+"""Reads the config, and the documents that go with it."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-from msgspec import Struct
-
-from qedro_core.documents.attempts import Attempts, DocumentKind, DocumentsRead, Failure
-from qedro_core.documents.catalogs import Catalog, CatalogAdapter, read_catalog
-from qedro_core.documents.checked import Checked
+from qedro_core.documents.attempts import Attempts, DocumentKind, DocumentsRead
+from qedro_core.documents.catalogs import CatalogAdapter, read_catalog
 from qedro_core.documents.config_shape import activities_shape, config_shape
 from qedro_core.documents.contacts import MEMORY, Notifying, Owners
 from qedro_core.documents.details import SECTIONS, WrittenDetails, details_in
 from qedro_core.documents.disk import documents
 from qedro_core.documents.entries import WrittenEntry, entries_in
-from qedro_core.documents.glossary import Glossary
 from qedro_core.documents.naming import NAMING_KEYS, NamingRules, only_names
 from qedro_core.documents.quiet_after import QuietAfter
 from qedro_core.documents.registers.detail_sheets import load_list
-from qedro_core.documents.registers.register import Register, RegisterOptions, load_register
-from qedro_core.documents.reviews.values import Reviews
-from qedro_core.documents.rules import Rule, rules_in
+from qedro_core.documents.registers.register import RegisterOptions, load_register
+from qedro_core.documents.rules import rules_in
+from qedro_core.documents.settings import A_YEAR, Settings
 from qedro_core.documents.shapes import (
     TEXT,
     Shape,
@@ -32,131 +27,14 @@ from qedro_core.documents.shapes import (
 )
 from qedro_core.documents.surveys import load_survey
 from qedro_core.documents.syntax import Node
-from qedro_core.documents.translations import Translations, collecting_translations
+from qedro_core.documents.translations import collecting_translations
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.documents.words.answers import has_placeholder
-from qedro_core.documents.words.countries import country_of
-from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
-from qedro_core.model.fields import fields
 from qedro_core.model.paths import AnyPath, path_of
-from qedro_core.model.statements import Statements
-from qedro_core.model.survey import SurveyFile
 from qedro_core.sources.sql.address import database_file, with_database_file
 
-_A_YEAR = "1 year"
 CONFIG_NAMES = ("qedro.yaml", "qedro.yml", "qedro.json", "qedro.toml")
-
-
-class Controller(Struct, frozen=True):
-    name: str | None = None
-    contact: str | None = None
-    address: str | None = None
-    dpo: str | None = None
-    representative: str | None = None
-    joint_controllers: tuple[str, ...] = ()
-    security_measures: tuple[str, ...] = ()
-    """The general ones, which cover all its entries."""
-
-    @classmethod
-    def of(cls, statements: Statements) -> "Controller":
-        details = {known.key: statements.text(known.key) for known in fields("detail", on="controller")}
-        general = statements.texts("security_measures") if statements.lists_some("security_measures") else ()
-        return cls(
-            **details, joint_controllers=statements.texts("joint_controllers"), security_measures=general
-        )
-
-
-@dataclass(frozen=True)
-class Settings:
-    vocabulary: Vocabulary = field(default_factory=lambda: load_vocabulary(None))
-    written_controllers: Mapping[str, Statements] = field(default_factory=dict)
-    """By the id of each legal entity. The one under `controller:` has the empty id."""
-    domains: tuple[str, ...] = ()
-    jobs: tuple[Rule, ...] = ()
-    datasets: tuple[Rule, ...] = ()
-    purposes: tuple[WrittenEntry, ...] = ()
-    activities: tuple[WrittenEntry, ...] = ()
-    details: tuple[WrittenDetails, ...] = ()
-    """The recipients and systems that the config, its lists and the registers' sheets describe."""
-    catalogs: tuple[Catalog, ...] = ()
-    surveys: tuple[SurveyFile, ...] = ()
-    readers: tuple[Rule, ...] = ()
-    """Why the roles that match each pattern may read."""
-    naming: NamingRules = field(default_factory=NamingRules)
-    environments: tuple[str, ...] = ()
-    files: tuple[AnyPath, ...] = ()
-    default_controller: str | None = None
-    registers: tuple[Register, ...] = ()
-    sources: tuple[str, ...] = ()
-    language: str | None = None
-    languages: Mapping[str, str] = field(default_factory=dict)
-    """Of the legal entities that have their own, by id."""
-    translations: Translations = field(default_factory=dict)
-    tags: tuple[Rule, ...] = ()
-    reviews: Reviews | None = None
-    is_before_decisions: bool = False
-    """It is read from a seal of that time, in which an answer counted although nobody had accepted it."""
-    review_every: str = _A_YEAR
-    quiet_after: QuietAfter = field(default_factory=QuietAfter)
-    checked: tuple[Checked, ...] = ()
-    owners: Owners = field(default_factory=Owners)
-    notify: Notifying | None = None
-    unreadable: tuple[Failure, ...] = ()
-    """Why each document was left out that could not be read."""
-
-    @cached_property
-    def controllers(self) -> dict[str, Controller]:
-        """The legal entities under `controllers:`, by id."""
-        return {key: Controller.of(written) for key, written in self.written_controllers.items() if key}
-
-    @cached_property
-    def controller(self) -> Controller:
-        """Of several legal entities, the default one, if there is one."""
-        return Controller.of(self.written_controllers.get(self.default_controller or "", Statements()))
-
-    @cached_property
-    def glossary(self) -> Glossary:
-        further_shown = tuple(
-            heading for register in self.registers for heading in register.options.for_authority
-        )
-        return Glossary(self.vocabulary, self.translations, further_shown)
-
-    def is_unknown_controller(self, text: str) -> bool:
-        """Whether the text names somebody else than the config does. An address may follow the name."""
-        if self.controllers:
-            return self.controller_id(text) is None
-        name = self.controller.name
-        names = [name, *filter(None, self.translations.get(name, {}).values())] if name else []
-        return bool(names) and not any(
-            letters_only(text[: end.start()]) in map(letters_only, names)
-            and _only_gives_contact(text[end.end() :], self.controller)
-            for end in re.finditer(r"[,;(]|$", text)
-        )
-
-    def controller_id(self, text: str) -> str | None:
-        """The legal entity that an id or a name stands for."""
-        if text in self.controllers:
-            return text
-        found = [
-            key
-            for key, controller in self.controllers.items()
-            if letters_only(text) in (letters_only(key), letters_only(controller.name or key))
-        ]
-        return found[0] if len(found) == 1 else None
-
-
-def _only_gives_contact(text: str, controller: Controller) -> bool:
-    """A piece may be a further name, unless it has a number or an "@" or is among the known details."""
-    known = letters_only(f"{controller.address or ''} {controller.contact or ''}")
-    pieces = [
-        piece
-        for piece in re.split(r"[,;()]| (?:[/&+]|and|und|et) ", text)
-        if letters_only(piece) not in known
-    ]
-    if pieces[1:] and country_of(pieces[-1]):
-        pieces.pop()
-    return all(re.search(r"@|(?:^|[\s.+])\d+(?:[\s/-]|[a-z]?$)", piece) for piece in pieces)
 
 
 def _load_activities(path: AnyPath, vocabulary: Vocabulary) -> tuple[WrittenEntry, ...]:
@@ -361,6 +239,6 @@ def _loaded(
         reviews=reviews,
         is_before_decisions=sealed_in in (1, 2),
         languages=languages,
-        review_every=document.get("review_every", _A_YEAR),
+        review_every=document.get("review_every", A_YEAR),
         files=(*filter(None, files), *(reviews.files if reviews else ())),
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, MapOf, Then
 from qedro_core.documents.words.answers import is_blank, says_none, says_yes
 from qedro_core.documents.words.lists import any_of, as_words, plain
+from qedro_core.model.values import Value
 from qedro_core.wording import Message, translatable
 
 
@@ -170,3 +171,8 @@ def criteria_in(texts: list[str]) -> dict[str, str] | None:
 
 
 CRITERIA_SHAPE = Either(Then(MapOf(TEXT), lambda given: _answers(given.items())), Then(TEXTS, criteria_in))
+
+
+def with_criteria(before: Iterable[Value], given: Iterable[Value]) -> tuple[Value, ...]:
+    """An answer about some criteria leaves the others as they were."""
+    return tuple({answer.about: answer for answer in (*before, *given)}.values())

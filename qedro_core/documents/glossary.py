@@ -14,7 +14,7 @@ from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.documents.words.countries import country_name
 from qedro_core.documents.words.periods import period
 from qedro_core.model.values import NONE, YES, Value, period_in_words
-from qedro_core.wording import ENGLISH, current_language, say
+from qedro_core.wording import ENGLISH, current_language, labelled, say
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,11 @@ class FieldValue(Struct, frozen=True):
         category, _, kept = self.value.partition(": ")
         if self.key == "dpia_criteria" and category in CRITERIA and current_language() is not ENGLISH:
             answer = say("yes") if kept == YES else say("no")
-            return say("{category}: {period}", category=CRITERIA[category].label, period=answer)
+            return str(labelled(CRITERIA[category].label, answer))
         is_of_a_kind = period(kept) or (kept and value_in_words("data_category", category) != category)
         if self.key == "retention" and is_of_a_kind:
             words = value_in_words("data_category", category), value_in_words(self.key, kept)
-            return say("{category}: {period}", category=words[0], period=words[1])
+            return str(labelled(words[0], words[1]))
         return value_in_words(self.key, self.value)
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from qedro_core.documents.disk import documents
 from qedro_core.documents.registers.layout import ROWS_SEARCHED
+from qedro_core.documents.registers.sheets import UNDER_NO_HEADING
 from qedro_core.documents.registers.spreadsheets import CsvText
-from qedro_core.documents.syntax import DocumentError
+from qedro_core.documents.syntax import DocumentError, first_bytes
 from qedro_core.documents.words.lists import letters_only
-from qedro_core.errors import UsageError, cannot_read
+from qedro_core.errors import UsageError
 from qedro_core.model.paths import AnyPath
 from qedro_core.wording import some, translatable
 
@@ -26,10 +26,7 @@ _NULL = ("null", r"\n")
 
 def read_export(path: AnyPath) -> bytes:
     """A program wrote it, so it may be larger than what people write."""
-    try:
-        data = documents().read(path, _MOST_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise UsageError(cannot_read(path, error)) from None
+    data = first_bytes(path, _MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:
         limit = translatable("the limit of {size} MiB", size=_MOST_BYTES >> 20)
         raise UsageError(translatable("{path} is over {limit}: split it", path=str(path), limit=limit))
@@ -54,10 +51,7 @@ def rows_in(
         raise DocumentError(0, what)
     for line, cells in rows:
         if any(cells[len(headings) :]):
-            what = translatable(
-                "a value stands under no heading: add one, or quote a value that holds the separator"
-            )
-            raise DocumentError(line, what)
+            raise DocumentError(line, UNDER_NO_HEADING)
         if cells == headings or not any(cells):  # Two exports may have been joined.
             continue
         texts = {key: "".join(cells[place : place + 1]) for key, place in places.items()}

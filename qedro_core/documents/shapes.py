@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from qedro_core.documents.syntax import DocumentError, Node, parse, read_bytes
+from qedro_core.documents.syntax import DocumentError, Node, errors_in, parse, read_bytes
 from qedro_core.model.paths import AnyPath
 
 Schema = dict[str, Any]
@@ -28,17 +28,13 @@ class Shape(ABC):
 def load(path: AnyPath, shape: Shape | Callable[[Node], Shape], root: Node | None = None) -> Any:
     """Read a document, or its `root` if that has been parsed. A shape may depend on the document itself."""
     root = root or root_of(path)
-    try:
+    with errors_in(path):
         return (shape if isinstance(shape, Shape) else shape(root)).read(root, "the document")
-    except DocumentError as error:
-        raise error.located(path) from None
 
 
 def root_of(path: AnyPath) -> Node:
-    try:
+    with errors_in(path):
         root = parse(read_bytes(path), path.suffix)
-    except DocumentError as error:
-        raise error.located(path) from None
     return root if root.value is not None else Node({}, 1)
 
 

@@ -8,12 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from qedro_core.documents.plain_tables import read_export, rows_in
-from qedro_core.documents.syntax import DocumentError, decoded
+from qedro_core.documents.syntax import DocumentError, decoded, errors_in
 from qedro_core.documents.words.dates import date_of
 from qedro_core.model.identity import mask
 from qedro_core.model.paths import AnyPath
 from qedro_core.model.survey import EVERYONE, FORMAT, Grant, NotSeen, Survey, SurveyFile, Table, Use
-from qedro_core.wording import some, translatable
+from qedro_core.wording import labelled, some, translatable
 
 Action = Literal["read", "write"]
 
@@ -31,11 +31,9 @@ class _Version(msgspec.Struct):
 def load_survey(path: AnyPath, namespace: str | None = None, encoding: str | None = None) -> SurveyFile:
     """`namespace` takes the place of the survey's own."""
     data = read_export(path)
-    try:
+    with errors_in(path):
         is_json = path.suffix.lower() == ".json" or data.lstrip().startswith(b"{")
         survey = _from_json(data) if is_json else _from_access(data, encoding)
-    except DocumentError as error:
-        raise error.located(path) from None
     return SurveyFile(str(path), replace(survey, namespace=mask(namespace or survey.namespace, address=True)))
 
 
@@ -98,4 +96,4 @@ def _day_of(text: str, line: int) -> date:
     if day := date_of(text) or date_of(text.replace("T", " ").partition(" ")[0]):
         return day
     what = translatable("must be a date such as 2026-03-31, not '{text}'", text=text)
-    raise DocumentError(line, translatable("{category}: {period}", category="last seen", period=what))
+    raise DocumentError(line, labelled("last seen", what))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from qedro_core.documents.disk import documents
@@ -32,18 +33,27 @@ class DocumentError(Exception):
         self.line, self.message = line, str(message)
         self.wording = wording or (message if isinstance(message, Message) else None)
 
-    def located(self, path: AnyPath | str) -> UsageError:
-        place = f"{path}{f':{self.line}' if self.line else ''}"
-        wording = self.wording and translatable("{place}: {problem}.", place=place, problem=self.wording)
-        return UsageError(f"{place}: {self.message}", wording=wording)
+
+@contextmanager
+def errors_in(path: AnyPath | str) -> Iterator[None]:
+    """Gives each `DocumentError` its file, and makes it an error that users see."""
+    try:
+        yield
+    except DocumentError as error:
+        place = f"{path}:{error.line}" if error.line else str(path)
+        wording = error.wording and translatable("{place}: {problem}.", place=place, problem=error.wording)
+        raise UsageError(f"{place}: {error.message}", wording=wording) from None
 
 
 def read_bytes(path: AnyPath) -> bytes:
+    return check_size(first_bytes(path, MOST_BYTES + 1), path)
+
+
+def first_bytes(path: AnyPath, most: int) -> bytes:
     try:
-        data = documents().read(path, MOST_BYTES + 1)
+        return documents().read(path, most)
     except (OSError, ValueError) as error:
         raise UsageError(cannot_read(path, error)) from None
-    return check_size(data, path)
 
 
 def check_size(data: bytes, path: AnyPath) -> bytes:

@@ -26,7 +26,7 @@ from qedro_core.documents.words.periods import period, split_retention
 from qedro_core.documents.words.transfers import split_transfers, third_countries_in
 from qedro_core.model.fields import Field, field_for
 from qedro_core.model.values import NONE, Day, NoneStated, Parts, Party, Period, Transfer, Value
-from qedro_core.wording import Message, some, translatable
+from qedro_core.wording import Message, labelled, some, translatable
 
 # A comma inside brackets belongs to a remark, as in "Kunden (privat, gewerblich)".
 LIST_COMMA = re.compile(r",(?![^()]{0,200}\))(?!\d)")
@@ -73,7 +73,7 @@ def read_values(field: Field, written: Sequence[Written], vocabulary: Vocabulary
 
 def refused_text(key: str, error: ValueError) -> Message:
     """Why a text cannot be the value of this field, for any language."""
-    return translatable("{category}: {period}", category=field_for(key).title, period=error.args[0])
+    return labelled(field_for(key).title, error.args[0])
 
 
 def value_of(key: str, text: str, about: str = "") -> Value:
@@ -127,7 +127,7 @@ def _one_value(field: Field, text: str) -> list[Value]:
     if form == "day":
         if (day := date_of(text)) is None:
             raise ValueError(translatable("must be a date such as 2026-03-31, not '{text}'", text=text))
-        return [Day(day.isoformat(), day=day)]
+        return [Day.of(day)]
     return [
         value_of(
             field.key, NONE if field.kind == "stated" and form == "text" and text.lower() == NONE else text

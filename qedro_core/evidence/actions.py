@@ -12,7 +12,7 @@ from qedro_core.evidence.facets.tags import ERASURE
 from qedro_core.evidence.history import MergedFacets, Profile, Span
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.evidence.steps import UNSIGNED
-from qedro_core.model.facts import JobKind, JobTag, Lifecycle
+from qedro_core.model.facts import JobKind, JobTag
 from qedro_core.model.identity import Name, sorted_names
 
 
@@ -51,7 +51,7 @@ class ActionWrites:
         accounted = {
             name
             for action in actions
-            if _filled_by(action.profile)
+            if action.profile.datasets.filled
             for name in (*action.profile.datasets.facets, *action.earlier_reads)
         }
         around = [action for action in actions if action.profile.datasets.written_by_sibling]
@@ -84,9 +84,7 @@ def _note_earlier_reads(application: Action, actions: Sequence[Action]) -> None:
         datasets = action.profile.datasets
         action.earlier_reads = {name: span for name, span in read.items() if name not in datasets.reads}
         if action.profile.outcome == "completed":
-            own_work.update(
-                name for name in datasets.writes if _last_change(action.profile, name) == "OVERWRITE"
-            )
+            own_work.update(name for name in datasets.writes if datasets.last_change_of(name) == "OVERWRITE")
 
 
 def _inside(action: Profile, outer: Profile) -> Profile:
@@ -120,7 +118,7 @@ def _as_part_of(
     datasets = action.datasets
     carried = {
         output: inputs
-        for output in (() if names_no_input(action) else _filled_by(action))
+        for output in (() if names_no_input(action) else datasets.filled)
         if (inputs := sorted_names(read - {output}))
     }
     return replace(
@@ -143,15 +141,6 @@ def only_writing(profile: Profile, outputs: Collection[Name]) -> Profile:
 
 def _writes_of(actions: Sequence[Action]) -> set[Name]:
     return {name for action in actions for name in action.profile.datasets.writes}
-
-
-def _filled_by(action: Profile) -> list[Name]:
-    return [name for name in action.datasets.writes if _last_change(action, name) not in ("DROP", "TRUNCATE")]
-
-
-def _last_change(action: Profile, output: Name) -> str | None:
-    changes = action.datasets.output_facets[output].of(Lifecycle)
-    return changes[-1].change if changes else None
 
 
 def _has_erasure_tag(profile: Profile) -> bool:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import astuple
 
-from qedro_core.evidence.envelope import NumberAsWritten, facet_keys, load_leniently
+from qedro_core.evidence.envelope import NumberAsWritten, decoded_facet, facet_keys
 from qedro_core.evidence.masking import holds_a_secret, mask_facet
 from qedro_core.evidence.memory import Memory, key_of
 from qedro_core.evidence.numbering import facts_read, readers_by_facet
@@ -23,7 +23,6 @@ _Tree = dict[str, "_Tree | None"]
 
 _OF_EVERY_FACET = ("_producer", "_schemaURL", "_deleted")
 _LEFT_OUT = "?"
-_decode = msgspec.json.Decoder(float_hook=NumberAsWritten).decode
 _encode = msgspec.json.Encoder().encode
 
 
@@ -148,10 +147,7 @@ class Cutter:
 
     def _facet(self, place: Place, key: str, raw: bytes) -> _Cut:
         try:
-            try:
-                facet = _decode(raw)
-            except msgspec.DecodeError:
-                facet = load_leniently(raw)
+            facet = decoded_facet(raw)
         except (UnicodeDecodeError, NotJsonError):
             facet = _LEFT_OUT
         if not isinstance(facet, dict):
@@ -172,7 +168,9 @@ class Cutter:
         )
 
     def _masked(self, place: Place, key: str, cut: bytes) -> _Cut:
-        mask_facet(kept := _decode(cut), self._trees[f"{place}.{key}"], partial(self._facts_in, place, key))
+        mask_facet(
+            kept := decoded_facet(cut), self._trees[f"{place}.{key}"], partial(self._facts_in, place, key)
+        )
         return _Cut(Raw(_encode(_with_digits(kept))))
 
     def _facts_in(self, place: str, key: str, facet: dict[str, Any]) -> list[Fact]:

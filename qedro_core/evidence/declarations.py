@@ -1,6 +1,6 @@
 """Chooses the purpose and legal basis that count for a run, where its events declare several."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from qedro_core.evidence.history import MergedFacets, RunDeclarations
 from qedro_core.model.facts import Declaration, Fact, JobKind
@@ -62,6 +62,13 @@ def task_id(job: Name, parent: Name | None) -> str:
     if parent and job.name.startswith(f"{parent.name}."):
         return job.name[len(parent.name) + 1 :]
     return job.name.partition(".")[2]
+
+
+def read_as_tasks(job: Name) -> Iterator[tuple[Name, str]]:
+    """Each workflow and task id that the job's name could be made of."""
+    for cut, letter in enumerate(job.name):
+        if letter == ".":
+            yield Name(job.namespace, job.name[:cut]), job.name[cut + 1 :]
 
 
 def _own(facts: tuple[tuple[str, Fact], ...], task: str | None) -> list[_FacetAndFact]:

@@ -50,6 +50,9 @@ class NumberAsWritten(float):
         return self._digits
 
 
+_decode_facet = msgspec.json.Decoder(float_hook=NumberAsWritten).decode
+
+
 class _WithoutItsQuery(msgspec.Struct, gc=False, omit_defaults=True):
     """The facet `sql`. Its query differs from run to run, and would make every event a new one to read."""
 
@@ -102,8 +105,9 @@ def _decoder(readers: Sequence[FacetReader], *, skips_queries: bool) -> Callable
 class EnvelopeDecoder:
     def __init__(self, readers: Sequence[FacetReader]) -> None:
         of_queries = [reader.read for reader in readers if (reader.on, reader.key) == ("job", "sql")]
-        self._decode = _decoder(readers, skips_queries=of_queries == [read_sql])
-        self._decode_any_facet = _decoder(readers, skips_queries=False)
+        self._decode = self._decode_any_facet = _decoder(readers, skips_queries=False)
+        if of_queries == [read_sql]:
+            self._decode = _decoder(readers, skips_queries=True)
 
     def __call__(self, record: bytes) -> Decoded | Unusable:
         if len(record) > MOST_BYTES:
@@ -148,6 +152,14 @@ def load_leniently(text: bytes) -> Any:
     except json.JSONDecodeError:
         raise NotJsonError from None
     return _valid_text(value)
+
+
+def decoded_facet(raw: bytes) -> Any:
+    """Raises UnicodeDecodeError or NotJsonError."""
+    try:
+        return _decode_facet(raw)
+    except msgspec.DecodeError:
+        return load_leniently(raw)
 
 
 def _absent(_: str) -> None:

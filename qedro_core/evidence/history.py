@@ -19,7 +19,7 @@ from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.surveys import Surveys
 from qedro_core.model.dataset_keys import WHOLE, Part
-from qedro_core.model.facts import Check, Code, Declaration, Fact, JobKind, Signature
+from qedro_core.model.facts import Check, Code, Declaration, Fact, JobKind, Lifecycle, Signature
 from qedro_core.model.identity import Name
 from qedro_core.model.times import Window
 
@@ -34,6 +34,9 @@ JobRole = Literal["activity", "parent", "check"]
 class Span(NamedTuple):
     start: int
     end: int
+
+    def including(self, other: "Span | None") -> "Span":
+        return Span(min(self.start, other.start), max(self.end, other.end)) if other else self
 
 
 class MergedFacets(Struct, frozen=True, cache_hash=True, gc=False):
@@ -105,6 +108,15 @@ class RunDatasets:
 
     def parts_of_output(self, dataset: Name) -> dict[Part, MergedFacets]:
         return self.parts_written.get(dataset) or {WHOLE: self.output_facets[dataset]}
+
+    def last_change_of(self, output: Name) -> str | None:
+        changes = self.output_facets[output].of(Lifecycle)
+        return changes[-1].change if changes else None
+
+    @property
+    def filled(self) -> list[Name]:
+        """The outputs that it did not end by dropping or emptying."""
+        return [name for name in self.writes if self.last_change_of(name) not in ("DROP", "TRUNCATE")]
 
 
 class RunDeclarations(NamedTuple):
@@ -314,6 +326,16 @@ class Job:
     series: list[Series] = field(default_factory=list)
     descriptions: list[Description] = field(default_factory=list)
 
+    @property
+    def names(self) -> list[Name]:
+        """Its own first."""
+        return [self.name, *self.emitted]
+
+    @property
+    def profiles(self) -> list[Profile]:
+        """Those of its runs and of its descriptions."""
+        return [series.profile for series in self.series] + [sent.profile for sent in self.descriptions]
+
 
 class SilentTask(NamedTuple):
     """A task that sent no event in one run of its workflow, which shows it as succeeded or failed."""
@@ -407,12 +429,21 @@ class History:
         names, local = (*self.names.spellings[dataset], *self.names.parts.get(dataset, ())), self.names.local
         return (*names, *(local[name].as_sent for name in names if name in local)) if local else names
 
+    def names_of_job(self, job: Name) -> list[Name]:
+        return self.jobs[job].names if job in self.jobs else [job]
+
+    def all_run_datasets(self) -> set[RunDatasets]:
+        """Those of every run and every description, also before the window."""
+        of_runs = {series.profile.datasets for series in self.all_series()}
+        return of_runs | {sent.profile.datasets for sent in self.descriptions}
+
+    def run_datasets_in_window(self) -> set[RunDatasets]:
+        of_runs = {series.profile.datasets for job in self.jobs.values() for series in job.series}
+        return of_runs | {sent.profile.datasets for sent in self.descriptions if self.in_window(sent.last)}
+
     def all_datasets(self) -> set[Name]:
         """Also those that only events before the window name."""
-        profiles = [series.profile for series in self.all_series()] + [
-            sent.profile for sent in self.descriptions
-        ]
-        return {dataset for used in {profile.datasets for profile in profiles} for dataset in used.facets}
+        return {dataset for used in self.all_run_datasets() for dataset in used.facets}
 
     @cached_property
     def job_count(self) -> int:
@@ -421,10 +452,4 @@ class History:
     @cached_property
     def datasets(self) -> set[Name]:
         """Every dataset that an event in the window names."""
-        in_view = {series.profile.datasets for job in self.jobs.values() for series in job.series}
-        in_view.update(
-            description.profile.datasets
-            for description in self.descriptions
-            if self.in_window(description.last)
-        )
-        return {dataset for run_datasets in in_view for dataset in run_datasets.facets}
+        return {dataset for used in self.run_datasets_in_window() for dataset in used.facets}

@@ -32,6 +32,10 @@ Datasets = tuple[tuple[Role, Name, Facets], ...]
 _encode = msgspec.msgpack.Encoder().encode
 
 
+def facts_of(*facets_of_events: Facets) -> Iterator[Fact]:
+    return (fact for facets in facets_of_events for _, facts in facets for fact in facts or ())
+
+
 class PartSummary(Struct, frozen=True, array_like=True, gc=False):
     """What reading one file or page gave. Its events are the next `events` rows of the ledger."""
 

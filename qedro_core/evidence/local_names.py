@@ -14,7 +14,7 @@ from msgspec.structs import astuple
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.dataset_names import LocalName
-from qedro_core.evidence.ledger import Ledger, Role
+from qedro_core.evidence.ledger import Facets, Ledger, Role, facts_of
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.model.dataset_keys import Key, dataset_key, is_in_memory, is_local, split_part
 from qedro_core.model.facts import Lifecycle, Node
@@ -115,8 +115,7 @@ def _events(ledger: Ledger, profiles: Profiles, until: int | None) -> Iterator[_
     nodes = {
         number: fact.name
         for number in {job_facets[row] for row in rows}
-        for _, facts in profiles.facets(number)
-        for fact in facts or ()
+        for fact in facts_of(profiles.facets(number))
         if type(fact) is Node
     }
     # A scheduler and the tool that it runs report one node under two namespaces.
@@ -137,9 +136,10 @@ def _events(ledger: Ledger, profiles: Profiles, until: int | None) -> Iterator[_
             yield _Event(row, "", "", [])
 
 
-def _replaces(facets: Any) -> bool:
-    facts = (fact for _, own in facets for fact in own or ())
-    return any(type(fact) is Lifecycle and fact.change in ("CREATE", "OVERWRITE") for fact in facts)
+def _replaces(facets: Facets) -> bool:
+    return any(
+        type(fact) is Lifecycle and fact.change in ("CREATE", "OVERWRITE") for fact in facts_of(facets)
+    )
 
 
 def _places(events: list[_Event]) -> dict[int, dict[Key, _Place]]:

@@ -47,8 +47,7 @@ class NodeReports:
         if invocation := links.invocation:
             if invocation not in self.spans and profile.facets.of(OutdatedProducer):
                 self.outdated.add(invocation)
-            known = self.spans.get(invocation, span)
-            self.spans[invocation] = Span(min(known.start, span.start), max(known.end, span.end))
+            self.spans[invocation] = span.including(self.spans.get(invocation))
             if links.task and invocation not in self._with_task:
                 self._with_task.add(invocation)
                 self._by_task.setdefault(links.task.key, []).append(invocation)
@@ -106,8 +105,7 @@ class TaskRoles:
             for invocation in self.started[number]:
                 span = reports.spans[invocation]
                 for job in (task.job, _workflow_of(task)):
-                    known = self._heard.get(job, span)
-                    self._heard[job] = Span(min(known.start, span.start), max(known.end, span.end))
+                    self._heard[job] = span.including(self._heard.get(job))
                 if invocation in reports.outdated:
                     self._outdated_until[_workflow_of(task)] = span.end
 

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import msgspec
 from msgspec.structs import astuple
 
-from qedro_core.evidence.envelope import Flaw, NumberAsWritten, facet_keys, load_leniently
+from qedro_core.evidence.envelope import Flaw, decoded_facet, facet_keys
 from qedro_core.evidence.ledger import Facets, Ledger, Role
 from qedro_core.evidence.memory import Memory
 from qedro_core.model.facts import (
@@ -47,7 +47,6 @@ _CHANGING: dict[Place, tuple[type, ...]] = {
     "dataset": (),
 }
 _FACT_TYPES = get_args(Fact)
-_decode_facet = msgspec.json.Decoder(float_hook=NumberAsWritten).decode
 _encode = msgspec.msgpack.Encoder().encode
 _checked = msgspec.msgpack.Decoder(tuple[Fact, ...]).decode
 
@@ -128,10 +127,7 @@ class EventNumbering:
         code = "unusable-tag" if key == "tags" else "unusable-field"
         name = _FACET_NAMES[place].filled(key=key)
         try:
-            try:
-                facet = _decode_facet(raw)
-            except msgspec.DecodeError:
-                facet = load_leniently(raw)
+            facet = decoded_facet(raw)
         except UnicodeDecodeError:
             return (), ((code, translatable("{facet} is neither UTF-8 nor UTF-16", facet=name)),)
         if not isinstance(facet, dict):

@@ -8,7 +8,7 @@ from itertools import compress
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.history import QuietSource
-from qedro_core.evidence.ledger import Ledger
+from qedro_core.evidence.ledger import Ledger, facts_of
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.model.facts import OwnTask
 from qedro_core.model.times import Window
@@ -54,11 +54,7 @@ def _own_jobs(ledger: Ledger, profiles: Profiles) -> set[int]:
     """The numbers of Qedro's own tasks, and of their workflows, which send events whenever they run."""
     rows: set[int] = set()
     for column in map(ledger.column, (columns.JOB_FACETS, columns.RUN_FACETS)):
-        if own := {
-            number
-            for number in set(column)
-            if any(OwnTask() in (facts or ()) for _, facts in profiles.facets(number))
-        }:
+        if own := {number for number in set(column) if OwnTask() in facts_of(profiles.facets(number))}:
             rows.update(compress(range(len(column)), map(own.__contains__, column)))
     jobs, links = ledger.column(columns.JOB), ledger.column(columns.LINKS)
     workflows = {parent.job for row in rows if (parent := profiles.links((links[row],)).parent)} - {None}

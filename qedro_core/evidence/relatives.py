@@ -9,7 +9,7 @@ from qedro_core.evidence.declarations import task_id
 from qedro_core.evidence.facets.tags import ERASURE
 from qedro_core.evidence.history import Profile
 from qedro_core.evidence.runs import SPARK_ACTIONS, Runs
-from qedro_core.model.facts import JobTag, Lifecycle, SkippedTasks
+from qedro_core.model.facts import JobTag, SkippedTasks
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import DAY
 
@@ -186,13 +186,7 @@ def names_no_input(profile: Profile) -> bool:
 
 def _with_siblings(profile: Profile, filled: frozenset[Name], read: tuple[Name, ...]) -> Profile:
     datasets = profile.datasets
-    outputs = {
-        name
-        for name in datasets.writes
-        if not any(
-            fact.change in ("DROP", "TRUNCATE") for fact in datasets.output_facets[name].of(Lifecycle)[-1:]
-        )
-    }
+    outputs = set(datasets.filled)
     possible = {
         output: inputs
         for output in outputs - filled

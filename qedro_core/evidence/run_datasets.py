@@ -5,23 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.history import MergedFacets, RunDatasets
-from qedro_core.evidence.ledger import Datasets, Facets, Role
+from qedro_core.evidence.ledger import Datasets, Facets, Role, facts_of
 from qedro_core.evidence.merging import merged
 from qedro_core.model.dataset_keys import WHOLE, Part, dataset_key, split_part
-from qedro_core.model.facts import ColumnSources, DatasetType, Fact, Flow, JobInputs, Lifecycle, Subset, Tag
+from qedro_core.model.facts import ColumnSources, DatasetType, Flow, JobInputs, Lifecycle, Subset, Tag
 from qedro_core.model.identity import Name, sorted_names
 
 
 def names_in(facets: Facets) -> Iterator[Name]:
     """The datasets that facets name. Those of symlinks are collected apart."""
-    for _, facts in facets:
-        for fact in facts or ():
-            if isinstance(fact, Flow | JobInputs | ColumnSources):
-                yield from fact.sources
-            if type(fact) is Flow and fact.target:
-                yield fact.target
-            elif type(fact) is Lifecycle and fact.previous:
-                yield fact.previous
+    for fact in facts_of(facets):
+        if isinstance(fact, Flow | JobInputs | ColumnSources):
+            yield from fact.sources
+        if type(fact) is Flow and fact.target:
+            yield fact.target
+        elif type(fact) is Lifecycle and fact.previous:
+            yield fact.previous
 
 
 def run_datasets(
@@ -71,7 +70,7 @@ class _Builder:
         changes = ("DROP",) if has_outputs else ("DROP", "TRUNCATE")
         for name, facets in list(self.roles["read"].items()):
             if name not in self.roles["write"] and any(
-                type(fact) is Lifecycle and fact.change in changes for fact in _facts(facets)
+                type(fact) is Lifecycle and fact.change in changes for fact in facts_of(*facets)
             ):
                 self.roles["write"][name] = facets
                 if has_outputs:
@@ -88,7 +87,7 @@ class _Builder:
         )
         for name, flow in flows:
             target = self.note("write", name)
-            is_view = DatasetType(is_view=True) in _facts(self.roles["write"][name])
+            is_view = DatasetType(is_view=True) in facts_of(*self.roles["write"][name])
             for source in flow.sources:
                 # A view over a table that the same run wrote shows that run's rows. The run read none.
                 role: Role = "write" if is_view and source in self.roles["write"] else "read"
@@ -104,7 +103,7 @@ class _Builder:
         for name, facets in list(self.roles["write"].items()):
             output = self._names.resolved[name].dataset
             exact = output in self._sources and output not in self._inexact
-            for fact in _facts(facets):
+            for fact in facts_of(*facets):
                 # A renamed table holds what its former self held.
                 if type(fact) is Lifecycle and fact.previous and fact.change != "DROP":
                     former = self.note("read", fact.previous)
@@ -164,10 +163,6 @@ class _Builder:
     def _leaves_files(self, dropped: Name, dataset: Name) -> bool:
         locations = self._names.locations
         return dropped not in locations and any(name in locations for name in self._names.spellings[dataset])
-
-
-def _facts(of_events: list[Facets]) -> Iterator[Fact]:
-    return (fact for facets in of_events for _, facts in facets for fact in facts or ())
 
 
 def _subsets(name: Name, output: MergedFacets) -> Iterator[tuple[Part, MergedFacets]]:

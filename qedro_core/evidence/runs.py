@@ -15,6 +15,7 @@ from qedro_core.evidence.ledger import Kind, Ledger
 from qedro_core.evidence.node_runners import NodeReports, Task, TaskRoles, as_parent, on_its_own
 from qedro_core.evidence.profiles import OUTCOMES, EventShape, Links, Profiles
 from qedro_core.model.facts import Code, PlannedNodes
+from qedro_core.model.groups import Groups
 from qedro_core.model.identity import Name
 
 # What clients use when nobody chose a namespace.
@@ -348,11 +349,10 @@ def _restarts(kinds: tuple[Kind, ...]) -> tuple[int, ...]:
 
 def _namespaces(seen_together: list[set[str]]) -> dict[str, str]:
     """One namespace for all that ever reported the same run, a chosen one before a default."""
-    groups: dict[str, set[str]] = {}
-    for namespaces in set(map(frozenset, seen_together)):
-        group = set(namespaces).union(*(groups.get(namespace, ()) for namespace in namespaces))
-        groups.update(dict.fromkeys(group, group))
-    return {
-        namespace: min(group, key=lambda candidate: (candidate in _DEFAULT_NAMESPACES, candidate))
-        for namespace, group in groups.items()
-    }
+    groups: Groups[str] = Groups()
+    for first, *others in set(map(frozenset, seen_together)):
+        for other in others:
+            groups.join(other, first)
+    every = sorted(set().union(*seen_together), key=lambda name: (name in _DEFAULT_NAMESPACES, name))
+    chosen = {groups.leader(namespace): namespace for namespace in reversed(every)}
+    return {namespace: chosen[groups.leader(namespace)] for namespace in every}

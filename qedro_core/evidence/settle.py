@@ -12,6 +12,7 @@ from typing import Any
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
+from qedro_core.evidence.declarations import read_as_tasks
 from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
 from qedro_core.evidence.ledger import Datasets, Kind, Ledger
 from qedro_core.evidence.local_names import with_local_names_apart
@@ -293,12 +294,7 @@ class _HistoryBuilder:
             childless -= {runs.patterns[parent].job for parent in self._parents.values()}
             childless -= {links.parent.job for links in runs.links if links.parent}
             jobs = {job for row in range(len(runs.ids)) for job, _ in runs.reported_as(row)}
-            childless -= {
-                Name(job.namespace, job.name[:cut])
-                for job in jobs
-                for cut, letter in enumerate(job.name)
-                if letter == "."
-            }
+            childless -= {workflow for job in jobs for workflow, _ in read_as_tasks(job)}
         history.workflows_without_tasks = childless
 
     def _job(self, name: Name) -> Job:
@@ -318,7 +314,7 @@ def _with_unfinished_writes(profile: Profile, outputs: Collection[Name]) -> Prof
 
 
 def _role(job: Job, *, named_as_parent: bool) -> JobRole:
-    profiles = [series.profile for series in job.series] + [sent.profile for sent in job.descriptions]
+    profiles = job.profiles
     if are_checks(profiles):
         return "check"
     busy = any(

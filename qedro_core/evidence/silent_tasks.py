@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
+from qedro_core.evidence.declarations import read_as_tasks
 from qedro_core.evidence.history import SilentTask
 from qedro_core.evidence.runs import Runs
 from qedro_core.model.facts import EndedTasks, ListedTasks
@@ -65,7 +66,7 @@ class TaskCount:
         for row in range(len(runs.ids)):
             for job, _ in runs.reported_as(row):
                 if job not in as_tasks:
-                    as_tasks[job] = list(self._read_as_task(job))
+                    as_tasks[job] = [pair for pair in read_as_tasks(job) if pair[0] in self._rows]
                 for workflow, task in as_tasks[job]:
                     parent = parents.get(row)
                     if parent is not None and runs.patterns[parent].job == workflow:
@@ -75,12 +76,6 @@ class TaskCount:
                     elif (parent := self._running_at(workflow, runs.started[row])) is not None:
                         sent[self._whole_run(parent)].add(task)
         return sent
-
-    def _read_as_task(self, job: Name) -> Iterator[tuple[Name, str]]:
-        """The ids of a workflow and of a task may both hold dots."""
-        for cut, letter in enumerate(job.name):
-            if letter == "." and (workflow := Name(job.namespace, job.name[:cut])) in self._rows:
-                yield workflow, job.name[cut + 1 :]
 
     def _running_at(self, workflow: Name, time: int) -> int | None:
         """For a task that names its workflow's run by no id, or by another one.

@@ -19,6 +19,7 @@ from qedro_core.model.facts import (
     Signature,
 )
 from qedro_core.model.identity import Name, sorted_names
+from qedro_core.model.walks import reached
 
 # A write that reports no change still undoes an earlier step's DROP.
 _PLAIN_WRITE = MergedFacets((("lifecycleStateChange", Lifecycle("WRITE")),))
@@ -73,15 +74,12 @@ def _flows_of_statements(script: RunDatasets, steps: list[Profile]) -> dict[Name
     for own in used:
         for output in own.writes:
             sources[output].update(loose, own.inputs_of(output), script.flows.get(output, ()))
-    flows = {}
-    for output, direct in sources.items():
-        # A table in between may be gone, or be filled anew, by the script's end.
-        found = list(direct)
-        for source in found:
-            found += sources.get(source, set()).difference(found)
-        if found:
-            flows[output] = sorted_names(found)
-    return flows
+    # A table in between may be gone, or be filled anew, by the script's end.
+    return {
+        output: sorted_names(reached(direct, lambda source: sources.get(source, ())))
+        for output, direct in sources.items()
+        if direct
+    }
 
 
 def _with_step(parent: Profile, step: Profile) -> Profile:

@@ -11,6 +11,7 @@ from qedro_core.errors import UsageError
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.survey import Column, SurveyFile, Table
+from qedro_core.model.walks import reached
 from qedro_core.wording import some
 
 
@@ -107,7 +108,7 @@ class Surveys:
 
     def _behind(self, view: Name) -> tuple[Name, ...]:
         """The tables that it is made from, also through other views."""
-        return _reached(view, lambda name: self.tables[name].made_from if name in self.tables else ())
+        return _beyond(view, lambda name: self.tables[name].made_from if name in self.tables else ())
 
     def unclear_in(self, view: Name) -> list[Name]:
         """Itself and those behind it, as far as it is not known what they are made from."""
@@ -119,11 +120,11 @@ class Surveys:
 
     def members_of(self, role: Name) -> tuple[Name, ...]:
         """With their members."""
-        return _reached(role, lambda own: self.direct_members.get(own, ()))
+        return _beyond(role, lambda own: self.direct_members.get(own, ()))
 
     def roles_above(self, member: Name) -> tuple[Name, ...]:
         """Those of which it is a member, directly or not."""
-        return _reached(member, lambda own: self._member_of.get(own, ()))
+        return _beyond(member, lambda own: self._member_of.get(own, ()))
 
     def _add(self, file: SurveyFile, names: DatasetNames, namespaces: set[str]) -> None:
         survey = file.survey
@@ -166,12 +167,8 @@ class Surveys:
                 self.tables[name].access.append(access)
 
 
-def _reached(first: Name, neighbours: Callable[[Name], Iterable[Name]]) -> tuple[Name, ...]:
-    found, seen = [first], {first}
-    for own in found:
-        found += (new := {*neighbours(own)} - seen)
-        seen |= new
-    return sorted_names(found[1:])
+def _beyond(first: Name, neighbours: Callable[[Name], Iterable[Name]]) -> tuple[Name, ...]:
+    return sorted_names(reached([first], neighbours)[1:])
 
 
 def _dataset_called(file: SurveyFile, names: DatasetNames, namespaces: set[str], table: str) -> Name:

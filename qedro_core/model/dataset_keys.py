@@ -51,6 +51,8 @@ _NOT_A_LOCAL_DATABASE = re.compile(r"[/\\]|[A-Za-z]:[/\\]|\w+://|(?:md|motherduc
 _MOST_LEVELS = 3
 _CLOSING_QUOTES = {"[": "]"}
 
+_QUOTES = str.maketrans("", "", '"`[]')
+
 
 class Store(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One entry of stores.toml, which describes the members. A store with no entry has the defaults."""
@@ -234,3 +236,8 @@ def is_in_memory(dataset: Name) -> bool:
 def overlap(first: Part, second: Part) -> bool:
     """Whether one part lies within the other."""
     return first[: len(second)] == second[: len(first)]
+
+
+def without_quotes(name: str) -> str:
+    """In lower case. Two names that come to the same may be one table."""
+    return name.casefold().translate(_QUOTES)

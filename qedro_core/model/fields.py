@@ -172,8 +172,9 @@ FIELDS = tuple(field for field in _TABLE if field.kind != "detail")
 """Those that say something about the processing."""
 
 BY_KEY = {field.key: field for field in FIELDS}
-
-
+CATEGORY_KEYS = ("data_category", "special_category")
+DATA_KEYS = ("special_category", "data_category", "subject_type")
+"""These say what a dataset holds, and whose data that is. The weightiest comes first."""
 WEIGHTY_FIELDS = (
     *("transfers", "residency", "outside_hosts", "special_category", "art9_condition", "art10_basis"),
     *("contract", "dpia", "unexplained_readers"),

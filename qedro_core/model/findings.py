@@ -160,6 +160,10 @@ class OpenItem(Struct, frozen=True, kw_only=True):
     """The jobs, datasets or values that it is about. Empty if it is about the whole entry."""
 
     @property
+    def what(self) -> Message:
+        return Message(self.wording[0], self.parameters)
+
+    @property
     def is_blank(self) -> bool:
         return OPEN_ITEM_KINDS[self.code].is_blank
 

@@ -31,8 +31,8 @@ def moment(time: int) -> datetime:
     return _EPOCH + timedelta(microseconds=time)
 
 
-def as_option(time: int) -> str:
-    """As --since takes it."""
+def in_utc(time: int) -> str:
+    """Such as `2026-03-01T09:00:00Z`, which --since takes."""
     return moment(time).isoformat().replace("+00:00", "Z")
 
 

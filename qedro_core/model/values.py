@@ -54,6 +54,9 @@ class Value(Struct, frozen=True, gc=False):
         return f"{self.about}: {self.text}" if self.about else self.text
 
 
+Values = tuple[Value, ...]
+
+
 class NoneStated(Value, frozen=True, kw_only=True):
     as_written: str | None = None
     """The person's own words, such as "Keiner (EU)". They do not make it another value."""
@@ -78,6 +81,10 @@ class Period(Value, frozen=True, kw_only=True):
 class Day(Value, frozen=True, kw_only=True):
     day: date
 
+    @classmethod
+    def of(cls, day: date) -> "Day":
+        return cls(day.isoformat(), day=day)
+
 
 class Party(Value, frozen=True):
     """A recipient, a joint controller, or a controller that one works for."""
@@ -90,9 +97,11 @@ class Transfer(Value, frozen=True):
         return self.parts["country"]
 
 
+def amounts_in(spelt: str) -> dict[str, int]:
+    """By unit, for a period in its one spelling, such as `7 years`."""
+    return {unit: int(count) for count, unit in re.findall(r"(\d+) ([a-z]+?)s?\b", spelt)}
+
+
 def period_in_words(spelt: str) -> str:
-    """A period such as `7 years`, in the language being drawn."""
-    return " ".join(
-        str(_UNITS[unit].filled(count=int(count)))
-        for count, unit in re.findall(r"(\d+) ([a-z]+?)s?\b", spelt)
-    )
+    """In the language being drawn."""
+    return " ".join(str(_UNITS[unit].filled(count=count)) for unit, count in amounts_in(spelt).items())

@@ -49,6 +49,10 @@ class JobRuns:
         return self.activity.job
 
     @property
+    def datasets(self) -> tuple[str, ...]:
+        return *self.reads, *self.writes
+
+    @property
     def purpose(self) -> str | None:
         return self.statements.text("purpose")
 
@@ -164,7 +168,7 @@ def _activity(
     models = _model_uses(all_series)
     unversioned = (series for series in all_series if not series.profile.facets.of(ModelVersion))
     remarks = {(fact.label, fact.value) for series in all_series for fact in series.profile.facets.of(Remark)}
-    emitted = {name for member in job.members for name in (member.name, *member.emitted)} - {job.name}
+    emitted = set(job.reported_names) - {job.name}
     starts = [min(series.started) for series in all_series] or [sent.first for sent in descriptions]
     ends = [max(series.last) for series in all_series] or [sent.last for sent in descriptions]
     latest = latest_run(all_series) if all_series else None

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace as replace_members
 
-from qedro_core.documents.config import Controller, Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.exposures import WrittenExposure
-from qedro_core.documents.rules import Rules
+from qedro_core.documents.settings import Controller, Settings
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.evidence.history import History
 from qedro_core.model.fields import BY_KEY
@@ -113,7 +112,7 @@ def build_record(
         *suggester.findings(known),
         *surveys.findings(),
         *entries.of_joining,
-        *workflow_findings(history, Rules(settings.jobs)),
+        *workflow_findings(history, settings.job_rules),
         *twin_findings(history, known.keys()),
         *outdated_findings(series for job in pipelines.scope.jobs for series in job.series),
         *silent.findings(),
@@ -186,7 +185,7 @@ def build_record(
 
 
 def _pipelines(history: History, settings: Settings, classifier: Classifier) -> _Pipelines:
-    vocabulary, rules = settings.vocabulary, Rules(settings.jobs)
+    vocabulary, rules = settings.vocabulary, settings.job_rules
     scope = jobs_in_scope(history, rules, classifier)
     names = sorted_names({name for job in scope.jobs for name in datasets_of(job)})
     datasets = {str(name): classifier.dataset(name) for name in names}
@@ -248,9 +247,9 @@ def _with_controllers(jobs: list[Job], entries: list[Entry]) -> list[Job]:
 
 
 def _silent_tasks(history: History, settings: Settings, jobs: list[RuledJob]) -> SilentTasks:
-    in_scope = {name for job in jobs for member in job.members for name in (member.name, *member.emitted)}
+    in_scope = {name for job in jobs for name in job.reported_names}
     tasks = (task for task in history.silent_tasks if history.in_window(task.time))
-    return SilentTasks(tasks, Rules(settings.jobs), in_scope | declaring_or_naming_data(history.earlier))
+    return SilentTasks(tasks, settings.job_rules, in_scope | declaring_or_naming_data(history.earlier))
 
 
 def _about_the_whole(vocabulary: Vocabulary, controllers: list[Controller]) -> Iterator[Finding]:

@@ -6,8 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property, partial
 
-from qedro_core.documents.config import Controller
-from qedro_core.model.content import ContentValue
+from qedro_core.documents.settings import Controller
 from qedro_core.model.findings import Finding
 from qedro_core.record.building_entries import Entries
 from qedro_core.record.classification import Dataset
@@ -79,13 +78,6 @@ class CheckedEntries:
     def _gaps_of_datasets(self) -> dict[str, list[Gap]]:
         return {name: list(self._of_dataset(dataset)) for name, dataset in self._entries.datasets.items()}
 
-    def _content_of(self, entry: Entry) -> list[ContentValue]:
-        settings = self._settings
-        controller = (
-            settings.controllers.get(entry.controller or "") if settings.controllers else settings.controller
-        )
-        return content_of_entry(entry, controller, settings.vocabulary)
-
     def _of_dataset(self, dataset: Dataset) -> Iterator[Gap]:
         for gap in review_gaps(dataset.review, dataset.review.documents, dataset.vocabulary):
             what = translatable("{dataset}: {problem}", dataset=dataset.name, problem=gap.what)
@@ -95,8 +87,8 @@ class CheckedEntries:
         review, vocabulary = self._review.of_entry(entry.key), self._settings.vocabulary
         accepted: set[str] = set()
         since_approvals: list[tuple[date, Change]] = []
-        if given := given_approvals(entry, self._review, self._content_of):
-            content = self._content_of(entry)
+        if given := given_approvals(entry, self._review):
+            content = content_of_entry(entry, self._settings)
             entry = replace(entry, approval=approval_of(entry, content, given, self._review))
             accepted = fields_accepted(content, given, vocabulary)
             since_approvals += (

@@ -11,13 +11,13 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.documents.same_values import among, without
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.tag_meanings import TagMeanings
 from qedro_core.evidence.history import History
 from qedro_core.evidence.tags import dataset_tags
-from qedro_core.model.fields import PERSONAL
+from qedro_core.model.fields import CATEGORY_KEYS, PERSONAL
 from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.identity import Name
 from qedro_core.model.statements import Statement, Statements
@@ -33,7 +33,7 @@ from qedro_core.record.surveys.comments import read_comments
 from qedro_core.record.vocabulary_checks import is_unrecognised, unrecognised
 from qedro_core.wording import some, translatable
 
-_SAY_IT_IS_PERSONAL = ("special_category", "data_category", PERSONAL.key)
+_SAY_IT_IS_PERSONAL = (*CATEGORY_KEYS, PERSONAL.key)
 
 
 @dataclass(frozen=True)

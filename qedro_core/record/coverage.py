@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from qedro_core.documents.config import Controller
+from qedro_core.documents.settings import Controller
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import holds_contact, says_none
 from qedro_core.model.fields import BY_KEY, ITEMS, fields

@@ -13,7 +13,7 @@ from qedro_core.model.facts import Declaration, HowToDeclare
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import shown_names
 from qedro_core.model.origins import Origin
-from qedro_core.model.times import DAY, SECOND, as_option, moment, optional_moment
+from qedro_core.model.times import DAY, SECOND, in_utc, moment, optional_moment
 from qedro_core.record import findings as kinds
 from qedro_core.record.as_json.activities import DeclaredRuns, UndeclaredRuns
 from qedro_core.record.as_json.values import Claim, claim
@@ -280,7 +280,7 @@ def _since_between(left_out: int, kept: int) -> str | None:
     if kept <= left_out:
         return None
     day, second = (left_out - left_out % unit + unit for unit in (DAY, SECOND))
-    return str(moment(day).date()) if day <= kept else as_option(min(second, kept))
+    return str(moment(day).date()) if day <= kept else in_utc(min(second, kept))
 
 
 def pair_in_words(pair: DeclaredRuns | Declaration) -> Message:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.rules import DatasetRules, Rule
+from qedro_core.documents.settings import Settings
 from qedro_core.errors import UsageError
 from qedro_core.evidence.actions import only_writing
 from qedro_core.evidence.finding_datasets import datasets_called

@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
 from qedro_core.documents.reviews.entry_names import start_of_permanent_id
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.same_text import items_in
 from qedro_core.model.findings import Finding, Subject

@@ -9,13 +9,13 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import items
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.evidence.tags import DATASET_EVENT
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import BY_KEY, CATEGORY_KEYS
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement
 from qedro_core.model.values import NONE, Period, Value
 from qedro_core.record.open_items import DISPUTED
 from qedro_core.record.processing import Gap, Processing
-from qedro_core.record.retention import CATEGORY_KEYS, periods_of
+from qedro_core.record.retention import periods_of
 from qedro_core.wording import Text, some, translatable
 
 DISPUTABLE = ("legal_basis", "special_category", "retention")

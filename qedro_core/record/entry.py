@@ -1,6 +1,6 @@
 """One entry of the record: all processing for one purpose."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from itertools import chain
@@ -27,7 +27,7 @@ from qedro_core.record.open_items import (
     RESIDENCY_OUTSIDE_EEA,
 )
 from qedro_core.record.processing import Processing
-from qedro_core.record.reviews.subjects import DecidedValue
+from qedro_core.record.reviews.decided_values import DecidedValue
 from qedro_core.record.surveys.reader import Reader
 from qedro_core.wording import Message, translatable
 
@@ -250,7 +250,7 @@ class Entry:
             for runs in self.jobs
             if is_of_all or recipient.written in runs.statements.values("recipients")
         )
-        of_jobs = {name for runs in jobs for name in (*runs.reads, *runs.writes)}
+        of_jobs = {name for runs in jobs for name in runs.datasets}
         return of_jobs.union(self.tables if is_of_all else ())
 
     def day(self, key: str) -> date | None:
@@ -288,7 +288,7 @@ def merged_entry(
     corrected: Collection[Statement] = (),
 ) -> Entry:
     """`of_activity` is what was decided about its only declared activity."""
-    of_runs = {name for runs in group.jobs for name in (*runs.reads, *runs.writes)}
+    of_runs = {name for runs in group.jobs for name in runs.datasets}
     used = [datasets[name] for name in sorted(of_runs.union(group.tables))]
     merged = merge(
         group.written.statements,
@@ -318,3 +318,7 @@ def merged_entry(
         last_run=group.last_run,
         controller=group.key.controller,
     )
+
+
+def each_entry_once(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    return each_entry_once(entry for entry in entries)

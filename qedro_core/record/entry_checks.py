@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import chain
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.register import Register
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.periods import periods_in

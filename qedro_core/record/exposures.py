@@ -15,11 +15,8 @@ from qedro_core.wording import some, translatable
 
 
 def exposures_of(history: History, *, all_history: bool = False) -> dict[Name, tuple[WrittenExposure, ...]]:
-    profiles = [series.profile for job in history.jobs.values() for series in job.series]
-    profiles += (series.profile for series in history.earlier if all_history)
-    profiles += (sent.profile for sent in history.descriptions if all_history or history.in_window(sent.last))
     found: dict[Name, set[Exposure]] = defaultdict(set)
-    for used in {profile.datasets for profile in profiles}:
+    for used in history.all_run_datasets() if all_history else history.run_datasets_in_window():
         for dataset, facets in used.facets.items():
             if facets.current and (exposures := facets.of(Exposure)):
                 found[dataset].update(exposures)

@@ -1,11 +1,11 @@
 """Finds the entry that a user means by `--entry`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
-from qedro_core.record.entry import Entry
+from qedro_core.record.entry import Entry, each_entry_once
 from qedro_core.wording import some, translatable
 
 
@@ -36,3 +36,7 @@ def find_entry(wanted: str, entries: Sequence[Entry]) -> Entry:
         f"the record has no entry '{wanted}'. The nearest are {', '.join(nearest) or 'none'}",
         wording=translatable("The record no longer has '{name}'.", name=wanted),
     )
+
+
+def find_entries(wanted: Iterable[str], entries: Sequence[Entry]) -> list[Entry]:
+    return list(each_entry_once(find_entry(text, entries) for text in wanted))

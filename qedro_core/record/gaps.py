@@ -13,14 +13,14 @@ from qedro_core.documents.words.doubts import reason_to_ask
 from qedro_core.documents.words.periods import sets_a_time_limit
 from qedro_core.documents.words.places import countries_of
 from qedro_core.documents.words.transfers import Fault, fault_of, may_be_to
-from qedro_core.model.fields import BY_KEY, PERSONAL, fields
+from qedro_core.model.fields import BY_KEY, CATEGORY_KEYS, DATA_KEYS, PERSONAL, fields
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE, Party, Transfer
 from qedro_core.record import open_items as kinds
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged
 from qedro_core.record.processing import Gap, Processing
-from qedro_core.record.retention import CATEGORY_KEYS, categories_without_period
+from qedro_core.record.retention import categories_without_period
 from qedro_core.record.sensitive_data import OFFENCES, cited_conditions, names_only_categories, stated_in
 from qedro_core.record.to_check import none_to_check, texts_to_check
 from qedro_core.wording import Message, some, translatable
@@ -83,7 +83,7 @@ def gaps(processing: Processing, vocabulary: Vocabulary) -> Iterator[Gap]:
 def _none_beside_datasets(processing: Processing) -> Iterator[Gap]:
     """A special category that a job reported is a dispute instead."""
     what = translatable("{field}: the entry states none, but {datasets} is said to hold some.")
-    for key in filter(processing.merged.own.says_none, ("special_category", "data_category", "subject_type")):
+    for key in filter(processing.merged.own.says_none, DATA_KEYS):
         said = [
             found
             for holder in processing.holders
@@ -262,9 +262,9 @@ def _of_retention(processing: Processing) -> Iterator[Gap]:
 
 def _unstated(processing: Processing, key: str) -> Iterator[Gap]:
     kind, for_all, for_some = _UNSTATED[key]
-    covers, *of_parts = (bool(said.of(key)) for said in (processing.merged.own, *processing.merged.parts))
-    if covers or (of_parts and all(of_parts)):
+    if processing.merged.is_covered(lambda said: said.of(key)):
         return
+    of_parts = [bool(said.of(key)) for said in processing.merged.parts]
     names = dict.fromkeys(
         name for name, stated in zip(processing.part_names, of_parts, strict=True) if not stated
     )

@@ -8,9 +8,8 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace as replace_members
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
-from qedro_core.documents.rules import Rules
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.documents.words.same_text import items_in
@@ -129,7 +128,7 @@ class Gathering:
             _take_over_what_all_say(group)
 
     def _note_earlier_runs(self, history: History, jobs: Sequence[Job]) -> None:
-        rules = Rules(self._settings.jobs)
+        rules = self._settings.job_rules
         every_job = {job.activity.job: job.activity.name for job in jobs}
         every_job |= {str(series.job): series.job.name for series in history.earlier}
         bare_names = Counter(every_job.values())

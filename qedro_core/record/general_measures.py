@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.same_values import without
+from qedro_core.documents.settings import Controller
 from qedro_core.documents.words.doubts import reason_to_ask
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.findings import Finding, OpenItem

@@ -4,18 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.rules import Rule, Rules
 from qedro_core.documents.same_values import among
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.transfers import comparable_transfers
-from qedro_core.model.fields import field_for
+from qedro_core.model.fields import CATEGORY_KEYS, field_for
 from qedro_core.model.identity import Name
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.open_items import RULES_DIFFER
 from qedro_core.record.processing import Gap
-from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.wording import some, translatable
 
 _OF_JOBS = ("controller", "recipients", "transfers")
@@ -32,7 +31,7 @@ class Hidden(NamedTuple):
 def hidden_from_job(job: RuledJob, rules: Rules) -> tuple[Hidden, ...]:
     if not job.rule.pattern:
         return ()
-    names = [job.name, *(name for member in job.members for name in (member.name, *member.emitted))]
+    names = [job.name, *job.reported_names]
     applied = {job.rule.pattern, *(said.via for said in job.rule.statements)}
     later = [rule for rule in rules.matching(names) if rule.pattern not in applied]
     return tuple(_hidden(str(job.name), job.rule, later, _OF_JOBS))

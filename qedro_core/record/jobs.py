@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Literal
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.rules import NO_RULE, Rule, Rules
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.history import Description, History, Job, RunDatasets, Series
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.identity import Name, sorted_names
@@ -36,6 +36,11 @@ class RuledJob:
     name: Name
     rule: Rule
     members: list[Job] = field(default_factory=list)
+
+    @property
+    def reported_names(self) -> list[Name]:
+        """Those that the events of its members used."""
+        return [name for job in self.members for name in job.names]
 
     @property
     def series(self) -> list[Series]:
@@ -91,7 +96,7 @@ def rules_of_job(names: Iterable[Name], rules: Rules) -> tuple[Name, list[Rule]]
 def apply_rules(jobs: Iterable[Job], rules: Rules) -> list[RuledJob]:
     ruled: dict[Name, RuledJob] = {}
     for job in jobs:
-        name, rule = ruled_name([job.name, *job.emitted], rules)
+        name, rule = ruled_name(job.names, rules)
         merged = ruled.setdefault(name, RuledJob(name, rule))
         if rule.pattern and (not merged.rule.pattern or rules.position(rule) < rules.position(merged.rule)):
             merged.rule = rule
@@ -118,11 +123,10 @@ def silent_domains(configured: Iterable[str], jobs: list[RuledJob]) -> list[Find
 
 def job_ruler(history: History, settings: Settings) -> Callable[[Name], tuple[Name, Rule]]:
     """Gives the name that a job has in the record, and its rule."""
-    rules = Rules(settings.jobs)
 
     @cache
     def ruled(job: Name) -> tuple[Name, Rule]:
-        return ruled_name([job, *(history.jobs[job].emitted if job in history.jobs else ())], rules)
+        return ruled_name(history.names_of_job(job), settings.job_rules)
 
     return ruled
 

@@ -39,7 +39,7 @@ def jobs_in_scope(history: History, rules: Rules, classifier: Classifier) -> Job
 
 def _why_it_stays_in_scope(job: RuledJob, classifier: Classifier) -> Message | None:
     """None if a rule may take this job out of the record."""
-    profiles = [series.profile for series in job.series] + [sent.profile for sent in job.descriptions]
+    profiles = (profile for member in job.members for profile in member.profiles)
     if any(profile.declared.pairs or profile.declared.withdrawn for profile in profiles):
         return translatable(
             "{job} stays listed although the rule '{rule}' puts it out of scope: "

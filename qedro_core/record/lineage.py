@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.exposures import WrittenExposure
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import History

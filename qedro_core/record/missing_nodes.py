@@ -7,7 +7,7 @@ from qedro_core.evidence.history import History, MissingNodes, Series, latest_ru
 from qedro_core.model.facts import OutdatedProducer
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name, shown_names
-from qedro_core.model.times import LATEST, as_option, moment
+from qedro_core.model.times import LATEST, in_utc, moment
 from qedro_core.record.findings import OUTDATED_PRODUCER, SOURCE_CUT_SHORT
 from qedro_core.version import __version__
 from qedro_core.wording import Message, some, translatable, translatable_count
@@ -51,7 +51,7 @@ def missing_node_findings(missing: Iterable[MissingNodes], fix: Message | None =
 def _how_to_leave_out(missing: MissingNodes) -> Message:
     if missing.clear_from is None:
         return translatable("Once its nodes have run again, --since leaves it out. A baseline accepts it.")
-    since = as_option(missing.clear_from)
+    since = in_utc(missing.clear_from)
     return translatable("--since {since} leaves it out, and a baseline accepts this one run.", since=since)
 
 

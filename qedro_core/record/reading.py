@@ -8,7 +8,7 @@ from qedro_core.evidence.fold import UNKNOWN_TYPE
 from qedro_core.evidence.history import History, QuietSource
 from qedro_core.model.findings import Finding, FindingKind
 from qedro_core.model.problems import Problem
-from qedro_core.model.times import as_option, moment, optional_moment
+from qedro_core.model.times import in_utc, moment, optional_moment
 from qedro_core.record.findings import SOURCE_CUT_SHORT
 from qedro_core.record.missing_nodes import missing_node_findings
 from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX, INDEX
@@ -182,7 +182,7 @@ def _how_to_mend(problem: Problem) -> Message | None:
         return translatable(
             "For the record, --since {since} leaves that out. "
             "To reach further back, keep the events in an archive, and read that instead.",
-            since=as_option(problem.clear_from),
+            since=in_utc(problem.clear_from),
         )
     return next((fix for end, fix in _HOW_TO_MEND_AN_ARCHIVE.items() if problem.file.endswith(end)), None)
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from qedro_core.documents.attempts import Failure
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import Glossary
 from qedro_core.documents.reviews.entry_names import short_digest
+from qedro_core.documents.settings import Controller
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.content import ContentValue
 from qedro_core.model.findings import Finding, OpenItem, Subject
@@ -165,5 +165,4 @@ class Record:
 
     def content_of(self, entry: Entry) -> list[ContentValue]:
         """What an approval of the entry would cover."""
-        controller = self.controllers.get(entry.controller or "") if self.controllers else self.controller
-        return content_of_entry(entry, controller, self.vocabulary)
+        return content_of_entry(entry, self.review.settings)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.registers.register import Register
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.history import History
 from qedro_core.model.facts import ModelVersion
 from qedro_core.model.identity import Name, shown_names

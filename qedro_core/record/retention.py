@@ -9,13 +9,12 @@ from msgspec.structs import replace
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import items, plain
 from qedro_core.documents.words.periods import is_spelt_plainly, length_in_minutes
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE, Period
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged
-
-CATEGORY_KEYS = ("data_category", "special_category")
 
 
 class Kept(NamedTuple):

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.rules import Rules
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.history import History, Profile
 from qedro_core.model.facts import Declaration, JobTag, Tag
 from qedro_core.model.findings import Finding

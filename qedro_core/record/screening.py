@@ -17,6 +17,7 @@ from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.doubts import without_what_is_denied
 from qedro_core.documents.words.lists import any_of, as_words, plain
 from qedro_core.documents.words.paperwork import gives_a_reason, opens_with_not_needed, says_it_exists
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.findings import Finding
 from qedro_core.model.statements import Statements
 from qedro_core.model.values import NONE
@@ -24,14 +25,12 @@ from qedro_core.record.details.checks import not_checked
 from qedro_core.record.entry import Change, Entry, ScreenedCriterion
 from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.open_items import TO_CHECK
-from qedro_core.record.retention import CATEGORY_KEYS
-from qedro_core.record.reviews.explanations import what_it_does
+from qedro_core.record.reviews.explanations import WHAT_AN_ENTRY_DOES, what_it_does
 from qedro_core.record.sensitive_data import cited_conditions, sensitive_categories, stated_in
 from qedro_core.wording import Message, some, translatable, translatable_count
 
 Outcome = Literal["assessed", "not needed", "indicated", "undecided", "not indicated"]
 _WHAT_IS_DONE = ("purpose", "description", "data_category", "systems")
-_WHAT_IS_SCREENED = ("purpose", "subject_type", *CATEGORY_KEYS)
 _HIGHLY_PERSONAL = {"financial", "payment", "location", "communication"}
 
 
@@ -50,7 +49,7 @@ class Screening:
             raised[key].append(ground)
         judged, answers = [], entry.criteria_answered
         # A "no" was said of the entry as it was. The next approval confirms it for what the entry has gained.
-        if any(own.change == "added" and own.field in _WHAT_IS_SCREENED for own in entry.approval.changes):
+        if any(own.change == "added" and own.field in WHAT_AN_ENTRY_DOES for own in entry.approval.changes):
             answers = {key: answer for key, answer in answers.items() if answer == "yes"}
         for key in CRITERIA:
             answer = answers.get(key)
@@ -123,7 +122,7 @@ class Screening:
             yield "sensitive-data", translatable("Its data includes: {names}.", names=names)
         for item in entry.open_items:
             if item.code == TO_CHECK.code and item.field in ("special_category", "art10_basis"):
-                yield "sensitive-data", Message(item.wording[0], item.parameters)
+                yield "sensitive-data", item.what
         if sensitive:
             yield "art35-b", translatable("It has such data, so the answer depends on the scale.")
 
@@ -154,7 +153,7 @@ def needs_no_assessment(
     `since_approvals` has what has changed since each approval, with the approval's day.
     """
     grew_after = [
-        day for day, own in since_approvals if own.change == "added" and own.field in _WHAT_IS_SCREENED
+        day for day, own in since_approvals if own.change == "added" and own.field in WHAT_AN_ENTRY_DOES
     ]
     checked = {own.subject: own.seen for own in decisions if (own.action, own.field) == ("check", "dpia")}
 
@@ -180,7 +179,7 @@ def _has_changed_since(reason: str, entry: Entry, grew_after: Sequence[date], vo
 
     return bool(
         (written_on and is_later(entry.day("last_changed")))
-        or any(is_later(own.on) for own in entry.decided if own.field in _WHAT_IS_SCREENED)
+        or any(is_later(own.on) for own in entry.decided if own.field in WHAT_AN_ENTRY_DOES)
         or any(written_on is None or day >= written_on for day in grew_after)
         or ((entry.jobs or entry.tables) and sensitive(entry.shown) - sensitive(entry.own))
     )

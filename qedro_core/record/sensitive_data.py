@@ -9,6 +9,7 @@ from qedro_core.documents.words.answers import says_yes
 from qedro_core.documents.words.citations import cites_a_condition, is_only_a_citation
 from qedro_core.documents.words.doubts import hints_of_sensitive_data, reason_to_ask
 from qedro_core.documents.words.lists import as_words, clauses, items, plain
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE
 
@@ -95,7 +96,7 @@ def sensitive_categories(said: Statements, vocabulary: Vocabulary) -> list[str]:
 
 def cited_conditions(said: Statements, vocabulary: Vocabulary) -> list[str]:
     """The texts that give a condition of Art. 9(2). People often cite it beside the basis or a category."""
-    elsewhere = filter(cites_a_condition, said.texts("legal_basis", "data_category", "special_category"))
+    elsewhere = filter(cites_a_condition, said.texts("legal_basis", *CATEGORY_KEYS))
     return [
         *(text for text in said.texts("art9_condition") if vocabulary.named_in("art9_condition", text)),
         *elsewhere,

@@ -15,13 +15,13 @@ from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.documents.words.periods import sets_a_time_limit
 from qedro_core.documents.words.places import is_in_the_eea
 from qedro_core.documents.words.transfers import fault_of
-from qedro_core.model.fields import BY_KEY, field_for
+from qedro_core.model.fields import BY_KEY, CATEGORY_KEYS, field_for
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Party, Transfer, Value
 from qedro_core.record.merge import Merged
 from qedro_core.record.open_items import TO_CHECK
 from qedro_core.record.processing import Gap, Processing
-from qedro_core.record.retention import CATEGORY_KEYS, kind_of_data, periods_by_kind
+from qedro_core.record.retention import kind_of_data, periods_by_kind
 from qedro_core.record.sensitive_data import (
     OFFENCES,
     cited_conditions,

@@ -10,7 +10,7 @@ from itertools import combinations, product
 from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.history import History
-from qedro_core.model.dataset_keys import address_of, dataset_key, is_in_memory
+from qedro_core.model.dataset_keys import address_of, dataset_key, is_in_memory, without_quotes
 from qedro_core.model.findings import Finding, FindingKind, SubjectKind
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.survey import SurveyFile
@@ -153,7 +153,7 @@ def _on_one_host(names: DatasetNames, spellings: _Spellings) -> dict[tuple[Name,
         for spelling in own:
             key = dataset_key(spelling)
             by_letters[
-                names.namespace_key(spelling.namespace).casefold(), key.account, _letters(key.name)
+                names.namespace_key(spelling.namespace).casefold(), key.account, without_quotes(key.name)
             ].add(dataset)
     twins: dict[tuple[Name, Name], Message] = {}
     for (namespace, account, name), alike in by_letters.items():
@@ -189,7 +189,7 @@ def _shortened(
     for dataset in sorted_names(spellings):
         for spelling in spellings[dataset]:
             if address_of(spelling.namespace).store.holds == "tables":
-                *above, table = _letters(dataset_key(spelling).name).split(".")
+                *above, table = without_quotes(dataset_key(spelling).name).split(".")
                 by_table[names.namespace_key(spelling.namespace), table].append((dataset, set(above)))
     what = translatable("{first} and {second} differ only in that one is shorter, and may be one dataset.")
     for alike in by_table.values():
@@ -206,10 +206,10 @@ def _misspelt(history: History, in_view: Collection[Name]) -> Iterator[tuple[tup
 
     what = translatable("Only a job rule names {second}, which may be a misspelling of {first}.")
     for stated in sorted_names(history.unreported_datasets.keys() - in_view):
-        typed, levels = _letters(stated.name), stated.name.count(".") + 1
+        typed, levels = without_quotes(stated.name), stated.name.count(".") + 1
         for dataset in sorted_names(in_view):
             endings = [
-                ".".join(_letters(name.name).split(".")[-levels:]) for name in history.names_of(dataset)
+                ".".join(without_quotes(name.name).split(".")[-levels:]) for name in history.names_of(dataset)
             ]
             has_letters_swapped = sorted(typed) in map(sorted, endings)
             if has_letters_swapped or get_close_matches(typed, endings, cutoff=_LEAST_LIKENESS):
@@ -247,15 +247,11 @@ def _alike_elsewhere(
 
 def _schema_and_table(name: Name) -> list[str]:
     """Empty for a file or a topic, and for a name that has no schema."""
-    holds, text = address_of(name.namespace).store.holds, _letters(dataset_key(name).name)
+    holds, text = address_of(name.namespace).store.holds, without_quotes(dataset_key(name).name)
     if holds in ("files", "topics") or (holds is None and "/" in text):
         return []
     levels = re.split(r"[./]", text)
     return levels[-2:] if len(levels) > 1 else []
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"""["`\[\]]""", "", name).casefold()
 
 
 def _places_of(main: Name, other: Name, names: DatasetNames) -> tuple[str, str, str]:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.rules import Rules
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.history import History, Series, SilentTask
 from qedro_core.model.facts import ExtractionFailed, RanSql
 from qedro_core.model.findings import Finding
@@ -129,7 +129,7 @@ def silent_tasks_of(
     known: set[Name] = set()
     touching: set[Name] = set()
     for series in history.all_series() if history.silent_tasks else ():
-        names = (series.job, *(history.jobs[series.job].emitted if series.job in history.jobs else ()))
+        names = history.names_of_job(series.job)
         known.update(names)
         if any(dataset in datasets for dataset in series.profile.datasets.facets):
             touching.update(names)
@@ -138,7 +138,7 @@ def silent_tasks_of(
         for task in history.silent_tasks
         if (all_history or history.in_window(task.time)) and (task.job in touching or task.job not in known)
     )
-    return SilentTasks(tasks, Rules(settings.jobs), touching)
+    return SilentTasks(tasks, settings.job_rules, touching)
 
 
 def silence_in_words(silent: list[SilentTask]) -> Message:

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from qedro_core.documents.config import Settings
-from qedro_core.documents.rules import Rules
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.history import History
 from qedro_core.model.dataset_keys import split_part
 from qedro_core.model.findings import Finding
@@ -42,7 +41,7 @@ def unused_rule_findings(
 
 def _of_jobs(history: History, settings: Settings) -> set[str]:
     """A check takes its domain from a rule, and a rule can excuse a task that sent no event."""
-    rules = Rules(settings.jobs)
+    rules = settings.job_rules
     jobs = (*history.in_role("activity"), *history.in_role("check"))
     tasks = [task for task in history.silent_tasks if history.in_window(task.time)]
     silent = {
@@ -50,7 +49,7 @@ def _of_jobs(history: History, settings: Settings) -> set[str]:
         *(name for task in tasks for name in (task.job, task.workflow)),
     }
     return {
-        *(rule.pattern for job in jobs for rule in rules_of_job([job.name, *job.emitted], rules)[1]),
+        *(rule.pattern for job in jobs for rule in rules_of_job(job.names, rules)[1]),
         *(rule.pattern for name in silent if (rule := rules.first([name]))),
     }
 

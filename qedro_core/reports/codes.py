@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from qedro_core.documents.config import Settings
+from qedro_core.documents.settings import Settings
 from qedro_core.model.findings import OPEN_ITEM_KINDS
 from qedro_core.record import open_items  # noqa: F401 (defines the kinds)
 from qedro_core.record.content.of_json import WITHOUT_A_MARK

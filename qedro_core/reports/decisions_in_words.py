@@ -1,15 +1,14 @@
 """Puts decisions, approvals and the officer's reasons into words, in the language being drawn."""
 
 from qedro_core.documents.glossary import label_of
-from qedro_core.model.fields import field_for
+from qedro_core.model.fields import DATA_KEYS, field_for
 from qedro_core.model.findings import in_words
 from qedro_core.model.values import NONE
 from qedro_core.record.entry import Explained
 from qedro_core.record.reviews.history import PastStep
 from qedro_core.record.reviews.wording import values_in_words
-from qedro_core.wording import say, translatable
+from qedro_core.wording import labelled, say, translatable
 
-_OF_A_DATASET = ("special_category", "data_category", "subject_type")
 _ACTIONS = {
     "set": translatable("Decided: {value}"),
     "add": translatable("Added the entry."),
@@ -39,19 +38,17 @@ def _of_a_dataset(step: PastStep) -> str:
     terms = [(step.field, text) if step.field else text.partition(": ")[::2] for text in step.values]
     if step.subject and terms == [("subject_type", NONE)]:
         return say("no personal data")
-    are_guesses = not step.field and all(key in _OF_A_DATASET for key, _ in terms)
+    are_guesses = not step.field and all(key in DATA_KEYS for key, _ in terms)
     return "; ".join(label_of(key, text) for key, text in terms) if are_guesses else ""
 
 
 def what_was_done(step: PastStep) -> str:
     value = str(values_in_words(step.field or "", step.values))
     if step.field:
-        value = say("{category}: {period}", category=field_for(step.field).title, period=value)
+        value = str(labelled(field_for(step.field).title, value))
     value = _of_a_dataset(step) or value
     if step.subject and step.action in ("set", "note", "reject"):
-        value = (
-            say("{dataset}: {problem}", dataset=step.subject, problem=value) if step.values else step.subject
-        )
+        value = str(labelled(step.subject, value)) if step.values else step.subject
     what = (
         translatable("Approved: {value}")
         if step.action == "approve" and step.field
@@ -59,9 +56,7 @@ def what_was_done(step: PastStep) -> str:
         if step.action == "tie"
         else _ACTIONS[step.action]
     )
-    subject = (
-        say("{dataset}: {problem}", dataset=step.about, problem=step.subject) if step.about else step.subject
-    )
+    subject = str(labelled(step.about, step.subject)) if step.about else step.subject
     said = [str(what.filled(value=value, subject=subject or say("no owner")))]
     if step.answer_by and step.is_reworded:
         said.append(say("(in place of the answer by {name})", name=step.answer_by))

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from qedro_core.documents.config import Controller
+from qedro_core.documents.settings import Controller
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Subject, ordered
 from qedro_core.model.origins import Origin

@@ -25,7 +25,7 @@ from qedro_core.reports.decisions_in_words import what_was_done
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.reports.for_the_officer import for_the_officer
 from qedro_core.reports.purposes.entry_cells import titles_apart
-from qedro_core.wording import say, say_count, some, translatable
+from qedro_core.wording import labelled, say, say_count, some, translatable
 
 KINDS = {
     "change": translatable("change since the approval"),
@@ -245,13 +245,13 @@ def proposed_in_words(kind: Kind, key: str | None, text: str) -> str:
     name, _, value = text.partition(": ")
     if kind in ("recipient", "system") and name in (kind, "recipient_role"):
         label = KINDS[kind] if name == kind else field_for(name).title
-        return say("{category}: {period}", category=label, period=values_in_words(name, [value]))
+        return str(labelled(label, values_in_words(name, [value])))
     if key or kind not in _WITH_FIELDS_IN_THEIR_VALUES:
         return str(values_in_words(key or "", [text]))
     key, _, text = text.partition(": ")
     if kind == "classification" and text == NONE:
         return say("no personal data")
-    return say("{category}: {period}", category=field_for(key).title, period=values_in_words(key, [text]))
+    return str(labelled(field_for(key).title, values_in_words(key, [text])))
 
 
 def build_inbox(record: Record, *, with_decided: bool) -> Inbox:

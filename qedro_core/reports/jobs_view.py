@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import value_in_words
+from qedro_core.documents.settings import Controller
 from qedro_core.model import document as doc
 from qedro_core.model.fields import Field, field_for, fields
 from qedro_core.model.origins import Origin

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import own_words, parts_in_words, value_in_words
+from qedro_core.documents.settings import Controller
 from qedro_core.documents.values import with_parts
 from qedro_core.model import document as doc
 from qedro_core.model.fields import PERSONAL, Field, fields, term_field
 from qedro_core.model.findings import Finding
 from qedro_core.record.as_json.values import Claim, Classified, Stated
 from qedro_core.record.findings import DECLARED_ACTIVITY
-from qedro_core.record.reviews.subjects import AnswerGiven
+from qedro_core.record.reviews.decided_values import AnswerGiven
 from qedro_core.reports.cells import line, listed, not_stated
 from qedro_core.wording import say, say_count, some, translatable
 

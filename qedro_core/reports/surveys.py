@@ -16,7 +16,7 @@ from qedro_core.record.surveys.readers import Readers
 from qedro_core.record.surveys.scope import SurveyRead, not_seen_in_words
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column
-from qedro_core.wording import Message, say, say_count, some, translatable
+from qedro_core.wording import Message, labelled, say, say_count, some, translatable
 
 _WHY: dict[Why, Message] = {
     "entry": translatable("for the entry '{text}'"),
@@ -65,7 +65,7 @@ def explanations_in_words(explanations: Iterable[Explanation], *, is_explained: 
 
 def reader_in_words(reader: EntryReader) -> str:
     why = explanations_in_words(reader.explanations, is_explained=reader.is_explained)
-    return say("{category}: {period}", category=role_in_words(reader.role), period=why)
+    return str(labelled(role_in_words(reader.role), why))
 
 
 def unknown_in_words(datasets: Sequence[str]) -> list[str]:

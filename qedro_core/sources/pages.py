@@ -57,8 +57,7 @@ class Pages:
         if pieces:
             yield page()
         if self.stopped:
-            message = translatable("reading stopped at --max-events {limit}", limit=str(self._max_events))
-            yield Notice("source-cut-short", self._label, message)
+            yield stopped_at(self._max_events, self._label)
 
 
 def _fault(value: bytes) -> Message | None:
@@ -71,3 +70,8 @@ def _fault(value: bytes) -> Message | None:
     if end != len(value):
         return (end if isinstance(end, NoEnd) else NoEnd.BROKEN).value
     return None if b"eventTime" in value else translatable("the object is no OpenLineage event")
+
+
+def stopped_at(max_events: int, label: str) -> Notice:
+    message = translatable("reading stopped at --max-events {limit}", limit=str(max_events))
+    return Notice("source-cut-short", label, message)

@@ -79,6 +79,11 @@ def translatable_count(singular: str, plural: str, count: int = 0, /, **values: 
     return Message(singular, {"count": count, **values}, plural)
 
 
+def labelled(label: object, value: object) -> Message:
+    """French puts a space before the colon."""
+    return translatable("{label}: {value}", label=label, value=value)
+
+
 def fill_blanks(sentence: str, values: Mapping[str, object]) -> str:
     if not values:
         return sentence

@@ -10,8 +10,9 @@ from io import BytesIO
 from pathlib import Path
 
 import qedro_core as qedro
-from qedro_core.documents.config import Settings, load_settings
+from qedro_core.documents.config import load_settings
 from qedro_core.documents.registers.register import load_register
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.vocabulary import load_vocabulary
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.fold import fold

@@ -7,14 +7,21 @@ from qedro_core.documents.details import WrittenDetails, read_detail
 from qedro_core.documents.registers.detail_columns import NOT_UNDERSTOOD
 from qedro_core.documents.registers.headings import is_one_of, language_of, patterns
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Column, Doubt
-from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
+from qedro_core.documents.registers.sheets import (
+    CellContent,
+    Sheet,
+    Unread,
+    cell_address,
+    column_letters,
+    place_of_row,
+)
 from qedro_core.documents.registers.spreadsheets import read_sheets
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import DETAILS, DetailsKind
 from qedro_core.model.paths import AnyPath
 from qedro_core.model.values import Value
-from qedro_core.wording import translatable
+from qedro_core.wording import labelled, translatable
 
 _OF_BOTH = ("controller", "other_names", "hosts")
 
@@ -45,7 +52,7 @@ def load_list(path: AnyPath, kind: DetailsKind) -> DetailsList:
         )
     for doubt in whole.doubts[:1]:
         place = f"{path}, {' '.join(filter(None, (doubt.sheet, doubt.address)))}"
-        raise UsageError(translatable("{dataset}: {problem}", dataset=place, problem=doubt.what))
+        raise UsageError(labelled(place, doubt.what))
     return whole
 
 
@@ -100,10 +107,9 @@ def _read(sheet: Sheet, path: AnyPath, kind: DetailsKind, top: int, keys: list[s
         cells = {key: cell for key, cell in zip(keys, row, strict=False) if key and cell}
         name, values = " ".join(str(cells.get("name", "")).split()), dict[str, tuple[Value, ...]]()
         for key, cell in cells.items():
-            address = f"{column_letters(keys.index(key))}{number}"
+            address = cell_address(keys.index(key), number)
             if isinstance(cell, Unread):
-                what = translatable("It cannot be read: {reason}.", reason=cell.reason)
-                found.doubts.append(Doubt(sheet.name, address, what))
+                found.doubts.append(Doubt(sheet.name, address, cell.in_words))
             elif key in DETAILS[kind]:
                 try:
                     values[key] = read_detail(kind, key, cell, day_first=day_first)
@@ -112,7 +118,7 @@ def _read(sheet: Sheet, path: AnyPath, kind: DetailsKind, top: int, keys: list[s
                     found.doubts.append(Doubt(sheet.name, address, what))
         if any(values.values()) and not is_answer(name):
             what = translatable("The row has no name, and was not used.")
-            found.doubts.append(Doubt(sheet.name, f"{column_letters(keys.index('name'))}{number}", what))
+            found.doubts.append(Doubt(sheet.name, cell_address(keys.index("name"), number), what))
         if lists_processors and "role" not in cells:
             values["role"] = (Value("processor"),)
         if isinstance(cells.get("name"), str) and is_answer(name):
@@ -122,7 +128,7 @@ def _read(sheet: Sheet, path: AnyPath, kind: DetailsKind, top: int, keys: list[s
                     kind,
                     name,
                     {key: own for key, own in values.items() if own},
-                    f"{path}, sheet '{sheet.name}', row {number}" if sheet.name else f"{path}:{number}",
+                    place_of_row(path, sheet.name, number),
                     entity if isinstance(entity, str) and is_answer(entity) else None,
                     tuple(_further(row, keys, headings)),
                 )

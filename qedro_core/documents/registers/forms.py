@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
-from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
+from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, cell_address
 from qedro_core.documents.registers.tables import heads_a_table, read_tables
 from qedro_core.documents.translations import OneValue
 from qedro_core.documents.vocabulary import load_vocabulary
 from qedro_core.documents.words.answers import is_blank, says_none
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.wording import translatable
 
 _LIST_BLOCKS = (
@@ -70,7 +71,7 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
         if any(cell.field not in (None, "reference") for cell in form.cells):
             layout.rows.append(form)
         else:
-            address = f"{column_letters(margin)}{start}"
+            address = cell_address(margin, start)
             layout.doubts.append(Doubt(sheet.name, address, translatable("The form is not filled in.")))
     first_cells = {(cell.heading, cell.field): cell for form in reversed(layout.rows) for cell in form.cells}
     layout.columns = [Column(sheet.name, cell.address, *key) for key, cell in first_cells.items()]
@@ -119,7 +120,7 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
         elif not values:
             continue
         else:
-            address = f"{column_letters(min(values))}{number}"
+            address = cell_address(min(values), number)
             if unread := [value for value in values.values() if isinstance(value, Unread)]:
                 yield Cell(block or key, heading or label, unread[0], address)
             texts = {index: value for index, value in values.items() if isinstance(value, str)}
@@ -150,7 +151,7 @@ def _of_list(row: Cell, texts: dict[str, str], headings: Headings) -> Iterator[C
         return
     periods = {heading: text for heading, text in texts.items() if headings.field(heading) == "retention"}
     words = [text for heading, text in texts.items() if heading not in periods]
-    if row.field in ("data_category", "special_category"):
+    if row.field in CATEGORY_KEYS:
         if words and all(is_blank(text) or says_none(text, row.field) for text in words):
             return
         words = [*filter(None, [str(row.value)]), *words]

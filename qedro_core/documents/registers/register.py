@@ -24,10 +24,10 @@ from qedro_core.documents.registers.review_columns import (
     find_review_columns,
 )
 from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_PARTS, RowValues
-from qedro_core.documents.registers.sheets import Sheet, column_letters
+from qedro_core.documents.registers.sheets import Sheet, cell_address, place_of_row
 from qedro_core.documents.registers.spreadsheets import is_a_spreadsheet, read_sheets
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load
-from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.documents.syntax import DocumentError, Node, errors_in
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
@@ -137,11 +137,9 @@ def load_register(path: AnyPath, options: RegisterOptions | None = None) -> Regi
         return Register(path, tuple(replace(row, place=str(path)) for row in rows), options=options)
     headings = Headings(options.columns, as_in_0_2=options.as_in_0_2)
     sheets = [sheet for sheet in read_sheets(path, options.encoding) if sheet.rows]
-    try:
+    with errors_in(path):
         layout = layout_of(sheets, headings)
         lists = [] if options.as_in_0_2 else _lists_beside(layout, sheets, path)
-    except DocumentError as error:
-        raise error.located(path) from None
     if not options.as_in_0_2:
         find_review_columns(layout, headings)
         find_detail_columns(layout, headings)
@@ -183,7 +181,7 @@ def _struck_out(sheet: Sheet) -> Iterator[Doubt]:
     for number, texts in sheet.struck.items():
         for index, text in texts.items():
             yield Doubt(
-                sheet.name, f"{column_letters(index)}{number}", what.filled(text=" ".join(text.split())[:60])
+                sheet.name, cell_address(index, number), what.filled(text=" ".join(text.split())[:60])
             )
 
 
@@ -200,11 +198,9 @@ def _entries(
     first_places: dict[tuple[str, str], str] = {}
     # Where a struck-out row and a current one have the same name, the current one keeps it.
     for row in sorted(layout.rows, key=lambda row: row.is_struck):
-        place = f"{path}, sheet '{row.sheet}', row {row.number}" if row.sheet else f"{path}:{row.number}"
-        try:
+        place = place_of_row(path, row.sheet, row.number)
+        with errors_in(place):
             read = RowValues(row, vocabulary, day_first=day_first, as_in_0_2=options.as_in_0_2)
-        except DocumentError as error:
-            raise error.located(place) from None
         details = RowDetails(row, place, headings, vocabulary, day_first=day_first)
         layout.doubts += (*read.doubts, *details.doubts)
         texts = {key: values[0].text for key, values in read.values.items()}

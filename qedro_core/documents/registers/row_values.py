@@ -16,14 +16,13 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import is_answer, is_blank, says_none, says_yes
 from qedro_core.documents.words.dates import date_of, without_dates
 from qedro_core.documents.words.lists import any_of, as_words, consists_of, items, plain
-from qedro_core.model.fields import Field
+from qedro_core.model.fields import CATEGORY_KEYS, Field
 from qedro_core.model.values import NONE, YES, Day, Value
 from qedro_core.wording import Message, translatable
 
 TRANSFER_PARTS = {"transfers": "country", "transfer_recipient": "recipient", "safeguard": "safeguard"}
 STATUS_COLUMNS = ("status", "active")
 _ID = Field("id", "id", "code", kind="detail")
-_CATEGORIES = ("data_category", "special_category")
 _PROCESSOR = re.compile(r"processor|auftragsverarbeit\w+|sous.traitant")
 _CONTROLLER = re.compile(r"(?:joint )?controller|(?:gemeinsam )?verantwortlich\w*|responsable.*")
 
@@ -55,8 +54,7 @@ class RowValues:
                 self.unread[cell.heading if key in (None, *STATUS_COLUMNS, *DETAIL_COLUMNS) else str(key)] = (
                     cell.value
                 )
-                what = translatable("It cannot be read: {reason}.", reason=cell.value.reason)
-                self.doubts.append(Doubt(row.sheet, cell.address, what))
+                self.doubts.append(Doubt(row.sheet, cell.address, cell.value.in_words))
             elif key and key not in (*STATUS_COLUMNS, *DETAIL_COLUMNS):
                 by_field[key].append(cell)
             else:
@@ -166,7 +164,7 @@ class RowValues:
         """Where the activity takes a row for each category, each keeps the retention of its own row."""
         by_row: dict[str, list[str]] = defaultdict(list)
         for cell in self._row.cells:
-            if cell.field in _CATEGORIES and isinstance(cell.value, str) and self._may_be_by_row:
+            if cell.field in CATEGORY_KEYS and isinstance(cell.value, str) and self._may_be_by_row:
                 values = read_values(field_written_on("row", cell.field), [cell.value], self._vocabulary)
                 by_row[cell.row] += (value.text for value in values if not value.says_none)
         is_by_row = len(by_row) > 1 and (self._row.repeated_in or len({cell.row for cell in cells}) > 1)
@@ -197,7 +195,7 @@ class RowValues:
                 return (Value(role),)
             what = translatable("'{text}' is neither controller nor processor.", text=text)
         elif day := date_of(text, day_first=self._day_first or self._row.is_form):
-            return (Day(day.isoformat(), day=day),)
+            return (Day.of(day),)
         elif cell.field == "ended" and says_yes(text):
             return (Value(YES),)
         else:
@@ -251,4 +249,4 @@ def _end_in(status: Cell) -> Value | None:
         is_said and len(days) < 2 and consists_of(words, any_of("status", "ended"), "am|on|le|seit|since|zum")
     ):
         return None
-    return Day(days[0].isoformat(), day=days[0]) if days and "/" not in text else Value(YES)
+    return Day.of(days[0]) if days and "/" not in text else Value(YES)

@@ -18,8 +18,16 @@ class Unread(NamedTuple):
 
     reason: Message
 
+    @property
+    def in_words(self) -> Message:
+        return translatable("It cannot be read: {reason}.", reason=self.reason)
+
 
 NEVER_CALCULATED = Unread(translatable("the cell has a formula that was never calculated"))
+
+UNDER_NO_HEADING = translatable(
+    "a value stands under no heading: add one, or quote a value that holds the separator"
+)
 
 CellContent = str | Unread
 
@@ -134,3 +142,12 @@ def text_of(pieces: Iterable[tuple[str, bool]]) -> str | PartlyStruck:
 def column_letters(column: int) -> str:
     rest, last = divmod(column, 26)
     return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def cell_address(column: int, row: int) -> str:
+    """Columns count from 0, and rows from 1."""
+    return f"{column_letters(column)}{row}"
+
+
+def place_of_row(path: object, sheet: str, row: int) -> str:
+    return f"{path}, sheet '{sheet}', row {row}" if sheet else f"{path}:{row}"

@@ -14,7 +14,7 @@ from qedro_core.documents.registers.headings import field_of
 from qedro_core.documents.registers.old_excel import old_excel_sheets
 from qedro_core.documents.registers.open_document import open_document_sheets
 from qedro_core.documents.registers.sheets import MOST_COLUMNS, Sheet, shown_error
-from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError, read_bytes
+from qedro_core.documents.syntax import MOST_BYTES, TOO_LARGE, DocumentError, errors_in, read_bytes
 from qedro_core.model.paths import AnyPath
 from qedro_core.wording import Message, translatable
 
@@ -42,7 +42,7 @@ def read_sheets(path: AnyPath, encoding: str | None = None) -> list[Sheet]:
 
 
 def sheets_in(data: bytes, path: AnyPath, encoding: str | None = None) -> list[Sheet]:
-    try:
+    with errors_in(path):
         if data.startswith((_ZIP, _OLD_EXCEL)):
             return _workbook(data)
         if name := other_format(data):
@@ -54,8 +54,6 @@ def sheets_in(data: bytes, path: AnyPath, encoding: str | None = None) -> list[S
                 0, translatable("not a workbook, and no table as text: save it as plain xlsx or CSV")
             )
         return [sheet]
-    except DocumentError as error:
-        raise error.located(path) from None
 
 
 def _not_read(name: Message) -> DocumentError:

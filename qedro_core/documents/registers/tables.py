@@ -8,7 +8,13 @@ from qedro_core.documents.registers.footers import footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import Cell, Column, Doubt, Layout, Table, WrittenRow
 from qedro_core.documents.registers.other_tables import rows_of_other_tables
-from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
+from qedro_core.documents.registers.sheets import (
+    UNDER_NO_HEADING,
+    CellContent,
+    Sheet,
+    cell_address,
+    column_letters,
+)
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.wording import Message, translatable
@@ -86,12 +92,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     at_the_foot = footers(sheet, body, layout.columns, names)
     for number in body:
         if len(sheet.rows[number]) > len(layout.columns) and not sheet.name:
-            raise DocumentError(
-                number,
-                translatable(
-                    "a value stands under no heading: add one, or quote a value that holds the separator"
-                ),
-            )
+            raise DocumentError(number, UNDER_NO_HEADING)
         row, own = _row(sheet, number, layout.columns, new, names)
         is_named = any(cell.field in naming for cell in own)
         if own and (number in at_the_foot or is_a_total(own)):
@@ -103,7 +104,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
         elif layout.rows and not is_named and _is_more_of_the_row_above(own, row.cells, naming):
             above = layout.rows[-1]
             if own and above.is_struck:  # Only its first category is struck out.
-                gone = {f"{column_letters(index)}{above.number}" for index in sheet.struck[above.number]}
+                gone = {cell_address(index, above.number) for index in sheet.struck[above.number]}
                 above.cells = [
                     cell for cell in above.cells if cell.field in naming or cell.address not in gone
                 ]
@@ -191,6 +192,4 @@ def _left_out(sheet: Sheet, number: int, what: Message) -> Doubt:
         if value and (number, index) not in sheet.carried
     ]
     index, text = own[0] if own else next(iter(sheet.struck.get(number, {}).items()), (0, ""))
-    return Doubt(
-        sheet.name, f"{column_letters(index)}{number}", what.filled(text=" ".join(str(text).split())[:60])
-    )
+    return Doubt(sheet.name, cell_address(index, number), what.filled(text=" ".join(str(text).split())[:60]))

@@ -11,7 +11,7 @@ from qedro_core.documents.reviews.values import Reviews
 from qedro_core.documents.reviews.workbooks import ReturnedWorkbook
 from qedro_core.documents.shapes import root_of
 from qedro_core.documents.sheet_cache import SheetCache
-from qedro_core.documents.syntax import DocumentError
+from qedro_core.documents.syntax import DocumentError, errors_in
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cannot_read, cause
 from qedro_core.model.paths import AnyPath, ObjectPath, name_within
@@ -55,7 +55,7 @@ def _read_workbook(path: AnyPath, name: str, vocabulary: Vocabulary, cache: Shee
 def _read_text(path: AnyPath, name: str) -> Reviews:
     root = root_of(path)
     members = root.value if isinstance(root.value, dict) else {}
-    try:
+    with errors_in(path):
         if version := members.get(decision_files.MARKER):
             return Reviews(path.parent, decisions=tuple(decision_files.read_decisions(root, version, name)))
         if version := members.get(approval_files.MARKER):
@@ -65,8 +65,6 @@ def _read_text(path: AnyPath, name: str) -> Reviews:
             "this is no file from `qedro approve` or `qedro decide`: move it out of the folder of reviews",
             translatable("this file holds no decisions or approvals: move it out of this folder"),
         )
-    except DocumentError as error:
-        raise error.located(path) from None
 
 
 def _files_in(folder: AnyPath) -> list[AnyPath]:

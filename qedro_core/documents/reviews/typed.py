@@ -25,7 +25,7 @@ from qedro_core.documents.words.dates import date_of, without_dates
 from qedro_core.documents.words.lists import any_of, clauses, consists_of, plain
 from qedro_core.documents.words.periods import periods_in
 from qedro_core.model.fields import REMARK, field_for
-from qedro_core.model.values import NONE, YES, Day, Period, Value
+from qedro_core.model.values import NONE, YES, Day, Period, Value, Values
 from qedro_core.wording import Message, translatable
 
 STILL_GOING_ON = Value("no")
@@ -35,9 +35,6 @@ _NO_WHOLE_VALUE = translatable(
     "{place}: '{text}' does not say what the whole value is. Write all of it, or 'none' if there is none."
 )
 NOT_UNDERSTOOD = translatable("{place}: '{text}' was not understood as an answer to that question.")
-
-
-_Values = tuple[Value, ...]
 
 
 def begins_as_no_answer(text: str) -> bool:
@@ -54,9 +51,9 @@ class UnclearAnswerError(Exception):
 class Changed(NamedTuple):
     """The members of an `Answer` that follow from what was typed."""
 
-    value: _Values
-    dropped: _Values = ()
-    denied: _Values = ()
+    value: Values
+    dropped: Values = ()
+    denied: Values = ()
     parts: tuple[str, ...] = ()
 
 
@@ -85,7 +82,7 @@ class TypedAnswers:
     def _end(self, text: str) -> Value:
         """From an answer to "Is it still running?" that is no "yes". A further word may say otherwise."""
         if day := date_of(text, day_first=self._day_first):
-            return Day(day.isoformat(), day=day)
+            return Day.of(day)
         words, days = without_dates(plain(text))
         rest = re.sub(r"\b(?:am|on|le|seit|since|depuis|zum)\b", " ", words)
         is_said = all(says_none(own) or consists_of(own, any_of("status", "ended")) for own in clauses(rest))
@@ -93,15 +90,15 @@ class TypedAnswers:
         is_whole_day = len(days) == 1 and "/" not in text and len(re.findall(r"\d+", text)) > 1
         if not (is_said and (is_whole_day if days else rest == words)):
             raise UnclearAnswerError(NOT_UNDERSTOOD)
-        return Day(days[0].isoformat(), day=days[0]) if days else Value(YES)
+        return Day.of(days[0]) if days else Value(YES)
 
-    def _values(self, key: str, text: str) -> _Values:
+    def _values(self, key: str, text: str) -> Values:
         """Read as a register's cell is, so that the answer is the same once it has been copied there."""
         field = field_written_on("row", key)
         if key == "ended":
             if day := date_of(text, day_first=self._day_first):
-                return (Day(day.isoformat(), day=day),)
-            values: _Values = (STILL_GOING_ON,) if opens_with_a_denial(text) else ()
+                return (Day.of(day),)
+            values: Values = (STILL_GOING_ON,) if opens_with_a_denial(text) else ()
         elif (term := self._vocabulary.value_called(key, text)) != text:
             return (value_of(key, term),)
         else:
@@ -121,7 +118,7 @@ class TypedAnswers:
             raise UnclearAnswerError(NOT_UNDERSTOOD)
         return value if term == value.text or value.parts else value_of(key, term)
 
-    def _added(self, key: str, typed: _Values, shown: FieldState, so_far: Changed) -> _Values:
+    def _added(self, key: str, typed: Values, shown: FieldState, so_far: Changed) -> Values:
         kept = tuple(value for value in so_far.value if not value.says_none)
         if [value.text for value in typed] != [NONE]:
             return (*kept, *without(key, typed, kept, self._vocabulary))
@@ -129,7 +126,7 @@ class TypedAnswers:
         listed = without(key, shown.of_activities, (*typed, *so_far.dropped), self._vocabulary)
         return kept or (listed if field_for(key).kind == "stated" else ()) or typed
 
-    def _corrected(self, key: str, typed: _Values, shown: FieldState) -> Changed:
+    def _corrected(self, key: str, typed: Values, shown: FieldState) -> Changed:
         named = [term for value in typed for term in self._vocabulary.named_in(key, value.text)]
         named += (spelt for value in typed if isinstance(value, Period) for spelt in periods_in(value.text))
         kept = (*typed, *map(Value, named))

@@ -31,7 +31,7 @@ from qedro_core.documents.reviews.values import (
 )
 from qedro_core.documents.reviews.workbook_cells import Struck, Typed, TypedRow, typed_rows
 from qedro_core.documents.reviews.workbook_key import CONFIRMATION, NEW, RowKey, read_key
-from qedro_core.documents.syntax import DocumentError
+from qedro_core.documents.syntax import errors_in
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import (
     has_placeholder,
@@ -80,12 +80,10 @@ class ReturnedWorkbook:
     """`name` is what messages call the file."""
 
     def __init__(self, sheets: list[Sheet], path: AnyPath, name: str, vocabulary: Vocabulary) -> None:
-        try:
+        with errors_in(path):
             for sheet in sheets:
                 sheet.check_limits()
             self._key, self._format = read_key(sheets)
-        except DocumentError as error:
-            raise error.located(path) from None
         self._name, self._shown = name, self._key.states()
         self.owner, self.language = self._key.owner, self._key.language
         self._day_first = self._key.language != "en"

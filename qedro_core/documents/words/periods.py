@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from unicodedata import normalize
 
 from qedro_core.documents.words.lists import any_of, as_words, consists_of, listed, plain
+from qedro_core.model.values import amounts_in
 
 _UNITS = ("year", "month", "week", "day", "hour", "minute")
 _MINUTES = {"year": 525_960, "month": 43_830, "day": 1440, "hour": 60, "minute": 1}
@@ -80,7 +81,7 @@ def periods_in(text: str) -> frozenset[str]:
 
 def day_after(spelt: str, day: date) -> date:
     """The day on which a period ends that starts on `day`. `spelt` is what `period` gave."""
-    amounts = {unit: int(count) for count, unit in re.findall(r"(\d+) ([a-z]+?)s?\b", spelt)}
+    amounts = amounts_in(spelt)
     years, month = divmod(day.month - 1 + amounts.get("year", 0) * 12 + amounts.get("month", 0), 12)
     try:
         last_day = monthrange(day.year + years, month + 1)[1]
@@ -91,7 +92,7 @@ def day_after(spelt: str, day: date) -> date:
 
 def length_in_minutes(spelt: str) -> int:
     """The length of what `period` gave, for sorting."""
-    return sum(int(count) * _MINUTES[unit] for count, unit in re.findall(r"(\d+) ([a-z]+?)s?\b", spelt))
+    return sum(count * _MINUTES[unit] for unit, count in amounts_in(spelt).items())
 
 
 @lru_cache(maxsize=1 << 14)

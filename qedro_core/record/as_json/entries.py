@@ -28,8 +28,8 @@ from qedro_core.record.as_json.values import (
 from qedro_core.record.entry import Approval, Entry, Explained
 from qedro_core.record.gaps import lacks_a_basis
 from qedro_core.record.retention import Retention, retention_by_category
+from qedro_core.record.reviews.decided_values import AnswerGiven
 from qedro_core.record.reviews.history import PastStep
-from qedro_core.record.reviews.subjects import AnswerGiven
 from qedro_core.record.surveys.reader import Explanation
 
 T = TypeVar("T", bound=Struct)

@@ -13,7 +13,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE
 from qedro_core.record.classification import Dataset
-from qedro_core.record.reviews.subjects import AnswerGiven
+from qedro_core.record.reviews.decided_values import AnswerGiven
 from qedro_core.record.vocabulary_checks import is_unrecognised
 
 

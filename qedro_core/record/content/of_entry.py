@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.same_values import content_texts, identity
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.values import value_of
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.lists import letters_only
@@ -86,9 +86,8 @@ def _said_of(entry: Entry, keys: list[str]) -> Iterator[tuple[str, Value, str | 
             yield "retention", replace(period, about=category or ""), dataset.name, said.origin.is_evidence
 
 
-def content_of_entry(
-    entry: Entry, controller: Controller | None, vocabulary: Vocabulary
-) -> list[ContentValue]:
+def content_of_entry(entry: Entry, settings: Settings) -> list[ContentValue]:
+    controller, vocabulary = settings.controller_with(entry.controller), settings.vocabulary
     found: dict[str, dict[str, list[ContentValue]]] = defaultdict(lambda: defaultdict(list))
     named = [("controller", controller.name if controller else None), ("role", entry.role)]
     for key, value, holder, emitted in (

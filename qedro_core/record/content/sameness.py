@@ -14,9 +14,9 @@ from qedro_core.documents.words.same_text import items_in, unmatched, words_of
 from qedro_core.model.content import ContentValue
 from qedro_core.model.values import NONE, Value
 
-Values = Sequence[ContentValue]
+ContentValues = Sequence[ContentValue]
 Unmatched = tuple[list[ContentValue], list[ContentValue]]
-Sameness = Callable[[Values, Values], Unmatched]
+Sameness = Callable[[ContentValues, ContentValues], Unmatched]
 """Takes the earlier and the later values of one field, and gives those of each that the other lacks."""
 
 
@@ -29,7 +29,7 @@ def spelling(value: ContentValue) -> str:
 
 
 def same_by(key: Callable[[ContentValue], Hashable]) -> Sameness:
-    def sameness(old: Values, new: Values) -> Unmatched:
+    def sameness(old: ContentValues, new: ContentValues) -> Unmatched:
         before, after = ({key(value): value for value in values} for values in (old, new))
         gone = [value for name, value in before.items() if name not in after]
         return gone, [value for name, value in after.items() if name not in before]
@@ -50,7 +50,7 @@ def same_term(vocabulary: Vocabulary) -> Sameness:
 def same_as_approved_in_0_2(vocabulary: Vocabulary, unseen: Collection[tuple[str, str]]) -> Sameness:
     """As `same_term`, but a person's words may have been read otherwise. `unseen` is that of the row."""
 
-    def sameness(old: Values, new: Values) -> Unmatched:
+    def sameness(old: ContentValues, new: ContentValues) -> Unmatched:
         key = (old or new)[0].field
 
         def pieces(*texts: str) -> set[str]:
@@ -62,7 +62,7 @@ def same_as_approved_in_0_2(vocabulary: Vocabulary, unseen: Collection[tuple[str
             terms = {*vocabulary.term(key).values}
             passed_over |= terms if before - terms and before - terms == after - terms else set()
 
-        def lacking(values: Values, others: set[str], own: set[str]) -> list[ContentValue]:
+        def lacking(values: ContentValues, others: set[str], own: set[str]) -> list[ContentValue]:
             return [
                 value
                 for value in values
@@ -81,7 +81,7 @@ def same_in_another_release(vocabulary: Vocabulary) -> Sameness:
     Another release may cut those into other values, and may understand more or fewer of them.
     """
 
-    def sameness(old: Values, new: Values) -> Unmatched:
+    def sameness(old: ContentValues, new: ContentValues) -> Unmatched:
         gone: list[ContentValue] = []
         added: list[ContentValue] = []
         for origin in dict.fromkeys(value.origin for value in (*old, *new)):
@@ -116,7 +116,7 @@ def by_single_category(
     return [[own for value in side for own in single(value)] for side in sides]
 
 
-def _same_words(old: Values, new: Values, vocabulary: Vocabulary) -> Unmatched:
+def _same_words(old: ContentValues, new: ContentValues, vocabulary: Vocabulary) -> Unmatched:
     key = (old or new)[0].field
     both_deny = old and new and all(value.says_none or says_none(value.text, key) for value in (*old, *new))
     if both_deny and NONE in (old[0].text, new[0].text):

@@ -14,12 +14,12 @@ from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.documents.words.party_names import between_commas, has_name, name_key, words_of
 from qedro_core.documents.words.places import countries_of
 from qedro_core.model.fields import DETAILS, OF_A_CONTRACT, DetailsKind
-from qedro_core.model.values import Value
+from qedro_core.model.values import Value, Values
 from qedro_core.record.details.doubts import against
 from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Entry
 from qedro_core.record.reviews.review import Review
-from qedro_core.record.reviews.subjects import SubjectReview, Values
+from qedro_core.record.reviews.subjects import SubjectReview
 
 # Two legal entities may each have their own terms with one company.
 _OF_ONE_ENTITY = ("role", *OF_A_CONTRACT, "safeguard")

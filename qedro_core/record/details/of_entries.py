@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from qedro_core.documents.config import Settings
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.values import with_parts
 from qedro_core.documents.words.answers import says_none
 from qedro_core.documents.words.lists import letters_only

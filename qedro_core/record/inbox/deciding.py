@@ -5,25 +5,25 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import groupby
 
+from qedro_core.documents.criteria import with_criteria
 from qedro_core.documents.registers.headings import PROCESSORS, Headings, field_of
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.errors import ChangedError, UsageError
 from qedro_core.model.fields import REMARK, field_for, fields
 from qedro_core.model.findings import Finding, OpenItem
-from qedro_core.model.values import Value
+from qedro_core.model.values import Value, Values
 from qedro_core.record.entry import Entry
 from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.inbox.of_owners import Answered, set_whole
 from qedro_core.record.inbox.processors import with_processors
-from qedro_core.record.inbox.proposal import LASTING_PART_OF_AN_ID, NEEDS_A_REASON, Proposal
+from qedro_core.record.inbox.proposal import LASTING_PART_OF_AN_ID, Proposal
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.as_typed import as_typed, values_to_edit
 from qedro_core.record.reviews.decisions import not_replaced
 from qedro_core.record.reviews.earlier_answers import time_of
 from qedro_core.record.reviews.explanations import field_of as field_of_item
 from qedro_core.record.reviews.explanations import matter_of
-from qedro_core.record.reviews.subjects import Values
 from qedro_core.wording import drawing_in, translatable
 from qedro_core.wording.locales import installed_languages, load_language
 
@@ -154,9 +154,7 @@ def _read(draft: Draft, entry: Entry | None, texts: Mapping[str, str]) -> dict[s
 def set_values(draft: Draft, entry: Entry, texts: Mapping[str, str]) -> None:
     for key, values in _read(draft, entry, texts).items():
         if key == "dpia_criteria" and values:
-            values = tuple(
-                {own.about: own for own in (*draft.now(draft.target(entry), key), *values)}.values()
-            )
+            values = with_criteria(draft.now(draft.target(entry), key), values)
         draft.begin()
         set_whole(draft, entry, key, values)
 
@@ -205,8 +203,7 @@ def digest_of(found: OpenItem | Finding, entry: Entry | None) -> str:
 def explain(draft: Draft, code: str, entry: Entry | None, about: str | None) -> None:
     """`about` is a field, a subject, a name in the sentence or a digest, where several have this code."""
     record = draft.record
-    if not draft.reason:
-        raise UsageError("--explain needs a --reason", wording=NEEDS_A_REASON, field="reason")
+    draft.check_has_reason("--explain needs a --reason")
     if code in DECIDED_OTHERWISE:
         raise UsageError(f"'{code}' takes no reason: {DECIDED_OTHERWISE[code]}")
     ids = {own.id for own in record.entries}

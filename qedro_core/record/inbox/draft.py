@@ -25,12 +25,12 @@ from qedro_core.documents.words.party_names import name_key
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Finding, OpenItem
-from qedro_core.model.values import YES, Day, Value
+from qedro_core.model.values import YES, Day, Value, Values
 from qedro_core.record.details.known import Known
 from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.explanations import field_of, matter_of
-from qedro_core.record.reviews.subjects import SubjectReview, Values
+from qedro_core.record.reviews.subjects import SubjectReview
 from qedro_core.wording import translatable
 
 SAYS_NOTHING = translatable("'{text}' says nothing about {field}, so it cannot be its value")
@@ -63,6 +63,10 @@ class Draft:
     def begin(self) -> None:
         """All that is added until the next call is one decision."""
         self._id = "d" + short_digest(self.time, self.by, len(self.decisions))[:8]
+
+    def check_has_reason(self, otherwise: str) -> None:
+        if not self.reason:
+            raise UsageError(otherwise, wording=translatable("Give a reason."), field="reason")
 
     @property
     def is_day_first(self) -> bool:
@@ -265,7 +269,7 @@ class Draft:
             elif key == "ended" and (says_yes(text) or says_none(text)):
                 values = (Value(YES) if says_yes(text) else STILL_GOING_ON,)
             elif field.form == "day" and (day := date_of(text, day_first=self.is_day_first)):
-                values = (Day(day.isoformat(), day=day),)
+                values = (Day.of(day),)
             else:
                 values = read_values(field, items(text) if field.form == "codes" else [text], vocabulary)
         except ValueError as error:

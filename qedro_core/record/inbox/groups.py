@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from qedro_core.model.identity import Name
-from qedro_core.record.entry import Entry
+from qedro_core.record.entry import Entry, each_entry_once
 from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.inbox.proposal import Choices, Proposal
 from qedro_core.wording import Message
 
 
 @dataclass(frozen=True, kw_only=True)
-class Group(Proposal):
+class ProposalGroup(Proposal):
     """Deciding it decides each of its `parts`, which can also be decided by themselves."""
 
     @property
@@ -38,11 +38,11 @@ class Group(Proposal):
 def grouped(parts: Sequence[Proposal], key: str, subject: str, what: Message) -> Proposal:
     if len(parts) == 1:
         return parts[0]
-    return Group(
+    return ProposalGroup(
         kind=parts[0].kind,
         key=key,
         what=what.filled(count=len(parts), name=Name.parse(subject).name),
-        entries=tuple({entry.id: entry for part in parts for entry in part.entries}.values()),
+        entries=each_entry_once(entry for part in parts for entry in part.entries),
         subject=subject,
         places=tuple(dict.fromkeys(place for part in parts for place in part.places)),
         seen=tuple(part.id for part in parts),

@@ -11,8 +11,8 @@ from qedro_core.record.inbox.draft import Draft, Target
 from qedro_core.record.inbox.of_owners import CONTESTED, set_whole, targets
 from qedro_core.record.inbox.proposal import OWN_WORDS, TITLE_OF_NEW_ENTRY, Choices, Proposal, texts
 from qedro_core.record.record import Record
+from qedro_core.record.reviews.decided_values import key_of_returned
 from qedro_core.record.reviews.explanations import Outdated, matter_of
-from qedro_core.record.reviews.subjects import key_of_returned
 from qedro_core.wording import Message, some, translatable
 
 _CHANGED = translatable(

@@ -16,11 +16,10 @@ from qedro_core.record.details.use import host_of, is_among_hosts
 from qedro_core.record.entry import Destination, Entry
 from qedro_core.record.inbox.details import add_to_detail
 from qedro_core.record.inbox.draft import Draft
-from qedro_core.record.inbox.of_values import lasting_name
-from qedro_core.record.inbox.proposal import NEEDS_A_REASON, Choices, Proposal, texts
+from qedro_core.record.inbox.proposal import Choices, Proposal, lasting_name, texts
 from qedro_core.record.open_items import RECIPIENT_NOT_NAMED
 from qedro_core.record.record import Record
-from qedro_core.wording import Message, translatable
+from qedro_core.wording import translatable
 
 _SHORTEST_NAME = 4
 
@@ -63,12 +62,9 @@ class WithoutRecipient(Proposal):
                 draft.set(target, "recipients", list(dict.fromkeys((*named, Party(known.name)))))
 
     def reject(self, draft: Draft) -> None:
-        if not draft.reason:
-            raise UsageError(
-                f"{self.id} is about what jobs reported, and that stays: explain it with --reason",
-                wording=NEEDS_A_REASON,
-                field="reason",
-            )
+        draft.check_has_reason(
+            f"{self.id} is about what jobs reported, and that stays: explain it with --reason"
+        )
         for entry, item in zip(self.entries, self.items, strict=True):
             draft.explain(item, entry)
 
@@ -87,7 +83,7 @@ def destinations(record: Record) -> Iterator[Proposal]:
             key=short_digest("destination", name),
             what=translatable(
                 "{doubt} Say who the recipient is. It is added where it is missing.",
-                doubt=Message(item.wording[0], item.parameters),
+                doubt=item.what,
             ),
             entries=entries,
             subject=name,

@@ -20,11 +20,10 @@ from qedro_core.model.fields import DetailsKind
 from qedro_core.model.values import Value
 from qedro_core.record.details.known import Known
 from qedro_core.record.details.use import Use
-from qedro_core.record.entry import Entry
+from qedro_core.record.entry import Entry, each_entry_once
 from qedro_core.record.inbox.details import add_to_detail, set_detail
 from qedro_core.record.inbox.draft import Draft
-from qedro_core.record.inbox.of_values import places_of
-from qedro_core.record.inbox.proposal import Choices, Proposal
+from qedro_core.record.inbox.proposal import Choices, Proposal, places_of
 from qedro_core.record.record import Record
 from qedro_core.wording import translatable
 
@@ -125,7 +124,7 @@ def names_to_keep(record: Record) -> Iterator[Proposal]:
 
 def _proposal(kind: DetailsKind, guesses: Sequence[_Guess]) -> Proposal:
     first, is_one = guesses[0], len(guesses) == 1
-    entries = tuple({entry.id: entry for own in guesses for entry in own.entries}.values())
+    entries = each_entry_once(entry for own in guesses for entry in own.entries)
     role = [f"recipient_role: {first.role}"] if first.role else []
     return ToKeep(
         kind=kind,
@@ -185,6 +184,6 @@ def _guess(record: Record, alike: list[Known], uses: dict[Known, list[tuple[Entr
         replace(known, in_entries=[written for own in alike for written in own.in_entries]),
         texts,
         roles.pop() if lacks_one and len(roles) == 1 else None,
-        tuple({entry.id: entry for entry, _ in found}.values()),
+        each_entry_once(entry for entry, _ in found),
         joins=len(alike) > 1,
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from qedro_core.documents.criteria import with_criteria
 from qedro_core.documents.reviews.decision_files import AnswerTaken
 from qedro_core.documents.reviews.stored_values import stored
 from qedro_core.documents.reviews.typed import STILL_GOING_ON, begins_as_no_answer
@@ -15,6 +16,7 @@ from qedro_core.documents.same_values import among, distinct, same, without
 from qedro_core.documents.words.answers import is_blank, says_yes
 from qedro_core.errors import UsageError
 from qedro_core.model.fields import REMARK
+from qedro_core.model.values import Values
 from qedro_core.record.entry import Entry
 from qedro_core.record.inbox.draft import Draft, Target
 from qedro_core.record.inbox.proposal import (
@@ -29,7 +31,7 @@ from qedro_core.record.inbox.proposal import (
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.decided_entries import field_state
 from qedro_core.record.reviews.earlier_answers import time_of
-from qedro_core.record.reviews.subjects import Values, with_answer
+from qedro_core.record.reviews.subjects import with_answer
 from qedro_core.wording import translatable
 
 _WHAT = {
@@ -174,13 +176,10 @@ class NotAnAnswer(FromAnOwner):
         if not self.entry:
             super().reword(draft, text)
             return
-        key, target = self.field or REMARK, draft.target(self.entry)
-        values = (
-            *(draft.now(target, key) if key in (REMARK, "dpia_criteria") else ()),
-            *draft.read(key, text),
-        )
-        if key == "dpia_criteria":
-            values = tuple({value.about: value for value in values}.values())
+        key = self.field or REMARK
+        now, values = draft.now(draft.target(self.entry), key), draft.read(key, text)
+        if key in (REMARK, "dpia_criteria"):
+            values = (*now, *values) if key == REMARK else with_criteria(now, values)
         set_whole(draft, self.entry, key, values, settles=[self.key], answer=self.answer_taken)
 
 

@@ -11,12 +11,11 @@ from qedro_core.model.values import Value
 from qedro_core.record.entry import Entry
 from qedro_core.record.findings import AMBIGUOUS_PURPOSE, NOT_IN_REGISTER
 from qedro_core.record.inbox.draft import Draft
-from qedro_core.record.inbox.of_values import lasting_name
-from qedro_core.record.inbox.proposal import TITLE_OF_NEW_ENTRY, Choices, Proposal
+from qedro_core.record.inbox.proposal import TITLE_OF_NEW_ENTRY, Choices, Proposal, lasting_name
 from qedro_core.record.record import Record
+from qedro_core.record.reviews.decided_values import Said
 from qedro_core.record.reviews.given_approvals import key_of_approver
 from qedro_core.record.reviews.names import NamedEntry
-from qedro_core.record.reviews.subjects import Said
 from qedro_core.wording import translatable, translatable_count
 
 

@@ -15,7 +15,7 @@ from qedro_core.record.entry import Entry
 from qedro_core.record.findings import NOT_IN_RECORD
 from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.inbox.groups import grouped
-from qedro_core.record.inbox.proposal import NEEDS_A_REASON, TITLE_OF_NEW_ENTRY, Choices, Proposal
+from qedro_core.record.inbox.proposal import TITLE_OF_NEW_ENTRY, Choices, Proposal
 from qedro_core.record.record import Record
 from qedro_core.record.surveys.checks import SUPERUSERS, Unexplained, superusers_in_words
 from qedro_core.record.surveys.grants import EVERYTHING
@@ -44,12 +44,7 @@ def _check_is_current(entry: Entry) -> None:
 
 
 def _check_reason(draft: Draft, proposal: Proposal) -> None:
-    if not draft.reason:
-        raise UsageError(
-            f"a survey shows {proposal.subject}, and that stays: explain it with --reason",
-            wording=NEEDS_A_REASON,
-            field="reason",
-        )
+    draft.check_has_reason(f"a survey shows {proposal.subject}, and that stays: explain it with --reason")
 
 
 @dataclass(frozen=True, kw_only=True)

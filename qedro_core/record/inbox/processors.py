@@ -3,14 +3,13 @@
 from qedro_core.documents.registers.headings import PROCESSORS
 from qedro_core.documents.words.answers import says_none
 from qedro_core.errors import UsageError
-from qedro_core.model.values import Value
+from qedro_core.model.values import Value, Values
 from qedro_core.record.details.known import Known
 from qedro_core.record.entry import Entry
 from qedro_core.record.inbox.details import check_holds_for_all, set_detail
 from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.reviews.as_typed import values_to_edit
 from qedro_core.record.reviews.review import Review
-from qedro_core.record.reviews.subjects import Values
 from qedro_core.wording import translatable
 
 _ROLE = Value("processor")

@@ -1,6 +1,6 @@
 """One thing that waits for the officer. Each kind says what her choices come to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -12,6 +12,7 @@ from qedro_core.errors import UsageError
 from qedro_core.model.values import Value
 from qedro_core.record.entry import Entry
 from qedro_core.record.inbox.draft import Draft
+from qedro_core.record.record import Record
 from qedro_core.wording import Message, translatable
 
 Kind = Literal[
@@ -21,7 +22,6 @@ Kind = Literal[
 ]  # fmt: skip
 """The weightiest first."""
 LASTING_PART_OF_AN_ID = 7
-NEEDS_A_REASON = translatable("Give a reason.")
 ONLY_AN_ENGINEER = translatable(
     "This text cannot be replaced from here. Change it where it stands, or accept it as it is."
 )
@@ -119,3 +119,14 @@ class Proposal:
 
 def texts(values: Iterable[Value]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, values)))
+
+
+def lasting_name(record: Record, entry: Entry) -> str:
+    """It stays the same when the rows are sorted or renumbered."""
+    return record.review.name_of(entry.key).permanent_id
+
+
+def places_of(entry: Entry, key: str, text: str | None = None) -> Iterator[str]:
+    said = entry.shown if text else entry.own.of(key)
+    found = (own.place for own in said if text in (None, own.value.text, *own.value.parts.values()))
+    yield from filter(None, list(dict.fromkeys(found)) or [entry.written.place])

@@ -3,21 +3,23 @@
 from typing import get_args
 
 from qedro_core.model.fields import WEIGHTY_FIELDS
+from qedro_core.record.inbox.of_changes import changed_entries, new_measures
 from qedro_core.record.inbox.of_decisions import returned_decisions
 from qedro_core.record.inbox.of_destinations import destinations
+from qedro_core.record.inbox.of_disputes import open_disputes
 from qedro_core.record.inbox.of_names import names_to_keep
 from qedro_core.record.inbox.of_owners import of_owners
 from qedro_core.record.inbox.of_rows import purposes_without_a_row, renamed_rows, unknown_approvers
 from qedro_core.record.inbox.of_suggestions import classifications
 from qedro_core.record.inbox.of_surveys import tables_without_an_entry, unexplained_roles
-from qedro_core.record.inbox.of_values import changes, disputes, new_measures, texts_to_check
+from qedro_core.record.inbox.of_texts import unclear_texts
 from qedro_core.record.inbox.proposal import Kind, Proposal
 from qedro_core.record.record import Record
 
 _KINDS = get_args(Kind)
 _SOURCES = (
     *(of_owners, returned_decisions, renamed_rows, purposes_without_a_row),
-    *(changes, disputes, texts_to_check, classifications, unknown_approvers),
+    *(changed_entries, open_disputes, unclear_texts, classifications, unknown_approvers),
     *(new_measures, destinations, names_to_keep, tables_without_an_entry, unexplained_roles),
 )
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.values import FORMAT, GivenApproval
 from qedro_core.documents.same_values import content_texts, identities
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.periods import day_after
 from qedro_core.model.content import ContentValue

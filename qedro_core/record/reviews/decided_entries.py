@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import field_values
 from qedro_core.documents.reviews.values import FieldState
 from qedro_core.documents.same_values import among, distinct
+from qedro_core.documents.settings import Settings
 from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.statements import Statement
@@ -18,7 +18,8 @@ from qedro_core.record.entry import Entry, merged_entry
 from qedro_core.record.findings import CONFIG_DISAGREES
 from qedro_core.record.gathering import Group, in_force
 from qedro_core.record.reviews.decided_rows import says_it_goes_on, with_decided
-from qedro_core.record.reviews.subjects import DecidedValue, SubjectReview
+from qedro_core.record.reviews.decided_values import DecidedValue
+from qedro_core.record.reviews.subjects import SubjectReview
 from qedro_core.record.reviews.wording import said_in_words
 from qedro_core.wording import some, translatable
 

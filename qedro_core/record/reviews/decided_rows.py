@@ -3,19 +3,20 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.review_columns import RowReview
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import comparable_title
 from qedro_core.documents.reviews.stored_values import restored
 from qedro_core.documents.reviews.typed import STILL_GOING_ON
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.values import value_of
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Value
 from qedro_core.record.directory import controller_of
-from qedro_core.record.reviews.subjects import DecidedValue, SubjectReview
+from qedro_core.record.reviews.decided_values import DecidedValue
+from qedro_core.record.reviews.subjects import SubjectReview
 
 
 def says_it_goes_on(decided: DecidedValue) -> bool:

@@ -6,12 +6,13 @@ from typing import NamedTuple, TypeVar
 
 from qedro_core.documents.glossary import FieldValue
 from qedro_core.documents.reviews.decision_files import Decision
-from qedro_core.model.fields import WEIGHTY_FIELDS
+from qedro_core.model.fields import DATA_KEYS, WEIGHTY_FIELDS
 from qedro_core.model.findings import Finding, OpenItem, Subject
 from qedro_core.record.entry import Entry, Explained
 from qedro_core.record.open_items import DISPUTED, TO_CHECK
+from qedro_core.record.reviews.decided_values import key_of_returned
 from qedro_core.record.reviews.decisions import Decisions, not_replaced
-from qedro_core.record.reviews.subjects import SubjectReview, key_of_returned
+from qedro_core.record.reviews.subjects import SubjectReview
 from qedro_core.record.to_check import HINTS
 from qedro_core.wording import Shortlist
 
@@ -19,7 +20,7 @@ Found = TypeVar("Found", OpenItem, Finding)
 
 # An entry's name may change, and runs go on, while the matter stays the same.
 _NO_PART_OF_THE_MATTER = ("entry", "row", "place", "places")
-_WHAT_AN_ENTRY_DOES = ("purpose", "data_category", "special_category", "subject_type")
+WHAT_AN_ENTRY_DOES = ("purpose", *DATA_KEYS)
 
 
 class Outdated(NamedTuple):
@@ -57,7 +58,7 @@ def matter_of(found: OpenItem | Finding, entry: Entry | None) -> tuple[str, ...]
 
 
 def what_it_does(entry: Entry) -> tuple[str, ...]:
-    return tuple(sorted(set(map(str, entry.shown.values(*_WHAT_AN_ENTRY_DOES)))))
+    return tuple(sorted(set(map(str, entry.shown.values(*WHAT_AN_ENTRY_DOES)))))
 
 
 def still_to_check(

@@ -1,27 +1,25 @@
 """Which approvals of an entry count: the officer's, those of its owners, and that in its register's row."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.reviews.values import FORMAT, GivenApproval, Unclear
-from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement, Statements
+from qedro_core.record.content.of_entry import content_of_entry
 from qedro_core.record.entry import Entry, merged_entry
 from qedro_core.record.gathering import Group
 from qedro_core.record.reviews.review import Review
 
 
-def given_approvals(
-    entry: Entry, review: Review, content_of: Callable[[Entry], list[ContentValue]]
-) -> list[GivenApproval]:
+def given_approvals(entry: Entry, review: Review) -> list[GivenApproval]:
     in_the_folder = review.of_entry(entry.key).said.approvals
     given = [own for own in in_the_folder if not _waits(own, entry, review)]
     return [
         own
-        for own in given or _in_the_register(entry, review, content_of)
+        for own in given or _in_the_register(entry, review)
         if own.on <= review.today
         and own.id not in review.decisions.withdrawn
         and not _is_refused(own, entry, review)
@@ -64,9 +62,7 @@ def key_of_approver(text: str) -> str:
     return short_digest("approver", text.casefold())
 
 
-def _in_the_register(
-    entry: Entry, review: Review, content_of: Callable[[Entry], list[ContentValue]]
-) -> Iterator[GivenApproval]:
+def _in_the_register(entry: Entry, review: Review) -> Iterator[GivenApproval]:
     """It covers the row's cells as they stand, but nothing that was decided after it."""
     named, subject = review.entries[entry.key], review.of_entry(entry.key)
     approval = named.written.review.approval
@@ -86,17 +82,12 @@ def _in_the_register(
     )
     said = Statements((*(found for found in named.written.statements if found.field not in seen), *then))
     row = merged_entry(Group(entry.key, replace(named.written, statements=said)), {})
+    row = replace(row, controller=entry.controller, transfers_to_recipients=entry.transfers_to_recipients)
     yield GivenApproval(
         name=named.name,
         by=approval.by,
         on=approval.on,
-        content=tuple(
-            content_of(
-                replace(
-                    row, controller=entry.controller, transfers_to_recipients=entry.transfers_to_recipients
-                )
-            )
-        ),
+        content=tuple(content_of_entry(row, review.settings)),
         shown_on=approval.on,
         place=named.written.place,
         format=FORMAT,

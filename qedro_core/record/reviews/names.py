@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.reviews.entry_names import (
     EntryName,
@@ -18,6 +17,7 @@ from qedro_core.documents.reviews.entry_names import (
     permanent_id_for,
     short_digest,
 )
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.answers import is_blank
 from qedro_core.record.directory import NO_PURPOSE_ID, EntryKey
 

@@ -7,23 +7,25 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.documents.reviews.values import FORMAT, Answer, GivenApproval, Reviews, Unclear
+from qedro_core.documents.settings import Settings
 from qedro_core.model.fields import DETAILS, REMARK, DetailsKind, field_for
 from qedro_core.model.findings import Finding, OpenItem, Subject
 from qedro_core.model.statements import Statements
+from qedro_core.model.values import Values
 from qedro_core.record.directory import EntryKey
 from qedro_core.record.findings import REVIEW_NOT_USED
 from qedro_core.record.open_items import ANSWER_UNCLEAR
 from qedro_core.record.reviews.decided_rows import added_rows, decided_row, with_decided
+from qedro_core.record.reviews.decided_values import Said
 from qedro_core.record.reviews.decisions import Decisions
 from qedro_core.record.reviews.earlier_approvals import RowsByContent
 from qedro_core.record.reviews.names import EntryNames, NamedEntry, Stored
 from qedro_core.record.reviews.review_items import review_gaps
-from qedro_core.record.reviews.subjects import Said, SubjectReview, Values
+from qedro_core.record.reviews.subjects import SubjectReview
 from qedro_core.record.reviews.wording import answer_in_words
 from qedro_core.wording import translatable
 
@@ -172,8 +174,7 @@ class Review:
                 self.decisions,
                 self.settings,
                 self.today,
-                written.review.taken_over,
-                written.unseen_in_0_2,
+                written,
             )
 
     def of_entry(self, key: EntryKey) -> SubjectReview:

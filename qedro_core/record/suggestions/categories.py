@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.identity import Name
 from qedro_core.record.classification import Dataset
-from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.record.suggestions.guess import Guess, Term
 from qedro_core.record.suggestions.structures import Structures
 from qedro_core.wording import some, translatable

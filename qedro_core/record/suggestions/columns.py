@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.identity import Name
 from qedro_core.record.classification import Dataset
-from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.record.suggestions.guess import Ground, Guess, Term
 from qedro_core.record.suggestions.structures import Structures
 from qedro_core.wording import Message, translatable

@@ -71,8 +71,7 @@ class Structures:
 
     @cached_property
     def _uses(self) -> set[RunDatasets]:
-        profiles = [series.profile for series in self._history.all_series()]
-        return {own.datasets for own in (*profiles, *(sent.profile for sent in self._history.descriptions))}
+        return self._history.all_run_datasets()
 
     @cached_property
     def _reported_columns(self) -> dict[Name, dict[str, str]]:

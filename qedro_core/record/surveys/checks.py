@@ -21,7 +21,7 @@ from qedro_core.record.surveys.reader import Reader
 from qedro_core.record.surveys.readers import Readers
 from qedro_core.record.surveys.scope import not_seen_in_words
 from qedro_core.record.surveys.ties import as_seen
-from qedro_core.wording import Message, some, translatable
+from qedro_core.wording import Message, labelled, some, translatable
 
 SUPERUSERS = "(superusers)"
 _HIDE_TABLES = ("schemas", "columns", "structure")
@@ -182,9 +182,7 @@ class SurveyChecks:
         for file, datasets in self.surveys.datasets_of.items():
             tables = [self.surveys.tables[name] for name in datasets]
             for own in file.survey.not_seen:
-                what = translatable(
-                    "{dataset}: {problem}", dataset=file.place, problem=not_seen_in_words(own)
-                )
+                what = labelled(file.place, not_seen_in_words(own))
                 # Another file may show what this one does not.
                 if own.what == "readers" and not all(table.has_known_readers for table in tables):
                     yield not_checked(READER_UNEXPLAINED.code, what, [file.survey.namespace])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from qedro_core.evidence.surveys import Access, Surveys
 from qedro_core.model.identity import Name, in_order
+from qedro_core.model.walks import reached
 
 EVERYTHING = "*"
 # A role that can read all of a larger schema is noted with the schema, and not with each of its tables.
@@ -35,13 +36,8 @@ class Grants:
 
     def with_views(self, datasets: Iterable[Name], counts: Callable[[Name], object] = bool) -> list[Name]:
         """A view that does not count passes nothing on."""
-        found = [name for name in datasets if counts(name)]
-        seen = set(found)
-        for name in found:
-            new = [view for view in self.surveys.views_of.get(name, ()) if view not in seen and counts(view)]
-            seen.update(new)
-            found += new
-        return found
+        views_of = self.surveys.views_of
+        return reached(filter(counts, datasets), lambda name: filter(counts, views_of.get(name, ())))
 
     def on(self, datasets: Iterable[Name]) -> dict[Name, list[Readable]]:
         """By role, also what it was only seen to do."""

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from qedro_core.documents.config import Settings
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.answers import is_answer, says_none
 from qedro_core.evidence.history import History
 from qedro_core.model.dataset_keys import address_of
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.identity import Name, shown_names
 from qedro_core.record.classification import Classifier
 from qedro_core.record.details.known import AllKnown
@@ -60,7 +61,7 @@ class NamedTables:
             else:
                 what = translatable("No survey has a table that fits '{text}'.", text=matched.text)
             yield Gap(TABLES_NOT_FOUND, what)
-            if not entry.own.of("data_category", "special_category"):
+            if not entry.own.of(*CATEGORY_KEYS):
                 what = translatable("Nobody has said what data is in {datasets}.", datasets=matched.text)
                 yield Gap(UNCLASSIFIED_DATASETS, what, aspects=(matched.text,))
 

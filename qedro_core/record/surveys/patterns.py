@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.evidence.history import History
+from qedro_core.model.dataset_keys import without_quotes
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.patterns import PatternIndex
 
@@ -30,7 +31,8 @@ class TablePatterns:
         if not every:
             return
         ids = DatasetRules([Rule(text) for text in every if "/" in text])
-        spelt = [_spelt(text) for text in every]
+        # A bracket would stand for a choice of letters.
+        spelt = [without_quotes(text) for text in every]
         index = PatternIndex(enumerate(spelt))
         for table in history.surveys.tables:
             names = history.names_of(table)
@@ -61,12 +63,7 @@ def _pieces(text: str) -> list[str]:
 
 def endings_of(name: str) -> list[str]:
     """Each way in which a person may write it, the longest first."""
-    return list(_endings(_spelt(name)))
-
-
-def _spelt(name: str) -> str:
-    """Without quotes, and with no bracket that would stand for a choice of letters."""
-    return name.casefold().translate(dict.fromkeys(map(ord, '"`[]')))
+    return list(_endings(without_quotes(name)))
 
 
 def _endings(name: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from qedro_core.documents.words.transfers import comparable_transfers
 from qedro_core.model.content import ContentValue
 from qedro_core.model.dataset_keys import dataset_key, split_part
 from qedro_core.model.identity import Name
-from qedro_core.record.content.sameness import Unmatched, Values, same_value
+from qedro_core.record.content.sameness import ContentValues, Unmatched, same_value
 
 _LEADING_V = re.compile(r"^[vV](?=\d)")
 _MARKED_VERSION = re.compile(r"(?<![\w.-])(?:v\.? ?|version:? )\d[\w.-]*", re.IGNORECASE)
@@ -28,7 +28,7 @@ def items_of(key: str, texts: Iterable[str]) -> list[ContentValue]:
     return [ContentValue(key, text) for text in sorted(set(texts))]
 
 
-def same_as_in_a_cell(of_row: Values, of_record: Values) -> Unmatched:
+def same_as_in_a_cell(of_row: ContentValues, of_record: ContentValues) -> Unmatched:
     """The `Sameness` for what `items_of` gives."""
     if not (names := _NAMES.get((of_row or of_record)[0].field)):
         return same_value(of_row, of_record)

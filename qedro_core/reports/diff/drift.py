@@ -10,14 +10,13 @@ from qedro_core.documents.same_values import same
 from qedro_core.documents.values import value_of
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.content import ContentValue
-from qedro_core.model.fields import REMARK, fields
+from qedro_core.model.fields import CATEGORY_KEYS, REMARK, fields
 from qedro_core.model.origins import Origin
 from qedro_core.model.values import Value
 from qedro_core.record.content.comparison import FieldChange, compare_content
 from qedro_core.record.content.of_json import Content, Json
-from qedro_core.record.content.sameness import Values, spelling
+from qedro_core.record.content.sameness import ContentValues, spelling
 from qedro_core.record.disputes import DISPUTABLE, contradicting
-from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.record.reviews.wording import values_in_words
 from qedro_core.reports.content_words import in_readers_words
 from qedro_core.reports.diff.cells import items_of, same_as_in_a_cell
@@ -156,7 +155,7 @@ def _count_texts(key: str, purposes: tuple[str, ...], entries: tuple[Content, ..
     )
 
 
-def _known(key: str, purposes: tuple[str, ...], entry: Content) -> Values:
+def _known(key: str, purposes: tuple[str, ...], entry: Content) -> ContentValues:
     """What the record has in the place of this field of a row that is for these purposes."""
     # A part that stands beside its text, such as a processor's contract, has its own column.
     known = shown(value for value in entry.of(*_CHECKED_AGAINST[key]) if value.held_by or not value.about)
@@ -219,7 +218,7 @@ def _disputes(row: Row, siblings: list[Row], entry: Content, vocabulary: Vocabul
             yield _differing(row, entry, key, [ContentValue(key, text, Origin.FACET) for text in texts])
 
 
-def _still_sent(key: str, values: Values) -> Iterator[Value]:
+def _still_sent(key: str, values: ContentValues) -> Iterator[Value]:
     for sent in (own for own in values if own.field == key and own.is_evidence and not own.is_withdrawn):
         if key != "retention":
             yield Value(sent.text)
@@ -231,7 +230,7 @@ def _still_sent(key: str, values: Values) -> Iterator[Value]:
         yield from (value_of(key, sent.text, category) for category in categories or [sent.about])
 
 
-def _differing(row: Row, entry: Content, key: str, known: Values) -> Difference:
+def _differing(row: Row, entry: Content, key: str, known: ContentValues) -> Difference:
     code, what = _disagreement(known)
     return difference(
         code,
@@ -245,7 +244,7 @@ def _differing(row: Row, entry: Content, key: str, known: Values) -> Difference:
     )
 
 
-def _disagreement(known: Values) -> tuple[Code, Message]:
+def _disagreement(known: ContentValues) -> tuple[Code, Message]:
     """`known` is what the record has in place of the register's value."""
     if not known:
         return "unverifiable", translatable(

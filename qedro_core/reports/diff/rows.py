@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
+from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.answers import is_answer
 from qedro_core.documents.words.same_text import items_in
 from qedro_core.model.findings import Subject

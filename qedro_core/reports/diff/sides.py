@@ -5,9 +5,9 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.register import COLUMN_FIELDS, Register
+from qedro_core.documents.settings import Settings
 from qedro_core.errors import UsageError
 from qedro_core.model.content import ContentValue
 from qedro_core.model.origins import Origin

@@ -14,7 +14,16 @@ from qedro_core.reports.content_words import field_label, has_a_label, in_reader
 from qedro_core.reports.diff.differences import CONTROLLER, WHOLE_RECORD, Code, Difference, ShownValues
 from qedro_core.reports.diff.remainder import IN_THE_JSON, TECHNICAL
 from qedro_core.reports.purposes.entry_cells import shown_title, titles_apart
-from qedro_core.wording import ENGLISH, Message, current_language, say, say_count, some, translatable
+from qedro_core.wording import (
+    ENGLISH,
+    Message,
+    current_language,
+    labelled,
+    say,
+    say_count,
+    some,
+    translatable,
+)
 
 _KINDS: dict[Code, Message] = {
     "added": translatable("new"),
@@ -66,7 +75,7 @@ def names_of(found: Iterable[Difference]) -> dict[str, str]:
 def sentences_of(found: Iterable[Difference]) -> list[str]:
     return list(
         dict.fromkeys(
-            say("{dataset}: {problem}", dataset=field_label(own.field), problem=in_words(own))
+            str(labelled(field_label(own.field), in_words(own)))
             if own.field == "general_measures"
             else in_words(own)
             for own in found

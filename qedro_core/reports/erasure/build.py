@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Settings
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, finished_writing
 from qedro_core.evidence.history import History, Run, Series, runs_at

@@ -8,9 +8,8 @@ from pathlib import PureWindowsPath
 from msgspec.structs import replace
 
 from qedro_core.documents.checked import Checked
-from qedro_core.documents.config import Settings
 from qedro_core.documents.reviews.entry_names import short_digest
-from qedro_core.documents.rules import Rules
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.graph import Graph, may_overwrite_only_parts
 from qedro_core.evidence.history import Run
 from qedro_core.model.findings import Finding
@@ -224,7 +223,7 @@ class Doubts:
             for task in silent:
                 subject = _subject(job, task.run_id, moment(task.time))
                 yield NO_TASK_EVENTS.about("run", subject, silence_in_words([task]), fix=_CHECK_THE_TASK)
-        yield from workflow_findings(history, Rules(self._settings.jobs))
+        yield from workflow_findings(history, self._settings.job_rules)
 
 
 def _in_run(dataset: Name, run: Run) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Sized
 
 from msgspec import Struct
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.settings import Controller
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY
 from qedro_core.model.placing import Placing

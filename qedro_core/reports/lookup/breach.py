@@ -6,20 +6,20 @@ from qedro_core.documents.details import SECTIONS
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.party_names import names_nothing
 from qedro_core.errors import UsageError
-from qedro_core.model.fields import DetailsKind
+from qedro_core.model.fields import DATA_KEYS, DetailsKind
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.statements import Statement
 from qedro_core.model.values import NONE
 from qedro_core.record.as_json.values import Label
 from qedro_core.record.entry import Entry
-from qedro_core.record.finding_entries import find_entry
+from qedro_core.record.finding_entries import find_entries
 from qedro_core.record.open_items import NO_RECIPIENTS, RECIPIENT_NOT_NAMED, TO_CHECK
 from qedro_core.record.record import Record
 from qedro_core.record.sensitive_data import cited_conditions, names_only_categories
 from qedro_core.record.vocabulary_checks import is_unrecognised
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.details import details_of
-from qedro_core.reports.lookup.breach_sheet import OF_THE_DATA, BreachSheet, Copy, EntryLead, Lead
+from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
 from qedro_core.reports.lookup.holdings import Holdings, Relation
 from qedro_core.reports.lookup.notifying import TimeLimit, notifiers
 from qedro_core.reports.lookup.sheet import sheet_members
@@ -38,9 +38,7 @@ def breach_sheet(
 ) -> BreachSheet:
     """`parties` are the recipients and systems."""
     lineage, holdings, touched = record.lineage, Holdings(record), touched_by(record, parties)
-    named = list(
-        {entry.id: entry for entry in (find_entry(text, record.entries) for text in entries)}.values()
-    )
+    named = find_entries(entries, record.entries)
     found = list(map(lineage.find, datasets))
     if None in found:
         raise UsageError("no event names any dataset: for a system with no lineage, give --entry or --system")
@@ -141,7 +139,7 @@ def breach_sheet(
             item
             for entry in purposes.values()
             for item in entry.open_items
-            if item.code == TO_CHECK.code and item.field in (*OF_THE_DATA, "art10_basis")
+            if item.code == TO_CHECK.code and item.field in (*DATA_KEYS, "art10_basis")
         ),
         since_ignored=since_ignored,
         findings=tuple(lineage.twins_of(placed)),
@@ -199,10 +197,10 @@ def _distinct(statements: Iterable[Statement], vocabulary: Vocabulary) -> list[L
     for said in sorted(statements, key=lambda said: -said.origin.strength):
         text = said.value.text
         for key in _lists_for(said.field, text, vocabulary):
-            if key in OF_THE_DATA and text != NONE and (key, text) not in labels:
+            if key in DATA_KEYS and text != NONE and (key, text) not in labels:
                 lacking = is_unrecognised(said, vocabulary)
                 labels[key, text] = Label(key=key, value=text, provenance=said.origin, unrecognised=lacking)
-    return sorted(labels.values(), key=lambda label: (OF_THE_DATA.index(label.key), label.value))
+    return sorted(labels.values(), key=lambda label: (DATA_KEYS.index(label.key), label.value))
 
 
 def _lists_for(field: str, text: str, vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.settings import Controller
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY
+from qedro_core.model.fields import BY_KEY, DATA_KEYS
 from qedro_core.model.findings import Finding, OpenItem, in_words
 from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson
@@ -40,7 +40,6 @@ _RELATIONS: dict[Relation, Message] = {
     "downstream": translatable("made from the data"),
 }
 _MOST_IN_THE_HEAD = 10
-OF_THE_DATA = ("special_category", "data_category", "subject_type")
 _NOT_STATED = {
     "recipients": translatable_count(
         "{count} other entry does not state its recipients in full: {entries}.",
@@ -219,7 +218,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             yield say("Nobody has said what data is in {datasets}.", datasets=some(names, 5))
             held = dict.fromkeys(
                 label_of(key, label.value)
-                for key in OF_THE_DATA
+                for key in DATA_KEYS
                 for lead in self.leads
                 for label in lead.classification
                 if label.key == key and label.value != "none"
@@ -256,7 +255,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
     def _body(self) -> list[doc.Block]:
         # Where the data of whole entries is affected, each says what it holds.
         keys = (
-            *(OF_THE_DATA if self.named_as else ()),
+            *(DATA_KEYS if self.named_as else ()),
             "recipients",
             "transfers",
             "systems",
@@ -334,7 +333,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
             column("entry", say("entry")),
             column("owner", say("owner"), filters=True),
             column("named_as", say("found by")),
-            *(column(key, BY_KEY[key].title, optional=key == "special_category") for key in OF_THE_DATA),
+            *(column(key, BY_KEY[key].title, optional=key == "special_category") for key in DATA_KEYS),
         ]
         rows = [
             doc.Row(
@@ -342,7 +341,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
                     title_of(entry),
                     owner_cell(entry),
                     self._named_as(entry),
-                    *(field_cell(entry, key) for key in OF_THE_DATA),
+                    *(field_cell(entry, key) for key in DATA_KEYS),
                 ]
             )
             for entry in self.possible_entries
@@ -388,7 +387,7 @@ class BreachSheet(Sheet, frozen=True, kw_only=True):
                 [
                     lead.dataset,
                     lead.input,
-                    labels_cell(lead.classification, "special_category", "data_category", "subject_type"),
+                    labels_cell(lead.classification, *DATA_KEYS),
                 ],
                 placing=Placing(about=[f"dataset:{lead.dataset}"]),
             )

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.contacts import Contact
+from qedro_core.documents.settings import Settings
 from qedro_core.reports.news.topics import Topic
 
 

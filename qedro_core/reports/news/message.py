@@ -7,8 +7,8 @@ owners and controllers, and the vocabulary's terms. Its subject has none.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.settings import Settings
 from qedro_core.model.fields import WEIGHTY_FIELDS, field_for
 from qedro_core.record.entry import Change
 from qedro_core.record.inbox.proposal import Proposal
@@ -18,7 +18,7 @@ from qedro_core.reports.news.addressees import owners_without_an_address
 from qedro_core.reports.news.plain_text import as_plain_text
 from qedro_core.reports.news.topics import Kind, Topic
 from qedro_core.reports.purposes.entry_cells import shown_title
-from qedro_core.wording import say, say_count, some
+from qedro_core.wording import labelled, say, say_count, some
 
 _MOST_LINES = 8
 
@@ -186,7 +186,7 @@ class Wording:
                 )
             titles = self._titles(own)
             line = say("{task} ({count})", task=WHAT_TO_DO[kind], count=len(proposals))
-            line = say("{category}: {period}", category=line, period=some(titles)) if titles else line
+            line = str(labelled(line, some(titles))) if titles else line
             yield " ".join((f"{line}.", *_urgency(proposals)))
 
     def _open_questions(self, topics: Sequence[Topic]) -> str:

@@ -9,14 +9,14 @@ from pathlib import PureWindowsPath
 from typing import Literal
 
 from qedro_core.documents.reviews.entry_names import short_digest
+from qedro_core.documents.reviews.typed import Changed
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.record.entry import Approval, Change, Entry
 from qedro_core.record.findings import DECLARED_ACTIVITY, SOURCE_CUT_SHORT
 from qedro_core.record.inbox.of_owners import FromAnOwner
-from qedro_core.record.inbox.of_values import Changed, lasting_name
-from qedro_core.record.inbox.proposal import Proposal
+from qedro_core.record.inbox.proposal import Proposal, lasting_name
 from qedro_core.record.reading import NOT_READ, QUIET_SOURCE
 from qedro_core.record.record import Record
-from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.record.sensitive_data import listed_in, stated_in
 from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.inbox import not_answered

@@ -6,8 +6,8 @@ from typing import get_args
 
 from msgspec.structs import asdict
 
-from qedro_core.documents.config import Settings
 from qedro_core.documents.rules import DatasetRules
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_parts
 from qedro_core.evidence.history import History, Run

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Controller
+from qedro_core.documents.settings import Controller
 from qedro_core.documents.words.answers import says_none
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.fields import fields

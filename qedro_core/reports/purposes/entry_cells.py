@@ -9,7 +9,7 @@ from typing import TypeVar
 from qedro_core.documents.glossary import names_a_special_category, own_words, value_in_words
 from qedro_core.documents.words.lists import plain
 from qedro_core.model import document as doc
-from qedro_core.model.fields import BY_KEY, REMARK, field_for
+from qedro_core.model.fields import BY_KEY, CATEGORY_KEYS, REMARK, field_for
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing
 from qedro_core.model.printing import separator_of
@@ -17,7 +17,7 @@ from qedro_core.model.values import NONE, period_in_words
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.as_json.values import Classified
 from qedro_core.record.entry import NO_PURPOSE_TITLE, Approval
-from qedro_core.record.retention import CATEGORY_KEYS, Retention
+from qedro_core.record.retention import Retention
 from qedro_core.record.reviews.approvals import change_in_words
 from qedro_core.reports import cells, record_cells
 from qedro_core.reports.cells import listed

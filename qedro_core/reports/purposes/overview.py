@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import label_of, own_words, value_in_words, vocabulary_in_use
+from qedro_core.documents.settings import Controller
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding
 from qedro_core.model.placing import Placing, keys

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import own_words
+from qedro_core.documents.settings import Controller
 from qedro_core.model import document as doc
 from qedro_core.model.fields import BY_KEY, FIELDS, Field
 from qedro_core.model.findings import Finding, OpenItem, in_words, reasons

@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from qedro_core.documents.config import Settings
-from qedro_core.documents.rules import Rules
+from qedro_core.documents.settings import Settings
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import FindingKind
 from qedro_core.model.identity import Name, in_order, sorted_names
@@ -46,7 +45,7 @@ _NO_DOMAIN: list[Domain] = [(None, "guessed")]
 
 
 def build_quality(history: History, settings: Settings, wanted: Sequence[str]) -> Quality:
-    rules = Rules(settings.jobs)
+    rules = settings.job_rules
     activities = apply_rules(history.in_role("activity"), rules)
     checks = apply_rules(history.in_role("check"), rules)
     jobs = [*activities, *checks, *apply_rules(history.in_role("parent"), rules)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from qedro_core.documents.words.countries import countries_in
 from qedro_core.documents.words.transfers import names_recipient
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.findings import Subject, ordered
 from qedro_core.model.values import NONE, Transfer
 from qedro_core.record import open_items as kinds
@@ -11,7 +12,6 @@ from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Entry
 from qedro_core.record.findings import DPIA_INDICATED, EXPOSURE_UNCLEAR, NO_CONTRACT, OUTDATED_PRODUCER
 from qedro_core.record.record import Record
-from qedro_core.record.retention import CATEGORY_KEYS
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.details import details_of, systems_of
 from qedro_core.reports.recipients.view import Disclosure, OutsidePlace, Recipient, RecipientsView

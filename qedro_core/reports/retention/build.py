@@ -12,13 +12,14 @@ from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.period_parts import parts_of_period
 from qedro_core.documents.words.periods import period as length_of
 from qedro_core.documents.words.periods import periods_in
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.origins import Origin
 from qedro_core.model.statements import Statements
 from qedro_core.model.values import Period
 from qedro_core.record.disputes import contradicting
 from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
-from qedro_core.record.retention import CATEGORY_KEYS, kind_of_data, periods_by_kind, periods_of
+from qedro_core.record.retention import kind_of_data, periods_by_kind, periods_of
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.retention.view import Keeping, KindOfData, Reported, RetentionView, StatedPeriod
 

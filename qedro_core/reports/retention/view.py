@@ -8,8 +8,8 @@ from typing import ClassVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import label_of, own_words
+from qedro_core.documents.settings import Controller
 from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.periods import is_spelt_plainly, period
 from qedro_core.model import document as doc

@@ -11,13 +11,12 @@ from qedro_core.documents.criteria import CRITERIA
 from qedro_core.documents.glossary import label_of, own_words
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.model import document as doc
-from qedro_core.model.fields import REMARK, field_for
+from qedro_core.model.fields import DATA_KEYS, REMARK, field_for
 from qedro_core.model.printing import capitalised
 from qedro_core.record.as_json.entries import EntryJson, JobEvidence
 from qedro_core.record.entry import Entry
-from qedro_core.record.inbox.of_values import lasting_name
 from qedro_core.record.inbox.processors import processors_of
-from qedro_core.record.inbox.proposal import Proposal
+from qedro_core.record.inbox.proposal import Proposal, lasting_name
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.as_typed import as_typed
 from qedro_core.record.reviews.history import PastStep, history_of
@@ -186,7 +185,7 @@ def _tables(entry: Entry, record: Record) -> Iterator[TableShown]:
         if table := tables.get(record.lineage.names[dataset.name]):
             said = (
                 label_of(key, value.text)
-                for key in ("special_category", "data_category", "subject_type")
+                for key in DATA_KEYS
                 for value in dataset.in_force(key)
                 if not value.says_none
             )

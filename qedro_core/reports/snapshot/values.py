@@ -17,7 +17,7 @@ from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.purposes.entry_cells import GENERAL_MEASURES_APPLY
 from qedro_core.reports.questions.wording import QUESTIONS
 from qedro_core.reports.snapshot.plain import place_in_words
-from qedro_core.wording import Message, say, say_count, some, translatable
+from qedro_core.wording import Message, labelled, say, say_count, some, translatable
 
 _FIRST = ("title", "owner", "controller", "purpose", "legal_basis", "subject_type", "data_category")
 _LAST = ("description", "role", "reference", "introduced", "includes", "tables")
@@ -143,11 +143,7 @@ def _in_words(key: str, value: Value) -> str:
     if isinstance(value, Day):
         return say("{day}", day=value.day)
     if value.about:
-        return say(
-            "{category}: {period}",
-            category=label_of("data_category", value.about),
-            period=label_of(key, value.text),
-        )
+        return str(labelled(label_of("data_category", value.about), label_of(key, value.text)))
     if key == "role":
         return str(_ROLES.get(value.text, value.text))
     return value.own_words or (parts_in_words(key, value.parts) if value.parts else label_of(key, value.text))

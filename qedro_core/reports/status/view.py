@@ -8,8 +8,8 @@ from typing import ClassVar, Literal
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from qedro_core.documents.config import Controller
 from qedro_core.documents.glossary import own_words
+from qedro_core.documents.settings import Controller
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, in_words
 from qedro_core.model.printing import capitalised

@@ -1,13 +1,9 @@
 """Decides which windows may need the messages that retention has removed."""
 
-from contextlib import suppress
-
-import msgspec
-
 from qedro_core.model.problems import Problem
-from qedro_core.model.times import DAY, EARLIEST, LATEST, moment, parse_time
+from qedro_core.model.times import DAY, EARLIEST, LATEST, moment
 from qedro_core.sources.base import Notice, RecordedNotice
-from qedro_core.sources.marquez.beginnings import Beginnings
+from qedro_core.sources.beginnings import Beginnings, time_of_event
 from qedro_core.wording import translatable
 
 MARGIN = 7 * DAY
@@ -16,10 +12,6 @@ MARGIN = 7 * DAY
 
 class RetentionNotice(RecordedNotice):
     """Messages were removed. An archive that had read them has missed nothing."""
-
-
-class _Timed(msgspec.Struct):
-    eventTime: str
 
 
 class Retention:
@@ -34,10 +26,8 @@ class Retention:
     def see(self, partition: int, value: bytes, written: int | None) -> None:
         if partition in self._oldest and self._oldest[partition] is None:
             # An event may be sent long after its eventTime, behind newer events that are now gone.
-            times = [written] if written and written <= LATEST else []
-            with suppress(ValueError, msgspec.DecodeError, OverflowError, RecursionError):
-                times.append(parse_time(msgspec.json.decode(value, type=_Timed).eventTime)[0])
-            self._oldest[partition] = max(times, default=None)
+            times = (written if written and written <= LATEST else None, time_of_event(value))
+            self._oldest[partition] = max((time for time in times if time is not None), default=None)
         if self._oldest:
             self._beginnings.note([value])
 

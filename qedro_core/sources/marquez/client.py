@@ -14,7 +14,7 @@ import msgspec
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.model.identity import mask
 from qedro_core.model.passwords import MASK
-from qedro_core.model.times import moment
+from qedro_core.model.times import in_utc
 from qedro_core.sources.servers import timeout_seconds
 from qedro_core.version import __version__
 
@@ -98,10 +98,7 @@ class Client:
         return self.page(after, before, limit, offset, direction)
 
     def _page(self, after: int, before: int, limit: int, offset: int, direction: str) -> Page:
-        times = {
-            key: moment(at).isoformat().replace("+00:00", "Z")
-            for key, at in (("after", after), ("before", before))
-        }
+        times = {"after": in_utc(after), "before": in_utc(before)}
         url = self._url.copy_merge_params(
             {**times, "sortDirection": direction, "limit": limit, "offset": offset}
         )

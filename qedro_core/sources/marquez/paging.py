@@ -9,9 +9,8 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from hashlib import blake2b
 
-import msgspec
-
-from qedro_core.model.times import moment, parse_time
+from qedro_core.model.times import moment
+from qedro_core.sources.beginnings import time_of_event
 from qedro_core.sources.marquez.client import Client, Page
 from qedro_core.wording import Message, translatable
 
@@ -27,21 +26,9 @@ _SLACK = 1
 Events = list[bytes]
 
 
-class _Timed(msgspec.Struct):
-    eventTime: str
-
-
-_decode_time = msgspec.json.Decoder(_Timed).decode
-
-
 def _times(page: Page) -> list[int]:
-    times = []
-    for event in page.events:
-        try:
-            times.append(parse_time(_decode_time(event).eventTime)[0])
-        except (ValueError, msgspec.DecodeError, OverflowError, RecursionError):
-            continue  # It is delivered all the same, and reported as unusable.
-    return times
+    """An event without one is delivered all the same, and reported as unusable."""
+    return [time for time in map(time_of_event, page.events) if time is not None]
 
 
 def _digest(event: bytes) -> bytes:

@@ -5,9 +5,10 @@ from contextlib import closing
 
 from qedro_core.model.times import DAY, LATEST, SECOND, micros
 from qedro_core.sources.base import Notice, Part, Source, SourceRequest
-from qedro_core.sources.marquez.beginnings import Beginnings
+from qedro_core.sources.beginnings import Beginnings
 from qedro_core.sources.marquez.client import Client, endpoint, shown
 from qedro_core.sources.marquez.paging import Events, Pager
+from qedro_core.sources.pages import stopped_at
 from qedro_core.wording import translatable
 
 _MARGIN_DAYS = 7
@@ -26,11 +27,7 @@ def _parts(label: str, client: Client, request: SourceRequest) -> Iterator[Part 
                 lines = (event.replace(b"\n", b" ") for event in events[:room])
                 yield Part.of(f"{label} page {number}", b'{"events":[%s]}' % b",\n".join(lines))
             if len(events) > room:
-                yield Notice(
-                    "source-cut-short",
-                    label,
-                    translatable("reading stopped at --max-events {limit}", limit=str(request.max_events)),
-                )
+                yield stopped_at(request.max_events, label)
                 break
             room -= len(events)
     yield from (Notice("source-cut-short", label, gap) for gap in dict.fromkeys(pager.gaps))

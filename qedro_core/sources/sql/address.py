@@ -55,7 +55,7 @@ def _without_secrets(location: str) -> DatabaseAddress:
     base, question_mark, query = url.partition("?")
     scheme, _, rest = url.partition("://")
     parameters = [parameter.partition("=") for parameter in query.split("&") if parameter]
-    if _PASSWORD(location) or any(is_secret(key, value) for key, _, value in parameters):
+    if _PASSWORD(location) or any(is_a_secret_setting(key, value) for key, _, value in parameters):
         # None of it is shown, as we cannot be sure where the secret ends.
         raise UsageError(
             f"the {scheme}:// address holds a password or another secret: put the password in "
@@ -120,7 +120,7 @@ def _is_in_a_file(location: str) -> bool:
     return bool(scheme and scheme[1].lower() in _IN_A_FILE)
 
 
-def is_secret(key: str, value: str) -> bool:
+def is_a_secret_setting(key: str, value: str) -> bool:
     key, value = unquote_plus(key).strip().lower(), unquote_plus(value)
     # A value may be a whole connection string, as that of odbc_connect is.
     return bool(names_a_secret(key) or _OTHER_SECRET_KEYS(key) or mask(value) != value)

@@ -18,7 +18,13 @@ from sqlalchemy.pool import NullPool
 from qedro_core.errors import QedroError, UsageError, cannot_read, cause, missing_extra
 from qedro_core.sources.servers import timeout_seconds
 from qedro_core.sources.settings_file import settings_named_by
-from qedro_core.sources.sql.address import DatabaseAddress, Login, TableAddress, database_file, is_secret
+from qedro_core.sources.sql.address import (
+    DatabaseAddress,
+    Login,
+    TableAddress,
+    database_file,
+    is_a_secret_setting,
+)
 
 _POSTGRESQL_DRIVERS = ("psycopg2", "psycopg")
 _READ_ONLY_BY_STATEMENT = ("mysql", "mariadb", "oracle", "redshift")
@@ -35,13 +41,15 @@ def secrets(address: DatabaseAddress) -> list[str]:
     """What no message may repeat."""
     given = settings_named_by(_SETTINGS).items()
     of_login = address.login.password if address.login else ""
-    return [_password(), of_login, *(value for key, value in given if is_secret(key, value))]
+    return [_password(), of_login, *(value for key, value in given if is_a_secret_setting(key, value))]
 
 
 def _driver_settings() -> dict[str, Any]:
     """Drivers want a flag or a number as such. A password of digits stays text."""
     return {
-        key: json.loads(value.lower()) if _IS_FLAG_OR_NUMBER(value) and not is_secret(key, value) else value
+        key: json.loads(value.lower())
+        if _IS_FLAG_OR_NUMBER(value) and not is_a_secret_setting(key, value)
+        else value
         for key, value in settings_named_by(_SETTINGS).items()
     }
 

@@ -9,6 +9,7 @@ from sqlalchemy.engine import Connection
 
 from qedro_core.model.passwords import without_passwords
 from qedro_core.model.survey import EVERYONE, Column, ForeignKey, Grant, Role, Table, TableKind
+from qedro_core.model.walks import reached
 from qedro_core.sources.survey.catalogue import Catalogue
 from qedro_core.sources.survey.postgresql_queries import read_statistics
 
@@ -212,7 +213,4 @@ class PostgreSQL:
 
 def _with_relatives(first: int, relatives: dict[int, list[int]]) -> list[int]:
     """With its parents and theirs, or with its children and theirs."""
-    found = [first]
-    for number in found:
-        found += relatives.get(number, ())
-    return found
+    return reached([first], lambda number: relatives.get(number, ()))

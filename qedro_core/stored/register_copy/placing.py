@@ -11,7 +11,7 @@ from qedro_core.documents.registers.headings import field_of, language_of
 from qedro_core.documents.registers.layout import Table
 from qedro_core.documents.registers.review_columns import OWN_COLUMNS, REVIEW_COLUMNS
 from qedro_core.documents.registers.row_values import TRANSFER_PARTS
-from qedro_core.documents.registers.sheets import Unread, column_letters
+from qedro_core.documents.registers.sheets import Unread, cell_address
 from qedro_core.documents.values import read_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import field_for
@@ -260,7 +260,7 @@ class Placing:
             CellChange(
                 entry=row.entry.title,
                 sheet=sheet,
-                cell=f"{column_letters(column)}{part.row}" if column is not None and part.row else None,
+                cell=cell_address(column, part.row) if column is not None and part.row else None,
                 heading=part.heading,
                 old=part.old,
                 new=part.new,
@@ -276,7 +276,7 @@ class Placing:
             column = self._new_columns[table, part.key] = edits.width
             edits.width += 1
             edits.cells.setdefault(table.header[0], {})[column] = part.heading
-            address = f"{column_letters(column)}{table.header[0]}"
+            address = cell_address(column, table.header[0])
             self.changes.append(
                 CellChange(
                     entry=None,

@@ -15,7 +15,7 @@ from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet.cell_range import CellRange
 
 from qedro_core.documents.registers.layout import Table
-from qedro_core.documents.registers.sheets import column_letters
+from qedro_core.documents.registers.sheets import cell_address, column_letters
 from qedro_core.stored.register_copy.edits import TableEdits
 
 _NEW_WIDTH = 20
@@ -115,7 +115,7 @@ class SheetXml:
                 for formula in elements("f", cell.inner):
                     # A formula that was filled down is written out only in its first cell.
                     text, group = unescape(formula.inner), attribute("si", formula.attributes)
-                    address = f"{column_letters(column)}{number}"
+                    address = cell_address(column, number)
                     if text and group:
                         shared[group] = Translator(f"={text}", address)
                     elif group in shared:
@@ -201,7 +201,7 @@ def _with_size(xml: str, edits: TableEdits) -> str:
     """Some programs read no further than the size that a sheet states."""
 
     def larger(found: re.Match[str]) -> str:
-        corner = f"{column_letters(edits.width - 1)}{edits.table.last_row + len(edits.new_rows)}"
+        corner = cell_address(edits.width - 1, edits.table.last_row + len(edits.new_rows))
         return f"{found[1]}{CellRange(found[2]).union(CellRange(corner)).coord}"
 
     return re.sub(r'(<(?:\w+:)?dimension ref=")([A-Z]+\d+(?::[A-Z]+\d+)?)', larger, xml)

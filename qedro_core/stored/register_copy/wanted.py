@@ -17,7 +17,7 @@ from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.as_typed import as_typed
 from qedro_core.record.reviews.decided_rows import says_it_goes_on
-from qedro_core.record.reviews.subjects import DecidedValue
+from qedro_core.record.reviews.decided_values import DecidedValue
 from qedro_core.wording import Message, translatable
 
 _OTHER_JOBS = translatable("Written there, it would change which jobs belong to the row.")
@@ -113,7 +113,7 @@ def _add_values(wanted: WantedRow, record: Record) -> None:
     is_there = row and row.review.approval == (approval.by, approval.on)
     if approval.state in ("approved", "overdue") and approval.by and approval.on and not is_there:
         wanted.values.append(WantedValue("approved_by", [Value(approval.by)]))
-        wanted.values.append(WantedValue("approved_on", [Day(approval.on.isoformat(), day=approval.on)]))
+        wanted.values.append(WantedValue("approved_on", [Day.of(approval.on)]))
     elif approval.state == "none" and record.review.has_copied_approval(entry.key):
         wanted.values += (WantedValue(key, ()) for key in APPROVAL_COLUMNS)
 

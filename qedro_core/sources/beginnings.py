@@ -1,23 +1,36 @@
-"""Notices runs in the window that began before what has been read."""
+"""Looks into events that are still bytes: for their times, and for runs that began before them."""
+
+from collections.abc import Iterable
 
 import msgspec
 
 from qedro_core.model.times import parse_time
-from qedro_core.sources.marquez.paging import Events
 
 
 class _Run(msgspec.Struct):
     runId: str
 
 
-class _Event(msgspec.Struct):
+class _Timed(msgspec.Struct):
     eventTime: str
+
+
+class _Event(_Timed):
     run: _Run
     eventType: str | None = None
     producer: str | None = None
 
 
+_decode_time = msgspec.json.Decoder(_Timed).decode
 _decode = msgspec.json.Decoder(_Event).decode
+_NO_EVENT = (ValueError, msgspec.DecodeError, OverflowError, RecursionError)
+
+
+def time_of_event(raw: bytes) -> int | None:
+    try:
+        return parse_time(_decode_time(raw).eventTime)[0]
+    except _NO_EVENT:
+        return None
 
 
 class Beginnings:
@@ -27,7 +40,7 @@ class Beginnings:
         self._unstarted: dict[str, tuple[str | None, int]] = {}
         self._announcing: set[str | None] = set()
 
-    def note(self, events: Events) -> list[str | None]:
+    def note(self, events: Iterable[bytes]) -> list[str | None]:
         """Gives the run id of each event."""
         return list(map(self._noted, events))
 
@@ -43,7 +56,7 @@ class Beginnings:
         try:
             event = _decode(raw)
             time = parse_time(event.eventTime)[0]
-        except (ValueError, msgspec.DecodeError, OverflowError, RecursionError):
+        except _NO_EVENT:
             return None
         run, kind = event.run.runId, (event.eventType or "").upper()
         if kind in ("START", "RUNNING"):
