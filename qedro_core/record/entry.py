@@ -321,4 +321,4 @@ def merged_entry(
 
 
 def each_entry_once(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-    return each_entry_once(entry for entry in entries)
+    return tuple({entry.id: entry for entry in entries}.values())

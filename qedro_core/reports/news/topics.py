@@ -9,10 +9,10 @@ from pathlib import PureWindowsPath
 from typing import Literal
 
 from qedro_core.documents.reviews.entry_names import short_digest
-from qedro_core.documents.reviews.typed import Changed
 from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.record.entry import Approval, Change, Entry
 from qedro_core.record.findings import DECLARED_ACTIVITY, SOURCE_CUT_SHORT
+from qedro_core.record.inbox.of_changes import ChangedEntry
 from qedro_core.record.inbox.of_owners import FromAnOwner
 from qedro_core.record.inbox.proposal import Proposal, lasting_name
 from qedro_core.record.reading import NOT_READ, QUIET_SOURCE
@@ -123,7 +123,7 @@ def _of_proposals(record: Record, proposals: Iterable[Proposal]) -> Iterator[Top
     name_of = cache(lambda key: _name_of(entries[key], record) if key else "")
     name_now = cache(lambda key: lasting_name(record, entries[key]))
     # A stale approval is told with what has changed.
-    for proposal in (own for own in proposals if not isinstance(own, Changed)):
+    for proposal in (own for own in proposals if not isinstance(own, ChangedEntry)):
         ids: dict[str, set[str]] = defaultdict(set)
         for part in proposal.parts or [proposal]:
             keys = [entry.id for entry in part.entries]
