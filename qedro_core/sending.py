@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from qedro_core.documents.contacts import is_mail_address
 from qedro_core.errors import QedroError, missing_extra
-from qedro_core.sources.servers import without_secrets
+from qedro_core.sources.servers import message_without_secrets
 
 MAIL_SERVER = "QEDRO_MAIL_SERVER"
 _AN_EXAMPLE = "mailtos://USER:PASSWORD@smtp.example.org?from=qedro@example.org"
@@ -51,7 +51,7 @@ class Sender:
         # Apprise gives the system's or the mail server's own words only to those who debug.
         lines = [own.getMessage() for own in log if own.levelno >= logging.WARNING][:1]
         lines += [text.partition(": ")[2] for own in log if "Exception: " in (text := own.getMessage())][:1]
-        why = " ".join(without_secrets(line, self._secrets()) for line in lines)
+        why = " ".join(message_without_secrets(line, self._secrets()) for line in lines)
         return why or "the service did not take it"
 
     def _secrets(self) -> set[str]:

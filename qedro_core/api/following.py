@@ -14,7 +14,7 @@ from qedro_core.reports.fingerprint import FINGERPRINT_PATTERN, fingerprint_of
 from qedro_core.reports.verification.differences import differences
 from qedro_core.stored.older_reports import without_later_fields
 from qedro_core.stored.seal import contents
-from qedro_core.stored.seal.bag import Files
+from qedro_core.stored.seal.bag import BagFiles
 from qedro_core.stored.seal.opening import inputs_of
 from qedro_core.wording import Message, some, translatable
 
@@ -26,7 +26,7 @@ class Rebuilt(NamedTuple):
     """Empty if the sealed record follows."""
 
 
-def rebuilt_from(files: Files, description: contents.Description) -> Rebuilt:
+def rebuilt_from(files: BagFiles, description: contents.SealDescription) -> Rebuilt:
     record = None
     missing = sorted(inputs_of(files, description) - files.keys())
     found = [translatable("{file} is missing.", file=name) for name in missing]
@@ -50,7 +50,9 @@ def rebuilt_from(files: Files, description: contents.Description) -> Rebuilt:
     return Rebuilt(record, found)
 
 
-def _differences(files: Files, description: contents.Description, record: SealedRecord) -> list[Message]:
+def _differences(
+    files: BagFiles, description: contents.SealDescription, record: SealedRecord
+) -> list[Message]:
     stored: dict[str, Json] = {}
     found: list[Message] = []
     for name, view in description.records().items():
@@ -64,7 +66,7 @@ def _differences(files: Files, description: contents.Description, record: Sealed
     return list(dict.fromkeys(found or _about_fingerprints(files, description, record, stored)))
 
 
-def _json_in(files: Files, name: str, view: str) -> tuple[Json, bool]:
+def _json_in(files: BagFiles, name: str, view: str) -> tuple[Json, bool]:
     """The record, and whether any of its objects has a key twice."""
     repeats = 0
 
@@ -82,7 +84,7 @@ def _json_in(files: Files, name: str, view: str) -> tuple[Json, bool]:
 
 
 def _about_fingerprints(
-    files: Files, description: contents.Description, record: SealedRecord, stored: dict[str, Json]
+    files: BagFiles, description: contents.SealDescription, record: SealedRecord, stored: dict[str, Json]
 ) -> Iterator[Message]:
     stated, glossary = contents.fingerprint_in(files), record.settings.glossary
     shown = {

@@ -22,7 +22,7 @@ _DAY_AND_TIME = re.compile(
 )
 
 
-def parties_of(
+def parties_named(
     recipients: str | Iterable[str], systems: str | Iterable[str]
 ) -> list[tuple[DetailsKind, str]]:
     given: dict[DetailsKind, list[str]] = {

@@ -246,7 +246,7 @@ class Project:
 
         Without `out`, it only lists the cells that would change.
         """
-        from qedro_core.api.updating import check_target, update_register
+        from qedro_core.api.updating import check_target, write_updated_copy
 
         target = None if out is None else path_to_write(out)
         if target:
@@ -255,7 +255,7 @@ class Project:
             if self._inputs.options.get("controller") is not None:
                 raise UsageError("a register is updated as a whole: leave out --controller")
             record, context = self._record(self._inputs.settings())
-            return update_register(record, context, path_of(path), target)
+            return write_updated_copy(record, context, path_of(path), target)
 
     def _proposals(self, record: "Record") -> "list[Proposal]":
         from qedro_core.record.inbox.proposals import proposals_of
@@ -299,12 +299,12 @@ class Project:
         Data stays where it is after its job last ran, so `since` leaves nothing out. This is for
         emergencies, so a document or a source that cannot be read is named, and the rest answers.
         """
-        from qedro_core.api.incidents import parties_of, time_limit_from
+        from qedro_core.api.incidents import parties_named, time_limit_from
         from qedro_core.reports.lookup.access import access_sheet
         from qedro_core.reports.lookup.breach import breach_sheet
 
         names, ids, people = one_or_more(datasets), one_or_more(entries), (subject or "").strip()
-        parties, limit = parties_of(recipients, systems), None if aware is None else time_limit_from(aware)
+        parties, limit = parties_named(recipients, systems), None if aware is None else time_limit_from(aware)
         if bool(names or ids or parties) == bool(people) or (people and limit):
             raise UsageError(
                 "give --dataset, --entry, --recipient or --system for a breach, perhaps with --aware, "

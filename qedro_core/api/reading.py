@@ -23,7 +23,7 @@ from qedro_core.model.times import Window, optional_moment
 from qedro_core.plugins import plugins
 from qedro_core.sources.archives import is_damage, with_archives
 from qedro_core.sources.base import Notice, Part, Source, SourceRequest, each_once
-from qedro_core.sources.files import Files, legible
+from qedro_core.sources.files import LocalSources, legible
 from qedro_core.sources.records import Records
 from qedro_core.sources.sql.address import database_file
 
@@ -142,7 +142,7 @@ def open_sources(
     *,
     may_fail: bool = False,
 ) -> list[Source]:
-    files = Files(plugins().claim, (path for path in documents if isinstance(path, Path)))
+    files = LocalSources(plugins().claim, (path for path in documents if isinstance(path, Path)))
     span = optional_moment(window.since), optional_moment(window.until)
     requests = (
         SourceRequest(place, *span, reading.max_events, reading.token, reading.login) for place in locations

@@ -19,7 +19,7 @@ from qedro_core.reports.purposes.authority import AuthorityView
 from qedro_core.sources.archive_index import EVENT_FILE, INDEX, Index
 from qedro_core.sources.base import Part, Source
 from qedro_core.stored.seal import contents
-from qedro_core.stored.seal.bag import PAYLOAD, Files
+from qedro_core.stored.seal.bag import PAYLOAD, BagFiles
 from qedro_core.stored.seal.settings import SealedDisk
 from qedro_core.stored.writing import checked_language, render
 
@@ -28,7 +28,7 @@ READING_HOOKS = ("qedro_facet_readers", "qedro_catalog_adapters")
 
 
 def sealed_evidence(
-    bag: Files, source: str, workers: int | None = None, *, columns: bool = False
+    bag: BagFiles, source: str, workers: int | None = None, *, columns: bool = False
 ) -> Evidence:
     """`source` is what the record calls the events. Only suggestions need the `columns`."""
     inside = {
@@ -67,7 +67,7 @@ def _at_their_first_places(problems: list[Problem], index: Index) -> list[Proble
 class SealedRecord:
     """The project that a seal holds. `copy` is the one for the authority."""
 
-    def __init__(self, bag: Files, description: contents.Description, evidence: Evidence) -> None:
+    def __init__(self, bag: BagFiles, description: contents.SealDescription, evidence: Evidence) -> None:
         times = description.since, description.until, description.made_at
         since, until, now = (micros(time) if time else None for time in times)
         options: Options = {

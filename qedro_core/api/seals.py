@@ -109,12 +109,12 @@ def seal(
 
 def _description(
     inputs: Inputs, settings: Settings, documents: contents.SealedDocuments, view: str, *, signed: bool
-) -> contents.Description:
+) -> contents.SealDescription:
     given, *others = document_paths(inputs.options)
     config, vocabulary, activities = (
         path.as_posix() if path else None for path in (given or find_config(Path()), *others)
     )
-    return contents.Description(
+    return contents.SealDescription(
         qedro_seal=contents.FORMAT,
         version=__version__,
         signed=signed,
@@ -161,7 +161,7 @@ def _refuse_a_changed_record(
     record: SealedRecord,
     originals: dict[str, bytes],
     masked: dict[str, bytes],
-    description: contents.Description,
+    description: contents.SealDescription,
     evidence: Evidence,
 ) -> None:
     """The masked documents must give the record that the documents themselves gave."""
@@ -187,7 +187,9 @@ def _refuse_a_changed_record(
             )
 
 
-def _files(inputs: bag.Files, description: contents.Description, record: SealedRecord) -> dict[str, bytes]:
+def _files(
+    inputs: bag.BagFiles, description: contents.SealDescription, record: SealedRecord
+) -> dict[str, bytes]:
     payload = {
         **inputs,
         **{name: record.json(view) for name, view in description.records().items()},

@@ -26,15 +26,15 @@ from qedro_core.reports.inbox import asked, decisions_made
 from qedro_core.reports.purposes.entry_cells import approval_in_words
 from qedro_core.reports.snapshot import searching
 from qedro_core.reports.snapshot.entries import (
+    DecisionShown,
     EntryLine,
     EntryPage,
-    Step,
     entry_lines,
     entry_page,
     step_shown,
 )
 from qedro_core.reports.snapshot.items import AllItems, Item, KindOfItem
-from qedro_core.reports.snapshot.parties import Party, parties_of
+from qedro_core.reports.snapshot.parties import PartyShown, parties_of
 from qedro_core.reports.snapshot.proposals import ProposalShown, proposals_shown
 from qedro_core.reports.snapshot.values import FieldShown, fields_of
 from qedro_core.reports.status.build import falling_due
@@ -203,7 +203,7 @@ class Snapshot:
 
     @cached_property
     @_worded
-    def decided(self) -> list[Step]:
+    def decided(self) -> list[DecisionShown]:
         """Newest first."""
         review = self._record.review
         titles = {review.entries[own.key]: self.entries[own.id].title for own in self._record.entries}
@@ -271,7 +271,7 @@ class Snapshot:
 
     @cached_property
     @_worded
-    def parties(self) -> list[Party]:
+    def parties(self) -> list[PartyShown]:
         """The recipients, and then the systems."""
         return list(parties_of(self._record))
 
@@ -287,7 +287,7 @@ class Snapshot:
         return [text for own in surveys for text in survey_in_words(own, has_pipelines=self.has_pipelines)]
 
     @_worded
-    def search(self, text: str) -> list[searching.Found]:
+    def search(self, text: str) -> list[searching.SearchHit]:
         return list(searching.search(text, self._record, self.entries.values(), self.parties))
 
     @cached_property

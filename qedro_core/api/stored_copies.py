@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from qedro_core.api.sealed import SealedRecord
 from qedro_core.errors import QedroError
 from qedro_core.formats.parts.fonts import not_built_in
-from qedro_core.stored.seal.bag import Files
-from qedro_core.stored.seal.contents import PAGE, PDF, Description
-from qedro_core.stored.seal.copies import code_digest, drawing_libraries, text_of
+from qedro_core.stored.seal.bag import BagFiles
+from qedro_core.stored.seal.contents import PAGE, PDF, SealDescription
+from qedro_core.stored.seal.copies import code_digest, drawing_libraries, text_of_copy
 from qedro_core.version import __version__
 from qedro_core.wording import Message, translatable
 
@@ -20,7 +20,7 @@ class CopiesChecked:
     """What the verdict says about them."""
 
 
-def check_copies(files: Files, description: Description, record: SealedRecord | None) -> CopiesChecked:
+def check_copies(files: BagFiles, description: SealDescription, record: SealedRecord | None) -> CopiesChecked:
     """`record` is None where the seal has already failed, so that there is nothing to hold them against."""
     stored, checked = description.copies(), CopiesChecked()
     reasons: dict[str, Message] = {}
@@ -52,17 +52,17 @@ def _has_its_text(name: str, content: bytes, record: SealedRecord) -> bool | Non
     """None if it cannot be drawn here."""
     try:
         drawn = record.drawn(name)
-        return drawn == content or text_of(name, drawn) == text_of(name, content)
+        return drawn == content or text_of_copy(name, drawn) == text_of_copy(name, content)
     except (QedroError, ImportError):
         return None
 
 
-def _may_be_drawn_otherwise(name: str, description: Description, record: SealedRecord) -> bool:
+def _may_be_drawn_otherwise(name: str, description: SealDescription, record: SealedRecord) -> bool:
     here = drawing_libraries()
     libraries = here if name == PDF else ["babel"]
     if any(description.libraries.get(library) != here.get(library) for library in libraries):
         return True
-    return name == PDF and bool(not_built_in(text_of(PAGE, record.drawn(PAGE)) or ""))
+    return name == PDF and bool(not_built_in(text_of_copy(PAGE, record.drawn(PAGE)) or ""))
 
 
 def _unchecked(names: list[str]) -> Message:

@@ -18,7 +18,9 @@ def check_target(path: AnyPath, out: AnyPath) -> None:
         raise UsageError(f"the copy has the format of {path}, so {out} must end in '{path.suffix}' too")
 
 
-def update_register(record: Record, context: Context, path: AnyPath, out: AnyPath | None) -> RegisterUpdate:
+def write_updated_copy(
+    record: Record, context: Context, path: AnyPath, out: AnyPath | None
+) -> RegisterUpdate:
     settings = record.review.settings
     register = next((own for own in settings.registers if identity_of(own.path) == identity_of(path)), None)
     if register is None:

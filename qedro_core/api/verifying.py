@@ -128,7 +128,9 @@ def _result(
     )
 
 
-def _limits_of_the_first_format(description: contents.Description, copy: AuthorityView) -> Iterator[Message]:
+def _limits_of_the_first_format(
+    description: contents.SealDescription, copy: AuthorityView
+) -> Iterator[Message]:
     yield translatable(
         "The fingerprint is as the seal states it: the format of 0.2.0 gives no way to check it."
     )

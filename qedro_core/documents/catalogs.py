@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from qedro_core.documents.disk import documents
 from qedro_core.documents.field_shapes import ValuesAtLine, field_shapes
 from qedro_core.documents.plain_tables import read_export, rows_in
-from qedro_core.documents.shapes import ENCODING, TEXT, TEXTS, Keys, MapOf, Shape, Text
+from qedro_core.documents.shapes import ENCODING, TEXT, TEXTS, Keys, MapOf, Shape, TextShape
 from qedro_core.documents.syntax import decoded, errors_in
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.errors import UsageError, cannot_read
@@ -35,7 +35,7 @@ class CatalogLabel(NamedTuple):
     namespace: str | None = None
 
 
-def fits(namespace: str, pattern: str | None) -> bool:
+def namespace_fits(namespace: str, pattern: str | None) -> bool:
     if pattern is None:
         return True
     return fnmatchcase(namespace, pattern) or fnmatchcase(address_of(namespace).key, address_of(pattern).key)
@@ -63,7 +63,7 @@ def catalog_shape(vocabulary: Vocabulary, types: Iterable[str]) -> Shape:
     terms = MapOf(Keys(field_shapes("dataset", vocabulary)))
     members = {"path": TEXTS, "taxonomy": TEXTS, "namespace": TEXT, "table": TEXT, "terms": terms}
     return Keys(
-        {"type": Text(tuple(sorted({*types, CSV}))), **members, "encoding": ENCODING},
+        {"type": TextShape(tuple(sorted({*types, CSV}))), **members, "encoding": ENCODING},
         required=("type", "path"),
     )
 
@@ -108,7 +108,9 @@ def _checked(label: CatalogLabel) -> CatalogLabel:
 def _placed(labels: list[CatalogLabel], namespace: str) -> list[CatalogLabel]:
     """The config's namespace is that of one system in the export, and renames no other."""
     systems = {label.namespace for label in labels if label.namespace}
-    meant = systems if len(systems) < 2 else {system for system in systems if fits(namespace, system)}
+    meant = (
+        systems if len(systems) < 2 else {system for system in systems if namespace_fits(namespace, system)}
+    )
     if systems and not meant:
         raise ValueError(
             f"the export covers {some(sorted(systems))}, and 'namespace:' names none of them: "

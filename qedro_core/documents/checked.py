@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from qedro_core.documents.shapes import TEXT, Keys, Text, Then
+from qedro_core.documents.shapes import TEXT, Keys, TextShape, Then
 from qedro_core.documents.words.answers import has_placeholder
 
 ANSWERABLE = (
@@ -24,7 +24,7 @@ ANSWERABLE = (
 )
 
 
-class Checked(Struct, frozen=True):
+class CheckedByHand(Struct, frozen=True):
     code: str
     subject: str
     reason: str
@@ -42,5 +42,5 @@ def _reason(text: str) -> str:
     return text
 
 
-_KEYS = {"code": Text(ANSWERABLE), "subject": TEXT, "reason": Then(TEXT, _reason)}
-CHECKED = Then(Keys(_KEYS, required=tuple(_KEYS)), lambda members: Checked(**members))
+_KEYS = {"code": TextShape(ANSWERABLE), "subject": TEXT, "reason": Then(TEXT, _reason)}
+CHECKED = Then(Keys(_KEYS, required=tuple(_KEYS)), lambda members: CheckedByHand(**members))

@@ -26,7 +26,7 @@ from qedro_core.documents.shapes import (
     root_of,
 )
 from qedro_core.documents.surveys import load_survey
-from qedro_core.documents.syntax import Node
+from qedro_core.documents.syntax import Parsed
 from qedro_core.documents.translations import collecting_translations
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.documents.words.answers import has_placeholder
@@ -146,7 +146,7 @@ def _loaded(
     document: dict[str, Any] = {}
     if config:
 
-        def shape(root: Node) -> Shape:
+        def shape(root: Parsed) -> Shape:
             # The vocabulary decides which keys the rest may have, so it is read first.
             nonlocal vocabulary
             named = root.value.get("vocabulary") if isinstance(root.value, dict) else None

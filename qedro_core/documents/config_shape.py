@@ -22,10 +22,10 @@ from qedro_core.documents.shapes import (
     MapOf,
     Schema,
     Shape,
-    Text,
+    TextShape,
     Then,
 )
-from qedro_core.documents.syntax import Node
+from qedro_core.documents.syntax import Parsed
 from qedro_core.documents.tag_meanings import tags_shape
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import has_placeholder
@@ -64,7 +64,7 @@ def _review_period(text: str) -> str:
 class _DatasetNames(Shape):
     """Both `none` and an empty list say that there are none, which a blank does not."""
 
-    def read(self, node: Node, key: str) -> list[str] | None:
+    def read(self, node: Parsed, key: str) -> list[str] | None:
         names = [name for name in TEXTS.read(node, key) or () if not has_placeholder(name)]
         if node.value == [] or [name.lower() for name in names] == [NONE]:
             return []
@@ -75,8 +75,8 @@ class _DatasetNames(Shape):
 
 
 def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
-    controller = {**field_shapes("controller"), "language": Text(installed_languages())}
-    columns = MapOf(Text(COLUMN_FIELDS))
+    controller = {**field_shapes("controller"), "language": TextShape(installed_languages())}
+    columns = MapOf(TextShape(COLUMN_FIELDS))
     survey = Keys({"path": TEXT, "namespace": TEXT, "encoding": ENCODING}, ("path",))
     register = Keys(
         {"path": TEXT, "columns": columns, "encoding": ENCODING, "for_authority": TEXTS}, ("path",)
@@ -85,7 +85,7 @@ def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
         **field_shapes("job"),
         "merge_as": TEXT,
         **dict.fromkeys(("reads", "writes"), _DatasetNames()),
-        "out_of_scope": Text(required="a reason, such as 'sensors touch no data'"),
+        "out_of_scope": TextShape(required="a reason, such as 'sensors touch no data'"),
     }
     one_name = Then(TEXT, lambda name: [name])
     naming = {"same_as": one_name, "merge_as": one_name, "distinct_from": TEXTS}
@@ -98,7 +98,7 @@ def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
             "register": ListOf(Either(register, Then(TEXT, lambda path: {"path": path}))),
             "sources": TEXTS,
             "quiet_after": QUIET_AFTER,
-            "language": Text(installed_languages()),
+            "language": TextShape(installed_languages()),
             "domains": TEXTS,
             "vocabulary": TEXT,
             "jobs": MapOf(Keys(job)),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from qedro_core.documents.shapes import TEXT, Either, Keys, ListOf, MapOf, Text, Then
+from qedro_core.documents.shapes import TEXT, Either, Keys, ListOf, MapOf, TextShape, Then
 from qedro_core.documents.words.lists import plain
 from qedro_core.model.paths import AnyPath
 from qedro_core.wording.locales import installed_languages
@@ -118,7 +118,7 @@ def _with_an_address(notify: dict[str, Any]) -> dict[str, Any]:
 _ADDRESSES = ListOf(Then(TEXT, addresses_in))
 _CONTACT = Then(
     Either(
-        Keys({"address": _ADDRESSES, "language": Text(installed_languages())}),
+        Keys({"address": _ADDRESSES, "language": TextShape(installed_languages())}),
         Then(_ADDRESSES, lambda listed: {"address": listed}),
     ),
     _contact,

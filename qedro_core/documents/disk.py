@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from qedro_core.model.paths import AnyPath, ObjectPath, Stored, identity_of, name_within, path_of
+from qedro_core.model.paths import AnyPath, ObjectPath, ObjectState, identity_of, name_within, path_of
 
 # Excel's lock files start with the first, and LibreOffice's with the second.
 _NOT_DOCUMENTS = ("~$", ".")
@@ -70,8 +70,8 @@ class _Objects:
     """Fetches an object again only if it has changed. One listing shows that for a whole folder."""
 
     def __init__(self) -> None:
-        self.listed: dict[ObjectPath, Stored] = {}
-        self._fetched: dict[ObjectPath, tuple[Stored, bytes]] = {}
+        self.listed: dict[ObjectPath, ObjectState] = {}
+        self._fetched: dict[ObjectPath, tuple[ObjectState, bytes]] = {}
 
     def read(self, path: ObjectPath, most: int = -1) -> bytes:
         stored = self.listed.get(path) or path.stored()

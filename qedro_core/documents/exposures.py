@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from qedro_core.documents.field_shapes import FieldShape
-from qedro_core.documents.syntax import DocumentError, Node, parse
+from qedro_core.documents.syntax import DocumentError, Parsed, parse
 from qedro_core.documents.values import with_parts
 from qedro_core.documents.words.answers import has_placeholder
 from qedro_core.model.facts import Exposure
@@ -26,7 +26,7 @@ def read_exposure(exposure: Exposure) -> WrittenExposure:
     faults = []
     for key, text in (("recipients", exposure.recipient), ("transfers", exposure.transfer)):
         try:
-            node = parse(text.encode(), ".json") if text and text.startswith(("{", "[")) else Node(text, 0)
+            node = parse(text.encode(), ".json") if text and text.startswith(("{", "[")) else Parsed(text, 0)
             if found := FieldShape(field_for(key)).read(node, f"'{key[:-1]}'"):
                 values[key] = found.values
         except DocumentError as error:

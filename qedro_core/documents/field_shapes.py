@@ -6,8 +6,19 @@ from functools import cache
 from typing import NamedTuple
 
 from qedro_core.documents.criteria import CRITERIA_SHAPE
-from qedro_core.documents.shapes import TEXT, TEXTS, Either, Keys, ListOf, MapOf, Schema, Shape, Text, Then
-from qedro_core.documents.syntax import Node
+from qedro_core.documents.shapes import (
+    TEXT,
+    TEXTS,
+    Either,
+    Keys,
+    ListOf,
+    MapOf,
+    Schema,
+    Shape,
+    TextShape,
+    Then,
+)
+from qedro_core.documents.syntax import Parsed
 from qedro_core.documents.translations import IN_ANY_LANGUAGE, LINES_IN_ANY_LANGUAGE, InLanguages
 from qedro_core.documents.values import Written, read_values, role_of_recipient
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
@@ -46,7 +57,7 @@ _SHAPES: dict[ValueForm, Shape] = {
     "purpose": IN_ANY_LANGUAGE,
     "code": TEXT,
     "entity": IN_ANY_LANGUAGE,
-    "role": Text(("controller", "processor")),
+    "role": TextShape(("controller", "processor")),
     "day": TEXT,
     "texts": _TEXTS_IN_ANY_LANGUAGE,
     "lines": _TEXTS_IN_ANY_LANGUAGE,
@@ -79,7 +90,7 @@ class FieldShape(Shape):
     vocabulary: Vocabulary | None = None
     """None for the shipped one."""
 
-    def read(self, node: Node, key: str) -> ValuesAtLine | None:
+    def read(self, node: Parsed, key: str) -> ValuesAtLine | None:
         values = Then(_SHAPES[self.field.form], self._values).read(node, key)
         return ValuesAtLine(values, node.line) if values else None
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from qedro_core.documents.shapes import TEXT, TEXTS, Either, Keys, MapOf, Schema, Shape, Text, Then
-from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.documents.shapes import TEXT, TEXTS, Either, Keys, MapOf, Schema, Shape, TextShape, Then
+from qedro_core.documents.syntax import DocumentError, Parsed
 from qedro_core.documents.words.answers import is_answer
 
 _WAYS = "write 'administrator', or give it 'entry:' or 'recipient:'"
@@ -20,10 +20,10 @@ class _Reader(Shape):
 
     _SHAPE = Either(
         Keys({"entry": TEXTS, "recipient": Then(TEXT, _name), "tables": TEXTS}),
-        Then(Text(("administrator",)), lambda word: {word: True}),
+        Then(TextShape(("administrator",)), lambda word: {word: True}),
     )
 
-    def read(self, node: Node, key: str) -> Any:
+    def read(self, node: Parsed, key: str) -> Any:
         said = self._SHAPE.read(node, key)
         if not (said and said.keys() - {"tables"}):
             raise DocumentError(node.line, f"{key} does not say why it reads: {_WAYS}")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from qedro_core.documents.attempts import Failure
 from qedro_core.documents.catalogs import Catalog
-from qedro_core.documents.checked import Checked
+from qedro_core.documents.checked import CheckedByHand
 from qedro_core.documents.contacts import Notifying, Owners
 from qedro_core.documents.details import WrittenDetails
 from qedro_core.documents.entries import WrittenEntry
@@ -82,7 +82,7 @@ class Settings:
     """It is read from a seal of that time, in which an answer counted although nobody had accepted it."""
     review_every: str = A_YEAR
     quiet_after: QuietAfter = field(default_factory=QuietAfter)
-    checked: tuple[Checked, ...] = ()
+    checked: tuple[CheckedByHand, ...] = ()
     owners: Owners = field(default_factory=Owners)
     notify: Notifying | None = None
     unreadable: tuple[Failure, ...] = ()

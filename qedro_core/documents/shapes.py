@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from qedro_core.documents.syntax import DocumentError, Node, errors_in, parse, read_bytes
+from qedro_core.documents.syntax import DocumentError, Parsed, errors_in, parse, read_bytes
 from qedro_core.model.paths import AnyPath
 
 Schema = dict[str, Any]
@@ -18,24 +18,24 @@ _TYPES_IN_WORDS: dict[type, str] = {str: "text", list: "a list", dict: "a mappin
 
 class Shape(ABC):
     @abstractmethod
-    def read(self, node: Node, key: str) -> Any:
+    def read(self, node: Parsed, key: str) -> Any:
         """None where nothing was written."""
 
     @abstractmethod
     def schema(self) -> Schema: ...
 
 
-def load(path: AnyPath, shape: Shape | Callable[[Node], Shape], root: Node | None = None) -> Any:
+def load(path: AnyPath, shape: Shape | Callable[[Parsed], Shape], root: Parsed | None = None) -> Any:
     """Read a document, or its `root` if that has been parsed. A shape may depend on the document itself."""
     root = root or root_of(path)
     with errors_in(path):
         return (shape if isinstance(shape, Shape) else shape(root)).read(root, "the document")
 
 
-def root_of(path: AnyPath) -> Node:
+def root_of(path: AnyPath) -> Parsed:
     with errors_in(path):
         root = parse(read_bytes(path), path.suffix)
-    return root if root.value is not None else Node({}, 1)
+    return root if root.value is not None else Parsed({}, 1)
 
 
 def nearest(word: str, valid: Iterable[str]) -> str | None:
@@ -45,19 +45,19 @@ def nearest(word: str, valid: Iterable[str]) -> str | None:
     return next(iter(get_close_matches(spelt, list(valid), n=1, cutoff=0.6)), None)
 
 
-def _wrong(node: Node, key: str, wanted: str, fix: str = "") -> DocumentError:
+def _wrong(node: Parsed, key: str, wanted: str, fix: str = "") -> DocumentError:
     found = _TYPES_IN_WORDS[type(node.value)]
     return DocumentError(node.line, f"{key} must be {wanted}, not {found}{fix and f': {fix}'}")
 
 
 @dataclass(frozen=True)
-class Text(Shape):
+class TextShape(Shape):
     choices: tuple[str, ...] = ()
     required: str = ""
     """Why it may not be left blank."""
     keeps_lines: bool = False
 
-    def read(self, node: Node, key: str) -> str | None:
+    def read(self, node: Parsed, key: str) -> str | None:
         if not isinstance(node.value, str | None):
             raise _wrong(node, key, "text", "write one value, in quotes if it holds ': '")
         text = (node.value or "").strip() if self.keeps_lines else " ".join((node.value or "").split())
@@ -72,8 +72,8 @@ class Text(Shape):
 
 
 class Flag(Shape):
-    def read(self, node: Node, key: str) -> bool | None:
-        text = Text(("true", "false", "yes", "no")).read(node, key)
+    def read(self, node: Parsed, key: str) -> bool | None:
+        text = TextShape(("true", "false", "yes", "no")).read(node, key)
         return None if text is None else text in ("true", "yes")
 
     def schema(self) -> Schema:
@@ -86,7 +86,7 @@ class ListOf(Shape):
 
     item: Shape
 
-    def read(self, node: Node, key: str) -> list[Any] | None:
+    def read(self, node: Parsed, key: str) -> list[Any] | None:
         if isinstance(node.value, list):
             items = [self.item.read(child, f"each entry of {key}") for child in node.value]
         else:
@@ -108,7 +108,7 @@ class Keys(Shape):
     members: Mapping[str, Shape]
     required: tuple[str, ...] = ()
 
-    def read(self, node: Node, key: str) -> dict[str, Any] | None:
+    def read(self, node: Parsed, key: str) -> dict[str, Any] | None:
         if node.value is None and not self.required:
             return None
         if not isinstance(node.value, dict | None):
@@ -142,7 +142,7 @@ class MapOf(Shape):
 
     member: Shape
 
-    def read(self, node: Node, key: str) -> dict[str, Any] | None:
+    def read(self, node: Parsed, key: str) -> dict[str, Any] | None:
         if node.value is None:
             return None
         if not isinstance(node.value, dict):
@@ -160,7 +160,7 @@ class Either(Shape):
     mapping: Shape
     short: Shape
 
-    def read(self, node: Node, key: str) -> Any:
+    def read(self, node: Parsed, key: str) -> Any:
         return (self.mapping if isinstance(node.value, dict) else self.short).read(node, key)
 
     def schema(self) -> Schema:
@@ -174,7 +174,7 @@ class Then(Shape):
     shape: Shape
     convert: Callable[[Any], Any]
 
-    def read(self, node: Node, key: str) -> Any:
+    def read(self, node: Parsed, key: str) -> Any:
         value = self.shape.read(node, key)
         try:
             return None if value is None else self.convert(value)
@@ -193,6 +193,6 @@ def _encoding(name: str) -> str:
     return name
 
 
-TEXT = Text()
+TEXT = TextShape()
 ENCODING = Then(TEXT, _encoding)
 TEXTS = ListOf(TEXT)

@@ -12,12 +12,12 @@ from qedro_core.documents.syntax import DocumentError, decoded, errors_in
 from qedro_core.documents.words.dates import date_of
 from qedro_core.model.identity import mask
 from qedro_core.model.paths import AnyPath
-from qedro_core.model.survey import EVERYONE, FORMAT, Grant, NotSeen, Survey, SurveyFile, Table, Use
+from qedro_core.model.survey import EVERYONE, FORMAT, Grant, NotSeen, SeenUse, Survey, SurveyFile, Table
 from qedro_core.wording import labelled, some, translatable
 
-Action = Literal["read", "write"]
+ReadOrWrite = Literal["read", "write"]
 
-_ACTIONS: dict[Action, tuple[str, ...]] = {
+_ACTIONS: dict[ReadOrWrite, tuple[str, ...]] = {
     "read": ("read", "select", "all", "all privileges", "ownership"),
     "write": ("write", "insert", "update", "delete", "truncate", "merge", "modify"),
 }
@@ -57,7 +57,7 @@ def _from_access(data: bytes, encoding: str | None) -> Survey:
     """A row with no date says that the role may do this, and one with a date that it did."""
     actions = {word: action for action, words in _ACTIONS.items() for word in words}
     readers: dict[str, set[str]] = {}
-    used: dict[tuple[str, Action, date], set[str]] = defaultdict(set)
+    used: dict[tuple[str, ReadOrWrite, date], set[str]] = defaultdict(set)
     for line, row in rows_in(data, ("role", "table", "action"), ("last seen",), encoding):
         table, role = mask(row["table"]), EVERYONE if row["role"].lower() == EVERYONE else row["role"]
         words = [own.strip() for own in row["action"].lower().replace("_", " ").split(",")]
@@ -85,7 +85,7 @@ def _from_access(data: bytes, encoding: str | None) -> Survey:
         roles=(),
         grants=tuple(Grant(roles, tuple(tables)) for roles, tables in granted.items() if roles),
         uses=tuple(
-            Use(role, action, tuple(sorted(tables)), day)
+            SeenUse(role, action, tuple(sorted(tables)), day)
             for (role, action, day), tables in sorted(used.items())
         ),
     )

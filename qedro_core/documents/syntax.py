@@ -19,10 +19,10 @@ _NODE_WEIGHT = 8
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"|[{}\[\]\n]|[^\s{}\[\]",:]+')
 
 
-class Node(NamedTuple):
+class Parsed(NamedTuple):
     """A member of a mapping has the line of its key."""
 
-    value: "str | list[Node] | dict[str, Node] | None"
+    value: "str | list[Parsed] | dict[str, Parsed] | None"
     line: int
 
 
@@ -75,7 +75,7 @@ def decoded(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse(data: bytes, suffix: str) -> Node:
+def parse(data: bytes, suffix: str) -> Parsed:
     text, suffix = decoded(data), suffix.lower()
     try:
         if suffix == ".toml":
@@ -93,21 +93,21 @@ class _Builder:
     """Builds the tree from a flat run of openings, values and closings."""
 
     def __init__(self) -> None:
-        self.root = Node(None, 1)
-        self._open: list[tuple[list[Node], bool, int]] = []
+        self.root = Parsed(None, 1)
+        self._open: list[tuple[list[Parsed], bool, int]] = []
 
     def open(self, line: int, *, mapping: bool) -> None:
         if len(self._open) >= _MOST_DEPTH:
             raise _too_deep(line)
         self._open.append(([], mapping, line))
 
-    def close(self) -> Node:
+    def close(self) -> Parsed:
         children, mapping, line = self._open.pop()
-        return self.add(Node(_members(children) if mapping else children, line))
+        return self.add(Parsed(_members(children) if mapping else children, line))
 
-    def add(self, node: Node) -> Node:
+    def add(self, node: Parsed) -> Parsed:
         if isinstance(node.value, str) and not node.value.isascii():
-            node = Node(node.value.encode("utf-8", "backslashreplace").decode(), node.line)
+            node = Parsed(node.value.encode("utf-8", "backslashreplace").decode(), node.line)
         if self._open:
             self._open[-1][0].append(node)
         else:
@@ -115,9 +115,9 @@ class _Builder:
         return node
 
 
-def _members(children: list[Node]) -> dict[str, Node]:
-    members: dict[str, Node] = {}
-    inherited: dict[str, Node] = {}
+def _members(children: list[Parsed]) -> dict[str, Parsed]:
+    members: dict[str, Parsed] = {}
+    inherited: dict[str, Parsed] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         if not isinstance(key.value, str):
             raise DocumentError(key.line, "a key must be text: put it in quotes")
@@ -130,11 +130,11 @@ def _members(children: list[Node]) -> dict[str, Node]:
             first = members[key.value].line
             raise DocumentError(key.line, f"'{key.value}' is repeated (first on line {first}): join the two")
         else:
-            members[key.value] = Node(value.value, key.line)
+            members[key.value] = Parsed(value.value, key.line)
     return inherited | members
 
 
-def _json(text: str) -> Node:
+def _json(text: str) -> Parsed:
     try:
         json.loads(text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
@@ -149,18 +149,18 @@ def _json(text: str) -> Node:
         elif token in "}]":
             builder.close()
         else:
-            builder.add(Node(json.loads(token) if token[0] == '"' or token == "null" else token, line))
+            builder.add(Parsed(json.loads(token) if token[0] == '"' or token == "null" else token, line))
     return builder.root
 
 
-def _yaml(text: str) -> Node:
+def _yaml(text: str) -> Parsed:
     import yaml
 
     if odd := re.search("(?m)(?:^ *-?|^[^#\"'\n]*?\\w:)\xa0", text):
         line = text.count("\n", 0, odd.end()) + 1
         raise DocumentError(line, "YAML does not take a no-break space for a space: type it again")
     builder = _Builder()
-    anchors: dict[str, tuple[Node, int]] = {}
+    anchors: dict[str, tuple[Parsed, int]] = {}
     opened: list[tuple[str | None, int]] = []
     weight = documents = 0
     for event, line in _yaml_events(text):
@@ -176,13 +176,13 @@ def _yaml(text: str) -> Node:
             if event.tag and not event.tag.startswith("tag:yaml.org"):
                 raise DocumentError(line, f"YAML reads '{event.tag}' as a tag: put the text in quotes")
             empty = not event.style and event.value in ("", "~", "null")
-            node = builder.add(Node(None if empty else event.value, line))
+            node = builder.add(Parsed(None if empty else event.value, line))
             weight += len(event.value) + 1
         elif isinstance(event, yaml.AliasEvent):
             if anchor not in anchors:
                 raise DocumentError(line, f"YAML reads '*{anchor}' as an alias: put the text in quotes")
             node, size = anchors[anchor]
-            builder.add(Node(node.value, line))
+            builder.add(Parsed(node.value, line))
             weight, anchor = weight + size + _NODE_WEIGHT, None
         else:
             documents += isinstance(event, yaml.DocumentStartEvent)
@@ -219,7 +219,7 @@ def _yaml_events(text: str) -> Iterator[tuple[Any, int]]:
         raise DocumentError(line, "not valid YAML: remove the control character or bad escape") from None
 
 
-def _toml(text: str) -> Node:
+def _toml(text: str) -> Parsed:
     import tomllib
 
     # tomllib takes quadratic time over a long dotted key.
@@ -241,18 +241,18 @@ def _toml(text: str) -> Node:
     return _located(tree, 1, lines, 0)
 
 
-def _located(value: Any, line: int, lines: dict[str, list[int]], depth: int) -> Node:
+def _located(value: Any, line: int, lines: dict[str, list[int]], depth: int) -> Parsed:
     from bisect import bisect_left
 
     if depth > _MOST_DEPTH:
         raise _too_deep(line)
     if isinstance(value, list):
-        return Node([_located(item, line, lines, depth + 1) for item in value], line)
+        return Parsed([_located(item, line, lines, depth + 1) for item in value], line)
     if not isinstance(value, dict):
-        return Node(str(value).lower() if isinstance(value, bool) else str(value), line)
+        return Parsed(str(value).lower() if isinstance(value, bool) else str(value), line)
     members = {}
     for key, member in value.items():
         found = lines.get(key, [])
         place = bisect_left(found, line)
         members[key] = _located(member, found[place] if place < len(found) else line, lines, depth + 1)
-    return Node(members, line)
+    return Parsed(members, line)

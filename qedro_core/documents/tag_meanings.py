@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from qedro_core.documents.field_shapes import ValuesAtLine, field_shapes
 from qedro_core.documents.rules import Rule
-from qedro_core.documents.shapes import Either, Keys, MapOf, Schema, Shape, Text
-from qedro_core.documents.syntax import Node
+from qedro_core.documents.shapes import Either, Keys, MapOf, Schema, Shape, TextShape
+from qedro_core.documents.syntax import Parsed
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import PERSONAL
 from qedro_core.model.values import YES, Value
@@ -14,14 +14,14 @@ from qedro_core.model.values import YES, Value
 class _Personal(Shape):
     """The word `personal`, in place of a classification."""
 
-    def read(self, node: Node, key: str) -> dict[str, ValuesAtLine] | None:
+    def read(self, node: Parsed, key: str) -> dict[str, ValuesAtLine] | None:
         return {PERSONAL.key: ValuesAtLine((Value(YES),), node.line)} if _WORD.read(node, key) else None
 
     def schema(self) -> Schema:
         return _WORD.schema()
 
 
-_WORD = Text(("personal",))
+_WORD = TextShape(("personal",))
 
 
 def tags_shape(vocabulary: Vocabulary) -> Shape:

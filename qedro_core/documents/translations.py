@@ -10,8 +10,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from qedro_core.documents.shapes import TEXT, Schema, Shape, Text
-from qedro_core.documents.syntax import Node
+from qedro_core.documents.shapes import TEXT, Schema, Shape, TextShape
+from qedro_core.documents.syntax import Parsed
 from qedro_core.documents.words.answers import says_none_of_anything
 from qedro_core.wording.locales import installed_languages
 
@@ -40,7 +40,7 @@ def add_translations(more: Translations) -> None:
             }
 
 
-def _is_by_language(node: Node) -> bool:
+def _is_by_language(node: Parsed) -> bool:
     return (
         isinstance(node.value, dict) and bool(node.value) and node.value.keys() <= set(installed_languages())
     )
@@ -54,7 +54,7 @@ class OneValue(str):
 class _TextInAnyLanguage(Shape):
     text: Shape
 
-    def read(self, node: Node, key: str) -> str | None:
+    def read(self, node: Parsed, key: str) -> str | None:
         if not (isinstance(node.value, dict) and _is_by_language(node)):
             written: str | None = self.text.read(node, key)
             return written
@@ -83,7 +83,7 @@ class InLanguages(Shape):
     text: Shape
     otherwise: Shape
 
-    def read(self, node: Node, key: str) -> Any:
+    def read(self, node: Parsed, key: str) -> Any:
         return (self.text if _is_by_language(node) else self.otherwise).read(node, key)
 
     def schema(self) -> Schema:
@@ -91,4 +91,4 @@ class InLanguages(Shape):
 
 
 IN_ANY_LANGUAGE = _TextInAnyLanguage(TEXT)
-LINES_IN_ANY_LANGUAGE = _TextInAnyLanguage(Text(keeps_lines=True))
+LINES_IN_ANY_LANGUAGE = _TextInAnyLanguage(TextShape(keeps_lines=True))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qedro_core.documents.disk import documents_from
-from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, MapOf, Text, Then, load
+from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, MapOf, TextShape, Then, load
 from qedro_core.documents.words.citations import PROVISIONS, citation, points_named
 from qedro_core.documents.words.countries import country_of, is_in_eea
 from qedro_core.documents.words.doubts import without_what_is_denied
@@ -47,7 +47,13 @@ _MEANING = Either(
 _VALUES = Either(MapOf(_MEANING), Then(TEXTS, dict.fromkeys))
 _TERM = Keys({"description": TEXT, "closed": Flag(), "art30_item": Then(TEXT, _item), "values": _VALUES})
 VOCABULARY = Keys(
-    {"name": TEXT, "version": TEXT, "description": TEXT, "extends": Text(("gdpr",)), "terms": MapOf(_TERM)},
+    {
+        "name": TEXT,
+        "version": TEXT,
+        "description": TEXT,
+        "extends": TextShape(("gdpr",)),
+        "terms": MapOf(_TERM),
+    },
     ("terms",),
 )
 

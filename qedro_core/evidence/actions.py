@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from qedro_core.evidence.facets.tags import ERASURE
-from qedro_core.evidence.history import MergedFacets, Profile, Span
+from qedro_core.evidence.history import MergedFacets, Profile, TimeSpan
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.evidence.steps import UNSIGNED
 from qedro_core.model.facts import JobKind, JobTag
@@ -20,9 +20,9 @@ from qedro_core.model.identity import Name, sorted_names
 class Action:
     job: Name
     profile: Profile
-    span: Span
+    span: TimeSpan
     row: int
-    earlier_reads: dict[Name, Span] = field(default_factory=dict)
+    earlier_reads: dict[Name, TimeSpan] = field(default_factory=dict)
     """When the application last read each dataset that this action does not name."""
 
 

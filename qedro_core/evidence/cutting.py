@@ -17,7 +17,7 @@ from qedro_core.model.facts import FacetReader, Fact, Place, Unreadable
 from qedro_core.model.identity import mask
 from qedro_core.sources.framing import NotJsonError
 
-Kept = dict[str, list[str] | None]
+KeptMembers = dict[str, list[str] | None]
 """For each facet, such as `run.parent`, the paths that are kept. None keeps all of it."""
 _Tree = dict[str, "_Tree | None"]
 
@@ -34,15 +34,15 @@ class _Cut(NamedTuple):
     was_masked: bool = False
 
 
-def kept_by(readers: Iterable[FacetReader]) -> Kept:
-    kept: Kept = {}
+def kept_by(readers: Iterable[FacetReader]) -> KeptMembers:
+    kept: KeptMembers = {}
     for reader in readers:
         known = kept.get(key := f"{reader.on}.{reader.key}", [])
         kept[key] = None if known is None or reader.needs is None else sorted({*known, *reader.needs})
     return dict(sorted(kept.items()))
 
 
-def lacking_in(kept: Kept, wanted: Kept) -> list[str]:
+def lacking_in(kept: KeptMembers, wanted: KeptMembers) -> list[str]:
     """The facets of which `wanted` needs more than was kept."""
 
     def is_kept(path: str, paths: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from qedro_core.evidence.symlinks import Symlink, judged_links
-from qedro_core.model.dataset_keys import WHOLE, Key, Part, address_of, dataset_key, split_part
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart, Key, address_of, dataset_key, split_part
 from qedro_core.model.groups import Groups
 from qedro_core.model.identity import Name, in_order
 
@@ -40,7 +40,7 @@ class LocalName(NamedTuple):
 
 class Resolved(NamedTuple):
     dataset: Name
-    part: Part
+    part: DatasetPart
 
 
 class DatasetNames:

@@ -7,11 +7,11 @@ from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
 from qedro_core.evidence.history import History, Profile, Run, RunDatasets, Series
-from qedro_core.model.dataset_keys import WHOLE, Part
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import DatasetType, Lifecycle, OverwritesParts, Subset
 from qedro_core.model.identity import Name, sorted_names
 
-Node = TypeVar("Node", bound=Hashable)
+T = TypeVar("T", bound=Hashable)
 
 
 class Writes(NamedTuple):
@@ -43,7 +43,7 @@ class Copies(NamedTuple):
     children: dict[Name, list[Name]]
 
 
-def depth_first(root: Node, children: Mapping[Node, Sequence[Node]]) -> Iterator[Node]:
+def depth_first(root: T, children: Mapping[T, Sequence[T]]) -> Iterator[T]:
     pending = [root]
     while pending:
         yield (node := pending.pop())
@@ -57,7 +57,7 @@ class Graph:
         self.writers: dict[Name, list[Series]] = defaultdict(list)
         self.readers: dict[Name, list[Series]] = defaultdict(list)
         self.described_by: dict[Name, set[Name]] = defaultdict(set)
-        self.writes: Callable[[Name, Part], Writes] = cache(self._writes)
+        self.writes: Callable[[Name, DatasetPart], Writes] = cache(self._writes)
         self._writers_by_part = cache(self._index_parts)
         self.history = history
         self._jobs_by_datasets: dict[RunDatasets, set[Name | None]] = defaultdict(set)
@@ -134,7 +134,7 @@ class Graph:
                 found.append(output)
         return copies
 
-    def _writes(self, dataset: Name, part: Part) -> Writes:
+    def _writes(self, dataset: Name, part: DatasetPart) -> Writes:
         """The runs that wrote any of this part."""
         completed: list[Run] = []
         streams: list[Run] = []
@@ -152,17 +152,19 @@ class Graph:
             runs.sort(key=lambda run: run.order)
         return Writes(completed, [run.ended for run in completed], streams, unfinished)
 
-    def _writers_of(self, dataset: Name, part: Part) -> Iterable[Series]:
+    def _writers_of(self, dataset: Name, part: DatasetPart) -> Iterable[Series]:
         if part == WHOLE:
             return self.writers.get(dataset, ())
         exactly, within = self._writers_by_part(dataset)
         around = (series for length in range(len(part)) for series in exactly.get(part[:length], ()))
         return dict.fromkeys((*around, *within.get(part, ())))
 
-    def _index_parts(self, dataset: Name) -> tuple[dict[Part, list[Series]], dict[Part, list[Series]]]:
+    def _index_parts(
+        self, dataset: Name
+    ) -> tuple[dict[DatasetPart, list[Series]], dict[DatasetPart, list[Series]]]:
         """The writers of exactly each part, and the writers of anything within it."""
-        exactly: dict[Part, list[Series]] = defaultdict(list)
-        within: dict[Part, list[Series]] = defaultdict(list)
+        exactly: dict[DatasetPart, list[Series]] = defaultdict(list)
+        within: dict[DatasetPart, list[Series]] = defaultdict(list)
         for series in self.writers.get(dataset, ()):
             for part in series.profile.datasets.parts_of_output(dataset):
                 exactly[part].append(series)
@@ -171,7 +173,7 @@ class Graph:
         return exactly, within
 
 
-def may_overwrite_only_parts(profile: Profile, dataset: Name, part: Part) -> bool:
+def may_overwrite_only_parts(profile: Profile, dataset: Name, part: DatasetPart) -> bool:
     facets = profile.datasets.parts_of_output(dataset)[part]
     clearing = {change.change for change in facets.of(Lifecycle) if change.clears}
     return clearing == {"OVERWRITE"} and not facets.of(Subset) and bool(profile.facets.of(OverwritesParts))

@@ -18,7 +18,7 @@ from msgspec.structs import asdict
 from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.surveys import Surveys
-from qedro_core.model.dataset_keys import WHOLE, Part
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import Check, Code, Declaration, Fact, JobKind, Lifecycle, Signature
 from qedro_core.model.identity import Name
 from qedro_core.model.times import Window
@@ -31,12 +31,12 @@ Outcome = Literal["completed", "failed", "aborted", "open"]
 JobRole = Literal["activity", "parent", "check"]
 
 
-class Span(NamedTuple):
+class TimeSpan(NamedTuple):
     start: int
     end: int
 
-    def including(self, other: "Span | None") -> "Span":
-        return Span(min(self.start, other.start), max(self.end, other.end)) if other else self
+    def including(self, other: "TimeSpan | None") -> "TimeSpan":
+        return TimeSpan(min(self.start, other.start), max(self.end, other.end)) if other else self
 
 
 class MergedFacets(Struct, frozen=True, cache_hash=True, gc=False):
@@ -78,9 +78,9 @@ class RunDatasets:
     """What the run's steps did first with each dataset. After a write, the run reads its own work."""
     cleared_unread: dict[Name, bool] = field(default_factory=dict)
     """Whether a step emptied or replaced the dataset before any step read it."""
-    parts_read: dict[Name, tuple[Part, ...]] = field(default_factory=dict)
+    parts_read: dict[Name, tuple[DatasetPart, ...]] = field(default_factory=dict)
     """For the datasets of which the run read only parts."""
-    parts_written: dict[Name, dict[Part, MergedFacets]] = field(default_factory=dict)
+    parts_written: dict[Name, dict[DatasetPart, MergedFacets]] = field(default_factory=dict)
     """For the datasets of which the run wrote parts. What it did to a part is not in `output_facets`."""
     dropped_by_table_name: frozenset[Name] = frozenset()
     """Datasets with a location that the run dropped as tables. Their files may still be there."""
@@ -103,10 +103,10 @@ class RunDatasets:
     def inputs_of(self, output: Name) -> tuple[Name, ...]:
         return self.flows.get(output, self.reads)
 
-    def parts_of_input(self, dataset: Name) -> tuple[Part, ...]:
+    def parts_of_input(self, dataset: Name) -> tuple[DatasetPart, ...]:
         return self.parts_read.get(dataset, (WHOLE,))
 
-    def parts_of_output(self, dataset: Name) -> dict[Part, MergedFacets]:
+    def parts_of_output(self, dataset: Name) -> dict[DatasetPart, MergedFacets]:
         return self.parts_written.get(dataset) or {WHOLE: self.output_facets[dataset]}
 
     def last_change_of(self, output: Name) -> str | None:
@@ -222,7 +222,7 @@ class Series:
     """Few reports ask for a run's code, so it is looked up only then."""
     actions: list["Series"] = field(default_factory=list)
     """For Spark's applications, each action as a run of the same job, with the application's id."""
-    earlier_reads: list[dict[Name, Span]] | None = None
+    earlier_reads: list[dict[Name, TimeSpan]] | None = None
     """For such actions: when their application last read each dataset that they do not name."""
 
     def __len__(self) -> int:
@@ -259,7 +259,7 @@ class Run(NamedTuple):
         return self.series.profile
 
     @property
-    def earlier_reads(self) -> dict[Name, Span]:
+    def earlier_reads(self) -> dict[Name, TimeSpan]:
         return self.series.earlier_reads[self.row] if self.series.earlier_reads else {}
 
     @property

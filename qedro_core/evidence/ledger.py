@@ -20,14 +20,14 @@ from qedro_core.model.problems import Problem
 
 TIME, KIND, JOB, JOB_FACETS, CODE, RUN_FACETS, LINKS, DATASETS = range(WIDTH := 8)
 
-Kind = tuple[str, bool]
+EventKind = tuple[str, bool]
 """The event's type, and whether its time had no offset."""
 
 Facets = tuple[tuple[str, tuple[Fact, ...] | None], ...]
 """Each facet's key and facts, or None where it was deleted."""
 
-Role = Literal["read", "write", "about"]
-Datasets = tuple[tuple[Role, Name, Facets], ...]
+DatasetRole = Literal["read", "write", "about"]
+Datasets = tuple[tuple[DatasetRole, Name, Facets], ...]
 
 _encode = msgspec.msgpack.Encoder().encode
 

@@ -14,7 +14,7 @@ from msgspec.structs import astuple
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.dataset_names import LocalName
-from qedro_core.evidence.ledger import Facets, Ledger, Role, facts_of
+from qedro_core.evidence.ledger import DatasetRole, Facets, Ledger, facts_of
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.model.dataset_keys import Key, dataset_key, is_in_memory, is_local, split_part
 from qedro_core.model.facts import Lifecycle, Node
@@ -23,7 +23,7 @@ from qedro_core.model.identity import Name
 
 
 class _Use(NamedTuple):
-    role: Role
+    role: DatasetRole
     key: Key
     replaces_in_memory: bool
 

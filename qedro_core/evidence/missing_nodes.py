@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from qedro_core.evidence.history import History, MissingNodes
-from qedro_core.evidence.profiles import Links
+from qedro_core.evidence.profiles import RunLinks
 from qedro_core.evidence.runs import Runs
 from qedro_core.model.facts import PlannedNodes
 from qedro_core.model.identity import Name
@@ -50,7 +50,7 @@ class NodeCount:
                 ran_again=all(later),
             )
 
-    def _later_builds(self, node: str, table: Name, unended: Links, time: int) -> dict[str, int]:
+    def _later_builds(self, node: str, table: Name, unended: RunLinks, time: int) -> dict[str, int]:
         """For each run of a workflow that built the table later, when its first such invocation began.
 
         Invocations outside any workflow stand under "".

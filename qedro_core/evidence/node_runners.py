@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from qedro_core.evidence.declarations import NOTHING_DECLARED, declared_by_task
-from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets, Span
-from qedro_core.evidence.profiles import Links
+from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets, TimeSpan
+from qedro_core.evidence.profiles import RunLinks
 from qedro_core.model.facts import JobKind, OutdatedProducer
 from qedro_core.model.identity import Name
 from qedro_core.model.times import EARLIEST, LATEST
@@ -28,8 +28,8 @@ Nobody tells what it ran if it `stopped` before its nodes reported, or came too 
 class Task(NamedTuple):
     job: Name
     profile: Profile
-    links: Links
-    span: Span
+    links: RunLinks
+    span: TimeSpan
     is_node: bool
 
 
@@ -37,13 +37,13 @@ class NodeReports:
     """The invocations that sent their own events."""
 
     def __init__(self) -> None:
-        self.spans: dict[str, Span] = {}
+        self.spans: dict[str, TimeSpan] = {}
         self.outdated: set[str] = set()
         """Those of a producer that may not announce its invocations."""
         self._by_task: dict[str, list[str]] = {}
         self._with_task: set[str] = set()
 
-    def note(self, profile: Profile, links: Links, span: Span) -> None:
+    def note(self, profile: Profile, links: RunLinks, span: TimeSpan) -> None:
         if invocation := links.invocation:
             if invocation not in self.spans and profile.facets.of(OutdatedProducer):
                 self.outdated.add(invocation)
@@ -52,14 +52,14 @@ class NodeReports:
                 self._with_task.add(invocation)
                 self._by_task.setdefault(links.task.key, []).append(invocation)
 
-    def started_by(self, task: Links) -> list[str]:
+    def started_by(self, task: RunLinks) -> list[str]:
         own = [task.invocation] if task.invocation in self.spans else []
         named = self._by_task.get(task.task.key, ()) if task.task else ()
         invocations = list(dict.fromkeys(filter(None, (*own, *named))))
         self._with_task.update(invocations)
         return invocations
 
-    def match_by_time(self, tasks: Iterable[tuple[Span, int]]) -> set[int]:
+    def match_by_time(self, tasks: Iterable[tuple[TimeSpan, int]]) -> set[int]:
         """The numbers of those tasks during which an invocation ran that no other task accounts for.
 
         This is for events that name neither their task nor their invocation, as those of a seed's task do.
@@ -67,7 +67,7 @@ class NodeReports:
         free = sorted(span for invocation, span in self.spans.items() if invocation not in self._with_task)
         matched = set()
         for task, number in sorted(tasks, key=lambda item: item[0].end):
-            place = bisect_left(free, Span(task.start, task.start))
+            place = bisect_left(free, TimeSpan(task.start, task.start))
             while place < len(free) and free[place].start <= task.end:
                 if free[place].end <= task.end:
                     del free[place]
@@ -91,7 +91,7 @@ class TaskRoles:
             and not (self.started[number] or task.links.invocation or task.profile.datasets)
         )
         self._newest = max((span.end for span in reports.spans.values()), default=EARLIEST)
-        self._heard: dict[Name | None, Span] = {}
+        self._heard: dict[Name | None, TimeSpan] = {}
         """For each task and each workflow, the time from the first report of its nodes to the last."""
         self._first_run: dict[Name | None, int] = {}
         self._outdated_until: dict[Name | None, int] = {}
@@ -134,7 +134,7 @@ class TaskRoles:
 
     def _never_began(self, task: Task) -> bool:
         """Whether an invocation would have shown: its workflow's were announced before it, and after it."""
-        heard = self._heard.get(_workflow_of(task), Span(LATEST, EARLIEST))
+        heard = self._heard.get(_workflow_of(task), TimeSpan(LATEST, EARLIEST))
         announced_from = max(heard.start, self._outdated_until.get(_workflow_of(task), EARLIEST))
         return announced_from < task.span.start and task.span.end < heard.end
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from qedro_core.evidence.envelope import Flaw, decoded_facet, facet_keys
-from qedro_core.evidence.ledger import Facets, Ledger, Role
+from qedro_core.evidence.ledger import DatasetRole, Facets, Ledger
 from qedro_core.evidence.memory import Memory
 from qedro_core.model.facts import (
     Code,
@@ -81,8 +81,8 @@ class EventNumbering:
 
     def number_datasets(self, key: bytes, event: Any) -> Numbered:
         flaws: list[Flaw] = []
-        named: list[tuple[Role, Name, Facets]] = []
-        roles: list[tuple[Role, Any]] = [
+        named: list[tuple[DatasetRole, Name, Facets]] = []
+        roles: list[tuple[DatasetRole, Any]] = [
             ("read", event.inputs),
             ("write", event.outputs),
             ("about", event.dataset and [event.dataset]),

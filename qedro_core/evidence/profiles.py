@@ -10,7 +10,7 @@ import msgspec
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.declarations import declared
 from qedro_core.evidence.history import MergedFacets, Outcome, Profile, RunDatasets
-from qedro_core.evidence.ledger import Datasets, Facets, Kind
+from qedro_core.evidence.ledger import Datasets, EventKind, Facets
 from qedro_core.evidence.merging import merged
 from qedro_core.evidence.run_datasets import run_datasets
 from qedro_core.model.facts import (
@@ -40,7 +40,7 @@ _TIE_ORDER = {name: rank for rank, name in enumerate(["START", "RUNNING", "OTHER
 _NO_KIND = JobKind("", streaming=False)
 
 
-class Links(NamedTuple):
+class RunLinks(NamedTuple):
     """What ties a run to other runs. It differs from run to run, so it is no part of the profile."""
 
     parent: Parent | None
@@ -61,7 +61,7 @@ class Profiles:
 
     def __init__(self, shared_values: Sequence[bytes]) -> None:
         self._shared_values = shared_values
-        self.kind = self._reader(Kind)
+        self.kind = self._reader(EventKind)
         self.name = self._reader(Name | None)
         self.datasets = self._reader(Datasets)
         self.facets = self._reader(Facets)
@@ -79,10 +79,10 @@ class Profiles:
             self._shared_values[number] for number in (*shape, *others)
         ]
 
-    def _links(self, numbers: tuple[int, ...]) -> Links:
+    def _links(self, numbers: tuple[int, ...]) -> RunLinks:
         distinct = numbers[:1] if len(set(numbers)) == 1 else numbers
         latest: dict[type, Any] = {type(fact): fact for _, fact in self._merge(distinct, "").current}
-        return Links(
+        return RunLinks(
             latest.get(Parent),
             latest[Invocation].id if Invocation in latest else None,
             latest.get(TaskRun),

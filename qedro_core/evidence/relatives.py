@@ -47,7 +47,7 @@ def _with_name(holders: list[tuple[Name, int]], job: Name | None) -> list[tuple[
     return exact or [holder for holder in holders if job and holder[0].name == job.name]
 
 
-def owner_of(row: int, runs: Runs, parents: dict[int, int]) -> int:
+def owning_run(row: int, runs: Runs, parents: dict[int, int]) -> int:
     """The run that `row` is a step of, perhaps through other steps, or else `row` itself."""
     patterns, owner, passed = runs.patterns, row, {row}
     while owner in parents and _is_step(patterns[owner].profile, patterns[parents[owner]].profile):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.history import MergedFacets, RunDatasets
-from qedro_core.evidence.ledger import Datasets, Facets, Role, facts_of
+from qedro_core.evidence.ledger import DatasetRole, Datasets, Facets, facts_of
 from qedro_core.evidence.merging import merged
-from qedro_core.model.dataset_keys import WHOLE, Part, dataset_key, split_part
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart, dataset_key, split_part
 from qedro_core.model.facts import ColumnSources, DatasetType, Flow, JobInputs, Lifecycle, Subset, Tag
 from qedro_core.model.identity import Name, sorted_names
 
@@ -47,7 +47,7 @@ def run_datasets(
 class _Builder:
     def __init__(self, names: DatasetNames) -> None:
         self.facets: dict[Name, list[Facets]] = defaultdict(list)
-        self.roles: dict[Role, dict[Name, list[Facets]]] = {"read": {}, "write": {}, "about": {}}
+        self.roles: dict[DatasetRole, dict[Name, list[Facets]]] = {"read": {}, "write": {}, "about": {}}
         """The facets of each name as the events spelt it."""
         self._names = names
         self._sources: dict[Name, dict[Name, None]] = defaultdict(dict)
@@ -55,7 +55,7 @@ class _Builder:
         self._inexact: set[Name] = set()
         self._behind_own_views: set[Name] = set()
 
-    def note(self, role: Role, name: Name, facets: Facets = ()) -> Name:
+    def note(self, role: DatasetRole, name: Name, facets: Facets = ()) -> Name:
         dataset = self._names.resolved[name].dataset
         self.facets[dataset].append(facets)
         self.roles[role].setdefault(name, []).append(facets)
@@ -90,7 +90,7 @@ class _Builder:
             is_view = DatasetType(is_view=True) in facts_of(*self.roles["write"][name])
             for source in flow.sources:
                 # A view over a table that the same run wrote shows that run's rows. The run read none.
-                role: Role = "write" if is_view and source in self.roles["write"] else "read"
+                role: DatasetRole = "write" if is_view and source in self.roles["write"] else "read"
                 self._sources[target][dataset := self.note(role, source)] = None
                 self._behind_own_views.update([dataset] if role == "write" else ())
             if not flow.exact:
@@ -126,11 +126,11 @@ class _Builder:
         )
 
     def finish(self) -> RunDatasets:
-        read: dict[Name, set[Part]] = defaultdict(set)
+        read: dict[Name, set[DatasetPart]] = defaultdict(set)
         for name in self.roles["read"]:
             dataset, part = self._names.resolved[name]
             read[dataset].add(part)
-        written: dict[Name, dict[Part, MergedFacets]] = defaultdict(dict)
+        written: dict[Name, dict[DatasetPart, MergedFacets]] = defaultdict(dict)
         dropped_by_table_name = set()
         for name, facets in self.roles["write"].items():
             (dataset, part), output = self._names.resolved[name], merged(facets)
@@ -165,7 +165,7 @@ class _Builder:
         return dropped not in locations and any(name in locations for name in self._names.spellings[dataset])
 
 
-def _subsets(name: Name, output: MergedFacets) -> Iterator[tuple[Part, MergedFacets]]:
+def _subsets(name: Name, output: MergedFacets) -> Iterator[tuple[DatasetPart, MergedFacets]]:
     """The parts that a write covered, each with the write's facets."""
     subsets = output.of(Subset)
     if not subsets:

@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.declarations import declared_by_task, inherited
-from qedro_core.evidence.history import Description, Profile, RunDeclarations, Span
-from qedro_core.evidence.ledger import Kind, Ledger
+from qedro_core.evidence.history import Description, Profile, RunDeclarations, TimeSpan
+from qedro_core.evidence.ledger import EventKind, Ledger
 from qedro_core.evidence.node_runners import NodeReports, Task, TaskRoles, as_parent, on_its_own
-from qedro_core.evidence.profiles import OUTCOMES, EventShape, Links, Profiles
+from qedro_core.evidence.profiles import OUTCOMES, EventShape, Profiles, RunLinks
 from qedro_core.model.facts import Code, PlannedNodes
 from qedro_core.model.groups import Groups
 from qedro_core.model.identity import Name
@@ -29,7 +29,7 @@ class RunPattern:
 
     job: Name
     profile: Profile
-    kinds: tuple[Kind, ...]
+    kinds: tuple[EventKind, ...]
     decisive: int
     """Which of the events gave the outcome."""
     is_node: bool
@@ -41,7 +41,7 @@ class RunPattern:
 
 class _ReportedRun(NamedTuple):
     pattern: RunPattern
-    links: Links
+    links: RunLinks
     run_id: str
     events: list[int]
 
@@ -50,7 +50,7 @@ class _Repeats(NamedTuple):
     """Runs of two events each, that differ only in their ids and times."""
 
     pattern: RunPattern
-    links: Links
+    links: RunLinks
     run_ids: list[str]
     events: list[int]
 
@@ -61,7 +61,7 @@ class Runs:
     def __init__(self, ledger: Ledger, profiles: Profiles, until: int | None) -> None:
         self.patterns: list[RunPattern] = []
         self.ids: list[str] = []
-        self.links: list[Links] = []
+        self.links: list[RunLinks] = []
         self._firsts, self._lasts = array("q"), array("q")
         self._longer: dict[int, list[int]] = {}
         """For runs with more than two events, the ledger's rows of all of them."""
@@ -73,7 +73,7 @@ class Runs:
         """Tasks that are the parents of whatever nodes they ran."""
         self.tasks_without_nodes: dict[int, Literal["stopped", "late"]] = {}
         self.node_reports = NodeReports()
-        self.unended_invocations: list[tuple[Profile, Name, Links, int]] = []
+        self.unended_invocations: list[tuple[Profile, Name, RunLinks, int]] = []
         """Each with its start. An invocation has no row, so that every route gives the same record."""
         self.events_of_invocations = 0
         self.static: list[tuple[Name | None, list[int]]] = []
@@ -150,7 +150,7 @@ class Runs:
             self._add_repeats(alike)
 
     def _file(
-        self, pattern: RunPattern, links: Links, run_id: str, events: list[int], *, reused: bool = False
+        self, pattern: RunPattern, links: RunLinks, run_id: str, events: list[int], *, reused: bool = False
     ) -> None:
         """Adds a run, or keeps it until all the other reports of its nodes are known."""
         run = _ReportedRun(pattern, links, run_id, events)
@@ -174,8 +174,8 @@ class Runs:
             run
         )
 
-    def _span(self, events: list[int]) -> Span:
-        return Span(self._times[events[0]], self._times[events[-1]])
+    def _span(self, events: list[int]) -> TimeSpan:
+        return TimeSpan(self._times[events[0]], self._times[events[-1]])
 
     def _group_tasks(self) -> None:
         """Each task that runs nodes is their parent, or is its one node, or stands in for them."""
@@ -256,7 +256,7 @@ class Runs:
                 self.emitted[len(self.ids)] = [(run.pattern.job, run.run_id) for run in reports]
                 self._add(as_node(pattern, job, declared), links, invocation, events)
 
-    def _settle(self, job: Name, events: list[int]) -> tuple[RunPattern, Links]:
+    def _settle(self, job: Name, events: list[int]) -> tuple[RunPattern, RunLinks]:
         times, shapes, links = self._times, self._shape_numbers, self._link_numbers
         if len(events) == 2 and times[events[0]] != times[events[1]]:
             first, second = events
@@ -291,7 +291,7 @@ class Runs:
         changing = self._link_numbers[event_row], self._code_numbers[event_row]
         return self._times[event_row], self._profiles.tie_order(shape, *changing)
 
-    def _add(self, pattern: RunPattern, links: Links, run_id: str, events: list[int]) -> None:
+    def _add(self, pattern: RunPattern, links: RunLinks, run_id: str, events: list[int]) -> None:
         row = len(self.ids)
         pattern.rows.append(row)
         self.patterns.append(pattern)
@@ -319,7 +319,7 @@ class Runs:
             [numbers[event_row] for event_row in longer.get(row) or (firsts[row], lasts[row])]
         )
 
-    def descriptions(self) -> Iterator[tuple[Description, Kind, list[int]]]:
+    def descriptions(self) -> Iterator[tuple[Description, EventKind, list[int]]]:
         """Each distinct JobEvent and DatasetEvent, with its kind and the times it was sent."""
         for job, events in self.static:
             alike: dict[int, list[int]] = defaultdict(list)
@@ -338,7 +338,7 @@ class Runs:
         return self.emitted.get(row) or [(self.patterns[row].job, self.ids[row])]
 
 
-def _restarts(kinds: tuple[Kind, ...]) -> tuple[int, ...]:
+def _restarts(kinds: tuple[EventKind, ...]) -> tuple[int, ...]:
     restarts, ended = [], False
     for index, (kind, _) in enumerate(kinds):
         if kind == "START" and ended:

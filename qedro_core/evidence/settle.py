@@ -14,7 +14,7 @@ from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.declarations import read_as_tasks
 from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
-from qedro_core.evidence.ledger import Datasets, Kind, Ledger
+from qedro_core.evidence.ledger import Datasets, EventKind, Ledger
 from qedro_core.evidence.local_names import with_local_names_apart
 from qedro_core.evidence.missing_nodes import NodeCount
 from qedro_core.evidence.profiles import Profiles
@@ -124,7 +124,7 @@ class _HistoryBuilder:
         self._skipped_midway: set[int] = set()
         self._changed: dict[int, Profile | str] = {}
         """The runs whose profile other runs changed, or that are "skipped"."""
-        self._kinds: Counter[Kind] = Counter()
+        self._kinds: Counter[EventKind] = Counter()
         self._times: list[int] = []
 
     def finish(self) -> None:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 
 from qedro_core.evidence.actions import Action, ActionWrites
-from qedro_core.evidence.history import Profile, Span
-from qedro_core.evidence.relatives import owner_of
+from qedro_core.evidence.history import Profile, TimeSpan
+from qedro_core.evidence.relatives import owning_run
 from qedro_core.evidence.runs import SPARK_ACTIONS, Runs
 from qedro_core.evidence.steps import with_steps
 from qedro_core.model.identity import Name
@@ -18,7 +18,7 @@ class StepRows:
 
     def __init__(self, runs: Runs, parents: dict[int, int]) -> None:
         self._runs, self._parents = runs, parents
-        self.owners = {row: owner for row in parents if (owner := owner_of(row, runs, parents)) != row}
+        self.owners = {row: owner for row in parents if (owner := owning_run(row, runs, parents)) != row}
         self._steps: dict[int, list[int]] = defaultdict(list)
         for step in sorted(
             self.owners, key=lambda row: (runs.ended[row], runs.patterns[row].job, runs.ids[row])
@@ -52,7 +52,7 @@ class StepRows:
 
         def action(row: int, profile: object = None) -> Action:
             own = profile if isinstance(profile, Profile) else runs.patterns[row].profile
-            return Action(runs.patterns[row].job, own, Span(runs.started[row], runs.ended[row]), row)
+            return Action(runs.patterns[row].job, own, TimeSpan(runs.started[row], runs.ended[row]), row)
 
         # Runs of one profile have steps of the same kinds.
         steps = [runs.patterns[step].profile for step in self._steps.get(rows[0], ())]

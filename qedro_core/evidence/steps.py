@@ -7,7 +7,7 @@ from msgspec.structs import replace as changed
 
 from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets
 from qedro_core.evidence.runs import SPARK_ACTIONS
-from qedro_core.model.dataset_keys import WHOLE, Part
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import (
     Check,
     ExtractionFailed,
@@ -156,7 +156,7 @@ def _as_written(facets: MergedFacets, *, completed: bool) -> MergedFacets:
     return facets if completed and facets.of(Lifecycle) else _PLAIN_WRITE
 
 
-def _parts_read(*readers: RunDatasets) -> dict[Name, tuple[Part, ...]]:
+def _parts_read(*readers: RunDatasets) -> dict[Name, tuple[DatasetPart, ...]]:
     parts = {
         name: {part for reader in readers if name in reader.reads for part in reader.parts_of_input(name)}
         for in_parts in readers

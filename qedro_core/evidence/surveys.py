@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from qedro_core.errors import UsageError
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.model.identity import Name, sorted_names
-from qedro_core.model.survey import Column, SurveyFile, Table
+from qedro_core.model.survey import SurveyColumn, SurveyFile, Table
 from qedro_core.model.walks import reached
 from qedro_core.wording import some
 
@@ -49,7 +49,7 @@ class SurveyedTable:
     owners: tuple[Name, ...] = ()
 
     @property
-    def columns(self) -> Iterable[Column]:
+    def columns(self) -> Iterable[SurveyColumn]:
         return {own.name: own for _, table in self.found_in for own in table.columns}.values()
 
     @property

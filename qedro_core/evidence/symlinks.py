@@ -32,7 +32,7 @@ class Symlink:
 
 
 @dataclass
-class Links:
+class LinkedNames:
     same: list[tuple[Key, Key]] = field(default_factory=list)
     former: list[tuple[Key, Key]] = field(default_factory=list)
     """Datasets that were one for a time. What was written under one name may still sit under the other."""
@@ -61,11 +61,11 @@ def symlinks_in(sent: Iterable[tuple[int, Datasets]]) -> list[Symlink]:
     ]
 
 
-def judged_links(symlinks: Iterable[Symlink], key_of: Callable[[Name], Key]) -> Links:
+def judged_links(symlinks: Iterable[Symlink], key_of: Callable[[Name], Key]) -> LinkedNames:
     """A table that has had several locations is one dataset with the latest, and only linked to the
     others.
     """
-    links = Links()
+    links = LinkedNames()
     locations: dict[Key, dict[Key, int]] = defaultdict(dict)
     topics: set[Key] = set()
     for symlink in symlinks:

@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 
 from qedro_core.formats.base import Format, Style
-from qedro_core.formats.parts.cells import Value, grid, main_table, words
+from qedro_core.formats.parts.cells import GridValue, grid, main_table, words
 from qedro_core.model.document import Document, Facts
 from qedro_core.model.printing import printable
 from qedro_core.wording import say
@@ -60,7 +60,7 @@ def _lines(document: Document) -> list[tuple[str, str]]:
     ]
 
 
-def _safe(value: Value) -> str | int:
+def _safe(value: GridValue) -> str | int:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
     return _FORMULA.sub("'", value) if isinstance(value, str) else value

@@ -38,7 +38,7 @@ _ROWS_IN_A_TABLE = 500
 _MOST_ROWS, _MOST_ITEMS = 1500, 60
 _MOST_CARDS_WITHOUT_CONTENTS = 20
 
-Text = str | list[list[str]]
+SetText = str | list[list[str]]
 """Plain text, or runs of text that each have a look."""
 
 
@@ -143,7 +143,7 @@ def _window(scope: doc.Scope) -> list[doc.Line]:
     ]
 
 
-def _text(cell: doc.Cell) -> Text:
+def _text(cell: doc.Cell) -> SetText:
     runs = [[look, text.replace("§ ", "§\u00a0")] for look, text in _runs(cell)]
     return "".join(text for _, text in runs) if all(not look for look, _ in runs) else runs
 
@@ -169,7 +169,7 @@ def _runs(cell: doc.Cell) -> list[list[str]]:
     return [["absent" if isinstance(cell, doc.Absent) else "", lines(cell)[0]]]
 
 
-def _lines(facts: Iterable[doc.Line]) -> list[tuple[Text, Text]]:
+def _lines(facts: Iterable[doc.Line]) -> list[tuple[SetText, SetText]]:
     return [(_fitted(capitalised(printable(line.label)), _LABEL_WIDTH), _text(line.cell)) for line in facts]
 
 
@@ -241,7 +241,7 @@ def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
     room = (_LANDSCAPE_WIDTH if is_landscape else _TEXT_WIDTH) - _CHART_WIDTH * bool(table.chart)
     widths = column_widths(columns, room / size - len(shown) * _CELL_INSET / size)
 
-    def fitted(row: list[Text]) -> list[Text]:
+    def fitted(row: list[SetText]) -> list[SetText]:
         return [_fitted(text, width) for text, width in zip(row, widths, strict=True)]
 
     heights = [max(map(lines_needed, map(_bare, row), widths)) for row in rows]
@@ -270,11 +270,11 @@ def _grid(table: doc.Table, *, is_brief: bool) -> dict[str, Any]:
     }
 
 
-def _bare(text: Text) -> str:
+def _bare(text: SetText) -> str:
     return text if isinstance(text, str) else "".join(words for _, words in text)
 
 
-def _fitted(text: Text, width: float) -> Text:
+def _fitted(text: SetText, width: float) -> SetText:
     """A word that is wider than its column gets places to break at, or it would overprint the next."""
     width -= _BULLET in _bare(text)
     if fits(_bare(text), width):

@@ -12,10 +12,10 @@ import msgspec
 from qedro_core.model.identity import Name
 from qedro_core.model.passwords import MASK
 
-Part = tuple[str, ...]
+DatasetPart = tuple[str, ...]
 """A piece of a dataset, such as `("year=2026", "month=07")`. The empty tuple is the whole dataset."""
 
-WHOLE: Part = ()
+WHOLE: DatasetPart = ()
 
 _ADDRESS = re.compile(
     r"(?:jdbc:)?(?P<scheme>arn:aws:glue|[a-z][a-z0-9.-]*)(?:\+\w+)?(?:(?P<slashes>://)|:|$)"
@@ -192,7 +192,7 @@ def _identifier_pattern(quotes: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|\.)({quoted}[^.]*)", re.DOTALL)
 
 
-def split_part(dataset: Name) -> tuple[Name, Part]:
+def split_part(dataset: Name) -> tuple[Name, DatasetPart]:
     """The dataset that a name belongs to, and the part of it that the name stands for."""
     name = dataset.name
     if not _MAY_HAVE_PARTS(name) or address_of(dataset.namespace).scheme in _WITHOUT_FOLDERS:
@@ -233,7 +233,7 @@ def is_in_memory(dataset: Name) -> bool:
     return ":memory:" in dataset.namespace and address_of(dataset.namespace).store.host_is_path
 
 
-def overlap(first: Part, second: Part) -> bool:
+def overlap(first: DatasetPart, second: DatasetPart) -> bool:
     """Whether one part lies within the other."""
     return first[: len(second)] == second[: len(first)]
 

@@ -9,7 +9,7 @@ from qedro_core.wording import Message, Text, translatable
 WrittenOn = Literal["job", "dataset", "purpose", "activity", "row", "controller"]
 """What a person can write a field on. An `activity` is a declared one."""
 
-Kind = Literal["claim", "classification", "stated", "detail"]
+FieldKind = Literal["claim", "classification", "stated", "detail"]
 """A job can send a `claim` about itself and a `classification` of a dataset. Only people give what is
 `stated`. A `detail`, such as a title, describes an entry and says nothing about the processing."""
 
@@ -52,7 +52,7 @@ class Field:
     label: Text
     form: ValueForm = "text"
     written_on: tuple[WrittenOn, ...] = _ENTRY
-    kind: Kind = "stated"
+    kind: FieldKind = "stated"
     merge: MergeRule = "listed"
     item: str | None = None
     """Its letter in Art. 30(1)."""
@@ -221,7 +221,7 @@ _KNOWN = {
 }
 
 
-def fields(*kinds: Kind, on: WrittenOn | None = None) -> list[Field]:
+def fields(*kinds: FieldKind, on: WrittenOn | None = None) -> list[Field]:
     return [field for field in _TABLE if field.kind in kinds and (on is None or on in field.written_on)]
 
 

@@ -26,14 +26,14 @@ from qedro_core.model.object_stores import (
 _ADDRESS = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)(.*)", re.IGNORECASE | re.DOTALL).fullmatch
 
 
-class Stored(NamedTuple):
+class ObjectState(NamedTuple):
     """What a store says about an object."""
 
     size: int
     version: str | None
 
     @classmethod
-    def of(cls, details: dict[str, Any]) -> "Stored":
+    def of(cls, details: dict[str, Any]) -> "ObjectState":
         return cls(int(details["size"] or 0), version_in(details))
 
 
@@ -83,12 +83,12 @@ class ObjectPath:
     def with_stem(self, stem: str) -> "ObjectPath":
         return self.with_name(stem + self.suffix)
 
-    def stored(self) -> Stored:
+    def stored(self) -> ObjectState:
         with self._store() as (store, path):
             details = store.info(path)
         if details["type"] != "file":
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(self))
-        return Stored.of(details)
+        return ObjectState.of(details)
 
     def is_file(self) -> bool:
         try:
@@ -100,7 +100,7 @@ class ObjectPath:
     def exists(self) -> bool:
         return self.is_file() or bool(self.listing(deep=False))
 
-    def listing(self, *, deep: bool) -> "dict[ObjectPath, Stored | None]":
+    def listing(self, *, deep: bool) -> "dict[ObjectPath, ObjectState | None]":
         """What lies in the folder, in order. A subfolder has None, and with `deep` only its objects count."""
         try:
             with self._store() as (store, path):
@@ -111,11 +111,11 @@ class ObjectPath:
                     found = every.values() if isinstance(every, dict) else []
         except FileNotFoundError:
             return {}
-        listed: dict[ObjectPath, Stored | None] = {}
+        listed: dict[ObjectPath, ObjectState | None] = {}
         for details in (own for own in found if own["name"].rstrip("/").startswith(f"{path}/")):
             below = details["name"][len(path) :].strip("/")
             if is_an_object(details) and (deep or "/" not in below):
-                listed[replace(self, key=self.key / below)] = Stored.of(details)
+                listed[replace(self, key=self.key / below)] = ObjectState.of(details)
             elif not deep:
                 listed.setdefault(replace(self, key=self.key / below.partition("/")[0]), None)
         return dict(sorted(listed.items(), key=lambda pair: pair[0].key))

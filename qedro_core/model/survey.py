@@ -13,7 +13,7 @@ EVERYONE = "public"
 """The role to which every other belongs."""
 
 TableKind = Literal["table", "view", "materialized view", "foreign table", "unknown"]
-Hidden = Literal[
+UnseenPart = Literal[
     "tables", "structure", "schemas", "columns", "comments", "foreign-keys", "made-from", "readers",
     "functions", "queries", "hidden-queries", "unparsed-queries", "ambiguous-names",
 ]  # fmt: skip
@@ -24,7 +24,7 @@ class _Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     pass
 
 
-class Column(_Part, frozen=True, array_like=True):
+class SurveyColumn(_Part, frozen=True, array_like=True):
     name: str
     type: str
     """Without its length or its allowed values."""
@@ -46,7 +46,7 @@ class Table(_Part, frozen=True):
     comment: str = ""
     made_from: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
-    columns: tuple[Column, ...] = ()
+    columns: tuple[SurveyColumn, ...] = ()
 
 
 class Role(_Part, frozen=True):
@@ -66,7 +66,7 @@ class Grant(_Part, frozen=True):
     columns: tuple[str, ...] = ()
 
 
-class Use(_Part, frozen=True):
+class SeenUse(_Part, frozen=True):
     """A role did this at some time. Statistics are reset and cut short, so they never show that none did."""
 
     role: str
@@ -76,7 +76,7 @@ class Use(_Part, frozen=True):
 
 
 class NotSeen(_Part, frozen=True):
-    what: Hidden
+    what: UnseenPart
     names: tuple[str, ...] = ()
     count: int = 0
 
@@ -89,7 +89,7 @@ class Survey(_Part, frozen=True, kw_only=True):
     tables: tuple[Table, ...]
     roles: tuple[Role, ...]
     grants: tuple[Grant, ...]
-    uses: tuple[Use, ...]
+    uses: tuple[SeenUse, ...]
 
     def as_file(self) -> bytes:
         """JSON with a line for each table, role and grant, so that two surveys can be compared by line."""
@@ -106,5 +106,5 @@ class SurveyFile:
     place: str
     survey: Survey
 
-    def lacks(self, what: Hidden) -> bool:
+    def lacks(self, what: UnseenPart) -> bool:
         return any(own.what == what for own in self.survey.not_seen)

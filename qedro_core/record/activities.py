@@ -24,7 +24,7 @@ from qedro_core.record.as_json.activities import Activity, ActivityRemark, Lates
 from qedro_core.record.as_json.values import of_datasets, stated_in
 from qedro_core.record.classification import Dataset
 from qedro_core.record.declarations import JobDeclarations, reads_and_writes
-from qedro_core.record.hidden_rules import Hidden, hidden_from_job
+from qedro_core.record.hidden_rules import HiddenStatement, hidden_from_job
 from qedro_core.record.jobs import RuledJob
 from qedro_core.record.merge import merge
 
@@ -42,7 +42,7 @@ class JobRuns:
     reads: tuple[str, ...]
     writes: tuple[str, ...]
     last_seen: datetime
-    hidden: tuple[Hidden, ...] = ()
+    hidden: tuple[HiddenStatement, ...] = ()
 
     @property
     def job(self) -> str:
@@ -58,7 +58,7 @@ class JobRuns:
 
 
 @dataclass(frozen=True)
-class Job:
+class RecordedJob:
     activity: Activity
     stated: Statements
     """What its rule and its exposures state, and who its latest run named as its owner."""
@@ -81,7 +81,7 @@ def build_job(
     vocabulary: Vocabulary,
     *,
     has_unknown_datasets: bool,
-) -> Job:
+) -> RecordedJob:
     subject = Subject("job", str(job.name))
     of_rule = [replace(found, subject=subject) for found in job.rule.statements]
     written = (
@@ -104,7 +104,7 @@ def build_job(
     owners = (_sent(activity, "owner", name, Origin.FACET, activity.last_seen) for name in activity.owners)
     stated = Statements((*shown.of(*_STATED), *owners))
     runs = _by_purpose(activity, shown, stated, hidden_from_job(job, rules))
-    return Job(activity, stated, shown.text("controller"), tuple(runs))
+    return RecordedJob(activity, stated, shown.text("controller"), tuple(runs))
 
 
 def _sent(activity: Activity, key: str, text: str, origin: Origin, at: datetime, via: str = "") -> Statement:
@@ -123,7 +123,7 @@ def _sent(activity: Activity, key: str, text: str, origin: Origin, at: datetime,
 
 
 def _by_purpose(
-    activity: Activity, of_rule: Statements, stated: Statements, hidden: tuple[Hidden, ...]
+    activity: Activity, of_rule: Statements, stated: Statements, hidden: tuple[HiddenStatement, ...]
 ) -> Iterator[JobRuns]:
     """The mapping stands in for what the events left out, unless the latest run emitted it."""
     latest = activity.declarations[-1] if activity.declarations else None

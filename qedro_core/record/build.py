@@ -20,7 +20,7 @@ from qedro_core.model.findings import Finding, Subject
 from qedro_core.model.identity import Name, other_spellings, sorted_names
 from qedro_core.model.times import moment
 from qedro_core.record import findings as kinds
-from qedro_core.record.activities import Job, build_job, datasets_of
+from qedro_core.record.activities import RecordedJob, build_job, datasets_of
 from qedro_core.record.as_json.activities import DeclaredActivity, declared_activity
 from qedro_core.record.as_json.values import DatasetJson, exposed, labels_of
 from qedro_core.record.building_entries import Entries
@@ -64,7 +64,7 @@ class _Pipelines(NamedTuple):
     """The jobs and datasets of the window, for every legal entity."""
 
     scope: JobsInScope
-    jobs: list[Job]
+    jobs: list[RecordedJob]
     datasets: dict[str, Dataset]
     names: tuple[Name, ...]
     """Of those datasets."""
@@ -228,7 +228,7 @@ def _tables_of(entry: Entry) -> dict[str, Dataset]:
     return {dataset.name: dataset for dataset in entry.datasets} if entry.stands_alone else {}
 
 
-def _with_controllers(jobs: list[Job], entries: list[Entry]) -> list[Job]:
+def _with_controllers(jobs: list[RecordedJob], entries: list[Entry]) -> list[RecordedJob]:
     """Only those that belong to one of the entries."""
     controllers: dict[str, set[str | None]] = defaultdict(set)
     for entry in entries:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from qedro_core.documents.words.party_names import name_key
 from qedro_core.evidence.history import History
 from qedro_core.model.findings import Finding
-from qedro_core.record.activities import Job
+from qedro_core.record.activities import RecordedJob
 from qedro_core.record.classification import Classifier, Dataset
 from qedro_core.record.details.known import AllKnown
 from qedro_core.record.details.of_entries import with_details
@@ -26,7 +26,7 @@ class Entries:
     def __init__(
         self,
         history: History,
-        jobs: Sequence[Job],
+        jobs: Sequence[RecordedJob],
         datasets: Mapping[str, Dataset],
         classifier: Classifier,
         review: Review,

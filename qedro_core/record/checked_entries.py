@@ -26,7 +26,7 @@ from qedro_core.record.processing import Gap
 from qedro_core.record.record import ByEntry
 from qedro_core.record.reviews.approvals import approval_of, changes_since, fields_accepted
 from qedro_core.record.reviews.decided_entries import field_state
-from qedro_core.record.reviews.explanations import Explanations, still_to_check, text_of
+from qedro_core.record.reviews.explanations import Explanations, still_to_check, text_to_check
 from qedro_core.record.reviews.given_approvals import given_approvals
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.reviews.review_items import review_gaps
@@ -56,7 +56,7 @@ class CheckedEntries:
         current = [entry for entry in self.own if not entry.has_ended]
         open_items = [
             *missing_column_items(self.own),
-            *(item for item in to_check if text_of(item) not in seen),
+            *(item for item in to_check if text_to_check(item) not in seen),
             *open_items_of_lists(self._entries.known, current, settings.vocabulary),
             *dict.fromkeys(item for own in controllers for item in controller_open_items(own)),
             *review.open_items(),

@@ -24,7 +24,7 @@ from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import NONE
 from qedro_core.record.dataset_statements import TagsRead, read_catalogs, read_tags
 from qedro_core.record.findings import CONFIG_DISAGREES, RULE_HIDDEN
-from qedro_core.record.hidden_rules import Hidden, hidden_from_dataset
+from qedro_core.record.hidden_rules import HiddenStatement, hidden_from_dataset
 from qedro_core.record.holders import Holder
 from qedro_core.record.merge import merge
 from qedro_core.record.reviews.review import Review
@@ -43,7 +43,7 @@ class Dataset(Holder):
     is_dataset: ClassVar[bool] = True
 
     rule: Rule | None
-    hidden: tuple[Hidden, ...]
+    hidden: tuple[HiddenStatement, ...]
     tags: TagsRead
     tags_were_deleted: bool
     findings: tuple[Finding, ...]

@@ -12,7 +12,7 @@ from qedro_core.documents.words.answers import holds_contact, says_none
 from qedro_core.model.fields import BY_KEY, ITEMS, fields
 from qedro_core.model.findings import OpenItem
 from qedro_core.model.statements import Statements
-from qedro_core.record.activities import Job
+from qedro_core.record.activities import RecordedJob
 from qedro_core.record.classification import Dataset
 from qedro_core.record.gaps import gaps
 from qedro_core.record.holders import Holder
@@ -73,7 +73,7 @@ def controller_open_items(controller: Controller) -> Iterator[OpenItem]:
 
 
 def coverage_of_jobs(
-    jobs: Sequence[Job],
+    jobs: Sequence[RecordedJob],
     datasets: Mapping[str, Dataset],
     controllers: Mapping[str, Controller],
     main: Controller,
@@ -83,7 +83,7 @@ def coverage_of_jobs(
     def of_controller(key: str) -> set[str]:
         return {item.field for item in controller_open_items(controllers.get(key, main))}
 
-    def open_fields(job: Job, own: set[str]) -> set[str]:
+    def open_fields(job: RecordedJob, own: set[str]) -> set[str]:
         key = "".join(job.activity.controllers[:1])
         covered = {"security_measures"} if controllers.get(key, main).security_measures else set()
         return (own - covered) | of_controller(key)
@@ -93,7 +93,7 @@ def coverage_of_jobs(
 
 
 def _open_fields_of(
-    jobs: Iterable[Job], datasets: Mapping[str, Dataset], vocabulary: Vocabulary
+    jobs: Iterable[RecordedJob], datasets: Mapping[str, Dataset], vocabulary: Vocabulary
 ) -> Iterator[set[str]]:
     """Judges each job as if it were an entry that nobody has described."""
     nobody = Holder("", Statements(), vocabulary)

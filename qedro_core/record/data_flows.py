@@ -8,7 +8,7 @@ from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.findings import Finding
 from qedro_core.model.statements import Statement
 from qedro_core.model.values import NONE
-from qedro_core.record.activities import Job, JobRuns
+from qedro_core.record.activities import JobRuns, RecordedJob
 from qedro_core.record.classification import Dataset
 from qedro_core.record.findings import CONSENT_REUSED, LEAVES_EEA, SPECIAL_TO_UNCLASSIFIED
 from qedro_core.record.jobs import RuledJob
@@ -21,7 +21,7 @@ class _Labelled(NamedTuple):
 
 
 def data_flow_findings(
-    jobs: Sequence[Job],
+    jobs: Sequence[RecordedJob],
     ruled_jobs: Sequence[RuledJob],
     datasets: Mapping[str, Dataset],
     vocabulary: Vocabulary,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from qedro_core.documents.catalogs import Catalog, fits
+from qedro_core.documents.catalogs import Catalog, namespace_fits
 from qedro_core.documents.tag_meanings import TagMeanings
 from qedro_core.documents.values import value_of, values_in_tag
 from qedro_core.evidence.history import History
@@ -100,7 +100,7 @@ def read_catalogs(
 
     @cache
     def fitting(pattern: str | None) -> list[str]:
-        return [namespace for namespace in namespaces if fits(namespace, pattern)]
+        return [namespace for namespace in namespaces if namespace_fits(namespace, pattern)]
 
     @cache
     def datasets_named(table: str, pattern: str | None) -> set[Name]:

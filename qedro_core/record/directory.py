@@ -45,7 +45,7 @@ class _Listing:
         return self.entry.is_row
 
 
-class Decided(Protocol):
+class RowDecisions(Protocol):
     """What the officer has decided about the rows."""
 
     def added_rows(self) -> Iterable[WrittenEntry]: ...
@@ -63,7 +63,7 @@ def controller_of(entry: WrittenEntry, settings: Settings) -> str | None:
 
 
 class Directory:
-    def __init__(self, settings: Settings, today: date, decided: Decided | None = None) -> None:
+    def __init__(self, settings: Settings, today: date, decided: RowDecisions | None = None) -> None:
         self.findings: list[Finding] = []
         self.rows: dict[EntryKey, WrittenEntry] = {}
         self.purposes: dict[str, _Listing] = {}
@@ -83,7 +83,7 @@ class Directory:
         fits = purpose and purpose.controller in (None, key.controller)
         return self.rows.get(key) or (purpose.entry if purpose and fits else NOTHING_WRITTEN)
 
-    def _read_rows_and_purposes(self, decided: Decided | None) -> None:
+    def _read_rows_and_purposes(self, decided: RowDecisions | None) -> None:
         configured: dict[str, list[WrittenEntry]] = defaultdict(list)
         by_start_of_id: dict[str, list[WrittenEntry]] = defaultdict(list)
         for purpose in self._settings.purposes:

@@ -28,7 +28,7 @@ from qedro_core.record.open_items import (
 )
 from qedro_core.record.processing import Processing
 from qedro_core.record.reviews.decided_values import DecidedValue
-from qedro_core.record.surveys.reader import Reader
+from qedro_core.record.surveys.reader import ReadingRole
 from qedro_core.wording import Message, translatable
 
 NO_PURPOSE_TITLE = translatable("Processing with no stated purpose")
@@ -129,7 +129,7 @@ class Entry:
     """False while it is not settled that this organisation, or which of its entities, is the controller."""
     decided: tuple[DecidedValue, ...] = ()
     as_of: date = date.max
-    readers: tuple[Reader, ...] = ()
+    readers: tuple[ReadingRole, ...] = ()
     """The roles that can read those of its datasets that may hold personal data."""
     readers_unknown: tuple[str, ...] = ()
     """Those of such tables whose readers no survey shows. Empty where there is no survey at all."""

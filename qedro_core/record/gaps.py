@@ -21,7 +21,12 @@ from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged
 from qedro_core.record.processing import Gap, Processing
 from qedro_core.record.retention import categories_without_period
-from qedro_core.record.sensitive_data import OFFENCES, cited_conditions, names_only_categories, stated_in
+from qedro_core.record.sensitive_data import (
+    OFFENCES,
+    cited_conditions,
+    names_only_categories,
+    sensitive_values_in,
+)
 from qedro_core.record.to_check import none_to_check, texts_to_check
 from qedro_core.wording import Message, some, translatable
 
@@ -179,7 +184,7 @@ def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterat
         return said.lists_some("art9_condition") or bool(cited_conditions(said, vocabulary))
 
     uncovered = _categories_not_covered(processing, has_condition)
-    if special := [found for found in uncovered if stated_in(found, vocabulary) - {OFFENCES}]:
+    if special := [found for found in uncovered if sensitive_values_in(found, vocabulary) - {OFFENCES}]:
         texts = sorted({found.value.text for found in special})
         is_sure = any(
             found.origin.is_from_a_system or names_only_categories(found.value.text, vocabulary)
@@ -196,7 +201,7 @@ def _of_sensitive_data(processing: Processing, vocabulary: Vocabulary) -> Iterat
     without_basis = _categories_not_covered(
         processing, lambda said: not all(map(says_none, said.texts("art10_basis")))
     )
-    if offences := [found for found in without_basis if OFFENCES in stated_in(found, vocabulary)]:
+    if offences := [found for found in without_basis if OFFENCES in sensitive_values_in(found, vocabulary)]:
         what = translatable("Data about criminal offences is processed, and no Art. 10 basis is stated.")
         yield Gap(kinds.NO_ART10_BASIS, what, aspects=_datasets_in(offences))
 

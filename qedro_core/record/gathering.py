@@ -20,8 +20,8 @@ from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.times import moment
 from qedro_core.model.values import Day
 from qedro_core.record import findings as kinds
-from qedro_core.record.activities import Job, JobRuns
-from qedro_core.record.directory import Decided, Directory, EntryKey
+from qedro_core.record.activities import JobRuns, RecordedJob
+from qedro_core.record.directory import Directory, EntryKey, RowDecisions
 from qedro_core.record.jobs import ruled_name
 from qedro_core.record.merge import merge
 from qedro_core.wording import some, translatable
@@ -62,7 +62,12 @@ class Gathering:
     """`today` is the day from which an entry with an earlier `ended` has ended."""
 
     def __init__(
-        self, history: History, settings: Settings, jobs: Sequence[Job], today: date, decided: Decided
+        self,
+        history: History,
+        settings: Settings,
+        jobs: Sequence[RecordedJob],
+        today: date,
+        decided: RowDecisions,
     ) -> None:
         self.groups: dict[EntryKey, Group] = {}
         self._settings, self._directory, self._today = settings, Directory(settings, today, decided), today
@@ -81,7 +86,7 @@ class Gathering:
     def _in_force(self, written: WrittenEntry) -> WrittenEntry:
         return replace(written, statements=in_force(written.statements, self._today))
 
-    def _add_jobs(self, jobs: Sequence[Job]) -> None:
+    def _add_jobs(self, jobs: Sequence[RecordedJob]) -> None:
         bare_names = Counter(job.activity.name for job in jobs)
         for job in jobs:
             activity, has_several = job.activity, len({runs.purpose for runs in job.runs} - {None}) > 1
@@ -127,7 +132,7 @@ class Gathering:
             group.declared = [activity]
             _take_over_what_all_say(group)
 
-    def _note_earlier_runs(self, history: History, jobs: Sequence[Job]) -> None:
+    def _note_earlier_runs(self, history: History, jobs: Sequence[RecordedJob]) -> None:
         rules = self._settings.job_rules
         every_job = {job.activity.job: job.activity.name for job in jobs}
         every_job |= {str(series.job): series.job.name for series in history.earlier}

@@ -20,7 +20,7 @@ from qedro_core.wording import some, translatable
 _OF_JOBS = ("controller", "recipients", "transfers")
 
 
-class Hidden(NamedTuple):
+class HiddenStatement(NamedTuple):
     """A statement that the rule `first` keeps from a job or a dataset."""
 
     statement: Statement
@@ -28,7 +28,7 @@ class Hidden(NamedTuple):
     subject: str
 
 
-def hidden_from_job(job: RuledJob, rules: Rules) -> tuple[Hidden, ...]:
+def hidden_from_job(job: RuledJob, rules: Rules) -> tuple[HiddenStatement, ...]:
     if not job.rule.pattern:
         return ()
     names = [job.name, *job.reported_names]
@@ -37,7 +37,7 @@ def hidden_from_job(job: RuledJob, rules: Rules) -> tuple[Hidden, ...]:
     return tuple(_hidden(str(job.name), job.rule, later, _OF_JOBS))
 
 
-def hidden_from_dataset(name: Name, matching: Sequence[Rule]) -> tuple[Hidden, ...]:
+def hidden_from_dataset(name: Name, matching: Sequence[Rule]) -> tuple[HiddenStatement, ...]:
     return (
         tuple(_hidden(str(name), matching[0], matching[1:], (*CATEGORY_KEYS, "residency")))
         if matching[1:]
@@ -45,17 +45,19 @@ def hidden_from_dataset(name: Name, matching: Sequence[Rule]) -> tuple[Hidden, .
     )
 
 
-def _hidden(subject: str, first: Rule, later: Iterable[Rule], keys: Iterable[str]) -> Iterator[Hidden]:
+def _hidden(
+    subject: str, first: Rule, later: Iterable[Rule], keys: Iterable[str]
+) -> Iterator[HiddenStatement]:
     """A narrow rule above a wide one is meant to overrule it, in the fields that it states itself."""
     for rule in later:
         is_narrower = "*" not in first.pattern or bool(Rules([rule]).matching([Name.parse(first.pattern)]))
         for said in rule.statements.of(*keys):
             if not (said.value.says_none or (is_narrower and first.statements.of(said.field))):
-                yield Hidden(said, first, subject)
+                yield HiddenStatement(said, first, subject)
 
 
 def hidden_rule_gaps(
-    entry_controller: str | None, shown: Statements, hidden: Iterable[Hidden], settings: Settings
+    entry_controller: str | None, shown: Statements, hidden: Iterable[HiddenStatement], settings: Settings
 ) -> Iterator[Gap]:
     """Only for what the entry does not show anyway."""
     subjects: dict[tuple[Statement, str, str], dict[str, None]] = defaultdict(dict)

@@ -120,7 +120,7 @@ _HOW_TO_MEND_AN_ARCHIVE = {
 }
 
 
-def kind_of(problem: Problem) -> FindingKind | None:
+def kind_of_problem(problem: Problem) -> FindingKind | None:
     """None for a problem that costs no mark, or that has a finding of its own."""
     if not is_damage(problem) or problem.code == EMPTY_SOURCE.code:
         return None
@@ -212,7 +212,7 @@ def reading_findings(history: History, *, with_missing_nodes: bool = True) -> li
             fix=_how_to_mend(problem),
         )
         for problem in account.problems
-        if (kind := kind_of(problem))
+        if (kind := kind_of_problem(problem))
     ]
     if masked := [problem.place for problem in account.problems if problem.code == CREDENTIALS_MASKED.code]:
         what = translatable(
@@ -244,7 +244,7 @@ def reading_findings(history: History, *, with_missing_nodes: bool = True) -> li
         findings += (
             EMPTY_SOURCE.about("source", label, translatable("'{source}' holds no event.", source=label))
             for label in account.empty_sources
-            if not any(kind_of(problem) for problem in account.problems if problem.file == label)
+            if not any(kind_of_problem(problem) for problem in account.problems if problem.file == label)
         )
     elif history.events_outside:
         what = translatable_count(

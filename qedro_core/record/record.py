@@ -31,7 +31,7 @@ from qedro_core.record.record_scope import RecordScope
 from qedro_core.record.reviews.explanations import Explanations
 from qedro_core.record.reviews.history import history_of
 from qedro_core.record.reviews.review import Review
-from qedro_core.record.screening import Outcome, outcome_of, screening_not_made
+from qedro_core.record.screening import ScreeningOutcome, outcome_of, screening_not_made
 from qedro_core.record.suggestions.suggester import by_use
 from qedro_core.record.surveys.checks import SurveyChecks
 from qedro_core.wording import translatable
@@ -145,7 +145,7 @@ class Record:
             )
         return tuple(found)
 
-    def screening_of(self, entry: Entry) -> Outcome:
+    def screening_of(self, entry: Entry) -> ScreeningOutcome:
         explained = self.explanations.explained.get(Subject("entry", entry.id), ())
         return outcome_of(entry, is_explained=any(own.code == DPIA_INDICATED.code for own in explained))
 

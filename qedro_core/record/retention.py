@@ -17,7 +17,7 @@ from qedro_core.record.holders import Holder
 from qedro_core.record.merge import Merged
 
 
-class Kept(NamedTuple):
+class StatedPeriod(NamedTuple):
     """With no `category` it covers data of no stated category."""
 
     category: str | None
@@ -25,7 +25,7 @@ class Kept(NamedTuple):
     statement: Statement
 
 
-def periods_of(statements: Statements) -> Iterator[Kept]:
+def periods_of(statements: Statements) -> Iterator[StatedPeriod]:
     """Of one holder. A period that is given for a column covers the categories of that column."""
     for found in statements.of("retention"):
         if not isinstance(found.value, Period) or found.withdrawn:
@@ -39,7 +39,7 @@ def periods_of(statements: Statements) -> Iterator[Kept]:
                 if not other.value.says_none and found.column in (None, other.column)
             ]
         )
-        yield from (Kept(category or None, found.value, found) for category in categories or [""])
+        yield from (StatedPeriod(category or None, found.value, found) for category in categories or [""])
 
 
 def kind_of_data(text: str, vocabulary: Vocabulary) -> str:
@@ -85,7 +85,7 @@ def retention_by_category(merged: Merged, holders: Sequence[Holder]) -> tuple[Re
     categories: list[str | None] = list({*merged.shown.texts(*CATEGORY_KEYS)} - {NONE})
     found = [kept for holder in holders for kept in periods_of(holder.statements)]
     found += (
-        Kept(category, said.value, said)
+        StatedPeriod(category, said.value, said)
         for said in merged.own.of("retention")
         if isinstance(said.value, Period)
         for category in ([said.value.about] if said.value.about else categories or [None])

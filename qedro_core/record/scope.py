@@ -13,7 +13,7 @@ from qedro_core.evidence.dataset_names import DeclaredName
 from qedro_core.evidence.history import History
 from qedro_core.model.identity import other_spellings
 from qedro_core.model.times import moment, optional_moment
-from qedro_core.record.reading import days_deleted, kind_of
+from qedro_core.record.reading import days_deleted, kind_of_problem
 from qedro_core.sources.archives import unchecked_until
 from qedro_core.wording import Message, say, some, translatable
 
@@ -101,7 +101,7 @@ def scope_of(history: History, datasets: int) -> Scope:
     )
     problems: Counter[str] = Counter()
     for problem in account.problems:
-        if kind := kind_of(problem):
+        if kind := kind_of_problem(problem):
             problems[kind.code] += problem.count
     unchecked = unchecked_until(account.problems)
     return Scope(

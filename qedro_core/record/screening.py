@@ -26,10 +26,10 @@ from qedro_core.record.entry import Change, Entry, ScreenedCriterion
 from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.open_items import TO_CHECK
 from qedro_core.record.reviews.explanations import WHAT_AN_ENTRY_DOES, what_it_does
-from qedro_core.record.sensitive_data import cited_conditions, sensitive_categories, stated_in
+from qedro_core.record.sensitive_data import cited_conditions, sensitive_categories, sensitive_values_in
 from qedro_core.wording import Message, some, translatable, translatable_count
 
-Outcome = Literal["assessed", "not needed", "indicated", "undecided", "not indicated"]
+ScreeningOutcome = Literal["assessed", "not needed", "indicated", "undecided", "not indicated"]
 _WHAT_IS_DONE = ("purpose", "description", "data_category", "systems")
 _HIGHLY_PERSONAL = {"financial", "payment", "location", "communication"}
 
@@ -175,7 +175,7 @@ def _has_changed_since(reason: str, entry: Entry, grew_after: Sequence[date], vo
         return bool(day and (written_on is None or day > written_on))
 
     def sensitive(said: Statements) -> set[str]:
-        return {name for own in said.of(*CATEGORY_KEYS) for name in stated_in(own, vocabulary)}
+        return {name for own in said.of(*CATEGORY_KEYS) for name in sensitive_values_in(own, vocabulary)}
 
     return bool(
         (written_on and is_later(entry.day("last_changed")))
@@ -185,7 +185,7 @@ def _has_changed_since(reason: str, entry: Entry, grew_after: Sequence[date], vo
     )
 
 
-def outcome_of(entry: Entry, *, is_explained: bool = False) -> Outcome:
+def outcome_of(entry: Entry, *, is_explained: bool = False) -> ScreeningOutcome:
     """`is_explained` says that the officer has given a reason against the finding."""
     if has_assessment(entry):
         return "assessed"
@@ -202,7 +202,7 @@ def outcome_of(entry: Entry, *, is_explained: bool = False) -> Outcome:
     )
 
 
-def screening_not_made(outcomes: Mapping[str, Outcome]) -> Iterator[Finding]:
+def screening_not_made(outcomes: Mapping[str, ScreeningOutcome]) -> Iterator[Finding]:
     if ids := [name for name, outcome in outcomes.items() if outcome == "undecided"]:
         what = translatable_count(
             "{undecided} of {count} entry is undecided, and may need an impact assessment.",

@@ -26,7 +26,7 @@ def _category_called(text: str, vocabulary: Vocabulary) -> str | None:
     return None
 
 
-def stated_in(statement: Statement, vocabulary: Vocabulary) -> frozenset[str]:
+def sensitive_values_in(statement: Statement, vocabulary: Vocabulary) -> frozenset[str]:
     """The special categories, or offences, that a category is or lists, apart from remarks in brackets."""
     if statement.value.says_none:
         return frozenset()

@@ -27,7 +27,7 @@ from qedro_core.record.sensitive_data import (
     cited_conditions,
     hinted_in,
     names_only_categories,
-    stated_in,
+    sensitive_values_in,
 )
 from qedro_core.wording import Message, Text, some, translatable
 
@@ -163,7 +163,9 @@ def hints_to_check(
         yield from _each(abroad, _ABROAD, "transfers")
     if merged.own.text("role") == "processor":
         return
-    stated = {name for said in merged.shown.of(*CATEGORY_KEYS) for name in stated_in(said, vocabulary)}
+    stated = {
+        name for said in merged.shown.of(*CATEGORY_KEYS) for name in sensitive_values_in(said, vocabulary)
+    }
     asked = {
         text for text in merged.shown.texts("special_category") if not names_only_categories(text, vocabulary)
     }

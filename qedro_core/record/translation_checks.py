@@ -7,7 +7,7 @@ from qedro_core.documents.translations import Translations
 from qedro_core.documents.words.doubts import reason_to_ask
 from qedro_core.documents.words.paperwork import says_it_exists
 from qedro_core.documents.words.periods import periods_in
-from qedro_core.documents.words.places import parts_of
+from qedro_core.documents.words.places import place_words
 from qedro_core.model.fields import field_for
 from qedro_core.model.statements import Statements
 from qedro_core.record.open_items import TO_CHECK
@@ -34,5 +34,5 @@ def translations_to_check(shown: Statements, translations: Translations, today: 
 def _understood(key: str, text: str, today: date) -> Hashable:
     if key == "dpia":
         return says_it_exists(text, today)
-    facts = parts_of(text) if key == "transfers" else periods_in(text) if key == "retention" else None
+    facts = place_words(text) if key == "transfers" else periods_in(text) if key == "retention" else None
     return frozenset(facts or ()), bool(reason_to_ask(key, text))

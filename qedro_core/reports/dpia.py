@@ -13,7 +13,7 @@ from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.entry import CriterionState, Entry, ScreenedCriterion
 from qedro_core.record.findings import DPIA_INDICATED
 from qedro_core.record.record import Record
-from qedro_core.record.screening import Outcome, has_assessment, is_indicated
+from qedro_core.record.screening import ScreeningOutcome, has_assessment, is_indicated
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.decisions_in_words import explained_in_words
@@ -27,7 +27,7 @@ _STATES: dict[CriterionState, Message] = {
     "not met": translatable("not met"),
     "unanswered": translatable("unanswered"),
 }
-OUTCOMES: dict[Outcome, Message] = {
+OUTCOMES: dict[ScreeningOutcome, Message] = {
     "indicated": translatable("indicated, and none is stated"),
     "undecided": translatable("not decided yet"),
     "not needed": translatable("not needed, for a stated reason"),
@@ -53,7 +53,7 @@ class Screened(Struct, frozen=True, kw_only=True):
     dpia_stated: bool
     indicated: bool
     """It meets two criteria, or one case of Art. 35(3)."""
-    outcome: Outcome
+    outcome: ScreeningOutcome
     criteria: tuple[CriterionJson, ...]
 
 
@@ -200,7 +200,7 @@ def dpia_view(record: Record) -> DpiaView:
     )
 
 
-def _screened(entry: Entry, outcome: Outcome) -> Screened:
+def _screened(entry: Entry, outcome: ScreeningOutcome) -> Screened:
     criteria = (
         CriterionJson(
             criterion=key, state=state, ground=" ".join(map(str, grounds)) or None, question=is_raised

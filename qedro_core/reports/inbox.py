@@ -14,7 +14,7 @@ from qedro_core.model.fields import field_for
 from qedro_core.model.findings import in_words, worded_members
 from qedro_core.model.values import NONE
 from qedro_core.record.entry import Entry
-from qedro_core.record.inbox.proposal import Kind, Proposal
+from qedro_core.record.inbox.proposal import Proposal, ProposalKind
 from qedro_core.record.inbox.proposals import proposals_of
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.history import PastStep, steps_of
@@ -76,7 +76,7 @@ class ProposalJson(Struct, frozen=True, kw_only=True):
     """`id` changes when what it is about changes."""
 
     id: str
-    kind: Kind
+    kind: ProposalKind
     entry: str | None
     """The id of its entry, if it is about exactly one."""
     entries: tuple[str, ...]
@@ -241,7 +241,7 @@ def _parts_table(group: ProposalJson) -> doc.Table:
     return doc.Table(say("The group {id}", id=group.id), columns, rows, "cards", intro=intro)
 
 
-def proposed_in_words(kind: Kind, key: str | None, text: str) -> str:
+def proposed_in_words(kind: ProposalKind, key: str | None, text: str) -> str:
     name, _, value = text.partition(": ")
     if kind in ("recipient", "system") and name in (kind, "recipient_role"):
         label = KINDS[kind] if name == kind else field_for(name).title

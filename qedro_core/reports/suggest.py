@@ -17,7 +17,7 @@ from qedro_core.model.findings import in_words, worded_members
 from qedro_core.model.printing import printable
 from qedro_core.model.values import NONE
 from qedro_core.record.record import Record
-from qedro_core.record.suggestions.guess import Ground, Guess, Term
+from qedro_core.record.suggestions.guess import Ground, Guess, KeyAndValue
 from qedro_core.reports.cells import column, names_line
 from qedro_core.reports.derived import Derived, derived_from
 from qedro_core.wording import say, say_count
@@ -105,7 +105,7 @@ class Suggestions(Derived, frozen=True, kw_only=True):
         return [table, doc.Paragraph(advice), doc.Verbatim(self.rules)] if rows else [table]
 
 
-def guess_in_words(term: Term) -> str:
+def guess_in_words(term: KeyAndValue) -> str:
     return say("no personal data") if term[1] == NONE else label_of(*term)
 
 
@@ -113,7 +113,7 @@ def build_suggestions(record: Record) -> Suggestions:
     lineage = record.lineage
     guessed = {name: lineage.suggester.guesses(name) for name in record.datasets_to_classify}
     unclassified = [name for name in guessed if not lineage.dataset(name).is_classified]
-    alike: dict[tuple[Term, ...], list[str]] = defaultdict(list)
+    alike: dict[tuple[KeyAndValue, ...], list[str]] = defaultdict(list)
     for name, guesses in (item for item in guessed.items() if item[1]):
         alike[tuple(sorted({guess.term for guess in guesses}))] += _rule(
             str(name), guesses, lineage.dataset(name).rule or NO_RULE

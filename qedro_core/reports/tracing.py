@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qedro_core.documents.checked import Checked, line_that_answers
+from qedro_core.documents.checked import CheckedByHand, line_that_answers
 from qedro_core.evidence.history import Outcome, Run
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Parameters, worded_members
@@ -98,7 +98,7 @@ def with_its_answer(doubt: Finding) -> Finding:
     )
 
 
-def checked_line(checked: Checked) -> doc.Line:
+def checked_line(checked: CheckedByHand) -> doc.Line:
     said = f"{checked.code}: {checked.subject}: {checked.reason}"
     return line("checked", say("checked by hand"), doc.Sourced(said, Origin.DECLARED))
 

@@ -56,7 +56,7 @@ class NotedProblem(Struct, frozen=True, omit_defaults=True):
     clear_from: int | None = None
 
 
-class Content(Struct, frozen=True):
+class FileDigest(Struct, frozen=True):
     """Tells a file that gave no event from another one of the same name."""
 
     digest: str
@@ -83,7 +83,7 @@ class Trouble(Struct, frozen=True, kw_only=True, omit_defaults=True):
     flawed_names: tuple[str, ...] = ()
     flawed_lines: tuple[int, ...] = ()
     """Where they stood in `place`. Empty where that is not known."""
-    content: Content | None = None
+    content: FileDigest | None = None
     accepted: Acceptance | None = None
 
 

@@ -14,7 +14,7 @@ from qedro_core.model.object_stores import (
     is_an_object,
     store_of,
 )
-from qedro_core.model.paths import Stored
+from qedro_core.model.paths import ObjectState
 from qedro_core.sources.base import Notice, Part, Source
 from qedro_core.sources.streams import MEGABYTE
 from qedro_core.wording import translatable
@@ -58,7 +58,7 @@ def _parts(scheme: str, location: str) -> Iterator[Part | Notice]:
         if (dot := key.find("/.", len(path))) >= 0 and (end := key.find("/", dot + 1)) >= 0:
             passed[key[:end]] = translatable("a hidden folder")
         else:
-            size, version = Stored.of(details)
+            size, version = ObjectState.of(details)
             yield Part(f"{scheme}://{key}", _Object(location, key, size), size, version, remote=True)
     yield from (Notice("passed-over", f"{scheme}://{key}", reason) for key, reason in passed.items())
 

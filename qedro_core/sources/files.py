@@ -16,7 +16,7 @@ from qedro_core.model.identity import mask
 from qedro_core.sources.base import Notice, Part, Source, SourceRequest
 from qedro_core.wording import translatable
 
-Claim = Callable[[SourceRequest], Source | None]
+SourceFinder = Callable[[SourceRequest], Source | None]
 Identity = tuple[int, int] | str
 
 PART_OF_THE_CONFIGURATION = translatable("part of the configuration")
@@ -36,10 +36,10 @@ class LocalFile:
         return open(self.path, "rb", buffering=0)
 
 
-class Files:
+class LocalSources:
     """Walks the local sources of one report. A file is the same part, whichever way leads to it."""
 
-    def __init__(self, claim: Claim, settings: Iterable[Path] = ()) -> None:
+    def __init__(self, claim: SourceFinder, settings: Iterable[Path] = ()) -> None:
         self._claim = claim
         self._parts: dict[Identity, Part] = {}
         self._settings: set[Identity] = set()

@@ -17,7 +17,7 @@ def timeout_seconds() -> float:
     return float(given)
 
 
-def without_secrets(message: str, secrets: Iterable[str]) -> str:
+def message_without_secrets(message: str, secrets: Iterable[str]) -> str:
     """The first line of a library's message. Later lines may quote a statement or a row."""
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         message = message.replace(secret, MASK)

@@ -20,7 +20,7 @@ from qedro_core.documents.reviews.workbook_key import (
     RowKey,
     StoredState,
     WorkbookKey,
-    digest_of,
+    cell_digest,
     key_rows,
 )
 from qedro_core.formats.parts.sheet_sizes import height, line_count
@@ -166,7 +166,7 @@ class _Drawing:
         written = "\n".join(_as_text(text))[:_MOST_CHARACTERS]
         cell.value, cell.data_type = written or None, "s" if written else "n"
         cell.style = "literal" if written.startswith(("=", "+", "-", "@")) and len(written) < 256 else style
-        return digest_of(written)
+        return cell_digest(written)
 
 
 def _as_text(text: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import get_args
 
 from qedro_core import reports
 from qedro_core.model.findings import FINDING_KINDS, OPEN_ITEM_KINDS
-from qedro_core.reports.diff.differences import Code
+from qedro_core.reports.diff.differences import DifferenceCode
 from tests.support.command import DEMO
 from tests.support.machine import ROOT
 
@@ -27,4 +27,4 @@ def all_codes():
     """Those of findings, open items and differences. A kind is known once its module is loaded."""
     for module in pkgutil.walk_packages(reports.__path__, f"{reports.__name__}."):
         importlib.import_module(module.name)
-    return {*FINDING_KINDS, *OPEN_ITEM_KINDS, *get_args(Code)}
+    return {*FINDING_KINDS, *OPEN_ITEM_KINDS, *get_args(DifferenceCode)}

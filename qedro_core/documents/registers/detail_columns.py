@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from qedro_core.documents.details import SECTIONS, WrittenDetails, read_detail
 from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.headings import PROCESSORS, Headings, is_one_of, patterns
-from qedro_core.documents.registers.layout import Cell, Doubt, Layout, WrittenRow
+from qedro_core.documents.registers.layout import Doubt, Layout, RegisterCell, WrittenRow
 from qedro_core.documents.values import read_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.documents.words.answers import says_none
@@ -62,13 +62,13 @@ class RowDetails:
         known = self._values[kind, name]
         known[key] = tuple(dict.fromkeys((*known.get(key, ()), *values)))
 
-    def _names_in(self, cell: Cell) -> list[str]:
+    def _names_in(self, cell: RegisterCell) -> list[str]:
         texts = [cell.value] if isinstance(cell.value, str) else []
         values = read_values(field_written_on("row", str(cell.field)), texts, self._vocabulary)
         names = (value.text for value in values if not value.says_none)
         return [name for name in names if not (names_nothing(name) or says_none(name, PROCESSORS))]
 
-    def _read(self, cell: Cell, *, day_first: bool) -> None:
+    def _read(self, cell: RegisterCell, *, day_first: bool) -> None:
         kind, key = DETAIL_COLUMNS[str(cell.field)]
         try:
             values = read_detail(kind, key, str(cell.value), day_first=day_first)

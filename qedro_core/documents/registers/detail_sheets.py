@@ -10,7 +10,7 @@ from qedro_core.documents.registers.layout import ROWS_SEARCHED, Column, Doubt
 from qedro_core.documents.registers.sheets import (
     CellContent,
     Sheet,
-    Unread,
+    UnreadCell,
     cell_address,
     column_letters,
     place_of_row,
@@ -108,7 +108,7 @@ def _read(sheet: Sheet, path: AnyPath, kind: DetailsKind, top: int, keys: list[s
         name, values = " ".join(str(cells.get("name", "")).split()), dict[str, tuple[Value, ...]]()
         for key, cell in cells.items():
             address = cell_address(keys.index(key), number)
-            if isinstance(cell, Unread):
+            if isinstance(cell, UnreadCell):
                 found.doubts.append(Doubt(sheet.name, address, cell.in_words))
             elif key in DETAILS[kind]:
                 try:

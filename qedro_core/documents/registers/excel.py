@@ -13,11 +13,11 @@ from qedro_core.documents.registers.number_formats import as_shown
 from qedro_core.documents.registers.sheets import (
     NEVER_CALCULATED,
     CellContent,
-    Merged,
+    MergedCells,
     PartlyStruck,
     Sheet,
     shown_error,
-    text_of,
+    text_of_pieces,
 )
 
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
@@ -86,7 +86,7 @@ def _sheet(source: Any, book: Any) -> Sheet:
         if sheet.limit_passed:
             return sheet
     bounds = ([bound or 0 for bound in range_boundaries(found.decode())] for found in _MERGED.findall(xml))
-    sheet.merge(Merged(top, left - 1, bottom, right - 1) for left, top, right, bottom in bounds)
+    sheet.merge(MergedCells(top, left - 1, bottom, right - 1) for left, top, right, bottom in bounds)
     return sheet
 
 
@@ -120,6 +120,6 @@ def _content(cell: dict[str, Any], source: Any) -> CellContent | PartlyStruck:
     styled: Any = ReadOnlyCell(source, 1, 1, value, style_id=cell["style_id"] or 0)
     # A piece that has a font of its own takes nothing from the cell's.
     pieces = value if isinstance(value, list) else [as_shown(value, styled.number_format)]
-    return text_of(
+    return text_of_pieces(
         (unescaped(str(piece)), bool(getattr(piece, "font", styled.font).strike)) for piece in pieces
     )

@@ -3,7 +3,7 @@
 import re
 
 from qedro_core.documents.registers.headings import is_one_of
-from qedro_core.documents.registers.layout import Cell, Column
+from qedro_core.documents.registers.layout import Column, RegisterCell
 from qedro_core.documents.registers.sheets import Sheet
 from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.lists import plain
@@ -12,7 +12,7 @@ _MOST_CELLS = 3
 _NEVER_A_DATE = ("title", "purpose", "legal_basis", "owner", "subject_type", "data_category", "recipients")
 
 
-def is_a_total(cells: list[Cell]) -> bool:
+def is_a_total(cells: list[RegisterCell]) -> bool:
     """A word such as "Total", with only numbers beside it. "Total Rewards" alone may be an activity."""
     words = [own for cell in cells if isinstance(own := cell.value, str) and re.search(r"[^\d\W]", own)]
     return (

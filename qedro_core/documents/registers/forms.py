@@ -6,8 +6,15 @@ from dataclasses import replace
 from itertools import pairwise
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
-from qedro_core.documents.registers.layout import ROWS_SEARCHED, Cell, Column, Doubt, Layout, WrittenRow
-from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, cell_address
+from qedro_core.documents.registers.layout import (
+    ROWS_SEARCHED,
+    Column,
+    Doubt,
+    Layout,
+    RegisterCell,
+    WrittenRow,
+)
+from qedro_core.documents.registers.sheets import CellContent, Sheet, UnreadCell, cell_address
 from qedro_core.documents.registers.tables import heads_a_table, read_tables
 from qedro_core.documents.translations import OneValue
 from qedro_core.documents.vocabulary import load_vocabulary
@@ -101,7 +108,7 @@ def _written(cells: Iterable[tuple[int, CellContent]]) -> _Values:
     }
 
 
-def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterator[Cell]:
+def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterator[RegisterCell]:
     block, heading = None, ""
     columns: _Values = {}
     for number, row in rows.items():
@@ -121,33 +128,33 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
             continue
         else:
             address = cell_address(min(values), number)
-            if unread := [value for value in values.values() if isinstance(value, Unread)]:
-                yield Cell(block or key, heading or label, unread[0], address)
+            if unread := [value for value in values.values() if isinstance(value, UnreadCell)]:
+                yield RegisterCell(block or key, heading or label, unread[0], address)
             texts = {index: value for index, value in values.items() if isinstance(value, str)}
             if texts and block in _LIST_BLOCKS and key in (None, block, "transfer_recipient"):
                 by_heading = {str(columns.get(index, index)): text for index, text in texts.items()}
-                yield from _of_list(Cell(block, heading, label, address), by_heading, headings)
+                yield from _of_list(RegisterCell(block, heading, label, address), by_heading, headings)
             elif texts:
                 first, *others = texts.values()
                 if key == "controller":
-                    yield Cell(key, label, first, address)
+                    yield RegisterCell(key, label, first, address)
                 if key != "controller" or others:
                     key = (
                         None
                         if key == "controller"
                         else key or ("description" if block == "purpose" else None)
                     )
-                    yield Cell(key, label or heading, ", ".join(texts.values()), address)
+                    yield RegisterCell(key, label or heading, ", ".join(texts.values()), address)
 
 
-def _of_list(row: Cell, texts: dict[str, str], headings: Headings) -> Iterator[Cell]:
+def _of_list(row: RegisterCell, texts: dict[str, str], headings: Headings) -> Iterator[RegisterCell]:
     """One row of a block. `row.value` is its label, and `texts` are by the headings of their columns."""
     if row.field == "transfers":
         parts = {"recipients": "transfer_recipient", "safeguard": "safeguard"}
         for heading, text in texts.items():
             is_country = heading.lower().startswith("pays") or len(texts) == 1
             key = parts.get(headings.field(heading) or "", "transfers" if is_country else None)
-            yield Cell(key, f"{row.heading} / {heading}", text, row.address, about=row.address)
+            yield RegisterCell(key, f"{row.heading} / {heading}", text, row.address, about=row.address)
         return
     periods = {heading: text for heading, text in texts.items() if headings.field(heading) == "retention"}
     words = [text for heading, text in texts.items() if heading not in periods]
@@ -165,5 +172,6 @@ def _of_list(row: Cell, texts: dict[str, str], headings: Headings) -> Iterator[C
     if value:
         yield row._replace(value=value)
     yield from (
-        Cell("retention", heading, text, row.address, about=value) for heading, text in periods.items()
+        RegisterCell("retention", heading, text, row.address, about=value)
+        for heading, text in periods.items()
     )

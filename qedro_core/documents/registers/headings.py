@@ -50,7 +50,7 @@ def language_of(headings: Iterable[str], otherwise: str = "en") -> str:
     return next((code for code, signs in _SIGNS_OF_A_LANGUAGE.items() if re.search(signs, words)), otherwise)
 
 
-def field_of(heading: object) -> str | None:
+def field_of_heading(heading: object) -> str | None:
     return field_in_0_2(heading) or _later_field(heading)
 
 
@@ -125,7 +125,7 @@ class Headings:
         return self._mapped.get(name)
 
     def field(self, heading: object) -> str | None:
-        key = self.mapped(heading) or (field_in_0_2 if self.as_in_0_2 else field_of)(heading)
+        key = self.mapped(heading) or (field_in_0_2 if self.as_in_0_2 else field_of_heading)(heading)
         return None if key == FURTHER else key
 
     def role_under(self, heading: str) -> str | None:

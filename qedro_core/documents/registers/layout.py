@@ -15,7 +15,7 @@ ROWS_SEARCHED = 40
 """How far down a sheet its headings, or its first form, may begin."""
 
 
-class Cell(NamedTuple):
+class RegisterCell(NamedTuple):
     field: str | None
     """None for further information."""
     heading: str
@@ -36,7 +36,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(eq=False)
-class Table:
+class RegisterTable:
     """The rows of a sheet that stand under one row of headings."""
 
     sheet: str
@@ -55,7 +55,7 @@ class WrittenRow:
 
     sheet: str
     number: int
-    cells: list[Cell] = field(default_factory=list)
+    cells: list[RegisterCell] = field(default_factory=list)
     is_form: bool = False
     is_struck: bool = False
     """Most of it is struck out, and its cells have what they said before."""
@@ -64,7 +64,7 @@ class WrittenRow:
     """The further rows that repeat it for other categories of data."""
     empty: set[str] = field(default_factory=set)
     """The fields that have a column in which it has nothing."""
-    table: Table | None = None
+    table: RegisterTable | None = None
     """None for a form."""
 
     def texts(self, key: str) -> list[str]:
@@ -94,7 +94,7 @@ class Layout:
     rows: list[WrittenRow] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
+    tables: list[RegisterTable] = field(default_factory=list)
     rows_left_out: int = 0
     """How many were taken for totals, footers or a table of something else."""
     rows_of_other_tables: list[str] = field(default_factory=list)

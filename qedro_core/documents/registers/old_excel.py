@@ -9,12 +9,12 @@ from typing import Any
 from qedro_core.documents.registers.number_formats import as_shown, is_length_of_time
 from qedro_core.documents.registers.sheets import (
     CellContent,
-    Merged,
+    MergedCells,
     PartlyStruck,
     Sheet,
-    Unread,
+    UnreadCell,
     shown_error,
-    text_of,
+    text_of_pieces,
 )
 from qedro_core.wording import translatable
 
@@ -22,7 +22,9 @@ _FORMULA, _NOTE, _START, _END = 0x0006, 0x001C, 0x0809, 0x000A
 # The first sign of a formula's code, and its length.
 _CELL, _OTHER_SHEETS_CELL = (0x04, 5), (0x1A, 7)
 # LibreOffice also stores 0 for a formula that gives a text.
-_NO_RESULT = Unread(translatable("the file has 0 for the cell's formula, which in xls may stand for a text"))
+_NO_RESULT = UnreadCell(
+    translatable("the file has 0 for the cell's formula, which in xls may stand for a text")
+)
 
 
 def old_excel_sheets(data: bytes) -> Iterator[Sheet]:
@@ -47,7 +49,9 @@ def old_excel_sheets(data: bytes) -> Iterator[Sheet]:
             sheet.add(row + 1, {column: zeros.get((row, column), own) for column, own in cells.items()})
             if sheet.limit_passed:
                 break
-        sheet.merge(Merged(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells)
+        sheet.merge(
+            MergedCells(top + 1, left, end, right - 1) for top, end, left, right in source.merged_cells
+        )
         yield sheet
 
 
@@ -101,7 +105,7 @@ def _content(source: Any, row: int, column: int) -> CellContent | PartlyStruck:
     # The fonts change at these places, which count the two halves of an emoji.
     runs = [(0, style.font_index), *source.rich_text_runlist_map.get((row, column), ()), (None, None)]
     text = as_shown(value, number_format).encode("utf-16-le")
-    return text_of(
+    return text_of_pieces(
         (text[2 * start : end and 2 * end].decode("utf-16-le", "replace"), book.font_list[font].struck_out)
         for (start, font), (end, _) in pairwise(runs)
     )

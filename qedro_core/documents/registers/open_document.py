@@ -12,11 +12,11 @@ from qedro_core.documents.registers.sheets import (
     MOST_COLUMNS,
     NEVER_CALCULATED,
     CellContent,
-    Merged,
+    MergedCells,
     PartlyStruck,
     Sheet,
     shown_error,
-    text_of,
+    text_of_pieces,
 )
 
 _TABLE, _TEXT, _OFFICE, _STYLE = (
@@ -77,7 +77,7 @@ def _sheet(table: Element, styles: _Styles) -> Sheet:
                 lines = ("".join(line.itertext()) for line in note.iter(f"{_TEXT}p"))
                 sheet.comments.setdefault(number, {})[place] = " ".join(lines)
             down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
-            merged.append(Merged(number, place, number + down - 1, place + across - 1))
+            merged.append(MergedCells(number, place, number + down - 1, place + across - 1))
         for offset in range(_count(row, "rows-repeated") if any(cells.values()) else 0):
             sheet.add(number + offset, cells)
             if sheet.limit_passed:
@@ -111,8 +111,10 @@ def _content(cell: Element, styles: _Styles, is_struck: bool) -> CellContent | P
     if formula and is_zero and not "".join(cell.itertext()).strip().isalpha():
         return ""  # It points at an empty cell.
     if day:
-        return text_of([(day.removesuffix("T00:00:00"), is_struck)])
-    return text_of(piece for line in lines for piece in (*_pieces(line, styles, is_struck), ("\n", False)))
+        return text_of_pieces([(day.removesuffix("T00:00:00"), is_struck)])
+    return text_of_pieces(
+        piece for line in lines for piece in (*_pieces(line, styles, is_struck), ("\n", False))
+    )
 
 
 def _pieces(element: Element, styles: _Styles, is_struck: bool) -> Iterator[tuple[str, bool]]:

@@ -16,7 +16,7 @@ from qedro_core.documents.registers.columns import NAMING_FIELDS
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS, RowDetails, find_detail_columns
 from qedro_core.documents.registers.detail_sheets import DetailsList, list_in
 from qedro_core.documents.registers.headings import FURTHER, PROCESSORS, Headings, language_of
-from qedro_core.documents.registers.layout import Column, Doubt, Layout, Table, WrittenRow
+from qedro_core.documents.registers.layout import Column, Doubt, Layout, RegisterTable, WrittenRow
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
 from qedro_core.documents.registers.review_columns import (
     APPROVAL_COLUMNS,
@@ -27,7 +27,7 @@ from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_P
 from qedro_core.documents.registers.sheets import Sheet, cell_address, place_of_row
 from qedro_core.documents.registers.spreadsheets import is_a_spreadsheet, read_sheets
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load
-from qedro_core.documents.syntax import DocumentError, Node, errors_in
+from qedro_core.documents.syntax import DocumentError, Parsed, errors_in
 from qedro_core.documents.vocabulary import Vocabulary, load_vocabulary
 from qedro_core.documents.words.lists import letters_only
 from qedro_core.errors import UsageError
@@ -95,7 +95,7 @@ class Register:
     details: tuple[WrittenDetails, ...] = ()
     """From its sheets that list recipients or systems."""
     columns_of_lists: tuple[Column, ...] = ()
-    tables: tuple[Table, ...] = ()
+    tables: tuple[RegisterTable, ...] = ()
 
     @property
     def not_read(self) -> tuple[NotRead, ...]:
@@ -123,7 +123,7 @@ def load_register(path: AnyPath, options: RegisterOptions | None = None) -> Regi
     options = options or RegisterOptions()
     vocabulary = options.vocabulary or load_vocabulary(None)
 
-    def shape(root: Node) -> Shape:
+    def shape(root: Parsed) -> Shape:
         if not isinstance(root.value, dict) or not any(
             key.lower().startswith("regist") for key in root.value
         ):

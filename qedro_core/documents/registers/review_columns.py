@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from qedro_core.documents.registers.headings import Headings, is_one_of
-from qedro_core.documents.registers.layout import Cell, Layout
+from qedro_core.documents.registers.layout import Layout, RegisterCell
 from qedro_core.documents.words.answers import is_answer, is_blank, says_yes
 from qedro_core.documents.words.dates import date_of
 from qedro_core.documents.words.lists import as_words, plain
@@ -47,7 +47,7 @@ def find_review_columns(layout: Layout, headings: Headings) -> None:
     layout.give_fields(found)
 
 
-def row_review(cells: Mapping[str, Cell], *, day_first: bool) -> RowReview:
+def row_review(cells: Mapping[str, RegisterCell], *, day_first: bool) -> RowReview:
     """An approval needs both a name and a date."""
     texts = {key: " ".join(cell.value.split()) for key, cell in cells.items() if isinstance(cell.value, str)}
     by, day = texts.get("approved_by", ""), date_of(texts.get("approved_on", ""), day_first=day_first)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
-from qedro_core.documents.registers.layout import Cell, Doubt, WrittenRow
+from qedro_core.documents.registers.layout import Doubt, RegisterCell, WrittenRow
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
-from qedro_core.documents.registers.sheets import Unread
+from qedro_core.documents.registers.sheets import UnreadCell
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.values import Written, read_values, refused_text
 from qedro_core.documents.vocabulary import Vocabulary
@@ -35,13 +35,13 @@ class RowValues:
         self.addresses: dict[str, str] = {}
         """Of each field's cells."""
         self.further: dict[str, str] = {}
-        self.unread: dict[str, Unread] = {}
+        self.unread: dict[str, UnreadCell] = {}
         self.doubts: list[Doubt] = []
         self.unseen_in_0_2: set[tuple[str, str]] = set()
         self.sign_of_an_end: str | None = None
         self._row, self._vocabulary, self._day_first = row, vocabulary, day_first
         self._may_be_by_row = not (row.is_form or as_in_0_2)
-        by_field: dict[str, list[Cell]] = defaultdict(list)
+        by_field: dict[str, list[RegisterCell]] = defaultdict(list)
         of_review = {str(cell.field): cell for cell in reversed(row.cells) if cell.field in REVIEW_COLUMNS}
         self.review = row_review(of_review, day_first=day_first or row.is_form)
         for cell in row.cells:
@@ -50,7 +50,7 @@ class RowValues:
                     self._keep(cell)
                 continue
             key = "transfers" if cell.field in TRANSFER_PARTS else cell.field
-            if isinstance(cell.value, Unread):
+            if isinstance(cell.value, UnreadCell):
                 self.unread[cell.heading if key in (None, *STATUS_COLUMNS, *DETAIL_COLUMNS) else str(key)] = (
                     cell.value
                 )
@@ -72,7 +72,7 @@ class RowValues:
             self.unseen_in_0_2.update((("role", "controller"), *described))
         self._read_status()
 
-    def _read(self, field: Field, cells: list[Cell]) -> None:
+    def _read(self, field: Field, cells: list[RegisterCell]) -> None:
         key, known = field.key, [cell for cell in cells if not cell.is_new]
         try:
             values = self._values(field, cells)
@@ -117,23 +117,23 @@ class RowValues:
         elif signs or self._row.has_struck_name:
             self.sign_of_an_end = "".join(signs[:1])
 
-    def _keep(self, cell: Cell) -> None:
+    def _keep(self, cell: RegisterCell) -> None:
         texts = (*self.further.get(cell.heading, "").split("; "), *str(cell.value).split("; "))
         self.further[cell.heading] = "; ".join(filter(None, dict.fromkeys(texts)))
 
-    def _contradicts(self, cell: Cell) -> None:
+    def _contradicts(self, cell: RegisterCell) -> None:
         self._set_aside(
             cell, translatable("'{text}' contradicts another cell of this activity.", text=cell.value)
         )
 
-    def _set_aside(self, cell: Cell, why: Message) -> None:
+    def _set_aside(self, cell: RegisterCell, why: Message) -> None:
         self._keep(cell)
         self.doubts.append(Doubt(self._row.sheet, cell.address, why))
-        self.unread[cell.heading] = Unread(
+        self.unread[cell.heading] = UnreadCell(
             translatable("{cell} is unclear: '{text}'", cell=cell.address, text=cell.value)
         )
 
-    def _values(self, field: Field, cells: list[Cell]) -> tuple[Value, ...]:
+    def _values(self, field: Field, cells: list[RegisterCell]) -> tuple[Value, ...]:
         texts = list(dict.fromkeys(cell.value for cell in cells if isinstance(cell.value, str)))
         if field.form == "criteria":
             return tuple(Value(answer, criterion) for criterion, answer in self._criteria(cells).items())
@@ -160,7 +160,7 @@ class RowValues:
             ]
         return [text for text in texts if field is _ID or not is_blank(text)]
 
-    def _periods(self, cells: list[Cell]) -> Iterator[Written]:
+    def _periods(self, cells: list[RegisterCell]) -> Iterator[Written]:
         """Where the activity takes a row for each category, each keeps the retention of its own row."""
         by_row: dict[str, list[str]] = defaultdict(list)
         for cell in self._row.cells:
@@ -177,7 +177,7 @@ class RowValues:
             else:
                 yield {"about": str(cell.about), "value": text} if all(own.about for own in cells) else text
 
-    def _criteria(self, cells: list[Cell]) -> dict[str, str]:
+    def _criteria(self, cells: list[RegisterCell]) -> dict[str, str]:
         try:
             return criteria_in([" ".join(str(cell.value).replace("\n", ";").split()) for cell in cells]) or {}
         except ValueError:
@@ -188,7 +188,7 @@ class RowValues:
                 )
             return {}
 
-    def _date_or_role(self, cell: Cell) -> tuple[Value, ...]:
+    def _date_or_role(self, cell: RegisterCell) -> tuple[Value, ...]:
         text = str(cell.value)
         if cell.field == "role":
             if role := role_in(text):
@@ -203,7 +203,7 @@ class RowValues:
         self._set_aside(cell, what)
         return ()
 
-    def _transfers(self, cells: list[Cell]) -> list[Written]:
+    def _transfers(self, cells: list[RegisterCell]) -> list[Written]:
         """The country, the recipient and the safeguard may share a cell, or have a column each."""
         groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for cell in cells:
@@ -238,7 +238,7 @@ def role_in(text: str) -> str | None:
     return next((role for role, pattern in roles.items() if pattern.fullmatch(plain(text))), None)
 
 
-def _end_in(status: Cell) -> Value | None:
+def _end_in(status: RegisterCell) -> Value | None:
     """The day on which it ended, or `yes` if the status gives none that can be read in only one way."""
     text = str(status.value)
     if status.field == "active" and (says_none(text) or plain(text) in ("0", "falsch", "faux")):

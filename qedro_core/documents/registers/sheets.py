@@ -13,7 +13,7 @@ from qedro_core.wording import Message, Text, translatable
 MOST_ROWS, MOST_COLUMNS = 20_000, 256
 
 
-class Unread(NamedTuple):
+class UnreadCell(NamedTuple):
     """A cell whose value cannot be known."""
 
     reason: Message
@@ -23,13 +23,13 @@ class Unread(NamedTuple):
         return translatable("It cannot be read: {reason}.", reason=self.reason)
 
 
-NEVER_CALCULATED = Unread(translatable("the cell has a formula that was never calculated"))
+NEVER_CALCULATED = UnreadCell(translatable("the cell has a formula that was never calculated"))
 
 UNDER_NO_HEADING = translatable(
     "a value stands under no heading: add one, or quote a value that holds the separator"
 )
 
-CellContent = str | Unread
+CellContent = str | UnreadCell
 
 
 class PartlyStruck(NamedTuple):
@@ -39,7 +39,7 @@ class PartlyStruck(NamedTuple):
     whole: str
 
 
-class Merged(NamedTuple):
+class MergedCells(NamedTuple):
     """Rows count from 1, as a spreadsheet shows them, and columns from 0."""
 
     top: int
@@ -100,7 +100,7 @@ class Sheet:
             )
             raise DocumentError(0, what.filled(name=self.name, limit=self.limit_passed))
 
-    def merge(self, ranges: Iterable[Merged]) -> None:
+    def merge(self, ranges: Iterable[MergedCells]) -> None:
         """A cell that is merged down several rows, such as an owner's, holds for each of them."""
         numbers = list(self.rows)
         for top, left, bottom, right in ranges:
@@ -121,11 +121,11 @@ class Sheet:
                     )
 
 
-def shown_error(error: str) -> Unread:
-    return Unread(translatable("the cell shows the error {error}", error=error))
+def shown_error(error: str) -> UnreadCell:
+    return UnreadCell(translatable("the cell shows the error {error}", error=error))
 
 
-def text_of(pieces: Iterable[tuple[str, bool]]) -> str | PartlyStruck:
+def text_of_pieces(pieces: Iterable[tuple[str, bool]]) -> str | PartlyStruck:
     """Takes each piece of a cell's text with whether it is struck out."""
     left = whole = ""
     for piece, is_struck in pieces:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from qedro_core.documents.registers.excel import excel_sheets
 from qedro_core.documents.registers.file_formats import other_format
-from qedro_core.documents.registers.headings import field_of
+from qedro_core.documents.registers.headings import field_of_heading
 from qedro_core.documents.registers.old_excel import old_excel_sheets
 from qedro_core.documents.registers.open_document import open_document_sheets
 from qedro_core.documents.registers.sheets import MOST_COLUMNS, Sheet, shown_error
@@ -114,7 +114,7 @@ class CsvText:
 
 
 def _csv(data: bytes, encoding: str | None) -> Sheet:
-    text = CsvText(data, encoding, field_of)
+    text = CsvText(data, encoding, field_of_heading)
     sheet = Sheet("", encoding=text.encoding, separator=text.separator)
     for line, cells in text.rows():
         sheet.add(

@@ -6,7 +6,14 @@ from itertools import pairwise
 from qedro_core.documents.registers.columns import as_a_processors, columns_of, header_rows
 from qedro_core.documents.registers.footers import footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
-from qedro_core.documents.registers.layout import Cell, Column, Doubt, Layout, Table, WrittenRow
+from qedro_core.documents.registers.layout import (
+    Column,
+    Doubt,
+    Layout,
+    RegisterCell,
+    RegisterTable,
+    WrittenRow,
+)
 from qedro_core.documents.registers.other_tables import rows_of_other_tables
 from qedro_core.documents.registers.sheets import (
     UNDER_NO_HEADING,
@@ -121,14 +128,14 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
             layout.rows.append(row)
     width = max(len(sheet.rows[number]) for number in (*header, *body))
     last_row = max((int(cell.row) for row in layout.rows for cell in row.cells), default=header[-1])
-    table = Table(sheet.name, header, list(layout.columns), width, last_row)
+    table = RegisterTable(sheet.name, header, list(layout.columns), width, last_row)
     layout.tables.append(table)
     for row in layout.rows:
         row.table = table
         filled = {cell.column for cell in row.cells}
         row.empty = {column.field for column in layout.columns if column.field and column.place not in filled}
         if of_processor:
-            row.cells.append(Cell("role", "", "processor", f"A{row.number}", is_new=True))
+            row.cells.append(RegisterCell("role", "", "processor", f"A{row.number}", is_new=True))
     if not layout.rows:
         layout.doubts.append(Doubt(sheet.name, f"A{header[-1]}", translatable("No activity was found.")))
     return layout
@@ -136,7 +143,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
 
 def _row(
     sheet: Sheet, number: int, columns: list[Column], new: set[str], names: list[int]
-) -> tuple[WrittenRow, list[Cell]]:
+) -> tuple[WrittenRow, list[RegisterCell]]:
     """With those of its cells that no merged cell above has given it."""
     values: dict[int, CellContent] = {index: value for index, value in enumerate(sheet.rows[number]) if value}
     gone = {index: text for index, text in sheet.struck.get(number, {}).items() if index not in values}
@@ -155,17 +162,21 @@ def _row(
     for index, value in sorted(values.items()):
         letters = column_letters(index)
         key, heading = (columns[index].field, columns[index].heading) if index < len(columns) else (None, "")
-        cells[index] = Cell(key, heading or letters, value, f"{letters}{number}", is_new=letters in new)
+        cells[index] = RegisterCell(
+            key, heading or letters, value, f"{letters}{number}", is_new=letters in new
+        )
     row.cells = list(cells.values())
     return row, [cell for index, cell in cells.items() if (number, index) not in sheet.carried]
 
 
-def _continues(cell: Cell) -> bool:
+def _continues(cell: RegisterCell) -> bool:
     """Alone in its row, a number or a department heads a section. Another value adds to the row above."""
     return cell.field not in (None, "reference", "owner", "controller")
 
 
-def _is_more_of_the_row_above(own: list[Cell], cells: list[Cell], naming: set[str | None] | set[str]) -> bool:
+def _is_more_of_the_row_above(
+    own: list[RegisterCell], cells: list[RegisterCell], naming: set[str | None] | set[str]
+) -> bool:
     under_a_merged_name = any(cell.field in naming for cell in cells)
     starts_anew = ("reference",) if under_a_merged_name else ("reference", "purpose")
     return not any(cell.field in starts_anew for cell in own)

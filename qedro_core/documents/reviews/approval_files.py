@@ -17,7 +17,7 @@ from qedro_core.documents.reviews.stored_values import (
 )
 from qedro_core.documents.reviews.values import FORMAT, GivenApproval
 from qedro_core.documents.shapes import TEXT, TEXTS, Either, Flag, Keys, ListOf, MapOf, Schema, Shape, Then
-from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.documents.syntax import DocumentError, Parsed
 from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
 from qedro_core.wording import translatable
@@ -33,7 +33,7 @@ class EntryToApprove(NamedTuple):
 
 
 class _Name(Shape):
-    def read(self, node: Node, key: str) -> EntryName:
+    def read(self, node: Parsed, key: str) -> EntryName:
         return converted(node, EntryName)
 
     def schema(self) -> Schema:
@@ -81,7 +81,7 @@ def approval_text(by: str, day: date, time: str, entries: Mapping[str, EntryToAp
     )
 
 
-def read_approvals(root: Node, version: Node, place: str) -> list[GivenApproval]:
+def read_approvals(root: Parsed, version: Parsed, place: str) -> list[GivenApproval]:
     if str(version.value) not in map(str, range(1, FORMAT + 1)):
         raise DocumentError(
             version.line, translatable("the approval has a later format: update Qedro to read it")

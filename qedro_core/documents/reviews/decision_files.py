@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.documents.reviews.stored_values import StoredValue, converted, restored, yaml_text
-from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.documents.syntax import DocumentError, Parsed
 from qedro_core.model.values import Value
 from qedro_core.wording import translatable
 
 MARKER, _VERSION = "qedro_decisions", 1
 
-Action = Literal[
+DecisionAction = Literal[
     "set", "add", "join", "same", "check", "keep", "approve", "explain", "note", "reject", "withdraw", "ask",
     "tie",
 ]  # fmt: skip
@@ -48,7 +48,7 @@ class AnswerTaken(Struct, frozen=True, omit_defaults=True):
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str = ""
     """One decision about many rows is stored once for each, under one id."""
-    action: Action
+    action: DecisionAction
     about: Literal["entry", "dataset", "controller", "recipient", "system", "record"] = "record"
     entry: EntryName | None = None
     subject: str = ""
@@ -93,7 +93,7 @@ def decisions_text(by: str, day: date, time: datetime, decisions: Sequence[Decis
     return yaml_text("Decisions, with what the person saw. Leave this file as it is.", document)
 
 
-def read_decisions(root: Node, version: Node, name: str) -> list[Decision]:
+def read_decisions(root: Parsed, version: Parsed, name: str) -> list[Decision]:
     if version.value != str(_VERSION):
         raise DocumentError(
             version.line, translatable("the decisions have a later format: update Qedro to read them")

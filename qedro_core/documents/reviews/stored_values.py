@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from qedro_core.documents.syntax import DocumentError, Node
+from qedro_core.documents.syntax import DocumentError, Parsed
 from qedro_core.documents.values import value_of, with_parts
 from qedro_core.model.content import ContentValue
 from qedro_core.model.fields import field_for
@@ -32,8 +32,8 @@ def yaml_text(heading: str, document: Mapping[str, Any]) -> str:
     return f"# {heading}\n# The name is what somebody typed. It is not authenticated.\n{text}"
 
 
-def converted(node: Node, kind: type[T]) -> T:
-    def bare(own: Node) -> object:
+def converted(node: Parsed, kind: type[T]) -> T:
+    def bare(own: Parsed) -> object:
         if isinstance(own.value, dict):
             return {key: bare(member) for key, member in own.value.items()}
         return list(map(bare, own.value)) if isinstance(own.value, list) else own.value or ""

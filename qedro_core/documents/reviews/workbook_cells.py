@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qedro_core.documents.registers.sheets import CellContent, Sheet, Unread, column_letters
+from qedro_core.documents.registers.sheets import CellContent, Sheet, UnreadCell, column_letters
 from qedro_core.documents.reviews.workbook_key import (
     CHOICES_MARKER,
     MARKER,
     RowKey,
     WorkbookKey,
-    digest_of,
+    cell_digest,
     has_marker,
 )
 
@@ -24,7 +24,7 @@ class Typed(NamedTuple):
 
     @property
     def text(self) -> str:
-        return str(self.value.reason if isinstance(self.value, Unread) else self.value)
+        return str(self.value.reason if isinstance(self.value, UnreadCell) else self.value)
 
 
 class Struck(NamedTuple):
@@ -59,7 +59,7 @@ class TypedRow:
 
 def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[TypedRow]:
     """Every row that has a text or a comment. `name` is the file's."""
-    inputs = {digest_of(heading): role for heading, role in key.inputs.items()}
+    inputs = {cell_digest(heading): role for heading, role in key.inputs.items()}
     known = {*key.printed, *(digest for row in key.rows.values() for digest in row.printed)}
     for sheet in (sheet for sheet in sheets if not has_marker(sheet, MARKER, CHOICES_MARKER)):
         # Sorting can move even the row of headings.
@@ -74,7 +74,7 @@ def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[Typ
             struck = None
             for column, text in sheet.struck.get(number, {}).items():
                 is_the_value = roles.get(column + 1) == "correction"
-                if column not in roles and (is_the_value or digest_of(text) in known):
+                if column not in roles and (is_the_value or cell_digest(text) in known):
                     typed.pop(column, None)
                     whole = Typed(text, _place(name, sheet, number, column))
                     struck = Struck(whole, str(cells[column]), is_the_value)
@@ -93,14 +93,14 @@ def _place(name: str, sheet: Sheet, number: int, column: int) -> str:
 
 
 def _roles(cells: list[CellContent], inputs: dict[str, str]) -> dict[int, str]:
-    found = {column: inputs.get(digest_of(str(cell)), "") for column, cell in enumerate(cells) if cell}
+    found = {column: inputs.get(cell_digest(str(cell)), "") for column, cell in enumerate(cells) if cell}
     return {column: role for column, role in found.items() if role and role not in SIGNATURE}
 
 
 def _row(
     typed: dict[int, Typed], roles: dict[int, str], inputs: dict[str, str], key: WorkbookKey, known: set[str]
 ) -> TypedRow:
-    digests = {column: digest_of(cell.text) for column, cell in typed.items()}
+    digests = {column: cell_digest(cell.text) for column, cell in typed.items()}
     texts = {digests[column]: cell for column, cell in typed.items()}
     code = next((cell.text for column, cell in typed.items() if roles.get(column) == "code"), "")
     row = key.rows.get(code)

@@ -103,7 +103,7 @@ class WorkbookKey(Struct, frozen=True, kw_only=True):
 
 
 @lru_cache(maxsize=1 << 12)
-def digest_of(text: str) -> str:
+def cell_digest(text: str) -> str:
     """Spreadsheet programs may change spaces and line breaks when they save."""
     return short_digest("".join(text.split()))[:8]
 

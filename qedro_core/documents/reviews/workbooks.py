@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from qedro_core.documents.registers.sheets import Sheet, Unread
+from qedro_core.documents.registers.sheets import Sheet, UnreadCell
 from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.stored_values import restored_content
@@ -200,7 +200,7 @@ class ReturnedWorkbook:
                 self._add_new(cells[0], {role: cell.text for role, cell in row.inputs.items()})
             return
         for role, cell in list(row.inputs.items()):
-            if isinstance(cell.value, Unread):
+            if isinstance(cell.value, UnreadCell):
                 self._report_beside(row, row.inputs.pop(role), _UNREAD)
             elif role == REMARK and (says_none(cell.text) or says_it_is_right(cell.text)):
                 del row.inputs[role]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from qedro_core.documents.words.name_words import (
     Meaning,
-    Subject,
+    Theme,
     Word,
     lists_of,
     look_up,
@@ -42,7 +42,7 @@ class _Column(NamedTuple):
     words: tuple[Word, ...]
     main: Word = Word("")
     """The word that names personal data, if it has a meaning."""
-    subject: Subject | None = None
+    subject: Theme | None = None
     """Whose data it is, if the name says so."""
     qualifiers: tuple[str, ...] = ()
     """Its other words, which may name something that the lists do not know."""
@@ -50,8 +50,8 @@ class _Column(NamedTuple):
 
 _SUBJECT_LISTS = frozenset({"people", "organisations", "things", "machines_and_animals"})
 _IDENTIFYING = frozenset({"identity", "identification", "contact", "payment"})
-_SOMEONE = Meaning("data_category", "identity", Subject.ORGANISATION)
-_SOME_NUMBER = Meaning("data_category", "identification", Subject.PERSON)
+_SOMEONE = Meaning("data_category", "identity", Theme.ORGANISATION)
+_SOME_NUMBER = Meaning("data_category", "identification", Theme.PERSON)
 _TYPE_FAMILY = re.compile(
     r"(?:nullable\(|lowcardinality\()*(?:"
     r"(?P<boolean>bool|bit\b(?! varying)|tinyint\(1\))"
@@ -112,7 +112,7 @@ def type_family(sql_type: str) -> str:
     return (match and match.lastgroup) or ""
 
 
-def _is_personal(column: _Column, table: Subject) -> bool:
+def _is_personal(column: _Column, table: Theme) -> bool:
     subject = table if column.subject is None else column.subject
     return column.main.meaning is not None and subject >= column.main.meaning.needs
 
@@ -138,7 +138,7 @@ def _value_of(word: Word) -> str:
     return word.meaning.value if word.meaning else ""
 
 
-def _subject_of_table(words: Sequence[Word], columns: Sequence[_Column], mentions_people: bool) -> Subject:
+def _subject_of_table(words: Sequence[Word], columns: Sequence[_Column], mentions_people: bool) -> Theme:
     """Judges by the table's name, and by the columns with a meaning that do not say whose they are."""
     own = [column.main for column in columns if column.subject is None]
     has_names = any("always" in word.lists and _value_of(word) == "identity" for word in own)
@@ -147,20 +147,20 @@ def _subject_of_table(words: Sequence[Word], columns: Sequence[_Column], mention
     if "people" in head:
         # Neither `customer_orders` nor, with the main word first, `type_client` lists people.
         lists_people = "people" in _last_telling(words) and "kinds" not in anywhere
-        return Subject.PERSON if lists_people or has_names else Subject.LINKED_TO_PEOPLE
+        return Theme.PERSON if lists_people or has_names else Theme.LINKED_TO_PEOPLE
     if "machines_and_animals" in _last_telling(words) and "people" not in anywhere:
-        return Subject.MACHINE_OR_ANIMAL
+        return Theme.MACHINE_OR_ANIMAL
     linked = has_names or anywhere & {"people", "personal_places", "dealings"}
     if "organisations" in anywhere and not linked:
-        return Subject.ORGANISATION
+        return Theme.ORGANISATION
     if not head and (has_names or "traits" in lists_of(own)):
-        return Subject.PERSON
+        return Theme.PERSON
     if "code_lists" in head and not linked:
-        return Subject.UNKNOWN
+        return Theme.UNKNOWN
     several = sum(bool(word.lists & {"always", "usually", "of_people"}) for word in own) > 1
     if linked or mentions_people or several or any(word.entry == "address" for word in words):
-        return Subject.LINKED_TO_PEOPLE
-    return Subject.UNKNOWN
+        return Theme.LINKED_TO_PEOPLE
+    return Theme.UNKNOWN
 
 
 def _head(words: Sequence[Word]) -> frozenset[str]:
@@ -181,7 +181,7 @@ def _with_comment(column: _Column, comment: str, family: str) -> _Column:
     """Reads the start of the comment like a name, if the name itself leaves the question open."""
     if not comment or column.subject is not None or lists_of(column.words) & {"keys", "about"}:
         return column
-    if any(word.meaning and word.meaning.needs < Subject.PERSON for word in column.words):
+    if any(word.meaning and word.meaning.needs < Theme.PERSON for word in column.words):
         return column
     words = words_of(_END_OF_FIRST_PHRASE.split(comment[:200], maxsplit=1)[0])
     main = _main_word(words, family)
@@ -253,9 +253,7 @@ def _some_number(words: Sequence[Word], keys: str) -> Word | None:
 def _main_word(words: Sequence[Word], family: str) -> Word | None:
     """The word that names personal data, unless the other words or the type speak against it."""
     # The surest word wins, and then the last: `city_name` is a city, and `emergency_contact_phone` a phone.
-    ranked = [
-        (max(word.meaning.needs, Subject.UNKNOWN), -at) for at, word in enumerate(words) if word.meaning
-    ]
+    ranked = [(max(word.meaning.needs, Theme.UNKNOWN), -at) for at, word in enumerate(words) if word.meaning]
     if not ranked:
         return None
     at = -min(ranked)[1]
@@ -290,8 +288,8 @@ def _with_subject(words: Sequence[Word], main: Word, around: Sequence[Word]) -> 
     # An address only passes on whose it is: `billing_address.name` is judged like `billing.name`.
     around = [word for word in around if word.entry != "address"]
     # An `author` is someone else than the table's subject, so it says nothing about the other columns.
-    subject = Subject.PERSON if main.meaning is _SOMEONE else _named_subject(others, main)
-    if subject is Subject.PERSON and main.meaning is _SOME_NUMBER:
+    subject = Theme.PERSON if main.meaning is _SOMEONE else _named_subject(others, main)
+    if subject is Theme.PERSON and main.meaning is _SOME_NUMBER:
         subject = None  # Outside the table of members, `member_id` only points to one.
     if subject is None:
         subject = _named_subject(around, main)
@@ -299,19 +297,19 @@ def _with_subject(words: Sequence[Word], main: Word, around: Sequence[Word]) -> 
     return _Column((*around, *words), main, subject, qualifiers)
 
 
-def _named_subject(words: Sequence[Word], main: Word) -> Subject | None:
+def _named_subject(words: Sequence[Word], main: Word) -> Theme | None:
     """Whose data the other words of a column's name say it is."""
     lists = lists_of(words)
-    if main.meaning and main.meaning.needs is Subject.PERSON:
+    if main.meaning and main.meaning.needs is Theme.PERSON:
         # `customer_group_name` names a group, whereas `store_manager_name` names a manager.
         if _last_telling(words) & {"people", "personal_places"}:
-            return Subject.PERSON
+            return Theme.PERSON
     elif "people" in lists:
-        return Subject.PERSON
+        return Theme.PERSON
     elif "personal_places" in lists:
-        return Subject.LINKED_TO_PEOPLE
+        return Theme.LINKED_TO_PEOPLE
     if "machines_and_animals" in lists:
-        return Subject.MACHINE_OR_ANIMAL
+        return Theme.MACHINE_OR_ANIMAL
     if "organisations" in lists and not ("workplaces" in lists and "usually" in main.lists):
-        return Subject.ORGANISATION
-    return Subject.UNKNOWN if "things" in lists else None
+        return Theme.ORGANISATION
+    return Theme.UNKNOWN if "things" in lists else None

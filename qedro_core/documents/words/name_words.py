@@ -13,7 +13,7 @@ from unicodedata import normalize
 from qedro_core.documents.words.lists import data, plain
 
 
-class Subject(IntEnum):
+class Theme(IntEnum):
     """What a table or a column is about, from the least personal to the most."""
 
     MACHINE_OR_ANIMAL = 0
@@ -25,10 +25,10 @@ class Subject(IntEnum):
 
 # The least that must be known about the subject before a word of each section counts as personal data.
 _SECTIONS = {
-    "always": Subject.ORGANISATION,
-    "usually": Subject.UNKNOWN,
-    "of_people": Subject.LINKED_TO_PEOPLE,
-    "of_a_person": Subject.PERSON,
+    "always": Theme.ORGANISATION,
+    "usually": Theme.UNKNOWN,
+    "of_people": Theme.LINKED_TO_PEOPLE,
+    "of_a_person": Theme.PERSON,
 }
 _ALSO_IN = {"named_people": "people", "kinds": "things", "code_lists": "things", "firms": "organisations"}
 
@@ -36,7 +36,7 @@ _ALSO_IN = {"named_people": "people", "kinds": "things", "code_lists": "things",
 class Meaning(NamedTuple):
     key: str
     value: str
-    needs: Subject
+    needs: Theme
 
 
 class Word(NamedTuple):

@@ -87,12 +87,12 @@ def _names_only_internal_ones(text: str) -> bool:
     return bool(is_labelled) and ";" not in text and "extern" not in plain(text)
 
 
-def words_of(text: str) -> list[str]:
+def party_words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", plain(text))
 
 
 def has_name(text: str, name: str) -> bool:
     """Whether the words of the name stand in the text, one after the other."""
-    words = words_of(name)
+    words = party_words(name)
     pattern = r"[\W_]*".join(map(re.escape, words))
     return bool(words and re.search(rf"(?<![^\W_]){pattern}(?![^\W_])", plain(text)))

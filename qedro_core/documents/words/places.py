@@ -17,7 +17,7 @@ from qedro_core.documents.words.lists import any_of, listed, plain, unpunctuated
 _MOST_WORDS = 200
 
 
-class Part(NamedTuple):
+class PlaceWord(NamedTuple):
     kind: str
     """`country`, `yes`, or one of the lists under [transfers] in words.toml."""
     code: str = ""
@@ -31,10 +31,10 @@ def _known_words() -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def parts_of(text: str) -> tuple[Part, ...] | None:
+def place_words(text: str) -> tuple[PlaceWord, ...] | None:
     """Without the words that add nothing. None if the text has a word that is not known."""
     if whole := country_of(text):
-        return (Part("country", whole),)
+        return (PlaceWord("country", whole),)
     words, parts = unpunctuated(re.sub(r"(?<=\w)['\u2019]", " ", text)).split(), []
     cities = [city for code in countries_in(text) for city in sorted(cities_of(code), reverse=True)]
     while words:
@@ -42,11 +42,11 @@ def parts_of(text: str) -> tuple[Part, ...] | None:
         known, country = _known_words().match(rest), country_at(words)
         is_code = words[0].isupper() and words[0] not in OTHER_ABBREVIATIONS
         if known and not (country and country[1] > len(known[0].split())):
-            part, length = Part(str(known.lastgroup)), len(known[0].split())
+            part, length = PlaceWord(str(known.lastgroup)), len(known[0].split())
         elif country or (is_code and (code := country_of(words[0])) and (country := (code, 1))):
-            part, length = Part("country", country[0]), country[1]
+            part, length = PlaceWord("country", country[0]), country[1]
         elif city := next((city for city in cities if f"{rest} ".startswith(f"{city} ")), None):
-            part, length = Part("filler"), len(city.split())
+            part, length = PlaceWord("filler"), len(city.split())
         else:
             return None
         parts.append(part)
@@ -56,7 +56,7 @@ def parts_of(text: str) -> tuple[Part, ...] | None:
 
 def countries_of(text: str) -> list[str]:
     """Empty unless the whole text names places, as "eigener Server in Deutschland" does."""
-    parts = parts_of(text) or ()
+    parts = place_words(text) or ()
     is_place = all(part.kind in ("country", "and") for part in parts)
     return [part.code for part in parts if is_place and part.code]
 

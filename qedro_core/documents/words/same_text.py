@@ -12,7 +12,7 @@ _WORD = re.compile(r"""\d+(?:[.,]\d+)+|\w+(?:[-.']\w+)*|[^\s,;:.()\[\]/|*\u2022\
 _BETWEEN_ITEMS = re.compile(r"[;\n]|,(?!\d)")
 
 
-def words_of(text: str) -> Words:
+def comparable_words(text: str) -> Words:
     return tuple(_WORD.findall(normalize("NFC", text).casefold()))
 
 
@@ -27,7 +27,7 @@ def unmatched(first: Sequence[str], second: Sequence[str]) -> tuple[set[str], se
     The values may come in any order. The words inside one may not, since "USA: SCC; India: none" is not
     "USA: none; India: SCC".
     """
-    words = {text: words_of(text) for text in (*first, *second)}
+    words = {text: comparable_words(text) for text in (*first, *second)}
     matched: set[Words] = {()}
     for wholes, pieces in ((first, second), (second, first)):
         by_first_word: dict[str, set[Words]] = defaultdict(set)
@@ -44,7 +44,7 @@ def unmatched(first: Sequence[str], second: Sequence[str]) -> tuple[set[str], se
 
 
 def _items(texts: Iterable[str]) -> list[Words]:
-    return [words for text in texts for item in items_in(text) if (words := words_of(item))]
+    return [words for text in texts for item in items_in(text) if (words := comparable_words(item))]
 
 
 def _pieces_of(whole: Words, by_first_word: dict[str, set[Words]]) -> set[Words]:

@@ -7,7 +7,7 @@ from typing import Literal
 from qedro_core.documents.words.answers import says_none, says_yes
 from qedro_core.documents.words.countries import countries_in, country_of, has_adequacy_decision, is_in_eea
 from qedro_core.documents.words.lists import LEGAL_FORM, items, letters_only, plain
-from qedro_core.documents.words.places import Part, parts_of
+from qedro_core.documents.words.places import PlaceWord, place_words
 
 _LETTERS = {"country": "C", "and": "&", "yes": ""}
 # C is a third country and S a safeguard. Countries share a safeguard only if "and" joins the last of them.
@@ -38,7 +38,7 @@ def split_transfers(text: str) -> list[str]:
 def _at_commas(text: str) -> list[str]:
     """A comma ends a transfer only after the bracket with its safeguard, and only between known ones."""
     pieces = re.split(r"(?<=\)), ", text)
-    return pieces if all(parts_of(piece) and countries_in(piece) for piece in pieces) else [text]
+    return pieces if all(place_words(piece) and countries_in(piece) for piece in pieces) else [text]
 
 
 def comparable_transfers(texts: Iterable[str]) -> set[str]:
@@ -54,7 +54,7 @@ def comparable_transfers(texts: Iterable[str]) -> set[str]:
             else:
                 countries = list(countries_in(piece)) or countries
                 kinds = ("standard_clauses", "corporate_rules", "data_privacy_framework")
-                named = (kind for kind in kinds if parts_of(piece) == (Part(kind),))
+                named = (kind for kind in kinds if place_words(piece) == (PlaceWord(kind),))
                 said = next(named, plain(piece))
                 found.update(f"{country}: {said}" for country in countries or [""])
             follows_a_country = bool(country)
@@ -72,10 +72,10 @@ def fault_of(transfer: Mapping[str, str], recipients: Iterable[str] = ()) -> Fau
     for name in (name for text in recipients for name in _names_in(text)):
         place = re.sub(rf"(?i)^{re.escape(name)}(?: {LEGAL_FORM})?(?!\w)", "", place)
     by_country, added = _safeguards_in(place), _safeguards_in("" if says_none(safeguard) else safeguard)
-    parts = parts_of(place) or ()
+    parts = place_words(place) or ()
     if by_country is None or added is None or not any(part.code for part in parts) or says_yes(safeguard):
         return "not-understood"
-    if (not by_country and Part("yes") in parts) or (says_none(safeguard) and any(by_country.values())):
+    if (not by_country and PlaceWord("yes") in parts) or (says_none(safeguard) and any(by_country.values())):
         return "not-understood"
     # Lines in two cells may be meant side by side, and then some country has no safeguard.
     if "" in added and len(items(safeguard)) < sum(map(bool, map(countries_in, items(place)))):
@@ -90,7 +90,7 @@ def fault_of(transfer: Mapping[str, str], recipients: Iterable[str] = ()) -> Fau
 
 def _safeguards_in(text: str) -> dict[str, set[str]] | None:
     """By third country, or under "" where the text names none. None if it is not understood."""
-    if (parts := parts_of(text)) is None:
+    if (parts := place_words(text)) is None:
         return None
     parts = tuple(part for part in parts if not (part.kind == "yes" or is_in_eea(part.code)))
     letters = "".join(_LETTERS.get(part.kind, "S") for part in parts)

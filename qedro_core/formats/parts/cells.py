@@ -149,12 +149,12 @@ def main_table(document: doc.Document) -> doc.Table:
     )
 
 
-Value = str | int | datetime
+GridValue = str | int | datetime
 
 
 class GridColumn(NamedTuple):
     column: doc.Column
-    values: list[Value]
+    values: list[GridValue]
     cells: Sequence[doc.Cell]
 
 
@@ -165,13 +165,13 @@ def grid(table: doc.Table) -> list[GridColumn]:
         if column.only == "cards" or column.page_only:
             continue
         cells = [row.cells[index] for row in table.rows]
-        values: list[Value] = [
+        values: list[GridValue] = [
             cell if isinstance(cell, int | datetime) else "\n".join(lines(cell, origin=not column.sourced))
             for cell in cells
         ]
         columns.append(GridColumn(column, values, cells))
         if column.sourced:
-            origins: list[Value] = [
+            origins: list[GridValue] = [
                 ", ".join(str(origin.label) for origin in origins_of(cell)) for cell in cells
             ]
             columns.append(

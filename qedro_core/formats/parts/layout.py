@@ -12,7 +12,7 @@ Edge = tuple[int, int]
 
 
 @dataclass
-class Layout:
+class DiagramLayout:
     """Positions count layers along the flow, and node widths across it.
 
     An edge that skips layers passes through bends, which are numbered after the nodes.
@@ -29,9 +29,9 @@ class Layout:
         return max(self.layer.values(), default=0) + 1
 
 
-def lay_out(count: int, edges: Sequence[Edge]) -> Layout:
+def lay_out(count: int, edges: Sequence[Edge]) -> DiagramLayout:
     edges = [(source, target) for source, target in dict.fromkeys(edges) if source != target]
-    layout = Layout(_layers(count, edges))
+    layout = DiagramLayout(_layers(count, edges))
     for source, target in edges:
         low, high = sorted((source, target), key=layout.layer.__getitem__)
         route = [low]
@@ -93,7 +93,7 @@ def _connected(count: int, neighbours: dict[int, list[int]]) -> Iterator[list[in
             yield group
 
 
-def _place(layout: Layout, group: list[int], neighbours: dict[int, list[int]], count: int) -> None:
+def _place(layout: DiagramLayout, group: list[int], neighbours: dict[int, list[int]], count: int) -> None:
     rows: dict[int, list[int]] = defaultdict(list)
     for node in group:
         rows[layout.layer[node]].append(node)

@@ -6,11 +6,11 @@ from datetime import datetime
 from html import escape
 
 from qedro_core.formats.parts.cells import lines, remarks, words
-from qedro_core.formats.parts.page_index import Target
+from qedro_core.formats.parts.page_index import LinkTarget
 from qedro_core.model import document as doc
 from qedro_core.model.printing import printable, separator_of
 
-LinkFor = Callable[[str], Target | None]
+LinkFor = Callable[[str], LinkTarget | None]
 # A name may be broken anywhere to fit its column. A word may not.
 _LONG_NAME = re.compile(r"(\S{29,}|\S*[/_]\S{12,})")
 
@@ -30,7 +30,7 @@ def text_html(text: str) -> str:
     )
 
 
-def link_html(target: Target, inner: str) -> str:
+def link_html(target: LinkTarget, inner: str) -> str:
     return f'<a href="#{target.anchor}">{inner}</a>'
 
 

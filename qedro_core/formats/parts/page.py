@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from qedro_core.documents.words.answers import says_none_of_anything
 from qedro_core.formats.parts.cells import cards, column_key, grid_columns, words
 from qedro_core.formats.parts.markup import cell_html, css_text, link_html, text_html
-from qedro_core.formats.parts.page_index import PageIndex, Target, placed_rows
+from qedro_core.formats.parts.page_index import LinkTarget, PageIndex, placed_rows
 from qedro_core.formats.parts.svg import draw
 from qedro_core.formats.parts.text_widths import column_widths
 from qedro_core.model import document as doc
@@ -111,7 +111,7 @@ class Page:
 
     def _row(self, table: doc.Table, row: doc.Row, anchor: str, shown: list[int]) -> PageRow:
         concerned = {target.heading: target for target in self.index.concerned(row)}
-        linked: set[Target] = set()
+        linked: set[LinkTarget] = set()
 
         def html(column: doc.Column, cell: doc.Cell) -> Markup:
             return self._cell(column, cell, row, anchor, concerned, linked)
@@ -147,10 +147,10 @@ class Page:
         cell: doc.Cell,
         row: doc.Row,
         anchor: str,
-        concerned: dict[str, Target],
-        linked: set[Target],
+        concerned: dict[str, LinkTarget],
+        linked: set[LinkTarget],
     ) -> Markup:
-        def link_for(text: str) -> Target | None:
+        def link_for(text: str) -> LinkTarget | None:
             target = concerned.get(text) or self.index.named(text)
             if target is None or target.anchor == anchor or row.placing.key.partition(":")[2] == text:
                 return None
@@ -162,7 +162,7 @@ class Page:
             return Markup(link_html(target, cell_html(cell)))
         return Markup(cell_html(cell, link_for))
 
-    def _further_links(self, targets: list[Target], table: doc.Table) -> Markup:
+    def _further_links(self, targets: list[LinkTarget], table: doc.Table) -> Markup:
         """For a finding, whose sentence is no link itself."""
         if not targets or column_key(table.columns[-1]) != "finding":
             return Markup()

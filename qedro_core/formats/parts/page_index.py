@@ -9,11 +9,11 @@ from qedro_core.model import document as doc
 from qedro_core.model.printing import printable
 
 _MOST_CHOICES = 300
-Values = dict[str, set[str]]
+FilterValues = dict[str, set[str]]
 """For each column that filters, a row's values."""
 
 
-class Target(NamedTuple):
+class LinkTarget(NamedTuple):
     anchor: str
     heading: str
 
@@ -36,14 +36,14 @@ class PageIndex:
 
     def __init__(self, sections: Sequence[tuple[str, object]]) -> None:
         tables = [(section, block) for section, block in sections if isinstance(block, doc.Table)]
-        self.targets = {f"table:{table.title}": Target(section, table.title) for section, table in tables}
-        self.problems: dict[str, tuple[Target, str]] = {}
+        self.targets = {f"table:{table.title}": LinkTarget(section, table.title) for section, table in tables}
+        self.problems: dict[str, tuple[LinkTarget, str]] = {}
         self.first_with: dict[tuple[str, str], str] = {}
         """For a filter's key and value, the first row of a list that has it. An overview is no such list."""
-        self._values: dict[str, Values] = defaultdict(lambda: defaultdict(set))
+        self._values: dict[str, FilterValues] = defaultdict(lambda: defaultdict(set))
         self._holders: dict[str, dict[str, None]] = defaultdict(dict)
         self._labels: dict[str, str] = {}
-        choices: Values = defaultdict(set)
+        choices: FilterValues = defaultdict(set)
         for section, table in sorted(tables, key=lambda pair: not pair[1].main):
             for anchor, row in placed_rows(table, section):
                 self._note(table, row, anchor, choices)
@@ -63,9 +63,9 @@ class PageIndex:
             if len(usable.get(key, ())) > 1
         ]
 
-    def _note(self, table: doc.Table, row: doc.Row, anchor: str, choices: Values) -> None:
+    def _note(self, table: doc.Table, row: doc.Row, anchor: str, choices: FilterValues) -> None:
         placing, own = row.placing, self._own_values(table, row)
-        target = Target(anchor, words(row.cells[0])) if row.cells else Target(anchor, "")
+        target = LinkTarget(anchor, words(row.cells[0])) if row.cells else LinkTarget(anchor, "")
         if placing.key:
             target = self.targets.setdefault(placing.key, target)
         if placing.problem:
@@ -81,8 +81,8 @@ class PageIndex:
         for name in placing.holds if placing.key else ():
             self._holders[name][placing.key] = None
 
-    def _own_values(self, table: doc.Table, row: doc.Row) -> Values:
-        values: Values = {}
+    def _own_values(self, table: doc.Table, row: doc.Row) -> FilterValues:
+        values: FilterValues = {}
         for column, cell in zip(table.columns, row.cells, strict=True):
             if column.filters:
                 self._labels.setdefault(column_key(column), column.label)
@@ -90,7 +90,7 @@ class PageIndex:
         return values | {key: set(map(printable, own)) for key, own in row.placing.filters.items()}
 
     def numbers_of(self, table: doc.Table, row: doc.Row) -> str:
-        values: Values = defaultdict(set)
+        values: FilterValues = defaultdict(set)
         for name in row.placing.about:
             for key, inherited in self._values.get(name, {}).items():
                 values[key] |= inherited
@@ -98,7 +98,7 @@ class PageIndex:
         found = (self._numbers.get((key, value)) for key, own in values.items() for value in own)
         return " ".join(map(str, sorted(number for number in found if number is not None)))
 
-    def concerned(self, row: doc.Row) -> list[Target]:
+    def concerned(self, row: doc.Row) -> list[LinkTarget]:
         """What the row is about, and the rows that hold that, such as the entries of a job."""
         names = (key for name in row.placing.about for key in (*self._holders.get(name, ()), name))
         return [
@@ -107,7 +107,7 @@ class PageIndex:
             if name in self.targets and name != row.placing.key
         ]
 
-    def named(self, text: str) -> Target | None:
+    def named(self, text: str) -> LinkTarget | None:
         """The row of the job or dataset that has this name."""
         return self.targets.get(f"dataset:{text}") or self.targets.get(f"job:{text}")
 

@@ -19,7 +19,7 @@ UNITS_PER_CHARACTER = 0.92
 _words = re.compile(r"[^\s-]*-|[^\s-]+ ?| ").findall
 
 
-def column_widths(columns: Sequence[GridColumn], headings: Sequence[str]) -> list[float]:
+def sheet_widths(columns: Sequence[GridColumn], headings: Sequence[str]) -> list[float]:
     """Each column gets its longest word, and what is left of the page goes to the longest texts."""
     least, wanted = [], []
     for grid_column, heading in zip(columns, headings, strict=True):

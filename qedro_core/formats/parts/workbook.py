@@ -12,13 +12,13 @@ from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Si
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.page import PageMargins
 
-from qedro_core.formats.parts.cells import GridColumn, Value, grid, left_out, lines, origins_of
+from qedro_core.formats.parts.cells import GridColumn, GridValue, grid, left_out, lines, origins_of
 from qedro_core.formats.parts.sheet_sizes import (
     MOST_LINES,
     UNITS_PER_CHARACTER,
-    column_widths,
     height,
     line_count,
+    sheet_widths,
 )
 from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable
@@ -119,7 +119,7 @@ class Book:
     ) -> None:
         sheet = self._book.create_sheet(re.sub(r"[\\/*?:\[\]']", " ", printable(title))[:29])
         headings = [_heading(grid_column) for grid_column in columns]
-        widths = column_widths(columns, headings)
+        widths = sheet_widths(columns, headings)
         for number, width in enumerate(widths, 1):
             sheet.column_dimensions[get_column_letter(number)].width = width * UNITS_PER_CHARACTER
         printed = sum(not grid_column.column.annexed for grid_column in columns) or 1
@@ -158,7 +158,7 @@ class Book:
                 ]
             )
 
-    def _fitted(self, grid_column: GridColumn, row: int, width: float) -> tuple[Value, int]:
+    def _fitted(self, grid_column: GridColumn, row: int, width: float) -> tuple[GridValue, int]:
         """The value and its lines. What no cell or row can hold goes to a sheet of its own."""
         value = grid_column.values[row]
         if not isinstance(value, str):
@@ -171,7 +171,7 @@ class Book:
             count = 1 if grid_column.column.annexed else line_count(value, width)
         return value, count
 
-    def _cell(self, sheet: Any, value: Value, style: str) -> Any:
+    def _cell(self, sheet: Any, value: GridValue, style: str) -> Any:
         if isinstance(value, datetime):
             value = value.replace(tzinfo=None) if value.year > 1900 else lines(value)[0]
         if not isinstance(value, str):
@@ -210,7 +210,7 @@ def _with_minor_joined(columns: list[GridColumn]) -> list[GridColumn]:
     minor = [grid_column for grid_column in columns if grid_column.column.minor]
     if not minor:
         return columns
-    values: list[Value] = [
+    values: list[GridValue] = [
         "\n".join(
             f"{capitalised(grid_column.column.label)}: {grid_column.values[row]}"
             for grid_column in minor

@@ -10,7 +10,7 @@ from qedro_core.documents.words.answers import opens_with_a_denial, says_none
 from qedro_core.documents.words.dates import date_of
 from qedro_core.documents.words.lists import as_words, plain
 from qedro_core.documents.words.periods import period
-from qedro_core.documents.words.same_text import items_in, unmatched, words_of
+from qedro_core.documents.words.same_text import comparable_words, items_in, unmatched
 from qedro_core.model.content import ContentValue
 from qedro_core.model.values import NONE, Value
 
@@ -110,7 +110,7 @@ def by_single_category(
             return
         # One release may take "werden nicht erhoben" for a category, and another for none.
         for item in () if says_none(value.about, "special_category") else items_in(value.about):
-            words = words_of(_as_understood("data_category", vocabulary, item))
+            words = comparable_words(_as_understood("data_category", vocabulary, item))
             yield value._replace(about=spellings.setdefault(words, item))
 
     return [[own for value in side for own in single(value)] for side in sides]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from qedro_core.documents.details import SECTIONS, WrittenDetails
 from qedro_core.documents.words.lists import plain
 from qedro_core.documents.words.paperwork import says_it_exists
-from qedro_core.documents.words.party_names import between_commas, has_name, name_key, words_of
+from qedro_core.documents.words.party_names import between_commas, has_name, name_key, party_words
 from qedro_core.documents.words.places import countries_of
 from qedro_core.model.fields import DETAILS, OF_A_CONTRACT, DetailsKind
 from qedro_core.model.values import Value, Values
@@ -72,7 +72,7 @@ class AllKnown:
         self._by_first_word: dict[tuple[DetailsKind, str], list[tuple[str, Known]]] = defaultdict(list)
         for known in dict.fromkeys(self._by_name.values()):
             for name in (known.name, *known.other_names):
-                self._by_first_word[known.kind, "".join(words_of(name)[:1])].append((name, known))
+                self._by_first_word[known.kind, "".join(party_words(name)[:1])].append((name, known))
         for entry in entries:
             for kind in SECTIONS:
                 for value in _named_in(entry, kind):
@@ -178,7 +178,7 @@ class AllKnown:
         return self._detail(known, "role", own, _entity_of(entry) if entry else None)[0]
 
     def _named_inside(self, kind: DetailsKind, text: str) -> Iterable[Known]:
-        near = (pair for word in words_of(text) for pair in self._by_first_word.get((kind, word), ()))
+        near = (pair for word in party_words(text) for pair in self._by_first_word.get((kind, word), ()))
         return dict.fromkeys(known for name, known in near if has_name(text, name))
 
     def as_listed(self, known: Known, entity: str | None) -> Use:

@@ -6,7 +6,8 @@ from difflib import get_close_matches
 from itertools import groupby
 
 from qedro_core.documents.criteria import with_criteria
-from qedro_core.documents.registers.headings import PROCESSORS, Headings, field_of
+from qedro_core.documents.registers.headings import PROCESSORS, Headings, field_of_heading
+from qedro_core.documents.registers.headings import field_of_heading as field_of_item
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.errors import ChangedError, UsageError
@@ -22,7 +23,6 @@ from qedro_core.record.record import Record
 from qedro_core.record.reviews.as_typed import as_typed, values_to_edit
 from qedro_core.record.reviews.decisions import not_replaced
 from qedro_core.record.reviews.earlier_answers import time_of
-from qedro_core.record.reviews.explanations import field_of as field_of_item
 from qedro_core.record.reviews.explanations import matter_of
 from qedro_core.wording import drawing_in, translatable
 from qedro_core.wording.locales import installed_languages, load_language
@@ -110,7 +110,7 @@ def _field_called(name: str, record: Record) -> str:
         *record.vocabulary.classification,
         REMARK,
     ]
-    for key in (name.strip().lower(), field_of(name)):
+    for key in (name.strip().lower(), field_of_heading(name)):
         if key and key in keys:
             return key
     near = get_close_matches(name.lower()[:100], keys, n=1)
@@ -193,7 +193,7 @@ def add_entry(draft: Draft, title: str, texts: Mapping[str, str]) -> None:
     draft.add_entry(values)
 
 
-def digest_of(found: OpenItem | Finding, entry: Entry | None) -> str:
+def item_digest(found: OpenItem | Finding, entry: Entry | None) -> str:
     """It tells the item from all others, and changes with what a reason would be given for."""
     return short_digest(
         found.code, found.subject, field_of_item(found), matter_of(found, None), matter_of(found, entry)
@@ -221,7 +221,7 @@ def explain(draft: Draft, code: str, entry: Entry | None, about: str | None) -> 
         found = [
             own
             for own in found
-            if about in (own.subject, field_of_item(own), digest_of(own, entry), *matter_of(own, None))
+            if about in (own.subject, field_of_item(own), item_digest(own, entry), *matter_of(own, None))
         ]
     if not found:
         where = f"'{entry.id}'" if entry else "the record, apart from its entries,"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.row_values import role_in
-from qedro_core.documents.reviews.decision_files import Action, Decision
+from qedro_core.documents.reviews.decision_files import Decision, DecisionAction
 from qedro_core.documents.reviews.entry_names import (
     EntryName,
     comparable_title,
@@ -96,7 +96,7 @@ class Draft:
 
     def add(
         self,
-        action: Action,
+        action: DecisionAction,
         entry: Entry | EntryName | None = None,
         *,
         settles: Sequence[str] = (),

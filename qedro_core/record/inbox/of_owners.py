@@ -24,8 +24,8 @@ from qedro_core.record.inbox.proposal import (
     TAKE_NOTE,
     TITLE_OF_NEW_ENTRY,
     Choices,
-    Kind,
     Proposal,
+    ProposalKind,
     texts,
 )
 from qedro_core.record.record import Record
@@ -184,7 +184,7 @@ class NotAnAnswer(FromAnOwner):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reported(FromAnOwner):
+class ReportedEntry(FromAnOwner):
     new: NewProcessing
 
     @property
@@ -246,7 +246,7 @@ def of_owners(record: Record) -> Iterator[Proposal]:
     for new in {own.id: own for own in review.reviews.new}.values():
         title, entity = new.texts["title"], new.texts.get("controller", "")
         if record.covers(entity) and not review.decisions.settling(new.id):
-            yield Reported(
+            yield ReportedEntry(
                 kind="new",
                 key=new.id,
                 what=translatable("An owner reports a new activity. Accepting adds an entry for it."),
@@ -275,7 +275,7 @@ def _answered(record: Record, target: Target, entries: tuple[Entry, ...], answer
         or answer.denied
         or without(key, review.now(key), with_answer(review.now(key), answer), record.vocabulary)
     )
-    kind: Kind = "correction" if replaces else "answer"
+    kind: ProposalKind = "correction" if replaces else "answer"
     if key == REMARK or (key == "ended" and given != (STILL_GOING_ON,)):
         kind = "remark" if key == REMARK else "ended"
     what = _CONTRADICTS_A_SYSTEM if contradicts else _WHAT[kind]

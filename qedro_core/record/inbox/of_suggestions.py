@@ -21,7 +21,7 @@ from qedro_core.record.inbox.groups import grouped
 from qedro_core.record.inbox.of_owners import by_dataset
 from qedro_core.record.inbox.proposal import Choices, Proposal
 from qedro_core.record.record import Record
-from qedro_core.record.suggestions.guess import Guess, Term, key_of_guess
+from qedro_core.record.suggestions.guess import Guess, KeyAndValue, key_of_guess
 from qedro_core.record.suggestions.suggester import is_sensitive
 from qedro_core.wording import Message, some, translatable, translatable_count
 
@@ -60,7 +60,7 @@ _GROUPS: dict[_Sort, Message] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Suggested(Proposal):
-    terms: tuple[Term, ...]
+    terms: tuple[KeyAndValue, ...]
     dataset: Dataset
     key_of_view: str | None
 
@@ -110,7 +110,7 @@ class Suggested(Proposal):
             terms.append(found)
         self._classify(draft, tuple(terms))
 
-    def _classify(self, draft: Draft, terms: tuple[Term, ...]) -> None:
+    def _classify(self, draft: Draft, terms: tuple[KeyAndValue, ...]) -> None:
         target = Target(self.dataset.review)
         denied = ["subject_type"] * self.dataset.holds_no_personal_data
         for key in dict.fromkeys((*(key for key, _ in terms), *denied)):
@@ -120,7 +120,7 @@ class Suggested(Proposal):
             draft.set(target, key, distinct((*earlier, *values)), settles=self._seen)
 
 
-def _term_called(name: str, vocabulary: Vocabulary) -> Term | None:
+def _term_called(name: str, vocabulary: Vocabulary) -> KeyAndValue | None:
     """One value's label may be another's alias, as "Beschäftigtendaten" is. The label counts."""
     by_label = ((key, vocabulary.value_called(key, name)) for key in _KEYS)
     by_alias = ((key, vocabulary.term_called(key, name) or "") for key in _KEYS)
@@ -129,7 +129,7 @@ def _term_called(name: str, vocabulary: Vocabulary) -> Term | None:
     )
 
 
-def known_terms(record: Record) -> list[Term]:
+def known_terms(record: Record) -> list[KeyAndValue]:
     """Those with which she can say what a dataset holds."""
     keys = ("data_category", "special_category", "subject_type")
     return [(key, value) for key in keys for value in record.vocabulary.term(key).values if value != NONE]
@@ -156,7 +156,7 @@ def classifications(record: Record) -> Iterator[Proposal]:
         yield grouped(parts, short_digest("classifications", schema, sort), schema, _GROUPS[sort])
 
 
-def _sort_of(terms: tuple[Term, ...], dataset: Dataset) -> _Sort:
+def _sort_of(terms: tuple[KeyAndValue, ...], dataset: Dataset) -> _Sort:
     if not terms:
         return "people" if dataset.is_personal else "unknown"
     return (
@@ -184,7 +184,7 @@ def _question(record: Record, name: Name, guesses: list[Guess]) -> Message:
 def _proposal(
     record: Record,
     name: Name,
-    terms: tuple[Term, ...],
+    terms: tuple[KeyAndValue, ...],
     what: Message,
     entries: list[Entry],
     seen: tuple[str, ...] = (),

@@ -24,7 +24,7 @@ from qedro_core.record.inbox.proposal import (
 )
 from qedro_core.record.open_items import TO_CHECK
 from qedro_core.record.record import Record
-from qedro_core.record.reviews.explanations import text_of, what_it_does
+from qedro_core.record.reviews.explanations import text_to_check, what_it_does
 from qedro_core.record.sensitive_data import OFFENCES, hinted_in, names_only_categories
 from qedro_core.record.to_check import HINTS
 from qedro_core.wording import translatable
@@ -144,7 +144,7 @@ def unclear_texts(record: Record) -> Iterator[Proposal]:
     of_entries = ((entry, item) for entry in record.current for item in entry.open_items)
     for entry, item in (*of_entries, *((None, item) for item in record.open_items)):
         if item.code == TO_CHECK.code:
-            alike[item.field, text_of(item), item.wording[0] in HINTS].append((entry, item))
+            alike[item.field, text_to_check(item), item.wording[0] in HINTS].append((entry, item))
     for (key, text, is_hint), found in alike.items():
         entries, item = each_entry_once(entry for entry, _ in found if entry), found[0][1]
         quoted = own if isinstance(own := item.parameters.get("text"), str) else text

@@ -15,7 +15,7 @@ from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.record import Record
 from qedro_core.wording import Message, translatable
 
-Kind = Literal[
+ProposalKind = Literal[
     "change", "dispute", "destination", "reader", "renamed", "decision", "objection", "purpose", "table",
     "new", "ended", "correction", "answer", "remark", "unclear", "classification", "text", "recipient",
     "system",
@@ -42,7 +42,7 @@ class Choices(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
-    kind: Kind
+    kind: ProposalKind
     key: str
     """It stays the same for as long as the matter does, whatever the record says about it."""
     what: Message

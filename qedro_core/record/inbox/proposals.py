@@ -13,10 +13,10 @@ from qedro_core.record.inbox.of_rows import purposes_without_a_row, renamed_rows
 from qedro_core.record.inbox.of_suggestions import classifications
 from qedro_core.record.inbox.of_surveys import tables_without_an_entry, unexplained_roles
 from qedro_core.record.inbox.of_texts import unclear_texts
-from qedro_core.record.inbox.proposal import Kind, Proposal
+from qedro_core.record.inbox.proposal import Proposal, ProposalKind
 from qedro_core.record.record import Record
 
-_KINDS = get_args(Kind)
+_KINDS = get_args(ProposalKind)
 _SOURCES = (
     *(of_owners, returned_decisions, renamed_rows, purposes_without_a_row),
     *(changed_entries, open_disputes, unclear_texts, classifications, unknown_approvers),

@@ -16,7 +16,7 @@ from qedro_core.record.reviews.subjects import SubjectReview
 from qedro_core.record.to_check import HINTS
 from qedro_core.wording import Shortlist
 
-Found = TypeVar("Found", OpenItem, Finding)
+ItemOrFinding = TypeVar("ItemOrFinding", OpenItem, Finding)
 
 # An entry's name may change, and runs go on, while the matter stays the same.
 _NO_PART_OF_THE_MATTER = ("entry", "row", "place", "places")
@@ -35,7 +35,7 @@ def field_of(found: OpenItem | Finding) -> str:
     return found.field if isinstance(found, OpenItem) else ""
 
 
-def text_of(item: OpenItem) -> str:
+def text_to_check(item: OpenItem) -> str:
     """The text that an item `to-check` is about, with the translation or the words that raise the doubt."""
     texts = [own for key in ("text", "other") if isinstance(own := item.parameters.get(key), str)]
     return " / ".join(texts or item.aspects or ["none"])
@@ -76,7 +76,7 @@ def still_to_check(
     for item in items:
         if item.code == TO_CHECK.code:
             is_accepted = item.field in accepted and item.field not in WEIGHTY_FIELDS
-            if is_accepted or (item.field, text_of(item)) in checked or item.wording[0] in hinted:
+            if is_accepted or (item.field, text_to_check(item)) in checked or item.wording[0] in hinted:
                 continue
             hinted.update(HINTS.intersection(item.wording))
         yield item
@@ -89,8 +89,8 @@ class Explanations:
         self._decisions, self._of_the_record = decisions, of_the_record
 
     def left(
-        self, found: Sequence[Found], entry: Entry | None, decisions: Sequence[Decision] | None
-    ) -> list[Found]:
+        self, found: Sequence[ItemOrFinding], entry: Entry | None, decisions: Sequence[Decision] | None
+    ) -> list[ItemOrFinding]:
         """`decisions` are the entry's. A finding that withholds the mark always stays."""
         given = self._of_the_record if decisions is None else decisions
         reasons = not_replaced([own for own in given if own.action == "explain"])
@@ -99,7 +99,7 @@ class Explanations:
         by_matter: dict[tuple[str, str, str], list[Decision]] = defaultdict(list)
         for decision in reasons:
             by_matter[decision.code, decision.field, "" if entry else decision.subject].append(decision)
-        left, used, first_left = [], set(), dict[tuple[str, str, str], Found]()
+        left, used, first_left = [], set(), dict[tuple[str, str, str], ItemOrFinding]()
         for own in found:
             about = own.code, field_of(own), "" if entry else own.subject
             fitting = reversed(by_matter.get(about, ()))

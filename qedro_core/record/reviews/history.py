@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from qedro_core.documents.reviews.decision_files import Action, Decision
+from qedro_core.documents.reviews.decision_files import Decision, DecisionAction
 from qedro_core.documents.reviews.values import Answer
 from qedro_core.record.entry import Entry
 from qedro_core.record.reviews.review import Review
@@ -16,7 +16,7 @@ class PastStep(Struct, frozen=True, kw_only=True):
     """A decision, an approval, or an answer that an edit of its cell settled. `id` is for withdrawing it."""
 
     id: str
-    action: Action | Literal["approve", "confirm", "edited"]
+    action: DecisionAction | Literal["approve", "confirm", "edited"]
     by: str | None
     on: date | None
     subject: str | None = None

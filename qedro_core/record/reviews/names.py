@@ -51,7 +51,7 @@ def may_be_a_running_number(own_id: str) -> bool:
     )
 
 
-class Stored(NamedTuple):
+class StoredNames(NamedTuple):
     """What the folder of reviews says about rows."""
 
     names: Iterable[EntryName] = ()
@@ -60,7 +60,9 @@ class Stored(NamedTuple):
 
 
 class EntryNames:
-    def __init__(self, rows: Mapping[EntryKey, WrittenEntry], stored: Stored, settings: Settings) -> None:
+    def __init__(
+        self, rows: Mapping[EntryKey, WrittenEntry], stored: StoredNames, settings: Settings
+    ) -> None:
         self._links, self._settings = stored.links, settings
         self._titles_of_cells: dict[str, set[str]] = defaultdict(set)
         for name in (name for name in stored.names if name.cells and name.is_row):

@@ -23,7 +23,7 @@ from qedro_core.record.reviews.decided_rows import added_rows, decided_row, with
 from qedro_core.record.reviews.decided_values import Said
 from qedro_core.record.reviews.decisions import Decisions
 from qedro_core.record.reviews.earlier_approvals import RowsByContent
-from qedro_core.record.reviews.names import EntryNames, NamedEntry, Stored
+from qedro_core.record.reviews.names import EntryNames, NamedEntry, StoredNames
 from qedro_core.record.reviews.review_items import review_gaps
 from qedro_core.record.reviews.subjects import SubjectReview
 from qedro_core.record.reviews.wording import answer_in_words
@@ -75,7 +75,7 @@ class Review:
             for name, own in self.of_controllers.items()
         }
         self.settings = replace(settings, written_controllers=written)
-        self.names = EntryNames({}, Stored(), self.settings)
+        self.names = EntryNames({}, StoredNames(), self.settings)
 
     def _said(self, name: EntryName | None, about: str, subject: str) -> Said:
         return self.about_names[name] if name else self._about[about, subject]
@@ -141,7 +141,7 @@ class Review:
             if own.action in ("same", "reject")
             for key in own.settles
         }
-        self.names = EntryNames(rows, Stored(self.about_names, links), self.settings)
+        self.names = EntryNames(rows, StoredNames(self.about_names, links), self.settings)
         self._hand_out(self.names.rows)
         return [
             decided_row(row.written, self.of_entries[row], row.written.review.taken_over)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.identity import Name
 from qedro_core.record.classification import Dataset
-from qedro_core.record.suggestions.guess import Guess, Term
+from qedro_core.record.suggestions.guess import Guess, KeyAndValue
 from qedro_core.record.suggestions.structures import Structures
 from qedro_core.wording import some, translatable
 
@@ -26,7 +26,7 @@ class Categories:
     ) -> None:
         self._structures, self._dataset = structures, dataset
         self.guesses: dict[Name, list[Guess]] = defaultdict(list)
-        self.terms: dict[Name, set[Term]] = defaultdict(set)
+        self.terms: dict[Name, set[KeyAndValue]] = defaultdict(set)
         """What each dataset holds, or seems to."""
         for name in structures.datasets:
             guessed = (own.term for own in of_columns.get(name, ()) if own.key in CATEGORY_KEYS)
@@ -40,7 +40,7 @@ class Categories:
         self._upstream()
         self._downstream()
 
-    def _stated(self, name: Name) -> set[Term]:
+    def _stated(self, name: Name) -> set[KeyAndValue]:
         dataset = self._dataset(name)
         values = ((key, value) for key in CATEGORY_KEYS for value in dataset.in_force(key))
         return (
@@ -70,7 +70,7 @@ class Categories:
                     terms[name] |= new
                     pending.append(name)
 
-    def _from_inputs(self, name: Name, new: set[Term]) -> Iterator[Guess]:
+    def _from_inputs(self, name: Name, new: set[KeyAndValue]) -> Iterator[Guess]:
         for term in sorted(new):
             having = [own for own in self._structures.inputs[name] if term in self.terms[own]]
             stated = [own for own in having if term in self._stated(own)]

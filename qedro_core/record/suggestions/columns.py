@@ -8,7 +8,7 @@ from typing import NamedTuple
 from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.model.identity import Name
 from qedro_core.record.classification import Dataset
-from qedro_core.record.suggestions.guess import Ground, Guess, Term
+from qedro_core.record.suggestions.guess import Ground, Guess, KeyAndValue
 from qedro_core.record.suggestions.structures import Structures
 from qedro_core.wording import Message, translatable
 
@@ -39,10 +39,10 @@ def guesses_for_columns(
 ) -> dict[Name, list[Guess]]:
     """What somebody said of a column goes as far as its values do. Only then do names count."""
     links, guesses = _Links(structures), defaultdict(list)
-    terms: dict[_Column, set[Term]] = defaultdict(set)
+    terms: dict[_Column, set[KeyAndValue]] = defaultdict(set)
     datasets = [name for name in structures.datasets if not dataset(name).holds_no_personal_data]
 
-    def spread(found: list[tuple[_Column, str, Term]], *, is_stated: bool) -> None:
+    def spread(found: list[tuple[_Column, str, KeyAndValue]], *, is_stated: bool) -> None:
         settled = set() if is_stated else {column for column, own in terms.items() if own}
         stated = len(found) if is_stated else 0
         for place, (column, spelt, term) in enumerate(found):

@@ -11,7 +11,7 @@ Ground = Literal[
 ]  # fmt: skip
 """Strongest first."""
 
-Term = tuple[str, str]
+KeyAndValue = tuple[str, str]
 """A key and its value."""
 
 
@@ -23,10 +23,10 @@ class Guess(NamedTuple):
     reason: Message
 
     @property
-    def term(self) -> Term:
+    def term(self) -> KeyAndValue:
         return self.key, self.value
 
 
-def key_of_guess(dataset: str, term: Term) -> str:
+def key_of_guess(dataset: str, term: KeyAndValue) -> str:
     """A decision that settles it shows that the officer has seen this guess."""
     return short_digest("guess", dataset, *term)

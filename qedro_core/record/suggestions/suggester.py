@@ -16,7 +16,7 @@ from qedro_core.record.reviews.decisions import Decisions
 from qedro_core.record.sensitive_data import OFFENCES
 from qedro_core.record.suggestions.categories import Categories
 from qedro_core.record.suggestions.columns import guesses_for_columns
-from qedro_core.record.suggestions.guess import Ground, Guess, Term, key_of_guess
+from qedro_core.record.suggestions.guess import Ground, Guess, KeyAndValue, key_of_guess
 from qedro_core.record.suggestions.people import KEY, People
 from qedro_core.record.suggestions.structures import Structures
 from qedro_core.wording import Message, some, translatable
@@ -36,13 +36,13 @@ def by_use(datasets: Iterable[str], activities: Iterable[Activity]) -> list[str]
     return sorted(datasets, key=lambda dataset: (-jobs[dataset], -runs[dataset], dataset))
 
 
-def is_sensitive(term: Term) -> bool:
+def is_sensitive(term: KeyAndValue) -> bool:
     return term[0] == "special_category" or term[1] == OFFENCES
 
 
-class Doubt(NamedTuple):
+class ReasonToAsk(NamedTuple):
     what: Message
-    terms: tuple[Term, ...]
+    terms: tuple[KeyAndValue, ...]
     """Those that its columns suggest."""
     aspects: tuple[str, ...]
 
@@ -63,7 +63,7 @@ class Suggester:
                 strongest.setdefault(guess[:3], guess)
         return list(strongest.values())
 
-    def _is_worth_asking(self, term: Term, dataset: Dataset) -> bool:
+    def _is_worth_asking(self, term: KeyAndValue, dataset: Dataset) -> bool:
         """Whoever classified it need not have listed every ordinary category.
 
         The officer did so from the columns of that day, so she is asked about a new one.
@@ -112,11 +112,11 @@ class Suggester:
         is_unclear = name in self._structures.surveys.unclear_views
         return bool(is_unclear or self.hints(name) or people.of_itself(name) or people.refers_to_people(name))
 
-    def doubt_of_her_none(self, name: Name) -> Doubt | None:
+    def doubt_of_her_none(self, name: Name) -> ReasonToAsk | None:
         """Only her own "none" is hers to change."""
         return self.doubt(name) if "subject_type" in self._dataset(name).review.decided else None
 
-    def doubt(self, name: Name) -> Doubt | None:
+    def doubt(self, name: Name) -> ReasonToAsk | None:
         """What speaks against "no personal data", unless the officer has seen it."""
         dataset, settling = self._dataset(name), self._decisions.settling
         if not dataset.holds_no_personal_data:
@@ -129,7 +129,7 @@ class Suggester:
                 "{dataset} is said to hold no personal data, but these columns look personal: {columns}.",
                 columns=some(columns, 10),
             )
-            return Doubt(what, tuple(sorted({(own.key, own.value) for own in hints})), tuple(columns))
+            return ReasonToAsk(what, tuple(sorted({(own.key, own.value) for own in hints})), tuple(columns))
         key = self.key_of_view(name) if "subject_type" in dataset.review.decided else None
         if key and not settling(key):
             surveys = self._structures.surveys
@@ -140,7 +140,7 @@ class Suggester:
                 said = translatable(
                     "{dataset} is said to hold no personal data, and has changed. {reason}", reason=what
                 )
-                return Doubt(said, (), (key,))
+                return ReasonToAsk(said, (), (key,))
             if personal := [own.name for own in surveys.behind(name) if self.seems_personal(own)]:
                 what = translatable(
                     "{dataset} is said to hold no personal data, but it is now made from {tables}. "
@@ -148,7 +148,7 @@ class Suggester:
                     tables=some(personal, 10),
                     columns=some(self.columns(name), 30),
                 )
-                return Doubt(what, (), (key,))
+                return ReasonToAsk(what, (), (key,))
         return None
 
     def key_of_view(self, name: Name) -> str | None:

@@ -17,7 +17,7 @@ from qedro_core.record.findings import NOT_IN_RECORD, READER_UNEXPLAINED
 from qedro_core.record.suggestions.suggester import Suggester
 from qedro_core.record.surveys.grants import EVERYTHING, Readable, passed_on_by
 from qedro_core.record.surveys.patterns import TablePatterns
-from qedro_core.record.surveys.reader import Reader
+from qedro_core.record.surveys.reader import ReadingRole
 from qedro_core.record.surveys.readers import Readers
 from qedro_core.record.surveys.scope import not_seen_in_words
 from qedro_core.record.surveys.ties import as_seen
@@ -28,7 +28,7 @@ _HIDE_TABLES = ("schemas", "columns", "structure")
 
 
 class Unexplained(NamedTuple):
-    reader: Reader
+    reader: ReadingRole
     readable: list[str]
     """What it can read of personal data with no explanation, in words."""
     members: tuple[Name, ...]

@@ -21,7 +21,7 @@ class Explanation(Struct, frozen=True):
     on: date | None = None
 
 
-class Reader(NamedTuple):
+class ReadingRole(NamedTuple):
     role: Name
     readable: list[Readable]
     explanations: tuple[Explanation, ...] = ()

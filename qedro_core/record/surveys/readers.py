@@ -16,7 +16,7 @@ from qedro_core.record.findings import RULE_UNUSED
 from qedro_core.record.reviews.review import Review
 from qedro_core.record.surveys.grants import Grants, Readable, passed_on_by
 from qedro_core.record.surveys.patterns import TablePatterns
-from qedro_core.record.surveys.reader import Explanation, Reader, Why
+from qedro_core.record.surveys.reader import Explanation, ReadingRole, Why
 from qedro_core.record.surveys.ties import Tie, TieByDecision, TieByRule
 from qedro_core.wording import translatable
 
@@ -43,7 +43,7 @@ class Readers:
             for decision in (own for own in review.of_entry(entry.key).said.decisions if own.action == "tie"):
                 self._decided[decision.subject].append((decision, entry))
 
-    def of(self, datasets: Iterable[Name]) -> Iterator[Reader]:
+    def of(self, datasets: Iterable[Name]) -> Iterator[ReadingRole]:
         readers = (self.reader(role, readable) for role, readable in self.on(datasets).items())
         return (reader for reader in readers if reader.readable)
 
@@ -58,14 +58,14 @@ class Readers:
                     by_role[member] += passed_on
         return {role: by_role[role] for role in sorted(by_role, key=in_order)}
 
-    def reader(self, role: Name, access: Sequence[Readable]) -> Reader:
+    def reader(self, role: Name, access: Sequence[Readable]) -> ReadingRole:
         readable = [own for own in access if own.access.shows_a_reader]
         unexplained, explanations = readable, dict[Explanation, None]()
         for tie in self._ties(role):
             if any(tie.left_of(own) != [own] for own in readable):
                 explanations[tie.explanation] = None
                 unexplained = [left for own in unexplained for left in tie.left_of(own)]
-        return Reader(role, readable, tuple(explanations), tuple(unexplained))
+        return ReadingRole(role, readable, tuple(explanations), tuple(unexplained))
 
     def was_explained(self, role: Name) -> bool:
         return bool(self._ties(role))

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from qedro_core.evidence.history import History
 from qedro_core.model.identity import Name
-from qedro_core.model.survey import Hidden, NotSeen
+from qedro_core.model.survey import NotSeen, UnseenPart
 from qedro_core.wording import Message, some, translatable, translatable_count
 
-_NOT_SEEN: dict[Hidden, Message] = {
+_NOT_SEEN: dict[UnseenPart, Message] = {
     "tables": translatable("This database may hide the tables on which the login has no right."),
     "structure": translatable(
         "The file shows only the tables and roles that it lists, and no columns, views or members of roles."

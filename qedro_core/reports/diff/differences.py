@@ -10,7 +10,7 @@ from qedro_core.model.findings import worded_members
 from qedro_core.reports.content_words import field_label
 from qedro_core.wording import Message
 
-Code = Literal[
+DifferenceCode = Literal[
     "added",
     "removed",
     "renamed",
@@ -35,7 +35,7 @@ _HOLD_ONE_VALUE = {field.key for field in fields("claim", "stated", "detail") if
 
 
 class Difference(Struct, frozen=True, kw_only=True):
-    code: Code
+    code: DifferenceCode
     activity: str
     title: str | None = None
     """That of an entry."""
@@ -56,7 +56,7 @@ class Difference(Struct, frozen=True, kw_only=True):
 
 
 def difference(
-    code: Code,
+    code: DifferenceCode,
     activity: str,
     what: Message | list[Message],
     *,

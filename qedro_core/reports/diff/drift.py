@@ -20,7 +20,7 @@ from qedro_core.record.disputes import DISPUTABLE, contradicting
 from qedro_core.record.reviews.wording import values_in_words
 from qedro_core.reports.content_words import in_readers_words
 from qedro_core.reports.diff.cells import items_of, same_as_in_a_cell
-from qedro_core.reports.diff.differences import Code, Difference, difference, shown_values
+from qedro_core.reports.diff.differences import Difference, DifferenceCode, difference, shown_values
 from qedro_core.reports.diff.rows import Row, RowFinder
 from qedro_core.reports.diff.sides import RecordSide, RegisterSide, has_run, name_of, owner_of, unread_fields
 from qedro_core.reports.diff.values import has_evidence, shown
@@ -244,7 +244,7 @@ def _differing(row: Row, entry: Content, key: str, known: ContentValues) -> Diff
     )
 
 
-def _disagreement(known: ContentValues) -> tuple[Code, Message]:
+def _disagreement(known: ContentValues) -> tuple[DifferenceCode, Message]:
     """`known` is what the record has in place of the register's value."""
     if not known:
         return "unverifiable", translatable(

@@ -13,7 +13,7 @@ from qedro_core.model.fields import BY_KEY
 from qedro_core.record.content.of_json import Content, ContentKey
 from qedro_core.record.reviews.names import without_place
 
-Entries = Mapping[ContentKey, Content]
+EntriesByKey = Mapping[ContentKey, Content]
 _Sign = Callable[[Content], Hashable]
 
 
@@ -24,17 +24,17 @@ class Pair(NamedTuple):
     """Only what the two say suggests that they are one."""
 
 
-def title_of(entry: Content) -> str:
+def title_in_content(entry: Content) -> str:
     return without_place(next(iter(entry.texts("title")), entry.name)) or entry.name
 
 
-def by_id(before: Entries, after: Entries) -> list[Pair]:
+def by_id(before: EntriesByKey, after: EntriesByKey) -> list[Pair]:
     return [
         Pair(key if key in before else None, key if key in after else None) for key in {**before, **after}
     ]
 
 
-def by_what_they_are(before: Entries, after: Entries) -> list[Pair]:
+def by_what_they_are(before: EntriesByKey, after: EntriesByKey) -> list[Pair]:
     old, new, pairs = dict(before), dict(after), []
 
     def take(first: ContentKey, second: ContentKey, *, is_a_guess: bool = False) -> None:
@@ -56,13 +56,13 @@ def by_what_they_are(before: Entries, after: Entries) -> list[Pair]:
         pair_by(sign, is_a_guess=True)
     earlier, later = (_unique(_number, own, whole.values()) for own, whole in ((old, before), (new, after)))
     for number in earlier.keys() & later.keys():
-        titles = title_of(old[earlier[number]]), title_of(new[later[number]])
+        titles = title_in_content(old[earlier[number]]), title_in_content(new[later[number]])
         if has_name(*titles) or has_name(*titles[::-1]):
             take(earlier[number], later[number], is_a_guess=True)
     return [*pairs, *(Pair(key, None) for key in old), *(Pair(None, key) for key in new)]
 
 
-def _unique(sign: _Sign, entries: Entries, among: Iterable[Content]) -> dict[Hashable, ContentKey]:
+def _unique(sign: _Sign, entries: EntriesByKey, among: Iterable[Content]) -> dict[Hashable, ContentKey]:
     counts = Counter(map(sign, among))
     return {value: key for key, entry in entries.items() if (value := sign(entry)) and counts[value] == 1}
 
@@ -86,7 +86,7 @@ def _content(entry: Content) -> Hashable:
 
 
 def _name(entry: Content) -> Hashable:
-    return _controller(entry), comparable_title(title_of(entry))
+    return _controller(entry), comparable_title(title_in_content(entry))
 
 
 def _name_and_owner(entry: Content) -> Hashable:
@@ -104,7 +104,7 @@ def _purpose(entry: Content) -> Hashable:
 
 def _all_but_the_controller(entry: Content) -> Hashable:
     said = frozenset((value.field, value.text) for value in entry.of(*BY_KEY) if value.field != "controller")
-    return bool(entry.of("purpose")) and (comparable_title(title_of(entry)), said)
+    return bool(entry.of("purpose")) and (comparable_title(title_in_content(entry)), said)
 
 
 def _number(entry: Content) -> Hashable:

@@ -1,6 +1,6 @@
 """Compares two documents of one kind, entry by entry."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from msgspec.structs import replace as replace_members
@@ -15,14 +15,13 @@ from qedro_core.reports.content_words import quoted
 from qedro_core.reports.diff.differences import WHOLE_RECORD, Difference, difference
 from qedro_core.reports.diff.entries import JUDGEMENTS, entry_changes, value_differences
 from qedro_core.reports.diff.kept_once import changes_of_what_is_kept_once
-from qedro_core.reports.diff.pairing import Pair, by_id, by_what_they_are, title_of
+from qedro_core.reports.diff.pairing import EntriesByKey, Pair, by_id, by_what_they_are, title_in_content
 from qedro_core.reports.diff.sides import RecordSide, RegisterSide, name_of, owner_of, unread_fields
 from qedro_core.reports.diff.whole_record import with_those_of_the_whole
 from qedro_core.reports.purposes.copy_contents import is_a_copy
 from qedro_core.reports.views import BY_ENTRY
 from qedro_core.wording import some, translatable, translatable_count
 
-Entries = dict[ContentKey, Content]
 _ONLY_NAMES = ("title", "reference")
 _RENUMBERED = translatable_count(
     "{count} entry has a new number: {entries}.", "{count} entries have new numbers: {entries}."
@@ -79,14 +78,17 @@ def record_changes(before: RecordSide, after: RecordSide, vocabulary: Vocabulary
 
 
 def _in_order(
-    pairs: Iterable[Pair], before: Entries, after: Entries
+    pairs: Iterable[Pair], before: EntriesByKey, after: EntriesByKey
 ) -> list[tuple[Pair, Content | None, Content | None]]:
     listed = ((own, own.before and before[own.before], own.after and after[own.after]) for own in pairs)
     return sorted(listed, key=lambda found: [name_of(entry) for entry in found[:0:-1] if entry])
 
 
 def _titled(found: Iterable[Difference], entry: Content) -> Iterator[Difference]:
-    return (replace_members(own, title=title_of(entry)) if "title" in entry.saved else own for own in found)
+    return (
+        replace_members(own, title=title_in_content(entry)) if "title" in entry.saved else own
+        for own in found
+    )
 
 
 def _with_controller(
@@ -109,7 +111,7 @@ def _with_entity_names(entry: Content, side: RecordSide) -> Content:
 
 def _without_names(old: Content, new: Content) -> tuple[Content, Content]:
     """A new title or number is said apart, and so is the new id that follows from it."""
-    is_said = (title_of(old), _number_of(old)) != (title_of(new), _number_of(new))
+    is_said = (title_in_content(old), _number_of(old)) != (title_in_content(new), _number_of(new))
 
     def without(entry: Content) -> Content:
         # A row is its own declared activity, and so has its name there too.
@@ -130,7 +132,7 @@ def _without_names(old: Content, new: Content) -> tuple[Content, Content]:
 
 
 def _renamed(pair: Pair, old: Content, new: Content) -> Iterator[Difference]:
-    if (was := title_of(old)) != (now := title_of(new)):
+    if (was := title_in_content(old)) != (now := title_in_content(new)):
         what = (
             translatable("It seems to have been renamed: a very similar entry was called '{old}'.")
             if pair.is_a_guess
@@ -148,13 +150,13 @@ def _renamed(pair: Pair, old: Content, new: Content) -> Iterator[Difference]:
 
 
 def _number_of(entry: Content) -> str:
-    has_own_id = title_of(entry) not in entry.id and not entry.of("includes")
+    has_own_id = title_in_content(entry) not in entry.id and not entry.of("includes")
     return ", ".join(entry.texts("reference")) or (entry.id if has_own_id else "")
 
 
-def _renumbered(pairs: Iterable[Pair], before: Entries, after: Entries) -> Iterator[Difference]:
+def _renumbered(pairs: Iterable[Pair], before: EntriesByKey, after: EntriesByKey) -> Iterator[Difference]:
     both = ((before[own.before], after[own.after]) for own in pairs if own.before and own.after)
-    numbers = sorted((title_of(new), _number_of(old), _number_of(new)) for old, new in both)
+    numbers = sorted((title_in_content(new), _number_of(old), _number_of(new)) for old, new in both)
     if changed := [own for own in numbers if own[1] != own[2]]:
         nothing, one = translatable("none"), translatable("{entry} ({old}, now {new})")
         entries = [
@@ -165,7 +167,7 @@ def _renumbered(pairs: Iterable[Pair], before: Entries, after: Entries) -> Itera
         yield difference("renumbered", WHOLE_RECORD, what, field="reference", before=was, after=now)
 
 
-def _with_ids_of(later: Entries, earlier: Mapping[ContentKey, Content]) -> Entries:
+def _with_ids_of(later: EntriesByKey, earlier: EntriesByKey) -> dict[ContentKey, Content]:
     """An id that had to be made up for an older record may not be today's, so the name decides then."""
     new = {name_of(entry): key for key, entry in later.items() if key not in earlier}
     return {key if key in later else new.pop(name_of(entry), key): entry for key, entry in earlier.items()}
@@ -178,7 +180,9 @@ def _in_only_one(
     name, owner = name_of(entry), owner_of(entry)
     if new:
         what = translatable("It is new, and has already ended.") if has_ended else translatable("It is new.")
-        purposes = [FieldValue("purpose", text) for text in entry.texts("purpose") if text != title_of(entry)]
+        purposes = [
+            FieldValue("purpose", text) for text in entry.texts("purpose") if text != title_in_content(entry)
+        ]
         said = [
             what,
             *[translatable("Its purpose: {purposes}.", purposes=some(map(quoted, purposes)))]

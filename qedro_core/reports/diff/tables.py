@@ -11,7 +11,13 @@ from qedro_core.model.placing import Placing
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column
 from qedro_core.reports.content_words import field_label, has_a_label, in_readers_words
-from qedro_core.reports.diff.differences import CONTROLLER, WHOLE_RECORD, Code, Difference, ShownValues
+from qedro_core.reports.diff.differences import (
+    CONTROLLER,
+    WHOLE_RECORD,
+    Difference,
+    DifferenceCode,
+    ShownValues,
+)
 from qedro_core.reports.diff.remainder import IN_THE_JSON, TECHNICAL
 from qedro_core.reports.purposes.entry_cells import shown_title, titles_apart
 from qedro_core.wording import (
@@ -25,7 +31,7 @@ from qedro_core.wording import (
     translatable,
 )
 
-_KINDS: dict[Code, Message] = {
+_KINDS: dict[DifferenceCode, Message] = {
     "added": translatable("new"),
     "removed": translatable("no longer listed"),
     "renamed": translatable("renamed"),

@@ -19,7 +19,7 @@ from qedro_core.record.content.sameness import (
     spelling,
 )
 from qedro_core.reports.content_words import in_readers_words, quoted
-from qedro_core.reports.diff.differences import Code
+from qedro_core.reports.diff.differences import DifferenceCode
 from qedro_core.wording import Message, some, translatable
 
 _ORIGINS = {
@@ -37,7 +37,7 @@ _REMOVED = translatable("Under '{field}' it no longer says {gone}.")
 
 
 class ValueChange(NamedTuple):
-    code: Code
+    code: DifferenceCode
     what: Message | list[Message]
     loses_evidence: bool = False
 
@@ -106,7 +106,9 @@ def _in_words(change: FieldChange) -> ValueChange:
     weaker = can_be_evidence and has_evidence([old for old, _ in moved])
     if not (gone or added):
         gained = can_be_evidence and has_evidence([new for _, new in moved])
-        code: Code = "evidence-lost" if weaker else "evidence-gained" if gained else "origin-changed"
+        code: DifferenceCode = (
+            "evidence-lost" if weaker else "evidence-gained" if gained else "origin-changed"
+        )
         return ValueChange(code, _UNDER.filled(change=origins), weaker)
     what: list[Message] = []
     if change.field in FLAGS:

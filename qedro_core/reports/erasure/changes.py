@@ -6,18 +6,18 @@ from qedro_core.evidence.facets.tags import BARE, ERASURE
 from qedro_core.evidence.finding_datasets import datasets_called
 from qedro_core.evidence.graph import finished_writing
 from qedro_core.evidence.history import History, Profile
-from qedro_core.model.dataset_keys import Part
+from qedro_core.model.dataset_keys import DatasetPart
 from qedro_core.model.facts import JobTag, Lifecycle
 from qedro_core.model.identity import Name
 
-Change = Literal["DROP", "TRUNCATE", "OVERWRITE", "RENAME", "CREATE"]
+LifecycleChange = Literal["DROP", "TRUNCATE", "OVERWRITE", "RENAME", "CREATE"]
 
 REMOVALS = ("DROP", "TRUNCATE")
 REPLACEMENTS = (*REMOVALS, "OVERWRITE", "RENAME")
 """After one of these, nothing is left of what the dataset held. RENAME put another table in its place."""
 
 
-def change_to(profile: Profile, dataset: Name, part: Part) -> Change | None:
+def change_to(profile: Profile, dataset: Name, part: DatasetPart) -> LifecycleChange | None:
     """None for a write that only added rows, or did not finish."""
     changes = profile.datasets.parts_of_output(dataset)[part].of(Lifecycle)
     if not (changes and finished_writing(profile, dataset)):

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 from msgspec.structs import replace
 
-from qedro_core.documents.checked import Checked
+from qedro_core.documents.checked import CheckedByHand
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.settings import Settings
 from qedro_core.evidence.graph import Graph, may_overwrite_only_parts
@@ -47,7 +47,7 @@ class Doubts:
     """
 
     def __init__(self, graph: Graph, settings: Settings, affected: Collection[Name]) -> None:
-        self.checked: dict[Checked, None] = {}
+        self.checked: dict[CheckedByHand, None] = {}
         self.by_rules: dict[LeftOut, None] = {}
         self._graph, self._history, self._settings, self._affected = graph, graph.history, settings, affected
         self._name_of = job_namer(graph.history, settings)
@@ -63,7 +63,7 @@ class Doubts:
             else:
                 yield replace(with_its_answer(doubt), withholds=True)
 
-    def _line_for(self, doubt: Finding) -> Checked | None:
+    def _line_for(self, doubt: Finding) -> CheckedByHand | None:
         return self._lines.get((doubt.code, " ".join(doubt.subject.split())))
 
     def about_clearing(self, clearing: Clearing, *, is_the_erasure: bool = False) -> Iterator[Finding]:

@@ -6,27 +6,33 @@ from typing import Literal, NamedTuple
 
 from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import Profile, Run, Series
-from qedro_core.model.dataset_keys import WHOLE, Part
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import EARLIEST
-from qedro_core.reports.erasure.changes import REMOVALS, REPLACEMENTS, Change, change_to, is_tagged_as_erasure
-from qedro_core.reports.erasure.holdings import Holdings
+from qedro_core.reports.erasure.changes import (
+    REMOVALS,
+    REPLACEMENTS,
+    LifecycleChange,
+    change_to,
+    is_tagged_as_erasure,
+)
+from qedro_core.reports.erasure.holdings import PartsHolding
 
-Kind = Literal["tagged", "rewritten", "dropped", "emptied", "reloaded"]
+ErasureKind = Literal["tagged", "rewritten", "dropped", "emptied", "reloaded"]
 
 
 class ErasureEvent(NamedTuple):
     run: Run
-    kind: Kind
-    change: Change | None
+    kind: ErasureKind
+    change: LifecycleChange | None
     runs: frozenset[Run]
     """`run`, and the earlier runs that erased other parts of the dataset."""
 
 
 class _Write(NamedTuple):
     run: Run
-    part: Part
-    change: Change | None
+    part: DatasetPart
+    change: LifecycleChange | None
 
 
 def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent | None:
@@ -106,7 +112,7 @@ def _sources_of(profile: Profile, dataset: Name) -> set[Name]:
     return {*used.inputs_of(dataset), *used.possible_inputs.get(dataset, ())} - {dataset}
 
 
-def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[Change | None]) -> bool:
+def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[LifecycleChange | None]) -> bool:
     """For a run that names no other input."""
     used = profile.datasets
     return not (changes <= {*REMOVALS} or used.inputs_of(dataset) or dataset in used.written_by_sibling)
@@ -123,7 +129,7 @@ def _writes(graph: Graph, dataset: Name) -> list[_Write]:
     return sorted(writes, key=lambda write: (write.run.order, write.part))
 
 
-def _parts_read(graph: Graph, dataset: Name) -> set[Part]:
+def _parts_read(graph: Graph, dataset: Name) -> set[DatasetPart]:
     readers = graph.readers.get(dataset, ())
     return {part for series in readers for part in series.profile.datasets.parts_of_input(dataset)}
 
@@ -137,12 +143,12 @@ def _events(graph: Graph, dataset: Name) -> Iterator[ErasureEvent]:
     is_tagged = cache(lambda profile: is_tagged_as_erasure(profile, dataset, graph.history))
     fills = (write for write in writes if write.change not in REMOVALS)
     last_fill = max((write.run.last for write in fills), default=EARLIEST)
-    held, erasing = Holdings(), set()
+    held, erasing = PartsHolding(), set()
     in_parts_only = all(write.part != WHOLE or write.change in REMOVALS for write in writes)
     never_written = parts_read - {WHOLE, *(write.part for write in writes)}
     for run, part, change in writes:
         refilled = part == WHOLE and last_fill > run.ended
-        kind: Kind | None = (
+        kind: ErasureKind | None = (
             "tagged" if is_tagged(run.profile) else _kind(run.profile, dataset, change, refilled=refilled)
         )
         if part == WHOLE and kind:
@@ -161,7 +167,9 @@ def _events(graph: Graph, dataset: Name) -> Iterator[ErasureEvent]:
                 erasing.clear()
 
 
-def _kind(profile: Profile, dataset: Name, change: Change | None, *, refilled: bool) -> Kind | None:
+def _kind(
+    profile: Profile, dataset: Name, change: LifecycleChange | None, *, refilled: bool
+) -> ErasureKind | None:
     if change not in REPLACEMENTS:
         return None
     datasets = profile.datasets

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from qedro_core.model.dataset_keys import Part
+from qedro_core.model.dataset_keys import DatasetPart
 
 
 @dataclass(slots=True)
@@ -17,14 +17,14 @@ class _Folder:
         return not (self.stale or self.stale_children)
 
 
-class Holdings:
+class PartsHolding:
     """At first nothing is known, so all of the dataset may hold the data."""
 
     def __init__(self) -> None:
         self._root = _Folder(stale=True)
         self._parts_are_known = False
 
-    def is_clear(self, part: Part) -> bool:
+    def is_clear(self, part: DatasetPart) -> bool:
         folder = self._root
         for name in part:
             if name not in folder.children:
@@ -32,10 +32,10 @@ class Holdings:
             folder = folder.children[name]
         return folder.is_clear
 
-    def clear(self, part: Part) -> None:
+    def clear(self, part: DatasetPart) -> None:
         self._set(self._root, part, stale=False)
 
-    def taint(self, part: Part) -> None:
+    def taint(self, part: DatasetPart) -> None:
         self._set(self._root, part, stale=True)
 
     def keep_to_known_parts(self) -> bool:
@@ -45,7 +45,7 @@ class Holdings:
         self._root, self._parts_are_known = _Folder(stale=False), True
         return True
 
-    def _set(self, folder: _Folder, part: Part, *, stale: bool) -> None:
+    def _set(self, folder: _Folder, part: DatasetPart, *, stale: bool) -> None:
         passed = []
         for name in part:
             if name not in folder.children:

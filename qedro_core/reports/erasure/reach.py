@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from qedro_core.documents.checked import Checked
+from qedro_core.documents.checked import CheckedByHand
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
@@ -14,7 +14,7 @@ from qedro_core.record.surveys.scope import SurveyRead
 from qedro_core.reports.base import Report
 from qedro_core.reports.cells import column, count_of_datasets, line, line_if, reporter
 from qedro_core.reports.diagrams import diagram, short_names
-from qedro_core.reports.erasure.event import Kind
+from qedro_core.reports.erasure.event import ErasureKind
 from qedro_core.reports.erasure.sweep import Cleared
 from qedro_core.reports.scope import draw_scope
 from qedro_core.reports.surveys import WhoCanRead, survey_lines
@@ -37,7 +37,7 @@ STATES: dict[State, Message] = {
     "written": translatable("written, but not shown rebuilt"),
     "untouched": translatable("no completed write since the erasure"),
 }
-_WHAT_WAS_SEEN: dict[Kind, Message] = {
+_WHAT_WAS_SEEN: dict[ErasureKind, Message] = {
     "tagged": translatable("The dataset was changed by {job} at {time}, in a run with the tag erasure."),
     "rewritten": translatable("The dataset was rewritten from itself by {job} at {time}."),
     "dropped": translatable("The dataset was dropped by {job} at {time}."),
@@ -54,7 +54,7 @@ class Erased(Struct, frozen=True, kw_only=True):
     change: str | None = None
     job: str | None = None
     run_id: str | None = None
-    kind: Kind | None = None
+    kind: ErasureKind | None = None
     reloaded_from: tuple[str, ...] = ()
 
 
@@ -88,7 +88,7 @@ class Reader(Struct, frozen=True, kw_only=True):
 class ReachScope(Scope, frozen=True, kw_only=True):
     depth: int
     beyond_depth: int
-    checked: tuple[Checked, ...]
+    checked: tuple[CheckedByHand, ...]
     """The lines of the config that answered a doubt. They are declared, and no evidence."""
     stated_by_rules: tuple[LeftOut, ...]
     """The jobs whose rule says what they touch, or that they touch nothing."""

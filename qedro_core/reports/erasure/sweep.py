@@ -14,16 +14,22 @@ from typing import Literal, NamedTuple
 from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import Profile, Run, runs_at
 from qedro_core.evidence.relatives import names_no_input
-from qedro_core.model.dataset_keys import WHOLE, Part, overlap
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart, overlap
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.identity import Name
 from qedro_core.model.times import LATEST
-from qedro_core.reports.erasure.changes import REMOVALS, REPLACEMENTS, Change, change_to, is_tagged_as_erasure
+from qedro_core.reports.erasure.changes import (
+    REMOVALS,
+    REPLACEMENTS,
+    LifecycleChange,
+    change_to,
+    is_tagged_as_erasure,
+)
 from qedro_core.reports.erasure.event import ErasureEvent
-from qedro_core.reports.erasure.holdings import Holdings
+from qedro_core.reports.erasure.holdings import PartsHolding
 
 Cleared = Literal["dropped", "rebuilt", "renamed", "created", "rows-deleted", "view"]
-Inputs = tuple[tuple[Name, Part], ...]
+InputParts = tuple[tuple[Name, DatasetPart], ...]
 
 _START, _END = range(2)
 
@@ -32,15 +38,15 @@ class Clearing(NamedTuple):
     how: Cleared
     run: Run | None
     dataset: Name
-    part: Part = WHOLE
+    part: DatasetPart = WHOLE
 
 
 @dataclass(eq=False, slots=True)
 class _Write:
     run: Run | None
     output: Name
-    part: Part
-    inputs: Inputs
+    part: DatasetPart
+    inputs: InputParts
     clears: Cleared | None
     start: int
     end: int
@@ -74,7 +80,7 @@ class Sweep:
         self._views = (graph.views & affected) - {root}
         self._behind = cache(self._tables_behind)
         self._in_parts_only = cache(self._is_written_in_parts_only)
-        self._held: dict[Name, Holdings] = defaultdict(Holdings)
+        self._held: dict[Name, PartsHolding] = defaultdict(PartsHolding)
         self._reading: dict[Name, set[_Write]] = defaultdict(set)
         self._writing: dict[Name, set[_Write]] = defaultdict(set)
         self._replay(
@@ -168,7 +174,7 @@ class Sweep:
         )
         return None if read_before else first
 
-    def _inputs(self, profile: Profile, output: Name, change: Change | None) -> Inputs:
+    def _inputs(self, profile: Profile, output: Name, change: LifecycleChange | None) -> InputParts:
         datasets = profile.datasets
         named = datasets.inputs_of(output)
         if change == "DROP" or (change == "TRUNCATE" and not named):
@@ -182,7 +188,7 @@ class Sweep:
             profile, (name for name in inputs if not datasets.cleared_unread.get(name))
         )
 
-    def _inputs_of_deletion(self, profile: Profile, output: Name) -> Inputs:
+    def _inputs_of_deletion(self, profile: Profile, output: Name) -> InputParts:
         """A run that deletes rows in place reads what it deletes from, and passes none of that on."""
         datasets = profile.datasets
         named = datasets.inputs_of(output)
@@ -190,8 +196,8 @@ class Sweep:
             profile, (name for name in named if output not in named or name not in datasets.output_facets)
         )
 
-    def _affected_parts(self, profile: Profile, inputs: Iterable[Name]) -> Inputs:
-        parts: list[tuple[Name, Part]] = []
+    def _affected_parts(self, profile: Profile, inputs: Iterable[Name]) -> InputParts:
+        parts: list[tuple[Name, DatasetPart]] = []
         for name in filter(self._affected.__contains__, inputs):
             if name in self._views:
                 parts += ((table, WHOLE) for table in self._behind(name))

@@ -13,13 +13,13 @@ from qedro_core.reports.lookup.holdings import (
     Holding,
     Holdings,
 )
-from qedro_core.reports.lookup.people import People, subjects_in
+from qedro_core.reports.lookup.people import KindOfPeople, subjects_in
 from qedro_core.reports.lookup.sheet import sheet_members
 from qedro_core.reports.surveys import readers_of
 
 
 def access_sheet(record: Record, subject: str, *, since_ignored: bool) -> AccessSheet:
-    people, holdings, lineage = People(subject, record.vocabulary), Holdings(record), record.lineage
+    people, holdings, lineage = KindOfPeople(subject, record.vocabulary), Holdings(record), record.lineage
     of_others = {entry.id for entry in record.entries if entry.role == "processor"}
     # With --controller, only the datasets that its entries use.
     in_view = () if record.entity else lineage.in_view

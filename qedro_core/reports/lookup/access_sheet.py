@@ -23,7 +23,7 @@ from qedro_core.reports.lookup.holdings import (
     labels_cell,
     owners_cell,
 )
-from qedro_core.reports.lookup.sheet import Sheet
+from qedro_core.reports.lookup.sheet import LookupSheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
 from qedro_core.wording import say, say_count, some
 
@@ -55,7 +55,7 @@ class System(Struct, frozen=True, kw_only=True):
     """Those that its entry names."""
 
 
-class AccessSheet(Sheet, frozen=True, kw_only=True):
+class AccessSheet(LookupSheet, frozen=True, kw_only=True):
     subject: str
     subject_found: bool
     """Whether any entry or dataset names these people."""

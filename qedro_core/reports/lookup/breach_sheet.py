@@ -29,7 +29,7 @@ from qedro_core.reports.lookup.holdings import (
     owners_cell,
 )
 from qedro_core.reports.lookup.notifying import Notifier, TimeLimit, notifier_in_words, time_limit_lines
-from qedro_core.reports.lookup.sheet import Sheet
+from qedro_core.reports.lookup.sheet import LookupSheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
 from qedro_core.reports.record_cells import general_measures_facts
 from qedro_core.wording import Message, say, say_count, some, translatable, translatable_count
@@ -74,7 +74,7 @@ class EntryLead(Struct, frozen=True, kw_only=True):
     classification: tuple[Label, ...]
 
 
-class BreachSheet(Sheet, frozen=True, kw_only=True):
+class BreachSheet(LookupSheet, frozen=True, kw_only=True):
     affected: tuple[str, ...]
     controllers: tuple[Controller, ...]
     classification: tuple[Label, ...]

@@ -19,7 +19,7 @@ def subjects_in(said: Statements) -> set[str]:
     return set() if all(map(says_nothing, texts)) else texts
 
 
-class People:
+class KindOfPeople:
     def __init__(self, wanted: str, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.value = vocabulary.value_called(_KEY, wanted)

@@ -26,7 +26,7 @@ class JobToCheck(Struct, frozen=True, kw_only=True):
     parameters: dict[str, Any]
 
 
-class Sheet(Derived, frozen=True, kw_only=True):
+class LookupSheet(Derived, frozen=True, kw_only=True):
     unreadable: tuple[str, ...]
     """Why each document was left out that could not be read."""
     unreadable_places: tuple[str, ...]

@@ -6,7 +6,7 @@ from functools import cache
 
 from qedro_core.documents.contacts import Contact
 from qedro_core.documents.settings import Settings
-from qedro_core.reports.news.topics import Topic
+from qedro_core.reports.news.topics import NewsItem
 
 
 @dataclass
@@ -14,7 +14,7 @@ class Addressee:
     address: str
     language: str | None
     is_officer: bool = False
-    topics: list[Topic] = field(default_factory=list)
+    topics: list[NewsItem] = field(default_factory=list)
 
     @property
     def key(self) -> str:
@@ -25,7 +25,7 @@ def _key(address: str) -> str:
     return address if address.startswith("$") else address.lower()
 
 
-def addressees_of(topics: Iterable[Topic], officer: Contact, settings: Settings) -> list[Addressee]:
+def addressees_of(topics: Iterable[NewsItem], officer: Contact, settings: Settings) -> list[Addressee]:
     """The officer's come first, and have every topic."""
     found: dict[str, Addressee] = {}
     for contact in (officer, *settings.owners.contacts.values()):
@@ -47,6 +47,6 @@ def addressees_of(topics: Iterable[Topic], officer: Contact, settings: Settings)
     return list(found.values())
 
 
-def owners_without_an_address(topics: Iterable[Topic], settings: Settings) -> list[str]:
+def owners_without_an_address(topics: Iterable[NewsItem], settings: Settings) -> list[str]:
     owners = {name for topic in topics for name in topic.owners}
     return sorted(name for name in owners if not settings.owners.contact_of(name).addresses)

@@ -16,7 +16,7 @@ from qedro_core.record.record import Record
 from qedro_core.reports.inbox import WHAT_TO_DO, title_among_namesakes
 from qedro_core.reports.news.addressees import owners_without_an_address
 from qedro_core.reports.news.plain_text import as_plain_text
-from qedro_core.reports.news.topics import Kind, Topic
+from qedro_core.reports.news.topics import NewsItem, NewsKind
 from qedro_core.reports.purposes.entry_cells import shown_title
 from qedro_core.wording import labelled, say, say_count, some
 
@@ -29,7 +29,7 @@ class Wording:
     def __init__(self, settings: Settings, record: Record | None, waiting: int) -> None:
         self._settings, self._record, self._waiting = settings, record, waiting
 
-    def subject(self, topics: Sequence[Topic], *, is_first: bool) -> str:
+    def subject(self, topics: Sequence[NewsItem], *, is_first: bool) -> str:
         if changed := {topic.entry.id for topic in topics if topic.kind == "change" and topic.entry}:
             return say_count(
                 "Record of processing activities: {count} approved entry has changed",
@@ -40,8 +40,8 @@ class Wording:
             return say("Record of processing activities: how things stand")
         return say("Record of processing activities: what is new")
 
-    def text(self, topics: Sequence[Topic], *, is_first: bool, is_for_the_officer: bool) -> str:
-        def of(*kinds: Kind) -> list[Topic]:
+    def text(self, topics: Sequence[NewsItem], *, is_first: bool, is_for_the_officer: bool) -> str:
+        def of(*kinds: NewsKind) -> list[NewsItem]:
             return [topic for topic in topics if topic.kind in kinds]
 
         sections = [
@@ -72,7 +72,7 @@ class Wording:
         )
         return " ".join((whose or say("This is about your record."), *[first] * is_first))
 
-    def _title(self, topic: Topic) -> str:
+    def _title(self, topic: NewsItem) -> str:
         if not (topic.entry and self._record):
             return say("the general security measures of {name}", name=as_plain_text(topic.name or ""))
         title = shown_title(title_among_namesakes(topic.entry, self._record))
@@ -82,8 +82,8 @@ class Wording:
             return f"{_quoted(title)} {as_plain_text(whose)}"
         return _quoted(title)
 
-    def _changes(self, topics: Iterable[Topic]) -> Iterator[str]:
-        def weight(own: list[Topic]) -> tuple[bool, bool]:
+    def _changes(self, topics: Iterable[NewsItem]) -> Iterator[str]:
+        def weight(own: list[NewsItem]) -> tuple[bool, bool]:
             keys = {topic.change.field for topic in own if topic.change and topic.change.change == "added"}
             return not any(topic.sensitive for topic in own), keys.isdisjoint(WEIGHTY_FIELDS)
 
@@ -103,7 +103,7 @@ class Wording:
         is_a_term = value in self._settings.vocabulary.term(key).values
         return as_plain_text(label_of(key, value)) if is_a_term else None
 
-    def _sensitive_in(self, topics: Iterable[Topic]) -> str:
+    def _sensitive_in(self, topics: Iterable[NewsItem]) -> str:
         labels = (
             self._term("special_category", term)
             or self._term("data_category", term)
@@ -134,7 +134,7 @@ class Wording:
         ]:
             yield say("Changed in it: {fields}.", fields="; ".join(rest))
 
-    def _unapproved(self, topics: Iterable[Topic]) -> Iterator[str]:
+    def _unapproved(self, topics: Iterable[NewsItem]) -> Iterator[str]:
         others = []
         for own in _by_entry(topics):
             if kinds := self._sensitive_in(own):
@@ -144,8 +144,8 @@ class Wording:
         if others:
             yield f"{some(map(self._title, others), 5)}."
 
-    def _reviews(self, topics: Iterable[Topic]) -> Iterator[str]:
-        alike: dict[tuple[object, ...], list[Topic]] = defaultdict(list)
+    def _reviews(self, topics: Iterable[NewsItem]) -> Iterator[str]:
+        alike: dict[tuple[object, ...], list[NewsItem]] = defaultdict(list)
         for topic in topics:
             alike[topic.kind == "due", topic.day, topic.kind].append(topic)
         for own in (alike[key] for key in sorted(alike)):
@@ -170,9 +170,9 @@ class Wording:
                     "The review is due on {day}: {entries}.", day=day, entries=some(map(self._title, own), 5)
                 )
 
-    def _proposals(self, topics: Iterable[Topic]) -> Iterator[str]:
+    def _proposals(self, topics: Iterable[NewsItem]) -> Iterator[str]:
         """They come in the order of the inbox, the weightiest first."""
-        by_kind: dict[str, list[Topic]] = defaultdict(list)
+        by_kind: dict[str, list[NewsItem]] = defaultdict(list)
         for topic in topics:
             by_kind[topic.proposal.kind if topic.proposal else ""].append(topic)
         for kind, own in by_kind.items():
@@ -189,7 +189,7 @@ class Wording:
             line = str(labelled(line, some(titles))) if titles else line
             yield " ".join((f"{line}.", *_urgency(proposals)))
 
-    def _open_questions(self, topics: Sequence[Topic]) -> str:
+    def _open_questions(self, topics: Sequence[NewsItem]) -> str:
         """Only the officer can decide them, so an owner needs no list."""
         if not topics:
             return ""
@@ -200,10 +200,10 @@ class Wording:
         is_sensitive = _may_be_sensitive(topic.proposal for topic in topics if topic.proposal)
         return " ".join((sentence, *[say("Sensitive data may be involved.")] * is_sensitive))
 
-    def _titles(self, topics: Iterable[Topic]) -> list[str]:
+    def _titles(self, topics: Iterable[NewsItem]) -> list[str]:
         return list(map(self._title, {topic.entry.id: topic for topic in topics if topic.entry}.values()))
 
-    def _for_the_officer(self, topics: Sequence[Topic]) -> Iterator[str]:
+    def _for_the_officer(self, topics: Sequence[NewsItem]) -> Iterator[str]:
         if not topics:
             yield say("Nothing is waiting.")
             return
@@ -219,8 +219,8 @@ class Wording:
         yield say("Open Qedro for the details.")
 
 
-def _by_entry(topics: Iterable[Topic]) -> list[list[Topic]]:
-    by_id: dict[str | None, list[Topic]] = defaultdict(list)
+def _by_entry(topics: Iterable[NewsItem]) -> list[list[NewsItem]]:
+    by_id: dict[str | None, list[NewsItem]] = defaultdict(list)
     for topic in topics:
         by_id[topic.entry.id if topic.entry else None].append(topic)
     return list(by_id.values())
@@ -244,7 +244,7 @@ def _urgency(proposals: Collection[Proposal]) -> Iterator[str]:
         yield say("Please look at this soon.")
 
 
-def _evidence(topics: Iterable[Topic], is_first: bool) -> Iterator[str]:
+def _evidence(topics: Iterable[NewsItem], is_first: bool) -> Iterator[str]:
     for topic in topics:
         if topic.kind == "no record":
             yield say("A document or a source cannot be read. Until that is mended, nothing else is checked.")

@@ -17,11 +17,11 @@ from qedro_core.record.inbox.of_owners import FromAnOwner
 from qedro_core.record.inbox.proposal import Proposal, lasting_name
 from qedro_core.record.reading import NOT_READ, QUIET_SOURCE
 from qedro_core.record.record import Record
-from qedro_core.record.sensitive_data import listed_in, stated_in
+from qedro_core.record.sensitive_data import listed_in, sensitive_values_in
 from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.inbox import not_answered
 
-Kind = Literal[
+NewsKind = Literal[
     "change", "unapproved", "due", "overdue", "workbook", "proposal",
     "no record", "out of date", "unread events", "quiet", "no mark",
 ]  # fmt: skip
@@ -30,8 +30,8 @@ _LONGEST_NOTICE = timedelta(days=30)
 
 
 @dataclass(frozen=True)
-class Topic:
-    kind: Kind
+class NewsItem:
+    kind: NewsKind
     ids: frozenset[str]
     """It is new to whoever has not been told one of these."""
     entry: Entry | None = None
@@ -51,13 +51,13 @@ def _ids(*values: object) -> frozenset[str]:
     return frozenset([short_digest(*values)])
 
 
-NO_RECORD = Topic("no record", _ids("no record"))
-OUT_OF_DATE = Topic("out of date", _ids("out of date"))
+NO_RECORD = NewsItem("no record", _ids("no record"))
+OUT_OF_DATE = NewsItem("out of date", _ids("out of date"))
 SUMMARY = _ids("summary")
 """Among what an address has been told, once it has had its first message about a record."""
 
 
-def topics_of(record: Record, proposals: Iterable[Proposal]) -> list[Topic]:
+def topics_of(record: Record, proposals: Iterable[Proposal]) -> list[NewsItem]:
     return [
         *_of_approvals(record),
         *_unapproved(record),
@@ -77,38 +77,38 @@ def _name_of(entry: Entry, record: Record) -> str:
     return (first and first.name.permanent_id) or lasting_name(record, entry)
 
 
-def _of_approvals(record: Record) -> Iterator[Topic]:
+def _of_approvals(record: Record) -> Iterator[NewsItem]:
     for entry in (entry for entry in record.current if entry.approval.on):
         approval, name, owners = entry.approval, _name_of(entry, record), owners_of(entry, record)
         for change in approval.changes:
             ids = _ids("change", name, approval.on, approval.by, change)
             is_a_category = change.change == "added" and change.field in CATEGORY_KEYS
             terms = listed_in(change.field, change.value, record.vocabulary) if is_a_category else ()
-            yield Topic(
+            yield NewsItem(
                 "change", ids, entry, owners, day=approval.on, change=change, sensitive=tuple(sorted(terms))
             )
         if kind := _how_due(approval, record.as_of):
-            yield Topic(kind, _ids(kind, name, approval.due), entry, owners, day=approval.due)
+            yield NewsItem(kind, _ids(kind, name, approval.due), entry, owners, day=approval.due)
     for measures in record.general_measures:
         if kind := _how_due(measures.approval, record.as_of):
             day = measures.approval.due
-            yield Topic(kind, _ids(kind, "measures", measures.entity, day), name=measures.name, day=day)
+            yield NewsItem(kind, _ids(kind, "measures", measures.entity, day), name=measures.name, day=day)
     for own in (own for own in not_answered(record) if own.is_overdue):
         owners = record.review.settings.owners.named_in(filter(None, [own.owner]))
-        yield Topic("workbook", _ids("workbook", own), owners=owners, name=own.owner, day=own.due)
+        yield NewsItem("workbook", _ids("workbook", own), owners=owners, name=own.owner, day=own.due)
 
 
-def _unapproved(record: Record) -> Iterator[Topic]:
+def _unapproved(record: Record) -> Iterator[NewsItem]:
     """No approval watches these. So a new one is told, and so is each kind of sensitive data in it."""
     for entry in (entry for entry in record.current if entry.approval.state == "none"):
         name, owners = _name_of(entry, record), owners_of(entry, record)
-        yield Topic("unapproved", _ids("unapproved", name), entry, owners)
+        yield NewsItem("unapproved", _ids("unapproved", name), entry, owners)
         said = entry.shown.of(*CATEGORY_KEYS)
-        for term in sorted({term for own in said for term in stated_in(own, record.vocabulary)}):
-            yield Topic("unapproved", _ids("unapproved", name, term), entry, owners, sensitive=(term,))
+        for term in sorted({term for own in said for term in sensitive_values_in(own, record.vocabulary)}):
+            yield NewsItem("unapproved", _ids("unapproved", name, term), entry, owners, sensitive=(term,))
 
 
-def _how_due(approval: Approval, today: date) -> Kind | None:
+def _how_due(approval: Approval, today: date) -> NewsKind | None:
     if not (approval.on and approval.due):
         return None
     if approval.due < today:
@@ -117,7 +117,7 @@ def _how_due(approval: Approval, today: date) -> Kind | None:
     return "due" if approval.due - today <= min(_LONGEST_NOTICE, (approval.due - approval.on) / 4) else None
 
 
-def _of_proposals(record: Record, proposals: Iterable[Proposal]) -> Iterator[Topic]:
+def _of_proposals(record: Record, proposals: Iterable[Proposal]) -> Iterator[NewsItem]:
     """A proposal is new again when it has gained something, and not when it has only lost something."""
     entries = {entry.id: entry for entry in record.entries}
     name_of = cache(lambda key: _name_of(entries[key], record) if key else "")
@@ -134,10 +134,10 @@ def _of_proposals(record: Record, proposals: Iterable[Proposal]) -> Iterator[Top
         for key, own in ids.items():
             entry = entries.get(key)
             owners = owners_of(entry, record) if entry and not isinstance(proposal, FromAnOwner) else ()
-            yield Topic("proposal", frozenset(own), entry, owners, proposal=proposal)
+            yield NewsItem("proposal", frozenset(own), entry, owners, proposal=proposal)
 
 
-def _of_evidence(record: Record) -> Iterator[Topic]:
+def _of_evidence(record: Record) -> Iterator[NewsItem]:
     if not has_pipelines(record.scope):
         return
     # That people state entries is how an honest record is, and a run that is under way mends itself.
@@ -151,10 +151,10 @@ def _of_evidence(record: Record) -> Iterator[Topic]:
     for quiet in (own for own in found if own.code == QUIET_SOURCE.code):
         # Its path depends on the working directory.
         last = quiet.parameters.get("last")
-        yield Topic(
+        yield NewsItem(
             "quiet", _ids("quiet", last or PureWindowsPath(quiet.subject).name), day=last and last.date()
         )
     if unread := [code for code in codes if code in NOT_READ and code != QUIET_SOURCE.code]:
-        yield Topic("unread events", frozenset(map(short_digest, unread)))
+        yield NewsItem("unread events", frozenset(map(short_digest, unread)))
     if codes:
-        yield Topic("no mark", _ids("no mark"), codes=tuple(codes))
+        yield NewsItem("no mark", _ids("no mark"), codes=tuple(codes))

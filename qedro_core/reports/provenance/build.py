@@ -12,7 +12,7 @@ from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_parts
 from qedro_core.evidence.history import History, Run
 from qedro_core.evidence.relatives import names_no_input
-from qedro_core.model.dataset_keys import Part
+from qedro_core.model.dataset_keys import DatasetPart
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name
@@ -52,7 +52,7 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
     replace_whole = {line.subject: line for line in settings.checked if line.code == PARTIAL_OVERWRITE.code}
     relied_on: set[str] = set()
 
-    def may_be_partial(run: Run, name: Name, part: Part) -> bool:
+    def may_be_partial(run: Run, name: Name, part: DatasetPart) -> bool:
         if not may_overwrite_only_parts(run.profile, name, part):
             return False
         relied_on.add(job := name_of(run.series.job))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from qedro_core.documents.checked import Checked
+from qedro_core.documents.checked import CheckedByHand
 from qedro_core.model import document as doc
 from qedro_core.model.origins import Origin
 from qedro_core.model.placing import Placing, keys
@@ -79,7 +79,7 @@ class ChainScope(Scope, frozen=True, kw_only=True):
     endings: dict[Ending, int]
     older_writes: int
     """The steps of older writes that were judged, and are not listed because they add no new finding."""
-    checked: tuple[Checked, ...]
+    checked: tuple[CheckedByHand, ...]
     """The lines of the config by which a job replaces its whole table. They are declared, and no evidence."""
 
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 
 from qedro_core.evidence.graph import Writes
 from qedro_core.evidence.history import Run
-from qedro_core.model.dataset_keys import Part, overlap
+from qedro_core.model.dataset_keys import DatasetPart, overlap
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.identity import Name
 from qedro_core.model.times import LATEST
 
-MayBePartial = Callable[[Run, Name, Part], bool]
+MayBePartial = Callable[[Run, Name, DatasetPart], bool]
 """Whether the run's OVERWRITE of this part may have left older rows."""
 
 
@@ -22,12 +22,12 @@ class RemainingWrites:
         self,
         writes: Writes,
         dataset: Name,
-        part: Part,
+        part: DatasetPart,
         name_of: Callable[[Name], str],
         may_be_partial: MayBePartial,
     ) -> None:
         self._dataset, self._part = dataset, part
-        self._replaced_at: dict[Part, list[int]] = defaultdict(list)
+        self._replaced_at: dict[DatasetPart, list[int]] = defaultdict(list)
         for run in writes.completed:
             for written, facets in run.profile.datasets.parts_of_output(dataset).items():
                 replaces = (
@@ -69,7 +69,7 @@ class RemainingWrites:
         )
         return max(self._next_replacement(max(own, self._part, key=len), run.last) for own in parts)
 
-    def _next_replacement(self, part: Part, after: int) -> int:
+    def _next_replacement(self, part: DatasetPart, after: int) -> int:
         around = (self._replaced_at.get(part[:length], []) for length in range(len(part) + 1))
         return min(
             (times[at] for times in around if (at := bisect_right(times, after)) < len(times)),

@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 
 from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import Run
-from qedro_core.model.dataset_keys import WHOLE, Part
+from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.identity import Name
 from qedro_core.model.times import LATEST
 from qedro_core.reports.provenance.chain import Ending
@@ -19,7 +19,7 @@ class Visit:
     """A dataset as one run left it."""
 
     dataset: Name
-    part: Part
+    part: DatasetPart
     depth: int
     run: Run | None
     ended: Ending | None = None
@@ -54,8 +54,8 @@ class Walk:
         self.visits: dict[tuple[Name, Run | None], Visit] = {}
         self._graph, self._is_source, self._name_of, self._limit = graph, is_source, name_of, limit
         self._pending: list[tuple[int, int, Visit]] = []
-        self._with_older_writes: list[tuple[Visit, Part, int]] = []
-        self._with_later_writes: list[tuple[Visit, Part, set[Run]]] = []
+        self._with_older_writes: list[tuple[Visit, DatasetPart, int]] = []
+        self._with_later_writes: list[tuple[Visit, DatasetPart, set[Run]]] = []
         """Those that did not finish, or that went on during the read. They are judged as older ones are."""
         self._is_at_older_writes = False
         self._remaining = cache(
@@ -63,7 +63,7 @@ class Walk:
                 graph.writes(dataset, part), dataset, part, name_of, may_be_partial
             )
         )
-        self._with_other_writers: set[tuple[Visit, Part, bool]] = set()
+        self._with_other_writers: set[tuple[Visit, DatasetPart, bool]] = set()
 
     def from_root(self, dataset: Name) -> Visit:
         root = self._read(dataset, WHOLE, None)
@@ -90,13 +90,13 @@ class Walk:
                 if source != visit.dataset or self._producer(source, part, run):
                     yield self._read(source, part, visit)
 
-    def _producer(self, dataset: Name, part: Part, reader: Run | None) -> Run | None:
+    def _producer(self, dataset: Name, part: DatasetPart, reader: Run | None) -> Run | None:
         if reader and reader.profile.datasets.first_step.get(dataset) == "write":
             return reader
         writes, (started, ended) = self._graph.writes(dataset, part), _span(reader, dataset)
         return writes.last_by(started, reader) or writes.last_by(ended, reader)
 
-    def _read(self, dataset: Name, part: Part, parent: Visit | None) -> Visit:
+    def _read(self, dataset: Name, part: DatasetPart, parent: Visit | None) -> Visit:
         writes, reader = self._graph.writes(dataset, part), parent.run if parent else None
         run, (started, ended) = self._producer(dataset, part, reader), _span(reader, dataset)
         staged = reader is not None and run == reader
@@ -124,7 +124,9 @@ class Walk:
             self._with_later_writes.append((visit, part, visit.partial | unsigned))
         return visit
 
-    def _visit(self, dataset: Name, part: Part, run: Run | None, parent: Visit | None, depth: int) -> Visit:
+    def _visit(
+        self, dataset: Name, part: DatasetPart, run: Run | None, parent: Visit | None, depth: int
+    ) -> Visit:
         visit = self.visits.get((dataset, run))
         if visit is None:
             visit = Visit(dataset, part, depth, run, parent=parent, is_older_write=self._is_at_older_writes)
@@ -133,7 +135,7 @@ class Walk:
             heappush(self._pending, (depth, len(self.visits), visit))
         return visit
 
-    def _add_other_writers(self, visit: Visit, producer: Run, part: Part, time: int) -> None:
+    def _add_other_writers(self, visit: Visit, producer: Run, part: DatasetPart, time: int) -> None:
         remaining = self._remaining(visit.dataset, part)
         if remaining.was_replaced_at(time):
             return

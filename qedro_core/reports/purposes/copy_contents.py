@@ -37,7 +37,7 @@ _FURTHER_FIELDS = "".join(
 ORDER = {role: order + _FURTHER_FIELDS for role, order in ORDER.items()}
 
 
-Remark = Literal["not-stated", "disputed", "unreadable"]
+RemarkKind = Literal["not-stated", "disputed", "unreadable"]
 
 
 class CopyLabel(Struct, frozen=True):
@@ -81,7 +81,7 @@ class CopyEntry(Struct, frozen=True, kw_only=True):
     legal_basis: tuple[Claim, ...]
     classification: tuple[CopyLabel, ...]
     retention: tuple[Retention, ...]
-    remarks: dict[str, tuple[Remark, ...]]
+    remarks: dict[str, tuple[RemarkKind, ...]]
     """By field."""
     has_general_measures: bool
     has_jobs: bool
@@ -217,12 +217,12 @@ def _purposes(entry: EntryJson) -> tuple[tuple[Claim, ...], bool]:
     return tuple(Claim(text, Origin.DECLARED) for text in words), Origin.FACET in entry.provenance
 
 
-def _remarks(entry: EntryJson, keys: Collection[str]) -> dict[str, tuple[Remark, ...]]:
+def _remarks(entry: EntryJson, keys: Collection[str]) -> dict[str, tuple[RemarkKind, ...]]:
     """Only what is blank, or what a system contradicts. A person's text is never judged."""
-    by_code: dict[str, Remark] = {DISPUTED.code: "disputed", UNREADABLE_CELL.code: "unreadable"}
+    by_code: dict[str, RemarkKind] = {DISPUTED.code: "disputed", UNREADABLE_CELL.code: "unreadable"}
     if any(label.key == "residency" and label.provenance.is_from_a_system for label in entry.classification):
         by_code[RESIDENCY_OUTSIDE_EEA.code] = "not-stated"
-    remarks: dict[str, dict[Remark, None]] = defaultdict(dict)
+    remarks: dict[str, dict[RemarkKind, None]] = defaultdict(dict)
     # A reason ends a dispute. It does not fill a blank.
     explained = ((own.code, own.field) for own in entry.explained if own.code != DISPUTED.code)
     for code, key in (*((item.code, item.field) for item in entry.open_items), *explained):

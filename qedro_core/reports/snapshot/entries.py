@@ -59,7 +59,7 @@ class EntryLine(NamedTuple):
     criteria_unanswered: int
 
 
-class Step(NamedTuple):
+class DecisionShown(NamedTuple):
     """A decision or an approval that was made."""
 
     id: str
@@ -100,7 +100,7 @@ class EntryPage(NamedTuple):
     approval: list[str]
     items: list[Item]
     explained: list[str]
-    history: list[Step]
+    history: list[DecisionShown]
     """Newest first."""
     criteria: list[CriterionShown]
     jobs: tuple[JobEvidence, ...]
@@ -210,7 +210,7 @@ def _heading(key: str, entry: Entry) -> str:
     return key if key in entry.written.further else capitalised(str(field_for(key).title))
 
 
-def step_shown(step: PastStep, entries: tuple[str, ...] = ()) -> Step:
+def step_shown(step: PastStep, entries: tuple[str, ...] = ()) -> DecisionShown:
     if step.action == "explain":
         step = replace(step, subject=str(kind_for(step.subject or "")))
     is_final = step.is_withdrawn or step.action in ("withdraw", "edited")
@@ -219,7 +219,9 @@ def step_shown(step: PastStep, entries: tuple[str, ...] = ()) -> Step:
         if step.action == "withdraw"
         else what_was_done(step)
     )
-    return Step(step.id, what, "Qedro" if step.action == "ask" else step.by, step.on, not is_final, entries)
+    return DecisionShown(
+        step.id, what, "Qedro" if step.action == "ask" else step.by, step.on, not is_final, entries
+    )
 
 
 def _stated_flow(entry: Entry, listed: EntryJson) -> doc.Diagram | None:

@@ -8,7 +8,7 @@ from qedro_core.model.findings import Finding, OpenItem, in_words, ordered
 from qedro_core.model.printing import capitalised
 from qedro_core.record.entry import Entry
 from qedro_core.record.findings import NOT_IN_RECORD, READER_UNEXPLAINED
-from qedro_core.record.inbox.deciding import DECIDED_OTHERWISE, digest_of
+from qedro_core.record.inbox.deciding import DECIDED_OTHERWISE, item_digest
 from qedro_core.record.open_items import DISPUTED, RECIPIENT_NOT_NAMED, TO_CHECK
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.explanations import field_of
@@ -17,7 +17,7 @@ from qedro_core.reports.snapshot.plain import with_titles
 from qedro_core.reports.status.build import OF_APPROVALS
 from qedro_core.wording import Message, translatable
 
-Found = OpenItem | Finding
+AnyItem = OpenItem | Finding
 _OFFICERS_OWN = ("entry", "recipient", "system", "place")
 _MISSING_COLUMN = translatable(
     "{place} has no column for: {field}. If one of these holds that, correct how it is read: {headings}."
@@ -52,8 +52,8 @@ class AllItems:
 
     def __init__(self, record: Record) -> None:
         self._entries = {entry.id: entry for entry in record.entries}
-        self.of_entries: dict[str, list[Found]] = defaultdict(list)
-        self.others: list[Found] = list(record.open_items)
+        self.of_entries: dict[str, list[AnyItem]] = defaultdict(list)
+        self.others: list[AnyItem] = list(record.open_items)
         belongs_to: dict[tuple[str, str], list[str]] = defaultdict(list)
         for entry in record.entries:
             self.of_entries[entry.id] += (*entry.open_items, *entry.without_column)
@@ -74,10 +74,10 @@ class AllItems:
         for rank in sorted(entries):
             yield KindOfItem(rank, capitalised(str(kind_ranked(rank))), entries[rank], rank not in elsewhere)
 
-    def in_words(self, found: Iterable[Found]) -> list[Item]:
+    def in_words(self, found: Iterable[AnyItem]) -> list[Item]:
         return [self._item(own) for own in sorted(found, key=rank_of)]
 
-    def _item(self, found: Found) -> Item:
+    def _item(self, found: AnyItem) -> Item:
         entry: Entry | None = self._entries.get(found.subject) if found.subject_kind == "entry" else None
         what, fix = _sentences(found)
         return Item(
@@ -87,11 +87,11 @@ class AllItems:
             fix,
             field_of(found),
             entry.id if entry else None,
-            None if found.code in _ALSO_PROPOSALS else digest_of(found, entry),
+            None if found.code in _ALSO_PROPOSALS else item_digest(found, entry),
         )
 
 
-def _sentences(found: Found) -> tuple[str, str]:
+def _sentences(found: AnyItem) -> tuple[str, str]:
     """What the officer reads, and what she would pass on."""
     if "headings" in found.parameters:
         return str(_MISSING_COLUMN.filled(**found.parameters)), ""

@@ -31,7 +31,7 @@ _QUESTIONS = {
 }
 
 
-class Party(NamedTuple):
+class PartyShown(NamedTuple):
     kind: DetailsKind
     name: str
     entries: tuple[str, ...]
@@ -41,7 +41,7 @@ class Party(NamedTuple):
     details: dict[str, FieldShown]
 
 
-def parties_of(record: Record) -> Iterator[Party]:
+def parties_of(record: Record) -> Iterator[PartyShown]:
     uses: list[tuple[str | None, Use]] = [(own.id, use) for own in record.current for use in own.recipients]
     uses += ((None, use) for use in record.unnamed_recipients)
     lacking = {use.name for _, use in uses if use.lacks_contract}
@@ -51,7 +51,7 @@ def parties_of(record: Record) -> Iterator[Party]:
         for name, rivals in use.differing.items():
             differing[kind, use.name, name].update(dict.fromkeys(text for text, _ in rivals))
     for own in (*details_of("recipient", uses), *systems_of(record)):
-        yield Party(
+        yield PartyShown(
             own.kind,
             own.name,
             own.entries,

@@ -13,10 +13,10 @@ from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
 from qedro_core.reports.lookup.people import subjects_in
 from qedro_core.reports.snapshot.entries import EntryLine
-from qedro_core.reports.snapshot.parties import Party
+from qedro_core.reports.snapshot.parties import PartyShown
 
 
-class Found(NamedTuple):
+class SearchHit(NamedTuple):
     kind: Literal["entry", "recipient", "system", "dataset", "people"]
     name: str
     """What `lookup` takes for it."""
@@ -37,12 +37,12 @@ def mentions(entry: Entry, wanted: str) -> bool:
 
 
 def search(
-    wanted: str, record: Record, lines: Iterable[EntryLine], parties: Iterable[Party]
-) -> Iterator[Found]:
+    wanted: str, record: Record, lines: Iterable[EntryLine], parties: Iterable[PartyShown]
+) -> Iterator[SearchHit]:
     for party in parties:
         others = (own.text for name in ("other_names", "hosts") for own in party.details[name].values)
         if _has_all(wanted, (party.name, *others)):
-            yield Found(party.kind, party.name, own_words(party.name))
+            yield SearchHit(party.kind, party.name, own_words(party.name))
     surveys = record.surveys.surveys
     roles = {
         own
@@ -53,13 +53,13 @@ def search(
     with_the_role = {entry.id for entry in record.entries if any(own.role in roles for own in entry.readers)}
     for line in lines:
         if line.id in with_the_role or _has_all(wanted, (line.title, line.reference or "")):
-            yield Found("entry", line.id, line.title)
+            yield SearchHit("entry", line.id, line.title)
     yield from (
-        Found("dataset", name, name) for name in sorted(record.lineage.names) if _has_all(wanted, [name])
+        SearchHit("dataset", name, name) for name in sorted(record.lineage.names) if _has_all(wanted, [name])
     )
     people: dict[str, list[str]] = defaultdict(list)
     for text in sorted({text for entry in record.entries for text in subjects_in(entry.shown)}):
         people[label_of("subject_type", text)].append(text)
     yield from (
-        Found("people", own[0], label) for label, own in people.items() if _has_all(wanted, (label, *own))
+        SearchHit("people", own[0], label) for label, own in people.items() if _has_all(wanted, (label, *own))
     )

@@ -9,7 +9,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
 from qedro_core.errors import QedroError, UsageError
 from qedro_core.sources.kafka.settings import TopicAddress, secrets_in
-from qedro_core.sources.servers import timeout_seconds, without_secrets
+from qedro_core.sources.servers import message_without_secrets, timeout_seconds
 
 _POLL_SECONDS = 0.2
 _FIRST_TRY_SECONDS = 3
@@ -28,7 +28,7 @@ class OpenTransactionError(Exception):
     """The rest of a partition waits behind a transaction that has not ended."""
 
 
-class Client:
+class KafkaClient:
     def __init__(self, address: TopicAddress, settings: dict[str, str]) -> None:
         self._address = address
         self._settings = settings
@@ -129,7 +129,7 @@ class Client:
         try:
             return Consumer({**self._settings, **changes, "error_cb": remember})
         except (KafkaException, ValueError, TypeError, AttributeError) as error:
-            why = without_secrets(_text_of(error), secrets_in(self._settings))
+            why = message_without_secrets(_text_of(error), secrets_in(self._settings))
             raise UsageError(f"the settings that QEDRO_KAFKA_CONFIG names cannot be used: {why}") from None
 
     def _partitions(self, consumer: Any) -> list[int]:
@@ -177,7 +177,7 @@ class Client:
         return f" ({causes[-1]})" if causes else ""
 
     def _failed(self, why: str) -> QedroError:
-        why = without_secrets(why, secrets_in(self._settings))
+        why = message_without_secrets(why, secrets_in(self._settings))
         return QedroError(f"cannot read {self._address.label}: {why}")
 
 

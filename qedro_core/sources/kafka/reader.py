@@ -4,21 +4,21 @@ from collections.abc import Iterator
 
 from qedro_core.sources.archive_index import digest_of
 from qedro_core.sources.base import Notice, Part, SourceRequest
-from qedro_core.sources.kafka.client import Client, OpenTransactionError
-from qedro_core.sources.kafka.retention import Retention
+from qedro_core.sources.kafka.client import KafkaClient, OpenTransactionError
+from qedro_core.sources.kafka.retention import TopicRetention
 from qedro_core.sources.kafka.source import TopicState
 from qedro_core.sources.pages import Pages
 from qedro_core.wording import translatable, translatable_count
 
 
 class TopicReader:
-    def __init__(self, client: Client, label: str, request: SourceRequest, state: TopicState) -> None:
+    def __init__(self, client: KafkaClient, label: str, request: SourceRequest, state: TopicState) -> None:
         self._client = client
         self._label = label
         self._offsets = client.offsets()
         self._state = state
         self._pages = Pages(label, request.max_events)
-        self._retention = Retention(self._offsets)
+        self._retention = TopicRetention(self._offsets)
         self._tombstones = 0
         self._has_gaps = self._held_back = False
 

@@ -14,7 +14,7 @@ class RetentionNotice(RecordedNotice):
     """Messages were removed. An archive that had read them has missed nothing."""
 
 
-class Retention:
+class TopicRetention:
     """Is shown every message of a topic, and then says which windows are clear of its removed ones."""
 
     def __init__(self, offsets: dict[int, range]) -> None:

@@ -42,7 +42,7 @@ class TopicAddress(NamedTuple):
         return f"kafka://{self.brokers}/{self.topic}"
 
 
-def parse_address(location: str) -> TopicAddress:
+def parse_topic_address(location: str) -> TopicAddress:
     if found := _ADDRESS.fullmatch(location):
         return TopicAddress(found[1], found[2])
     # The address is not shown, as whatever is wrong with it may be a secret.

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from qedro_core.errors import missing_extra
 from qedro_core.sources.archive_index import TopicRead
 from qedro_core.sources.base import Notice, Part, Source, SourceRequest
-from qedro_core.sources.kafka.settings import client_settings, parse_address
+from qedro_core.sources.kafka.settings import client_settings, parse_topic_address
 
 
 @dataclass
@@ -31,17 +31,17 @@ class TopicSource(Source):
 
 
 def topic_source(request: SourceRequest) -> TopicSource:
-    address = parse_address(request.location)
+    address = parse_topic_address(request.location)
     if not find_spec("confluent_kafka"):
         raise missing_extra("kafka", "kafka://")
     settings = client_settings(address)
     state = TopicState()
 
     def parts() -> Iterator[Part | Notice]:
-        from qedro_core.sources.kafka.client import Client
+        from qedro_core.sources.kafka.client import KafkaClient
         from qedro_core.sources.kafka.reader import TopicReader
 
-        with closing(Client(address, settings)) as client:
+        with closing(KafkaClient(address, settings)) as client:
             yield from TopicReader(client, address.label, request, state).parts()
 
     return TopicSource(address.label, parts(), "page", state)

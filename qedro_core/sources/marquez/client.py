@@ -26,7 +26,7 @@ _MOST_BYTES = 512 << 20
 _TIMEOUTS_FOR_A_WHOLE_REPLY = 4
 
 
-class Page(NamedTuple):
+class EventPage(NamedTuple):
     events: list[bytes]
     total: int | None
 
@@ -69,7 +69,7 @@ def endpoint(location: str) -> httpx.URL:
     return url.copy_with(path=path, fragment=None)
 
 
-class Client:
+class MarquezClient:
     def __init__(self, url: httpx.URL, token: str | None) -> None:
         self._url = url
         self._most: int | None = None
@@ -87,7 +87,7 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def page(self, after: int, before: int, limit: int, offset: int = 0, direction: str = "asc") -> Page:
+    def page(self, after: int, before: int, limit: int, offset: int = 0, direction: str = "asc") -> EventPage:
         """`after` is inclusive and `before` is not."""
         try:
             return self._page(after, before, min(limit, self._most or limit), offset, direction)
@@ -97,7 +97,7 @@ class Client:
         self._most = _DEFAULT_PAGE_SIZE  # A backend may cap its pages by refusing larger ones.
         return self.page(after, before, limit, offset, direction)
 
-    def _page(self, after: int, before: int, limit: int, offset: int, direction: str) -> Page:
+    def _page(self, after: int, before: int, limit: int, offset: int, direction: str) -> EventPage:
         times = {"after": in_utc(after), "before": in_utc(before)}
         url = self._url.copy_merge_params(
             {**times, "sortDirection": direction, "limit": limit, "offset": offset}
@@ -160,7 +160,7 @@ class Client:
                 raise httpx.ReadTimeout("")
         return bytes(body)
 
-    def _decoded(self, body: bytes) -> Page:
+    def _decoded(self, body: bytes) -> EventPage:
         if body.strip() and not body.lstrip().startswith((b"{", b"[")):
             what = (
                 "a web page, perhaps a login page"
@@ -171,14 +171,14 @@ class Client:
         try:
             try:
                 reply = msgspec.json.decode(body, type=_Reply)
-                return Page([bytes(event) for event in reply.events], reply.totalCount)
+                return EventPage([bytes(event) for event in reply.events], reply.totalCount)
             except msgspec.DecodeError:
                 lenient = json.loads(body)
         except (ValueError, RecursionError):
             raise _PassingError("the reply was cut short, or is not valid JSON") from None
         if not isinstance(lenient, dict) or not isinstance(lenient.get("events"), list):
             raise self._failed("its reply has no list of 'events'. Check that this is Marquez's API")
-        return Page([json.dumps(event).encode() for event in lenient["events"]], None)
+        return EventPage([json.dumps(event).encode() for event in lenient["events"]], None)
 
     def _failed(self, what: str) -> QedroError:
         message = f"cannot read {shown(str(self._url))}: {mask(what)}"

@@ -11,7 +11,7 @@ from hashlib import blake2b
 
 from qedro_core.model.times import moment
 from qedro_core.sources.beginnings import time_of_event
-from qedro_core.sources.marquez.client import Client, Page
+from qedro_core.sources.marquez.client import EventPage, MarquezClient
 from qedro_core.wording import Message, translatable
 
 PAGE_SIZE = 1000
@@ -23,10 +23,10 @@ _SHORT_PAGES_THAT_SHOW_A_TRICKLE = 5
 # The backend rounds nanoseconds where we cut them off.
 _SLACK = 1
 
-Events = list[bytes]
+RawEvents = list[bytes]
 
 
-def _times(page: Page) -> list[int]:
+def _times(page: EventPage) -> list[int]:
     """An event without one is delivered all the same, and reported as unusable."""
     return [time for time in map(time_of_event, page.events) if time is not None]
 
@@ -40,13 +40,13 @@ def _within(times: list[int], after: int, before: int) -> bool:
 
 
 class Pager:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: MarquezClient) -> None:
         self.gaps: list[Message] = []
         self._client = client
         self._delivered: dict[bytes, int] = {}
         self._largest_page = 0
 
-    def read(self, after: int, before: int) -> Iterator[Events]:
+    def read(self, after: int, before: int) -> Iterator[RawEvents]:
         page = self._client.page(after, before, PAGE_SIZE)
         if not page.events:
             return
@@ -56,7 +56,7 @@ class Pager:
         if not (sorts and (yield from self._by_time(page, after, min(before, newest[0] + _SLACK + 1)))):
             yield from self._by_offset(after, before, PAGE_SIZE)
 
-    def _by_time(self, page: Page, cursor: int, before: int) -> Generator[Events, None, bool]:
+    def _by_time(self, page: EventPage, cursor: int, before: int) -> Generator[RawEvents, None, bool]:
         """False where the backend turns out not to filter or sort."""
         while page.events:
             times = _times(page)
@@ -77,7 +77,7 @@ class Pager:
 
     def _by_offset(
         self, after: int, before: int, limit: int, *, must_filter: bool = False
-    ) -> Generator[Events, None, bool]:
+    ) -> Generator[RawEvents, None, bool]:
         known: Counter[bytes] = Counter()
         passes: list[Counter[bytes]] = []
         instant = moment(after).isoformat() if must_filter else None
@@ -109,7 +109,7 @@ class Pager:
 
     def _pass(
         self, after: int, before: int, limit: int, attempt: int, rows: Counter[bytes], instant: str | None
-    ) -> Iterator[Page]:
+    ) -> Iterator[EventPage]:
         """Every row once, with the pages cut at other places in each attempt."""
         offset = short_pages = 0
         first_total = None
@@ -151,7 +151,7 @@ class Pager:
     def _ignores_offset(self, after: int, before: int) -> bool:
         return bool(self._client.page(after, before, 1, _FAR_OFFSET).events)
 
-    def _new(self, events: Events) -> Events:
+    def _new(self, events: RawEvents) -> RawEvents:
         """Those not yet delivered. An event that was stored twice is delivered twice."""
         self._largest_page = max(self._largest_page, len(events))
         here: Counter[bytes] = Counter()

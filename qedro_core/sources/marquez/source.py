@@ -6,8 +6,8 @@ from contextlib import closing
 from qedro_core.model.times import DAY, LATEST, SECOND, micros
 from qedro_core.sources.base import Notice, Part, Source, SourceRequest
 from qedro_core.sources.beginnings import Beginnings
-from qedro_core.sources.marquez.client import Client, endpoint, shown
-from qedro_core.sources.marquez.paging import Events, Pager
+from qedro_core.sources.marquez.client import MarquezClient, endpoint, shown
+from qedro_core.sources.marquez.paging import Pager, RawEvents
 from qedro_core.sources.pages import stopped_at
 from qedro_core.wording import translatable
 
@@ -15,11 +15,11 @@ _MARGIN_DAYS = 7
 
 
 def marquez_source(request: SourceRequest) -> Source:
-    label, client = shown(request.location), Client(endpoint(request.location), request.token)
+    label, client = shown(request.location), MarquezClient(endpoint(request.location), request.token)
     return Source(label, _parts(label, client, request), "page")
 
 
-def _parts(label: str, client: Client, request: SourceRequest) -> Iterator[Part | Notice]:
+def _parts(label: str, client: MarquezClient, request: SourceRequest) -> Iterator[Part | Notice]:
     pager, room = Pager(client), request.max_events
     with closing(client):
         for number, events in enumerate(filter(None, _pages(client, pager, request)), 1):
@@ -45,7 +45,7 @@ def _parts(label: str, client: Client, request: SourceRequest) -> Iterator[Part 
         yield Notice("note", label, note)
 
 
-def _pages(client: Client, pager: Pager, request: SourceRequest) -> Iterator[Events]:
+def _pages(client: MarquezClient, pager: Pager, request: SourceRequest) -> Iterator[RawEvents]:
     since = micros(request.since) if request.since else 0
     after, stretch = max(0, since - _MARGIN_DAYS * DAY), _MARGIN_DAYS * DAY
     # Always sent, as Marquez's own default ends in 2030.

@@ -8,7 +8,7 @@ from threading import Thread
 from typing import TypeVar
 
 from qedro_core.errors import QedroError
-from qedro_core.sources.servers import timeout_seconds, without_secrets
+from qedro_core.sources.servers import message_without_secrets, timeout_seconds
 from qedro_core.sources.sql.address import DatabaseAddress
 from qedro_core.sources.sql.connection import secrets
 
@@ -31,7 +31,7 @@ def answers_of(steps: Generator[T, None, None], address: DatabaseAddress) -> Gen
         raise
     except Exception as error:  # Each driver has error classes of its own.
         original = getattr(error, "orig", None) or error
-        why = without_secrets(str(original), hidden) or type(original).__name__
+        why = message_without_secrets(str(original), hidden) or type(original).__name__
         raise QedroError(f"cannot read {label}: {why}") from None
 
 

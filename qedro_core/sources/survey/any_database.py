@@ -12,9 +12,9 @@ from sqlalchemy.engine import Connection
 from sqlalchemy.exc import DBAPIError
 
 from qedro_core.model.passwords import without_passwords
-from qedro_core.model.survey import Column, ForeignKey, Hidden, Table, TableKind
+from qedro_core.model.survey import ForeignKey, SurveyColumn, Table, TableKind, UnseenPart
 from qedro_core.sources.survey.catalogue import Catalogue
-from qedro_core.sources.survey.queries import Written, tables_in
+from qedro_core.sources.survey.queries import NameParts, tables_in
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Reflection:
         self._connection, self._catalogue, self._inspector = connection, catalogue, inspect(connection)
         self._kind, database = connection.dialect.name, connection.engine.url.database or ""
         self._database = Path(database).stem if self._kind == "duckdb" else database.partition("/")[0]
-        self._sources: dict[str, set[Written]] = {}
+        self._sources: dict[str, set[NameParts]] = {}
         self._errors: list[Exception] = []
 
     def read(self) -> Iterator[None]:
@@ -70,7 +70,9 @@ class Reflection:
         names = self._inspector.get_schema_names()
         return [name for name in names if name.rpartition(".")[2].lower() not in _OF_THE_SYSTEM]
 
-    def _asked(self, ask: Callable[..., T], arguments: tuple[str, ...], what: Hidden, name: str) -> T | None:
+    def _asked(
+        self, ask: Callable[..., T], arguments: tuple[str, ...], what: UnseenPart, name: str
+    ) -> T | None:
         """None if the database has no such thing, or does not show it."""
         try:
             return ask(*arguments)
@@ -123,7 +125,7 @@ class Reflection:
             columns=tuple(columns or ()),
         )
 
-    def _columns(self, name: str, schema: str) -> list[Column]:
+    def _columns(self, name: str, schema: str) -> list[SurveyColumn]:
         rows: Any
         if self._kind in _MYSQL:
             rows = self._connection.execute(_MYSQL_COLUMNS, {"schema": schema, "name": name})
@@ -132,7 +134,7 @@ class Reflection:
             # The type itself would print the values that an enumeration allows.
             rows = ((own["name"], type(own["type"]).__name__, own.get("comment")) for own in found)
         return [
-            Column(column, re.sub("^nulltype$", "", kind.lower()), without_passwords(comment or ""))
+            SurveyColumn(column, re.sub("^nulltype$", "", kind.lower()), without_passwords(comment or ""))
             for column, kind, comment in rows
         ]
 
@@ -149,7 +151,7 @@ class Reflection:
         for table in tables:
             by_letters[table.name.replace('"', "").lower()].append(table.name)
 
-        def named(written: Written, schema: str) -> list[str]:
+        def named(written: NameParts, schema: str) -> list[str]:
             """What a name leaves out is the view's own schema and database."""
             name = ".".join((*schema.split(".")[: max(0, schema.count(".") + 2 - len(written))], *written))
             alike = by_letters.get(name.replace('"', "").lower(), [name])

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from qedro_core.model.survey import FORMAT, Grant, Hidden, NotSeen, Role, Survey, Table, Use
+from qedro_core.model.survey import FORMAT, Grant, NotSeen, Role, SeenUse, Survey, Table, UnseenPart
 
 
 @dataclass
@@ -12,11 +12,11 @@ class Catalogue:
     tables: list[Table] = field(default_factory=list)
     roles: list[Role] = field(default_factory=list)
     grants: list[Grant] = field(default_factory=list)
-    uses: list[Use] = field(default_factory=list)
-    _names_not_seen: dict[Hidden, set[str]] = field(default_factory=lambda: defaultdict(set))
-    _counts_not_seen: Counter[Hidden] = field(default_factory=Counter)
+    uses: list[SeenUse] = field(default_factory=list)
+    _names_not_seen: dict[UnseenPart, set[str]] = field(default_factory=lambda: defaultdict(set))
+    _counts_not_seen: Counter[UnseenPart] = field(default_factory=Counter)
 
-    def could_not_see(self, what: Hidden, *names: str, count: int = 0) -> None:
+    def could_not_see(self, what: UnseenPart, *names: str, count: int = 0) -> None:
         self._names_not_seen[what].update(names)
         self._counts_not_seen[what] += count
 

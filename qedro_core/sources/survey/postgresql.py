@@ -8,7 +8,7 @@ from sqlalchemy import text
 from sqlalchemy.engine import Connection
 
 from qedro_core.model.passwords import without_passwords
-from qedro_core.model.survey import EVERYONE, Column, ForeignKey, Grant, Role, Table, TableKind
+from qedro_core.model.survey import EVERYONE, ForeignKey, Grant, Role, SurveyColumn, Table, TableKind
 from qedro_core.model.walks import reached
 from qedro_core.sources.survey.catalogue import Catalogue
 from qedro_core.sources.survey.postgresql_queries import read_statistics
@@ -83,7 +83,7 @@ class PostgreSQL:
         self._connection, self._catalogue = connection, catalogue
         self._database = ""
         self._relations: dict[int, _Relation] = {}
-        self._columns: dict[int, list[Column]] = defaultdict(list)
+        self._columns: dict[int, list[SurveyColumn]] = defaultdict(list)
         self._columns_granted: dict[int, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._parents: dict[int, list[int]] = defaultdict(list)
         self._children: dict[int, list[int]] = defaultdict(list)
@@ -139,7 +139,7 @@ class PostgreSQL:
     def _take_column(
         self, number: int, name: str, kind: str, comment: str | None, readers: list[int] | None
     ) -> None:
-        self._columns[number].append(Column(name, kind, without_passwords(comment) if comment else ""))
+        self._columns[number].append(SurveyColumn(name, kind, without_passwords(comment) if comment else ""))
         for role in readers or ():
             self._columns_granted[number][role].add(name)
 

@@ -13,7 +13,7 @@ from sqlalchemy import text
 from sqlalchemy.engine import Connection
 from sqlalchemy.exc import DBAPIError
 
-from qedro_core.model.survey import Use
+from qedro_core.model.survey import SeenUse
 from qedro_core.sources.survey.catalogue import Catalogue
 from qedro_core.sources.survey.queries import tables_in
 
@@ -67,7 +67,7 @@ def read_statistics(
                     catalogue.could_not_see("ambiguous-names", written[0])
                 elif found:
                     used[roles[number], action] |= found
-    catalogue.uses += (Use(role, action, tuple(sorted(names))) for (role, action), names in used.items())
+    catalogue.uses += (SeenUse(role, action, tuple(sorted(names))) for (role, action), names in used.items())
 
 
 def _statements(connection: Connection) -> Any:

@@ -11,19 +11,19 @@ _DIALECTS = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "aws
 _CHANGE_ROWS = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
 _MOST_CHARACTERS = 1 << 20
 
-Written = tuple[str, ...]
+NameParts = tuple[str, ...]
 """A table's name as the query has it, after its database and schema where it gives those."""
 
 
-class NamedTables(NamedTuple):
-    reads: set[Written]
-    writes: set[Written]
+class TablesInQuery(NamedTuple):
+    reads: set[NameParts]
+    writes: set[NameParts]
     functions: set[str]
     """Those that the parser does not know. They may read tables of their own."""
     has_table_function: bool
 
 
-def tables_in(query: str, database_kind: str) -> NamedTables | None:
+def tables_in(query: str, database_kind: str) -> TablesInQuery | None:
     """None if the query cannot be understood."""
     name = _DIALECTS.get(database_kind, database_kind)
     dialect = name if sqlglot.Dialect.get(name) else None
@@ -37,7 +37,7 @@ def tables_in(query: str, database_kind: str) -> NamedTables | None:
     if not trees or any(tree.find(exp.Command) for tree in trees):
         return None
     tables = [table for tree in trees for table in tree.find_all(exp.Table)]
-    named = NamedTables(
+    named = TablesInQuery(
         set(),
         set(),
         {call.name.lower() for tree in trees for call in tree.find_all(exp.Anonymous)},

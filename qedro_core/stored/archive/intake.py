@@ -15,7 +15,7 @@ from qedro_core.model.times import Window, day_name
 from qedro_core.sources.archive_index import Trouble
 from qedro_core.sources.base import Heard, HeardNotice, Notice, OlderEventsLost, Part, Source, each_once
 from qedro_core.sources.kafka.retention import RetentionNotice
-from qedro_core.stored.archive.taking import Found, Taken, Task, noted
+from qedro_core.stored.archive.taking import NewTrouble, Taken, TakingOrder, noted
 from qedro_core.stored.archive.waiting_room import part_name
 
 
@@ -58,7 +58,7 @@ class Intake(Taken):
                 elif part.code not in ("note", "passed-over"):
                     self._notice(source.label, part)
 
-        task = Task(readers, self.window, self.today, earlier, labels)
+        task = TakingOrder(readers, self.window, self.today, earlier, labels)
         progress = reading.progress or (lambda events: None)
         self.merge(task.take(streams(), progress))
         if sized:
@@ -73,7 +73,7 @@ class Intake(Taken):
                 self.heard[source.label].add(labels[part.name])
         for found in self._of_sources:
             _, oldest = self.oldest.get(found.source, (0, None))
-            self.found.append(Found(replace(found, witness=oldest)))
+            self.found.append(NewTrouble(replace(found, witness=oldest)))
 
     def signs_of_life(self) -> list[Heard]:
         ledger = self.ledger.copy()

@@ -16,7 +16,7 @@ from qedro_core.model.facts import FacetReader
 from qedro_core.model.identity import mask
 from qedro_core.model.problems import Problem, Problems, in_the_future
 from qedro_core.model.times import Window, day_name
-from qedro_core.sources.archive_index import Content, NotedProblem, Trouble
+from qedro_core.sources.archive_index import FileDigest, NotedProblem, Trouble
 from qedro_core.sources.archives import CheckedFile
 from qedro_core.sources.base import Part
 from qedro_core.sources.records import Records
@@ -27,7 +27,7 @@ from qedro_core.stored.archive.waiting_room import WaitingRoom, part_name
 
 
 @dataclass
-class Found:
+class NewTrouble:
     """A trouble of this run, with the flawed events that belong to it."""
 
     trouble: Trouble
@@ -50,9 +50,9 @@ class Taken:
     """Of the events in the room."""
     later: Ledger = field(default_factory=Ledger)
     """Enough of the events after the window to show that their source is alive."""
-    found: list[Found] = field(default_factory=list)
+    found: list[NewTrouble] = field(default_factory=list)
     met: dict[str, list[Meeting]] = field(default_factory=lambda: defaultdict(list))
-    contents_met: set[tuple[str, Content]] = field(default_factory=set)
+    contents_met: set[tuple[str, FileDigest]] = field(default_factory=set)
     events_in: dict[str, int] = field(default_factory=dict)
     """By the name of the part."""
     events: int = 0
@@ -78,7 +78,7 @@ class Taken:
         self.long_runs.merge(other.long_runs)
 
 
-class Task(NamedTuple):
+class TakingOrder(NamedTuple):
     """`earlier` are the troubles of earlier runs, which wait for their data to be read again.
 
     Nothing is kept of an event after the window's end, and nothing of what is wrong with it.
@@ -96,10 +96,10 @@ class Task(NamedTuple):
 
 
 class _Taking:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: TakingOrder) -> None:
         self._readers, self._window, self._today, earlier, self._labels = task
         self._awaited = {name for old in earlier for name in (old.witness, *old.flawed_names) if name}
-        self._awaited_contents: dict[str, list[Content]] = defaultdict(list)
+        self._awaited_contents: dict[str, list[FileDigest]] = defaultdict(list)
         for old in earlier:
             self._awaited_contents[old.place] += filter(None, [old.content])
         self._decode, self._cutter = EnvelopeDecoder(self._readers), Cutter(self._readers)
@@ -183,12 +183,12 @@ class _Taking:
             )
             if not count or any(problem.code == "unread-file" for problem in problems):
                 unread = replace(unread, witness=first or misdated, content=content_of(unfetched))
-            taken.found.append(Found(unread))
+            taken.found.append(NewTrouble(unread))
         if flawed:
             times, names, lines, numbers = zip(*flawed, strict=True)
             day, problems = day_name(max(times)), tuple(map(noted, flaws_found))
             trouble = replace(trouble, day=day, problems=problems, flawed_names=names, flawed_lines=numbers)
-            taken.found.append(Found(trouble, [*lines]))
+            taken.found.append(NewTrouble(trouble, [*lines]))
         taken.contents_met.update(
             (part.name, content)
             for content in self._awaited_contents.get(part.name, ())

@@ -11,7 +11,7 @@ from qedro_core.sources.archive_index import EVENT_FILE_SUFFIX, Index, NotedProb
 from qedro_core.sources.base import Source
 from qedro_core.sources.kafka.source import TopicSource
 from qedro_core.stored.archive.intake import Intake
-from qedro_core.stored.archive.taking import Found
+from qedro_core.stored.archive.taking import NewTrouble
 from qedro_core.stored.archive.topics import losses_of_topics
 
 EMPTY = NotedProblem("empty-source", "it holds no event")
@@ -19,12 +19,12 @@ EMPTY = NotedProblem("empty-source", "it holds no event")
 
 def troubles_after(
     index: Index, intake: Intake, sources: Sequence[Source]
-) -> tuple[list[Trouble], list[Found]]:
+) -> tuple[list[Trouble], list[NewTrouble]]:
     """Those of earlier runs that stay, and those of this run."""
     losses = (*losses_of_topics(index, intake, sources), *_losses_of_old_events(index, intake))
-    found = [*intake.found, *map(Found, losses)]
+    found = [*intake.found, *map(NewTrouble, losses)]
     found += (
-        Found(Trouble(source=source.label, place=source.label, day=intake.today, problems=(EMPTY,)))
+        NewTrouble(Trouble(source=source.label, place=source.label, day=intake.today, problems=(EMPTY,)))
         for source in sources
         if source.label not in intake.heard
         and source.label not in index.sources
@@ -126,13 +126,13 @@ class _Rereading:
         )
 
 
-def _as_accepted(new: Found, accepted: list[Trouble]) -> Found:
+def _as_accepted(new: NewTrouble, accepted: list[Trouble]) -> NewTrouble:
     """Damage that was accepted stays so when the source still has it, but further damage is new."""
     own = new.trouble
     for old in accepted:
         is_same = own.place == old.place or (own.witness is not None and own.witness == old.witness)
         if is_same and _damage_in(own) <= _damage_in(old) and {*own.flawed_names} <= {*old.flawed_names}:
-            return Found(replace(own, accepted=old.accepted), new.flawed)
+            return NewTrouble(replace(own, accepted=old.accepted), new.flawed)
     return new
 
 

@@ -21,7 +21,7 @@ from qedro_core.reports.register_update import CellChange
 from qedro_core.stored.register_copy.csv_file import CsvEditor
 from qedro_core.stored.register_copy.details import changing_details
 from qedro_core.stored.register_copy.edits import Editor
-from qedro_core.stored.register_copy.placing import Placing
+from qedro_core.stored.register_copy.placing import CellPlacing
 from qedro_core.stored.register_copy.wanted import WantedRow, WantedValue, wanted_rows
 from qedro_core.stored.register_copy.xlsx_file import XlsxEditor
 from qedro_core.wording import Message, translatable
@@ -35,7 +35,7 @@ _BESIDE_THE_TABLE = translatable(
 _LAYOUT_AT_RISK = translatable("With the changes, the file's other rows would be read as something else.")
 
 
-class Copy(NamedTuple):
+class RegisterCopy(NamedTuple):
     content: bytes | None
     changes: list[CellChange]
     why_none: Message | None = None
@@ -50,14 +50,14 @@ class _InMemory(Disk):
         return self._content
 
 
-def updated_copy(record: Record, register: Register) -> Copy:
+def updated_copy(record: Record, register: Register) -> RegisterCopy:
     rows, vocabulary = wanted_rows(record, register), record.vocabulary
     refused: dict[WantedValue | WantedRow, Message] = {}
     editor = _editor_for(register) if rows and all(row.table for row in rows) else None
     while editor:
-        placing = Placing(rows, editor, refused, vocabulary)
+        placing = CellPlacing(rows, editor, refused, vocabulary)
         if any(own.width > table.width and editor.ends_early(table) for table, own in placing.edits.items()):
-            return Copy(None, Placing(rows, None, {}, vocabulary).changes, _BESIDE_THE_TABLE)
+            return RegisterCopy(None, CellPlacing(rows, None, {}, vocabulary).changes, _BESIDE_THE_TABLE)
         content = editor.edited(list(placing.edits.values()))
         read = _rows_in(content, register)
         if (wrong := _read_otherwise(read, register, placing, vocabulary)) is None:
@@ -67,9 +67,9 @@ def updated_copy(record: Record, register: Register) -> Copy:
         elif changing := dict(changing_details(placing.written, read)):
             refused.update(changing.items())
         else:
-            return Copy(content, placing.changes)
-    return Copy(
-        None, Placing(rows, None, {}, vocabulary).changes, _LAYOUT_AT_RISK if editor else _OTHER_FORMAT
+            return RegisterCopy(content, placing.changes)
+    return RegisterCopy(
+        None, CellPlacing(rows, None, {}, vocabulary).changes, _LAYOUT_AT_RISK if editor else _OTHER_FORMAT
     )
 
 
@@ -92,7 +92,7 @@ def _rows_in(content: bytes, register: Register) -> Sequence[WrittenEntry]:
 
 
 def _read_otherwise(
-    read: Sequence[WrittenEntry], register: Register, placing: Placing, vocabulary: Vocabulary
+    read: Sequence[WrittenEntry], register: Register, placing: CellPlacing, vocabulary: Vocabulary
 ) -> list[WantedValue | WantedRow] | None:
     """What to leave out at the next try. None if that cannot help."""
     by_id = {row.review.permanent_id: row for row in read}

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 
-from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.documents.registers.sheets import Sheet
 from qedro_core.stored.register_copy.edits import TableEdits
 from qedro_core.wording import Message, translatable
@@ -21,17 +21,17 @@ class CsvEditor:
         self._text = text.removeprefix("\ufeff")
         self._start = text[: len(text) - len(self._text)]
 
-    def why_not(self, table: Table, row: int, column: int, text: str) -> Message | None:
+    def why_not(self, table: RegisterTable, row: int, column: int, text: str) -> Message | None:
         if text.startswith(("=", "+", "-", "@")):
             return translatable("A spreadsheet program would take this text in a CSV file for a formula.")
         if text.encode(self._encoding, "replace").decode(self._encoding) != text:
             return translatable("The file's encoding does not have all the letters of this text.")
         return None
 
-    def has_room(self, table: Table, rows: int) -> bool:
+    def has_room(self, table: RegisterTable, rows: int) -> bool:
         return True
 
-    def ends_early(self, table: Table) -> bool:
+    def ends_early(self, table: RegisterTable) -> bool:
         return False
 
     def _records(self) -> Iterator[tuple[int, list[str], str]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.wording import Message
 
 
@@ -12,7 +12,7 @@ from qedro_core.wording import Message
 class TableEdits:
     """Rows count from 1, and columns from 0."""
 
-    table: Table
+    table: RegisterTable
     width: int
     """With the new columns."""
     cells: dict[int, dict[int, str]] = field(default_factory=dict)
@@ -21,13 +21,13 @@ class TableEdits:
 
 
 class Editor(Protocol):
-    def why_not(self, table: Table, row: int, column: int, text: str) -> Message | None:
+    def why_not(self, table: RegisterTable, row: int, column: int, text: str) -> Message | None:
         """Why this text cannot go into the cell."""
 
-    def has_room(self, table: Table, rows: int) -> bool:
+    def has_room(self, table: RegisterTable, rows: int) -> bool:
         """Whether so many rows fit under the last activity."""
 
-    def ends_early(self, table: Table) -> bool:
+    def ends_early(self, table: RegisterTable) -> bool:
         """Whether it is formatted as a table that does not reach as far as the last column."""
 
     def edited(self, edits: Sequence[TableEdits]) -> bytes: ...

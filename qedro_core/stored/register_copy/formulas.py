@@ -9,7 +9,7 @@ from typing import NamedTuple
 from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 from openpyxl.utils import column_index_from_string, range_boundaries
 
-from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.documents.registers.review_columns import REVIEW_COLUMNS
 
 _LAST = 2**20
@@ -34,7 +34,7 @@ class FormulaSources:
 
     def __init__(
         self,
-        table: Table,
+        table: RegisterTable,
         formulas: Callable[[str], Mapping[tuple[int, int], str]],
         names: Mapping[str, str],
     ) -> None:

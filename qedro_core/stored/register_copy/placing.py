@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from openpyxl.utils import column_index_from_string
 
 from qedro_core.documents.field_shapes import field_written_on
-from qedro_core.documents.registers.headings import field_of, language_of
-from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.headings import field_of_heading, language_of
+from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.documents.registers.review_columns import OWN_COLUMNS, REVIEW_COLUMNS
 from qedro_core.documents.registers.row_values import TRANSFER_PARTS
-from qedro_core.documents.registers.sheets import Unread, cell_address
+from qedro_core.documents.registers.sheets import UnreadCell, cell_address
 from qedro_core.documents.values import read_values
 from qedro_core.documents.vocabulary import Vocabulary
 from qedro_core.model.fields import field_for
@@ -47,7 +47,7 @@ def heading_for(key: str) -> str:
     if heading := OWN_HEADINGS.get(key) or _OF_FIELDS.get(key):
         return str(heading)
     label = capitalised(str(field_for(key).title))
-    return label if field_of(label) == key else key
+    return label if field_of_heading(label) == key else key
 
 
 def _in_the_language_of(row: WantedRow) -> AbstractContextManager[object]:
@@ -68,7 +68,7 @@ class _Part:
     new: str
 
 
-class Placing:
+class CellPlacing:
     """`refused` says why these values, or whole new rows, are only listed. With no `editor`, all are."""
 
     def __init__(
@@ -78,11 +78,11 @@ class Placing:
         refused: Mapping[WantedValue | WantedRow, Message],
         vocabulary: Vocabulary,
     ) -> None:
-        self.edits: dict[Table, TableEdits] = {}
+        self.edits: dict[RegisterTable, TableEdits] = {}
         self.changes: list[CellChange] = []
         self.written: dict[WantedRow, list[WantedValue]] = {}
         self._editor, self._refused, self._vocabulary = editor, refused, vocabulary
-        self._new_columns: dict[tuple[Table, str], int] = {}
+        self._new_columns: dict[tuple[RegisterTable, str], int] = {}
         self._numbers: dict[WantedRow, int] = {}
         for row in rows:
             with _in_the_language_of(row):
@@ -138,7 +138,7 @@ class Placing:
                 cell.heading,
                 str(
                     cell.value.reason.values.get("error", "?")
-                    if isinstance(cell.value, Unread)
+                    if isinstance(cell.value, UnreadCell)
                     else cell.value
                 ),
                 "",

@@ -14,7 +14,7 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils import column_index_from_string
 from openpyxl.worksheet.cell_range import CellRange
 
-from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.documents.registers.sheets import cell_address, column_letters
 from qedro_core.stored.register_copy.edits import TableEdits
 
@@ -166,7 +166,7 @@ class SheetXml:
             "row", f' r="{number}"{attributes}', "".join(cells[own] for own in sorted(cells))
         )
 
-    def _style(self, row: int, column: int, table: Table) -> str:
+    def _style(self, row: int, column: int, table: RegisterTable) -> str:
         """That of the cell, or else of the nearest one above it. A new value must not be struck out."""
         above = range(min(row - 1, table.last_row), table.header[-1], -1)
         cells = (self._cells(number).get(column) for number in (row, *above))

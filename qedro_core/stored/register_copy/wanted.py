@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.registers.headings import Headings
-from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.documents.registers.register import Register
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS
 from qedro_core.documents.reviews.entry_names import comparable_title
@@ -37,7 +37,7 @@ class WantedRow:
     entry: Entry
     row: WrittenEntry | None
     """As the file has it. None for a new one."""
-    table: Table | None
+    table: RegisterTable | None
     permanent_id: str
     headings: Headings
     language: str
@@ -77,9 +77,9 @@ def wanted_rows(record: Record, register: Register) -> list[WantedRow]:
 
 def _place_for(
     entry: Entry, rows: Sequence[tuple[Entry, Register, WrittenEntry]]
-) -> tuple[Register | None, Table | None]:
+) -> tuple[Register | None, RegisterTable | None]:
     """The table with the most current entries of its legal entity and role."""
-    counts = Counter[tuple[int, Table | None]]()
+    counts = Counter[tuple[int, RegisterTable | None]]()
     for other, register, row in rows:
         is_alike = (other.controller, other.role, other.has_ended) == (entry.controller, entry.role, False)
         counts[id(register), row.cells.table if row.cells else None] += is_alike

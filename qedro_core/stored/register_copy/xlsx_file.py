@@ -12,7 +12,7 @@ from openpyxl.utils import quote_sheetname
 from openpyxl.worksheet.cell_range import CellRange
 
 from qedro_core.documents.registers.excel import links_of
-from qedro_core.documents.registers.layout import Table
+from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.stored.register_copy.edits import TableEdits
 from qedro_core.stored.register_copy.formulas import FormulaSources
 from qedro_core.stored.register_copy.sheet_xml import (
@@ -61,7 +61,7 @@ class XlsxEditor:
         found = get_dependents(self._archive, links) if links in self._archive.namelist() else ()
         return {str(link.Id): link.target for link in found if link.Type.endswith(f"/{kind}")}
 
-    def why_not(self, table: Table, row: int, column: int, text: str) -> Message | None:
+    def why_not(self, table: RegisterTable, row: int, column: int, text: str) -> Message | None:
         sheet = self._sheet(table.sheet)
         if sheet.has_formula(row, column):
             return translatable("The cell holds a formula.")
@@ -71,13 +71,13 @@ class XlsxEditor:
             return translatable("A formula gives the cell's value to another activity too.")
         return translatable("The text is too long for a cell.") if len(text) > _MOST_CHARACTERS else None
 
-    def has_room(self, table: Table, rows: int) -> bool:
+    def has_room(self, table: RegisterTable, rows: int) -> bool:
         """Moving what stands below would break the formulas that refer to it."""
         return all(
             map(self._sheet(table.sheet).has_no_value, range(table.last_row + 1, table.last_row + 1 + rows))
         )
 
-    def ends_early(self, table: Table) -> bool:
+    def ends_early(self, table: RegisterTable) -> bool:
         parts = self._linked(links_of(self._parts[table.sheet]), "table").values()
         ranges = (_range_of(self._read(part)) for part in parts)
         return any(cells.min_row in table.header and cells.max_col < table.width for cells in ranges)

@@ -23,7 +23,7 @@ _MOST_EXPANSION, _ALWAYS_ALLOWED = 200, 64 << 20
 _NAME = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*", re.ASCII)
 _ADDED_BY_MACOS = re.compile(r"__MACOSX/(?:.*/)?\._[^/]*|(?:.*/)?\.DS_Store")
 
-Files = Mapping[str, bytes]
+BagFiles = Mapping[str, bytes]
 """By their paths inside the bag."""
 
 
@@ -32,7 +32,7 @@ class NoBagError(Exception):
         self.what = what
 
 
-def with_manifests(files: Files) -> dict[str, bytes]:
+def with_manifests(files: BagFiles) -> dict[str, bytes]:
     """The tag manifest covers the other manifest, so a signature of it covers every file."""
     bag = {**files, "bagit.txt": _DECLARATION}
     bag[MANIFEST] = _manifest({name: content for name, content in bag.items() if name.startswith(PAYLOAD)})
@@ -42,13 +42,13 @@ def with_manifests(files: Files) -> dict[str, bytes]:
     return bag
 
 
-def _manifest(files: Files) -> bytes:
+def _manifest(files: BagFiles) -> bytes:
     return "".join(
         f"{sha256(content).hexdigest()}  {name}\n" for name, content in sorted(files.items())
     ).encode()
 
 
-def zipped(bag: Files) -> bytes:
+def zipped(bag: BagFiles) -> bytes:
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in sorted(bag.items()):
@@ -104,7 +104,7 @@ def _inside_the_folder(names: list[str]) -> list[str]:
     return [name[len(folder) :] for name in names]
 
 
-def faults_of(bag: Files) -> Iterator[Message]:
+def faults_of(bag: BagFiles) -> Iterator[Message]:
     """The manifests must be exactly those of the other files."""
     expected = with_manifests(
         {name: content for name, content in bag.items() if name not in (MANIFEST, TAG_MANIFEST, SIGNATURE)}

@@ -12,7 +12,7 @@ from qedro_core.model.printing import printable
 from qedro_core.reports.fingerprint import FINGERPRINT_PATTERN, FINGERPRINT_VERSION
 from qedro_core.reports.views import VIEWS
 from qedro_core.sources.archive_index import INDEX, Index, decoded_index
-from qedro_core.stored.seal.bag import MANIFEST, PAYLOAD, SIGNATURE, TAG_MANIFEST, Files
+from qedro_core.stored.seal.bag import MANIFEST, PAYLOAD, SIGNATURE, TAG_MANIFEST, BagFiles
 from qedro_core.stored.seal.signing import NAMESPACE
 
 FORMAT = 3
@@ -56,7 +56,7 @@ class EntityCopy(Struct, frozen=True, forbid_unknown_fields=True):
     complete: bool
 
 
-class Description(Struct, kw_only=True, forbid_unknown_fields=True):
+class SealDescription(Struct, kw_only=True, forbid_unknown_fields=True):
     """The members that have defaults were added by format 2."""
 
     qedro_seal: int
@@ -101,13 +101,13 @@ class Description(Struct, kw_only=True, forbid_unknown_fields=True):
         return [PAGE, PDF] if self.has_pdf else [PAGE]
 
 
-def description_in(bag: Files) -> Description:
+def description_in(bag: BagFiles) -> SealDescription:
     """Raises ValueError with the reason."""
     try:
         members = msgspec.json.decode(bag.get(DESCRIPTION, b""), type=dict)
         if isinstance(version := members.get("qedro_seal"), int) and version > FORMAT:
             raise LaterFormatError(f"has the format version {version}")
-        description = msgspec.convert(members, Description)
+        description = msgspec.convert(members, SealDescription)
     except (RecursionError, msgspec.DecodeError) as error:
         raise ValueError(error) from None
     if description.fingerprint_version != (FINGERPRINT_VERSION if description.qedro_seal > 1 else None):
@@ -120,7 +120,7 @@ def description_in(bag: Files) -> Description:
     return description
 
 
-def index_in(bag: Files) -> Index | None:
+def index_in(bag: BagFiles) -> Index | None:
     """That of the sealed events. None if there are none, or if it is damaged, which reading them reports."""
     try:
         return decoded_index(bag[EVENTS + INDEX])
@@ -128,7 +128,7 @@ def index_in(bag: Files) -> Index | None:
         return None
 
 
-def sources_named_in(bag: Files, description: Description) -> str:
+def sources_named_in(bag: BagFiles, description: SealDescription) -> str:
     """Format 1 calls any source "events", but its archive knows their names."""
     if description.qedro_seal > 1:
         return description.source
@@ -136,7 +136,7 @@ def sources_named_in(bag: Files, description: Description) -> str:
     return ", ".join(index.sources) if index else ""
 
 
-def fingerprint_in(bag: Files) -> str | None:
+def fingerprint_in(bag: BagFiles) -> str | None:
     """The one that the seal states."""
     information = bag.get(INFORMATION, b"").decode(errors="replace")
     found = re.search(rf"(?m)^External-Identifier: ({FINGERPRINT_PATTERN})$", information)

@@ -37,7 +37,7 @@ def _version_of(library: str) -> str | None:
         return None
 
 
-def text_of(name: str, content: bytes) -> str | None:
+def text_of_copy(name: str, content: bytes) -> str | None:
     """Without white space. None if the file cannot be read. Raises ImportError without the extra `pdf`."""
     text = _text_of_pdf(content) if name.endswith(".pdf") else _PageText(content).text
     return text and "".join(text.split())

@@ -8,7 +8,7 @@ from qedro_core.model.paths import AnyPath
 from qedro_core.reports.verification.result import SignatureState
 from qedro_core.sources.archive_index import INDEX
 from qedro_core.stored.seal import bag, contents
-from qedro_core.stored.seal.signing import Refusal, Trust, key_of, signer_of
+from qedro_core.stored.seal.signing import Refusal, Trust, signer_of, signing_key
 from qedro_core.wording import Message, translatable
 
 _REFUSALS = {
@@ -29,7 +29,7 @@ _REFUSALS = {
 @dataclass
 class OpenedSeal:
     files: dict[str, bytes] = field(default_factory=dict)
-    description: contents.Description | None = None
+    description: contents.SealDescription | None = None
     """None if it cannot be read."""
     faults: list[Message] = field(default_factory=list)
     """Empty if the seal is unaltered."""
@@ -58,7 +58,7 @@ def opened(path: AnyPath) -> OpenedSeal:
     return seal
 
 
-def inputs_of(files: bag.Files, description: contents.Description) -> set[str]:
+def inputs_of(files: bag.BagFiles, description: contents.SealDescription) -> set[str]:
     """The files that the record was built from, as the description and the archive's index list them."""
     if index := contents.index_in(files):
         events = {contents.EVENTS + name for name in (INDEX, *(file.name for file in index.every_file()))}
@@ -69,7 +69,7 @@ def inputs_of(files: bag.Files, description: contents.Description) -> set[str]:
     }
 
 
-def _missing_or_foreign(files: bag.Files, description: contents.Description) -> Iterator[Message]:
+def _missing_or_foreign(files: bag.BagFiles, description: contents.SealDescription) -> Iterator[Message]:
     made = {
         *description.records(),
         *description.copies(),
@@ -90,7 +90,7 @@ def check_signature(seal: OpenedSeal, trust: Trust | None) -> None:
         seal.faults += [translatable("It is not signed, and a signer was asked for.")] if trust else []
         return
     signed = seal.files.get(bag.TAG_MANIFEST, b""), seal.files[bag.SIGNATURE]
-    seal.key = key_of(*signed)
+    seal.key = signing_key(*signed)
     seal.signature = "not-trusted" if seal.key else "broken"
     if not seal.key:
         seal.faults.append(translatable("{file} is no valid signature of these files.", file=bag.SIGNATURE))

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from qedro_core.documents.disk import Disk
 from qedro_core.documents.words.lists import plain
 from qedro_core.model.paths import AnyPath, ObjectPath, path_of
-from qedro_core.stored.seal.bag import Files
+from qedro_core.stored.seal.bag import BagFiles
 from qedro_core.stored.seal.contents import SETTINGS, SealedDocuments
 
 
@@ -43,7 +43,7 @@ class NotingDisk(Disk):
 class SealedDisk(Disk):
     """It never touches the disk, whatever paths the documents name."""
 
-    def __init__(self, sealed: SealedDocuments, bag: Files) -> None:
+    def __init__(self, sealed: SealedDocuments, bag: BagFiles) -> None:
         super().__init__()
         self._sealed, self._bag = sealed, bag
         # By text, because two Windows paths that differ in case are equal, and may be two files in a seal.

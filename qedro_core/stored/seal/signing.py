@@ -45,7 +45,7 @@ def signature_of(content: bytes, key: Path) -> bytes:
     return done.stdout.replace(b"\r\n", b"\n")
 
 
-def key_of(content: bytes, signature: bytes) -> str | None:
+def signing_key(content: bytes, signature: bytes) -> str | None:
     """The fingerprint of the key that signed this content. None if the signature does not hold."""
     if not _ARMOUR.fullmatch(signature):
         return None

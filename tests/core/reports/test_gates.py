@@ -9,7 +9,7 @@ import pytest
 
 import qedro_core as qedro
 from qedro_core.reports.codes import codes_of, reports_with
-from qedro_core.reports.diff.differences import Code
+from qedro_core.reports.diff.differences import DifferenceCode
 from tests.support.command import DATA
 from tests.support.lineage import as_json, data, event, lines, tags
 from tests.support.manual import all_codes
@@ -52,7 +52,7 @@ def test_a_gate_that_could_never_act_is_refused(estate, options, message):
 
 
 def test_every_code_belongs_to_a_report():
-    assert [code for code in all_codes() - {*get_args(Code)} if not reports_with(code)] == []
+    assert [code for code in all_codes() - {*get_args(DifferenceCode)} if not reports_with(code)] == []
 
 
 def test_each_report_has_only_the_codes_listed_for_it(monkeypatch):

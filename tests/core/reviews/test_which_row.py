@@ -11,7 +11,7 @@ from qedro_core.documents.config import load_settings
 from qedro_core.documents.registers import spreadsheets
 from qedro_core.documents.reviews.entry_names import EntryName
 from qedro_core.record.directory import EntryKey
-from qedro_core.record.reviews.names import EntryNames, Stored
+from qedro_core.record.reviews.names import EntryNames, StoredNames
 from tests.support.office import row
 from tests.support.reviews import INVOICING
 
@@ -195,6 +195,6 @@ def test_an_old_answer_about_a_purpose_does_not_go_to_a_row_with_its_title(offic
     office.uses("vvt.csv", "purposes: {b2b: {title: Billing}}").keeps(row("Billing"))
     settings = load_settings(Path("qedro.yaml"), None, None, [], [])
     (written,) = settings.registers[0].rows
-    names = EntryNames({EntryKey(name=written.id, controller=None): written}, Stored(), settings)
+    names = EntryNames({EntryKey(name=written.id, controller=None): written}, StoredNames(), settings)
     found = [names.find(EntryName(old_id=old_id, title="Billing")) for old_id in ("b2b", "recruiting", "7")]
     assert found == [None, None, *names.rows]

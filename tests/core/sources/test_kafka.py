@@ -17,7 +17,7 @@ from openlineage.client.transport.kafka import KafkaConfig, KafkaTransport
 import qedro_core as qedro
 from qedro_core.reports.account import without_account
 from qedro_core.sources.kafka import client
-from qedro_core.sources.kafka.retention import Retention
+from qedro_core.sources.kafka.retention import TopicRetention
 from qedro_core.sources.kafka.source import topic_source
 from qedro_openlineage import CutDownTransformer
 from tests.support.command import DEMO, shell
@@ -190,9 +190,9 @@ def test_retention_withholds_the_mark_unless_the_window_begins_well_after_it(kaf
 
 
 def test_an_emptied_partition_and_an_event_that_was_sent_late():
-    emptied = Retention({0: range(5, 5)}).notice("topic")
+    emptied = TopicRetention({0: range(5, 5)}).notice("topic")
     assert (emptied.code, emptied.problem.clear_from) == ("source-cut-short", None)
-    late = Retention({0: range(5, 6)})
+    late = TopicRetention({0: range(5, 6)})
     late.see(0, json.dumps(event(when=0)).encode(), milliseconds(24 * 29) * 1000)
     assert late.notice("topic").problem.clear_from == milliseconds(24 * (29 + 7)) * 1000
 
