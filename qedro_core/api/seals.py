@@ -16,10 +16,9 @@ from qedro_core.api.reading import NO_SOURCES, Evidence, Locations, facet_reader
 from qedro_core.api.sealed import READING_HOOKS, SealedRecord, sealed_evidence
 from qedro_core.documents.config import find_config
 from qedro_core.documents.settings import Settings
-from qedro_core.errors import GateError, QedroError, UsageError, cannot_write
+from qedro_core.errors import GateError, QedroError, UsageError
 from qedro_core.evidence.scan import Reading
 from qedro_core.model.paths import AnyPath, StrPath, local_path, path_of
-from qedro_core.model.storage import write_new
 from qedro_core.model.times import optional_moment
 from qedro_core.plugins import plugins
 from qedro_core.record.content.of_json import LISTS_OF_ENTRIES
@@ -32,7 +31,7 @@ from qedro_core.stored.seal.copies import code_digest, drawing_libraries
 from qedro_core.stored.seal.secrets import without_secrets
 from qedro_core.stored.seal.settings import NotingDisk
 from qedro_core.stored.seal.signing import signature_of
-from qedro_core.stored.writing import is_name_taken, path_to_write
+from qedro_core.stored.writing import check_name_is_free, path_to_write, write_new_file
 from qedro_core.version import __version__
 
 
@@ -73,8 +72,7 @@ def seal(
     path, disk = path_to_write(out), NotingDisk()
     if path.suffix.lower() != ".zip":
         raise UsageError(f"a seal is a zip file, so {path} must end in .zip")
-    if is_name_taken(path):
-        raise _name_is_taken(path)
+    check_name_is_free(path)
     view_named(view)
     if view not in LISTS_OF_ENTRIES:
         raise UsageError(
@@ -203,13 +201,4 @@ def _files(
 
 def _write(path: AnyPath, files: dict[str, bytes], key: Path | None) -> None:
     signature = {} if key is None else {bag.SIGNATURE: signature_of(files[bag.TAG_MANIFEST], key)}
-    try:
-        write_new(path, bag.zipped(files | signature), private=True)
-    except FileExistsError:
-        raise _name_is_taken(path) from None
-    except (OSError, ValueError) as error:
-        raise cannot_write(path, error) from None
-
-
-def _name_is_taken(path: AnyPath) -> UsageError:
-    return UsageError(f"{path} exists, and a seal is never overwritten: choose another name")
+    write_new_file(path, bag.zipped(files | signature), private=True)

@@ -146,7 +146,7 @@ class Snapshot:
     @_worded
     def why_no_mark(self) -> tuple[str, ...]:
         """Apart from the fact that people stated entries."""
-        found = ordered((*self._record.findings, *self._record.entry_findings))
+        found = ordered(self._record.all_findings)
         return reasons(own for own in found if own.code != DECLARED_ACTIVITY.code)
 
     @cached_property

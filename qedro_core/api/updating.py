@@ -1,19 +1,17 @@
 """Writes the updated copy of a register."""
 
-from qedro_core.errors import UsageError, cannot_write
+from qedro_core.errors import UsageError
 from qedro_core.model.paths import AnyPath, identity_of, is_within
-from qedro_core.model.storage import write_new
 from qedro_core.record.record import Record
 from qedro_core.reports.base import Header
 from qedro_core.reports.context import Context
 from qedro_core.reports.register_update import RegisterUpdate
 from qedro_core.stored.register_copy.copying import updated_copy
-from qedro_core.stored.writing import is_name_taken
+from qedro_core.stored.writing import check_name_is_free, write_new_file
 
 
 def check_target(path: AnyPath, out: AnyPath) -> None:
-    if is_name_taken(out):
-        raise _name_is_taken(out)
+    check_name_is_free(out)
     if out.suffix.lower() != path.suffix.lower():
         raise UsageError(f"the copy has the format of {path}, so {out} must end in '{path.suffix}' too")
 
@@ -32,12 +30,7 @@ def write_updated_copy(
         )
     copy = updated_copy(record, register)
     if out and copy.content is not None:
-        try:
-            write_new(out, copy.content, private=False)
-        except FileExistsError:
-            raise _name_is_taken(out) from None
-        except (OSError, ValueError) as error:
-            raise cannot_write(out, error) from None
+        write_new_file(out, copy.content)
     return RegisterUpdate(
         qedro=Header(projection="register-update"),
         file=str(path),
@@ -46,7 +39,3 @@ def write_updated_copy(
         changes=tuple(copy.changes),
         context=context,
     )
-
-
-def _name_is_taken(path: AnyPath) -> UsageError:
-    return UsageError(f"{path} exists, and is never overwritten: choose another name")

@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from qedro_core.evidence.facets.tags import ERASURE
+from qedro_core.evidence.facets.tags import is_erasure_tag
 from qedro_core.evidence.history import MergedFacets, Profile, TimeSpan
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.evidence.steps import UNSIGNED
-from qedro_core.model.facts import JobKind, JobTag
+from qedro_core.model.facts import JobKind
 from qedro_core.model.identity import Name, sorted_names
 
 
@@ -114,7 +114,7 @@ def _as_part_of(
     """
     facets = application.facets + action.facets + (UNSIGNED if is_unsigned else MergedFacets())
     if not vouches:
-        facets = MergedFacets(tuple(item for item in facets.current if not _is_erasure_tag(item[1])))
+        facets = MergedFacets(tuple(item for item in facets.current if not is_erasure_tag(item[1])))
     datasets = action.datasets
     carried = {
         output: inputs
@@ -144,8 +144,4 @@ def _writes_of(actions: Sequence[Action]) -> set[Name]:
 
 
 def _has_erasure_tag(profile: Profile) -> bool:
-    return any(_is_erasure_tag(fact) for _, fact in profile.facets.current)
-
-
-def _is_erasure_tag(fact: object) -> bool:
-    return isinstance(fact, JobTag) and fact.key == ERASURE and fact.value.lower() != "false"
+    return any(is_erasure_tag(fact) for _, fact in profile.facets.current)

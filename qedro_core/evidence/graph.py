@@ -85,7 +85,7 @@ class Graph:
         derived: dict[Name, dict[Name, set[Name | None]]] = defaultdict(lambda: defaultdict(set))
         for used, jobs in self._jobs_by_datasets.items():
             for output in used.writes:
-                for source in (*used.inputs_of(output), *used.possible_inputs.get(output, ())):
+                for source in used.any_inputs_of(output):
                     derived[source][output] |= jobs
         for pair in self.history.names.former_links:
             for first, other in (pair, pair[::-1]) if pair[0] != pair[1] else ():

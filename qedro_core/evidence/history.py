@@ -19,7 +19,7 @@ from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.surveys import Surveys
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
-from qedro_core.model.facts import Check, Code, Declaration, Fact, JobKind, Lifecycle, Signature
+from qedro_core.model.facts import REMOVALS, Check, Code, Declaration, Fact, JobKind, Lifecycle, Signature
 from qedro_core.model.identity import Name
 from qedro_core.model.times import Window
 
@@ -103,6 +103,10 @@ class RunDatasets:
     def inputs_of(self, output: Name) -> tuple[Name, ...]:
         return self.flows.get(output, self.reads)
 
+    def any_inputs_of(self, output: Name) -> tuple[Name, ...]:
+        """With the possible ones."""
+        return *self.inputs_of(output), *self.possible_inputs.get(output, ())
+
     def parts_of_input(self, dataset: Name) -> tuple[DatasetPart, ...]:
         return self.parts_read.get(dataset, (WHOLE,))
 
@@ -116,7 +120,7 @@ class RunDatasets:
     @property
     def filled(self) -> list[Name]:
         """The outputs that it did not end by dropping or emptying."""
-        return [name for name in self.writes if self.last_change_of(name) not in ("DROP", "TRUNCATE")]
+        return [name for name in self.writes if self.last_change_of(name) not in REMOVALS]
 
 
 class RunDeclarations(NamedTuple):

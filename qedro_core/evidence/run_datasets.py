@@ -8,7 +8,16 @@ from qedro_core.evidence.history import MergedFacets, RunDatasets
 from qedro_core.evidence.ledger import DatasetRole, Datasets, Facets, facts_of
 from qedro_core.evidence.merging import merged
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart, dataset_key, split_part
-from qedro_core.model.facts import ColumnSources, DatasetType, Flow, JobInputs, Lifecycle, Subset, Tag
+from qedro_core.model.facts import (
+    REMOVALS,
+    ColumnSources,
+    DatasetType,
+    Flow,
+    JobInputs,
+    Lifecycle,
+    Subset,
+    Tag,
+)
 from qedro_core.model.identity import Name, sorted_names
 
 
@@ -67,7 +76,7 @@ class _Builder:
         Other changes on an input tell of its past. TRUNCATE may too, unless the run wrote nothing else.
         """
         has_outputs = bool(self.roles["write"])
-        changes = ("DROP",) if has_outputs else ("DROP", "TRUNCATE")
+        changes = ("DROP",) if has_outputs else REMOVALS
         for name, facets in list(self.roles["read"].items()):
             if name not in self.roles["write"] and any(
                 type(fact) is Lifecycle and fact.change in changes for fact in facts_of(*facets)

@@ -290,13 +290,17 @@ class Check(_Fact, frozen=True):
     held: bool | None
 
 
+REMOVALS = ("DROP", "TRUNCATE")
+"""The changes that leave a dataset without rows."""
+
+
 class Lifecycle(_Fact, frozen=True):
     change: str
     previous: Name | None = None
 
     @property
     def clears(self) -> bool:
-        return self.change in ("DROP", "TRUNCATE", "OVERWRITE")
+        return self.change in (*REMOVALS, "OVERWRITE")
 
 
 class Alias(_Fact, frozen=True):

@@ -91,6 +91,10 @@ class Record:
         return self.by_entry().findings
 
     @property
+    def all_findings(self) -> tuple[Finding, ...]:
+        return *self.findings, *self.entry_findings
+
+    @property
     def open_items(self) -> tuple[OpenItem, ...]:
         """Those that belong to no entry."""
         return self.by_entry().open_items

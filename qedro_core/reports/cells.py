@@ -45,6 +45,11 @@ def line_if(key: str, label: Text, cell: doc.Cell | None) -> doc.Line | None:
     return line(key, label, cell) if cell else None
 
 
+def list_line(key: str, label: Text, items: Sequence[doc.Cell]) -> doc.Line | None:
+    """The items one below the other. No line where there are none."""
+    return line(key, label, doc.Items(items, stacked=True)) if items else None
+
+
 def names_line(
     key: str, label: Text, names: Sequence[object], why: str = "", *, always: bool = False
 ) -> doc.Line | None:
@@ -120,3 +125,7 @@ def no_domain() -> doc.Absent:
 
 def no_owner() -> doc.Absent:
     return doc.Absent(say("no owner named"), key="no-owner")
+
+
+def unclassified() -> doc.Absent:
+    return doc.Absent(say("unclassified"), key="unclassified")

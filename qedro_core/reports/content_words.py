@@ -52,9 +52,10 @@ _LABELS: dict[str, Text] = {
     "findings": translatable("findings"),
     "open_items": translatable("open items"),
 }
+ROLES = {"controller": translatable("controller"), "processor": translatable("processor")}
 _CODES = {
     "provenance": {origin.value: origin.label for origin in Origin},
-    "role": {"controller": translatable("controller"), "processor": translatable("processor")},
+    "role": ROLES,
     "approval_state": {
         "none": translatable("not approved"),
         "approved": translatable("approved"),

@@ -11,7 +11,7 @@ from qedro_core.record.reading import PROBLEM_KINDS, QUIET_SOURCE
 from qedro_core.record.record import Record
 from qedro_core.record.record_scope import RecordScope
 from qedro_core.reports.base import Header, judged
-from qedro_core.reports.cells import line_if
+from qedro_core.reports.cells import line_if, list_line
 from qedro_core.reports.context import Context
 from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.record_cells import stated_by_people
@@ -66,9 +66,7 @@ class Derived(Struct, frozen=True):
 
     def _scope(self, limits: str, *own: doc.Line | None) -> doc.Scope:
         why = () if stated_by_people(self.record.findings) else reasons(self.record.findings)
-        withheld = line_if(
-            "withheld", say("why the record has no mark"), doc.Items(why, stacked=True) if why else None
-        )
+        withheld = list_line("withheld", say("why the record has no mark"), why)
         covers = say(
             "It covers only what the record covers: pipelines that emit lineage, "
             "and activities that a person stated."
@@ -101,6 +99,6 @@ class DerivedMembers(TypedDict):
 def derived_from(record: Record, projection: str, view: str | None = None) -> DerivedMembers:
     return {
         "qedro": Header(projection=projection, view=view),
-        "record": RecordVerdict.of((*record.findings, *record.entry_findings)),
+        "record": RecordVerdict.of(record.all_findings),
         "scope": record.scope,
     }

@@ -82,7 +82,7 @@ class JobsView(Report, frozen=True, kw_only=True):
         ]
 
     def _dataset_annex(self) -> doc.Table:
-        unclassified = doc.Absent(say("unclassified"), key="unclassified")
+        unclassified = cells.unclassified()
         summaries = {
             dataset.dataset: listed(
                 dict.fromkeys(

@@ -12,7 +12,7 @@ from qedro_core.model.findings import Finding
 from qedro_core.record.as_json.values import Claim, Classified, Stated
 from qedro_core.record.findings import DECLARED_ACTIVITY
 from qedro_core.record.reviews.decided_values import AnswerGiven
-from qedro_core.reports.cells import line, listed, not_stated
+from qedro_core.reports.cells import line, listed, no_owner, not_stated
 from qedro_core.wording import say, say_count, some, translatable
 
 TITLE = translatable("Record of processing activities (GDPR Art. 30)")
@@ -38,6 +38,15 @@ def controller_lines(controller: Controller) -> list[doc.Line]:
         elif key == "name":
             lines.append(line(key, label, not_stated()))
     return lines
+
+
+def one_of_several(controllers: Mapping[str, Controller], entity: str | None) -> Controller | None:
+    """The legal entity, where there are others to tell it from."""
+    return controllers.get(entity or "") if len(controllers) > 1 else None
+
+
+def owner_named(owner: str | None) -> doc.Cell:
+    return own_words(owner) if owner else no_owner()
 
 
 def general_measures_facts(controller: Controller, *more: doc.Line) -> Iterator[doc.Facts]:

@@ -13,7 +13,7 @@ from qedro_core.record.as_json.entries import EntryReader
 from qedro_core.record.surveys.grants import Grants, Readable
 from qedro_core.record.surveys.reader import Explanation, Why
 from qedro_core.record.surveys.readers import Readers
-from qedro_core.record.surveys.scope import SurveyRead, not_seen_in_words
+from qedro_core.record.surveys.scope import READERS_UNKNOWN, SurveyRead, not_seen_in_words
 from qedro_core.reports import cells
 from qedro_core.reports.cells import column
 from qedro_core.wording import Message, labelled, say, say_count, some, translatable
@@ -69,7 +69,7 @@ def reader_in_words(reader: EntryReader) -> str:
 
 
 def unknown_in_words(datasets: Sequence[str]) -> list[str]:
-    return [say("No survey shows who can read {datasets}.", datasets=some(datasets, 5))] if datasets else []
+    return [str(READERS_UNKNOWN.filled(datasets=some(datasets, 5)))] if datasets else []
 
 
 class RoleJson(Struct, frozen=True, kw_only=True):

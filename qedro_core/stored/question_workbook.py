@@ -1,7 +1,6 @@
 """Draws a workbook of questions: a first sheet with the instructions, the forms, and two hidden sheets."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import count
@@ -23,13 +22,13 @@ from qedro_core.documents.reviews.workbook_key import (
     cell_digest,
     key_rows,
 )
+from qedro_core.formats.parts.excel_text import ESCAPE_START, MOST_CHARACTERS, style_for
 from qedro_core.formats.parts.sheet_sizes import height, line_count
 from qedro_core.formats.parts.workbook import named_styles, set_up_page
 from qedro_core.model.printing import printable
 from qedro_core.reports.questions.forms import Form, FormColumn, QuestionBook
 from qedro_core.wording import current_language, say, say_count
 
-_MOST_CHARACTERS = 16_000  # Excel holds 32,767 UTF-16 units, and a character may take two.
 _START_WIDTHS = (26, 44, 40)
 _HEADING_ROW = 3
 
@@ -163,15 +162,15 @@ class _Drawing:
 
     def _text(self, cell: Any, text: str, style: str) -> str:
         """Gives the digest of what was written."""
-        written = "\n".join(_as_text(text))[:_MOST_CHARACTERS]
+        written = "\n".join(_as_text(text))[:MOST_CHARACTERS]
         cell.value, cell.data_type = written or None, "s" if written else "n"
-        cell.style = "literal" if written.startswith(("=", "+", "-", "@")) and len(written) < 256 else style
+        cell.style = style_for(written, style)
         return cell_digest(written)
 
 
 def _as_text(text: str) -> Iterator[str]:
-    """Excel reads _x0041_ as "A", and programs disagree on how to escape it. So it is written otherwise."""
-    return (re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_\u2060", printable(line)) for line in text.split("\n"))
+    """Programs disagree on how to escape what looks like an escape, so it is written otherwise."""
+    return (ESCAPE_START.sub("_\u2060", printable(line)) for line in text.split("\n"))
 
 
 def _set_widths(sheet: Any, widths: Sequence[int]) -> None:

@@ -21,7 +21,7 @@ from qedro_core.model.paths import (
     one_or_more_paths,
     path_of,
 )
-from qedro_core.model.storage import drafted
+from qedro_core.model.storage import drafted, write_new
 from qedro_core.plugins import plugins
 from qedro_core.reports.context import Context
 from qedro_core.wording import ENGLISH, current_language, drawing_in, say
@@ -85,6 +85,24 @@ def is_name_taken(path: AnyPath) -> bool:
         return os.path.lexists(path) if isinstance(path, Path) else path.exists()
     except OSError as error:
         raise cannot_write(path, error) from None
+
+
+def check_name_is_free(path: AnyPath) -> None:
+    if is_name_taken(path):
+        raise _name_is_taken(path)
+
+
+def write_new_file(path: AnyPath, content: bytes, *, private: bool = False) -> None:
+    """It replaces no file, not even one that has come since the name was checked."""
+    with _writing(path):
+        try:
+            write_new(path, content, private=private)
+        except FileExistsError:
+            raise _name_is_taken(path) from None
+
+
+def _name_is_taken(path: AnyPath) -> UsageError:
+    return UsageError(f"{path} exists, and is never overwritten: choose another name")
 
 
 def checked_language(code: str | None) -> str:

@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 
 import qedro_core
 from qedro_core import Exposure, Owner, Tag, Unreadable
-from qedro_dbt.macros import PACKAGE, load_macros
+from qedro_dbt.macros import PACKAGE, Macros
 from tests.dbt.projects import Project
 from tests.dbt.records import events, facts, record
 from tests.dbt.test_schemas import flattened
@@ -168,7 +168,7 @@ def test_an_exposure_of_a_metric_uses_the_model_behind_it():
         "semantic": {"resource_type": "semantic_model", "config": None, "depends_on": {"nodes": ["model"]}},
         "model": {"resource_type": "model", "unique_id": "model", "config": {"materialized": "table"}},
     }
-    assert load_macros({}, {}).exposures_by_node(nodes) == {"model": [{"name": "sync"}]}
+    assert Macros({}, {}).exposures_by_node(nodes) == {"model": [{"name": "sync"}]}
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_an_exposure_of_a_metric_uses_the_model_behind_it():
     ],
 )
 def test_an_exposure_s_meta_in_other_forms(meta, expected):
-    entry = load_macros({}, {}).exposure_entry(exposure(meta))
+    entry = Macros({}, {}).exposure_entry(exposure(meta))
     *faults, found = facts("dataset", {"art30_exposures": {"exposures": [entry]}})
     assert found == expected
     assert [type(fault) for fault in faults] == [Unreadable] * ("False" in str(meta))
@@ -208,7 +208,7 @@ def test_an_external_model_s_file_is_a_dataset_with_the_model_s_classification(b
 def test_the_name_of_an_external_file(config, root, expected):
     invocation = {"external_root": root, "facets": {"lifecycle": {}}}
     node = {"name": "export", "config": config}
-    file = load_macros({}, {}).external_file(node, {"facets": {}}, True, invocation)
+    file = Macros({}, {}).external_file(node, {"facets": {}}, True, invocation)
     assert (file["namespace"], file["name"], "lifecycleStateChange" in file["facets"]) == expected
 
 

@@ -15,13 +15,13 @@ import qedro_core
 from art30_emit.facets import SCHEMA_URL
 from qedro_core import Declaration, Tag, Unreadable, is_purpose, translatable
 from qedro_dbt.facets import CLASSIFICATION_KEYS, read_meta
-from qedro_dbt.macros import PACKAGE, load_macros
+from qedro_dbt.macros import PACKAGE, Macros
 from qedro_dbt.transformer import ProcessingTransformer
 from tests.dbt import placeholder_patterns
 from tests.dbt.records import events, record, runs
 from tests.support.machine import ROOT
 
-art30 = load_macros({}, {})
+art30 = Macros({}, {})
 
 
 def test_the_package_s_constants_are_those_of_the_python_side():
@@ -110,9 +110,7 @@ def test_a_token_in_a_duckdb_path_is_left_out():
     ],
 )
 def test_the_commit_comes_from_one_ci_system(environment, code):
-    assert load_macros(environment, {}).checked_out_code() == (
-        code and {"type": "git", "version": "c1"} | code
-    )
+    assert Macros(environment, {}).checked_out_code() == (code and {"type": "git", "version": "c1"} | code)
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,11 @@ from random import Random
 import pytest
 
 import qedro_core
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.trial import events_of
 from tests.support.lineage import codes
 
-art30 = load_macros({}, {})
+art30 = Macros({}, {})
 PAIR = {"processing": {"purpose": "billing", "legal_basis": "contract"}}
 
 

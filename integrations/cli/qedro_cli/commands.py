@@ -151,7 +151,7 @@ def init(**arguments: Any) -> None:
     path = reading(qedro_core.init, **arguments)
     readings = (qedro_core.register(register, config=path) for register in arguments["register"])
     lines = (f"wrote {path}", *(f"warning: {text}" for own in readings for text in own.missing_columns))
-    terminal.show("".join(f"{qedro_core.printable(line)}\n" for line in lines))
+    terminal.show_lines(lines)
     terminal.show("Fill in the controller, then run `qedro ropa`.\n")
 
 

@@ -43,7 +43,7 @@ def archive(**arguments: Any) -> None:
         said += [f"accepted {problem}" for problem in done.accepted] or [
             "nothing is missing, so nothing was accepted"
         ]
-    terminal.show("".join(f"{printable(line)}\n" for line in said))
+    terminal.show_lines(said)
     for problem in done.problems[:_MOST_PROBLEMS_SHOWN]:
         warn(problem)
     if (more := len(done.problems) - _MOST_PROBLEMS_SHOWN) > 0:
@@ -80,7 +80,7 @@ def survey(url: str, out: str) -> None:
         *done.not_seen,
         "Name the file under 'surveys:' in the config, or add it at the desk.",
     ]
-    terminal.show("".join(f"{printable(line)}\n" for line in lines))
+    terminal.show_lines(lines)
 
 
 @click.command()

@@ -34,10 +34,7 @@ def suggest(format_name: str | None, out: tuple[str, ...], **arguments: Any) -> 
 def ask(**arguments: Any) -> None:
     """Write a workbook of questions for each owner."""
     paths = reading(qedro_core.ask, **arguments)
-    terminal.show(
-        "".join(f"wrote {qedro_core.printable(str(path))}\n" for path in paths)
-        or "There is nothing to ask.\n"
-    )
+    terminal.show_lines([f"wrote {path}" for path in paths] or ["There is nothing to ask."])
     if paths:
         click.echo(
             "Put the returned workbooks into the folder that 'reviews:' names in the config.", err=True
@@ -108,7 +105,7 @@ def decide(ids: tuple[str, ...], **arguments: Any) -> None:
         *(f"approved {name}" for name in done.approved),
         *(f"wrote {path}" for path in done.paths),
     ]
-    terminal.show("".join(f"{qedro_core.printable(line)}\n" for line in lines or ["Nothing was decided."]))
+    terminal.show_lines(lines or ["Nothing was decided."])
 
 
 @click.command()
@@ -123,7 +120,7 @@ def decide(ids: tuple[str, ...], **arguments: Any) -> None:
 def approve(**arguments: Any) -> None:
     """Approve entries as they stand."""
     path = reading(qedro_core.approve, on_problem=warn, on_open=warn, **arguments)
-    terminal.show(f"wrote {qedro_core.printable(str(path))}\n")
+    terminal.show_lines([f"wrote {path}"])
 
 
 @click.command()

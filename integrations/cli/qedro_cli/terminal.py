@@ -6,14 +6,14 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
 from qedro_cli.group import NO_SYMBOL
-from qedro_core import Style
+from qedro_core import Style, printable
 
 _QUIET_SECONDS = 1.0
 _PLAINER = str.maketrans(
@@ -90,3 +90,8 @@ def progress() -> Iterator[Callable[[int], None] | None]:
                 status.update(f"{read:,} events read")
 
         yield advance
+
+
+def show_lines(lines: Iterable[str]) -> None:
+    """A line may hold users' text."""
+    show("".join(f"{printable(line)}\n" for line in lines))

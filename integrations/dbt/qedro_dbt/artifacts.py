@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qedro_core import Message, Notice, translatable
 from qedro_dbt.history import SavedEvents
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.manifests import version_views
 from qedro_dbt.project import FileError, Project, connection
 from qedro_dbt.shapes import Arguments, Manifest, Result, RunResults, read_artifact
@@ -31,7 +31,7 @@ def _convert(path: Path, run: RunResults) -> tuple[SavedEvents | None, list[Noti
     # The commit must be the one that dbt ran, so it is never taken from this process.
     environment = {name: os.environ[name] for name in _NAMING_VARIABLES if name in os.environ}
     environment |= run.metadata.env
-    art30, args = load_macros(environment, {}), run.args
+    art30, args = Macros(environment, {}), run.args
     if args.which not in art30.recorded_commands() or args.empty:
         command = "--empty" if args.empty else args.which.replace("generate", "docs generate")
         return None, [

@@ -7,7 +7,7 @@ from typing import Any
 
 from qedro_core import Notice
 from qedro_dbt.history import History
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.project import FileError
 from qedro_dbt.shapes import Catalog, CatalogTable, read_artifact
 
@@ -22,7 +22,7 @@ def add_columns(path: Path, history: History) -> Iterator[Notice]:
     except FileError as error:
         yield Notice("passed-over", str(path), error.reason)
         return
-    header = load_macros({}, {}).facet_headers()["schema"]
+    header = Macros({}, {}).facet_headers()["schema"]
     # By name and not by node, since the catalog may be that of another target.
     waiting = {_name(table): table for table in (catalog.nodes | catalog.sources).values()}
     for invocation in history.latest_first():

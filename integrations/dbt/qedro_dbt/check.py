@@ -11,7 +11,7 @@ from warnings import warn
 from qedro_core import QedroError, __version__, is_purpose
 from qedro_dbt import trial
 from qedro_dbt.exposures import misread_keys
-from qedro_dbt.macros import Macros, load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.manifests import Parsed, read_manifest
 from qedro_dbt.problems import Problem
 from qedro_dbt.releases import outdated
@@ -99,7 +99,7 @@ def placeholder_fault(purpose: str) -> str:
 
 @cache
 def _macros() -> Macros:
-    return load_macros({}, {})
+    return Macros({}, {})
 
 
 def _outdated_package(parsed: Parsed) -> Iterator[Problem]:

@@ -21,19 +21,22 @@ _JINJA = jinja2.Environment(extensions=["jinja2.ext.do"])
 _MACRO = re.compile(r"{% macro (\w+)\(.*?{% endmacro %}", re.DOTALL)
 
 
-class _Returned(Exception):
+class MacroReturned(Exception):
     """How dbt's `return()` leaves a macro."""
 
 
 class Macros:
-    """The package's macros as attributes. Each is compiled when it is first used, as that takes long."""
+    """The package's macros as attributes, with these values behind `env_var()` and `var()`.
+
+    Each is compiled when it is first used, as that takes long.
+    """
 
     def __init__(self, environment: Mapping[str, str], variables: Mapping[str, Any]) -> None:
         self._context = {
             "art30": self,
             "env_var": environment.get,
             "var": variables.get,
-            "return": _return,
+            "return": leave_macro,
             "tojson": json.dumps,
             "fromjson": _from_json,
             "local_md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
@@ -46,11 +49,6 @@ class Macros:
         module = jinja2.Template.from_code(_JINJA, _compiled(name), _JINJA.make_globals(self._context)).module
         macro = vars(self)[name] = partial(_call, getattr(module, name))
         return macro
-
-
-def load_macros(environment: Mapping[str, str], variables: Mapping[str, Any]) -> Macros:
-    """The package's macros by name, with these behind `env_var()` and `var()`."""
-    return Macros(environment, variables)
 
 
 @cache
@@ -67,12 +65,12 @@ def _compiled(name: str) -> CodeType:
 def _call(macro: Callable[..., str], *arguments: object) -> Any:
     try:
         return macro(*arguments)
-    except _Returned as returned:
+    except MacroReturned as returned:
         return returned.args[0]
 
 
-def _return(value: object) -> NoReturn:
-    raise _Returned(value)
+def leave_macro(value: object) -> NoReturn:
+    raise MacroReturned(value)
 
 
 def _from_json(text: str) -> object:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qedro_core import UsageError
-from qedro_dbt.macros import Macros, load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.project import FileError, Project, rendered
 from qedro_dbt.shapes import Manifest, Node, read_artifact
 
@@ -27,7 +27,7 @@ class Parsed:
 
     @cached_property
     def macros(self) -> Macros:
-        return load_macros({}, self.project.variables if self.project else {})
+        return Macros({}, self.project.variables if self.project else {})
 
     @cached_property
     def nodes(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def version_views(
     manifest: Manifest, nodes: Mapping[str, Any], by_default: bool | None
 ) -> dict[str, str | None]:
     """The view of each model's latest version. None where a macro names it, which only dbt can run."""
-    views = load_macros({}, {}).version_views(nodes, nodes, manifest.metadata.dbt_version, by_default)
+    views = Macros({}, {}).version_views(nodes, nodes, manifest.metadata.dbt_version, by_default)
     is_renamed = any(
         key.endswith("generate_latest_version_pointer_alias") and not key.startswith("macro.dbt.")
         for key in manifest.macros

@@ -10,7 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 import qedro_core
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.project import Project
 
 
@@ -32,7 +32,7 @@ def events_of(
     ids: Iterable[str], nodes: Mapping[str, Any], namespace: str, **settings: object
 ) -> list[dict[str, Any]]:
     """The last event that each of these nodes would send, if it were built now with these settings."""
-    art30, time = load_macros({"OPENLINEAGE_NAMESPACE": _job_namespace()}, {}), now()
+    art30, time = Macros({"OPENLINEAGE_NAMESPACE": _job_namespace()}, {}), now()
     results = [{"unique_id": key, "status": "success", "started": time, "ended": time} for key in ids]
     invocation = {"id": str(uuid4()), "project": "", "namespace": namespace, **settings}
     return [last for _, last in art30.event_pairs(results, nodes, invocation)]
@@ -51,7 +51,7 @@ def classifications(
     nodes: Mapping[str, Any], namespace: str, config: str | Path | None
 ) -> dict[str, list[Any]]:
     """The record's labels for each node's table."""
-    art30 = load_macros({}, {})
+    art30 = Macros({}, {})
     invocation = {"namespace": namespace, "facets": art30.facet_headers(), "exposures": {}}
     tables = {key: art30.look_up(node, invocation, {})["without_columns"] for key, node in nodes.items()}
 

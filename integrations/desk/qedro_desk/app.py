@@ -18,7 +18,7 @@ from qedro_desk.guards import MOST_BYTES_SENT, guard
 from qedro_desk.pages import BLUEPRINTS
 from qedro_desk.pages.paging import here
 from qedro_desk.records import StillReadingError
-from qedro_desk.refusals import Refusal
+from qedro_desk.refusals import FOR_AN_ENGINEER, Refusal
 from qedro_desk.wording import LANGUAGES, approval_names, language, say, say_count, worded
 
 _WITHOUT_A_NAME = ("static", "start.you", "tasks.state")
@@ -111,5 +111,5 @@ def _handle_failures(app: Flask) -> None:
             text = say("That is more than {size} MB. Send fewer files at once.", size=MOST_BYTES_SENT >> 20)
         elif cause := getattr(error, "original_exception", None):
             details = f"{type(cause).__name__}: {cause}"
-            text = say("This did not work. Pass the details on to your IT department.")
+            text = worded(FOR_AN_ENGINEER)
         return show("failure.html", error.code or 500, failure=Refusal(text, details))

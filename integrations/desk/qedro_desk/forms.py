@@ -4,18 +4,20 @@ A box is named `text.KEY`. `was.KEY` has what stood in it at first, and `saw.KEY
 """
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from flask import g, redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from qedro_core import AnyPath, ChangedError, FieldShown, QedroError, UsageError, translatable
+from qedro_core import AnyPath, ChangedError, FieldShown, Message, QedroError, UsageError, translatable
 from qedro_desk.desk import Notice, desk
+from qedro_desk.files import safe_name
 from qedro_desk.refusals import Difference, Refusal, StaleError
 from qedro_desk.tasks import Task
-from qedro_desk.wording import language
+from qedro_desk.wording import language, say
 
 
 def submit(action: Callable[[], str]) -> Response | None:
@@ -57,6 +59,10 @@ def done(text: str, written: Iterable[AnyPath] = ()) -> str:
     return key
 
 
+def settings_saved() -> str:
+    return done(say("The settings are saved."))
+
+
 def started(title: str, work: str, back: str, **arguments: Any) -> str:
     """The address of the page that shows its progress."""
     return url_for("tasks.progress", id=desk().start(Task(title, work, back, arguments)).id)
@@ -76,6 +82,15 @@ def required(key: str) -> str:
     if not (text := sent(f"text.{key}")):
         raise UsageError(translatable("Fill in this field."), field=key)
     return text
+
+
+def uploaded(suffixes: Collection[str], if_none: Message) -> tuple[Path, bytes]:
+    """The name and the content of the form's file."""
+    file = request.files.get("file")
+    name = Path(safe_name(file.filename or "")) if file else Path()
+    if not file or name.suffix not in suffixes:
+        raise UsageError(if_none, field="file")
+    return name, file.read()
 
 
 def edited() -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from qedro_core import ChangedError, Message, QedroError, Snapshot, UsageError, in_words, translatable
 
-_FOR_AN_ENGINEER = translatable("This did not work. Pass the details on to your IT department.")
+FOR_AN_ENGINEER = translatable("This did not work. Pass the details on to your IT department.")
 
 
 class Difference(NamedTuple):
@@ -42,7 +42,7 @@ class Refusal(NamedTuple):
             )
             return cls(in_words(what, language), str(error))
         return cls(
-            as_a_sentence(error.wording or _FOR_AN_ENGINEER, language),
+            as_a_sentence(error.wording or FOR_AN_ENGINEER, language),
             "" if error.wording else str(error),
             error.field,
             error.differences if isinstance(error, StaleError) else (),

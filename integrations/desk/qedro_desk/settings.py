@@ -46,6 +46,14 @@ def listed(value: object) -> list[Any]:
     return [own for own in (value if isinstance(value, list) else [value]) if own]
 
 
+def list_in(document: Document, key: str) -> list[Any]:
+    """The list under this key, for changing it. A single value becomes one."""
+    if not isinstance(document.get(key), list):
+        document[key] = listed(document.get(key))
+    found: list[Any] = document[key]
+    return found
+
+
 def registers() -> list[Document]:
     given = (own if isinstance(own, dict) else {"path": own} for own in listed(current().get("register")))
     return [own for own in given if isinstance(own.get("path"), str)]

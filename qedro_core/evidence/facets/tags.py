@@ -134,3 +134,7 @@ READERS = [
     FacetReader("run", "tags", read_job_tags, needs=_TAGS),
     FacetReader("dataset", "tags", read_dataset_tags, needs=_TAGS),
 ]
+
+
+def is_erasure_tag(fact: object) -> bool:
+    return isinstance(fact, JobTag) and fact.key == ERASURE and fact.value.lower() != "false"

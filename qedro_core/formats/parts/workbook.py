@@ -13,6 +13,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.page import PageMargins
 
 from qedro_core.formats.parts.cells import GridColumn, GridValue, grid, left_out, lines, origins_of
+from qedro_core.formats.parts.excel_text import ESCAPE_START, MOST_CHARACTERS, style_for
 from qedro_core.formats.parts.sheet_sizes import (
     MOST_LINES,
     UNITS_PER_CHARACTER,
@@ -24,7 +25,6 @@ from qedro_core.model import document as doc
 from qedro_core.model.printing import capitalised, printable
 from qedro_core.wording import say, translatable
 
-_MOST_CHARACTERS = 16_000  # Excel holds 32,767 UTF-16 units, and a character may take two.
 _MOST_ROWS = 1_000_000
 _MOST_FROZEN_HEIGHT = 300
 _CHARACTERS_IN_A_PART = 2000
@@ -53,7 +53,6 @@ def named_styles() -> list[NamedStyle]:
             number,
         )
 
-    # The text format keeps "=1+1" text even when someone edits the cell.
     return [
         style("title", ruled=False, size=15, bold=True),
         style("plain", ruled=False),
@@ -166,7 +165,7 @@ class Book:
         if grid_column.column.annexed:
             value = value.replace("\n", " ")
         count = 1 if grid_column.column.annexed else line_count(value, width)
-        if (count > MOST_LINES or len(value) > _MOST_CHARACTERS) and self._may_spill:
+        if (count > MOST_LINES or len(value) > MOST_CHARACTERS) and self._may_spill:
             value = self._spilled(value)
             count = 1 if grid_column.column.annexed else line_count(value, width)
         return value, count
@@ -178,11 +177,10 @@ class Book:
             cell = WriteOnlyCell(sheet, value)
             cell.style = "time" if isinstance(value, datetime) else "number"
             return cell
-        # Excel would read _x0041_ as an escape for "A".
-        value = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", value) if "_x" in value else value
+        value = ESCAPE_START.sub("_x005F_", value) if "_x" in value else value
         cell = WriteOnlyCell(sheet, value)
         cell.data_type = "s"
-        cell.style = "literal" if value.startswith(("=", "+", "-", "@")) and len(value) < 256 else style
+        cell.style = style_for(value, style)
         return cell
 
     def _spilled(self, text: str) -> str:

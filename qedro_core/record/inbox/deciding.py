@@ -35,6 +35,10 @@ DECIDED_OTHERWISE = {
     **dict.fromkeys(("not-approved", "approval-changed", "approval-overdue"), "approve the entry"),
 }
 
+_NO_LONGER_THERE = translatable(
+    "This has been settled or has changed since you saw it, so nothing was decided."
+)
+
 
 def chosen_proposals(ids: Iterable[str], waiting: Sequence[Proposal]) -> list[Proposal]:
     waiting = [one for own in waiting for one in (own, *own.parts)]
@@ -61,9 +65,7 @@ def chosen_proposals(ids: Iterable[str], waiting: Sequence[Proposal]) -> list[Pr
         raise ChangedError(
             f"no proposal {wanted} waits, so nothing was decided: it has been settled or has changed. "
             "`qedro inbox` lists those that wait",
-            wording=translatable(
-                "This has been settled or has changed since you saw it, so nothing was decided."
-            ),
+            wording=_NO_LONGER_THERE,
         )
     in_groups = {part.id for own in chosen for part in own.parts}
     return [own for own in chosen if own.id not in in_groups]
@@ -210,7 +212,7 @@ def explain(draft: Draft, code: str, entry: Entry | None, about: str | None) -> 
     every: list[OpenItem | Finding] = [
         *(entry.open_items + entry.without_column if entry else record.open_items)
     ]
-    for finding in (*record.findings, *record.entry_findings):
+    for finding in record.all_findings:
         of_entry = finding.subject if finding.subject_kind == "entry" and finding.subject in ids else None
         if of_entry == (entry and entry.id) or (finding.withholds and finding.code == code):
             every.append(finding)
@@ -228,9 +230,7 @@ def explain(draft: Draft, code: str, entry: Entry | None, about: str | None) -> 
         codes = ", ".join(sorted({own.code for own in every})) or "none"
         raise UsageError(
             f"{where} has no '{code}'{f' about {about!r}' if about else ''}. It has: {codes}",
-            wording=translatable(
-                "This has been settled or has changed since you saw it, so nothing was decided."
-            ),
+            wording=_NO_LONGER_THERE,
         )
     if len(found) > 1 and not about:
         listed = "".join(f"\n  {own.message}" for own in found[:10])

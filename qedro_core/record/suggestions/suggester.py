@@ -19,6 +19,7 @@ from qedro_core.record.suggestions.columns import guesses_for_columns
 from qedro_core.record.suggestions.guess import Ground, Guess, KeyAndValue, key_of_guess
 from qedro_core.record.suggestions.people import KEY, People
 from qedro_core.record.suggestions.structures import Structures
+from qedro_core.record.surveys.scope import TABLES_BEHIND_UNKNOWN
 from qedro_core.wording import Message, some, translatable
 
 _GROUNDS = get_args(Ground)
@@ -134,9 +135,7 @@ class Suggester:
         if key and not settling(key):
             surveys = self._structures.surveys
             if unclear := [own.name for own in surveys.unclear_in(name)]:
-                what = translatable(
-                    "It is not known in full which tables are behind {names}.", names=some(unclear)
-                )
+                what = TABLES_BEHIND_UNKNOWN.filled(names=some(unclear))
                 said = translatable(
                     "{dataset} is said to hold no personal data, and has changed. {reason}", reason=what
                 )

@@ -19,7 +19,7 @@ from qedro_core.record.surveys.grants import EVERYTHING, Readable, passed_on_by
 from qedro_core.record.surveys.patterns import TablePatterns
 from qedro_core.record.surveys.reader import ReadingRole
 from qedro_core.record.surveys.readers import Readers
-from qedro_core.record.surveys.scope import not_seen_in_words
+from qedro_core.record.surveys.scope import READERS_UNKNOWN, not_seen_in_words
 from qedro_core.record.surveys.ties import as_seen
 from qedro_core.wording import Message, labelled, some, translatable
 
@@ -177,7 +177,7 @@ class SurveyChecks:
         """Each has the code of the check that could not be made."""
         unknown = sorted({name for entry in entries for name in entry.readers_unknown})
         if unknown:
-            what = translatable("No survey shows who can read {datasets}.", datasets=some(unknown, 5))
+            what = READERS_UNKNOWN.filled(datasets=some(unknown, 5))
             yield not_checked(READER_UNEXPLAINED.code, what, unknown)
         for file, datasets in self.surveys.datasets_of.items():
             tables = [self.surveys.tables[name] for name in datasets]

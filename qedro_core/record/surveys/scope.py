@@ -10,6 +10,8 @@ from qedro_core.model.identity import Name
 from qedro_core.model.survey import NotSeen, UnseenPart
 from qedro_core.wording import Message, some, translatable, translatable_count
 
+TABLES_BEHIND_UNKNOWN = translatable("It is not known in full which tables are behind {names}.")
+READERS_UNKNOWN = translatable("No survey shows who can read {datasets}.")
 _NOT_SEEN: dict[UnseenPart, Message] = {
     "tables": translatable("This database may hide the tables on which the login has no right."),
     "structure": translatable(
@@ -19,7 +21,7 @@ _NOT_SEEN: dict[UnseenPart, Message] = {
     "columns": translatable("The columns of {names} could not be seen."),
     "comments": translatable("The comment on {names} could not be seen."),
     "foreign-keys": translatable("The foreign keys of {names} could not be seen."),
-    "made-from": translatable("It is not known in full which tables are behind {names}."),
+    "made-from": TABLES_BEHIND_UNKNOWN,
     "readers": translatable("It is not known which roles may read the tables."),
     "functions": translatable(
         "Whoever may call these functions reads with their owner's rights, and is not listed: {names}."

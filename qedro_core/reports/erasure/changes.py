@@ -2,17 +2,16 @@
 
 from typing import Literal
 
-from qedro_core.evidence.facets.tags import BARE, ERASURE
+from qedro_core.evidence.facets.tags import BARE, is_erasure_tag
 from qedro_core.evidence.finding_datasets import datasets_called
 from qedro_core.evidence.graph import finished_writing
 from qedro_core.evidence.history import History, Profile
 from qedro_core.model.dataset_keys import DatasetPart
-from qedro_core.model.facts import JobTag, Lifecycle
+from qedro_core.model.facts import REMOVALS, JobTag, Lifecycle
 from qedro_core.model.identity import Name
 
 LifecycleChange = Literal["DROP", "TRUNCATE", "OVERWRITE", "RENAME", "CREATE"]
 
-REMOVALS = ("DROP", "TRUNCATE")
 REPLACEMENTS = (*REMOVALS, "OVERWRITE", "RENAME")
 """After one of these, nothing is left of what the dataset held. RENAME put another table in its place."""
 
@@ -32,9 +31,7 @@ def change_to(profile: Profile, dataset: Name, part: DatasetPart) -> LifecycleCh
 
 def erasure_tags(profile: Profile) -> list[str]:
     """The names in the run's tag `erasure`, and `true` for the bare tag."""
-    return [
-        tag.value for tag in profile.facets.of(JobTag) if tag.key == ERASURE and tag.value.lower() != "false"
-    ]
+    return [tag.value for tag in profile.facets.of(JobTag) if is_erasure_tag(tag)]
 
 
 def is_tagged_as_erasure(

@@ -21,6 +21,7 @@ from qedro_core.record.jobs import job_namer, job_ruler
 from qedro_core.record.missing_nodes import missing_node_findings, outdated_findings
 from qedro_core.record.run_findings import workflow_findings
 from qedro_core.record.scope import LeftOut, accepted_losses
+from qedro_core.record.surveys.scope import TABLES_BEHIND_UNKNOWN
 from qedro_core.record.unseen_work import (
     fix_for,
     jobs_with_unknown_datasets,
@@ -205,9 +206,7 @@ class Doubts:
             copies = graph.copies_of(view).depths
             with_rows = copies.keys() - graph.views - ({view} if surveys.tables[view].is_foreign else set())
             if with_rows or any(map(graph.readers.get, copies)):
-                what = translatable(
-                    "It is not known in full which tables are behind {names}.", names=str(view)
-                )
+                what = TABLES_BEHIND_UNKNOWN.filled(names=str(view))
                 yield kinds.VIEW_UNCLEAR.about("dataset", view, what)
 
     def _about_silent_tasks(self) -> Iterator[Finding]:

@@ -7,15 +7,10 @@ from typing import Literal, NamedTuple
 from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import Profile, Run, Series
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
+from qedro_core.model.facts import REMOVALS
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import EARLIEST
-from qedro_core.reports.erasure.changes import (
-    REMOVALS,
-    REPLACEMENTS,
-    LifecycleChange,
-    change_to,
-    is_tagged_as_erasure,
-)
+from qedro_core.reports.erasure.changes import REPLACEMENTS, LifecycleChange, change_to, is_tagged_as_erasure
 from qedro_core.reports.erasure.holdings import PartsHolding
 
 ErasureKind = Literal["tagged", "rewritten", "dropped", "emptied", "reloaded"]
@@ -109,7 +104,7 @@ def refills(
 def _sources_of(profile: Profile, dataset: Name) -> set[Name]:
     """The other datasets from which a run filled it, or may have."""
     used = profile.datasets
-    return {*used.inputs_of(dataset), *used.possible_inputs.get(dataset, ())} - {dataset}
+    return set(used.any_inputs_of(dataset)) - {dataset}
 
 
 def _fills_from_nowhere(profile: Profile, dataset: Name, changes: set[LifecycleChange | None]) -> bool:

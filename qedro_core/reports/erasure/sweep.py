@@ -15,16 +15,11 @@ from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import Profile, Run, runs_at
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart, overlap
-from qedro_core.model.facts import Lifecycle
+from qedro_core.model.facts import REMOVALS, Lifecycle
 from qedro_core.model.identity import Name
 from qedro_core.model.times import LATEST
-from qedro_core.reports.erasure.changes import (
-    REMOVALS,
-    REPLACEMENTS,
-    LifecycleChange,
-    change_to,
-    is_tagged_as_erasure,
-)
+from qedro_core.model.walks import reached
+from qedro_core.reports.erasure.changes import REPLACEMENTS, LifecycleChange, change_to, is_tagged_as_erasure
 from qedro_core.reports.erasure.event import ErasureEvent
 from qedro_core.reports.erasure.holdings import PartsHolding
 
@@ -206,12 +201,8 @@ class Sweep:
         return tuple(parts)
 
     def _tables_behind(self, view: Name) -> set[Name]:
-        found, pending = {view}, [view]
-        while pending:
-            sources = self._sources[pending.pop()] - found
-            found |= sources
-            pending += sources & self._views
-        return found - self._views
+        behind = reached([view], lambda name: self._sources[name] if name in self._views else ())
+        return set(behind) - self._views
 
     def _is_written_in_parts_only(self, dataset: Name) -> bool:
         writers = self._graph.writers.get(dataset, ())

@@ -11,7 +11,7 @@ from qedro_core.model.fields import BY_KEY
 from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.reports import cells, record_cells
-from qedro_core.reports.cells import column, line, line_if, listed
+from qedro_core.reports.cells import column, line, line_if, list_line, listed
 from qedro_core.reports.for_the_officer import for_the_officer, has_pipelines
 from qedro_core.reports.lookup.holdings import (
     Holding,
@@ -25,6 +25,7 @@ from qedro_core.reports.lookup.holdings import (
 )
 from qedro_core.reports.lookup.sheet import LookupSheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
+from qedro_core.reports.record_cells import one_of_several, owner_named
 from qedro_core.wording import say, say_count, some
 
 _ITEMS = (
@@ -111,9 +112,7 @@ class AccessSheet(LookupSheet, frozen=True, kw_only=True):
             line_if("possible", say("possible matches"), doc.Items(possible) if has_possible else None),
             line("unknown", say("data subjects not stated"), doc.Items(unknown)),
             line_if("others", say("the person may also be among"), str(other_kinds)),
-            line_if(
-                "out_of_view", say("not known"), doc.Items(out_of_view, stacked=True) if out_of_view else None
-            ),
+            list_line("out_of_view", say("not known"), out_of_view),
             earlier_runs_line(self.since_ignored),
             *record_cells.head_lines(self.controller, self.controllers),
         ]
@@ -168,7 +167,7 @@ class AccessSheet(LookupSheet, frozen=True, kw_only=True):
         ]
 
     def _purpose_row(self, entry: EntryJson) -> doc.Row:
-        entity = self.controllers.get(entry.controller or "") if len(self.controllers) > 1 else None
+        entity = one_of_several(self.controllers, entry.controller)
         items = {key: field_cell(entry, key) for key in _ITEMS}
         # A privacy notice must name the interest, so its absence is shown.
         if (
@@ -201,7 +200,7 @@ class AccessSheet(LookupSheet, frozen=True, kw_only=True):
                 doc.Row(
                     [
                         shown_title(system.name),
-                        own_words(system.owner) if system.owner else cells.no_owner(),
+                        owner_named(system.owner),
                         listed(
                             (label_of("data_category", own) for own in system.categories), cells.not_stated()
                         ),

@@ -19,7 +19,8 @@ from qedro_core.record.sensitive_data import cited_conditions, names_only_catego
 from qedro_core.record.vocabulary_checks import is_unrecognised
 from qedro_core.reports.derived import derived_from
 from qedro_core.reports.details import details_of
-from qedro_core.reports.lookup.breach_sheet import BreachSheet, Copy, EntryLead, Lead
+from qedro_core.reports.lookup.breach_copies import Copy, Lead
+from qedro_core.reports.lookup.breach_sheet import BreachSheet, EntryLead
 from qedro_core.reports.lookup.holdings import Holdings, Relation
 from qedro_core.reports.lookup.notifying import TimeLimit, notifiers
 from qedro_core.reports.lookup.sheet import sheet_members

@@ -13,32 +13,23 @@ from qedro_core.model.placing import Placing
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.as_json.values import Label
 from qedro_core.reports import cells
-from qedro_core.reports.cells import column, line, line_if
+from qedro_core.reports.cells import column, line, line_if, list_line
 from qedro_core.reports.details import DetailsJson, details_facts
-from qedro_core.reports.diagrams import diagram, short_names
 from qedro_core.reports.for_the_officer import for_the_officer
+from qedro_core.reports.lookup.breach_copies import Copy, Lead, copies_diagram, copies_table, leads_table
 from qedro_core.reports.lookup.holdings import (
-    Holding,
-    Relation,
     blanks,
     copies_out_of_view,
-    data_cell,
     earlier_runs_line,
     exposures_table,
     labels_cell,
-    owners_cell,
 )
 from qedro_core.reports.lookup.notifying import Notifier, TimeLimit, notifier_in_words, time_limit_lines
 from qedro_core.reports.lookup.sheet import LookupSheet
 from qedro_core.reports.purposes.entry_cells import field_cell, owner_cell, shown_title, title_of
 from qedro_core.reports.record_cells import general_measures_facts
-from qedro_core.wording import Message, say, say_count, some, translatable, translatable_count
+from qedro_core.wording import say, say_count, some, translatable_count
 
-_RELATIONS: dict[Relation, Message] = {
-    "affected": translatable("affected"),
-    "upstream": translatable("source of the data"),
-    "downstream": translatable("made from the data"),
-}
 _MOST_IN_THE_HEAD = 10
 _NOT_STATED = {
     "recipients": translatable_count(
@@ -50,20 +41,6 @@ _NOT_STATED = {
         "{count} other entries do not state their systems: {entries}.",
     ),
 }
-
-
-class Copy(Holding, frozen=True, kw_only=True):
-    relation: Relation
-    depth: int
-    derived_from: tuple[str, ...]
-
-
-class Lead(Struct, frozen=True, kw_only=True):
-    """What an input of an unclassified dataset holds. It is no fact about that dataset."""
-
-    dataset: str
-    input: str
-    classification: tuple[Label, ...]
 
 
 class EntryLead(Struct, frozen=True, kw_only=True):
@@ -144,7 +121,7 @@ class BreachSheet(LookupSheet, frozen=True, kw_only=True):
                 cell = _first_of(cell)
             yield line(key, label, cell)
         unknown = list(self._unknown())
-        yield line_if("unknown", say("not known"), doc.Items(unknown, stacked=True) if unknown else None)
+        yield list_line("unknown", say("not known"), unknown)
         stated = [
             say(
                 "As a lead, and not as a fact about the dataset: the entry '{entry}' states {values}.",
@@ -153,9 +130,7 @@ class BreachSheet(LookupSheet, frozen=True, kw_only=True):
             )
             for lead in self.entry_leads
         ]
-        yield line_if(
-            "entry_leads", say("stated for its entries"), doc.Items(stated, stacked=True) if stated else None
-        )
+        yield list_line("entry_leads", say("stated for its entries"), stated)
         for controller in self.controllers:
             yield line(
                 "controller",
@@ -309,9 +284,9 @@ class BreachSheet(LookupSheet, frozen=True, kw_only=True):
             say("whether the people must be told (Art. 34)"),
         )
         of_lineage = [
-            self._datasets(),
-            *self._leads(),
-            self._diagram(),
+            copies_table(self.datasets),
+            *leads_table(self.leads),
+            copies_diagram(self.datasets),
             *self.readers.tables(),
             *exposures_table(list(self.datasets)),
         ]
@@ -348,81 +323,6 @@ class BreachSheet(LookupSheet, frozen=True, kw_only=True):
         ]
         intro = say("These texts resemble the name. Ask the owners whether they mean the same.")
         return [doc.Table(say("Possibly affected"), columns, rows, "cards", intro=intro)] if rows else []
-
-    def _datasets(self) -> doc.Table:
-        columns = [
-            column("dataset", say("dataset")),
-            column("relation", say("relation"), filters=True),
-            column("data_category", say("categories of data")),
-            column("subject_type", say("data subjects")),
-            column("owner", say("owner"), filters=True),
-        ]
-        rows = [
-            doc.Row(
-                [
-                    copy.dataset,
-                    str(_RELATIONS[copy.relation]),
-                    data_cell(copy),
-                    labels_cell(copy.classification, "subject_type"),
-                    owners_cell(copy),
-                ],
-                placing=Placing(key=f"dataset:{copy.dataset}"),
-            )
-            for copy in self.datasets
-        ]
-        intro = say(
-            "Each dataset is shown with its own classification. "
-            "A related one is not affected just by being listed here."
-        )
-        return doc.Table(say("The data and its copies"), columns, rows, intro=intro, main=True)
-
-    def _leads(self) -> list[doc.Table]:
-        columns = [
-            column("dataset", say("unclassified dataset")),
-            column("input", say("is made from")),
-            column("holds", say("which holds")),
-        ]
-        rows = [
-            doc.Row(
-                [
-                    lead.dataset,
-                    lead.input,
-                    labels_cell(lead.classification, *DATA_KEYS),
-                ],
-                placing=Placing(about=[f"dataset:{lead.dataset}"]),
-            )
-            for lead in self.leads
-        ]
-        intro = say("These are leads, and not facts. Check what the dataset really holds.")
-        return [doc.Table(say("Leads"), columns, rows, intro=intro)] if rows else []
-
-    def _diagram(self) -> doc.Diagram:
-        places = {copy.dataset: place for place, copy in enumerate(self.datasets)}
-        nodes, names = [], short_names(places)
-        for copy in self.datasets:
-            keys = ("special_category", "data_category")
-            held = dict.fromkeys(
-                label_of(key, label.value)
-                for key in keys
-                for label in copy.classification
-                if label.key == key
-            )
-            note = say("unclassified") if copy.unclassified else ", ".join(held)
-            is_affected = copy.relation == "affected"
-            nodes.append(
-                doc.Node(
-                    names[copy.dataset],
-                    "data",
-                    f"{_RELATIONS['affected']}: {note}" if is_affected else note,
-                    is_affected,
-                )
-            )
-        edges = [
-            (places[source], places[copy.dataset]) for copy in self.datasets for source in copy.derived_from
-        ]
-        return diagram(
-            say("Where it came from, and where it went"), nodes, [copy.depth for copy in self.datasets], edges
-        )
 
 
 def _first_of(cell: doc.Items) -> doc.Items:

@@ -84,7 +84,7 @@ def data_cell(holding: Holding) -> doc.Cell:
     if holding.holds_no_personal_data:
         return say("no personal data")
     cell = labels_cell(holding.classification, "special_category", "data_category")
-    return doc.Absent(say("unclassified"), key="unclassified") if isinstance(cell, doc.Absent) else cell
+    return cells.unclassified() if isinstance(cell, doc.Absent) else cell
 
 
 def owners_cell(holding: Holding) -> doc.Cell:

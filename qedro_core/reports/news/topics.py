@@ -143,7 +143,7 @@ def _of_evidence(record: Record) -> Iterator[NewsItem]:
     # That people state entries is how an honest record is, and a run that is under way mends itself.
     found = [
         own
-        for own in (*record.findings, *record.entry_findings)
+        for own in record.all_findings
         if own.withholds and own.code != DECLARED_ACTIVITY.code
         if not (own.code == SOURCE_CUT_SHORT.code and own.subject in record.lineage.may_still_run)
     ]

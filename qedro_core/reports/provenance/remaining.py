@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from qedro_core.evidence.graph import Writes
 from qedro_core.evidence.history import Run
 from qedro_core.model.dataset_keys import DatasetPart, overlap
-from qedro_core.model.facts import Lifecycle
+from qedro_core.model.facts import REMOVALS, Lifecycle
 from qedro_core.model.identity import Name
 from qedro_core.model.times import LATEST
 
@@ -84,6 +84,6 @@ def _first_effect(run: Run) -> int:
 def _only_removes(run: Run, dataset: Name) -> bool:
     datasets = run.profile.datasets
     return not datasets.inputs_of(dataset) and all(
-        any(change.change in ("DROP", "TRUNCATE") for change in facets.of(Lifecycle)[-1:])
+        any(change.change in REMOVALS for change in facets.of(Lifecycle)[-1:])
         for facets in datasets.parts_of_output(dataset).values()
     )

@@ -84,7 +84,7 @@ class Walk:
 
     def _inputs(self, visit: Visit, run: Run) -> Iterator[Visit]:
         datasets = run.profile.datasets
-        for source in (*datasets.inputs_of(visit.dataset), *datasets.possible_inputs.get(visit.dataset, ())):
+        for source in datasets.any_inputs_of(visit.dataset):
             for part in datasets.parts_of_input(source):
                 # A table that reads itself was empty before its first run.
                 if source != visit.dataset or self._producer(source, part, run):

@@ -29,7 +29,7 @@ def entry_members(record: Record, view: str) -> dict[str, Any]:
     )
     items = [*record.open_items, *(item for entry in record.entries for item in entry.open_items)]
     return {
-        **judged("ropa", (*record.findings, *record.entry_findings), view),
+        **judged("ropa", record.all_findings, view),
         "controller": record.controller,
         "controllers": record.controllers,
         "open_items": record.open_items,

@@ -11,7 +11,7 @@ from qedro_core.model.placing import Placing
 from qedro_core.model.printing import capitalised
 from qedro_core.record.coverage import ITEM_OF_FIELD, PROCESSOR_ITEM_OF_FIELD, PROCESSOR_ITEMS
 from qedro_core.reports import cells, record_cells
-from qedro_core.reports.cells import column, line, line_if, listed
+from qedro_core.reports.cells import column, line, line_if, list_line, listed
 from qedro_core.reports.for_the_officer import SIGN, legend
 from qedro_core.reports.purposes.confirmed import once_each
 from qedro_core.reports.purposes.copy_contents import ORDER, AuthorityCopy, CopyEntry, CopyScope
@@ -25,7 +25,7 @@ from qedro_core.reports.purposes.entry_cells import (
     retention_cell,
     title_of,
 )
-from qedro_core.reports.purposes.view import closing_list, sections
+from qedro_core.reports.purposes.sections import closing_list, sections
 from qedro_core.wording import say, say_count, translatable
 
 _LABELS = {
@@ -130,11 +130,7 @@ def _scope(scope: CopyScope, *, has_systems: bool) -> doc.Scope:
             (scope.events_span.dates() if scope.events_span else say("none")) if has_systems else None,
         ),
         line_if("silent", say("areas with no system report in that time"), scope.domains_silent),
-        line_if(
-            "left-out",
-            say("left out of the register"),
-            doc.Items(left_out, stacked=True) if left_out else None,
-        ),
+        list_line("left-out", say("left out of the register"), left_out),
         line(
             "not-read",
             say("could not be read"),

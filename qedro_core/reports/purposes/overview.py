@@ -14,6 +14,7 @@ from qedro_core.reports import cells
 from qedro_core.reports.cells import column, listed
 from qedro_core.reports.kinds import kinds_filter
 from qedro_core.reports.purposes.entry_cells import special_categories, title_of
+from qedro_core.reports.record_cells import one_of_several, owner_named
 from qedro_core.wording import say, say_count, translatable
 
 _APPROVALS = {
@@ -64,7 +65,7 @@ def overview(
 def _row(
     entry: EntryJson, controllers: dict[str, Controller], findings: Sequence[Finding], *, has_pipelines: bool
 ) -> doc.Row:
-    entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
+    entity = one_of_several(controllers, entry.controller)
     # A cell may name one in the middle of a long sentence.
     named_in = vocabulary_in_use().named_in
     special = dict.fromkeys(
@@ -96,7 +97,7 @@ def _row(
         [
             title_of(entry),
             entity.name or entry.controller or "" if entity else cells.not_stated(),
-            own_words(entry.owner) if entry.owner else cells.no_owner(),
+            owner_named(entry.owner),
             doc.Items(list(bases)),
             listed(special, cells.none() if _has_no_special_category(entry) else cells.not_stated()),
             listed(countries, cells.none() if entry.transfers.says_none else cells.not_stated()),
@@ -149,7 +150,7 @@ def datasets_table(entries: Sequence[EntryJson]) -> doc.Table:
         doc.Row(
             [
                 dataset,
-                listed(held[dataset], doc.Absent(say("unclassified"), key="unclassified")),
+                listed(held[dataset], cells.unclassified()),
                 doc.Items(list(map(title_of, own))),
             ],
             placing=Placing(key=f"dataset:{dataset}", about=keys("entry", [entry.id for entry in own])),

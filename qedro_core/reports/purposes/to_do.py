@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from qedro_core.documents.glossary import own_words
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, OpenItem, in_words
 from qedro_core.model.placing import Placing, keys
@@ -11,11 +10,11 @@ from qedro_core.model.printing import capitalised
 from qedro_core.record.as_json.entries import EntryJson
 from qedro_core.record.entry import Explained
 from qedro_core.record.open_items import NO_SECURITY_MEASURES
-from qedro_core.reports import cells
 from qedro_core.reports.cells import column
 from qedro_core.reports.decisions_in_words import explained_in_words
 from qedro_core.reports.kinds import FILTER, kind_of, kinds_filter, rank_of
 from qedro_core.reports.purposes.entry_cells import titles_apart
+from qedro_core.reports.record_cells import owner_named
 from qedro_core.wording import say
 
 
@@ -56,7 +55,7 @@ def open_items_table(
         by_kind: dict[str, list[OpenItem]] = defaultdict(list)
         for item in sorted(entry.open_items, key=rank_of):
             by_kind[str(kind_of(item))].append(item)
-        owner = own_words(entry.owner) if entry.owner else cells.no_owner()
+        owner = owner_named(entry.owner)
         rows += (
             doc.Row(
                 [owner, titles[entry.id], kind, doc.Items(list(map(in_words, items)), stacked=True)],

@@ -33,6 +33,7 @@ from qedro_core.reports.questions.asking import (
 from qedro_core.reports.questions.dataset_sheet import DatasetSheet
 from qedro_core.reports.questions.forms import Form, FormColumn, FormRow, QuestionBook
 from qedro_core.reports.questions.recorded import recorded, retention_in_words
+from qedro_core.reports.record_cells import one_of_several
 from qedro_core.wording import say
 
 _ALWAYS_SHOWN = {
@@ -121,7 +122,7 @@ class OwnerBook:
     def _name_of(self, entry: EntryJson) -> str:
         """Rows of one name are told apart by their numbers, or else by their purposes."""
         controllers = self._organisation.controllers
-        entity = controllers.get(entry.controller or "") if len(controllers) > 1 else None
+        entity = one_of_several(controllers, entry.controller)
         name = self._names[entry.id]
         apart = [
             (name.reference or name.purpose) if name.owner in name.namesakes else None,

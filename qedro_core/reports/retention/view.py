@@ -21,6 +21,7 @@ from qedro_core.reports.cells import column, line, line_if, listed
 from qedro_core.reports.derived import Derived
 from qedro_core.reports.for_the_officer import for_the_officer
 from qedro_core.reports.purposes.entry_cells import day_cell, titles_apart
+from qedro_core.reports.record_cells import owner_named
 from qedro_core.wording import say, say_count, some
 
 
@@ -238,9 +239,7 @@ def _row(
             _stacked((_title_of(own, titles) for own in group), cells.none()),
             _stacked((own_words(name) for own in group for name in own.systems), cells.not_stated()),
             _stacked(sorted({name for own in group for name in own.datasets}), cells.none_reported()),
-            _stacked(
-                (own_words(own.owner) if own.owner else cells.no_owner() for own in group), cells.none()
-            ),
+            _stacked((owner_named(own.owner) for own in group), cells.none()),
         ],
         placing=Placing(
             problem=problem or (say("no retention period stated") if first.lacks_a_period else "")

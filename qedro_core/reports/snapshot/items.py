@@ -59,7 +59,7 @@ class AllItems:
             self.of_entries[entry.id] += (*entry.open_items, *entry.without_column)
             for subject in {("entry", entry.id), *(("job", runs.job) for runs in entry.jobs)}:
                 belongs_to[subject].append(entry.id)
-        for finding in ordered((*record.findings, *record.entry_findings)):
+        for finding in ordered(record.all_findings):
             if not (finding.withholds or finding.code in (*OF_APPROVALS, *_ONLY_IN_THE_INBOX)):
                 for listed in [self.of_entries[key] for key in belongs_to[finding.about]] or [self.others]:
                     listed.append(finding)

@@ -13,6 +13,7 @@ from qedro_core.model.values import Day, Period, Value
 from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.as_typed import as_typed, values_to_edit
+from qedro_core.reports.content_words import ROLES
 from qedro_core.reports.for_the_officer import has_pipelines
 from qedro_core.reports.purposes.entry_cells import GENERAL_MEASURES_APPLY
 from qedro_core.reports.questions.wording import QUESTIONS
@@ -21,7 +22,6 @@ from qedro_core.wording import Message, labelled, say, say_count, some, translat
 
 _FIRST = ("title", "owner", "controller", "purpose", "legal_basis", "subject_type", "data_category")
 _LAST = ("description", "role", "reference", "introduced", "includes", "tables")
-_ROLES = {"controller": translatable("controller"), "processor": translatable("processor")}
 _WHICH_TABLES = translatable(
     "Which tables of your databases hold its data? If you leave this empty, it has all the tables of its "
     "systems. If you name some of a system's tables, it no longer has the others."
@@ -85,7 +85,7 @@ def _empty(field: Field, record: Record) -> FieldShown:
     question, example = QUESTIONS.get(key, ("", ""))
     choices: dict[str, str] = {}
     if key == "role":
-        choices = {role: str(label) for role, label in _ROLES.items()}
+        choices = {role: str(label) for role, label in ROLES.items()}
     elif key == "controller":
         names = [own.name or entity for entity, own in record.controllers.items()]
         choices, example = {name: name for name in names}, ""
@@ -145,7 +145,7 @@ def _in_words(key: str, value: Value) -> str:
     if value.about:
         return str(labelled(label_of("data_category", value.about), label_of(key, value.text)))
     if key == "role":
-        return str(_ROLES.get(value.text, value.text))
+        return str(ROLES.get(value.text, value.text))
     return value.own_words or (parts_in_words(key, value.parts) if value.parts else label_of(key, value.text))
 
 

@@ -90,7 +90,7 @@ def _by_kind(record: Record) -> Iterator[OpenKind]:
     found: list[OpenItem | Finding] = [
         *record.open_items,
         *(item for entry in record.entries for item in entry.open_items),
-        *(own for own in (*record.findings, *record.entry_findings) if not own.withholds),
+        *(own for own in record.all_findings if not own.withholds),
     ]
     by_rank: dict[int, list[OpenItem | Finding]] = defaultdict(list)
     for own in found:

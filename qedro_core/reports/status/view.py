@@ -21,6 +21,7 @@ from qedro_core.reports.diff.differences import Difference
 from qedro_core.reports.diff.tables import names_of, sentences_of
 from qedro_core.reports.for_the_officer import for_the_officer
 from qedro_core.reports.purposes.entry_cells import day_cell, shown_title
+from qedro_core.reports.record_cells import one_of_several
 from qedro_core.wording import Message, say, say_count, some
 
 DAYS_AHEAD = 90
@@ -160,7 +161,7 @@ class StatusView(Derived, frozen=True, kw_only=True):
 
     def _name_of(self, department: Department) -> str:
         name = own_words(department.owner) if department.owner else say("no owner named")
-        entity = self.controllers.get(department.controller or "") if len(self.controllers) > 1 else None
+        entity = one_of_several(self.controllers, department.controller)
         return f"{name} ({entity.name or department.controller})" if entity else name
 
     def _weightiest(self) -> doc.Table:

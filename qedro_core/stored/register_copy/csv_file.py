@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.documents.registers.sheets import Sheet
+from qedro_core.formats.parts.excel_text import FORMULA_STARTS
 from qedro_core.stored.register_copy.edits import TableEdits
 from qedro_core.wording import Message, translatable
 
@@ -22,7 +23,7 @@ class CsvEditor:
         self._start = text[: len(text) - len(self._text)]
 
     def why_not(self, table: RegisterTable, row: int, column: int, text: str) -> Message | None:
-        if text.startswith(("=", "+", "-", "@")):
+        if text.startswith(FORMULA_STARTS):
             return translatable("A spreadsheet program would take this text in a CSV file for a formula.")
         if text.encode(self._encoding, "replace").decode(self._encoding) != text:
             return translatable("The file's encoding does not have all the letters of this text.")

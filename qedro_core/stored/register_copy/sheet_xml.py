@@ -16,10 +16,11 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from qedro_core.documents.registers.layout import RegisterTable
 from qedro_core.documents.registers.sheets import cell_address, column_letters
+from qedro_core.formats.parts.excel_text import ESCAPE_START
 from qedro_core.stored.register_copy.edits import TableEdits
 
 _NEW_WIDTH = 20
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_NOT_IN_XML = re.compile(rf"[\x00-\x08\x0b-\x1f\ufffe\uffff]|{ESCAPE_START.pattern}")
 
 
 class Element(NamedTuple):

@@ -13,6 +13,7 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from qedro_core.documents.registers.excel import links_of
 from qedro_core.documents.registers.layout import RegisterTable
+from qedro_core.formats.parts.excel_text import MOST_CHARACTERS
 from qedro_core.stored.register_copy.edits import TableEdits
 from qedro_core.stored.register_copy.formulas import FormulaSources
 from qedro_core.stored.register_copy.sheet_xml import (
@@ -25,8 +26,6 @@ from qedro_core.stored.register_copy.sheet_xml import (
     with_ranges_grown,
 )
 from qedro_core.wording import Message, translatable
-
-_MOST_CHARACTERS = 16_000  # Excel holds 32,767 UTF-16 units, and a character may take two.
 
 
 class XlsxEditor:
@@ -69,7 +68,7 @@ class XlsxEditor:
             return translatable("The cell is merged with another.")
         if self._sources(table).is_taken_by_another_row(row, column):
             return translatable("A formula gives the cell's value to another activity too.")
-        return translatable("The text is too long for a cell.") if len(text) > _MOST_CHARACTERS else None
+        return translatable("The text is too long for a cell.") if len(text) > MOST_CHARACTERS else None
 
     def has_room(self, table: RegisterTable, rows: int) -> bool:
         """Moving what stands below would break the formulas that refer to it."""

@@ -19,6 +19,7 @@ from qedro_dbt.code.branches import Branches
 from qedro_dbt.code.macros import ProjectMacros
 from qedro_dbt.code.shapes import MacroCode
 from qedro_dbt.code.unknown import Meaning, Unknown, Unknowns, derived
+from qedro_dbt.macros import MacroReturned, leave_macro
 
 _TYPES = {
     "string": "varchar",
@@ -38,10 +39,6 @@ class Rendered(NamedTuple):
     """What it gives to `run_query` or `statement`."""
     meanings: Mapping[str, Meaning]
     is_whole: bool
-
-
-class _Returned(Exception):
-    """How dbt's `return()` leaves a macro."""
 
 
 class _Refused(Exception):
@@ -76,7 +73,7 @@ class Renderer:
             "dbt": self._with_members("dbt", date_spine=_date_spine, **types),
             "exceptions": SimpleNamespace(raise_compiler_error=_refuse, warn=_nothing),
             "execute": True,
-            "return": _return,
+            "return": leave_macro,
             "log": _nothing,
             "print": _nothing,
             "set_sql_header": _nothing,
@@ -129,7 +126,7 @@ class Renderer:
             self._loaded[key] = vars(self._template(text, macro.package_name).module)["this_macro"]
         try:
             return self._loaded[key](*arguments, **named)
-        except _Returned as returned:
+        except MacroReturned as returned:
             return returned.args[0]
 
     def _ref(self, *names: object, version: object = None, v: object = None) -> Unknown:
@@ -243,10 +240,6 @@ def _compiled(text: str) -> CodeType:
 def _date_spine(datepart: object, *_: object, **__: object) -> str:
     """dbt's own macro, which gives a whole query that reads no table."""
     return f"select null as date_{datepart}"
-
-
-def _return(value: object) -> NoReturn:
-    raise _Returned(value)
 
 
 def _refuse(*_: object, **__: object) -> NoReturn:

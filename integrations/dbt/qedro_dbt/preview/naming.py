@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.manifests import Parsed
 from qedro_dbt.project import connection
 from qedro_dbt.shapes import Node
@@ -20,7 +20,7 @@ def namespace_of(parsed: Parsed) -> str:
         found = connection(project.folder / "profiles.yml", project.settings.get("profile"), None)
         address = found[1] if found and found[1].get("type") == address["type"] else address
     chosen = {"DBT_ART30_NAMESPACE": os.environ.get("DBT_ART30_NAMESPACE", "")}
-    return str(load_macros(chosen, {}).dataset_namespace(address))
+    return str(Macros(chosen, {}).dataset_namespace(address))
 
 
 def named_as_in(base: Parsed, head: Parsed) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qedro_core import UsageError
-from qedro_dbt.macros import load_macros
+from qedro_dbt.macros import Macros
 from qedro_dbt.manifests import Parsed
 from qedro_dbt.project import connection, target_schemas
 
@@ -22,7 +22,7 @@ def warehouse_of(parsed: Parsed, profiles_dir: Path | None, target: str | None) 
         address if address and address.get("type") == adapter else None
         for address in _addresses(parsed, profiles_dir, target)
     ]
-    art30 = load_macros({}, {})
+    art30 = Macros({}, {})
     namespaces = {art30.dataset_namespace(own) if own else None for own in addresses}
     roots = {own.get("external_root", ".") if own else None for own in addresses}
     # BigQuery has one namespace for everyone.

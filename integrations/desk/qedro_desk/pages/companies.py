@@ -79,9 +79,7 @@ def company() -> Response:
             if key is None or "name" in edited:
                 _check_name(forms.required("name"), [own for other, own in companies.items() if other != key])
             settings.change(lambda document: _edit(document, key, edited))
-        return url_for(
-            ".overview", setup=request.args.get("setup"), done=forms.done(say("The settings are saved."))
-        )
+        return url_for(".overview", setup=request.args.get("setup"), done=forms.settings_saved())
 
     suggested = request.args.get("name") or next(iter([] if companies else _named_in_registers()), "")
     return submit(save) or show(

@@ -11,7 +11,6 @@ from werkzeug.wrappers import Response
 from qedro_core import UsageError, translatable
 from qedro_desk import files, forms, settings
 from qedro_desk.forms import show, submit
-from qedro_desk.wording import say
 
 pages = Blueprint("events", __name__)
 
@@ -26,16 +25,14 @@ def events() -> Response:
     def save() -> str:
         if forms.sent("form") == "remove":
             gone = by_digest[forms.chosen("source", by_digest)]
-            settings.change(lambda document: _change(document, gone, None))
+            settings.change(lambda document: settings.list_in(document, "sources").remove(gone))
         # "Copy as path" in Windows adds quotation marks.
         elif (place := forms.sent("text.place").strip('"')) and place not in by_digest.values():
             _check(place)
-            settings.change(lambda document: _change(document, None, place))
+            settings.change(lambda document: settings.list_in(document, "sources").append(place))
         if "setup" in request.args and forms.sent("form") == "add":
             return url_for("today.today")
-        return url_for(
-            ".events", setup=request.args.get("setup"), done=forms.done(say("The settings are saved."))
-        )
+        return url_for(".events", setup=request.args.get("setup"), done=forms.settings_saved())
 
     shown = {key: _MAY_BE_SECRET.sub("***", own) if "://" in own else own for key, own in by_digest.items()}
     return submit(save) or show("events.html", sources=shown)
@@ -55,12 +52,3 @@ def _check(place: str) -> None:
 def _exists(place: str) -> bool:
     path = files.at(place)
     return os.path.exists(path) if isinstance(path, Path) else path.exists()
-
-
-def _change(document: settings.Document, gone: str | None, added: str | None) -> None:
-    if not isinstance(document.get("sources"), list):
-        document["sources"] = settings.listed(document.get("sources"))
-    if gone:
-        document["sources"].remove(gone)
-    if added:
-        document["sources"].append(added)

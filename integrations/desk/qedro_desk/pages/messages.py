@@ -46,7 +46,7 @@ def contact() -> Response:
             raise (
                 error if error.wording or not address else UsageError(_NO_ADDRESS, field="address")
             ) from None
-        return url_for(".overview", done=forms.done(say("The settings are saved.")))
+        return url_for(".overview", done=forms.settings_saved())
 
     return submit(save) or show("messages/contact.html", owner=owner, fields=fields)
 

@@ -26,11 +26,11 @@ _OF_PIPELINES = ("job", "includes", "domain", "inputs")
 _ENCODINGS = {"utf-8": "UTF-8", "cp1252": "Windows", "mac-roman": "Macintosh", "cp850": "MS-DOS"}
 
 
-def next_step(while_setting_up: str, text: str, **values: Any) -> str:
-    """Afterwards, each of these pages leads back to the list of settings."""
+def _next_step() -> str:
+    """Once the desk is set up, these pages lead back to the list of settings."""
     if "setup" in request.args:
-        return url_for(while_setting_up, setup=1, **values)
-    return url_for("start.overview", done=forms.done(text))
+        return url_for("companies.overview", setup=1)
+    return url_for("start.overview", done=forms.settings_saved())
 
 
 @pages.route("/you", methods=["GET", "POST"])
@@ -57,7 +57,7 @@ def overview() -> Response:
         else:
             code = forms.chosen("text.language", LANGUAGES)
             settings.change(lambda document: document.update(language=code))
-        return url_for(".overview", done=forms.done(say("The settings are saved.")))
+        return url_for(".overview", done=forms.settings_saved())
 
     return submit(save) or show(
         "start/overview.html",
@@ -128,20 +128,15 @@ def register() -> Response:
             )
         )
         if way == "new":
-            return next_step("companies.overview", say("The settings are saved."))
+            return _next_step()
         return url_for(".columns", number=number, setup=request.args.get("setup"))
 
     return submit(save) or show("start/register.html", found=found, now=now)
 
 
 def _uploaded() -> qedro.AnyPath:
-    file = request.files.get("file")
-    name = Path(files.safe_name(file.filename or "")) if file else Path()
-    if not file or name.suffix not in files.SPREADSHEETS:
-        raise UsageError(
-            translatable("Choose a file from Excel or LibreOffice, or a CSV file."), field="file"
-        )
-    path = files.add_file(name, file.read())
+    what = translatable("Choose a file from Excel or LibreOffice, or a CSV file.")
+    path = files.add_file(*forms.uploaded(files.SPREADSHEETS, what))
     try:
         qedro.register_columns(files.at(path))
     except UsageError:
@@ -208,7 +203,7 @@ def columns() -> Response:
         elif read.error:
             raise read.error
         if forms.sent("way") != "again" and not columns_of(settings.registers()[_number()]).error:
-            return next_step("companies.overview", say("The settings are saved."))
+            return _next_step()
         return here(done=forms.done(say("Saved. This is how your register is read now.")))
 
     return submit(save) or show(

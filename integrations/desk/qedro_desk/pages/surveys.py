@@ -1,9 +1,8 @@
 """The surveys of the company's databases, which its engineers take."""
 
-from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, request, url_for
+from flask import Blueprint, url_for
 from werkzeug.wrappers import Response
 
 import qedro_core as qedro
@@ -27,7 +26,7 @@ def surveys() -> Response:
         if way == "remove":
             gone = forms.chosen("path", paths)
             settings.change(lambda document: _change(document, gone, None))
-            return url_for(".surveys", done=forms.done(say("The settings are saved.")))
+            return url_for(".surveys", done=forms.settings_saved())
         # "Copy as path" in Windows adds quotation marks.
         path = _uploaded() if way == "upload" else forms.required("place").strip('"')
         try:
@@ -54,15 +53,10 @@ def _path_of(listed: Any) -> str:
 
 
 def _uploaded() -> str:
-    file = request.files.get("file")
-    name = Path(files.safe_name(file.filename or "")) if file else Path()
-    if not file or name.suffix not in _SUFFIXES:
-        raise UsageError(
-            translatable("A survey is a file that ends in .json or .csv. Ask your engineers for it."),
-            field="file",
-        )
+    what = translatable("A survey is a file that ends in .json or .csv. Ask your engineers for it.")
+    name, content = forms.uploaded(_SUFFIXES, what)
     # It must not be taken for the config.
-    return files.add_file(files.SURVEYS / name, file.read()).as_posix()
+    return files.add_file(files.SURVEYS / name, content).as_posix()
 
 
 def _of_the_same_database(path: str, others: list[str]) -> str | None:
@@ -85,9 +79,7 @@ def _of_the_same_database(path: str, others: list[str]) -> str | None:
 
 def _change(document: settings.Document, gone: str | None, added: str | None) -> None:
     """A survey that takes another's place keeps what the config says of that."""
-    if not isinstance(document.get("surveys"), list):
-        document["surveys"] = settings.listed(document.get("surveys"))
-    listed = document["surveys"]
+    listed = settings.list_in(document, "surveys")
     place = next((number for number, own in enumerate(listed) if _path_of(own) == gone), None)
     if place is None:
         listed.append(added)
