@@ -89,6 +89,24 @@ def test_the_samples_in_the_docs_declare_their_tasks(tmp_path):
     assert (done.returncode, done.stdout) == (0, "5 of 5 tasks declared\n"), done.stderr
 
 
+def test_a_task_that_overrides_half_of_the_default_pair_is_listed(tmp_path):
+    write_dags(
+        tmp_path,
+        crm="""
+        dag.default_args = pair
+        Art30Operator(task_id="inherits", **call)
+        Art30Operator(task_id="whole", purpose="support", legal_basis="contract", **call)
+        Art30Operator(task_id="half", purpose="newsletter", **call)
+        Art30Operator.partial(task_id="mapped", **call).expand(purpose=["newsletter"])
+        """,
+    )
+    assert check(tmp_path, "dags").stdout.splitlines() == [
+        "dags/crm.py: crm.half: a purpose is declared, but no legal basis",
+        "dags/crm.py: crm.mapped: a purpose is declared, but no legal basis",
+        "2 of 4 tasks declared",
+    ]
+
+
 def test_undeclared_and_doubtful_tasks_are_listed(tmp_path):
     write_dags(tmp_path, care=LISTED)
     done = check(tmp_path, "dags", "--ignore", "*.wait_for_*", "--allow-basis", "employment")

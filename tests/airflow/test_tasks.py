@@ -145,6 +145,15 @@ def test_a_flawed_pair_is_never_completed_from_the_dag(ran, events):
         "purpose is not text" in finding["message"] and finding["withholds"] for finding in record["findings"]
     )
     assert headline(flawed["flawed.broken_lineage"])[:2] == ("billing", "goodwill")
+    # Half of the pair in `default_args` is never joined with another half.
+    assert {
+        name.rpartition(".")[2]: headline(own)[:2] for name, own in flawed.items() if "group" in name
+    } == {
+        "inherits": ("invoicing", "contract"),
+        "basis": (None, "consent"),
+        **dict.fromkeys(("whole", "decorated_whole"), ("support", "contract")),
+        **dict.fromkeys(("purpose", "own_defaults", "mapped", "decorated"), ("newsletter", None)),
+    }
 
 
 def test_mistakes_at_run_time_are_logged(ran):

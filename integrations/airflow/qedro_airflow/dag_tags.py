@@ -1,6 +1,6 @@
 """Puts declarations into a DAG's tags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from art30_emit.declaration import Declaration
@@ -45,5 +45,23 @@ def own_declaration(task: Any, **expanded: object) -> Declaration:
     if mapped:
         values = {name: value for name, value in values.items() if not isinstance(value, property)}
         arguments = task.partial_kwargs | expanded
-        values |= holder._overrides({name: arguments.get(name) for name in DECLARED_ARGUMENTS})
+        given = {name: arguments.get(name) for name in DECLARED_ARGUMENTS}
+        values |= holder._overrides(without_borrowed_half(given, task, {}))
     return Declaration(**values)
+
+
+def without_borrowed_half(values: dict[str, Any], task: Any, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """Airflow fills in `default_args` one key at a time, and so joins halves of different pairs.
+
+    `typed` are the arguments before it did. Those of a mapped task are not known.
+    """
+    layers = (getattr(own, "default_args", None) for own in (task.get_dag(), task.task_group))
+    pairs = [
+        own
+        for own in (*layers, typed.get("default_args"), typed)
+        if own and all(own.get(half) for half in Pair._fields)
+    ]
+    shared = [{half for half in Pair._fields if own[half] == values[half]} for own in pairs]
+    if set(Pair._fields) in shared:
+        return values
+    return values | dict.fromkeys(set().union(*shared) - typed.keys())

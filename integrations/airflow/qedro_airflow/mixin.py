@@ -1,13 +1,19 @@
 """The declaration as arguments of an operator."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from art30_emit.declaration import Classification, Ids
 from qedro_airflow import mistakes
 from qedro_airflow.compat import BaseOperator, empty_lineage
-from qedro_airflow.dag_tags import DECLARED_ARGUMENTS, exempt_from_dag_pair, own_declaration
+from qedro_airflow.dag_tags import (
+    DECLARED_ARGUMENTS,
+    exempt_from_dag_pair,
+    own_declaration,
+    without_borrowed_half,
+)
 from qedro_airflow.lineage import ON_COMPLETE, ON_FAILURE, ON_START, adding_declaration
+from qedro_airflow.tag_format import Pair
 
 
 class Art30Mixin(BaseOperator):
@@ -35,6 +41,12 @@ class Art30Mixin(BaseOperator):
                 cls._finds_datasets = True
             setattr(cls, name, adding_declaration(name, vars(cls).get(name) or _inherited(cls, name)))
 
+    def __new__(cls, *_: Any, **kwargs: Any) -> Self:
+        """Only here are the arguments still without what Airflow adds from `default_args`."""
+        task = super().__new__(cls)
+        vars(task)["_typed"] = {key: kwargs[key] for key in (*Pair._fields, "default_args") if key in kwargs}
+        return task
+
     def __init__(
         self,
         *,
@@ -47,10 +59,12 @@ class Art30Mixin(BaseOperator):
     ) -> None:
         super().__init__(**kwargs)
         given = dict(zip(DECLARED_ARGUMENTS, (purpose, legal_basis, reads, writes, classify), strict=True))
+        is_mapped, typed = getattr(self, "_BaseOperator__from_mapped", False), vars(self).pop("_typed", {})
+        given = without_borrowed_half(given, self, {} if is_mapped else typed)
         for name, value in self._overrides(given).items():
             setattr(self, name, list(value) if isinstance(value, Iterator) else value)
         subject, declared = f"task {self.task_id!r}", own_declaration(self)
-        if getattr(self, "_BaseOperator__from_mapped", False):
+        if is_mapped:
             # A mapped task is built when it runs, where an error would fail it.
             mistakes.warn(subject, mistakes.faults(declared))
         else:
