@@ -56,7 +56,7 @@ def test_an_exception_sends_fail_and_goes_on(event_file, error):
     error_facet = last["run"]["facets"]["errorMessage"]
     assert raised.value is error
     assert (last["eventType"], pair(last)) == ("FAIL", PAIR)
-    assert error_facet["message"] == f"{type(error).__name__}: row 7"
+    assert error_facet["message"] == type(error).__name__
     assert "raise error" in error_facet["stackTrace"]
 
 
@@ -66,16 +66,26 @@ def test_a_clean_exit_is_complete(event_file):
     assert states(read_events(event_file)) == ["START", "COMPLETE"]
 
 
-def test_an_unprintable_or_huge_exception_is_still_recorded(event_file):
-    class Unprintable(Exception):
-        def __str__(self):
-            raise RuntimeError
+def test_no_event_quotes_an_exception_or_its_cause(event_file):
+    address = "@".join(("anna", "example.org"))
+    error = KeyError(address)
+    error.__notes__ = [address]
+    with pytest.raises(KeyError), declare("clinic/visits", **PAIR):
+        raise error from ValueError(address)
+    assert states(read_events(event_file)) == ["START", "FAIL"]
+    assert address not in event_file.read_text()
 
-    for error in (Unprintable(), ValueError("\udc80" * 1_000_000)):
-        with pytest.raises(type(error)), declare("clinic/visits", **PAIR):
-            raise error
-    assert states(read_events(event_file)) == ["START", "FAIL"] * 2
-    assert "characters left out" in read_events(event_file)[-1]["run"]["facets"]["errorMessage"]["message"]
+
+def test_a_very_long_trace_is_shortened(event_file):
+    def there():
+        back()
+
+    def back():
+        there()
+
+    with pytest.raises(RecursionError), declare("clinic/visits", **PAIR):
+        there()
+    assert "characters left out" in read_events(event_file)[-1]["run"]["facets"]["errorMessage"]["stackTrace"]
 
 
 def test_each_call_of_a_decorated_function_is_a_run(event_file):

@@ -144,10 +144,9 @@ async def _run_in_thread(work: Callable[[], None]) -> None:
 
 
 def _failure(error: BaseException | None) -> Failure | None:
+    """It has the type and the place, but not the message, which may quote personal data."""
     if error is None or isinstance(error, GeneratorExit):
         return None
     if isinstance(error, SystemExit) and error.code in (None, 0):
         return None
-    formatted = traceback.TracebackException.from_exception(error)
-    message = ": ".join(filter(None, (type(error).__name__, str(formatted))))
-    return Failure(message, "python", "".join(formatted.format()))
+    return Failure(type(error).__name__, "python", "".join(traceback.format_tb(error.__traceback__)))

@@ -8,7 +8,7 @@ from openlineage.client.facet_v2 import RunFacet, error_message_run, tags_run
 from art30_emit import facets
 from art30_emit.run_details import Failure, RunDetails
 
-# An exception may quote a whole data frame, and backends refuse large events.
+# A recursion may give a very long trace, and backends refuse large events.
 _LONGEST_TEXT = 32_000
 
 
@@ -20,7 +20,7 @@ def run_event(run: RunDetails, state: str, time: float, failure: Failure | None)
         run_facets["tags"] = tags_run.TagsRunFacet([label], producer=facets.PRODUCER)
     if failure:
         run_facets["errorMessage"] = error_message_run.ErrorMessageRunFacet(
-            message=_shortened(failure.message),
+            message=failure.message,
             programmingLanguage=failure.language,
             stackTrace=failure.trace and _shortened(failure.trace),
             producer=facets.PRODUCER,
