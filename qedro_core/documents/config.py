@@ -156,8 +156,10 @@ def _loaded(
 
         document = load(config, shape, attempts.earlier.result(root_of, config))
     terms = terms_in(vocabulary)
-    declared = activities and attempts.read("activities", _load_activities, activities, terms)
     folder = config.parent if config else Path()
+    if not activities and "activities" in document:
+        activities = documents().joined(folder, document["activities"])
+    declared = activities and attempts.read("activities", _load_activities, activities, terms)
     catalogs = [
         catalog
         for entry in document.get("catalogs", ())

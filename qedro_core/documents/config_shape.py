@@ -101,6 +101,7 @@ def config_shape(vocabulary: Vocabulary, catalog_types: Iterable[str]) -> Shape:
             "language": TextShape(installed_languages()),
             "domains": TEXTS,
             "vocabulary": TEXT,
+            "activities": TEXT,
             "jobs": MapOf(Keys(job)),
             "datasets": MapOf(Then(Keys(dataset), _with_one_name)),
             "namespaces": MapOf(Keys({"same_as": one_name, "distinct_from": TEXTS})),

@@ -7,7 +7,8 @@ import random
 
 import pytest
 
-from tests.support.lineage import as_json, as_text, data, event
+import qedro_core as qedro
+from tests.support.lineage import as_json, as_text, data, event, lines
 
 TEXTS = {
     "legal_basis": ["contract", "consent"],
@@ -115,6 +116,18 @@ def test_an_entry_ends_with_the_last_of_its_activities(estate):
     assert [str(entry.ended) for entry in estate.ropa(event(), activities=path, view="purposes").ended] == [
         "2025-01-31"
     ]
+
+
+def test_the_config_names_the_declared_activities_for_every_reader_of_it(estate):
+    estate.write("record/a.yaml", "activities: {payroll: {purpose: wages}}")
+    config = estate.write("record/qedro.yaml", "controller: Acme\nactivities: a.yaml\nsources: events")
+    estate.write("record/events/e.json", lines([event()]))
+    assert "wages" in {entry.title for entry in qedro.Project(config=config).snapshot().entries.values()}
+    sealed = qedro.seal(config=config, out=estate.folder / "s.zip")
+    assert "wages" in {entry.id for entry in sealed.record.purposes}
+    assert qedro.verify(sealed.path).verified
+    other = estate.write("b.yaml", "activities: {fleet: {purpose: cars}}")
+    assert [own.name for own in qedro.ropa(config=config, activities=other).declared] == ["fleet"]
 
 
 def test_each_statement_says_where_it_stands(company):
