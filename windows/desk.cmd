@@ -1,5 +1,5 @@
 @echo off
-rem Opens Qedro in your browser. Drop a folder on this script to work there. See docs/guides/windows.md.
+rem Opens Qedro in your browser. Drop a folder on this script to work there. See docs/officer/windows.md.
 setlocal DisableDelayedExpansion
 title Qedro
 

@@ -1,5 +1,5 @@
 @echo off
-rem Installs Qedro into the user's own folder. It needs no administrator's rights. See docs/guides/windows.md.
+rem Installs Qedro into the user's own folder. It needs no administrator's rights. See docs/officer/windows.md.
 setlocal DisableDelayedExpansion
 title Install Qedro
 if not exist "%~dp0install.py" goto not_unpacked

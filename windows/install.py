@@ -50,7 +50,7 @@ def install(target: Path) -> None:
     _run(
         [python, "-I", "-m", "pip", "install", *options, *packages],
         "The packages could not be installed, and the lines above say why. If your network blocks the\n"
-        'download, see "Without the internet" in docs/guides/windows.md.',
+        'download, see "Without the internet" in docs/officer/windows.md.',
     )
     _run([python, "-I", "-m", "qedro_cli", "--version"], "Qedro does not start, and the lines above say why.")
 

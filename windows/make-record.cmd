@@ -1,5 +1,5 @@
 @echo off
-rem Put this script beside qedro.yaml, and double-click it. See docs/guides/windows.md.
+rem Put this script beside qedro.yaml, and double-click it. See docs/officer/windows.md.
 setlocal DisableDelayedExpansion
 title Qedro
 

@@ -1,5 +1,5 @@
 @echo off
-rem Opens a window in this script's folder, in which you can type qedro commands. See docs/guides/windows.md.
+rem Opens a window in this script's folder, in which you can type qedro commands. See docs/officer/windows.md.
 setlocal DisableDelayedExpansion
 title Qedro
 if not exist "%USERPROFILE%\qedro-program\Scripts\qedro.exe" goto not_installed

@@ -76,7 +76,9 @@ def test_the_examples_pass_and_no_airflow_home_is_left(tmp_path):
 
 def test_the_samples_in_the_docs_declare_their_tasks(tmp_path):
     (tmp_path / "dags").mkdir()
-    samples = textwrap.indent("".join(blocks(page("airflow"), "python")), "    ")
+    samples = textwrap.indent(
+        "".join([*blocks(page("airflow"), "python"), blocks(page("nightly"), "python")[-1]]), "    "
+    )
     (tmp_path / "dags" / "samples.py").write_text(
         "from airflow.providers.common.compat.sdk import DAG, task\n"
         "from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator\n"

@@ -17,6 +17,7 @@ from qedro_core import Declaration, Unreadable
 from tests.airflow.support import of_job
 from tests.emit.support import read_events
 from tests.support.machine import ROOT
+from tests.support.manual import page
 
 WHOLE_DAG = encode("", Pair("whole-dag", "contract"))
 LONG = encode("t" * 200, Pair("care", "consent"))
@@ -96,4 +97,4 @@ def test_the_plugin_loads_neither_airflow_nor_the_client():
 
 @pytest.mark.parametrize("name", qedro_airflow.__all__)
 def test_each_public_name_is_documented(name):
-    assert name in (ROOT / "docs/airflow.md").read_text()
+    assert name in page("airflow")

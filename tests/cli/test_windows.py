@@ -1,4 +1,4 @@
-"""What Windows needs, as far as Linux can show it. docs/guides/windows.md says what was run under Wine."""
+"""What Windows needs, as far as Linux can show it. docs/officer/windows.md says what was run under Wine."""
 
 import builtins
 import ctypes

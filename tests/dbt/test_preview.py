@@ -10,7 +10,8 @@ import pytest
 from qedro_core import UsageError
 from tests.dbt.projects import DUCKDB, Project
 from tests.dbt.records import in_process, qedro
-from tests.support.machine import ROOT, program
+from tests.support.machine import program
+from tests.support.manual import page
 
 NEWSLETTER = "{purpose: newsletter, legal_basis: consent}"
 SCHEMA = f"""
@@ -77,7 +78,7 @@ def changes(base, head, *options):
 def test_a_changed_purpose_gives_one_short_comment_that_names_the_model(versions):
     done = qedro("dbt", "diff", "base", "profiling", "--format", "markdown", "--exit-code", cwd=versions)
     assert (done.returncode, done.stderr) == (3, "")
-    assert f"```markdown\n{done.stdout}```" in (ROOT / "docs" / "pull-requests.md").read_text()
+    assert f"```markdown\n{done.stdout}```" in page("pull-requests")
     assert (
         "model.shop.audience: The purpose changes from 'newsletter' to 'profiling'. "
         "The legal basis changes from 'consent' to 'legitimate-interest'.\n"
@@ -172,11 +173,9 @@ def test_a_manifest_that_cannot_be_used_is_named(versions, tmp_path):
         in_process("diff", versions / "base", stale)
 
 
-@pytest.mark.parametrize("page", ["pull-requests", "gates"])
-def test_the_workflow_in_the_docs_passes_actionlint(page):
-    blocks = re.findall(
-        r"^```yaml\n(.*?)^```", (ROOT / "docs" / f"{page}.md").read_text(), re.DOTALL | re.MULTILINE
-    )
+@pytest.mark.parametrize("name", ["pull-requests", "gates"])
+def test_the_workflow_in_the_docs_passes_actionlint(name):
+    blocks = re.findall(r"^```yaml\n(.*?)^```", page(name), re.DOTALL | re.MULTILINE)
     (workflow,) = (block for block in blocks if "runs-on" in block)
     done = subprocess.run([program("actionlint"), "-"], input=workflow, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")

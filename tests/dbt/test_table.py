@@ -11,7 +11,7 @@ import pytest
 
 from tests.dbt.projects import AWKWARD_PURPOSE, HERE, SHOP, Project, clean_environment, postgres_output
 from tests.dbt.records import activities, events, node_events, record, runs
-from tests.support.machine import ROOT
+from tests.support.manual import page
 
 TABLE = {"art30_events_table": "audit.events"}
 EXPORT = ("--quiet", "--log-level-file", "none", "run-operation", "art30.export_events")
@@ -131,9 +131,7 @@ def test_a_wide_model_fits_a_narrow_column_whole(dbt_server, postgres, tmp_path,
 
 def test_the_guides_setting_keeps_developers_out_of_the_table(dbt_server, postgres, tmp_path):
     output = postgres_output(postgres, "dbt_rights")
-    setting = re.search(
-        r"vars:\n  art30_events_table: .*", (ROOT / "docs" / "guides" / "cosmos.md").read_text()
-    )[0]
+    setting = re.search(r"vars:\n  art30_events_table: .*", page("cosmos-guide"))[0]
     files = {
         "dbt_project.yml": f"name: shop\nprofile: shop\non-run-end: vacuum\n{setting}",
         "models/a.sql": "{{ art30.declare('billing', 'contract') }} select 1",

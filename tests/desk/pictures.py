@@ -13,7 +13,7 @@ from tests.support.desk_in_a_browser import at_the_desk
 from tests.support.machine import ROOT
 from tests.support.workbooks import Returned
 
-PICTURES = ROOT / "docs" / "guides" / "pictures"
+PICTURES = ROOT / "docs" / "officer" / "pictures"
 # The name of who decides, an owner, two answers, and then the rows.
 TEXTS = {
     "en": """Data protection officer|Head of HR|10 years after leaving|Tax office; Paywell Ltd

@@ -10,7 +10,7 @@ from art30_emit import declare
 from art30_emit.declaration import LEGAL_BASES
 from art30_emit.schema import schema_text
 from tests.emit.support import FACET_SCHEMA, facet_errors, read_events, spec_errors, states
-from tests.support.machine import ROOT
+from tests.support.manual import page
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def full_declaration(event_file):
 
 
 def documented_facet():
-    example = re.search(r"```json\n(.*?)```", (ROOT / "docs" / "art30-facet.md").read_text(), re.DOTALL)
+    example = re.search(r"```json\n(.*?)```", page("art30-facet"), re.DOTALL)
     return json.loads(example[1])["job"]["facets"]["processing"]
 
 

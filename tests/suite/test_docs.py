@@ -60,7 +60,7 @@ def test_the_sample_documents_are_read(demo):
     ("name", "written"), [("api", "record.xlsx"), ("art30-emit", "emitted.jsonl")], ids=["api", "art30-emit"]
 )
 def test_the_python_samples_run(name, written, demo):
-    (demo / "sample.py").write_text("".join(blocks((ROOT / "docs" / f"{name}.md").read_text(), "python")))
+    (demo / "sample.py").write_text("".join(blocks(page(name), "python")))
     done = shell("python sample.py", demo, {"ART30_EMIT_FILE": "emitted.jsonl"})
     assert (done.returncode, (demo / written).exists()) == (0, True), done.stderr
 

@@ -1,4 +1,4 @@
-"""Installs and runs the plugin that docs/plugins.md shows."""
+"""Installs and runs the plugin that docs/engineer/plugins.md shows."""
 
 import json
 import subprocess

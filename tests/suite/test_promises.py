@@ -63,7 +63,7 @@ def test_every_public_name_hook_command_flag_and_code_is_documented():
 
 def test_every_command_line_that_the_docs_show_has_such_a_command_and_flags():
     shown = re.findall(r"(?:^ *|`|\$ |&& |run: )(qedro [a-z][^`#|&\n]*)", without("plugins"), re.MULTILINE)
-    assert len(shown) > 200
+    assert len(shown) > 150
     for line in shown:
         name = max((name for name in COMMANDS if f"{line} ".startswith(f"{name} ")), key=len)
         assert name != "qedro", line

@@ -16,7 +16,8 @@ MANUAL = "".join(page.read_text() for page in PAGES)
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text()
+    (path,) = (ROOT / "docs").rglob(f"{name}.md")
+    return path.read_text()
 
 
 def blocks(text, language):

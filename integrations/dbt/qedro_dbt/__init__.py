@@ -1,1 +1,1 @@
-"""Qedro's dbt integration. Only `transformer.ProcessingTransformer` is public; see docs/dbt.md."""
+"""Qedro's dbt integration. Only `transformer.ProcessingTransformer` is public; see docs/engineer/dbt.md."""
