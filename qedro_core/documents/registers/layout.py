@@ -13,6 +13,7 @@ from qedro_core.wording import Message
 
 ROWS_SEARCHED = 40
 """How far down a sheet its headings, or its first form, may begin."""
+TRANSFER_PARTS = {"transfers": "country", "transfer_recipient": "recipient", "safeguard": "safeguard"}
 
 
 class RegisterCell(NamedTuple):
@@ -70,6 +71,13 @@ class WrittenRow:
     def texts(self, key: str) -> list[str]:
         found = (cell.value for cell in self.cells if cell.field == key)
         return list(dict.fromkeys(value for value in found if isinstance(value, str)))
+
+    def has_several_cells_for(self, key: str) -> bool:
+        """As under "internal" and "external" recipients. A cell that further rows repeat counts once."""
+        keys = TRANSFER_PARTS if key == "transfers" else (key,)
+        filled = [cell for cell in self.cells if cell.field in keys and cell.heading]
+        columns = [own for own in (self.table.columns if self.table else ()) if own.field in keys]
+        return len(columns) > 1 or len({(cell.heading, str(cell.value)) for cell in filled}) > 1
 
 
 class Column(Struct, frozen=True):

@@ -16,14 +16,21 @@ from qedro_core.documents.registers.columns import NAMING_FIELDS
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS, RowDetails, find_detail_columns
 from qedro_core.documents.registers.detail_sheets import DetailsList, list_in
 from qedro_core.documents.registers.headings import FURTHER, PROCESSORS, Headings, language_of
-from qedro_core.documents.registers.layout import Column, Doubt, Layout, RegisterTable, WrittenRow
+from qedro_core.documents.registers.layout import (
+    TRANSFER_PARTS,
+    Column,
+    Doubt,
+    Layout,
+    RegisterTable,
+    WrittenRow,
+)
 from qedro_core.documents.registers.missing_columns import MissingColumn, missing_columns
 from qedro_core.documents.registers.review_columns import (
     APPROVAL_COLUMNS,
     REVIEW_COLUMNS,
     find_review_columns,
 )
-from qedro_core.documents.registers.row_values import STATUS_COLUMNS, TRANSFER_PARTS, RowValues
+from qedro_core.documents.registers.row_values import STATUS_COLUMNS, RowValues
 from qedro_core.documents.registers.sheets import Sheet, cell_address, place_of_row
 from qedro_core.documents.registers.spreadsheets import is_a_spreadsheet, read_sheets
 from qedro_core.documents.shapes import Keys, MapOf, Shape, load

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
-from qedro_core.documents.registers.layout import Doubt, RegisterCell, WrittenRow
+from qedro_core.documents.registers.layout import TRANSFER_PARTS, Doubt, RegisterCell, WrittenRow
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
 from qedro_core.documents.registers.sheets import UnreadCell
 from qedro_core.documents.syntax import DocumentError
@@ -20,7 +20,6 @@ from qedro_core.model.fields import CATEGORY_KEYS, Field
 from qedro_core.model.values import NONE, YES, Day, Value
 from qedro_core.wording import Message, translatable
 
-TRANSFER_PARTS = {"transfers": "country", "transfer_recipient": "recipient", "safeguard": "safeguard"}
 STATUS_COLUMNS = ("status", "active")
 _ID = Field("id", "id", "code", kind="detail")
 _PROCESSOR = re.compile(r"processor|auftragsverarbeit\w+|sous.traitant")

@@ -85,6 +85,9 @@ class Answered(FromAnOwner):
             return "it names none of the controllers"
         if self._undoes_a_decision(draft.record):
             return "it would replace a value that was decided after its workbook was written"
+        is_edited = review.about != "dataset" and review.documents(key) and not review.is_as_shown(answer)
+        if is_edited and self.kind == "correction":
+            return "it would replace a text that was edited after its workbook was written"
         return None
 
     def _undoes_a_decision(self, record: Record) -> bool:

@@ -128,6 +128,10 @@ class DecidedValues:
     def _same(self, key: str, first: Sequence[Value], second: Sequence[Value]) -> bool:
         return same_in_every_part(key, first, second, self._vocabulary)
 
+    def _is_one_cell(self, key: str) -> bool:
+        """Otherwise an edit may have been made beside the cell that an answer was about."""
+        return not (self._row.cells and self._row.cells.has_several_cells_for(key))
+
     def _decide(self, key: str) -> None:
         documents, chain = self.documents(key), self.decisions_on(key)
         while latest := not_replaced(chain):
@@ -153,7 +157,9 @@ class DecidedValues:
             is_spelt_so = not held or documents == last.opened("values")
             self._keep(_decided(last, chain, is_written and is_spelt_so))
         # An edit of the cell settles what an owner said of it, and what one of its texts meant.
-        is_settled = is_written or (self.about == "entry" and (last.answer or last.code))
+        is_settled = is_written or (
+            self.about == "entry" and (last.answer or last.code) and self._is_one_cell(key)
+        )
         if is_settled and not self._same(key, documents, last.opened("seen")) and (is_written or not held):
             self.overtaken.append(last.id)
         elif not (held or is_settled or self._is_over(last)):
@@ -193,9 +199,9 @@ class DecidedValues:
         accepted = list(filter(self._is_accepted_by_an_approval, self._answers.get(key, ())))
         if not accepted:
             return
-        answer = counted_answer(accepted, documents, self._is_as_shown, self._vocabulary)
+        answer = counted_answer(accepted, documents, self.is_as_shown, self._vocabulary)
         if not (answer or self._settings.is_before_decisions):
-            self.overtaken += (own.id for own in accepted if not self._is_as_shown(own))
+            self.overtaken += (own.id for own in accepted if not self.is_as_shown(own))
             answer = counted_answer(
                 accepted, (), lambda own: self._same(key, documents, own.value), self._vocabulary
             )
@@ -218,7 +224,8 @@ class DecidedValues:
             )
             self._keep(decided)
 
-    def _is_as_shown(self, answer: Answer) -> bool:
+    def is_as_shown(self, answer: Answer) -> bool:
+        """Whether the documents say what they said when its workbook was written."""
         return self._is_unedited(answer.topic.field, answer.shown, answer.format)
 
     def _is_unedited(self, key: str, shown: FieldState, format: int) -> bool:

@@ -41,6 +41,7 @@ class SubjectReview(DecidedValues):
         """A job that changes a dataset's tags has settled nothing, and nor has a cell that is now empty."""
         is_edited = said.id in self.taken_over or (
             self.about != "dataset"
+            and self._is_one_cell(key)
             and self.documents(key)
             and not self._is_unedited(key, said.shown, said.format)
             and not _passes_it_by(self.documents(key), said)

@@ -8,9 +8,8 @@ from openpyxl.utils import column_index_from_string
 
 from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.headings import field_of_heading, language_of
-from qedro_core.documents.registers.layout import RegisterTable
+from qedro_core.documents.registers.layout import TRANSFER_PARTS, RegisterTable
 from qedro_core.documents.registers.review_columns import OWN_COLUMNS, REVIEW_COLUMNS
-from qedro_core.documents.registers.row_values import TRANSFER_PARTS
 from qedro_core.documents.registers.sheets import UnreadCell, cell_address
 from qedro_core.documents.values import read_values
 from qedro_core.documents.vocabulary import Vocabulary

@@ -114,7 +114,21 @@ def test_tidying_a_cell_does_not_settle_an_answer_that_adds_something_else(offic
     office.keeps(row("A", recipients="Ortelix (AV), Nürnberg"))
     book.save()
     assert [own.proposed for own in office.inbox()] == [("Ortelix (AV)", "Workday")]
+    assert "Nürnberg" in str(office.accept().entry("A").recipients.values)
     assert office.keeps(row("A", recipients="Ortelix (AV); Workday Inc.")).inbox() == []
+
+
+@pytest.mark.parametrize("is_accepted", [False, True])
+@pytest.mark.parametrize("outside", ["", "Die Bank"])
+def test_an_edit_of_one_of_several_cells_loses_neither_itself_nor_an_answer(office, is_accepted, outside):
+    def keeps(inside):
+        return office.keeps(row("A", recipients=inside, **{"Externe Empfänger": outside}))
+
+    keeps("Vertrieb").ask("facility").correct("A", "Recipients", "Talvio").save()
+    if is_accepted:
+        office.accept()
+    assert keeps("Einkauf").accept().entry("A").recipients.values == tuple(filter(None, ("Einkauf", outside)))
+    assert [own.proposed for own in office.inbox()] == [("Talvio",)]
 
 
 @pytest.mark.parametrize(
