@@ -57,7 +57,7 @@ def test_an_exception_sends_fail_and_goes_on(event_file, error):
     assert raised.value is error
     assert (last["eventType"], pair(last)) == ("FAIL", PAIR)
     assert error_facet["message"] == type(error).__name__
-    assert "raise error" in error_facet["stackTrace"]
+    assert error_facet["stackTrace"].endswith("in test_an_exception_sends_fail_and_goes_on\n")
 
 
 def test_a_clean_exit_is_complete(event_file):
@@ -67,11 +67,11 @@ def test_a_clean_exit_is_complete(event_file):
 
 
 def test_no_event_quotes_an_exception_or_its_cause(event_file):
-    address = "@".join(("anna", "example.org"))
+    address = "anna@example.org"
     error = KeyError(address)
     error.__notes__ = [address]
     with pytest.raises(KeyError), declare("clinic/visits", **PAIR):
-        raise error from ValueError(address)
+        raise error from ValueError("anna@example.org")
     assert states(read_events(event_file)) == ["START", "FAIL"]
     assert address not in event_file.read_text()
 

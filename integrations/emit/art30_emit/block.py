@@ -144,9 +144,13 @@ async def _run_in_thread(work: Callable[[], None]) -> None:
 
 
 def _failure(error: BaseException | None) -> Failure | None:
-    """It has the type and the place, but not the message, which may quote personal data."""
+    """It has the type and the place, but no message and no code, which may quote personal data."""
     if error is None or isinstance(error, GeneratorExit):
         return None
     if isinstance(error, SystemExit) and error.code in (None, 0):
         return None
-    return Failure(type(error).__name__, "python", "".join(traceback.format_tb(error.__traceback__)))
+    places = (
+        f'  File "{frame.f_code.co_filename}", line {line}, in {frame.f_code.co_name}\n'
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    )
+    return Failure(type(error).__name__, "python", "".join(places))
