@@ -72,6 +72,17 @@ def test_when_one_output_fails_none_is_replaced(demo, second):
     assert (done.returncode, (demo / "r.csv").read_text(), set(demo.iterdir())) == (1, "old", before)
 
 
+def test_strict_says_so_when_only_stated_entries_fail_it(demo):
+    command = "qedro ropa lineage-declared --activities activities.yaml --strict --out r.json"
+    failed, allowed = (shell(f"{command} {more}", demo) for more in ("", "--allow declared-activity"))
+    assert (failed.returncode, "--allow declared-activity" in failed.stderr) == (3, True)
+    assert (allowed.returncode, "--allow" in allowed.stderr) == (0, False)
+
+
+def test_a_seal_of_several_companies_says_how_to_get_the_copy_of_one(demo):
+    assert "--controller ID --out copy.pdf" in shell("qedro seal --out s.zip", demo / "company").stdout
+
+
 def test_the_gates(demo):
     shell("qedro ropa lineage --out old.json; qedro ropa lineage-declared --out new.json", demo)
     gate = "qedro ropa lineage --strict --out r.json --baseline"

@@ -39,7 +39,8 @@ def advise(facet: dict[str, Any]) -> Iterator[Fact]:
         yield HowToDeclare(
             translatable(
                 "In Airflow, import declare from qedro_airflow, and call "
-                "declare(task, purpose=..., legal_basis=...) on the task or on its whole DAG."
+                "declare(task, purpose=..., legal_basis=...) on the task or on its whole DAG. "
+                "An operator that has one of the two as an argument needs the other there too."
             )
         )
 

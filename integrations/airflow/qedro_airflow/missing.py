@@ -34,7 +34,7 @@ def in_airflow(found: dict[str, Any], events: AnyPath) -> Iterator[str]:
     for conn_id in (own for own, exists in found["connections"].items() if not exists):
         yield f"Airflow has no connection '{conn_id}'. Add it, with a login for the database."
     if found["connections"] and not (find_spec("sqlglot") and find_spec("psycopg2")):
-        yield "Reading a database needs Qedro's extra 'sql'. Install it."
+        yield "Reading a database needs the extra 'sql'. In a clone of Qedro, run: pip install \".[sql]\""
 
 
 def in_the_dags(found: dict[str, Any], folder: Path) -> Iterator[str]:

@@ -84,7 +84,7 @@ class RopaOperator(RecordOperator):
         qedro_core.write(report, paths)
         self.log.info("Wrote %s", ", ".join(map(str, paths)))
         if waiting := getattr(report, "waiting", None):
-            self.log.warning("Proposals that wait in the inbox, and are not in this record: %d", waiting)
+            self.log.warning("Proposals that wait in the inbox: %d", waiting)
         if self.questions:
             workbooks = project.ask(self.questions)
             result["questions"] = list(map(str, workbooks))

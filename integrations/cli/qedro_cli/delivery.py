@@ -47,10 +47,8 @@ class Delivery:
 
 def name_waiting(count: int | None) -> None:
     if count:
-        waiting = (
-            "1 proposal is waiting, and is" if count == 1 else f"{count:,} proposals are waiting, and are"
-        )
-        warn(f"{waiting} not part of this record. See `qedro inbox`.")
+        waiting = "1 proposal is" if count == 1 else f"{count:,} proposals are"
+        warn(f"{waiting} waiting for a decision. See `qedro inbox`.")
 
 
 def warn(sentence: str) -> None:
@@ -91,6 +89,13 @@ class Gate:
                 warn(f"new since {self.baseline}: {entry}{found.message}")
             elif self.options["allow"]:
                 warn(f"{found.code} is not allowed: {found.message}")
+        # The report itself calls that no fault, so nothing else would say why the command fails.
+        if {found.code for found in closing} == {"declared-activity"} and self._is_only_strict:
+            warn("--strict fails because people stated entries: --allow declared-activity accepts those")
+
+    @property
+    def _is_only_strict(self) -> bool:
+        return not any(self.options[name] for name in ("baseline", "allow", "fail_on"))
 
 
 def run_report(

@@ -110,13 +110,19 @@ def seal(**arguments: Any) -> None:
             for entity, own in sealed.fingerprints.items()
         ),
         "The seal holds the whole register, and is for you and your auditor.",
-        "Hand an authority only the PDF in it, data/documents/authority.pdf."
-        if sealed.has_pdf
-        else "Hand an authority only a PDF. This seal has none: that needs the extra 'pdf'.",
+        _what_to_hand_in(sealed),
     ]
     terminal.show("\n".join(lines) + "\n")
     name_reasons(sealed.record)
     name_waiting(sealed.waiting)
+
+
+def _what_to_hand_in(sealed: Any) -> str:
+    if sealed.fingerprints:  # The PDF in the seal has every legal entity.
+        return "Hand an authority only its entity's copy: qedro verify SEAL --controller ID --out copy.pdf"
+    if sealed.has_pdf:
+        return "Hand an authority only the PDF in it, data/documents/authority.pdf."
+    return "Hand an authority only a PDF. This seal has none: that needs the extra 'pdf'."
 
 
 @click.command()

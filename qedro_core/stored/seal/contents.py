@@ -167,7 +167,8 @@ It stands on every page of the copy for the authority.
 {{of_entities}}
 This seal is for the organisation and its auditor. It holds the whole register,
 the owners' answers and the events. Hand an authority only the PDF in
-data/documents.
+data/documents. If that has several legal entities, draw the copy of one with
+qedro verify SEAL.zip --controller ID --out copy.pdf
 
 data/record.json   the record
 data/documents     the copy for the authority
