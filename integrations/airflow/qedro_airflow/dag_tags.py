@@ -46,16 +46,18 @@ def own_declaration(task: Any, **expanded: object) -> Declaration:
         values = {name: value for name, value in values.items() if not isinstance(value, property)}
         arguments = task.partial_kwargs | expanded
         given = {name: arguments.get(name) for name in DECLARED_ARGUMENTS}
-        values |= holder._overrides(without_borrowed_half(given, task, {}))
+        values |= holder._overrides(without_borrowed_half(given, (task.get_dag(), task.task_group), {}))
     return Declaration(**values)
 
 
-def without_borrowed_half(values: dict[str, Any], task: Any, typed: Mapping[str, Any]) -> dict[str, Any]:
+def without_borrowed_half(
+    values: dict[str, Any], dag_and_group: Iterable[Any], typed: Mapping[str, Any]
+) -> dict[str, Any]:
     """Airflow fills in `default_args` one key at a time, and so joins halves of different pairs.
 
     `typed` are the arguments before it did. Those of a mapped task are not known.
     """
-    layers = (getattr(own, "default_args", None) for own in (task.get_dag(), task.task_group))
+    layers = (getattr(own, "default_args", None) for own in dag_and_group)
     pairs = [
         own
         for own in (*layers, typed.get("default_args"), typed)

@@ -60,7 +60,9 @@ class Art30Mixin(BaseOperator):
         super().__init__(**kwargs)
         given = dict(zip(DECLARED_ARGUMENTS, (purpose, legal_basis, reads, writes, classify), strict=True))
         is_mapped, typed = getattr(self, "_BaseOperator__from_mapped", False), vars(self).pop("_typed", {})
-        given = without_borrowed_half(given, self, {} if is_mapped else typed)
+        # Airflow 2 gives a mapped task its group only as an argument.
+        group = self.task_group or kwargs.get("task_group")
+        given = without_borrowed_half(given, (self.get_dag(), group), {} if is_mapped else typed)
         for name, value in self._overrides(given).items():
             setattr(self, name, list(value) if isinstance(value, Iterator) else value)
         subject, declared = f"task {self.task_id!r}", own_declaration(self)
