@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qedro_core.documents.registers.sheets import CellContent, Sheet, UnreadCell, column_letters
+from qedro_core.documents.registers.sheets import CellContent, Sheet, UnreadCell, cell_address
 from qedro_core.documents.reviews.workbook_key import (
     CHOICES_MARKER,
     MARKER,
@@ -89,7 +89,7 @@ def typed_rows(name: str, sheets: list[Sheet], key: WorkbookKey) -> Iterator[Typ
 
 
 def _place(name: str, sheet: Sheet, number: int, column: int) -> str:
-    return f"{name}, '{sheet.name}'!{column_letters(column)}{number}" if number else name
+    return f"{name}, '{sheet.name}'!{cell_address(column, number)}" if number else name
 
 
 def _roles(cells: list[CellContent], inputs: dict[str, str]) -> dict[int, str]:

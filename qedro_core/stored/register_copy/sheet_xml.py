@@ -157,7 +157,7 @@ class SheetXml:
         empty = dict.fromkeys((column for column in models if column not in own and column < table.width), "")
         for column, text in (empty | dict(texts)).items():
             style = self._style(number, column if column in models else min(column, table.width - 1), table)
-            place = f' r="{column_letters(column)}{number}"' + f' s="{style}"' * bool(style)
+            place = f' r="{cell_address(column, number)}"' + f' s="{style}"' * bool(style)
             inner = self._element("is", "", self._element("t", ' xml:space="preserve"', as_xml(text)))
             cells[column] = (
                 self._element("c", f'{place} t="inlineStr"', inner) if text else self._element("c", place)
