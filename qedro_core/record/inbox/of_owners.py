@@ -85,8 +85,8 @@ class Answered(FromAnOwner):
             return "it names none of the controllers"
         if self._undoes_a_decision(draft.record):
             return "it would replace a value that was decided after its workbook was written"
-        is_edited = review.about != "dataset" and review.documents(key) and not review.is_as_shown(answer)
-        if is_edited and self.kind == "correction":
+        replaces_a_text = self.kind == "correction" and review.about != "dataset" and review.documents(key)
+        if replaces_a_text and not review.is_as_shown(answer):
             return "it would replace a text that was edited after its workbook was written"
         return None
 
