@@ -7,6 +7,7 @@ of it, a decision comes first, then the entry's own words, then the lists, and l
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from qedro_core.documents.details import SECTIONS, WrittenDetails
 from qedro_core.documents.words.lists import plain
@@ -56,6 +57,14 @@ class Known:
         """For a detail that is a list."""
         decided = self.decided(name)
         return tuple(value.text for value in (self.documents(name) if decided is None else decided))
+
+    def place_decided_on(self, name: str) -> date | None:
+        """For an entry that calls it `name`. A decision may also have made that one of its names."""
+        listed = map(name_key, (self.name, *(own.text for own in self.documents("other_names"))))
+        details = ["country", "safeguard", *["other_names"] * (name_key(name) not in listed)]
+        decided = self.review.decided if self.review else {}
+        found = (decided.get(f"{self.kind}_{detail}") for detail in details)
+        return max((own.on for own in found if own), default=None)
 
 
 class AllKnown:
@@ -213,6 +222,7 @@ class AllKnown:
             tables=known.texts("tables"),
             lacks_contract=details.get("role") == "processor"
             and not (has_contract and differing.keys().isdisjoint(OF_A_CONTRACT)),
+            place_decided_on=known.place_decided_on(value.name),
         )
 
     def _detail(

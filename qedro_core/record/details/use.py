@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from fnmatch import fnmatchcase
 
 from qedro_core.documents.words.party_names import name_key
@@ -24,6 +25,8 @@ class Use:
     tables: tuple[str, ...]
     """For a system, the names and patterns of its tables."""
     lacks_contract: bool
+    place_decided_on: date | None = None
+    """The day of the last decision that bears on where the entry's data goes, or under which safeguard."""
     may_mean: tuple["Use", ...] = ()
     """Its text is no name of these, and has one of their names in it."""
 

@@ -117,7 +117,7 @@ def changes_since(
     sameness = same_term(settings.vocabulary)
     if approval.format == FIRST_FORMAT:
         sameness = same_as_approved_in_0_2(settings.vocabulary, entry.written.unseen_in_0_2)
-    covered = [value for value in content if _is_covered(value, approval, entry, settings)]
+    covered = [value for value in content if _is_covered(value, approval, settings)]
     changes = tuple(_changes(approved, covered, holders, settings.vocabulary, sameness))
     # Nothing else shows that a row was edited after the approval in its own columns.
     if approval.source == "register" and (day := entry.day("last_changed")) and day > approval.on:
@@ -125,10 +125,9 @@ def changes_since(
     return changes
 
 
-def _is_covered(value: ContentValue, approval: GivenApproval, entry: Entry, settings: Settings) -> bool:
+def _is_covered(value: ContentValue, approval: GivenApproval, settings: Settings) -> bool:
     """What an approval could not have covered is no change to it."""
-    of_a_list = value.field == "transfers" and value.text in map(str, entry.transfers_to_recipients)
-    if of_a_list or value.field == OUTSIDE_HOSTS.key:
+    if value.field == OUTSIDE_HOSTS.key:
         return approval.format == FORMAT
     if value.field == "controller" and not (settings.controllers or settings.is_before_decisions):
         return any(own.field == "controller" for own in approval.content) or any(

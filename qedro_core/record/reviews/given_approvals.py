@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.reviews.values import FORMAT, GivenApproval, Unclear
@@ -82,7 +83,9 @@ def _in_the_register(entry: Entry, review: Review) -> Iterator[GivenApproval]:
     )
     said = Statements((*(found for found in named.written.statements if found.field not in seen), *then))
     row = merged_entry(Group(entry.key, replace(named.written, statements=said)), {})
-    row = replace(row, controller=entry.controller, transfers_to_recipients=entry.transfers_to_recipients)
+    later = {use.name for use in entry.recipients if (use.place_decided_on or date.min) >= approval.on}
+    transfers = tuple(own for own in entry.transfers_to_recipients if own.parts["recipient"] not in later)
+    row = replace(row, controller=entry.controller, transfers_to_recipients=transfers)
     yield GivenApproval(
         name=named.name,
         by=approval.by,

@@ -384,6 +384,24 @@ def test_an_approval_in_the_register_covers_no_outside_host(office):
     assert [own.value for own in office.entry().approval.changes] == ["sftp://broker.example"]
 
 
+@pytest.mark.parametrize(
+    ("recipient", "values", "changed"),
+    [
+        ("Ortelix", {"country": "Indien"}, "A"),
+        ("Ortelix", {"other_names": "Talvio"}, "B"),
+        ("Talvio", {"country": "Indien", "safeguard": "SCC"}, "B"),
+        ("Ortelix", {"contract": "AVV 7"}, None),
+    ],
+)
+def test_an_approval_in_the_register_covers_no_transfer_that_was_decided_later(
+    office, recipient, values, changed
+):
+    office.uses("vvt.csv", "recipients: {Ortelix: {country: USA, safeguard: SCC}}")
+    office.keeps(row("A", transfers="", **APPROVED), row("B", transfers="", recipients="Talvio", **APPROVED))
+    office.decide(recipient=recipient, values=values)
+    assert office.approvals() == {name: "changed" if name == changed else "approved" for name in "AB"}
+
+
 def test_she_is_asked_once_whether_the_register_names_a_person_as_approving(office):
     texts = {"A": "Storniert", "B": "Storniert", "C": "Dorn", "D": "Facility"}
     office.keeps(*(row(title, **APPROVED | {"Freigegeben von": by}) for title, by in texts.items()))

@@ -57,6 +57,16 @@ def test_format_2_also_covers_what_0_2_did_not_read(old, new, tmp_path, monkeypa
     assert entries("reviews-2", tmp_path, monkeypatch, old, new)["Petitions"].approval.state == "changed"
 
 
+@pytest.mark.parametrize("folder", ["reviews-1-wordings", "reviews-2"])
+def test_a_transfer_that_a_list_of_recipients_adds_was_not_approved(folder, tmp_path, monkeypatch):
+    upgraded(folder, tmp_path, monkeypatch)
+    with open("qedro.yaml", "a") as config:
+        config.write("recipients: {the council: {country: India, safeguard: SCC}}\n")
+    view = qedro.ropa(view="purposes", as_of="2026-06-01")
+    changes = {entry.id: [own.value for own in entry.approval.changes[:1]] for entry in view.purposes}
+    assert changes == {"Fairs": [], "Payroll": [], "Petitions": ["India, the council: SCC"]}
+
+
 def test_the_approval_of_a_real_register_stands(estate, monkeypatch):
     """Its approval may not be stored here, so a stand-in for 0.2.0 cuts the cells as that release did."""
     register = outside("registers") / "de-koos-kommune-half.csv"
