@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
 from msgspec import Struct
 from msgspec.structs import replace as replace_members
@@ -364,14 +364,14 @@ class Project:
         """Show whether a deletion reached every copy of a dataset."""
         from qedro_core.reports.erasure.build import build_reach
 
-        # A developer's copy is a copy, so every environment counts here.
-        return self._traced(build_reach, dataset, depth, environments=())
+        return self._traced(build_reach, dataset, depth)
 
-    def _traced(
-        self, build: Callable[[History, Settings, str, int], R], dataset: str, depth: int, **changed: Any
-    ) -> R:
+    def _traced(self, build: Callable[[History, Settings, str, int], R], dataset: str, depth: int) -> R:
+        """A developer's copy is a copy, and their write is a write, so every environment counts here."""
         with self._inputs.lock:
-            settings = replace(self._inputs.settings(_WITHOUT_A_RECORD, with_registers=False), **changed)
+            settings = replace(
+                self._inputs.settings(_WITHOUT_A_RECORD, with_registers=False), environments=()
+            )
             if depth < 1:
                 raise UsageError(f"--depth must be at least 1, not {depth}")
             return self._from_history(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from qedro_core.evidence.facets.tags import is_erasure_tag
-from qedro_core.evidence.history import MergedFacets, Profile, TimeSpan
+from qedro_core.evidence.history import MergedFacets, Profile, SharedTag, TimeSpan
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.evidence.steps import UNSIGNED
 from qedro_core.model.facts import JobKind
@@ -46,7 +46,9 @@ class ActionWrites:
             yield replace(application, profile=self._only_writing(whole, own))
         last_tries = {action.job: action for action in tagged}.values()
         unfinished = _writes_of([own for own in last_tries if own.profile.outcome != "completed"])
-        under_the_tag = whole.writes_under_its_tag or sorted_names(_writes_of(tagged))
+        under_the_tag = whole.shared_tag._replace(
+            writes=whole.shared_tag.writes or sorted_names(_writes_of(tagged))
+        )
         _note_earlier_reads(application, actions)
         accounted = {
             name
@@ -102,7 +104,7 @@ def _as_part_of(
     application: Profile,
     action: Profile,
     read: frozenset[Name],
-    under_the_tag: tuple[Name, ...],
+    under_the_tag: SharedTag,
     *,
     vouches: bool,
     is_unsigned: bool,
@@ -127,7 +129,7 @@ def _as_part_of(
         datasets=replace(datasets, possible_inputs=datasets.possible_inputs | carried),
         declared=application.declared,
         kind=JobKind(action.kind.kind, action.kind.streaming or application.kind.streaming),
-        writes_under_its_tag=under_the_tag,
+        shared_tag=under_the_tag,
     )
 
 

@@ -19,7 +19,17 @@ from qedro_core.evidence.account import ReadingAccount
 from qedro_core.evidence.dataset_names import DatasetNames
 from qedro_core.evidence.surveys import Surveys
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
-from qedro_core.model.facts import REMOVALS, Check, Code, Declaration, Fact, JobKind, Lifecycle, Signature
+from qedro_core.model.facts import (
+    REMOVALS,
+    Check,
+    Code,
+    Declaration,
+    ExtractionFailed,
+    Fact,
+    JobKind,
+    Lifecycle,
+    Signature,
+)
 from qedro_core.model.identity import Name
 from qedro_core.model.times import Window
 
@@ -138,6 +148,16 @@ class RunDeclarations(NamedTuple):
     """Weaker declarations of the same run that say something else."""
 
 
+class SharedTag(NamedTuple):
+    """What the other runs did that have the same tag `erasure` from one workflow or application."""
+
+    writes: tuple[Name, ...] = ()
+    """What all of them wrote, if that is more than one dataset."""
+    has_failed: bool = False
+    written_again: frozenset[tuple[Name, DatasetPart]] = frozenset()
+    """This run's outputs that a later one of them wrote too."""
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Profile:
     """Everything about a run except its id, its times and its commit."""
@@ -152,8 +172,7 @@ class Profile:
     environment: str | None = None
     has_start: bool = True
     """Whether a START event was seen."""
-    writes_under_its_tag: tuple[Name, ...] = ()
-    """Where it shares its tag `erasure` with other runs: what all of them wrote."""
+    shared_tag: SharedTag = field(default_factory=SharedTag)
     runner: str | None = None
     """What a `NodeRunner` runs. In a settled run it is set only if the nodes' own events are missing."""
     is_parent: bool = False
@@ -175,6 +194,12 @@ class Profile:
     def is_check(self) -> bool:
         pairs = (*self.declared.pairs, *self.declared.withdrawn)
         return self.kind.kind == "TEST" and not any(pair.via == "processing" for pair in pairs)
+
+    @property
+    def does_work(self) -> bool:
+        """Whether it shows more than that it started other runs."""
+        has_unknown_datasets = self.facets.of(ExtractionFailed) and not self.is_parent
+        return bool(self.datasets or self.declared.pairs or has_unknown_datasets)
 
     @property
     def failed_before_it_began(self) -> bool:
@@ -201,13 +226,19 @@ class Profile:
 def are_checks(profiles: Iterable[Profile]) -> bool:
     """Whether these runs of a job only test data.
 
-    A test job that writes and never reports a check copies data.
+    A test may store its failing rows beside the data. One that writes elsewhere, or that completes a write
+    and reports no check, copies data.
     """
     profiles = list(profiles)
-    return all(profile.is_check for profile in profiles) and (
-        not any(profile.datasets.writes for profile in profiles)
-        or any(profile.reports_checks for profile in profiles)
-    )
+    has_checks = any(profile.reports_checks for profile in profiles)
+
+    def copies(profile: Profile) -> bool:
+        used = profile.datasets
+        tested, written = ({name.namespace for name in own} for own in (used.reads, used.writes))
+        is_a_test = profile.reports_checks or (has_checks and profile.outcome != "completed")
+        return bool(written) and not (is_a_test and (written <= tested or not tested))
+
+    return all(profile.is_check and not copies(profile) for profile in profiles)
 
 
 @dataclass(eq=False, slots=True)

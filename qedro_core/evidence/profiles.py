@@ -37,6 +37,7 @@ OUTCOMES: dict[str, Outcome] = {"COMPLETE": "completed", "ABORT": "aborted", "FA
 
 # Among events of the same instant the later in this list counts as later, so a failure wins a tie.
 _TIE_ORDER = {name: rank for rank, name in enumerate(["START", "RUNNING", "OTHER", *OUTCOMES])}
+SPARK_ACTIONS = ("SQL_JOB", "RDD_JOB")
 _NO_KIND = JobKind("", streaming=False)
 
 
@@ -99,8 +100,12 @@ class Profiles:
             outcome = OUTCOMES.get(self.kind(shape[0])[0], outcome)
         _, job_facets, run_facets, datasets = zip(*shapes, strict=True)
         numbers = _last_of_each(job_facets), _last_of_each(run_facets), _last_of_each(datasets)
-        has_start = any(self.kind(shape[0])[0] == "START" for shape in shapes)
-        return self._profile(outcome, has_start, *numbers, job, parent_job)
+        kinds = {self.kind(shape[0])[0] for shape in shapes}
+        profile = self._profile(outcome, "START" in kinds, *numbers, job, parent_job)
+        # Spark ends a statement with COMPLETE also after its work has failed.
+        if "FAIL" in kinds and profile.kind.kind in SPARK_ACTIONS:
+            return self._profile("failed", "START" in kinds, *numbers, job, parent_job)
+        return profile
 
     def _merge(self, numbers: tuple[int, ...], prefix: str) -> MergedFacets:
         return merged(map(self.facets, numbers), prefix)

@@ -1,14 +1,16 @@
 """What a run's parent and siblings show about it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 from qedro_core.evidence.declarations import task_id
 from qedro_core.evidence.facets.tags import ERASURE
-from qedro_core.evidence.history import Profile
-from qedro_core.evidence.runs import SPARK_ACTIONS, Runs
+from qedro_core.evidence.history import Profile, SharedTag
+from qedro_core.evidence.profiles import SPARK_ACTIONS
+from qedro_core.evidence.runs import Runs
+from qedro_core.model.dataset_keys import WHOLE
 from qedro_core.model.facts import JobTag, SkippedTasks
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import DAY
@@ -45,6 +47,25 @@ def parent_rows(runs: Runs) -> dict[int, int]:
 def _with_name(holders: list[tuple[Name, int]], job: Name | None) -> list[tuple[Name, int]]:
     exact = [holder for holder in holders if holder[0] == job]
     return exact or [holder for holder in holders if job and holder[0].name == job.name]
+
+
+def jobs_that_started_none(runs: Runs, parents: dict[int, int], since: int) -> set[Name]:
+    """Parents with a completed run from `since` on that no other run names. What that one did is unknown.
+
+    It cannot be told for a job whose children name it by no id, or by another one.
+    """
+    with_children = set(parents.values())
+    jobs = {runs.patterns[row].job for row in with_children} - runs.runners
+    unlinked = (links.parent for row, links in enumerate(runs.links if jobs else ()) if row not in parents)
+    jobs -= {parent.job for parent in unlinked if parent}
+    return {
+        pattern.job
+        for pattern in (set(runs.patterns) if jobs else ())
+        if pattern.job in jobs
+        and pattern.profile.outcome == "completed"
+        and pattern.profile.kind.kind != "DAG"
+        if any(row not in with_children and runs.last[row] >= since for row in pattern.rows)
+    }
 
 
 def owning_run(row: int, runs: Runs, parents: dict[int, int]) -> int:
@@ -144,10 +165,8 @@ def with_siblings_inputs(runs: Runs) -> Iterator[tuple[int, Profile]]:
                 yield row, completed(profile, filled, sorted_names(read))
 
 
-def writes_under_one_tag(
-    runs: Runs, steps: dict[int, int], parents: dict[int, int]
-) -> Iterator[tuple[int, tuple[Name, ...]]]:
-    """The runs that share the tag `erasure` with others, each with what all of those wrote.
+def runs_under_one_tag(runs: Runs, steps: dict[int, int], parents: dict[int, int]) -> Iterator[list[int]]:
+    """Each group of runs that share the tag `erasure`, in the order of their ends.
 
     A workflow and a Spark application hand their tags down to each task and each action.
     """
@@ -166,16 +185,33 @@ def writes_under_one_tag(
             passed.add(row := parent)
         return link.run_id if (link := runs.links[row].parent) else runs.ids[row]
 
-    sharing: dict[str, list[int]] = defaultdict(list)
+    sharing: dict[str, set[int]] = defaultdict(set)
     for row in (steps.get(row, row) for pattern in tagged for row in pattern.rows):
-        sharing[whose_tag(row)].append(row)
-    steps_of: dict[int, list[int]] = defaultdict(list)
-    for step, owner in steps.items() if sharing else ():
-        steps_of[owner].append(step)
-    for rows in (rows for rows in map(set, sharing.values()) if len(rows) > 1):
-        profiles = (runs.patterns[own].profile for row in rows for own in (row, *steps_of[row]))
-        writes = sorted_names({name for profile in profiles for name in profile.datasets.writes})
-        yield from ((row, writes) for row in rows if len(writes) > 1)
+        sharing[whose_tag(row)].add(row)
+    for rows in (rows for rows in sharing.values() if len(rows) > 1):
+        yield sorted(rows, key=lambda row: (runs.ended[row], runs.patterns[row].job, runs.ids[row]))
+
+
+def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
+    """New profiles for runs that share the tag `erasure`. Each comes with its job, in the order of the ends.
+
+    The tag does not say which of them deletes. So none may have failed, and of several that write one
+    dataset only the last vouches for it.
+    """
+    writes = sorted_names({name for _, profile in runs for name in profile.datasets.writes})
+    last_tries = dict(runs).values()
+    has_failed = any(own.result in ("failed", "aborted") for own in last_tries)
+    unended = {name for own in last_tries if own.outcome == "open" for name in own.datasets.writes}
+    later = {(name, WHOLE) for name in unended}
+    profiles = []
+    for _, profile in reversed(runs):
+        datasets = profile.datasets
+        own = {(name, part) for name in datasets.writes for part in datasets.parts_of_output(name)}
+        followed = frozenset(pair for pair in own if pair in later or (pair[0], WHOLE) in later)
+        shared = SharedTag(writes if len(writes) > 1 else (), has_failed, followed)
+        profiles.append(replace(profile, shared_tag=shared))
+        later |= own
+    return profiles[::-1]
 
 
 def names_no_input(profile: Profile) -> bool:

@@ -13,14 +13,14 @@ from qedro_core.evidence.declarations import declared_by_task, inherited
 from qedro_core.evidence.history import Description, Profile, RunDeclarations, TimeSpan
 from qedro_core.evidence.ledger import EventKind, Ledger
 from qedro_core.evidence.node_runners import NodeReports, Task, TaskRoles, as_parent, on_its_own
-from qedro_core.evidence.profiles import OUTCOMES, EventShape, Profiles, RunLinks
+from qedro_core.evidence.profiles import OUTCOMES, SPARK_ACTIONS, EventShape, Profiles, RunLinks
 from qedro_core.model.facts import Code, PlannedNodes
 from qedro_core.model.groups import Groups
 from qedro_core.model.identity import Name
+from qedro_core.model.times import EARLIEST
 
 # What clients use when nobody chose a namespace.
 _DEFAULT_NAMESPACES = ("dbt", "default")
-SPARK_ACTIONS = ("SQL_JOB", "RDD_JOB")
 
 
 @dataclass(eq=False, slots=True)
@@ -336,6 +336,15 @@ class Runs:
 
     def reported_as(self, row: int) -> list[tuple[Name, str]]:
         return self.emitted.get(row) or [(self.patterns[row].job, self.ids[row])]
+
+    def still_streaming(self) -> set[int]:
+        """The streams that never ended, and after which their job did not start again."""
+        patterns = set(self.patterns)
+        unended = [own for own in patterns if own.profile.kind.streaming and own.profile.outcome == "open"]
+        latest = dict.fromkeys((own.job for own in unended), EARLIEST)
+        for pattern in (own for own in patterns if own.job in latest):
+            latest[pattern.job] = max(latest[pattern.job], *(self.started[row] for row in pattern.rows))
+        return {row for own in unended for row in own.rows if self.last[row] >= latest[own.job]}
 
 
 def _restarts(kinds: tuple[EventKind, ...]) -> tuple[int, ...]:

@@ -20,11 +20,13 @@ from qedro_core.evidence.missing_nodes import NodeCount
 from qedro_core.evidence.profiles import Profiles
 from qedro_core.evidence.quiet_sources import LongestSilence, quiet_sources
 from qedro_core.evidence.relatives import (
+    as_one_deletion,
     failed_below,
+    jobs_that_started_none,
     parent_rows,
+    runs_under_one_tag,
     skipped_by_parent,
     with_siblings_inputs,
-    writes_under_one_tag,
 )
 from qedro_core.evidence.run_datasets import names_in
 from qedro_core.evidence.runs import RunPattern, Runs
@@ -36,8 +38,11 @@ from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.problems import Problem, in_the_future
 from qedro_core.model.survey import SurveyFile
-from qedro_core.model.times import EARLIEST, LATEST, Window
+from qedro_core.model.times import DAY, EARLIEST, LATEST, Window
 from qedro_core.sources.archives import unchecked_until
+
+# A run that is reported as skipped, and lasted longer than a minute, had begun its work.
+_LONGEST_SKIP = DAY // (24 * 60)
 
 
 def settle(
@@ -122,8 +127,10 @@ class _HistoryBuilder:
         self._steps = StepRows(runs, self._parents)
         self._owners = self._steps.owners
         self._skipped_midway: set[int] = set()
-        self._changed: dict[int, Profile | str] = {}
-        """The runs whose profile other runs changed, or that are "skipped"."""
+        self._skipped: set[int] = set()
+        self._changed: dict[int, Profile] = {}
+        """The runs whose profile other runs changed."""
+        self._streaming = runs.still_streaming()
         self._kinds: Counter[EventKind] = Counter()
         self._times: list[int] = []
 
@@ -138,7 +145,7 @@ class _HistoryBuilder:
         self._collect_descriptions()
         self._assign_roles()
         self._find_silent_tasks()
-        skipped = {row for row, change in self._changed.items() if change == "skipped"}
+        skipped = self._skipped & self._skipped_midway
         history.missing_nodes = NodeCount(history, runs, skipped, self._environments).missing()
         history.jobs = {name: history.jobs[name] for name in sorted_names(history.jobs)}
         history.reused_run_ids = {
@@ -155,31 +162,35 @@ class _HistoryBuilder:
     def _note_failed_actions(self) -> None:
         unfinished = cache(_with_unfinished_writes)
         for row, outputs in failed_below(self._runs, self._parents).items():
-            profile = self._changed.get(row, self._runs.patterns[row].profile)
-            if isinstance(profile, Profile):
-                self._changed[row] = unfinished(profile, frozenset(outputs))
+            self._changed[row] = unfinished(self._profile_of(row), frozenset(outputs))
 
     def _note_shared_tags(self) -> None:
-        shared = cache(lambda profile, writes: replace(profile, writes_under_its_tag=writes))
-        for row, writes in writes_under_one_tag(self._runs, self._owners, self._parents):
-            self._changed[row] = shared(self._changed.get(row, self._runs.patterns[row].profile), writes)
+        runs, together = self._runs, cache(as_one_deletion)
+        for rows in runs_under_one_tag(runs, self._owners, self._parents):
+            members = tuple((runs.patterns[row].job, self._profile_of(row)) for row in rows)
+            self._changed.update(zip(rows, together(members), strict=True))
+
+    def _profile_of(self, row: int) -> Profile:
+        return self._changed.get(row) or self._runs.patterns[row].profile
 
     def _apply_skips(self) -> None:
         """A workflow reports one state for all runs of a mapped task, and a task can skip itself midway.
 
-        Such runs stay, as some of them did work, but none counts as having finished its writes.
+        Runs that may have done work stay, but none counts as having finished its writes.
         """
-        unfinished = cache(_with_unfinished_writes)
-        for rows in skipped_by_parent(self._runs, self._parents):
+        runs, unfinished = self._runs, cache(_with_unfinished_writes)
+        for rows in skipped_by_parent(runs, self._parents):
             for row in rows:
-                profile = self._changed.get(row, self._runs.patterns[row].profile)
+                profile = self._profile_of(row)
                 self._skipped_midway.add(row)
-                did_work = len(rows) > 1 or row in self._changed
-                self._changed[row] = (
-                    unfinished(profile, profile.datasets.writes)
-                    if did_work and isinstance(profile, Profile)
-                    else "skipped"
-                )
+                has_steps = row in self._steps.with_steps
+                if len(rows) > 1 or has_steps or (profile.datasets and self._took_time(row)):
+                    self._changed[row] = unfinished(profile, profile.datasets.writes)
+                else:
+                    self._skipped.add(row)
+
+    def _took_time(self, row: int) -> bool:
+        return self._runs.last[row] - self._runs.started[row] > _LONGEST_SKIP
 
     def _collect_runs(self) -> None:
         history, runs = self._history, self._runs
@@ -211,16 +222,24 @@ class _HistoryBuilder:
     def _grouped_rows(self, pattern: RunPattern) -> dict[tuple[Profile | str, bool], list[int]]:
         """A pattern's runs, grouped by their final profile and by whether they are in the window."""
         profile = pattern.profile
-        skipped = (pattern.is_node and profile.outcome == "aborted") or (
-            profile.runner == "nothing" and not profile.datasets
-        )
-        plain: Profile | str = "skipped" if skipped else profile
-        if self._since == EARLIEST and not (self._owners or self._changed):
+        if pattern.is_node and profile.outcome == "aborted":
+            self._skipped.update(
+                row for row in pattern.rows if not (row in self._changed or self._took_time(row))
+            )
+        plain: Profile | str = "skipped" if profile.runner == "nothing" and not profile.datasets else profile
+        if self._since == EARLIEST and not (self._owners or self._changed or self._skipped):
             return {(plain, True): pattern.rows}
         found, owners, last = defaultdict(list), self._owners, self._runs.last
         for row in pattern.rows:
-            kind = "step" if row in owners else self._changed.get(row, plain)
-            found[kind, last[owners.get(row, row)] >= self._since].append(row)
+            kind = (
+                "step"
+                if row in owners
+                else "skipped"
+                if row in self._skipped
+                else self._changed.get(row, plain)
+            )
+            owner = owners.get(row, row)
+            found[kind, last[owner] >= self._since or owner in self._streaming].append(row)
         return found
 
     def _series_with_actions(self, job: Name, profile: Profile, rows: list[int]) -> Series:
@@ -272,6 +291,7 @@ class _HistoryBuilder:
         parents |= runs.runners | {
             fact.job for pattern in patterns for fact in pattern.profile.facets.of(ParentJob)
         }
+        parents -= jobs_that_started_none(runs, self._parents, self._since)
         for job in history.jobs.values():
             # A task's runs whose nodes reported are no part of what it is in its other runs.
             job.series = [series for series in job.series if not series.profile.is_parent] or job.series
@@ -317,9 +337,6 @@ def _role(job: Job, *, named_as_parent: bool) -> JobRole:
     profiles = job.profiles
     if are_checks(profiles):
         return "check"
-    busy = any(
-        profile.datasets or profile.declared.pairs or profile.declared.withdrawn or profile.runner
-        for profile in profiles
-    )
+    busy = any(profile.does_work or profile.declared.withdrawn or profile.runner for profile in profiles)
     is_workflow = any(profile.kind.kind == "DAG" for profile in profiles)
     return "parent" if not busy and (named_as_parent or is_workflow) else "activity"

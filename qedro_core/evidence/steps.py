@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec.structs import replace as changed
 
 from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets
-from qedro_core.evidence.runs import SPARK_ACTIONS
+from qedro_core.evidence.profiles import SPARK_ACTIONS
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import (
     Check,
@@ -29,12 +29,15 @@ UNSIGNED = MergedFacets((("step", Signature(rank=-1, signed=False)),))
 
 def with_steps(parent: Profile, steps: tuple[tuple[Name, Profile], ...]) -> Profile:
     """Each step comes with its job, in the order in which they ended."""
-    whole, failed = parent, {}
+    whole, failed, unended = parent, {}, set[Name]()
     for job, step in steps:
         whole = _with_step(whole, step)
         if step.outcome == "failed":
             failed[job, step.datasets.reads] = set(step.datasets.writes)
-        elif step.outcome == "completed":
+        elif step.outcome != "completed":
+            unended.update(step.datasets.writes)
+        else:
+            unended.difference_update(step.datasets.writes)
             # One that failed early may not have named its inputs yet.
             for reads in (step.datasets.reads, ()):
                 failed.pop((job, reads), None)
@@ -42,10 +45,12 @@ def with_steps(parent: Profile, steps: tuple[tuple[Name, Profile], ...]) -> Prof
                 outputs -= {name for name in outputs if _is_replaced_by(step, name)}
     if flows := _flows_of_statements(parent.datasets, [step for _, step in steps]):
         whole = replace(whole, datasets=replace(whole.datasets, flows=flows))
-    if not failed:
+    if not (failed or unended):
         return whole
-    unfinished = whole.datasets.unfinished.union(*failed.values())
-    return replace(whole, has_failed_step=True, datasets=replace(whole.datasets, unfinished=unfinished))
+    unfinished = whole.datasets.unfinished.union(unended, *failed.values())
+    return replace(
+        whole, has_failed_step=bool(failed), datasets=replace(whole.datasets, unfinished=unfinished)
+    )
 
 
 def _is_replaced_by(step: Profile, dataset: Name) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from qedro_core.documents.exposures import WrittenExposure
 from qedro_core.documents.rules import Rules
 from qedro_core.documents.vocabulary import Vocabulary
-from qedro_core.documents.words.answers import is_answer
+from qedro_core.documents.words.answers import is_answer, is_purpose
 from qedro_core.evidence.history import Profile, Run, Series, latest_run
 from qedro_core.model.facts import ModelVersion, Owner, Remark
 from qedro_core.model.fields import fields
@@ -166,7 +166,7 @@ def _activity(
     for series in all_series:
         outcomes[series.profile.result] += len(series)
     models = _model_uses(all_series)
-    unversioned = (series for series in all_series if not series.profile.facets.of(ModelVersion))
+    unversioned = (series for series in all_series if not _names_a_version(series.profile))
     remarks = {(fact.label, fact.value) for series in all_series for fact in series.profile.facets.of(Remark)}
     emitted = set(job.reported_names) - {job.name}
     starts = [min(series.started) for series in all_series] or [sent.first for sent in descriptions]
@@ -261,3 +261,9 @@ def _model_uses(all_series: Sequence[Series]) -> tuple[ModelUse, ...]:
         for version, using in users.items()
     )
     return tuple(sorted(uses, key=lambda use: (use.last_seen, use.version)))
+
+
+def _names_a_version(profile: Profile) -> bool:
+    """`latest`, `None` and a template that was never filled in name no one state of a model."""
+    versions = [model.version for model in profile.facets.of(ModelVersion)]
+    return bool(versions) and all(any(map(str.isdigit, own)) and is_purpose(own) for own in versions)

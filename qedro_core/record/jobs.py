@@ -140,4 +140,4 @@ def job_namer(history: History, settings: Settings) -> Callable[[Name], str]:
 def only_checks_or_starts_jobs(series: Series, history: History) -> bool:
     profile = series.profile
     is_parent = series.job in history.parents or profile.kind.kind == "DAG"
-    return profile.is_check or (is_parent and not (profile.datasets or profile.declared.pairs))
+    return profile.is_check or (is_parent and not profile.does_work)

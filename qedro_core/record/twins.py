@@ -4,8 +4,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from fnmatch import fnmatchcase
 from functools import cache
-from itertools import combinations, product
+from itertools import accumulate, chain, combinations, product
 
 from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.evidence.dataset_names import DatasetNames
@@ -38,6 +39,7 @@ _HOW_TO_CORRECT = translatable(
 )
 _MOST_COMPARED_IN_PAIRS = 6
 _LEAST_LIKENESS = 0.88
+_WILDCARD = re.compile(r"[*?\[]").search
 _Spellings = Mapping[Name, tuple[Name, ...]]
 
 
@@ -58,7 +60,12 @@ def twin_findings(
     said_to_differ = _SaidToDiffer(names, history.surveys.datasets_of)
     in_pairs = _on_one_host(names, spellings)
     if across_systems:
-        in_pairs = dict(_shortened(names, spellings, in_view)) | dict(_misspelt(history, in_view)) | in_pairs
+        further = (
+            _shortened(names, spellings, in_view),
+            _misspelt(history, in_view),
+            _wider(history, spellings, in_view),
+        )
+        in_pairs = dict(chain(*further)) | in_pairs
     for (first, second), what in in_pairs.items():
         if (first in in_view or second in in_view) and not said_to_differ(first, second):
             main, other = (first, second) if first in in_view else (second, first)
@@ -198,6 +205,41 @@ def _shortened(
         for full, longer in alike:
             others = outside if full in in_view else inside
             yield from (((full, short), what) for short, shorter in others if shorter < longer)
+
+
+def _wider(
+    history: History, spellings: _Spellings, in_view: Collection[Name]
+) -> Iterator[tuple[tuple[Name, Name], Message]]:
+    """A backup may read a whole bucket or database, or all that fits a pattern."""
+    names, what = history.names, translatable("A job reads {second}, which may take in {first}.")
+    by_place: dict[str, list[tuple[Name, str]]] = defaultdict(list)
+    for dataset in sorted_names(in_view):
+        for own in history.names_of(dataset) if dataset in spellings else ():
+            by_place[names.namespace_key(own.namespace)].append((dataset, _bare(own)))
+    read = {name for used in history.all_run_datasets() for name in used.reads}
+    for other in sorted_names(read.difference(in_view)):
+        for own in spellings.get(other, ()):
+            pattern = re.sub(r"\{[^{}]*\}|\*\*/?", "*", _bare(own))
+            for dataset, name in by_place.get(names.namespace_key(own.namespace), ()):
+                if _takes_in(pattern, name, has_tables=address_of(own.namespace).store.holds == "tables"):
+                    yield (dataset, other), what
+
+
+def _bare(name: Name) -> str:
+    return without_quotes(dataset_key(name).name).strip("/")
+
+
+def _takes_in(pattern: str, name: str, *, has_tables: bool) -> bool:
+    """A folder that a name lies in is found for every report, by `_on_one_host`."""
+    if not pattern or (has_tables and name.startswith(f"{pattern}.")):
+        return True
+    if not _WILDCARD(pattern):
+        return False
+    # The pattern may go on to the files inside the dataset, or end at a folder above it.
+    folders = accumulate(pattern.split("/"), "{}/{}".format)
+    return any(
+        fnmatchcase(name, own) for own in (*filter(_WILDCARD, folders), f"{pattern}/*")
+    ) or pattern.startswith(f"{name}/")
 
 
 def _misspelt(history: History, in_view: Collection[Name]) -> Iterator[tuple[tuple[Name, Name], Message]]:

@@ -37,7 +37,7 @@ _BY_REPORT = {
     "deployer": f"{_RECORD} no-use-case model-not-listed no-model-version use-case-gone",
     "quality": f"{_NAMES} unchecked stale-check empty-filter domain-not-found no-dataset silent-domain",
     "provenance": f"""{_TRACING} no-commit unsigned signature-unknown no-inputs unproduced dropped
-        ambiguous-producer no-source no-run partial-write extraction-failed""",
+        ambiguous-producer no-source no-run partial-write extraction-failed history-deleted""",
     "erasure": f"""{_TRACING} no-erasure erasure-asserted erasure-undone no-descendant not-reached
         erasure-from-copy still-open reloaded reloaded-since extraction-failed masked-name
         reader-without-output files-may-remain exposure-unseen history-deleted loss-accepted

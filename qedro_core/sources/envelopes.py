@@ -28,14 +28,19 @@ class Contents:
     """Events in the text of a log's entry."""
     unreadable: int = 0
     """Payloads in an encoding that we cannot open. They may hold events."""
+    beside_events: bytes = b""
+    """For a reply, the text of its other members."""
 
 
 def contents_of(record: bytes) -> Contents:
     contents = Contents()
     try:
         members = json.loads(record)
-        if isinstance(events := members.get("events"), list) and not any(map(_is_log_entry, events)):
-            return Contents(is_reply=True, listed=[json.dumps(event).encode() for event in events])
+        if isinstance(events := members.get("events"), list):
+            contents.beside_events = json.dumps(members | {"events": []}).encode()
+            if not any(map(_is_log_entry, events)):
+                contents.is_reply, contents.listed = True, [json.dumps(event).encode() for event in events]
+                return contents
         for key, value in members.items():
             if isinstance(value, str) and '"eventTime"' in value:
                 contents.quoted.append(_from_first_object(value))

@@ -45,6 +45,8 @@ class Frames(Generic[T]):
         self.line = 1
         self.prefixed = False
         self.failure: StreamError | None = None
+        self.beside_events: list[bytes] = []
+        """For each saved reply, the text of its other members."""
         self._blocks = blocks
         self._parse = parse
         self._buffer = b""
@@ -99,9 +101,12 @@ class Frames(Generic[T]):
         buffer, at = self._buffer, self._at
         if self._list_end and buffer.startswith(b"]", at):
             reply = _REPLY_END(buffer, at) if self._list_end == b"]}" else None
+            if reply:
+                self.beside_events[-1] += reply[0]
             self._advance(reply.end() if reply else at + 1)
             self._list_end = None
         elif not (self._list_end or self.prefixed) and (start := LIST_START(buffer, at)):
+            self.beside_events += [start[1]] if start[1] else ()
             self._advance(start.end())
             self._list_end = b"]}" if start[1] else b"]"
         elif buffer.startswith(b"{", at):

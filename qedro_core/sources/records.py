@@ -26,6 +26,10 @@ _EVENT_TRACES = re.compile(
 _STARTS_AS_JSON = re.compile(rb'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$))').match
 _OWN_OUTPUT = re.compile(rb'\s*\{\s*"qedro"\s*:\s*\{|"?verdict"?,|<!doctype html><!-- qedro -->').match
 _FAILED_REPLY = re.compile(rb'\s*\{\s*"(?:code|errors?|message|status|detail)"\s*:').match
+_TOTAL = re.compile(rb'"totalCount"\s*:\s*(\d{1,18})').search
+_NEXT_PAGE = re.compile(rb'(?i)"next_?(?:page_?)?token"\s*:\s*"[^"]').search
+# What a crash leaves in a log, and the start of a compressed file that was joined to it.
+_NO_TEXT = re.compile(rb"\0{64}|\x1f?\x8b\x08").search
 _COMMENT_LINE = re.compile(rb"^\s*/[/*]", re.MULTILINE).search
 _NO_EVENTS_MAGIC = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\0\0\0\1Bud1", b"crc\0", b"\0\5\x16\7")
 _OFFICE_MEMBERS = (b"[Content_Types].xml", b"docProps/", b"xl/", b"word/", b"_rels/", b"mimetype")
@@ -75,6 +79,7 @@ class Records(Generic[T]):
                     self._frames = Frames(blocks, self._parse)
                     yield from self._events()
                     self._judge(head)
+                    self._count_pages()
         except StreamError as error:
             self.problems.add("unread-file", error.reason)
         except OSError as error:
@@ -135,7 +140,7 @@ class Records(Generic[T]):
 
     def _stray(self, stray: Stray, prefix: bytes) -> None:
         traced = _EVENT_TRACES(prefix + stray.text)
-        certain = traced or (stray.fault in (TOO_LARGE, TOO_DEEP))
+        certain = traced or _NO_TEXT(stray.text) or (stray.fault in (TOO_LARGE, TOO_DEEP))
         self._reject(stray.fault or translatable("the text is not JSON"), certain=bool(certain))
 
     def _reject(self, reason: Text, *, certain: bool, time: int | None = None) -> None:
@@ -152,6 +157,7 @@ class Records(Generic[T]):
         """The events inside an object that is no event itself."""
         contents = contents_of(unusable.record) if unusable.foreign else Contents()
         listed, quoted = contents.listed, contents.quoted
+        self._frames.beside_events += filter(None, [contents.beside_events])
         if contents.unreadable:
             reason = translatable("it holds encoded data that may be events, and that cannot be opened")
             self.problems.add("unread-file", reason, self.line)
@@ -176,10 +182,21 @@ class Records(Generic[T]):
             return
         if self._bare or self.problems or self._frames.failure or self._meant_for_events(head):
             self.problems.extend(self._doubtful or ())
+        elif not head.strip() and self._part.name.lower().endswith(".json"):
+            # A transport makes a file for each event, and a full disk leaves it empty.
+            self.problems.add("unread-file", translatable("it is empty, so its event may be lost"))
         else:
             self.problems.add(
                 "passed-over", translatable("holds no events") if head.strip() else translatable("empty")
             )
+
+    def _count_pages(self) -> None:
+        """A saved reply may be only the first page. All pages may stand in one file."""
+        replies, read = self._frames.beside_events, self._bare + self._logged
+        total = max((int(found[1]) for own in replies if (found := _TOTAL(own))), default=0)
+        if read and not self.problems and (total > read or any(map(_NEXT_PAGE, replies[-1:]))):
+            what = translatable("the saved reply says that it has further pages. Put them all into this file")
+            self.problems.add("unread-file", what)
 
     def _meant_for_events(self, head: bytes) -> bool:
         """With nothing in it that resembles an event, is this damage, or just another kind of file?"""

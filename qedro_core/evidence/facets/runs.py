@@ -117,7 +117,7 @@ def read_how_to_declare(facet: Facet) -> Iterator[Fact]:
 
 
 def read_engine(key: str, facet: Facet) -> Iterator[Fact]:
-    if (text_of(facet.get(key)) or "").upper() == "SPARK":
+    if (text_of(facet.get(key)) or "").upper() in ("SPARK", "HIVE"):
         yield OverwritesParts()
 
 

@@ -41,6 +41,12 @@ _SHARED_TAG = translatable(
 )
 
 
+_PARTLY_FAILED = translatable(
+    "{job} has the tag erasure={names}, and a task or a step under that tag failed, "
+    "so it does not vouch for {dataset}."
+)
+
+
 def build_reach(history: History, settings: Settings, dataset: str, depth: int) -> Reach:
     reach = _reach(Graph(history, with_surveys=True), settings, dataset, depth)
     if not (reach.complete and history.surveys.files):
@@ -224,12 +230,15 @@ class _Trace:
 
     def readers_without_output(self) -> list[Reader]:
         silent: dict[str, dict[Series, set[Name]]] = defaultdict(lambda: defaultdict(set))
-        with_outputs = {series.job for writers in self._graph.writers.values() for series in writers}
+        outputs: dict[Name, set[tuple[Name, ...]]] = defaultdict(set)
+        for series in self._history.all_series():
+            if series.profile.outcome == "completed" and series.profile.datasets.writes:
+                outputs[series.job].add(series.profile.datasets.writes)
         for dataset in self._depths:
             for series in self._graph.readers.get(dataset, ()):
                 profile = series.profile
-                # A run that failed early had no output to name. The job's other runs show where it writes.
-                excused = profile.outcome != "completed" and series.job in with_outputs
+                # A run that failed early had no output to name. The others show it, if all have the same.
+                excused = profile.outcome != "completed" and len(outputs[series.job]) == 1
                 if not profile.datasets.writes and (profile.facets.of(ExtractionFailed) or not excused):
                     silent[self._name_of(series.job)][series].add(dataset)
         return [
@@ -286,6 +295,8 @@ class _Trace:
                     )
                     if is_tagged_as_erasure(profile, dataset, self._history):
                         what = _SHARED_TAG
+                    elif profile.has_failed_step or profile.shared_tag.has_failed:
+                        what = _PARTLY_FAILED
                     what = what.filled(
                         job=self._name_of(series.job),
                         names=",".join(names),

@@ -42,11 +42,11 @@ def is_tagged_as_erasure(
     To clear a copy, a tag that runs share must single it out among all that they wrote, since one of them may
     only keep their log.
     """
-    writes = (is_a_copy and profile.writes_under_its_tag) or profile.datasets.writes
-    # A step that failed may have been the deletion, and need not have named its output.
+    writes = (is_a_copy and profile.shared_tag.writes) or profile.datasets.writes
+    # A step or a task that failed may have been the deletion, and need not have named its output.
     return (
         finished_writing(profile, dataset)
-        and not profile.has_failed_step
+        and not (profile.has_failed_step or profile.shared_tag.has_failed)
         and any(
             (writes if name == BARE else datasets_called(name, history, writes)) == (dataset,)
             for name in erasure_tags(profile)

@@ -31,10 +31,17 @@ class _Write(NamedTuple):
 
 
 def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent | None:
-    """The first at or after `since`, or else the latest. Any real erasure is preferred to a reload."""
-    events = [event for event in _events(graph, dataset) if since is None or event.run.ended >= since]
-    events = [event for event in events if event.kind != "reloaded"] or events
-    return events[-1 if since is None else 0] if events else None
+    """The first that started at or after `since`, or else the latest. Any real one is preferred to a reload.
+
+    Without a tag it may be a compaction, so of several jobs the one counts that came last.
+    """
+    events = [event for event in _events(graph, dataset) if since is None or event.run.started >= since]
+    real = [event for event in events if event.kind != "reloaded"]
+    if since is None or not real:
+        return (real or events)[-1 if since is None else 0] if events else None
+    tagged = (event for event in real if event.kind == "tagged")
+    first_of_job = {event.run.series.job: event for event in reversed(real)}
+    return next(tagged, None) or max(first_of_job.values(), key=lambda event: event.run.order)
 
 
 def reloaded_from(graph: Graph, dataset: Name, reload: Run) -> tuple[Name, ...]:
@@ -142,6 +149,8 @@ def _events(graph: Graph, dataset: Name) -> Iterator[ErasureEvent]:
     in_parts_only = all(write.part != WHOLE or write.change in REMOVALS for write in writes)
     never_written = parts_read - {WHOLE, *(write.part for write in writes)}
     for run, part, change in writes:
+        if is_tagged(run.profile) and (dataset, part) in run.profile.shared_tag.written_again:
+            continue
         refilled = part == WHOLE and last_fill > run.ended
         kind: ErasureKind | None = (
             "tagged" if is_tagged(run.profile) else _kind(run.profile, dataset, change, refilled=refilled)

@@ -110,6 +110,7 @@ class Sweep:
                 clears: Cleared | None = (
                     "dropped" if change == "DROP" else "rebuilt" if change in REPLACEMENTS else None
                 )
+                is_last = (dataset, part) not in profile.shared_tag.written_again
                 for run in series:
                     write = _Write(
                         run, dataset, part, inputs, clears, run.started, LATEST if endless else run.ended
@@ -118,7 +119,7 @@ class Sweep:
                     if tagged and erasure and run.ended >= erasure.run.started and change != "DROP":
                         write.inputs, write.clears = (
                             self._inputs_of_deletion(profile, dataset),
-                            clears or "rows-deleted",
+                            clears or ("rows-deleted" if is_last else None),
                         )
                     else:
                         write.clears = "created" if run == created and change == "CREATE" else clears

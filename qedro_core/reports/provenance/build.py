@@ -4,23 +4,23 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import get_args
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from qedro_core.documents.rules import DatasetRules
 from qedro_core.documents.settings import Settings
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_parts
-from qedro_core.evidence.history import History, Run
+from qedro_core.evidence.history import History, Run, Series
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.model.dataset_keys import DatasetPart
 from qedro_core.model.facts import Lifecycle
 from qedro_core.model.findings import Finding
-from qedro_core.model.identity import Name
+from qedro_core.model.identity import Name, shown_names
 from qedro_core.record.findings import EXTRACTION_FAILED
 from qedro_core.record.jobs import job_namer
-from qedro_core.record.reading import reading_findings
+from qedro_core.record.reading import days_deleted, reading_findings
 from qedro_core.record.scope import scope_of
-from qedro_core.record.twins import twin_findings
+from qedro_core.record.twins import POSSIBLE_TWIN, twin_findings
 from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silent_tasks_of
 from qedro_core.reports.base import judged
 from qedro_core.reports.provenance import findings as kinds
@@ -37,8 +37,6 @@ from qedro_core.reports.tracing import (
     with_its_answer,
 )
 from qedro_core.wording import some, translatable
-
-_REPLACE = translatable("Its rows remain until a run from a signed commit replaces the dataset.")
 
 
 def build_chain(history: History, settings: Settings, dataset: str, depth: int) -> Chain:
@@ -83,8 +81,22 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
             for own in jobs_with_unknown_datasets(history, settings, followed)
             if own.extraction_failed
         )
+        findings += _unknown_writes(history, settings, found, followed)
         in_chain = {visit.dataset for visit in found}
-        findings += twin_findings(history, in_chain)
+        written = set(map(str, graph.writers.keys() - in_chain))
+        findings += (
+            replace(own, withholds=True) if own.code == POSSIBLE_TWIN.code and own.subject in written else own
+            for own in twin_findings(history, in_chain)
+        )
+        for place, day in days_deleted(history) if walk.never_replaced else ():
+            what = translatable(
+                "The days before {day} were deleted from {place}, "
+                "and {datasets} may still hold rows of that time.",
+                day=day,
+                place=place,
+                datasets=some(shown_names(walk.never_replaced)),
+            )
+            findings.append(kinds.OLDER_WRITES_UNKNOWN.about("source", place, what))
         findings += silent_tasks_of(history, settings, all_history=False, datasets=in_chain).findings()
         if steps[0].ended == "source" and not steps[0].production:
             what = translatable(
@@ -111,6 +123,22 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
             checked=tuple(line for job, line in replace_whole.items() if job in relied_on),
         ),
     )
+
+
+def _unknown_writes(
+    history: History, settings: Settings, visits: Iterable[Visit], followed: set[Series]
+) -> Iterator[Finding]:
+    """A later run of a job in the chain that could not say what it wrote has probably written the same."""
+    runs = sorted((visit.run for visit in visits if visit.run), key=lambda run: run.started, reverse=True)
+    since = {run.series.job: run.started for run in runs}
+    later = (
+        series
+        for series in history.all_series()
+        if series.job in since and series not in followed and max(series.started) > since[series.job]
+        if not series.profile.datasets.writes and series.profile.outcome == "completed"
+    )
+    for own in jobs_with_unknown_datasets(history, settings, later):
+        yield EXTRACTION_FAILED.about("job", own.job, own.what, fix=own.fix, withholds=True)
 
 
 def _findings_of(visit: Visit, walk: Walk, graph: Graph, name_of: Callable[[Name], str]) -> Iterator[Finding]:
@@ -314,5 +342,5 @@ def _run_findings(dataset: str, run: Production, *, no_inputs: bool, is_old: boo
         if applies:
             filled = what.filled(dataset=dataset, job=run.job, time=run.when)
             yield kind.about(
-                "dataset", dataset, filled, fix=_REPLACE if is_old and kind != kinds.NO_INPUTS else None
+                "dataset", dataset, filled, fix=kinds.REPLACE if is_old and kind != kinds.NO_INPUTS else None
             )

@@ -3,6 +3,7 @@
 from qedro_core.model.findings import FindingKind
 from qedro_core.wording import translatable, translatable_count
 
+REPLACE = translatable("Its rows remain until a run from a signed commit replaces the dataset.")
 NO_COMMIT = FindingKind(
     code="no-commit",
     withholds_mark=True,
@@ -75,3 +76,8 @@ NO_RUN = FindingKind(
     code="no-run", withholds_mark=True, fix=translatable("Ask about a dataset that a job wrote.")
 )
 PARTIAL_WRITE = FindingKind(code="partial-write", withholds_mark=False)
+OLDER_WRITES_UNKNOWN = FindingKind(
+    code="history-deleted",
+    withholds_mark=True,
+    fix=REPLACE,
+)

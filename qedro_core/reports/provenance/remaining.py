@@ -9,7 +9,7 @@ from qedro_core.evidence.history import Run
 from qedro_core.model.dataset_keys import DatasetPart, overlap
 from qedro_core.model.facts import REMOVALS, Lifecycle
 from qedro_core.model.identity import Name
-from qedro_core.model.times import LATEST
+from qedro_core.model.times import EARLIEST, LATEST
 
 MayBePartial = Callable[[Run, Name, DatasetPart], bool]
 """Whether the run's OVERWRITE of this part may have left older rows."""
@@ -35,6 +35,8 @@ class RemainingWrites:
                 )
                 if any(replaces) and not may_be_partial(run, dataset, written):
                     self._replaced_at[written].append(run.ended)
+        self._first = next(iter(writes.completed), None)
+        self._running = _still_running(writes.streams)
         # A run that failed may have left rows too.
         runs = dict.fromkeys((*writes.completed, *writes.streams, *writes.unfinished))
         self._not_taken = sorted(
@@ -61,13 +63,27 @@ class RemainingWrites:
         return [run for run in earlier if self._gone_at[run] > time]
 
     def was_replaced_at(self, time: int) -> bool:
-        return self._next_replacement(self._part, time - 1) == time
+        """Whether nothing is left at that time of any other write."""
+        is_written = any(run.started <= time < until for run, until in self._running.items())
+        return not is_written and self._next_replacement(self._part, time - 1) == time
+
+    def began_by(self, time: int) -> bool:
+        """Whether it was created or replaced by then, so that no write before the known ones matters."""
+        written = self._first.profile.datasets.parts_of_output(self._dataset) if self._first else {}
+        changes = (
+            own for part in written if part == self._part[: len(part)] for own in written[part].of(Lifecycle)
+        )
+        return (
+            any(own.change == "CREATE" for own in changes)
+            or self._next_replacement(self._part, EARLIEST) <= time
+        )
 
     def _time_gone(self, run: Run) -> int:
         parts = (
             own for own in run.profile.datasets.parts_of_output(self._dataset) if overlap(own, self._part)
         )
-        return max(self._next_replacement(max(own, self._part, key=len), run.last) for own in parts)
+        last = self._running.get(run, run.last)
+        return max(self._next_replacement(max(own, self._part, key=len), last) for own in parts)
 
     def _next_replacement(self, part: DatasetPart, after: int) -> int:
         around = (self._replaced_at.get(part[:length], []) for length in range(len(part) + 1))
@@ -75,6 +91,17 @@ class RemainingWrites:
             (times[at] for times in around if (at := bisect_right(times, after)) < len(times)),
             default=LATEST + 1,
         )
+
+
+def _still_running(streams: list[Run]) -> dict[Run, int]:
+    """Each that never ended, with the time at which its job started again."""
+    until: dict[Run, int] = {}
+    restarts: dict[Name, int] = {}
+    for run in sorted(streams, key=lambda run: (run.started, run.order), reverse=True):
+        if run.profile.outcome == "open":
+            until[run] = max(run.last, restarts.get(run.series.job, LATEST + 1))
+        restarts[run.series.job] = run.started
+    return until
 
 
 def _first_effect(run: Run) -> int:

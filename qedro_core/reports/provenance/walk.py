@@ -53,7 +53,11 @@ class Walk:
     ) -> None:
         self.visits: dict[tuple[Name, Run | None], Visit] = {}
         self._graph, self._is_source, self._name_of, self._limit = graph, is_source, name_of, limit
-        self._pending: list[tuple[int, int, Visit]] = []
+        self.never_replaced: set[Name] = set()
+        """The datasets that were read while they still held the rows of their earliest known write."""
+        self._pending: list[tuple[int, int, Visit, Run | None]] = []
+        """Each visit with the run at whose time its inputs were read."""
+        self._followed: set[tuple[Visit, Run | None]] = set()
         self._with_older_writes: list[tuple[Visit, DatasetPart, int]] = []
         self._with_later_writes: list[tuple[Visit, DatasetPart, set[Run]]] = []
         """Those that did not finish, or that went on during the read. They are judged as older ones are."""
@@ -66,29 +70,29 @@ class Walk:
         self._with_other_writers: set[tuple[Visit, DatasetPart, bool]] = set()
 
     def from_root(self, dataset: Name) -> Visit:
-        root = self._read(dataset, WHOLE, None)
+        root = self._read(dataset, WHOLE, None, None)
         while self._pending:
-            visit = heappop(self._pending)[-1]
+            *_, visit, reader = heappop(self._pending)
             if visit.run and not visit.ended:
-                visit.inputs = list(dict.fromkeys(self._inputs(visit, visit.run)))
+                visit.inputs = list(dict.fromkeys((*visit.inputs, *self._inputs(visit, visit.run, reader))))
             self._is_at_older_writes |= not self._pending
             while self._is_at_older_writes and self._with_later_writes:
                 latest, part, runs = self._with_later_writes.pop()
                 for run in sorted(runs, key=lambda run: run.order, reverse=True):
-                    self._visit(latest.dataset, part, run, latest, latest.depth)
+                    self._follow(self._visit(latest.dataset, part, run, latest, latest.depth), run)
             while self._is_at_older_writes and self._with_older_writes:
                 latest, part, time = self._with_older_writes.pop()
                 for run in reversed(self._remaining(latest.dataset, part).take(time)):
                     self._visit(latest.dataset, part, run, latest, latest.depth)
         return root
 
-    def _inputs(self, visit: Visit, run: Run) -> Iterator[Visit]:
+    def _inputs(self, visit: Visit, run: Run, reader: Run | None) -> Iterator[Visit]:
         datasets = run.profile.datasets
         for source in datasets.any_inputs_of(visit.dataset):
             for part in datasets.parts_of_input(source):
                 # A table that reads itself was empty before its first run.
                 if source != visit.dataset or self._producer(source, part, run):
-                    yield self._read(source, part, visit)
+                    yield self._read(source, part, visit, reader)
 
     def _producer(self, dataset: Name, part: DatasetPart, reader: Run | None) -> Run | None:
         if reader and reader.profile.datasets.first_step.get(dataset) == "write":
@@ -96,14 +100,18 @@ class Walk:
         writes, (started, ended) = self._graph.writes(dataset, part), _span(reader, dataset)
         return writes.last_by(started, reader) or writes.last_by(ended, reader)
 
-    def _read(self, dataset: Name, part: DatasetPart, parent: Visit | None) -> Visit:
-        writes, reader = self._graph.writes(dataset, part), parent.run if parent else None
+    def _read(self, dataset: Name, part: DatasetPart, parent: Visit | None, reader: Run | None) -> Visit:
+        writes = self._graph.writes(dataset, part)
         run, (started, ended) = self._producer(dataset, part, reader), _span(reader, dataset)
         staged = reader is not None and run == reader
         visit = self._visit(dataset, part, run, parent, parent.depth + 1 if parent else 0)
+        if dataset in self._graph.views:
+            # A view shows what its tables hold when it is read, and not what they held when it was made.
+            self._follow(visit, reader)
         # A run that added to a table and then read it saw the older rows, whatever it did to it later.
         saw_older = bool(staged and run and run.profile.datasets.cleared_unread.get(dataset) is False)
-        if run and (visit, part, saw_older) not in self._with_other_writers and visit.ended != "depth-limit":
+        has_rows = run and dataset not in self._graph.views and visit.ended != "depth-limit"
+        if run and has_rows and (visit, part, saw_older) not in self._with_other_writers:
             self._with_other_writers.add((visit, part, saw_older))
             is_stream = run.profile.kind.streaming
             time = run.started if saw_older else min(run.last, started) if is_stream else run.ended
@@ -132,13 +140,21 @@ class Walk:
             visit = Visit(dataset, part, depth, run, parent=parent, is_older_write=self._is_at_older_writes)
             visit.ended = self._ending(visit)
             self.visits[dataset, run] = visit
-            heappush(self._pending, (depth, len(self.visits), visit))
+            if dataset not in self._graph.views:
+                self._follow(visit, run)
         return visit
+
+    def _follow(self, visit: Visit, reader: Run | None) -> None:
+        if (visit, reader) not in self._followed:
+            self._followed.add((visit, reader))
+            heappush(self._pending, (visit.depth, len(self._followed), visit, reader))
 
     def _add_other_writers(self, visit: Visit, producer: Run, part: DatasetPart, time: int) -> None:
         remaining = self._remaining(visit.dataset, part)
         if remaining.was_replaced_at(time):
             return
+        if not remaining.began_by(time):
+            self.never_replaced.add(visit.dataset)
         others = (
             self._visit(visit.dataset, part, other, visit, visit.depth)
             for other in remaining.latest_of_other_jobs(self._name_of(producer.series.job), time)

@@ -190,7 +190,7 @@ def test_declared_datasets_bring_their_data_into_the_entry_and_stay_declared(est
 @pytest.fixture
 def two_sources(estate):
     estate.write("qedro.yaml", CONTROLLER)
-    estate.write("events/e.jsonl", lines([event(when=days_ago(1))]))
+    estate.write("events/e.jsonl", lines([event(when=days_ago(5)), event(when=days_ago(1))]))
     estate.write("dbt/events/e.jsonl", lines([event("model", days_ago(9))]))
     return ["events", "dbt/events"]
 
