@@ -163,7 +163,9 @@ def _write(draft: Draft) -> list[AnyPath]:
         subject = review.of_entry(entry.key)
         is_in_the_register = entry.written.place not in {own.place for own in subject.said.decisions}
         added = (own.id for own in subject.said.decisions if own.action == "add" and is_in_the_register)
-        settled = tuple(dict.fromkeys((*subject.overtaken, *added)))
+        # What the row itself notes must hold again if a backup without that note is put back.
+        overtaken = (own for own in subject.overtaken if own not in entry.written.review.taken_over)
+        settled = tuple(dict.fromkeys((*overtaken, *added)))
         to_approve[entry.id] = EntryToApprove(draft.name_of(entry), record.content_of(entry), settled)
     return write_reviews(
         review.reviews.folder, draft.by, record.as_of, draft.time, draft.decisions, to_approve

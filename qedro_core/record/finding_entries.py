@@ -1,5 +1,6 @@
 """Finds the entry that a user means by `--entry`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -19,10 +20,15 @@ def entries_called(wanted: str, entries: Sequence[Entry]) -> list[Entry]:
             entry.title,
             entry.own.text("reference") or "",
         )
-        return set(map(letters_only, (*own, *(activity.id for activity in entry.activities)))) - {""}
+        return set(map(_comparable, (*own, *(activity.id for activity in entry.activities)))) - {""}
 
     found = [entry for entry in entries if entry.id == wanted]
-    return found or [entry for entry in entries if letters_only(wanted) in names_of(entry)]
+    return found or [entry for entry in entries if _comparable(wanted) in names_of(entry)]
+
+
+def _comparable(name: str) -> str:
+    """1.2 is not 12."""
+    return letters_only(re.sub(r"(?<=\d)\W+(?=\d)", "and", name))
 
 
 def find_entry(wanted: str, entries: Sequence[Entry]) -> Entry:

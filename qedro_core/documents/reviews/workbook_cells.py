@@ -108,7 +108,10 @@ def _row(
     if row:
         others = {column for column in typed if column not in roles}
         # A text of another row shows that only some columns were sorted. The answer may then be anybody's.
-        if not any(digests[column] in known and digests[column] not in row.printed for column in others):
+        foreign = {digests[column] for column in others}.difference(row.printed)
+        # So may one in a row that was copied, and given another name.
+        is_renamed = 0 in others and digests[0] in foreign
+        if not (foreign & known or is_renamed):
             given = {role: typed[column] for column, role in roles.items() if column in typed}
             del given["code"]
             stray = [typed[column] for column in sorted(others) if digests[column] not in row.printed]

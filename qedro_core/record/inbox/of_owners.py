@@ -98,7 +98,9 @@ class Answered(FromAnOwner):
             if not all(value.says_none for own in others for value in review.now(own)):
                 return True
         decided = review.decided.get(key)
-        if not (decided and decided.decision) or key == REMARK or answer.parts:
+        if not (decided and decided.decision) or key == REMARK:
+            return False
+        if answer.parts and all(own.about for own in decided.values):
             return False
         taken = decided.decision.answer
         is_later_word = (
@@ -272,7 +274,8 @@ def _answered(record: Record, target: Target, entries: tuple[Entry, ...], answer
     if key == REMARK:
         now, given = (), tuple(value for value in given if value not in answer.shown.stated)
     elif answer.parts:
-        now, given = (tuple(own for own in values if own.about in answer.parts) for values in (now, given))
+        now = tuple(own for own in now if own.about in ("", *answer.parts))
+        given = tuple(own for own in given if own.about in answer.parts)
     replaces = (
         answer.dropped
         or answer.denied

@@ -4,15 +4,17 @@ A decided value holds while the documents say what they said when it was decided
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from qedro_core.documents.entries import NOTHING_WRITTEN, WrittenEntry
 from qedro_core.documents.reviews.decision_files import Decision
+from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.reviews.first_format import FIRST_FORMAT
 from qedro_core.documents.reviews.values import FORMAT, Answer, FieldState, GivenApproval, Unclear
 from qedro_core.documents.same_values import same_in_every_part
@@ -21,6 +23,7 @@ from qedro_core.model.fields import REMARK
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement
 from qedro_core.model.values import Value, Values
+from qedro_core.record.reviews.cell_edits import takes_up
 from qedro_core.record.reviews.decisions import Decisions, not_replaced
 from qedro_core.record.reviews.earlier_answers import counted_answer, is_held, same_in_0_2, time_of
 
@@ -110,8 +113,17 @@ class DecidedValues:
             self._answers[answer.topic.field].append(answer)
         for decision in (own for own in self.said.decisions if own.action == "set"):
             self._sets[decision.field].append(decision)
+        self._sets |= {own.field: [own] for own in self._added_values() if own.field not in self._sets}
         for key in sorted({*self._answers, *self._sets}):
             self._decide(key)
+
+    def _added_values(self) -> Iterator[Decision]:
+        """Those of an entry that was added, and for which somebody has since typed a row."""
+        for added in self.said.decisions if self._row.cells else ():
+            if added.action == "add" and added.id not in self._row.review.taken_over:
+                for key in added.fields.keys() - {"title"}:
+                    own = "d" + short_digest(added.id, key)[:9]
+                    yield replace(added, id=own, action="set", field=key, values=added.fields[key], fields={})
 
     def now(self, key: str) -> Values:
         return self.decided[key].values if key in self.decided else self.documents(key)
@@ -156,10 +168,11 @@ class DecidedValues:
             # A decision may mend only the spelling.
             is_spelt_so = not held or documents == last.opened("values")
             self._keep(_decided(last, chain, is_written and is_spelt_so))
-        # An edit of the cell settles what an owner said of it, and what one of its texts meant.
-        is_settled = is_written or (
-            self.about == "entry" and (last.answer or last.code) and self._is_one_cell(key)
+        # An edit of the cell settles what one of its texts meant, and an answer that it takes up.
+        is_met = last.code or (
+            last.answer and takes_up(documents, last.opened("seen"), last.opened("values"))
         )
+        is_settled = is_written or (self.about == "entry" and is_met and self._is_one_cell(key))
         if is_settled and not self._same(key, documents, last.opened("seen")) and (is_written or not held):
             self.overtaken.append(last.id)
         elif not (held or is_settled or self._is_over(last)):

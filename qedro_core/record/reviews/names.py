@@ -20,6 +20,7 @@ from qedro_core.documents.reviews.entry_names import (
 from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.answers import is_blank
 from qedro_core.record.directory import NO_PURPOSE_ID, EntryKey
+from qedro_core.record.reviews.same_activity import Continuity
 
 _NO_PART_OF_THE_CELLS = ("title", "reference", "owner", "controller", "last_changed", "systems")
 _PLACE_IN_AN_ID = re.compile(r"(?:^row \d+| \(row \d+\))$")
@@ -57,6 +58,8 @@ class StoredNames(NamedTuple):
     names: Iterable[EntryName] = ()
     links: Mapping[str, EntryName | None] = {}
     """The officer's word for what became of a row, by the key of its name. None if it is gone."""
+    changes: Sequence[tuple[EntryName, EntryName]] = ()
+    """Each name whose title or purpose a decision changed, with what it then became."""
 
 
 class EntryNames:
@@ -74,6 +77,9 @@ class EntryNames:
         for row in self.rows:
             self._by_title[row.name.controller, comparable_title(row.name.title)].append(row)
         self._by_id = {(row.name.controller, row.name.id): row for row in self.rows if row.name.id}
+        self._by_number: dict[str, list[NamedEntry]] = defaultdict(list)
+        for row in self.rows:
+            self._by_number[row.name.id or row.name.reference].append(row)
         # A row that was copied has the id of its original, and then that id says nothing.
         self._by_permanent_id = _unique((row.written.review.permanent_id, row) for row in self.rows)
         self._by_cells = _unique((row.name.cells, row) for row in self.rows)
@@ -82,6 +88,10 @@ class EntryNames:
         )
         for row in self.rows:
             row.name = self._completed(row)
+        self._changes = stored.changes
+        self._claims: dict[NamedEntry | None, list[EntryName]] = defaultdict(list)
+        for name in stored.names:
+            self._claims[self._by_its_own_columns(name)].append(name)
 
     def _controller(self, key: EntryKey, written: WrittenEntry) -> str:
         named = written.statements.text("controller") or ""
@@ -166,24 +176,69 @@ class EntryNames:
         """By the note that `register --update` left in the row."""
         return self._by_earlier_name.get(name.key)
 
+    def is_a_copy(self, row: NamedEntry) -> bool:
+        """For one that shares its permanent id, which was made from the original's title and legal entity."""
+        own_id = row.written.review.permanent_id
+        originals = (other for other in self.rows if other.name.permanent_id == own_id)
+        return not row.written.was_called(row.name.title) or next(originals, row) is not row
+
+    def _by_its_own_columns(self, name: EntryName) -> NamedEntry | None:
+        has_id = name.is_row and not name.old_id
+        return self.said_to_be(name) or (self._by_permanent_id.get(name.permanent_id) if has_id else None)
+
+    def _is_another_activity(self, name: EntryName, found: NamedEntry) -> bool:
+        """Whether the row has come by its permanent id through sorting, copying or overwriting."""
+        if name.old_id or not name.is_row:
+            return False
+        with_title = self.with_title(name.controller, name.title)
+        if found not in with_title and any(
+            had_another_title(row) or found.name.controller != row.name.controller
+            for row in with_title
+            if row.name.purpose == name.purpose
+        ):
+            return True
+        has_its_word = name.id == found.name.id and not may_be_a_running_number(name.id)
+        if has_its_word or not had_another_title(found):
+            return False
+        names = self._claims[found]
+        changes = (pair for pair in self._changes if pair[0] in names)
+        return not Continuity((name, *names), changes).leads(name, found.name)
+
+    def _has_only_the_title(self, name: EntryName, found: NamedEntry) -> bool:
+        """Whether the title seems to have been handed on to this row from one that is renamed or gone."""
+        if name.cells and name.cells == found.name.cells and not found.written.review.permanent_id:
+            return False
+        is_reworded = name.purpose != found.name.purpose
+        if name.has_permanent_id and self._by_permanent_id and not found.written.review.permanent_id:
+            return is_reworded
+        number = name.id or name.reference
+        return bool(number and name.purpose) and any(
+            row is not found
+            and row.name.purpose == name.purpose
+            and (is_reworded or row.written.review.permanent_id == name.permanent_id)
+            and (row.name.controller, row.name.owner) == (found.name.controller, name.owner)
+            for row in self._by_number.get(number, ())
+        )
+
     def find(self, name: EntryName) -> NamedEntry | None:
         if self._settings.is_before_decisions:
             return self.by_old_id.get(name.old_id)
         if self.is_gone(name):
             return None
         name = self.last_known_as(name)
-        if found := self.said_to_be(name):
-            return found
+        if found := self._by_its_own_columns(name):
+            is_torn = not self.said_to_be(name) and self._was_pulled_apart(name, found)
+            return None if is_torn or self._is_another_activity(name, found) else found
         if name.old_id:
             return self._by_old_name(name)
         if not name.is_row:
             return self._without_a_row(name)
-        if found := self._by_permanent_id.get(name.permanent_id):
-            return None if self._was_pulled_apart(name, found) else found
         by_id, by_title = (
             self._by_id.get((self._today(name.controller), name.id)),
             self._among_namesakes(name),
         )
+        if by_title and self._has_only_the_title(name, by_title):
+            by_title = None
         if not by_id or by_id is by_title:
             return by_title
         if may_be_a_running_number(name.id):

@@ -7,6 +7,8 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace as replace_members
+
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import EntryName
@@ -141,7 +143,13 @@ class Review:
             if own.action in ("same", "reject")
             for key in own.settles
         }
-        self.names = EntryNames(rows, StoredNames(self.about_names, links), self.settings)
+        changes = [
+            (own.entry, replace_members(own.entry, **{own.field: value.text}))
+            for own in self.decisions.all
+            if own.entry and own.action == "set" and own.field in ("title", "purpose")
+            for value in own.opened("values")
+        ]
+        self.names = EntryNames(rows, StoredNames(self.about_names, links, changes), self.settings)
         self._hand_out(self.names.rows)
         return [
             decided_row(row.written, self.of_entries[row], row.written.review.taken_over)
@@ -197,9 +205,7 @@ class Review:
         """Whether its row's approval was only copied there, by `register --update` or with another row."""
         entry = self.entries[key]
         row = entry.written.review
-        is_a_copy = row.permanent_id and not (
-            entry.name.has_permanent_id or entry.written.was_called(entry.name.title)
-        )
+        is_a_copy = row.permanent_id and not entry.name.has_permanent_id and self.names.is_a_copy(entry)
         return bool(row.approval) and (row.approval in self._signatures or bool(is_a_copy))
 
     def can_be_told_apart(self, key: EntryKey) -> bool:

@@ -1,13 +1,13 @@
 """Which answers about one entry, dataset or controller wait. None changes anything until it is accepted."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.values import Answer, Unclear
 from qedro_core.documents.same_values import without
-from qedro_core.documents.words.lists import plain
 from qedro_core.model.fields import REMARK
-from qedro_core.model.values import Values
+from qedro_core.model.values import Value, Values
+from qedro_core.record.reviews.cell_edits import takes_up
 from qedro_core.record.reviews.decided_values import DecidedValues
 from qedro_core.record.reviews.earlier_answers import (
     is_later_word,
@@ -44,7 +44,7 @@ class SubjectReview(DecidedValues):
             and self._is_one_cell(key)
             and self.documents(key)
             and not self._is_unedited(key, said.shown, said.format)
-            and not _passes_it_by(self.documents(key), said)
+            and takes_up(self.documents(key), said.shown.documents, _typed(said))
         )
         if is_edited:
             self.edited.append(said)
@@ -56,7 +56,10 @@ class SubjectReview(DecidedValues):
         current = not_answered_again(answers, self._vocabulary)
         for answer in answers:
             decision = self._decisions.settling(answer.id)
-            if decision:
+            if decision and self._is_given_again(answer, decision):
+                is_taken = False
+                self.waiting.append(answer)
+            elif decision:
                 is_taken = decision.action == "set" and not decision.is_own_wording
             elif self._decisions.about_proposal(answer.id):
                 is_taken = False
@@ -72,6 +75,17 @@ class SubjectReview(DecidedValues):
                     self.waiting.append(answer)
             if not is_taken:
                 self.not_taken.add(answer.id)
+
+    def _is_given_again(self, answer: Answer, accepted: Decision) -> bool:
+        """Whether its owner has gone back to it, after another answer had taken its place."""
+        decided = self.decided.get(answer.topic.field)
+        other = decided.decision.answer if decided and decided.decision else None
+        if not (
+            decided and decided.id != accepted.id and accepted.answer and other and other.on and answer.on
+        ):
+            return False
+        is_later = answer.on > max(other.on, accepted.answer.on or other.on)
+        return is_later and not self._adds_nothing(answer)
 
     def _adds_nothing(self, answer: Answer) -> bool:
         key, now = answer.topic.field, self.now(answer.topic.field)
@@ -94,7 +108,18 @@ class SubjectReview(DecidedValues):
     def _is_later(self, later: Answer, earlier: Answer) -> bool:
         """A date that was typed may be wrong, and that of the workbook is not."""
         is_possible = later.shown_on >= earlier.shown_on and time_of(later)[0] <= self._today
-        return earlier.id in later.shown.seen or (is_possible and is_later_word(later, earlier))
+        is_word = is_possible and is_later_word(later, earlier) and not self._both_add(later, earlier)
+        return earlier.id in later.shown.seen or is_word
+
+    def _both_add(self, later: Answer, earlier: Answer) -> bool:
+        """Whether each adds to a list, in two rounds. The later did not show the other's addition."""
+        key, shown = later.topic.field, later.shown.stated
+        return (
+            bool(shown)
+            and later.shown_on != earlier.shown_on
+            and not any(without(key, shown, own.value, self._vocabulary) for own in (later, earlier))
+            and bool(without(key, earlier.value, later.value, self._vocabulary))
+        )
 
     def rivals_of(self, answer: Answer) -> list[Answer]:
         """The other waiting answers that say something else about the same thing."""
@@ -123,18 +148,11 @@ def with_answer(now: Values, answer: Answer) -> Values:
     return answer.value
 
 
+def _typed(said: Answer | Unclear) -> Values:
+    return said.value if isinstance(said, Answer) else (Value(str(said.what.values["text"])),)
+
+
 def _contradict(answers: Sequence[Answer]) -> bool:
     """Whether one says that a dataset holds no personal data, and another says which it holds."""
     said = {(own.topic.field == "subject_type", value.says_none) for own in answers for value in own.value}
     return {(True, True), (False, False)} <= said
-
-
-def _passes_it_by(documents: Values, said: Answer | Unclear) -> bool:
-    """Whether the cell was only added to, with nothing of the answer. That edit may well be the earlier."""
-
-    def words(texts: Iterable[object]) -> set[str]:
-        return set(re.findall(r"\w+", plain(" ".join(map(str, texts)))))
-
-    before, now = words(said.shown.documents), words(documents)
-    typed = words(said.value if isinstance(said, Answer) else [said.what.values["text"]])
-    return bool(before) and before <= now and now.isdisjoint(typed - before)

@@ -107,7 +107,7 @@ def _add_values(wanted: WantedRow, record: Record) -> None:
         ids = [own.id] if own and not says_it_goes_on(own) else []
         why_not = _OTHER_JOBS if own and _would_move_jobs(own, as_written.values(key), record) else None
         wanted.values.append(WantedValue(key, values, [*ids, *joins * (key == "includes")], why_not))
-    wanted.taken_over.update(own.id for own in said if own.action == "add")
+    wanted.taken_over.update(own.id for own in said if own.action == "add" and not row)
     wanted.taken_over.update(record.review.of_entry(entry.key).overtaken)
     approval = entry.approval
     is_there = row and row.review.approval == (approval.by, approval.on)

@@ -198,3 +198,99 @@ def test_an_old_answer_about_a_purpose_does_not_go_to_a_row_with_its_title(offic
     names = EntryNames({EntryKey(name=written.id, controller=None): written}, StoredNames(), settings)
     found = [names.find(EntryName(old_id=old_id, title="Billing")) for old_id in ("b2b", "recruiting", "7")]
     assert found == [None, None, *names.rows]
+
+
+PAYROLL = row("Lohn", owner="Personal", purpose="Gehalt zahlen", recipients="")
+VIDEO = row("Video", purpose="Gelände schützen", recipients="", retention="72 Stunden")
+
+
+def with_talvio(office):
+    return [own.title for own in office.view().purposes if "Talvio" in own.recipients.values]
+
+
+def with_ids(office, *rows):
+    """The first row then gets a recipient by a decision. Gives the headings and the rows."""
+    office.keeps(*rows).update()
+    office.set(office.view().purposes[0].id, recipients="Talvio")
+    return office.cells()
+
+
+@pytest.mark.parametrize("purpose", ["Gehalt zahlen", "Gehalt und Abgaben zahlen"])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_rows_that_were_sorted_without_their_ids_and_then_changed(office, purpose, is_deleted):
+    headings, first, second = with_ids(office, PAYROLL, VIDEO)
+    first[-1], second[-1], first[2:4] = second[-1], first[-1], ["HR", purpose]
+    office.saves([headings, second, *[first] * (not is_deleted)])
+    assert (with_talvio(office), len(office.inbox("renamed"))) == ([], 1)
+    if not is_deleted:
+        office.decide(*office.inbox("renamed"), accept=True, entry="Lohn")
+        office.update()
+        assert (with_talvio(office), office.inbox("renamed")) == (["Lohn"], [])
+
+
+def test_ids_that_changed_places_between_two_legal_entities(office):
+    office.uses("vvt.csv", "controllers: {a: {name: A GmbH}, b: {name: B SAS}}")
+    headings, first, second = with_ids(office, *(PAYROLL | {"Gesellschaft": own} for own in "ab"))
+    first[-1], second[-1] = second[-1], first[-1]
+    office.saves([headings, first, second])
+    assert (with_talvio(office), len(office.inbox("renamed"))) == ([], 1)
+
+
+def test_a_row_that_is_overwritten_with_another_activity_gets_nothing(office):
+    headings, first, second = with_ids(office, PAYROLL, VIDEO)
+    first[1], first[3] = "Hinweise", "Meldungen bearbeiten"
+    office.saves([headings, first, second])
+    assert (with_talvio(office), len(office.inbox("renamed"))) == ([], 1)
+
+
+def test_a_row_may_change_in_every_part_one_step_at_a_time(office):
+    headings, first, second = with_ids(office, PAYROLL, VIDEO)
+    first[1] = "Entgelt"
+    office.saves([headings, first, second]).approve()
+    first[3] = "Entgelt abrechnen"
+    office.saves([headings, first, second])
+    assert (with_talvio(office), office.inbox("renamed")) == (["Entgelt"], [])
+    office.set("Entgelt", title="Bezüge", purpose="Bezüge zahlen")
+    office.update()
+    assert (with_talvio(office), office.inbox("renamed")) == (["Bezüge"], [])
+
+
+def test_a_new_row_with_the_title_of_a_deleted_one_gets_nothing(office):
+    headings, first, second = with_ids(office, PAYROLL, VIDEO)
+    first[3], first[-1] = "Prämien zahlen", ""
+    office.saves([headings, second, first])
+    assert (with_talvio(office), len(office.inbox("renamed"))) == ([], 1)
+
+
+def test_a_title_that_is_handed_on_takes_nothing_along(office):
+    office.keeps(PAYROLL).set("Lohn", recipients="Talvio")
+    office.keeps(PAYROLL | {"title": "Lohn 2025", "retention": "6 Jahre"}, VIDEO | {"title": "Lohn"})
+    assert (with_talvio(office), [own.proposed for own in office.inbox("renamed")]) == ([], [("Lohn 2025",)])
+
+
+def test_a_row_that_is_copied_for_another_legal_entity_is_not_approved(office):
+    office.uses("vvt.csv", "controllers: {a: {name: A GmbH}, b: {name: B SAS}}")
+    office.keeps(
+        PAYROLL | {"Gesellschaft": "a", "Freigegeben von": "Dorn", "Freigegeben am": "1.3.2026"}
+    ).update()
+    headings, first = office.cells()
+    office.saves([headings, ["b" if own == "a" else own for own in first], first])
+    assert office.approvals() == {"a/Lohn": "approved", "b/Lohn": "none"}
+
+
+def test_a_number_is_not_taken_for_one_with_other_dots(office):
+    office.keeps(PAYROLL | {"number": "1.11"}, VIDEO | {"number": "12"})
+    for number in ("1.2", "11.1"):
+        with pytest.raises(qedro.UsageError, match="has no entry"):
+            office.set(number, recipients="Talvio")
+    office.set("1-11", recipients="Talvio")
+    assert with_talvio(office) == ["Lohn"]
+
+
+def test_a_question_that_an_owner_gave_another_activitys_name_is_no_answer(office):
+    book = office.keeps(row("Lohn", retention="")).ask("facility")
+    (cells,) = book.rows("Questions")
+    next(iter(cells.values())).value, cells["Your answer"].value = "Bewerbungen", "6 Monate"
+    book.save()
+    assert office.inbox("answer") == []
+    assert "6 Monate" in " ".join(str(own) for own in office.inbox())

@@ -76,7 +76,7 @@ def entry() -> Response:
     def act() -> str:
         page, way = entry_as_seen(), forms.chosen("way", ("explain", "approve", "end", "resume"))
         if way == "explain":
-            return _explain()
+            return _explain(page.line.id)
         if way == "approve":
             path = deciding().approve(by=name(), entries=page.line.id, seen=page.seen)
             return here(id=page.line.id, done=forms.done(say("Approved."), [path]))
@@ -94,11 +94,11 @@ def whole() -> Response:
     return submit(_explain) or show("entries/whole.html", items=snapshot().other_items)
 
 
-def _explain() -> str:
+def _explain(entry: str | None = None) -> str:
     decided = deciding().decide(
         by=name(),
         explain=forms.sent("code"),
-        entry=forms.sent("entry") or None,
+        entry=entry,
         about=forms.sent("form"),
         reason=forms.required("reason"),
     )

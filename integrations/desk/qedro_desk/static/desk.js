@@ -52,7 +52,8 @@ function stopWaiting() {
 }
 addEventListener("pageshow", stopWaiting);
 addEventListener("beforeunload", (event) => {
-  if (!isLeaving && unsaved().length) event.preventDefault();
+  const hasChosen = all("form[method=post] input[type=radio]").some((own) => own.checked && !own.defaultChecked);
+  if (!isLeaving && (unsaved().length || hasChosen)) event.preventDefault();
 });
 
 function countTicks() {

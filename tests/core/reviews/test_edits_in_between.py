@@ -1,0 +1,94 @@
+"""The officer edits her register while answers and decisions are under way. Nothing of theirs is lost."""
+
+import pytest
+
+from tests.support.office import row
+
+
+def corrected(office, before, answer, **when):
+    book = office.keeps(row("A", recipients=before)).ask("facility", **when)
+    for cells in book.rows("Check and correct" if before else "Questions"):
+        if not before:
+            cells["Your answer"].value = answer
+        elif cells["Item"].value == "Recipients":
+            cells["Your correction"].value = answer
+    book.save()
+
+
+EDITS = [
+    ("", "Datev", "tbd - Personal gefragt", False),
+    ("", "Datev", "Olga am 2.1. gefragt", False),
+    ("Finazamt", "Finanzamt; Datev", "Finanzamt", False),
+    ("Finanzamt", "Finanzamt; Datev", "Finanzamt; Bank", False),
+    ("Finanzamt; Datev", "Finanzamt", "Finanzamt; Datev; Bank", False),
+    ("", "die datev glaube ich", "Datev eG", True),
+    ("Finanzamt", "Finanzamt; Datev", "Finanzamt; Datev eG", True),
+    ("Finanzamt; Datev", "Finanzamt", "Finanzamt Kiel", True),
+]
+
+
+@pytest.mark.parametrize(("before", "answer", "edit", "is_settled"), EDITS)
+def test_an_edit_settles_only_an_answer_that_it_takes_up(office, before, answer, edit, is_settled):
+    corrected(office, before, answer)
+    assert len(office.keeps(row("A", recipients=edit)).inbox("answer", "correction")) == (not is_settled)
+
+
+@pytest.mark.parametrize(("before", "answer", "edit", "is_settled"), EDITS)
+def test_an_accepted_answer_that_an_edit_leaves_out_returns(office, before, answer, edit, is_settled):
+    corrected(office, before, answer)
+    office.decide(*office.inbox("answer", "correction"), accept=True)
+    assert len(office.keeps(row("A", recipients=edit)).inbox("decision")) == (not is_settled)
+
+
+def test_an_added_entry_keeps_its_values_when_she_types_a_row_for_it(office):
+    values = {"purpose": "Verlosung", "recipients": "Talvio", "retention": "6 Monate"}
+    office.keeps(row("A")).decide(add="Gewinnspiel", values=values)
+    office.keeps(row("A"), row("gewinnspiel", purpose="", recipients="", retention="1 Jahr"))
+    office.approve("gewinnspiel")
+    for _ in range(2):
+        entry = office.entry("gewinnspiel")
+        assert (entry.purpose, entry.recipients.values) == ("Verlosung", ("Talvio",))
+        assert [own.field for own in office.inbox("decision")] == ["retention"]
+        office.update()
+    assert office.cells()[2][3] == "Verlosung"
+    office.decide(*office.inbox("decision"), accept=True)
+    office.update()
+    assert (office.cells()[2][9], office.inbox("decision")) == ("6 Monate", [])
+
+
+def test_decisions_hold_again_when_a_backup_is_put_back_after_an_approval(office):
+    office.keeps(row("A")).set("A", owner="Einkauf")
+    office.update()
+    office.approve()
+    assert office.keeps(row("A")).entry("A").owner == "Einkauf"
+
+
+def test_what_an_owner_adds_in_two_rounds_both_waits(office):
+    corrected(office, "Finanzamt", "Finanzamt; Datev")
+    corrected(office, "Finanzamt", "Finanzamt; Bank", day="2026-05-01")
+    assert sorted(own.proposed[-1] for own in office.accept().inbox()) == ["Bank", "Datev"]
+
+
+def test_an_owner_may_go_back_to_an_earlier_answer(office):
+    book = office.keeps(row("A", retention="")).ask("facility")
+    for day, years in enumerate((6, 8, 6), 10):
+        book.path = office.reviews / f"{day}.xlsx"
+        book.book.worksheets[0]["B7"] = f"2026-04-{day}"
+        book.rows("Questions")[0]["Your answer"].value = f"{years} Jahre"
+        book.save()
+        (proposal,) = office.inbox()
+        office.decide(proposal, accept=True)
+        assert [own.period for own in office.entry("A").retention] == [f"{years}y"]
+    assert office.inbox() == []
+
+
+def test_a_period_for_one_category_does_not_replace_hers_unseen(office):
+    rows = (
+        row("A", number=1, data=data, retention=period)
+        for data, period in (("Fotos", "1 Jahr"), ("Name", ""))
+    )
+    book = office.keeps(*rows).ask("facility")
+    book.rows("Questions")[0]["Your answer"].value = "2 Jahre"
+    book.save()
+    office.set("A", retention="6 Jahre nach Austritt")
+    assert [own.current for own in office.accept().inbox()] == [("6 Jahre nach Austritt",)]
