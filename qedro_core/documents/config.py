@@ -177,10 +177,13 @@ def _loaded(
         )
     )
 
+    named = entries_in(document.get("controllers"), config, "controller", "config")
+    entity_names = tuple(name for own in named for name in (own.id, *own.statements.texts("name")))
+
     def how(register: Mapping[str, Any]) -> RegisterOptions:
         shown = tuple(register.get("for_authority", ()))
         return RegisterOptions(
-            register.get("columns", {}), register.get("encoding"), terms, shown, sealed_in == 1
+            register.get("columns", {}), register.get("encoding"), terms, shown, sealed_in == 1, entity_names
         )
 
     registers_read = tuple(

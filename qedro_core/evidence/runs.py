@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress, count, pairwise
@@ -17,10 +17,12 @@ from qedro_core.evidence.profiles import OUTCOMES, SPARK_ACTIONS, EventShape, Pr
 from qedro_core.model.facts import Code, PlannedNodes
 from qedro_core.model.groups import Groups
 from qedro_core.model.identity import Name
-from qedro_core.model.times import EARLIEST
+from qedro_core.model.times import DAY, EARLIEST
 
 # What clients use when nobody chose a namespace.
 _DEFAULT_NAMESPACES = ("dbt", "default")
+# A sensor sends START again and again, and a task may be marked as done after it has completed.
+_LONGEST_PAUSE = DAY // 2
 
 
 @dataclass(eq=False, slots=True)
@@ -125,6 +127,9 @@ class Runs:
             if job is None or run_id is None:
                 self.static.append((job, events))
                 continue
+            if times[events[-1]] - times[events[0]] > _LONGEST_PAUSE and (later := self._pauses(job, events)):
+                self._file_attempts(job, run_id, events, later)
+                continue
             key = None
             if len(events) == 2:
                 first, last = events
@@ -136,10 +141,7 @@ class Runs:
                         continue
             pattern, links = self._settle(job, events)
             if pattern.restarts:
-                for number, (start, end) in enumerate(pairwise((0, *pattern.restarts, len(events)))):
-                    self._file(
-                        *self._settle(job, events[start:end]), run_id, events[start:end], reused=bool(number)
-                    )
+                self._file_attempts(job, run_id, events, pattern.restarts)
             elif pattern.is_node or pattern.profile.runner or links.invocation:
                 self._file(pattern, links, run_id, events)
             elif key and not links.parent:  # A parent's id differs from run to run.
@@ -148,6 +150,23 @@ class Runs:
                 self._add(pattern, links, run_id, events)
         for alike in repeats.values():
             self._add_repeats(alike)
+
+    def _pauses(self, job: Name, events: list[int]) -> list[int]:
+        """Where attempts begin, for a job that keeps its run id and sends only starts or only ends."""
+        pattern = self._settle(job, events)[0]
+        kinds, times = [kind for kind, _ in pattern.kinds], [self._times[row] for row in events]
+        found = {
+            index
+            for index in range(1, len(events))
+            if times[index] - times[index - 1] > _LONGEST_PAUSE
+            and (kinds[index] == "START" or kinds[index] == kinds[index - 1] == "COMPLETE")
+        }
+        is_an_action = pattern.profile.kind.kind in SPARK_ACTIONS
+        return sorted(found.union(pattern.restarts)) if found and not is_an_action else []
+
+    def _file_attempts(self, job: Name, run_id: str, events: list[int], later: Sequence[int]) -> None:
+        for number, (start, end) in enumerate(pairwise((0, *later, len(events)))):
+            self._file(*self._settle(job, events[start:end]), run_id, events[start:end], reused=bool(number))
 
     def _file(
         self, pattern: RunPattern, links: RunLinks, run_id: str, events: list[int], *, reused: bool = False

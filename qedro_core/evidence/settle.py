@@ -121,7 +121,9 @@ def symlinks_sent(ledger: Ledger, lists: Mapping[int, Datasets], until: int | No
 class _HistoryBuilder:
     def __init__(self, history: History, runs: Runs, environments: Collection[str]) -> None:
         self._history, self._runs, self._find_code = history, runs, runs.code_finder()
-        self._environments = environments
+        self._chosen, wanted = environments, set(map(str.casefold, environments))
+        named = (own.profile.environment or "" for own in (set(runs.patterns) if wanted else ()))
+        self._environments = {*environments, *(name for name in named if name.casefold() in wanted)}
         self._since = EARLIEST if history.window.since is None else history.window.since
         self._parents = parent_rows(runs)
         self._steps = StepRows(runs, self._parents)
@@ -152,8 +154,9 @@ class _HistoryBuilder:
             runs.patterns[row].job for row in runs.reused_ids if runs.last[row] >= self._since
         }
         if history.environments_left_out:
-            seen = {series.profile.environment for job in history.jobs.values() for series in job.series}
-            history.silent_environments = sorted(set(self._environments) - seen)
+            profiles = (series.profile for job in history.jobs.values() for series in job.series)
+            seen = {profile.environment.casefold() for profile in profiles if profile.environment}
+            history.silent_environments = sorted({own for own in self._chosen if own.casefold() not in seen})
         for (kind, assumed), events in self._kinds.items():
             history.event_types[kind] += events
             history.times_assumed += events * assumed

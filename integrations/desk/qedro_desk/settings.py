@@ -5,6 +5,7 @@ import io
 import re
 import secrets
 import tomllib
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -134,7 +135,8 @@ def _edited(before: bytes, edit: Callable[[Document], None]) -> bytes:
     yaml.dump(document, out)
     # A comment belongs to a key, and would go with it. It is kept at the end instead.
     text = out.getvalue()
-    text += "".join(f"{comment}\n" for comment in _comments(before) if comment not in text)
+    lost = Counter(_comments(before)) - Counter(_comments(text.encode()))
+    text += "".join(f"{comment}\n" for comment in lost.elements())
     return (text.replace("\n", "\r\n") if b"\r\n" in before else text).encode()
 
 
@@ -150,4 +152,4 @@ def _comments(content: bytes) -> list[str]:
 
     for token in YAML().scan(io.BytesIO(content)):
         gather(token.comment)
-    return list(dict.fromkeys(found))
+    return found

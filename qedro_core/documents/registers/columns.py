@@ -5,7 +5,14 @@ from itertools import islice, zip_longest
 
 from msgspec.structs import replace
 
-from qedro_core.documents.registers.headings import FURTHER, Headings, field_in_0_2, is_one_of
+from qedro_core.documents.registers.headings import (
+    FURTHER,
+    Headings,
+    field_in_0_2,
+    heads_remarks,
+    heads_something_else,
+    is_one_of,
+)
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Column
 from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
 
@@ -89,6 +96,10 @@ def columns_of(sheet: Sheet, header: list[int], headings: Headings) -> tuple[lis
         found.append(list(dict.fromkeys(filter(None, (top or group, *own)))))
     mapped = {headings.mapped(text) for texts in found for text in texts}
     keys = [_field(texts, headings) for texts in found]
+    keys = [
+        key if _is_about_the_activity(key, texts, headings) else None
+        for key, texts in zip(keys, found, strict=True)
+    ]
     is_new = [
         not any(headings.mapped(text) or field_in_0_2(text) for text in (*own, " ".join(own)))
         for own in found
@@ -123,7 +134,27 @@ def _field(texts: Sequence[str], headings: Headings) -> str | None:
     # "Name" under "Recipients" is no activity's name.
     if len(found) > 1 and found[-1] in ("title", "description") and found[0] not in NAMING_FIELDS:
         return found[0]
+    if found == ["recipients", "controller"] and not headings.as_in_0_2:
+        return "recipients"
     return found[-1] if found else None
+
+
+def _is_about_the_activity(key: str | None, texts: Sequence[str], headings: Headings) -> bool:
+    """A remark on an item is not the item, and "End" under "Contract" is not the activity's end."""
+    if not key or headings.as_in_0_2 or any(map(headings.mapped, (*texts, " ".join(texts)))):
+        return True
+    if key == "transfers" and is_one_of(texts[0], "other_transfers"):
+        return False
+    if heads_remarks(texts[-1]) and key != "note":
+        return False
+    # A status under a group's heading only raises a question.
+    if len(texts) == 1 or key not in _ONE_COLUMN_EACH or key == "status":
+        return True
+    is_of_the_activity = is_one_of(texts[0], "sheets", "activities") or headings.field(texts[0]) in (
+        "status",
+        "ended",
+    )
+    return is_of_the_activity or not (key == "ended" or heads_something_else(texts[0]))
 
 
 def _within_its_group(key: str | None, group: str | None, earlier: list[str | None]) -> str | None:

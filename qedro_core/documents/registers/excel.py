@@ -16,6 +16,7 @@ from qedro_core.documents.registers.sheets import (
     MergedCells,
     PartlyStruck,
     Sheet,
+    raised,
     shown_error,
     text_of_pieces,
 )
@@ -120,6 +121,9 @@ def _content(cell: dict[str, Any], source: Any) -> CellContent | PartlyStruck:
     styled: Any = ReadOnlyCell(source, 1, 1, value, style_id=cell["style_id"] or 0)
     # A piece that has a font of its own takes nothing from the cell's.
     pieces = value if isinstance(value, list) else [as_shown(value, styled.number_format)]
+    fonts = [getattr(piece, "font", styled.font) for piece in pieces]
+    texts = [unescaped(str(piece)) for piece in pieces]
     return text_of_pieces(
-        (unescaped(str(piece)), bool(getattr(piece, "font", styled.font).strike)) for piece in pieces
+        (raised(text) if font.vertAlign == "superscript" and texts[1:] else text, bool(font.strike))
+        for text, font in zip(texts, fonts, strict=True)
     )

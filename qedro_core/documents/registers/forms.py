@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
+from qedro_core.documents.registers.headings import Headings, heads_remarks, is_one_of, patterns
 from qedro_core.documents.registers.layout import (
     ROWS_SEARCHED,
     Column,
@@ -14,6 +14,7 @@ from qedro_core.documents.registers.layout import (
     RegisterCell,
     WrittenRow,
 )
+from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS
 from qedro_core.documents.registers.sheets import CellContent, Sheet, UnreadCell, cell_address
 from qedro_core.documents.registers.tables import heads_a_table, read_tables
 from qedro_core.documents.translations import OneValue
@@ -30,8 +31,19 @@ _LIST_BLOCKS = (
     "security_measures",
     "transfers",
 )
+_ABOVE_A_NAME = (
+    "reference",
+    "controller",
+    "owner",
+    "role",
+    "status",
+    "active",
+    "introduced",
+    "last_changed",
+    "ended",
+)
+_MAY_GO_ON = (*_LIST_BLOCKS, "retention", "legal_basis", "purpose", "description")
 _LEAST_LABELS = 3
-
 _Values = dict[int, CellContent]
 
 
@@ -65,17 +77,23 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
         if rows[start][margin] != rows[end][margin]
         if not any(labels.get(number) not in (None, "description") for number in range(start + 1, end))
     ]
+    leading = {} if headings.as_in_0_2 else _lines_above_the_names(rows, margin, starts, banners, headings)
+    taken = {number for numbers in leading.values() for number in numbers}
+    remarks = () if headings.as_in_0_2 else _columns_of_remarks(rows, margin, starts[0])
     for start, end in pairwise((*starts, end_of_sheet)):
         if start in banners:
             continue
-        own = {number: rows[number] for number in range(start, end) if number in rows}
+        numbers = (*leading.get(start, ()), *(own for own in range(start, end) if own not in taken))
+        own = {number: rows[number] for number in numbers if number in rows}
         is_struck = len(own[start]) == 1 and start in sheet.struck
         for number in range(start, end) if is_struck else ():
             own[number] = _written(sorted((sheet.struck.get(number, {}) | own.get(number, {})).items()))
-        form = WrittenRow(sheet.name, start, list(_cells(own, margin, headings)), is_form=True)
+        answers = {number: {at: row[at] for at in row if at not in remarks} for number, row in own.items()}
+        form = WrittenRow(sheet.name, start, list(_cells(answers, margin, headings)), is_form=True)
         struck = sum(number in sheet.struck for number in range(start, end))
         form.has_struck_name, form.is_struck = is_struck, is_struck and 2 * struck > len(form.cells)
-        if any(cell.field not in (None, "reference") for cell in form.cells):
+        filled = (cell for cell in form.cells if int(cell.row) >= start)
+        if any(cell.field not in (None, "reference") for cell in filled):
             layout.rows.append(form)
         else:
             address = cell_address(margin, start)
@@ -98,6 +116,45 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
     return layout
 
 
+def _lines_above_the_names(
+    rows: dict[int, _Values], margin: int, starts: list[int], banners: list[int], headings: Headings
+) -> dict[int, list[int]]:
+    """For each form, the lines such as its number that come before its name. The first form shows which do.
+
+    Where only the first has them, they are the sheet's, and its controller is that of every form.
+    """
+
+    def label(number: int) -> str:
+        return str(rows[number].get(margin, ""))
+
+    def is_a_line(number: int) -> bool:
+        is_known = headings.field(label(number)) in _ABOVE_A_NAME or any(
+            is_one_of(label(number), "review_columns", key) for key in APPROVAL_COLUMNS
+        )
+        return is_known and not heads_a_table(list(rows[number].values()), headings)
+
+    def above(start: int) -> list[int]:
+        return [number for number in reversed(rows) if number < start and number not in banners]
+
+    first, *others = (start for start in starts if start not in banners)
+    top = above(first)[: len(_ABOVE_A_NAME)]
+    labels = {label(number) for number in top if label(number)}
+    found = {first: sorted(filter(is_a_line, top))}
+    for start in others if found[first] else ():
+        lines = list(takewhile(lambda number: label(number) in labels, above(start)[: len(top)]))
+        found[start] = sorted(filter(is_a_line, lines))
+    if others and not any(found.get(start) for start in others):
+        shared = [number for number in found[first] if headings.field(label(number)) == "controller"]
+        return dict.fromkeys((first, *others), shared)
+    return found
+
+
+def _columns_of_remarks(rows: dict[int, _Values], margin: int, start: int) -> set[int]:
+    """Those beside the answers that are headed so, above the first form."""
+    headed = (row for number, row in rows.items() if number < start and row)
+    return {at for row in headed for at, text in row.items() if at > margin + 1 and heads_remarks(text)}
+
+
 def _written(cells: Iterable[tuple[int, CellContent]]) -> _Values:
     """The cells of a row, without the help and the prompts that the template came with."""
     prompts = tuple(patterns("fiche", "prompts"))
@@ -111,8 +168,12 @@ def _written(cells: Iterable[tuple[int, CellContent]]) -> _Values:
 def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterator[RegisterCell]:
     block, heading = None, ""
     columns: _Values = {}
+    labels: dict[int, str] = {}
     for number, row in rows.items():
         label = " ".join(str(row.get(margin, "")).split())
+        if not (label or columns or headings.as_in_0_2):
+            label = labels.get(number - 1, "")  # A line without a label goes on with the one above.
+        labels[number] = label if headings.field(label) in _MAY_GO_ON else ""
         if is_one_of(label, "fiche", "titles"):
             return
         values = {index: value for index, value in row.items() if index != margin}
@@ -128,6 +189,9 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
             continue
         else:
             address = cell_address(min(values), number)
+            # With no headings for its columns, the block may be just an item that was left blank.
+            if block in _LIST_BLOCKS and label and key != block and not (columns or headings.as_in_0_2):
+                block, heading = None, ""
             if unread := [value for value in values.values() if isinstance(value, UnreadCell)]:
                 yield RegisterCell(block or key, heading or label, unread[0], address)
             texts = {index: value for index, value in values.items() if isinstance(value, str)}

@@ -9,7 +9,7 @@ from typing import Any
 
 from qedro_core.documents.words.answers import has_placeholder
 from qedro_core.documents.words.lists import data, letters_only, plain
-from qedro_core.model.fields import fields
+from qedro_core.model.fields import DETAILS, fields
 from qedro_core.wording import drawing_in
 from qedro_core.wording.locales import installed_languages, load_language
 
@@ -21,6 +21,7 @@ PROCESSORS = "processors"
 _LONGEST_HEADING = 300
 _MOST_WORDS_REORDERED = 3
 _SIGNS_OF_A_LANGUAGE = {"de": "zweck|verarbeitung", "fr": "finalite|traitement", "en": "purpose|processing"}
+_ITEMS_WITH_PARTS = ("recipients", "transfers", "safeguard", "retention", "security_measures", "dpia")
 _JOINING_WORDS = ("of", "der", "von", "de", "du")
 
 
@@ -43,6 +44,22 @@ def _spelt(heading: str) -> str:
 
 def is_one_of(text: object, *keys: str) -> bool:
     return isinstance(text, str) and bool(_any_of(*keys).fullmatch(_spelt(text[:_LONGEST_HEADING])))
+
+
+def heads_remarks(heading: object) -> bool:
+    """A bracket is mostly a hint, as in "Zweck (siehe Anmerkung)", unless the remark is all that it has."""
+    text = re.sub(r"\([^()]* [^()]*\)", " ", heading.split("\n")[0]) if isinstance(heading, str) else ""
+    return is_one_of(text, "remarks")
+
+
+def heads_something_else(group: str) -> bool:
+    """Whether the columns under this heading describe a recipient, a system, a contract or one item."""
+    return (
+        field_of_heading(group) in _ITEMS_WITH_PARTS
+        or any(is_one_of(group, "lists", kind, "kind") for kind in DETAILS)
+        or is_one_of(group, "lists", "recipient", "contract")
+        or any(is_one_of(group, "detail_columns", key) for key in patterns("detail_columns"))
+    )
 
 
 def language_of(headings: Iterable[str], otherwise: str = "en") -> str:

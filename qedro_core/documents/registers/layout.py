@@ -1,6 +1,6 @@
 """What reading a sheet gives, whether it has a row or a form for each activity."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from string import digits
 from typing import NamedTuple
@@ -48,6 +48,8 @@ class RegisterTable:
     """With the columns that have values and no heading."""
     last_row: int = 0
     """That of its last activity."""
+    struck: Mapping[int, Collection[int]] = field(default_factory=dict)
+    """For each row, the columns in which something is struck out."""
 
 
 @dataclass
@@ -65,6 +67,8 @@ class WrittenRow:
     """The further rows that repeat it for other categories of data."""
     empty: set[str] = field(default_factory=set)
     """The fields that have a column in which it has nothing."""
+    titles: tuple[str, ...] = ()
+    """Those of the sections above it, the nearest first."""
     table: RegisterTable | None = None
     """None for a form."""
 

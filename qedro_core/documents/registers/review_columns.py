@@ -1,11 +1,12 @@
 """The columns of a register that are about its review: a row's permanent id, and who approved it."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from qedro_core.documents.registers.headings import Headings, is_one_of
+from qedro_core.documents.registers.headings import Headings, heads_something_else, is_one_of
 from qedro_core.documents.registers.layout import Layout, RegisterCell
 from qedro_core.documents.words.answers import is_answer, is_blank, says_yes
 from qedro_core.documents.words.dates import date_of
@@ -34,6 +35,11 @@ def find_review_columns(layout: Layout, headings: Headings) -> None:
     found: dict[tuple[str, str], str] = {}
     taken = {(column.sheet, column.field) for column in layout.columns}
     free = [column for column in layout.columns if not (column.field or headings.mapped(column.heading))]
+    free = [
+        own
+        for own in free
+        if not (" / " in own.heading and heads_something_else(own.heading.split(" / ")[0]))
+    ]
     for patterns in (*REVIEW_COLUMNS, "reviewed_on"):
         key = patterns if patterns in REVIEW_COLUMNS else "approved_on"
         for column in free:
@@ -47,14 +53,22 @@ def find_review_columns(layout: Layout, headings: Headings) -> None:
     layout.give_fields(found)
 
 
-def row_review(cells: Mapping[str, RegisterCell], *, day_first: bool) -> RowReview:
-    """An approval needs both a name and a date."""
-    texts = {key: " ".join(cell.value.split()) for key, cell in cells.items() if isinstance(cell.value, str)}
-    by, day = texts.get("approved_by", ""), date_of(texts.get("approved_on", ""), day_first=day_first)
+def row_review(cells: Sequence[RegisterCell], *, day_first: bool, is_form: bool) -> RowReview:
+    """An approval needs a name and a date. Where an activity has several rows, these must not differ."""
+    said = [cell for cell in cells if cell.field in REVIEW_COLUMNS and isinstance(cell.value, str)]
+    texts = {cell.field: " ".join(str(cell.value).split()) for cell in reversed(said)}
+    by_row: dict[str, set[tuple[str | None, str]]] = defaultdict(set)
+    for cell in (cell for cell in said if cell.field in APPROVAL_COLUMNS):
+        by_row["" if is_form else cell.row].add((cell.field, plain(str(cell.value))))
+    is_one = len(set(map(frozenset, by_row.values()))) == 1
+    by, day = (
+        texts.get("approved_by", ""),
+        date_of(texts.get("approved_on", ""), day_first=day_first or is_form),
+    )
     return RowReview(
         texts.get("permanent_id", "").upper(),
         frozenset(texts.get("taken_over", "").lower().replace("#", " ").split()),
-        RowApproval(by, day) if day and _is_a_name(by) else None,
+        RowApproval(by, day) if day and is_one and _is_a_name(by) else None,
     )
 
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
+from qedro_core.documents.registers.context import end_above, processors_title_above, with_their_headings
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
+from qedro_core.documents.registers.headings import is_one_of, patterns
 from qedro_core.documents.registers.layout import TRANSFER_PARTS, Doubt, RegisterCell, WrittenRow
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
 from qedro_core.documents.registers.sheets import UnreadCell
@@ -39,10 +41,9 @@ class RowValues:
         self.unseen_in_0_2: set[tuple[str, str]] = set()
         self.sign_of_an_end: str | None = None
         self._row, self._vocabulary, self._day_first = row, vocabulary, day_first
-        self._may_be_by_row = not (row.is_form or as_in_0_2)
+        self._as_in_0_2, self._may_be_by_row = as_in_0_2, not (row.is_form or as_in_0_2)
         by_field: dict[str, list[RegisterCell]] = defaultdict(list)
-        of_review = {str(cell.field): cell for cell in reversed(row.cells) if cell.field in REVIEW_COLUMNS}
-        self.review = row_review(of_review, day_first=day_first or row.is_form)
+        self.review = row_review(row.cells, day_first=day_first, is_form=row.is_form)
         for cell in row.cells:
             if cell.field in REVIEW_COLUMNS:
                 if cell.field in APPROVAL_COLUMNS:
@@ -59,12 +60,16 @@ class RowValues:
             else:
                 self._keep(cell)
         for key, cells in by_field.items():
-            self._read(_ID if key == "id" else field_written_on("row", key), cells)
+            own = cells if as_in_0_2 else with_their_headings(row, key, cells)
+            self._read(_ID if key == "id" else field_written_on("row", key), own)
         if "role" not in self.values and any(party.parts for party in self.values.get("on_behalf_of", ())):
             self.values["role"], self.addresses["role"] = (
                 (Value("processor"),),
                 self.addresses["on_behalf_of"],
             )
+        for title in () if as_in_0_2 or "role" in self.values else processors_title_above(row):
+            what = translatable("it stands under '{title}', and no column gives its role", title=title)
+            self.unread["role"] = UnreadCell(what)
         if ("role", "processor") in self.unseen_in_0_2:
             # An approval covers the description only of a processor's entry.
             described = (("description", value.text) for value in self.values.get("description", ()))
@@ -82,18 +87,32 @@ class RowValues:
         if all(cell.field == "safeguard" or is_blank(str(cell.value)) for cell in cells):
             seen = ()  # 0.2.0 left out a safeguard with no country.
         self.unseen_in_0_2.update((key, str(value)) for value in values if value not in seen)
-        # "None" under the internal recipients says nothing about the external ones.
-        is_partial = key in self._row.empty or any(is_blank(str(cell.value)) for cell in cells)
-        if key == "recipients" and is_partial and all(value.says_none for value in values):
+        if key == "recipients" and all(value.says_none for value in values) and self._name_only_some(cells):
             self.unseen_in_0_2.add((key, NONE))
+        elif key == "ended" and values and self._may_be_by_row and not self._cover_every_row(cells):
+            self.sign_of_an_end = str(cells[0].value)
         elif values:
             self.values[key] = values
             self.addresses[key] = ", ".join(dict.fromkeys(cell.address for cell in cells))
+
+    def _name_only_some(self, cells: list[RegisterCell]) -> bool:
+        """ "None" under the internal recipients, or under the processors, says nothing about the others."""
+        has_roles = not self._as_in_0_2 and all(
+            any(is_one_of(cell.heading, "role_columns", role) for role in patterns("role_columns"))
+            for cell in cells
+        )
+        return (
+            has_roles or "recipients" in self._row.empty or any(is_blank(str(cell.value)) for cell in cells)
+        )
+
+    def _cover_every_row(self, cells: list[RegisterCell]) -> bool:
+        return set(map(str, (self._row.number, *self._row.repeated_in))) <= {cell.row for cell in cells}
 
     def _read_status(self) -> None:
         """Only a status that is understood ends the entry. Any other sign of an end raises a question."""
         in_brackets = rf"[\[(] ?{any_of('status', 'ended')}\b"
         signs = [name for name in self._row.texts("title") if re.search(in_brackets, plain(name))]
+        signs += () if self._as_in_0_2 else end_above(self._row)
         cells = [
             cell for cell in self._row.cells if cell.field in STATUS_COLUMNS and not is_blank(str(cell.value))
         ]
@@ -106,10 +125,9 @@ class RowValues:
                 as_words("status", kind).search(plain(str(cell.value))) for kind in ("ended", "perhaps_ended")
             )
         )
-        rows = {str(number) for number in (self._row.number, *self._row.repeated_in)}
         # Under a group's heading it may be the status of a contract or a review, unless the config maps it.
         is_own = not any(cell.is_new and " / " in cell.heading for cell in cells)
-        if ends and all(ends) and is_own and (self._row.is_form or rows <= {cell.row for cell in cells}):
+        if ends and all(ends) and is_own and (self._row.is_form or self._cover_every_row(cells)):
             self.values.setdefault("ended", (max(filter(None, ends), key=str),))
         elif self._row.is_struck:
             self.values.setdefault("ended", (Value(YES),))

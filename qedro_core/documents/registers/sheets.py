@@ -125,6 +125,11 @@ def shown_error(error: str) -> UnreadCell:
     return UnreadCell(translatable("the cell shows the error {error}", error=error))
 
 
+def raised(text: str) -> str:
+    """The mark of a footnote must not become a digit of the number before it."""
+    return text.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
 def text_of_pieces(pieces: Iterable[tuple[str, bool]]) -> str | PartlyStruck:
     """Takes each piece of a cell's text with whether it is struck out."""
     left = whole = ""

@@ -24,6 +24,7 @@ from qedro_core.documents.registers.sheets import (
 )
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.words.lists import letters_only
+from qedro_core.model.fields import CATEGORY_KEYS
 from qedro_core.wording import Message, translatable
 
 _TITLE = translatable("'{text}' was taken for a title, and is no activity.")
@@ -43,6 +44,7 @@ _OF_THE_WHOLE = (
     "status",
 )
 _LEAST_HEADINGS = 3
+_MOST_TITLES = 100
 
 
 def read_tables(sheet: Sheet, headings: Headings) -> Layout | None:
@@ -97,10 +99,12 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     body = [number for number in body if number > header[0]]
     names = [index for index, column in enumerate(layout.columns) if column.field in naming]
     at_the_foot = footers(sheet, body, layout.columns, names)
+    titles: tuple[str, ...] = ()
     for number in body:
         if len(sheet.rows[number]) > len(layout.columns) and not sheet.name:
             raise DocumentError(number, UNDER_NO_HEADING)
         row, own = _row(sheet, number, layout.columns, new, names)
+        row.titles = titles
         is_named = any(cell.field in naming for cell in own)
         if own and (number in at_the_foot or is_a_total(own)):
             layout.doubts.append(_left_out(sheet, number, _FOOTER))
@@ -108,6 +112,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
         elif len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
             if not (isinstance(own[0].value, str) and own[0].value.rstrip(".").isdigit()):
                 layout.doubts.append(_left_out(sheet, number, _TITLE))
+                titles = (str(own[0].value), *titles[:_MOST_TITLES])
         elif layout.rows and not is_named and _is_more_of_the_row_above(own, row.cells, naming):
             above = layout.rows[-1]
             if own and above.is_struck:  # Only its first category is struck out.
@@ -116,7 +121,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
                     cell for cell in above.cells if cell.field in naming or cell.address not in gone
                 ]
                 above.is_struck = False
-            above.cells += own
+            above.cells += own if headings.as_in_0_2 else _with_merged_cells(own, row.cells)
         elif layout.rows and not headings.as_in_0_2 and _repeats(layout.rows[-1], row):
             # One category of an activity may be struck out, and the others go on.
             if layout.rows[-1].is_struck and not row.is_struck:
@@ -128,7 +133,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
             layout.rows.append(row)
     width = max(len(sheet.rows[number]) for number in (*header, *body))
     last_row = max((int(cell.row) for row in layout.rows for cell in row.cells), default=header[-1])
-    table = RegisterTable(sheet.name, header, list(layout.columns), width, last_row)
+    table = RegisterTable(sheet.name, header, list(layout.columns), width, last_row, sheet.struck)
     layout.tables.append(table)
     for row in layout.rows:
         row.table = table
@@ -180,6 +185,17 @@ def _is_more_of_the_row_above(
     under_a_merged_name = any(cell.field in naming for cell in cells)
     starts_anew = ("reference",) if under_a_merged_name else ("reference", "purpose")
     return not any(cell.field in starts_anew for cell in own)
+
+
+def _with_merged_cells(own: list[RegisterCell], cells: list[RegisterCell]) -> list[RegisterCell]:
+    """A period that is merged down holds for the row's category too, and a safeguard for its country."""
+    fields = {cell.field for cell in own}
+    shared = [*["retention"] * bool(fields & {*CATEGORY_KEYS}), *["safeguard"] * ("transfers" in fields)]
+    return [
+        cell if cell in own else cell._replace(is_new=True)
+        for cell in cells
+        if cell in own or cell.field in shared
+    ]
 
 
 def _repeats(earlier: WrittenRow, row: WrittenRow) -> bool:

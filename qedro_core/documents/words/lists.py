@@ -9,6 +9,8 @@ from typing import Any
 from unicodedata import category, normalize
 
 LEGAL_FORM = r"(?:(?:inc|llc|ltd|pvt|corp|plc|gmbh|ag|sas?)\.? ?)+"
+# Otherwise the mark of a footnote would make "10¹ years" 101 of them.
+_RAISED_BESIDE_A_DIGIT = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])|(?<=[⁰¹²³⁴-⁹])(?=\d)")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "œ": "oe", "\u2019": "'"})
 
 
@@ -41,7 +43,8 @@ def as_words(*keys: str) -> re.Pattern[str]:
 def plain(text: str) -> str:
     """In lower case and without accents. People write "Empfänger" and "Empfaenger" alike."""
     if not text.isascii():
-        decomposed = normalize("NFKD", normalize("NFC", text).casefold().translate(_UMLAUTS))
+        apart = _RAISED_BESIDE_A_DIGIT.sub(" ", text)
+        decomposed = normalize("NFKD", normalize("NFC", apart).casefold().translate(_UMLAUTS))
         text = "".join(character for character in decomposed if category(character) not in ("Mn", "Cf"))
     return " ".join(text.lower().split())
 

@@ -120,11 +120,10 @@ class CellPlacing:
                 self._change(row, part, why_not, is_written=is_written)
 
     def _why_left(self, row: WantedRow, value: WantedValue, number: int) -> Message | None:
-        return (
-            self._refused.get(value)
-            or value.why_not
-            or self._why_not(row, list(self._parts(row, value, number)))
-        )
+        parts, struck = list(self._parts(row, value, number)), row.table.struck if row.table else {}
+        if any(part.new != part.old and part.column in struck.get(part.row, ()) for part in parts):
+            return translatable("The cell has struck-out text, which would be lost.")
+        return self._refused.get(value) or value.why_not or self._why_not(row, parts)
 
     def _cells(self, row: WantedRow, key: str, number: int) -> list[_Part]:
         """Those that have the field's value, or else its empty ones."""

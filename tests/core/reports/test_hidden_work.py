@@ -308,3 +308,20 @@ def test_deleting_old_days_does_not_earn_the_mark(estate, later, expected):
     qedro.archive(estate.write("e.jsonl", lines(events)), to="archive")
     qedro.archive(to="archive", delete_before="2026-03-05")
     assert codes(qedro.provenance("archive", dataset="report")) == expected
+
+
+@pytest.mark.parametrize("kind", ["START", "COMPLETE"])
+@pytest.mark.parametrize(("hours", "expected"), [(1, []), (24, ["undeclared-runs"])])
+def test_a_declaration_does_not_vouch_for_the_next_day_under_the_same_id(estate, kind, hours, expected):
+    events = event(kind=kind, run="r"), event(when=hours, kind=kind, run="r", pair=None, writes=["ads"])
+    assert {*codes(estate.ropa(*events))} - {"not-declared"} == {*expected}
+
+
+def test_an_environment_is_chosen_in_any_letter_case(estate):
+    def in_target(name, **rest):
+        facet = {"invocation_id": name, "target_name": name}
+        return event(name, writes=["a"], run_facets={"dbt_run": facet, "art30_run": facet}, **rest)
+
+    events = in_target("prod"), in_target("PROD", pair=None), in_target("dev", pair=None)
+    record = estate.ropa(*events, config="environments: [Prod]")
+    assert (codes(record), record.scope.environments_left_out) == (["not-declared"], {"dev": 1})

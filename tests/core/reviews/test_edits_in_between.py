@@ -78,7 +78,7 @@ def test_an_owner_may_go_back_to_an_earlier_answer(office):
         book.save()
         (proposal,) = office.inbox()
         office.decide(proposal, accept=True)
-        assert [own.period for own in office.entry("A").retention] == [f"{years}y"]
+        assert [own.period for own in office.entry("A").retention] == [f"{years} years"]
     assert office.inbox() == []
 
 

@@ -55,9 +55,7 @@ def _edit(document: settings.Document, owner: str | None, written: dict[str, str
     section, key = ("notify", "officer") if owner is None else ("owners", owner)
     if not isinstance(document.get(section), dict):
         document[section] = {}
-    if owner is None and "address" not in written:
-        del document[section]
-    elif written:
+    if written and (owner is not None or "address" in written):
         document[section][key] = written
     else:
         document[section].pop(key, None)

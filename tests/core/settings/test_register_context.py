@@ -1,0 +1,235 @@
+"""A cell is read with what stands around it: its label, its group of columns, its section and its sheet."""
+
+import openpyxl
+import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+
+import qedro_core as qedro
+from tests.support.lineage import as_text
+
+TWO = "controllers: {a: {name: Nord GmbH, default: true}, b: {name: Nord Service GmbH}}\n"
+HEADINGS = ["Verarbeitung", "Zweck", "Datenkategorien", "Empfänger", "Drittland", "Löschfrist"]
+APPROVAL = ["Freigegeben von", "Freigegeben am"]
+
+
+def cells(title="Lohn", data="Name", recipients="Bank", transfers="nein", period="10 Jahre"):
+    return [title, title and f"Zweck von {title}", data, recipients, transfers, period]
+
+
+@pytest.fixture
+def read(estate):
+    def entries(*rows, merged=(), config="controller: Nord GmbH\n", sheet="VVT"):
+        book = openpyxl.Workbook()
+        book.active.title = sheet
+        for row in rows:
+            book.active.append(row)
+        for own in merged:
+            book.active.merge_cells(own)
+        book.save(estate.folder / "vvt.xlsx")
+        estate.write("qedro.yaml", f"{config}register: vvt.xlsx\n")
+        view = qedro.ropa(view="purposes", as_of="2026-12-01")
+        return {entry.title: entry for entry in (*view.purposes, *view.ended)}
+
+    return entries
+
+
+def has_ended(entry):
+    return entry.title in [own.title for own in qedro.ropa(view="purposes").ended]
+
+
+def form(title, *lines):
+    return [
+        ["Bezeichnung der Verarbeitung", title],
+        ["Zweck", "Arbeit"],
+        ["Betroffene", "Kunden"],
+        *lines,
+        [],
+    ]
+
+
+def test_the_lines_above_a_forms_name_belong_to_it(read):
+    def top(number, controller, status, by):
+        return [
+            ["Nr.", number],
+            ["Verantwortlicher", controller],
+            ["Status", status],
+            [APPROVAL[0], by],
+            [APPROVAL[1], by and "2026-10-01"],
+        ]
+
+    rows = (
+        *top(1, "Nord GmbH", "aktiv", None),
+        *form("Lohn"),
+        *top(2, "Nord Service GmbH", "beendet", "Dorn"),
+        *form("Fax"),
+    )
+    found = {
+        title: (own.reference, own.controller, has_ended(own), own.approval.by)
+        for title, own in read(*rows, config=TWO).items()
+    }
+    assert found == {"Lohn": ("1", "a", False, None), "Fax": ("2", "b", True, "Dorn")}
+
+
+def test_a_controller_above_all_forms_is_that_of_each(read):
+    found = read(["Verantwortlicher", "Nord Service GmbH"], *form("Lohn"), *form("Fax"), config=TWO)
+    assert [own.controller for own in found.values()] == ["b", "b"]
+
+
+def test_a_blank_item_of_a_form_takes_no_later_answer(read):
+    entry = read(*form("Lohn", ["Drittland"], ["Profiling", "nein"], ["TOM"], ["Intern", "schwach"]))["Lohn"]
+    assert ({"transfers", "security_measures"} <= {*entry.not_stated}, entry.further) == (
+        True,
+        {"Profiling": "nein", "Intern": "schwach"},
+    )
+
+
+def test_a_line_without_a_label_goes_on_with_the_one_above(read):
+    lines = (
+        ["Drittland", "USA (SCC)"],
+        [None, "Indien (SCC)"],
+        ["Empfänger"],
+        [None, "Bank"],
+        [None, "Finanzamt"],
+    )
+    entry = read(*form("Lohn", *lines))["Lohn"]
+    assert (entry.transfers.values, entry.recipients.values) == (
+        ("USA (SCC)", "Indien (SCC)"),
+        ("Bank", "Finanzamt"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("group", "headings", "values"),
+    [
+        ("AV-Vertrag", ["Beginn", "Ende"], ["2020-01-01", "2025-12-31"]),
+        ("Projekt", ["Leitung", "Ende"], ["Dorn", "2025-12-31"]),
+        ("Dienstleister", ["Firma", "Rolle"], ["Nord Service GmbH", "Auftragsverarbeiter"]),
+        ("Processor contract", ["Approved by", "Approved on"], ["Dorn", "2026-10-01"]),
+    ],
+)
+def test_the_columns_of_a_group_about_something_else_say_nothing_of_the_activity(
+    read, group, headings, values
+):
+    rows = [*HEADINGS, group], [*[None] * 6, *headings], [*cells(), *values]
+    entry = read(*rows, merged=["G1:H1"], config=TWO)["Lohn"]
+    assert (has_ended(entry), entry.controller, entry.role, entry.approval.by) == (
+        False,
+        "a",
+        "controller",
+        None,
+    )
+    assert list(entry.further.values()) == values
+
+
+def test_the_end_of_one_category_only_raises_the_question(read):
+    entry = read([*HEADINGS, "Ende"], cells(), [*cells(None, "Fotos", None, None), "2025-12-31"])["Lohn"]
+    assert (has_ended(entry), "may-have-ended" in [item.code for item in entry.open_items]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("second", "by"), [([], "Dorn"), (["Dorn", "2026-10-01"], "Dorn"), (["abgelehnt", "2026-11-01"], None)]
+)
+def test_an_activity_is_approved_only_if_none_of_its_rows_says_otherwise(read, second, by):
+    rows = [*HEADINGS, *APPROVAL], [*cells(), "Dorn", "2026-10-01"], [*cells(data="Fotos"), *second]
+    assert read(*rows)["Lohn"].approval.by == by
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ([*HEADINGS, "Rechtsgrundlage - Anmerkung DSB (intern)"], [*cells(), "geheim"]),
+        ([*HEADINGS, "Legal basis comments"], [*cells(), "geheim"]),
+        ([*HEADINGS, "TOM"], [*[None] * 6, "technisch", "Interne Bemerkung"], [*cells(), "MFA", "geheim"]),
+        (["Feld", "Angabe", "Interner Kommentar"], *form("Lohn", ["Empfänger", "Bank", "geheim"])),
+    ],
+)
+def test_a_remark_on_an_item_stays_out_of_the_authoritys_copy(read, rows):
+    assert list(read(*rows)) == ["Lohn"]
+    assert "geheim" not in as_text(qedro.ropa(view="authority"))
+
+
+@pytest.mark.parametrize(
+    ("headings", "values", "expected"),
+    [
+        (
+            ["TOM (umgesetzt)", "TOM (geplant)"],
+            ["Passwort", "MFA; VPN"],
+            ("Passwort (umgesetzt)", "MFA (geplant)", "VPN (geplant)"),
+        ),
+        (["TOM (geplant)"], ["MFA"], ("MFA (geplant)",)),
+        (["TOM (kurz)"], ["MFA"], ("MFA",)),
+    ],
+)
+def test_a_text_keeps_the_word_that_tells_its_column_apart(read, headings, values, expected):
+    assert read([*HEADINGS, *headings], [*cells(), *values])["Lohn"].security_measures.values == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "heading", "says_none"),
+    [
+        ("recipients", "Auftragsverarbeiter", False),
+        ("recipients", "Interne Empfänger", False),
+        ("recipients", "Empfänger", True),
+        ("transfers", "Transfer to third parties", False),
+        ("transfers", "Data stays in the EU (no third country transfer)?", False),
+        ("transfers", "Transfers to countries outside the EEA", True),
+    ],
+)
+def test_a_no_says_none_only_under_a_heading_for_the_whole_item(read, key, heading, says_none):
+    entry = read(["Verarbeitung", "Zweck", heading], ["Lohn", "Gehalt", "nein"])["Lohn"]
+    assert (getattr(entry, key).says_none, key in entry.not_stated) == (says_none, not says_none)
+
+
+def test_a_sheet_or_a_section_may_be_named_after_a_legal_entity(read):
+    assert read(HEADINGS, cells(), config=TWO, sheet="Nord Service GmbH")["Lohn"].controller == "b"
+    rows = HEADINGS, cells(), ["Nord Service GmbH"], ["Vertrieb"], cells("CRM")
+    found = read(*rows, merged=["A3:F3", "A4:F4"], config=TWO)
+    assert {title: own.controller for title, own in found.items()} == {"Lohn": "a", "CRM": "b"}
+
+
+@pytest.mark.parametrize(
+    ("title", "code"),
+    [
+        ("Beendete Verarbeitungen", "may-have-ended"),
+        ("Als Auftragsverarbeiter (Art. 30 Abs. 2)", "unreadable-cell"),
+    ],
+)
+def test_a_section_that_speaks_of_an_end_or_a_role_raises_the_question(read, title, code):
+    rows = HEADINGS, cells(), [title], cells("Fax"), ["Vertrieb"], cells("CRM")
+    found = read(*rows, merged=["A3:F3", "A5:F5"])
+    assert [name for name, own in found.items() if code in [item.code for item in own.open_items]] == ["Fax"]
+
+
+def test_the_mark_of_a_footnote_is_no_digit(read):
+    period = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "1"), " Jahre")
+    assert [own.period for own in read(HEADINGS, cells(period=period))["Lohn"].retention] == ["10¹ Jahre"]
+
+
+def test_a_short_last_row_with_a_purpose_is_no_footer(read):
+    rows = (
+        HEADINGS,
+        cells(),
+        ["Signature électronique", "Signer des contrats, devis"],
+        ["Last reviewed", "3 May 2026"],
+    )
+    assert list(read(*rows)) == ["Lohn", "Signature électronique"]
+
+
+def test_a_merged_period_or_safeguard_holds_for_each_row_that_it_spans(read):
+    rows = (
+        [*HEADINGS, "Garantien"],
+        [*cells(transfers="USA"), "SCC"],
+        cells(None, "Konto", None, "Indien", None),
+    )
+    entry = read(*rows, merged=["F2:F3", "G2:G3"])["Lohn"]
+    assert (entry.transfers.values, "retention" in entry.not_stated) == (("USA: SCC", "Indien: SCC"), False)
+
+
+def test_a_cell_with_struck_out_text_is_left_to_do_by_hand(read, estate):
+    text = CellRichText("Bank; ", TextBlock(InlineFont(strike=True), "Altkasse"))
+    (estate.folder / "reviews").mkdir()
+    read(HEADINGS, cells(recipients=text), config="controller: Nord GmbH\nreviews: reviews\n")
+    qedro.decide(by="Officer", entry="Lohn", values={"recipients": "Bank; Talvio"})
+    assert "struck-out text" in as_text(qedro.update_register("vvt.xlsx", out="new.xlsx"))
+    assert openpyxl.load_workbook("new.xlsx").active["D2"].value == "Bank; Altkasse"
