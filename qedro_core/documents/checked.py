@@ -6,6 +6,7 @@ from qedro_core.documents.shapes import TEXT, Keys, TextShape, Then
 from qedro_core.documents.words.answers import has_placeholder
 
 ANSWERABLE = (
+    "erasure-began-earlier",
     "erasure-from-copy",
     "exposure-unseen",
     "extraction-failed",

@@ -178,7 +178,7 @@ def _loaded(
     )
 
     named = entries_in(document.get("controllers"), config, "controller", "config")
-    entity_names = tuple(name for own in named for name in (own.id, *own.statements.texts("name")))
+    entity_names = tuple(name for own in named for name in own.statements.texts("name"))
 
     def how(register: Mapping[str, Any]) -> RegisterOptions:
         shown = tuple(register.get("for_authority", ()))

@@ -11,7 +11,7 @@ from qedro_core.evidence.history import Profile, SharedTag
 from qedro_core.evidence.profiles import SPARK_ACTIONS
 from qedro_core.evidence.runs import Runs
 from qedro_core.model.dataset_keys import WHOLE
-from qedro_core.model.facts import JobTag, SkippedTasks
+from qedro_core.model.facts import JobTag, OwnTask, SkippedTasks
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import DAY
 
@@ -50,7 +50,7 @@ def _with_name(holders: list[tuple[Name, int]], job: Name | None) -> list[tuple[
 
 
 def jobs_that_started_none(runs: Runs, parents: dict[int, int], since: int) -> set[Name]:
-    """Parents with a completed run from `since` on that no other run names. What that one did is unknown.
+    """Parents with a completed run from `since` on that took its time, and that no other run names.
 
     It cannot be told for a job whose children name it by no id, or by another one.
     """
@@ -64,7 +64,10 @@ def jobs_that_started_none(runs: Runs, parents: dict[int, int], since: int) -> s
         if pattern.job in jobs
         and pattern.profile.outcome == "completed"
         and pattern.profile.kind.kind != "DAG"
-        if any(row not in with_children and runs.last[row] >= since for row in pattern.rows)
+        if any(
+            row not in with_children and runs.last[row] >= since and runs.took_time(row)
+            for row in pattern.rows
+        )
     }
 
 
@@ -200,7 +203,7 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
     """
     writes = sorted_names({name for _, profile in runs for name in profile.datasets.writes})
     last_tries = dict(runs).values()
-    has_failed = any(own.result in ("failed", "aborted") for own in last_tries)
+    has_failed = any(own.result in ("failed", "aborted") or _may_be_deleting(own) for own in last_tries)
     unended = {name for own in last_tries if own.outcome == "open" for name in own.datasets.writes}
     later = {(name, WHOLE) for name in unended}
     profiles = []
@@ -212,6 +215,12 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
         profiles.append(replace(profile, shared_tag=shared))
         later |= own
     return profiles[::-1]
+
+
+def _may_be_deleting(task: Profile) -> bool:
+    """A task that is still running need not have named its output."""
+    is_unknown = task.outcome == "open" and not (task.datasets.writes or task.facets.of(OwnTask))
+    return is_unknown and task.kind.kind not in ("DAG", "APPLICATION")
 
 
 def names_no_input(profile: Profile) -> bool:

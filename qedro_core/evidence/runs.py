@@ -23,6 +23,7 @@ from qedro_core.model.times import DAY, EARLIEST
 _DEFAULT_NAMESPACES = ("dbt", "default")
 # A sensor sends START again and again, and a task may be marked as done after it has completed.
 _LONGEST_PAUSE = DAY // 2
+_MINUTE = DAY // (24 * 60)
 
 
 @dataclass(eq=False, slots=True)
@@ -159,6 +160,7 @@ class Runs:
             index
             for index in range(1, len(events))
             if times[index] - times[index - 1] > _LONGEST_PAUSE
+            and self._profiles.datasets(self._shapes[self._shape_numbers[events[index]]][3])
             and (kinds[index] == "START" or kinds[index] == kinds[index - 1] == "COMPLETE")
         }
         is_an_action = pattern.profile.kind.kind in SPARK_ACTIONS
@@ -355,6 +357,10 @@ class Runs:
 
     def reported_as(self, row: int) -> list[tuple[Name, str]]:
         return self.emitted.get(row) or [(self.patterns[row].job, self.ids[row])]
+
+    def took_time(self, row: int) -> bool:
+        """A run that is skipped, or finds nothing to do, is over within a minute."""
+        return self.last[row] - self.started[row] > _MINUTE
 
     def still_streaming(self) -> set[int]:
         """The streams that never ended, and after which their job did not start again."""

@@ -38,11 +38,8 @@ from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.problems import Problem, in_the_future
 from qedro_core.model.survey import SurveyFile
-from qedro_core.model.times import DAY, EARLIEST, LATEST, Window
+from qedro_core.model.times import EARLIEST, LATEST, Window
 from qedro_core.sources.archives import unchecked_until
-
-# A run that is reported as skipped, and lasted longer than a minute, had begun its work.
-_LONGEST_SKIP = DAY // (24 * 60)
 
 
 def settle(
@@ -187,13 +184,10 @@ class _HistoryBuilder:
                 profile = self._profile_of(row)
                 self._skipped_midway.add(row)
                 has_steps = row in self._steps.with_steps
-                if len(rows) > 1 or has_steps or (profile.datasets and self._took_time(row)):
+                if len(rows) > 1 or has_steps or (profile.datasets and self._runs.took_time(row)):
                     self._changed[row] = unfinished(profile, profile.datasets.writes)
                 else:
                     self._skipped.add(row)
-
-    def _took_time(self, row: int) -> bool:
-        return self._runs.last[row] - self._runs.started[row] > _LONGEST_SKIP
 
     def _collect_runs(self) -> None:
         history, runs = self._history, self._runs
@@ -227,7 +221,7 @@ class _HistoryBuilder:
         profile = pattern.profile
         if pattern.is_node and profile.outcome == "aborted":
             self._skipped.update(
-                row for row in pattern.rows if not (row in self._changed or self._took_time(row))
+                row for row in pattern.rows if not (row in self._changed or self._runs.took_time(row))
             )
         plain: Profile | str = "skipped" if profile.runner == "nothing" and not profile.datasets else profile
         if self._since == EARLIEST and not (self._owners or self._changed or self._skipped):

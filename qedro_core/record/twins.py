@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import accumulate, chain, combinations, product
+from itertools import chain, combinations, product, takewhile
 
 from qedro_core.documents.rules import DatasetRules, Rule
 from qedro_core.evidence.dataset_names import DatasetNames
@@ -217,10 +217,17 @@ def _wider(
         for own in history.names_of(dataset) if dataset in spellings else ():
             by_place[names.namespace_key(own.namespace)].append((dataset, _bare(own)))
     read = {name for used in history.all_run_datasets() for name in used.reads}
+    read_whole = {
+        name for used in history.all_run_datasets() for name in used.reads if name not in used.parts_read
+    }
     for other in sorted_names(read.difference(in_view)):
         for own in spellings.get(other, ()):
-            pattern = re.sub(r"\{[^{}]*\}|\*\*/?", "*", _bare(own))
-            for dataset, name in by_place.get(names.namespace_key(own.namespace), ()):
+            pattern = re.sub(r"\{[^{}]*\}", "*", _bare(own))
+            # A file at the top of a bucket counts as a part of the bucket, and takes in no folder.
+            beside = (
+                by_place.get(names.namespace_key(own.namespace), ()) if pattern or other in read_whole else ()
+            )
+            for dataset, name in beside:
                 if _takes_in(pattern, name, has_tables=address_of(own.namespace).store.holds == "tables"):
                     yield (dataset, other), what
 
@@ -233,13 +240,9 @@ def _takes_in(pattern: str, name: str, *, has_tables: bool) -> bool:
     """A folder that a name lies in is found for every report, by `_on_one_host`."""
     if not pattern or (has_tables and name.startswith(f"{pattern}.")):
         return True
-    if not _WILDCARD(pattern):
-        return False
     # The pattern may go on to the files inside the dataset, or end at a folder above it.
-    folders = accumulate(pattern.split("/"), "{}/{}".format)
-    return any(
-        fnmatchcase(name, own) for own in (*filter(_WILDCARD, folders), f"{pattern}/*")
-    ) or pattern.startswith(f"{name}/")
+    folders = takewhile(lambda own: own != "**", pattern.split("/"))
+    return bool(_WILDCARD(pattern)) and all(map(fnmatchcase, name.split("/"), folders))
 
 
 def _misspelt(history: History, in_view: Collection[Name]) -> Iterator[tuple[tuple[Name, Name], Message]]:

@@ -41,7 +41,7 @@ _BY_REPORT = {
     "erasure": f"""{_TRACING} no-erasure erasure-asserted erasure-undone no-descendant not-reached
         erasure-from-copy still-open reloaded reloaded-since extraction-failed masked-name
         reader-without-output files-may-remain exposure-unseen history-deleted loss-accepted
-        erasure-tag-unclear outdated-producer view-unclear""",
+        erasure-tag-unclear erasure-began-earlier outdated-producer view-unclear""",
 }
 
 

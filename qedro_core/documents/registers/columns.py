@@ -9,7 +9,6 @@ from qedro_core.documents.registers.headings import (
     FURTHER,
     Headings,
     field_in_0_2,
-    heads_remarks,
     heads_something_else,
     is_one_of,
 )
@@ -96,10 +95,7 @@ def columns_of(sheet: Sheet, header: list[int], headings: Headings) -> tuple[lis
         found.append(list(dict.fromkeys(filter(None, (top or group, *own)))))
     mapped = {headings.mapped(text) for texts in found for text in texts}
     keys = [_field(texts, headings) for texts in found]
-    keys = [
-        key if _is_about_the_activity(key, texts, headings) else None
-        for key, texts in zip(keys, found, strict=True)
-    ]
+    keys = keys if headings.as_in_0_2 else _about_the_activity(keys, found, headings)
     is_new = [
         not any(headings.mapped(text) or field_in_0_2(text) for text in (*own, " ".join(own)))
         for own in found
@@ -111,12 +107,9 @@ def columns_of(sheet: Sheet, header: list[int], headings: Headings) -> tuple[lis
         is_second = gives_way or any(column.field == key for column in columns)
         if (key in _ONE_COLUMN_EACH and is_second) or (is_new[index] and key in known):
             key = None
-        elif (
-            len(texts) > 1
-            and not headings.as_in_0_2
-            and not any(map(headings.mapped, (*texts, " ".join(texts))))
-        ):
+        elif len(texts) > 1 and not (headings.as_in_0_2 or _is_mapped(texts, headings)):
             key = _within_its_group(key, field_in_0_2(texts[0]), [column.field for column in columns])
+        is_new[index] |= _may_end_something_else(key, texts, headings)
         heading = " / ".join(" ".join(text.split()) for text in texts)
         columns.append(Column(sheet.name, column_letters(index), heading, key))
     return columns, {column.place for column, new in zip(columns, is_new, strict=True) if new}
@@ -139,22 +132,35 @@ def _field(texts: Sequence[str], headings: Headings) -> str | None:
     return found[-1] if found else None
 
 
-def _is_about_the_activity(key: str | None, texts: Sequence[str], headings: Headings) -> bool:
-    """A remark on an item is not the item, and "End" under "Contract" is not the activity's end."""
-    if not key or headings.as_in_0_2 or any(map(headings.mapped, (*texts, " ".join(texts)))):
-        return True
-    if key == "transfers" and is_one_of(texts[0], "other_transfers"):
+def _about_the_activity(
+    keys: list[str | None], found: list[list[str]], headings: Headings
+) -> list[str | None]:
+    """A remark beside an item is not the item, and "End" under "Contract" is not the activity's end."""
+    are_remarks = [bool(texts) and is_one_of(texts[-1], "remarks") for texts in found]
+    items = {key for key, is_remark in zip(keys, are_remarks, strict=True) if not is_remark}
+
+    def is_kept(key: str | None, texts: list[str], is_remark: bool) -> bool:
+        if _is_mapped(texts, headings):
+            return True
+        is_of_the_whole = key in _ONE_COLUMN_EACH and key != "status"
+        return not (is_remark and key in items) and not (
+            texts[1:] and is_of_the_whole and heads_something_else(texts[0])
+        )
+
+    return [own[0] if is_kept(*own) else None for own in zip(keys, found, are_remarks, strict=True)]
+
+
+def _is_mapped(texts: Sequence[str], headings: Headings) -> bool:
+    return any(map(headings.mapped, (*texts, " ".join(texts))))
+
+
+def _may_end_something_else(key: str | None, texts: Sequence[str], headings: Headings) -> bool:
+    """Under a group's heading, unless that names the activity."""
+    if key != "ended" or len(texts) < 2 or headings.as_in_0_2 or _is_mapped(texts, headings):
         return False
-    if heads_remarks(texts[-1]) and key != "note":
-        return False
-    # A status under a group's heading only raises a question.
-    if len(texts) == 1 or key not in _ONE_COLUMN_EACH or key == "status":
-        return True
-    is_of_the_activity = is_one_of(texts[0], "sheets", "activities") or headings.field(texts[0]) in (
-        "status",
-        "ended",
+    return not (
+        is_one_of(texts[0], "sheets", "activities") or headings.field(texts[0]) in ("status", "ended")
     )
-    return is_of_the_activity or not (key == "ended" or heads_something_else(texts[0]))
 
 
 def _within_its_group(key: str | None, group: str | None, earlier: list[str | None]) -> str | None:

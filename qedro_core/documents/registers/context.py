@@ -5,23 +5,42 @@ from collections.abc import Collection, Iterator, Sequence
 
 from qedro_core.documents.registers.headings import field_of_heading, is_one_of
 from qedro_core.documents.registers.layout import RegisterCell, WrittenRow
+from qedro_core.documents.registers.sheets import UnreadCell
 from qedro_core.documents.words.answers import is_blank
 from qedro_core.documents.words.lists import any_of, as_words, items, letters_only, plain
+from qedro_core.documents.words.party_names import has_name
+from qedro_core.wording import translatable
 
 _QUALIFIED_FIELDS = ("retention", "security_measures", "legal_basis")
 
 
 def entity_above(row: WrittenRow, entities: Collection[str]) -> Iterator[RegisterCell]:
-    """A sheet or a section may be named after a legal entity. `entities` have only their letters."""
-    if not any(cell.field == "controller" for cell in row.cells):
-        named = [text for text in (*row.titles, row.sheet) if letters_only(text) in entities]
-        yield from (RegisterCell("controller", "", text, f"A{row.number}", is_new=True) for text in named[:1])
+    """A sheet or a section may have the name of one of these legal entities."""
+    if not entities or any(cell.field == "controller" for cell in row.cells):
+        return
+    for place, title in enumerate((*row.titles, row.sheet)):
+        if named := [name for name in entities if has_name(title, name)]:
+            # A later section may be a part of that one, or its end.
+            is_clear = not named[1:] and place in (0, len(row.titles))
+            what = translatable(
+                "it stands below '{title}', which may or may not be its controller", title=title
+            )
+            yield RegisterCell(
+                "controller", "", named[0] if is_clear else UnreadCell(what), f"A{row.number}", is_new=True
+            )
+            return
 
 
 def end_above(row: WrittenRow) -> list[str]:
-    """The title or the sheet's name, if it sounds like "Ended activities"."""
-    ended = re.compile(rf"\b(?:{any_of('status', 'ended')}|{any_of('status', 'perhaps_ended')})").search
-    return [text for text in (*row.titles[:1], row.sheet) if ended(plain(text))]
+    """The title or the sheet's name, if it says "Ended" or "Ended activities". "Retired staff" does not."""
+
+    def says_so(text: str) -> bool:
+        rest, count = re.subn(
+            rf"\b(?:{any_of('status', 'ended')}|{any_of('status', 'perhaps_ended')})\w*", "", plain(text)
+        )
+        return bool(count) and (not letters_only(rest) or is_one_of(rest, "sheets", "activities"))
+
+    return list(filter(says_so, (*row.titles[:1], row.sheet)))
 
 
 def processors_title_above(row: WrittenRow) -> list[str]:
@@ -36,7 +55,11 @@ def with_their_headings(row: WrittenRow, key: str, cells: Sequence[RegisterCell]
 
     def with_heading(cell: RegisterCell) -> RegisterCell:
         word, text = words.get(cell.heading), str(cell.value)
-        if not word or is_blank(text) or not (tell_apart or as_words("doubts", "plan").search(plain(word))):
+        if (
+            not word
+            or is_blank(text)
+            or not (tell_apart or (key == "security_measures" and _is_no_fact(word)))
+        ):
             return cell
         return cell._replace(value="\n".join(f"{item} ({word})" for item in items(text)))
 
@@ -50,4 +73,9 @@ def _beyond_the_item(heading: str) -> str:
         return own
     found = re.search(r"\(([^()]*)\)", own)
     # A longer text is a hint for whoever fills the column in, and a citation names the item again.
-    return found[1] if found and len(found[1].split()) < 3 and not re.match(r"(?i)art", found[1]) else ""
+    is_a_word = found and len(found[1].split()) < 3 and not re.match(r"(?i)art", found[1])
+    return found[1] if found and (is_a_word or _is_no_fact(found[1])) else ""
+
+
+def _is_no_fact(text: str) -> bool:
+    return any(as_words("doubts", kind).search(plain(text)) for kind in ("plan", "undecided", "not_given"))

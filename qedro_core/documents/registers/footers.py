@@ -9,7 +9,7 @@ from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.lists import plain
 
 _MOST_CELLS = 3
-_MOST_WORDS_BESIDE_A_DATE = 3
+_MOST_WORDS_BESIDE_A_NUMBER = 3
 _NEVER_A_DATE = ("title", "purpose", "legal_basis", "owner", "subject_type", "data_category", "recipients")
 
 
@@ -23,8 +23,9 @@ def is_a_total(cells: list[RegisterCell]) -> bool:
     )
 
 
-def _is_short_with_a_number(text: str) -> bool:
-    return bool(re.search(r"\d", text)) and len(re.findall(r"[^\d\W]{2,}", text)) <= _MOST_WORDS_BESIDE_A_DATE
+def _gives_a_date_or_number(text: str) -> bool:
+    is_short = len(re.findall(r"[^\d\W]{2,}", text)) <= _MOST_WORDS_BESIDE_A_NUMBER
+    return bool(re.search(r"\d" if is_short else r"^\d|\d{4}", text))
 
 
 def footers(sheet: Sheet, body: list[int], columns: list[Column], names: list[int]) -> set[int]:
@@ -40,7 +41,7 @@ def footers(sheet: Sheet, body: list[int], columns: list[Column], names: list[in
         if is_one_of(first, "rows", "footers"):
             # An activity such as "Source code review" has no date, number or colon.
             has_a_sign = re.search(r"[\d:,]| - |\b(?:by|von|durch|par)\b", first)
-            return " " not in first or bool(has_a_sign or any(map(_is_short_with_a_number, others)))
+            return " " not in first or bool(has_a_sign or any(map(_gives_a_date_or_number, others)))
         # As in "Next review" with a date in the column of the purposes.
         place = len(sheet.rows[number]) - 1
         is_misplaced = place < len(columns) and columns[place].field in _NEVER_A_DATE

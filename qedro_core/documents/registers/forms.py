@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from qedro_core.documents.registers.headings import Headings, heads_remarks, is_one_of, patterns
+from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import (
     ROWS_SEARCHED,
     Column,
@@ -83,8 +83,10 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
     for start, end in pairwise((*starts, end_of_sheet)):
         if start in banners:
             continue
-        numbers = (*leading.get(start, ()), *(own for own in range(start, end) if own not in taken))
-        own = {number: rows[number] for number in numbers if number in rows}
+        own = {number: rows[number] for number in range(start, end) if number in rows and number not in taken}
+        # A line above that the form has too is the sheet's.
+        below = {row.get(margin) for row in own.values()}
+        own = {at: rows[at] for at in leading.get(start, ()) if rows[at].get(margin) not in below} | own
         is_struck = len(own[start]) == 1 and start in sheet.struck
         for number in range(start, end) if is_struck else ():
             own[number] = _written(sorted((sheet.struck.get(number, {}) | own.get(number, {})).items()))
@@ -119,7 +121,7 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
 def _lines_above_the_names(
     rows: dict[int, _Values], margin: int, starts: list[int], banners: list[int], headings: Headings
 ) -> dict[int, list[int]]:
-    """For each form, the lines such as its number that come before its name. The first form shows which do.
+    """For each form, the lines such as its number that come before its name.
 
     Where only the first has them, they are the sheet's, and its controller is that of every form.
     """
@@ -140,8 +142,12 @@ def _lines_above_the_names(
     top = above(first)[: len(_ABOVE_A_NAME)]
     labels = {label(number) for number in top if label(number)}
     found = {first: sorted(filter(is_a_line, top))}
-    for start in others if found[first] else ():
-        lines = list(takewhile(lambda number: label(number) in labels, above(start)[: len(top)]))
+    for start in others:
+        near = above(start)[: len(_ABOVE_A_NAME) + 1]
+        lines = [number for step, number in enumerate(near, 1) if number == start - step]
+        # An empty row parts two forms. Without one, the labels must be those above the first.
+        if len(lines) == len(near) or not all(is_a_line(own) or label(own) in labels for own in lines):
+            lines = list(takewhile(lambda number: label(number) in labels, lines[: len(top)]))
         found[start] = sorted(filter(is_a_line, lines))
     if others and not any(found.get(start) for start in others):
         shared = [number for number in found[first] if headings.field(label(number)) == "controller"]
@@ -152,7 +158,10 @@ def _lines_above_the_names(
 def _columns_of_remarks(rows: dict[int, _Values], margin: int, start: int) -> set[int]:
     """Those beside the answers that are headed so, above the first form."""
     headed = (row for number, row in rows.items() if number < start and row)
-    return {at for row in headed for at, text in row.items() if at > margin + 1 and heads_remarks(text)}
+    found = {
+        at for row in headed for at, text in row.items() if at > margin + 1 and is_one_of(text, "remarks")
+    }
+    return found if rows[start].keys() - found - {margin} else set()
 
 
 def _written(cells: Iterable[tuple[int, CellContent]]) -> _Values:
@@ -172,6 +181,8 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
     for number, row in rows.items():
         label = " ".join(str(row.get(margin, "")).split())
         if not (label or columns or headings.as_in_0_2):
+            if any(map(_is_no_answer, row.values())):
+                continue
             label = labels.get(number - 1, "")  # A line without a label goes on with the one above.
         labels[number] = label if headings.field(label) in _MAY_GO_ON else ""
         if is_one_of(label, "fiche", "titles"):
@@ -209,6 +220,12 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
                         else key or ("description" if block == "purpose" else None)
                     )
                     yield RegisterCell(key, label or heading, ", ".join(texts.values()), address)
+
+
+def _is_no_answer(text: CellContent) -> bool:
+    """For a line without a label."""
+    is_in_brackets = isinstance(text, str) and re.fullmatch(r"\(.*\)", text)
+    return bool(is_in_brackets) or is_one_of(text, "fiche", "hints") or is_one_of(text, "rows", "footers")
 
 
 def _of_list(row: RegisterCell, texts: dict[str, str], headings: Headings) -> Iterator[RegisterCell]:

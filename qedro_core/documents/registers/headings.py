@@ -46,12 +46,6 @@ def is_one_of(text: object, *keys: str) -> bool:
     return isinstance(text, str) and bool(_any_of(*keys).fullmatch(_spelt(text[:_LONGEST_HEADING])))
 
 
-def heads_remarks(heading: object) -> bool:
-    """A bracket is mostly a hint, as in "Zweck (siehe Anmerkung)", unless the remark is all that it has."""
-    text = re.sub(r"\([^()]* [^()]*\)", " ", heading.split("\n")[0]) if isinstance(heading, str) else ""
-    return is_one_of(text, "remarks")
-
-
 def heads_something_else(group: str) -> bool:
     """Whether the columns under this heading describe a recipient, a system, a contract or one item."""
     return (

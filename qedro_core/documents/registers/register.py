@@ -70,7 +70,7 @@ class RegisterOptions(NamedTuple):
     as_in_0_2: bool = False
     """Know only the headings and layouts of that release, to build the record of one of its seals again."""
     entities: tuple[str, ...] = ()
-    """The names and ids of the config's legal entities."""
+    """The names of the config's legal entities."""
 
 
 class NotRead(Struct, frozen=True):
@@ -205,12 +205,11 @@ def _entries(
     day_first = language_of(column.heading for column in layout.columns) != "en"
     entries, vocabulary = [], options.vocabulary or load_vocabulary(None)
     shown = set(map(letters_only, options.for_authority))
-    entities = set() if options.as_in_0_2 else set(map(letters_only, options.entities)) - {""}
     first_places: dict[tuple[str, str], str] = {}
     # Where a struck-out row and a current one have the same name, the current one keeps it.
     for row in sorted(layout.rows, key=lambda row: row.is_struck):
         place = place_of_row(path, row.sheet, row.number)
-        row.cells += list(entity_above(row, entities))
+        row.cells += list(entity_above(row, () if options.as_in_0_2 else options.entities))
         with errors_in(place):
             read = RowValues(row, vocabulary, day_first=day_first, as_in_0_2=options.as_in_0_2)
         details = RowDetails(row, place, headings, vocabulary, day_first=day_first)

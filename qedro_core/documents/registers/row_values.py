@@ -87,9 +87,11 @@ class RowValues:
         if all(cell.field == "safeguard" or is_blank(str(cell.value)) for cell in cells):
             seen = ()  # 0.2.0 left out a safeguard with no country.
         self.unseen_in_0_2.update((key, str(value)) for value in values if value not in seen)
-        if key == "recipients" and all(value.says_none for value in values) and self._name_only_some(cells):
+        if (
+            key == "recipients" and all(value.says_none for value in values) and self._name_only_some(cells)
+        ) or (key == "transfers" and all(value.says_none for value in values) and self._ask_otherwise(cells)):
             self.unseen_in_0_2.add((key, NONE))
-        elif key == "ended" and values and self._may_be_by_row and not self._cover_every_row(cells):
+        elif key == "ended" and values and self._may_be_by_row and not self._are_of_the_whole(cells):
             self.sign_of_an_end = str(cells[0].value)
         elif values:
             self.values[key] = values
@@ -105,8 +107,15 @@ class RowValues:
             has_roles or "recipients" in self._row.empty or any(is_blank(str(cell.value)) for cell in cells)
         )
 
-    def _cover_every_row(self, cells: list[RegisterCell]) -> bool:
-        return set(map(str, (self._row.number, *self._row.repeated_in))) <= {cell.row for cell in cells}
+    def _ask_otherwise(self, cells: list[RegisterCell]) -> bool:
+        headings = (cell.heading.partition(" / ")[0] for cell in cells if cell.field == "transfers")
+        return not self._as_in_0_2 and {is_one_of(own, "other_transfers") for own in headings} == {True}
+
+    def _are_of_the_whole(self, cells: list[RegisterCell]) -> bool:
+        """Under a group's heading, an end may be that of a contract. In one row, it may be a category's."""
+        rows = set(map(str, (self._row.number, *self._row.repeated_in)))
+        is_grouped = any(cell.is_new and " / " in cell.heading for cell in cells)
+        return not is_grouped and (self._row.is_form or rows <= {cell.row for cell in cells})
 
     def _read_status(self) -> None:
         """Only a status that is understood ends the entry. Any other sign of an end raises a question."""
@@ -125,9 +134,7 @@ class RowValues:
                 as_words("status", kind).search(plain(str(cell.value))) for kind in ("ended", "perhaps_ended")
             )
         )
-        # Under a group's heading it may be the status of a contract or a review, unless the config maps it.
-        is_own = not any(cell.is_new and " / " in cell.heading for cell in cells)
-        if ends and all(ends) and is_own and (self._row.is_form or self._cover_every_row(cells)):
+        if ends and all(ends) and self._are_of_the_whole(cells):
             self.values.setdefault("ended", (max(filter(None, ends), key=str),))
         elif self._row.is_struck:
             self.values.setdefault("ended", (Value(YES),))

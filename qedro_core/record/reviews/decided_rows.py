@@ -15,7 +15,7 @@ from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.model.values import Value
 from qedro_core.record.directory import controller_of
-from qedro_core.record.reviews.decided_values import DecidedValue
+from qedro_core.record.reviews.decided_values import DecidedValue, key_of_typed_row
 from qedro_core.record.reviews.subjects import SubjectReview
 
 
@@ -61,7 +61,7 @@ def added_rows(
         if (
             decision.action != "add"
             or not decision.entry
-            or known & {decision.id, decision.entry.permanent_id}
+            or known & {decision.id, key_of_typed_row(decision), decision.entry.permanent_id}
         ):
             continue
         name = decision.entry

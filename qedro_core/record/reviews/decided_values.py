@@ -113,7 +113,8 @@ class DecidedValues:
             self._answers[answer.topic.field].append(answer)
         for decision in (own for own in self.said.decisions if own.action == "set"):
             self._sets[decision.field].append(decision)
-        self._sets |= {own.field: [own] for own in self._added_values() if own.field not in self._sets}
+        self._added = {own.field: own for own in self._added_values()}
+        self._sets |= {key: [own] for key, own in self._added.items() if key not in self._sets}
         for key in sorted({*self._answers, *self._sets}):
             self._decide(key)
 
@@ -200,9 +201,10 @@ class DecidedValues:
             for own in self.decisions_on(key)
             if own.id in self.taken_over and own.id in decision.replaces
         )
-        return not self._is_over(decision) and any(
-            self._same(key, documents, seen) for seen in (decision.opened("seen"), *written_since)
-        )
+        seen = [decision.opened("seen"), *written_since]
+        # What was corrected in an added entry also holds for the empty cell of the row that was typed for it.
+        seen += [()] if key in self._added and seen[0] == self._added[key].opened("values") else []
+        return not self._is_over(decision) and any(self._same(key, documents, own) for own in seen)
 
     def _is_accepted_by_an_approval(self, answer: Answer) -> bool:
         files = (own for own in self.said.approvals if own.source == "file" and own.format < FORMAT)
@@ -255,6 +257,11 @@ class DecidedValues:
             or (format == FIRST_FORMAT and same_in_0_2(key, seen_then, values, self._vocabulary))
             for values in (shown.documents, shown.stated, *copied)
         )
+
+
+def key_of_typed_row(added: Decision) -> str:
+    """Notes that somebody typed a row for the entry, which need not have all its values."""
+    return "t" + short_digest(added.id)[:8]
 
 
 def key_of_returned(decision: Decision) -> str:

@@ -20,7 +20,7 @@ from qedro_core.documents.reviews.entry_names import (
 from qedro_core.documents.settings import Settings
 from qedro_core.documents.words.answers import is_blank
 from qedro_core.record.directory import NO_PURPOSE_ID, EntryKey
-from qedro_core.record.reviews.same_activity import Continuity
+from qedro_core.record.reviews.same_activity import Continuity, keys_of_name
 
 _NO_PART_OF_THE_CELLS = ("title", "reference", "owner", "controller", "last_changed", "systems")
 _PLACE_IN_AN_ID = re.compile(r"(?:^row \d+| \(row \d+\))$")
@@ -198,17 +198,25 @@ class EntryNames:
         ):
             return True
         has_its_word = name.id == found.name.id and not may_be_a_running_number(name.id)
-        if has_its_word or not had_another_title(found):
+        is_noted = keys_of_name(found.name) & found.written.review.taken_over
+        if has_its_word or is_noted or not had_another_title(found):
             return False
         names = self._claims[found]
         changes = (pair for pair in self._changes if pair[0] in names)
         return not Continuity((name, *names), changes).leads(name, found.name)
 
+    def keys_of_a_new_name(self, row: NamedEntry) -> set[str]:
+        """None while the inbox asks whether the row is still the same activity."""
+        names = self._claims[row]
+        is_settled = all(self.is_gone(name) or self.find(name) for name in names)
+        known = {key for name in names for key in keys_of_name(name)}
+        return keys_of_name(row.name) - known if names and is_settled else set()
+
     def _has_only_the_title(self, name: EntryName, found: NamedEntry) -> bool:
         """Whether the title seems to have been handed on to this row from one that is renamed or gone."""
         if name.cells and name.cells == found.name.cells and not found.written.review.permanent_id:
             return False
-        is_reworded = name.purpose != found.name.purpose
+        is_reworded = found.name.purpose not in ("", name.purpose)
         if name.has_permanent_id and self._by_permanent_id and not found.written.review.permanent_id:
             return is_reworded
         number = name.id or name.reference

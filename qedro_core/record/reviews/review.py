@@ -12,6 +12,7 @@ from msgspec.structs import replace as replace_members
 from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.reviews.decision_files import Decision
 from qedro_core.documents.reviews.entry_names import EntryName
+from qedro_core.documents.reviews.stored_values import restored
 from qedro_core.documents.reviews.values import FORMAT, Answer, GivenApproval, Reviews, Unclear
 from qedro_core.documents.settings import Settings
 from qedro_core.model.fields import DETAILS, REMARK, DetailsKind, field_for
@@ -144,10 +145,11 @@ class Review:
             for key in own.settles
         }
         changes = [
-            (own.entry, replace_members(own.entry, **{own.field: value.text}))
+            (own.entry, replace_members(own.entry, **{key: value.text}))
             for own in self.decisions.all
-            if own.entry and own.action == "set" and own.field in ("title", "purpose")
-            for value in own.opened("values")
+            for key, values in ({own.field: own.values} if own.action == "set" else own.fields).items()
+            if own.entry and key in ("title", "purpose")
+            for value in restored(key, values)
         ]
         self.names = EntryNames(rows, StoredNames(self.about_names, links, changes), self.settings)
         self._hand_out(self.names.rows)

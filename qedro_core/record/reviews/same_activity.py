@@ -6,7 +6,7 @@ copied, and is left behind when the other columns are sorted.
 
 from collections.abc import Hashable, Iterable
 
-from qedro_core.documents.reviews.entry_names import EntryName, comparable_title
+from qedro_core.documents.reviews.entry_names import EntryName, comparable_title, short_digest
 from qedro_core.model.groups import Groups
 
 
@@ -22,6 +22,11 @@ class Continuity:
 
     def leads(self, old: EntryName, new: EntryName) -> bool:
         return self._groups.leader(_parts(old)[0]) in map(self._groups.leader, _parts(new))
+
+
+def keys_of_name(name: EntryName) -> set[str]:
+    """An update notes these in a row that was renamed or reworded, so that the next step is followed too."""
+    return {"k" + short_digest(part)[:8] for part in _parts(name) if part[0] != "cells"}
 
 
 def _parts(name: EntryName) -> list[tuple[str, str]]:

@@ -42,7 +42,7 @@ _SHARED_TAG = translatable(
 
 
 _PARTLY_FAILED = translatable(
-    "{job} has the tag erasure={names}, and a task or a step under that tag failed, "
+    "{job} has the tag erasure={names}, and a task or a step under that tag did not complete, "
     "so it does not vouch for {dataset}."
 )
 
@@ -106,6 +106,11 @@ def _reach(graph: Graph, settings: Settings, dataset: str, depth: int) -> Reach:
             surveys=tuple(surveys_read(history, optional_moment(history.window.now))),
         ),
     )
+
+
+def _are_steady(outputs: set[tuple[Name, ...]]) -> bool:
+    """Whether one of a job's runs wrote all that any of them did."""
+    return bool(outputs) and max(map(len, outputs)) == len(set().union(*outputs))
 
 
 class _Trace:
@@ -237,8 +242,8 @@ class _Trace:
         for dataset in self._depths:
             for series in self._graph.readers.get(dataset, ()):
                 profile = series.profile
-                # A run that failed early had no output to name. The others show it, if all have the same.
-                excused = profile.outcome != "completed" and len(outputs[series.job]) == 1
+                # A run that failed early had no output to name. The others show it, unless they vary.
+                excused = profile.outcome != "completed" and _are_steady(outputs[series.job])
                 if not profile.datasets.writes and (profile.facets.of(ExtractionFailed) or not excused):
                     silent[self._name_of(series.job)][series].add(dataset)
         return [

@@ -108,6 +108,11 @@ class Doubts:
             yield kinds.FROM_COPY.about("run", _in_run(root, event.run), what)
         if event.kind == "reloaded":
             return
+        if not self._history.in_window(event.run.started):
+            what = translatable(
+                "The run that erased {dataset} started before the given time.", dataset=str(root)
+            )
+            yield kinds.BEGAN_EARLIER.about("run", _in_run(root, event.run), what)
         again = refills(self._graph, root, event.run, self._history.window.since, self._affected)
         for source in again.sources:
             what = translatable(

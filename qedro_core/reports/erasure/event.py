@@ -4,13 +4,19 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from qedro_core.evidence.graph import Graph
+from qedro_core.evidence.graph import Graph, finished_writing
 from qedro_core.evidence.history import Profile, Run, Series
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import REMOVALS
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import EARLIEST
-from qedro_core.reports.erasure.changes import REPLACEMENTS, LifecycleChange, change_to, is_tagged_as_erasure
+from qedro_core.reports.erasure.changes import (
+    REPLACEMENTS,
+    LifecycleChange,
+    change_to,
+    erasure_tags,
+    is_tagged_as_erasure,
+)
 from qedro_core.reports.erasure.holdings import PartsHolding
 
 ErasureKind = Literal["tagged", "rewritten", "dropped", "emptied", "reloaded"]
@@ -31,17 +37,29 @@ class _Write(NamedTuple):
 
 
 def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent | None:
-    """The first that started at or after `since`, or else the latest. Any real one is preferred to a reload.
-
-    Without a tag it may be a compaction, so of several jobs the one counts that came last.
-    """
-    events = [event for event in _events(graph, dataset) if since is None or event.run.started >= since]
+    """The first at or after `since`, or else the latest. Any real one is preferred to a reload."""
+    events = [event for event in _events(graph, dataset) if since is None or event.run.ended >= since]
     real = [event for event in events if event.kind != "reloaded"]
-    if since is None or not real:
-        return (real or events)[-1 if since is None else 0] if events else None
+    if since is None:
+        return (real or events)[-1] if events else None
+    if _has_failed_deletion(graph, dataset, since):
+        events, real = ([own for own in some if own.kind != "rewritten"] for some in (events, real))
+    if not real:
+        return events[0] if events else None
+    real = [event for event in real if event.run.started >= since] or real
+    # One without a tag may be a compaction, so of several jobs the one counts that came last.
     tagged = (event for event in real if event.kind == "tagged")
     first_of_job = {event.run.series.job: event for event in reversed(real)}
     return next(tagged, None) or max(first_of_job.values(), key=lambda event: event.run.order)
+
+
+def _has_failed_deletion(graph: Graph, dataset: Name, since: int) -> bool:
+    return any(
+        erasure_tags(series.profile)
+        and not finished_writing(series.profile, dataset)
+        and max(series.last) >= since
+        for series in graph.writers.get(dataset, ())
+    )
 
 
 def reloaded_from(graph: Graph, dataset: Name, reload: Run) -> tuple[Name, ...]:
@@ -97,9 +115,12 @@ def refills(
             jobs.add(series.job)
 
     def was_erased(source: Name) -> bool:
-        own = find_erasure(graph, source, max(before[source], since or EARLIEST))
+        earliest = max(before[source], since or EARLIEST)
+        own = find_erasure(graph, source, earliest)
         # Any other kind of erasure may have doubts of its own.
-        in_time = own and own.kind == "tagged" and own.run.ended < after[source]
+        in_time = (
+            own and own.kind == "tagged" and earliest <= own.run.started <= own.run.ended < after[source]
+        )
         return bool(own and in_time and not any(refills(graph, source, own.run, since, (*passed, dataset))))
 
     return Refills(

@@ -30,6 +30,11 @@ FROM_COPY = FindingKind(
     withholds_mark=True,
     fix=translatable("Check that it erased, and did not restore."),
 )
+
+
+BEGAN_EARLIER = FindingKind(
+    code="erasure-began-earlier", withholds_mark=True, fix=translatable("Check that it served this request.")
+)
 STILL_OPEN = FindingKind(
     code="still-open", withholds_mark=True, fix=translatable("Check that this run has stopped.")
 )

@@ -13,7 +13,7 @@ from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_par
 from qedro_core.evidence.history import History, Run, Series
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.model.dataset_keys import DatasetPart
-from qedro_core.model.facts import Lifecycle
+from qedro_core.model.facts import ExtractionFailed, Lifecycle
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name, shown_names
 from qedro_core.record.findings import EXTRACTION_FAILED
@@ -135,7 +135,7 @@ def _unknown_writes(
         series
         for series in history.all_series()
         if series.job in since and series not in followed and max(series.started) > since[series.job]
-        if not series.profile.datasets.writes and series.profile.outcome == "completed"
+        if series.profile.facets.of(ExtractionFailed) or series.profile.outcome == "completed"
     )
     for own in jobs_with_unknown_datasets(history, settings, later):
         yield EXTRACTION_FAILED.about("job", own.job, own.what, fix=own.fix, withholds=True)

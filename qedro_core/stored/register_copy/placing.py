@@ -121,7 +121,9 @@ class CellPlacing:
 
     def _why_left(self, row: WantedRow, value: WantedValue, number: int) -> Message | None:
         parts, struck = list(self._parts(row, value, number)), row.table.struck if row.table else {}
-        if any(part.new != part.old and part.column in struck.get(part.row, ()) for part in parts):
+        if any(
+            part.old and part.new != part.old and part.column in struck.get(part.row, ()) for part in parts
+        ):
             return translatable("The cell has struck-out text, which would be lost.")
         return self._refused.get(value) or value.why_not or self._why_not(row, parts)
 

@@ -17,7 +17,7 @@ from qedro_core.record.entry import Entry
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.as_typed import as_typed
 from qedro_core.record.reviews.decided_rows import says_it_goes_on
-from qedro_core.record.reviews.decided_values import DecidedValue
+from qedro_core.record.reviews.decided_values import DecidedValue, key_of_typed_row
 from qedro_core.wording import Message, translatable
 
 _OTHER_JOBS = translatable("Written there, it would change which jobs belong to the row.")
@@ -70,6 +70,7 @@ def wanted_rows(record: Record, register: Register) -> list[WantedRow]:
             own.taken_over = {
                 name.key for name in earlier_names[named] if name.permanent_id != own.permanent_id
             }
+            own.taken_over |= review.names.keys_of_a_new_name(named)
             _add_values(own, record)
             wanted.append(own)
     return wanted
@@ -107,7 +108,8 @@ def _add_values(wanted: WantedRow, record: Record) -> None:
         ids = [own.id] if own and not says_it_goes_on(own) else []
         why_not = _OTHER_JOBS if own and _would_move_jobs(own, as_written.values(key), record) else None
         wanted.values.append(WantedValue(key, values, [*ids, *joins * (key == "includes")], why_not))
-    wanted.taken_over.update(own.id for own in said if own.action == "add" and not row)
+    added = (own for own in said if own.action == "add" and not (row and own.id in row.review.taken_over))
+    wanted.taken_over.update(key_of_typed_row(own) if row else own.id for own in added)
     wanted.taken_over.update(record.review.of_entry(entry.key).overtaken)
     approval = entry.approval
     is_there = row and row.review.approval == (approval.by, approval.on)

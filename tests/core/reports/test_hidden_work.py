@@ -59,6 +59,7 @@ def task(name, started, outcome="COMPLETE", writes=("people",)):
         ([task("delete", 27, "FAIL")], ["erasure-asserted"]),
         ([task("delete", 27, "FAIL", writes=())], ["erasure-asserted"]),
         ([task("delete", 27, None)], ["erasure-asserted"]),
+        ([task("delete", 27, None, writes=())], ["erasure-asserted"]),
         ([task("delete", 32)], ["not-reached"]),
     ],
 )
@@ -88,10 +89,17 @@ def test_a_compaction_before_the_deletion_is_not_the_erasure(estate, facets):
     assert [erasure(estate, compact, build(when), delete) for when in (27, 32)] == [["not-reached"], []]
 
 
-def test_a_deletion_that_started_before_the_request_is_not_its_erasure(estate):
-    assert erasure(estate, run("erase", 22, 25, writes=["people"], facets=ERASES), build(30)) == [
-        "erasure-asserted"
-    ]
+def test_a_deletion_that_started_before_the_request_may_not_have_served_it(estate):
+    def erase(when):
+        return run("erase", when, when + 3, writes=["people"], facets=ERASES)
+
+    assert erasure(estate, erase(22), build(30)) == ["erasure-began-earlier"]
+    assert erasure(estate, erase(22), build(30), erase(46)) == ["not-reached"]
+
+
+def test_a_compaction_does_not_stand_in_for_a_deletion_that_failed(estate):
+    compact = run("compact", 25, 26, reads=["people"], writes=[changed("people")])
+    assert "erasure-asserted" in erasure(estate, compact, build(27), task("delete", 30, "FAIL"))
 
 
 @pytest.mark.parametrize(
@@ -131,7 +139,7 @@ def test_a_failed_reader_whose_outputs_vary_may_have_left_a_copy(estate):
         ("bigquery", "p.crm.people_1", "p.crm.people_*", True),
         ("kafka://b:9092", "crm.people", "crm.*", True),
         ("postgres://db:5432", "shop.crm.people", "shop", True),
-        ("s3://lake", "crm/people", "hr/*", False),
+        *(("s3://lake", "crm/people", read, False) for read in ("hr/*", "*/orders/*.parquet", "*.csv")),
         ("s3://lake", "crm/people", "crm/orders_*", False),
         ("postgres://db:5432", "shop.crm.people", "shop.crm.orders", False),
     ],
@@ -182,6 +190,7 @@ def test_a_job_is_a_parent_only_while_each_run_starts_another(estate):
     assert codes(estate.ropa(launch(0), child(0), launch(200), child(200))) == []
     assert codes(estate.ropa(GOOD, launch(0), child(0), launch(200), since=at(100))) == ["not-declared"]
     assert codes(estate.ropa(launch(0), launch(200), child(200), since=at(100))) == []
+    assert codes(estate.ropa(launch(0), child(0), run("launch", 9, 9.001, pair=None))) == []
     unknown = launch(0, run_facets=UNKNOWN), child(0)
     assert erasure(estate, *unknown, ERASE, build(30)) == ["extraction-failed"]
 

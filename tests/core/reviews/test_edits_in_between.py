@@ -21,6 +21,8 @@ EDITS = [
     ("Finazamt", "Finanzamt; Datev", "Finanzamt", False),
     ("Finanzamt", "Finanzamt; Datev", "Finanzamt; Bank", False),
     ("Finanzamt; Datev", "Finanzamt", "Finanzamt; Datev; Bank", False),
+    ("Bank", "Bank; Kanzlei in Kiel", "Bank (in Prüfung)", False),
+    ("Finazamt", "Finanzamt; Datev", "Finanzamt; Bank", False),
     ("", "die datev glaube ich", "Datev eG", True),
     ("Finanzamt", "Finanzamt; Datev", "Finanzamt; Datev eG", True),
     ("Finanzamt; Datev", "Finanzamt", "Finanzamt Kiel", True),
@@ -92,3 +94,15 @@ def test_a_period_for_one_category_does_not_replace_hers_unseen(office):
     book.save()
     office.set("A", retention="6 Jahre nach Austritt")
     assert [own.current for own in office.accept().inbox()] == [("6 Jahre nach Austritt",)]
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_an_added_entry_stays_one_when_its_row_is_renamed(office, is_typed):
+    office.keeps(row("A")).decide(add="Gewinnspiel", values={"purpose": "Verlosung", "recipients": "Bank"})
+    office.set("Gewinnspiel", recipients="Talvio")
+    office.keeps(row("A"), *[row("Gewinnspiel", purpose="", recipients="")] * is_typed).update()
+    cells = office.cells()
+    cells[2][1] = "Tombola"
+    office.saves(cells)
+    found = {own.title: own.recipients.values for own in office.view().purposes}
+    assert (found, office.inbox()) == ({"A": ("Ortelix (AV)",), "Tombola": ("Talvio",)}, [])

@@ -239,7 +239,7 @@ def test_ids_that_changed_places_between_two_legal_entities(office):
 def test_a_row_that_is_overwritten_with_another_activity_gets_nothing(office):
     headings, first, second = with_ids(office, PAYROLL, VIDEO)
     first[1], first[3] = "Hinweise", "Meldungen bearbeiten"
-    office.saves([headings, first, second])
+    office.saves([headings, first, second]).update()
     assert (with_talvio(office), len(office.inbox("renamed"))) == ([], 1)
 
 
@@ -294,3 +294,14 @@ def test_a_question_that_an_owner_gave_another_activitys_name_is_no_answer(offic
     book.save()
     assert office.inbox("answer") == []
     assert "6 Monate" in " ".join(str(own) for own in office.inbox())
+
+
+@pytest.mark.parametrize("columns", [(1, 3), (3, 1)])
+def test_an_update_notes_each_step_of_a_rename(office, columns):
+    with_ids(office, PAYROLL, VIDEO)
+    for column in columns:
+        cells = office.cells()
+        cells[1][column] = "Entgelt"
+        office.saves(cells)
+        assert (len(with_talvio(office)), office.inbox("renamed")) == (1, [])
+        office.update()

@@ -91,6 +91,8 @@ def test_a_line_without_a_label_goes_on_with_the_one_above(read):
         ["Empfänger"],
         [None, "Bank"],
         [None, "Finanzamt"],
+        [None, "z. B. Behörden"],
+        [None, "Stand: 1.10.2026"],
     )
     entry = read(*form("Lohn", *lines))["Lohn"]
     assert (entry.transfers.values, entry.recipients.values) == (
@@ -103,7 +105,6 @@ def test_a_line_without_a_label_goes_on_with_the_one_above(read):
     ("group", "headings", "values"),
     [
         ("AV-Vertrag", ["Beginn", "Ende"], ["2020-01-01", "2025-12-31"]),
-        ("Projekt", ["Leitung", "Ende"], ["Dorn", "2025-12-31"]),
         ("Dienstleister", ["Firma", "Rolle"], ["Nord Service GmbH", "Auftragsverarbeiter"]),
         ("Processor contract", ["Approved by", "Approved on"], ["Dorn", "2026-10-01"]),
     ],
@@ -138,8 +139,8 @@ def test_an_activity_is_approved_only_if_none_of_its_rows_says_otherwise(read, s
 @pytest.mark.parametrize(
     "rows",
     [
-        ([*HEADINGS, "Rechtsgrundlage - Anmerkung DSB (intern)"], [*cells(), "geheim"]),
-        ([*HEADINGS, "Legal basis comments"], [*cells(), "geheim"]),
+        ([*HEADINGS, "Rechtsgrundlage", "Rechtsgrundlage - Hinweis DSB"], [*cells(), "Vertrag", "geheim"]),
+        ([*HEADINGS, "Retention comments"], [*cells(), "geheim"]),
         ([*HEADINGS, "TOM"], [*[None] * 6, "technisch", "Interne Bemerkung"], [*cells(), "MFA", "geheim"]),
         (["Feld", "Angabe", "Interner Kommentar"], *form("Lohn", ["Empfänger", "Bank", "geheim"])),
     ],
@@ -158,6 +159,8 @@ def test_a_remark_on_an_item_stays_out_of_the_authoritys_copy(read, rows):
             ("Passwort (umgesetzt)", "MFA (geplant)", "VPN (geplant)"),
         ),
         (["TOM (geplant)"], ["MFA"], ("MFA (geplant)",)),
+        (["TOM (noch nicht umgesetzt)"], ["MFA"], ("MFA (noch nicht umgesetzt)",)),
+        (["TOM (Beispiele)"], ["MFA"], ("MFA",)),
         (["TOM (kurz)"], ["MFA"], ("MFA",)),
     ],
 )
@@ -182,10 +185,11 @@ def test_a_no_says_none_only_under_a_heading_for_the_whole_item(read, key, headi
 
 
 def test_a_sheet_or_a_section_may_be_named_after_a_legal_entity(read):
-    assert read(HEADINGS, cells(), config=TWO, sheet="Nord Service GmbH")["Lohn"].controller == "b"
-    rows = HEADINGS, cells(), ["Nord Service GmbH"], ["Vertrieb"], cells("CRM")
-    found = read(*rows, merged=["A3:F3", "A4:F4"], config=TWO)
-    assert {title: own.controller for title, own in found.items()} == {"Lohn": "a", "CRM": "b"}
+    assert read(HEADINGS, cells(), config=TWO, sheet="VVT Nord Service GmbH")["Lohn"].controller == "b"
+    rows = HEADINGS, cells(), ["Nord Service GmbH"], cells("CRM"), ["Konzern"], cells("Post")
+    found = read(*rows, merged=["A3:F3", "A5:F5"], config=TWO)
+    assert {title: own.controller for title, own in found.items()} == {"Lohn": "a", "CRM": "b", "Post": None}
+    assert read(HEADINGS, cells(), config=TWO, sheet="b")["Lohn"].controller == "a"
 
 
 @pytest.mark.parametrize(
@@ -196,7 +200,7 @@ def test_a_sheet_or_a_section_may_be_named_after_a_legal_entity(read):
     ],
 )
 def test_a_section_that_speaks_of_an_end_or_a_role_raises_the_question(read, title, code):
-    rows = HEADINGS, cells(), [title], cells("Fax"), ["Vertrieb"], cells("CRM")
+    rows = HEADINGS, cells(), [title], cells("Fax"), ["Retired staff"], cells("CRM")
     found = read(*rows, merged=["A3:F3", "A5:F5"])
     assert [name for name, own in found.items() if code in [item.code for item in own.open_items]] == ["Fax"]
 
@@ -211,7 +215,7 @@ def test_a_short_last_row_with_a_purpose_is_no_footer(read):
         HEADINGS,
         cells(),
         ["Signature électronique", "Signer des contrats, devis"],
-        ["Last reviewed", "3 May 2026"],
+        ["Last reviewed", "3 May 2026 by the data protection officer"],
     )
     assert list(read(*rows)) == ["Lohn", "Signature électronique"]
 
@@ -233,3 +237,32 @@ def test_a_cell_with_struck_out_text_is_left_to_do_by_hand(read, estate):
     qedro.decide(by="Officer", entry="Lohn", values={"recipients": "Bank; Talvio"})
     assert "struck-out text" in as_text(qedro.update_register("vvt.xlsx", out="new.xlsx"))
     assert openpyxl.load_workbook("new.xlsx").active["D2"].value == "Bank; Altkasse"
+
+
+def test_an_empty_row_says_which_form_a_line_belongs_to(read):
+    ended = ["Status", "beendet"]
+    found = read(["Status", "Entwurf"], *form("Fax", ended), *form("CRM"), ended, *form("Telex"))
+    assert {title: has_ended(own) for title, own in found.items()} == {
+        "Fax": True,
+        "CRM": False,
+        "Telex": True,
+    }
+
+
+def test_the_lines_of_a_block_are_its_answers_once_their_labels_are_mapped(read, estate):
+    read(*form("Lohn", ["Empfänger"], ["intern", "Kasse"]))
+    estate.write("qedro.yaml", "register: {path: vvt.xlsx, columns: {intern: recipients}}")
+    assert qedro.ropa(view="purposes").purposes[0].recipients.values == ("Kasse",)
+
+
+def test_an_end_under_an_unknown_group_raises_the_question(read):
+    rows = [*HEADINGS, "Projekt"], [*[None] * 6, "Leitung", "Ende"], [*cells(), "Dorn", "2025-12-31"]
+    entry = read(*rows, merged=["G1:H1"])["Lohn"]
+    assert (has_ended(entry), "may-have-ended" in [item.code for item in entry.open_items]) == (False, True)
+
+
+def test_a_transfer_under_an_unclear_heading_is_kept(read):
+    entry = read(["Verarbeitung", "Zweck", "Transfer to third parties"], ["Lohn", "Gehalt", "USA (SCC)"])[
+        "Lohn"
+    ]
+    assert entry.transfers.values == ("USA (SCC)",)
