@@ -85,12 +85,14 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
             continue
         own = {number: rows[number] for number in range(start, end) if number in rows and number not in taken}
         # A line above that the form has too is the sheet's.
-        below = {row.get(margin) for row in own.values()}
-        own = {at: rows[at] for at in leading.get(start, ()) if rows[at].get(margin) not in below} | own
+        repeated = {row.get(margin) for row in own.values()}
+        own = {at: rows[at] for at in leading.get(start, ()) if rows[at].get(margin) not in repeated} | own
         is_struck = len(own[start]) == 1 and start in sheet.struck
-        for number in range(start, end) if is_struck else ():
+        for number in {*range(start, end)} - taken if is_struck else ():
             own[number] = _written(sorted((sheet.struck.get(number, {}) | own.get(number, {})).items()))
-        answers = {number: {at: row[at] for at in row if at not in remarks} for number, row in own.items()}
+        answers = {
+            number: {at: own[number][at] for at in own[number] if at not in remarks} for number in sorted(own)
+        }
         form = WrittenRow(sheet.name, start, list(_cells(answers, margin, headings)), is_form=True)
         struck = sum(number in sheet.struck for number in range(start, end))
         form.has_struck_name, form.is_struck = is_struck, is_struck and 2 * struck > len(form.cells)
@@ -140,7 +142,7 @@ def _lines_above_the_names(
 
     first, *others = (start for start in starts if start not in banners)
     top = above(first)[: len(_ABOVE_A_NAME)]
-    labels = {label(number) for number in top if label(number)}
+    labels = {label(number) for number in top if label(number) and first - 1 in top}
     found = {first: sorted(filter(is_a_line, top))}
     for start in others:
         near = above(start)[: len(_ABOVE_A_NAME) + 1]
@@ -178,6 +180,7 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
     block, heading = None, ""
     columns: _Values = {}
     labels: dict[int, str] = {}
+    seen: set[str | None] = set()
     for number, row in rows.items():
         label = " ".join(str(row.get(margin, "")).split())
         if not (label or columns or headings.as_in_0_2):
@@ -189,6 +192,9 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
             return
         values = {index: value for index, value in row.items() if index != margin}
         key = headings.field(label)
+        if key in seen and is_one_of(label, "remarks") and not headings.as_in_0_2:
+            key = None
+        seen.add(key)
         heads_columns = all(is_one_of(value, "fiche", "columns") for value in values.values())
         if heads_columns and (
             key in _LIST_BLOCKS or key == "purpose" or is_one_of(label, "fiche", "plain_blocks")

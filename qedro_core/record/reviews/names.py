@@ -88,7 +88,9 @@ class EntryNames:
         )
         for row in self.rows:
             row.name = self._completed(row)
-        self._changes = stored.changes
+        self._changed: dict[EntryName, list[EntryName]] = defaultdict(list)
+        for name, later in stored.changes:
+            self._changed[name].append(later)
         self._claims: dict[NamedEntry | None, list[EntryName]] = defaultdict(list)
         for name in stored.names:
             self._claims[self._by_its_own_columns(name)].append(name)
@@ -202,7 +204,7 @@ class EntryNames:
         if has_its_word or is_noted or not had_another_title(found):
             return False
         names = self._claims[found]
-        changes = (pair for pair in self._changes if pair[0] in names)
+        changes = ((own, later) for own in names for later in self._changed[own])
         return not Continuity((name, *names), changes).leads(name, found.name)
 
     def keys_of_a_new_name(self, row: NamedEntry) -> set[str]:
@@ -216,7 +218,11 @@ class EntryNames:
         """Whether the title seems to have been handed on to this row from one that is renamed or gone."""
         if name.cells and name.cells == found.name.cells and not found.written.review.permanent_id:
             return False
-        is_reworded = found.name.purpose not in ("", name.purpose)
+        is_reworded = found.name.purpose not in (
+            "",
+            name.purpose,
+            *(own.purpose for own in self._changed[name]),
+        )
         if name.has_permanent_id and self._by_permanent_id and not found.written.review.permanent_id:
             return is_reworded
         number = name.id or name.reference

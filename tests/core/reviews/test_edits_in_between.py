@@ -106,3 +106,14 @@ def test_an_added_entry_stays_one_when_its_row_is_renamed(office, is_typed):
     office.saves(cells)
     found = {own.title: own.recipients.values for own in office.view().purposes}
     assert (found, office.inbox()) == ({"A": ("Ortelix (AV)",), "Tombola": ("Talvio",)}, [])
+
+
+@pytest.mark.parametrize(("purpose", "is_asked"), [("Verlosung", False), ("Sommerfest", True)])
+def test_a_typed_row_with_another_purpose_may_be_another_activity(office, purpose, is_asked):
+    office.keeps(row("A")).update()
+    office.decide(add="Aktion", values={"purpose": "Verlosung", "recipients": "Talvio"})
+    office.saves([*office.cells(), ["2", "Aktion", "Personal", purpose]])
+    assert (len(office.inbox("renamed")), not office.entry("Aktion").recipients.values) == (
+        is_asked,
+        is_asked,
+    )

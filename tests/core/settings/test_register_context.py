@@ -142,6 +142,7 @@ def test_an_activity_is_approved_only_if_none_of_its_rows_says_otherwise(read, s
         ([*HEADINGS, "Rechtsgrundlage", "Rechtsgrundlage - Hinweis DSB"], [*cells(), "Vertrag", "geheim"]),
         ([*HEADINGS, "Retention comments"], [*cells(), "geheim"]),
         ([*HEADINGS, "TOM"], [*[None] * 6, "technisch", "Interne Bemerkung"], [*cells(), "MFA", "geheim"]),
+        form("Lohn", ["Rechtsgrundlage", "Vertrag"], ["Rechtsgrundlage Anmerkung", "geheim"]),
         (["Feld", "Angabe", "Interner Kommentar"], *form("Lohn", ["Empfänger", "Bank", "geheim"])),
     ],
 )
@@ -247,6 +248,11 @@ def test_an_empty_row_says_which_form_a_line_belongs_to(read):
         "CRM": False,
         "Telex": True,
     }
+
+
+def test_a_line_that_stands_apart_above_all_forms_takes_none_from_them(read):
+    forms = *form("Fax", ["Status", "beendet"])[:-1], *form("CRM", ["Status", "aktiv"])
+    assert [has_ended(own) for own in read(["Status", "aktiv"], [], *forms).values()] == [False, True]
 
 
 def test_the_lines_of_a_block_are_its_answers_once_their_labels_are_mapped(read, estate):
