@@ -153,7 +153,8 @@ class SharedTag(NamedTuple):
 
     writes: tuple[Name, ...] = ()
     """What all of them wrote, if that is more than one dataset."""
-    has_failed: bool = False
+    is_incomplete: bool = False
+    """One of them failed, or is still running and may be the deletion."""
     written_again: frozenset[tuple[Name, DatasetPart]] = frozenset()
     """This run's outputs that a later one of them wrote too."""
 

@@ -198,12 +198,12 @@ def runs_under_one_tag(runs: Runs, steps: dict[int, int], parents: dict[int, int
 def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
     """New profiles for runs that share the tag `erasure`. Each comes with its job, in the order of the ends.
 
-    The tag does not say which of them deletes. So none may have failed, and of several that write one
+    The tag does not say which of them deletes. So each must have completed, and of several that write one
     dataset only the last vouches for it.
     """
     writes = sorted_names({name for _, profile in runs for name in profile.datasets.writes})
     last_tries = dict(runs).values()
-    has_failed = any(own.result in ("failed", "aborted") or _may_be_deleting(own) for own in last_tries)
+    is_incomplete = any(own.result in ("failed", "aborted") or _may_be_deleting(own) for own in last_tries)
     unended = {name for own in last_tries if own.outcome == "open" for name in own.datasets.writes}
     later = {(name, WHOLE) for name in unended}
     profiles = []
@@ -211,7 +211,7 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
         datasets = profile.datasets
         own = {(name, part) for name in datasets.writes for part in datasets.parts_of_output(name)}
         followed = frozenset(pair for pair in own if pair in later or (pair[0], WHOLE) in later)
-        shared = SharedTag(writes if len(writes) > 1 else (), has_failed, followed)
+        shared = SharedTag(writes if len(writes) > 1 else (), is_incomplete, followed)
         profiles.append(replace(profile, shared_tag=shared))
         later |= own
     return profiles[::-1]

@@ -11,6 +11,7 @@ import pytest
 import qedro_core as qedro
 from qedro_desk import records
 from tests.support.desk import AtTheDesk, Page, files_in
+from tests.support.desk_in_a_browser import at_the_desk
 from tests.support.lineage import event
 from tests.support.office import row
 from tests.support.reviews import INVOICING
@@ -238,3 +239,43 @@ def test_a_term_of_the_vocabulary_is_not_taken_for_the_processors(desk, office, 
     office.uses("vvt.csv", "vocabulary: terms.yaml\n").keeps(row("Fuhrpark", recipients="Bank"))
     desk.send(desk.open("/entry/edit?id=Fuhrpark"), "edit", **{term: "cloud"})
     assert office.entry("Fuhrpark").decided == {term: ("cloud",)}
+
+
+def test_a_reason_does_not_go_to_the_row_that_has_the_number_by_now(office):
+    def rows(*titles):
+        return [
+            row(title, purpose=title, retention="", ID=str(number)) for number, title in enumerate(titles, 1)
+        ]
+
+    office.keeps(*rows("Kantine", "Lohn")).update()
+    desk = AtTheDesk()
+    page, (headings, first, second) = desk.open("/entry", id="1"), office.cells()
+    at = headings.index("ID")
+    first[at], second[at] = second[at], first[at]
+    office.saves([headings, second, first])
+    (form,) = (sent["form"] for _, sent in page.forms if sent.get("way") == "explain")
+    desk.send(page, form, reason="Wird nicht gespeichert")
+    assert office.entry("1").explained == ()
+
+
+@pytest.mark.slow
+def test_the_back_button_brings_no_old_text_into_a_fresh_form(desk, office, browser):
+    with at_the_desk(browser, Path(), "2026-06-01", "en-GB") as she:
+        she.page.goto(f"{she.origin}/entry/edit?id=Fuhrpark")
+        she.page.fill("[name='text.security_measures']", "Alt")
+        she.presses("Save")
+        office.set("Fuhrpark", security_measures="Neu")
+        she.page.go_back()
+        she.ready().page.fill("[name='text.purpose']", "Fahrten planen")
+        she.presses("Save")
+    assert office.entry("Fuhrpark").security_measures.values == ("Neu",)
+
+
+@pytest.mark.slow
+def test_leaving_answers_to_the_screening_unsaved_asks_first(desk, browser):
+    with at_the_desk(browser, Path(), "2026-06-01", "en-GB") as she:
+        she.goes_to("Impact assessments").follows("Fuhrpark").page.get_by_role("radio").first.check()
+        asked = []
+        she.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+        she.goes_to("Today")
+    assert asked == ["beforeunload"]

@@ -50,6 +50,18 @@ def test_without_her_address_nothing_is_sent_any_more(office, desk):
     assert "notify" not in Path("qedro.yaml").read_text()
 
 
+def test_saving_an_address_loses_no_key_and_no_comment(office, desk):
+    office.uses(
+        "vvt.csv",
+        "owners:\n  Personal: a@b.example  # HR\n# HR reads this\n"
+        "notify: {officer: a@b.example, memory: m.json}",
+    )
+    desk.send(desk.open("/messages/to", owner="Personal"), "contact", address="")
+    assert desk.send(desk.open("/messages/to"), "contact", address="").status == 422
+    text = Path("qedro.yaml").read_text()
+    assert (text.count("# HR"), "m.json" in text, "Personal" in text) == (2, True, False)
+
+
 def test_a_form_that_has_gone_stale_is_refused(office, desk):
     page = desk.open("/messages/to", owner="Personal")
     office.uses("vvt.csv", "owners: {Personal: other@b.example}")

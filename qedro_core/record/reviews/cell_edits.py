@@ -18,8 +18,7 @@ def takes_up(now: Values, before: Values, answer: Values) -> bool:
         return False
     if parts := {value.about for value in answer if value.about and value not in before}:
         return parts <= {value.about for value in now} or not any(value.about for value in now)
-    items = (item for value in answer for item in str(value).split(";"))
-    brought = [own for item in items if (own := _telling(_words([item]) - _words(before)))]
+    brought = [own for value in answer if (own := _telling(_words([value]) - _words(before)))]
     if not brought:
         return not _words(before) <= _words(now)
     return all(2 * len(own & _words(now)) >= len(own) for own in brought)

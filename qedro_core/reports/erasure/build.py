@@ -300,7 +300,7 @@ class _Trace:
                     )
                     if is_tagged_as_erasure(profile, dataset, self._history):
                         what = _SHARED_TAG
-                    elif profile.has_failed_step or profile.shared_tag.has_failed:
+                    elif profile.has_failed_step or profile.shared_tag.is_incomplete:
                         what = _PARTLY_FAILED
                     what = what.filled(
                         job=self._name_of(series.job),

@@ -46,7 +46,7 @@ def is_tagged_as_erasure(
     # A step or a task that failed may have been the deletion, and need not have named its output.
     return (
         finished_writing(profile, dataset)
-        and not (profile.has_failed_step or profile.shared_tag.has_failed)
+        and not (profile.has_failed_step or profile.shared_tag.is_incomplete)
         and any(
             (writes if name == BARE else datasets_called(name, history, writes)) == (dataset,)
             for name in erasure_tags(profile)
