@@ -122,12 +122,16 @@ def test_an_answer_that_was_copied_into_the_register_is_absorbed(company):
 
 
 @pytest.mark.parametrize("is_accepted", [False, True])
-def test_a_later_edit_settles_the_answer(company, is_accepted):
+def test_an_edit_that_takes_up_the_answer_settles_it(company, is_accepted):
     company.ask().answer(*WHO_RECEIVES, "the printer").save()
     if is_accepted:
         company.accept()
-    entry = company.states("recipients: the bank").entry()
-    assert (entry.recipients.values, about_answers(entry), company.inbox()) == (("the bank",), [], [])
+    entry = company.states("recipients: our printer in Kiel").entry()
+    assert (entry.recipients.values, about_answers(entry), company.inbox()) == (
+        ("our printer in Kiel",),
+        [],
+        [],
+    )
     assert [step.values for step in entry.history] == [("the printer",)]
     # Once she has approved that, emptying the cell does not bring the answer back.
     company.approve("invoicing")
