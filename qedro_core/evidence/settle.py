@@ -183,7 +183,7 @@ class _HistoryBuilder:
             for row in rows:
                 profile = self._profile_of(row)
                 self._skipped_midway.add(row)
-                has_steps = row in self._steps.with_steps
+                has_steps = row in self._steps.of_owner
                 if len(rows) > 1 or has_steps or (profile.datasets and self._runs.took_time(row)):
                     self._changed[row] = unfinished(profile, profile.datasets.writes)
                 else:

@@ -20,18 +20,18 @@ class StepRows:
     def __init__(self, runs: Runs, parents: dict[int, int]) -> None:
         self._runs, self._parents = runs, parents
         self.owners = {row: owner for row in parents if (owner := owning_run(row, runs, parents)) != row}
-        self.with_steps: dict[int, list[int]] = defaultdict(list)
+        self.of_owner: dict[int, list[int]] = defaultdict(list)
         for step in sorted(
             self.owners, key=lambda row: (runs.ended[row], runs.patterns[row].job, runs.ids[row])
         ):
-            self.with_steps[self.owners[step]].append(step)
+            self.of_owner[self.owners[step]].append(step)
         self._action_writes = ActionWrites()
         self._ended_as = cache(lambda profile, outcome: replace(profile, outcome=outcome))
 
     def absorb(self) -> Iterator[tuple[int, Profile]]:
         """Widens the times of each owner to those of its steps, and gives its new profile."""
         runs, joined = self._runs, cache(with_steps)
-        for owner, steps in self.with_steps.items():
+        for owner, steps in self.of_owner.items():
             runs.started[owner] = min(runs.started[row] for row in (owner, *steps))
             runs.last[owner] = max(runs.last[row] for row in (owner, *steps))
             runs.ended[owner] = max(runs.ended[row] for row in (owner, *steps))
@@ -57,11 +57,11 @@ class StepRows:
             return Action(runs.patterns[row].job, own, TimeSpan(runs.started[row], runs.ended[row]), row)
 
         # Runs of one profile have steps of the same kinds.
-        steps = [runs.patterns[step].profile for step in self.with_steps.get(rows[0], ())]
+        steps = [runs.patterns[step].profile for step in self.of_owner.get(rows[0], ())]
         are_actions = all(step.kind.kind in SPARK_ACTIONS for step in steps)
         alike: dict[Profile, list[Action]] = defaultdict(list)
         for row in rows if are_actions and any(step.datasets.writes for step in steps) else ():
-            own = [action(step, changed.get(step)) for step in self.with_steps[row]]
+            own = [action(step, changed.get(step)) for step in self.of_owner[row]]
             for write in self._action_writes.of(action(row), whole, own):
                 alike[write.profile].append(write)
         return alike

@@ -216,19 +216,18 @@ def _wider(
     for dataset in sorted_names(in_view):
         for own in history.names_of(dataset) if dataset in spellings else ():
             by_place[names.namespace_key(own.namespace)].append((dataset, _bare(own)))
-    read = {name for used in history.all_run_datasets() for name in used.reads}
-    read_whole = {
-        name for used in history.all_run_datasets() for name in used.reads if name not in used.parts_read
-    }
+    of_runs = history.all_run_datasets()
+    read = {name for used in of_runs for name in used.reads}
+    read_whole = {name for used in of_runs for name in used.reads if name not in used.parts_read}
     for other in sorted_names(read.difference(in_view)):
         for own in spellings.get(other, ()):
             pattern = re.sub(r"\{[^{}]*\}", "*", _bare(own))
             # A file at the top of a bucket counts as a part of the bucket, and takes in no folder.
-            beside = (
-                by_place.get(names.namespace_key(own.namespace), ()) if pattern or other in read_whole else ()
-            )
-            for dataset, name in beside:
-                if _takes_in(pattern, name, has_tables=address_of(own.namespace).store.holds == "tables"):
+            if not (pattern or other in read_whole):
+                continue
+            has_tables = address_of(own.namespace).store.holds == "tables"
+            for dataset, name in by_place.get(names.namespace_key(own.namespace), ()):
+                if _takes_in(pattern, name, has_tables=has_tables):
                     yield (dataset, other), what
 
 
@@ -240,9 +239,11 @@ def _takes_in(pattern: str, name: str, *, has_tables: bool) -> bool:
     """A folder that a name lies in is found for every report, by `_on_one_host`."""
     if not pattern or (has_tables and name.startswith(f"{pattern}.")):
         return True
+    if not _WILDCARD(pattern):
+        return False
     # The pattern may go on to the files inside the dataset, or end at a folder above it.
     folders = takewhile(lambda own: own != "**", pattern.split("/"))
-    return bool(_WILDCARD(pattern)) and all(map(fnmatchcase, name.split("/"), folders))
+    return all(map(fnmatchcase, name.split("/"), folders))
 
 
 def _misspelt(history: History, in_view: Collection[Name]) -> Iterator[tuple[tuple[Name, Name], Message]]:

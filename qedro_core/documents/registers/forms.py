@@ -1,6 +1,7 @@
 """Reads a sheet with a form for each activity, such as the CNIL's fiche. Labels stand in the first column."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, takewhile
@@ -137,15 +138,18 @@ def _lines_above_the_names(
         )
         return is_known and not heads_a_table(list(rows[number].values()), headings)
 
-    def above(start: int) -> list[int]:
-        return [number for number in reversed(rows) if number < start and number not in banners]
+    numbers = sorted(rows.keys() - banners)
+
+    def above(start: int, most: int) -> list[int]:
+        end = bisect_left(numbers, start)
+        return numbers[max(0, end - most) : end][::-1]
 
     first, *others = (start for start in starts if start not in banners)
-    top = above(first)[: len(_ABOVE_A_NAME)]
+    top = above(first, len(_ABOVE_A_NAME))
     labels = {label(number) for number in top if label(number) and first - 1 in top}
     found = {first: sorted(filter(is_a_line, top))}
     for start in others:
-        near = above(start)[: len(_ABOVE_A_NAME) + 1]
+        near = above(start, len(_ABOVE_A_NAME) + 1)
         lines = [number for step, number in enumerate(near, 1) if number == start - step]
         # An empty row parts two forms. Without one, the labels must be those above the first.
         if len(lines) == len(near) or not all(is_a_line(own) or label(own) in labels for own in lines):
@@ -159,7 +163,7 @@ def _lines_above_the_names(
 
 def _columns_of_remarks(rows: dict[int, _Values], margin: int, start: int) -> set[int]:
     """Those beside the answers that are headed so, above the first form."""
-    headed = (row for number, row in rows.items() if number < start and row)
+    headed = (row for number, row in rows.items() if number < start)
     found = {
         at for row in headed for at, text in row.items() if at > margin + 1 and is_one_of(text, "remarks")
     }

@@ -56,6 +56,10 @@ def heads_something_else(group: str) -> bool:
     )
 
 
+def role_in_heading(heading: str) -> str | None:
+    return next((role for role in patterns("role_columns") if is_one_of(heading, "role_columns", role)), None)
+
+
 def language_of(headings: Iterable[str], otherwise: str = "en") -> str:
     words = plain(" ".join(headings))
     return next((code for code, signs in _SIGNS_OF_A_LANGUAGE.items() if re.search(signs, words)), otherwise)
@@ -143,9 +147,7 @@ class Headings:
         """That of every recipient in a column, if its heading says it."""
         if (letters_only(heading) or heading) in self._of_processors:
             return "processor"
-        return next(
-            (role for role in patterns("role_columns") if is_one_of(heading, "role_columns", role)), None
-        )
+        return role_in_heading(heading)
 
     @property
     def never_met(self) -> list[str]:

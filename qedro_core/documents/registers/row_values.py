@@ -8,7 +8,7 @@ from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
 from qedro_core.documents.registers.context import end_above, processors_title_above, with_their_headings
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
-from qedro_core.documents.registers.headings import is_one_of, patterns
+from qedro_core.documents.registers.headings import is_one_of, role_in_heading
 from qedro_core.documents.registers.layout import TRANSFER_PARTS, Doubt, RegisterCell, WrittenRow
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
 from qedro_core.documents.registers.sheets import UnreadCell
@@ -87,9 +87,7 @@ class RowValues:
         if all(cell.field == "safeguard" or is_blank(str(cell.value)) for cell in cells):
             seen = ()  # 0.2.0 left out a safeguard with no country.
         self.unseen_in_0_2.update((key, str(value)) for value in values if value not in seen)
-        if (
-            key == "recipients" and all(value.says_none for value in values) and self._name_only_some(cells)
-        ) or (key == "transfers" and all(value.says_none for value in values) and self._ask_otherwise(cells)):
+        if all(value.says_none for value in values) and self._are_not_the_whole_item(key, cells):
             self.unseen_in_0_2.add((key, NONE))
         elif key == "ended" and values and self._may_be_by_row and not self._are_of_the_whole(cells):
             self.sign_of_an_end = str(cells[0].value)
@@ -97,12 +95,14 @@ class RowValues:
             self.values[key] = values
             self.addresses[key] = ", ".join(dict.fromkeys(cell.address for cell in cells))
 
+    def _are_not_the_whole_item(self, key: str, cells: list[RegisterCell]) -> bool:
+        if key == "recipients":
+            return self._name_only_some(cells)
+        return key == "transfers" and self._ask_otherwise(cells)
+
     def _name_only_some(self, cells: list[RegisterCell]) -> bool:
         """ "None" under the internal recipients, or under the processors, says nothing about the others."""
-        has_roles = not self._as_in_0_2 and all(
-            any(is_one_of(cell.heading, "role_columns", role) for role in patterns("role_columns"))
-            for cell in cells
-        )
+        has_roles = not self._as_in_0_2 and all(role_in_heading(cell.heading) for cell in cells)
         return (
             has_roles or "recipients" in self._row.empty or any(is_blank(str(cell.value)) for cell in cells)
         )
