@@ -8,6 +8,7 @@ from qedro_core.documents.words.answers import has_placeholder
 ANSWERABLE = (
     "erasure-began-earlier",
     "erasure-from-copy",
+    "erasure-task-skipped",
     "exposure-unseen",
     "extraction-failed",
     "files-may-remain",
@@ -21,6 +22,7 @@ ANSWERABLE = (
     "source-cut-short",
     "start-unseen",
     "still-open",
+    "time-without-offset",
     "view-unclear",
 )
 

@@ -67,7 +67,9 @@ class _LedgerBuilder:
             raw = run.facets if run else None
             run_facets, links, run_flaws = runs.get(key := key_of(raw)) or numbering.number_run(key, raw)
             key = key_of((event.inputs, event.outputs, event.dataset))
-            named, dataset_flaws = datasets.get(key) or numbering.number_datasets(key, event)
+            named, versions, dataset_flaws = datasets.get(key) or numbering.number_datasets(key, event)
+            if versions:
+                links = numbering.with_versions(links, versions)
             add_row((time, kind, name, job_facets, code_seen, run_facets, links, named))
             add_run_id(run_id)
             if flaws or job_flaws or run_flaws or dataset_flaws:

@@ -61,7 +61,8 @@ class Graph:
         self._writers_by_part = cache(self._index_parts)
         self.history = history
         self._jobs_by_datasets: dict[RunDatasets, set[Name | None]] = defaultdict(set)
-        for series in (own for whole in history.all_series() for own in whole.actions or [whole]):
+        every = (*history.all_series(), *history.skipped_runs)
+        for series in (own for whole in every for own in whole.actions or [whole]):
             self._jobs_by_datasets[series.profile.datasets].add(series.job)
             for dataset in series.profile.datasets.writes:
                 self.writers[dataset].append(series)
@@ -74,7 +75,11 @@ class Graph:
 
     @cached_property
     def datasets(self) -> set[Name]:
-        return self.history.all_datasets() | self.surveyed.keys()
+        return (
+            {name for used in self._jobs_by_datasets for name in used.facets}
+            | self.history.all_datasets()
+            | self.surveyed.keys()
+        )
 
     @cached_property
     def derivations(self) -> dict[Name, dict[Name, set[Name | None]]]:

@@ -157,6 +157,8 @@ class SharedTag(NamedTuple):
     """One of them failed, or is still running and may be the deletion."""
     written_again: frozenset[tuple[Name, DatasetPart]] = frozenset()
     """This run's outputs that a later one of them wrote too."""
+    skipped: tuple[Name, ...] = ()
+    """The tasks that their workflow skipped."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -185,6 +187,11 @@ class Profile:
     def result(self) -> Outcome:
         """Spark's application completes although one of its actions failed."""
         return "failed" if self.has_failed_step and self.outcome in ("completed", "open") else self.outcome
+
+    @property
+    def takes_over(self) -> bool:
+        """Whether it ends its job's unended run. One that failed may have done so because of that run."""
+        return self.outcome != "failed"
 
     def outcome_of_write(self, dataset: Name) -> Outcome:
         return (
@@ -236,8 +243,11 @@ def are_checks(profiles: Iterable[Profile]) -> bool:
     def copies(profile: Profile) -> bool:
         used = profile.datasets
         tested, written = ({name.namespace for name in own} for own in (used.reads, used.writes))
+        checks_what_it_writes = all(used.output_facets[name].of(Check) for name in used.writes)
         is_a_test = profile.reports_checks or (has_checks and profile.outcome != "completed")
-        return bool(written) and not (is_a_test and (written <= tested or not tested))
+        return bool(written) and not (
+            is_a_test and (written <= tested or (checks_what_it_writes and not tested))
+        )
 
     return all(profile.is_check and not copies(profile) for profile in profiles)
 
@@ -259,7 +269,10 @@ class Series:
     actions: list["Series"] = field(default_factory=list)
     """For Spark's applications, each action as a run of the same job, with the application's id."""
     earlier_reads: list[dict[Name, TimeSpan]] | None = None
-    """For such actions: when their application last read each dataset that they do not name."""
+    """Since when a run may have read a dataset, where that is before its start.
+
+    An action's application may have read it, or the run may have asked for a version of that time.
+    """
 
     def __len__(self) -> int:
         return len(self.run_ids)
@@ -439,6 +452,10 @@ class History:
     quiet_sources: list[QuietSource] = field(default_factory=list)
     unreported_datasets: dict[Name, str] = field(default_factory=dict)
     """Those that a job rule names and no event does, each with that rule's pattern."""
+    skipped_runs: list[Series] = field(default_factory=list)
+    """Tasks that named an output and then skipped themselves at once. They may still have written it."""
+    without_offset: set[Name] = field(default_factory=set)
+    """Jobs that sent a time without an offset, also before the window."""
     parents: set[Name] = field(default_factory=set)
     """The jobs that started other jobs, also before the window."""
     environments_left_out: Counter[str] = field(default_factory=Counter)

@@ -7,10 +7,11 @@ import msgspec
 from msgspec.structs import astuple
 
 from qedro_core.evidence.envelope import Flaw, decoded_facet, facet_keys
-from qedro_core.evidence.ledger import DatasetRole, Facets, Ledger
+from qedro_core.evidence.ledger import DatasetRole, Facets, Ledger, facts_of
 from qedro_core.evidence.memory import Memory
 from qedro_core.model.facts import (
     Code,
+    DatasetVersion,
     Declaration,
     FacetReader,
     Fact,
@@ -20,6 +21,7 @@ from qedro_core.model.facts import (
     Tag,
     TaskRun,
     Unreadable,
+    VersionUsed,
     WorkflowRun,
 )
 from qedro_core.model.identity import Name, mask
@@ -44,10 +46,11 @@ _FACET_NAMES = {
 _CHANGING: dict[Place, tuple[type, ...]] = {
     "job": (Code,),
     "run": (Parent, Invocation, TaskRun, WorkflowRun),
-    "dataset": (),
+    "dataset": (DatasetVersion,),
 }
 _FACT_TYPES = get_args(Fact)
 _encode = msgspec.msgpack.Encoder().encode
+_decode_facets = msgspec.msgpack.Decoder(Facets).decode
 _checked = msgspec.msgpack.Decoder(tuple[Fact, ...]).decode
 
 
@@ -82,6 +85,7 @@ class EventNumbering:
     def number_datasets(self, key: bytes, event: Any) -> Numbered:
         flaws: list[Flaw] = []
         named: list[tuple[DatasetRole, Name, Facets]] = []
+        versions: list[VersionUsed] = []
         roles: list[tuple[DatasetRole, Any]] = [
             ("read", event.inputs),
             ("write", event.outputs),
@@ -93,10 +97,22 @@ class EventNumbering:
                     flaws.append(_DATASET_WITHOUT_NAME)
                     continue
                 holders = (dataset.facets, dataset.inputFacets, dataset.outputFacets)
-                facets = [facet for holder in holders for facet in self._read("dataset", holder, flaws)[0]]
-                named.append((role, _name(dataset, _DATASET_WITHOUT_NAMESPACE, flaws), tuple(facets)))
-        numbered = self._ledger.number_of(named), tuple(flaws)
+                read = [self._read("dataset", holder, flaws) for holder in holders]
+                name = _name(dataset, _DATASET_WITHOUT_NAMESPACE, flaws)
+                named.append((role, name, tuple([facet for lasting, _ in read for facet in lasting])))
+                versions += (
+                    VersionUsed(name, fact.version, role == "write")
+                    for _, changing in read
+                    for fact in facts_of(changing)
+                    if type(fact) is DatasetVersion
+                )
+        numbered = self._ledger.number_of(named), tuple(versions), tuple(flaws)
         return self._remember(self.datasets, key, len(key), numbered)
+
+    def with_versions(self, links: int, versions: tuple[VersionUsed, ...]) -> int:
+        """They differ from run to run, as its links do, and so are kept with those."""
+        facets = _decode_facets(self._ledger.shared_values[links])
+        return self._ledger.number_of((*facets, ("version", versions)))
 
     def _read(self, place: Place, raw_facets: Any, flaws: list[Flaw]) -> tuple[Facets, Facets]:
         """The facts that stay the same from run to run, and those that change, such as a commit."""

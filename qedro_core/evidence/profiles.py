@@ -26,6 +26,7 @@ from qedro_core.model.facts import (
     Parent,
     Tag,
     TaskRun,
+    VersionUsed,
     WorkflowRun,
 )
 from qedro_core.model.identity import Name
@@ -48,6 +49,7 @@ class RunLinks(NamedTuple):
     invocation: str | None
     task: TaskRun | None
     workflow_run: str | None
+    versions: tuple[VersionUsed, ...]
 
 
 def _last_of_each(items: Iterable[int]) -> tuple[int, ...]:
@@ -82,12 +84,14 @@ class Profiles:
 
     def _links(self, numbers: tuple[int, ...]) -> RunLinks:
         distinct = numbers[:1] if len(set(numbers)) == 1 else numbers
-        latest: dict[type, Any] = {type(fact): fact for _, fact in self._merge(distinct, "").current}
+        facets = self._merge(distinct, "")
+        latest: dict[type, Any] = {type(fact): fact for _, fact in facets.current}
         return RunLinks(
             latest.get(Parent),
             latest[Invocation].id if Invocation in latest else None,
             latest.get(TaskRun),
             latest[WorkflowRun].key if WorkflowRun in latest else None,
+            tuple(facets.of(VersionUsed)) if VersionUsed in latest else (),
         )
 
     def codes(self, numbers: Iterable[int]) -> list[Code]:

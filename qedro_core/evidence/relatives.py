@@ -206,12 +206,18 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
     is_incomplete = any(own.result in ("failed", "aborted") or _may_be_deleting(own) for own in last_tries)
     unended = {name for own in last_tries if own.outcome == "open" for name in own.datasets.writes}
     later = {(name, WHOLE) for name in unended}
+    skipped = sorted_names(
+        Name(job.namespace, f"{job.name}.{task}")
+        for job, profile in dict(runs).items()
+        for fact in profile.facets.of(SkippedTasks)[-1:]
+        for task in fact.tasks
+    )
     profiles = []
     for _, profile in reversed(runs):
         datasets = profile.datasets
         own = {(name, part) for name in datasets.writes for part in datasets.parts_of_output(name)}
         followed = frozenset(pair for pair in own if pair in later or (pair[0], WHOLE) in later)
-        shared = SharedTag(writes if len(writes) > 1 else (), is_incomplete, followed)
+        shared = SharedTag(writes if len(writes) > 1 else (), is_incomplete, followed, skipped)
         profiles.append(replace(profile, shared_tag=shared))
         later |= own
     return profiles[::-1]

@@ -20,6 +20,9 @@ from qedro_core.model.facts import (
 )
 from qedro_core.model.identity import Name, sorted_names
 
+# A write that reports no change still undoes an earlier DROP.
+PLAIN_WRITE = MergedFacets((("lifecycleStateChange", Lifecycle("WRITE")),))
+
 
 def names_in(facets: Facets) -> Iterator[Name]:
     """The datasets that facets name. Those of symlinks are collected apart."""
@@ -128,10 +131,10 @@ class _Builder:
         if source in self.roles["read"]:
             return True
         key = dataset_key(source)
-        keys = map(dataset_key, (*self.roles["read"], output))
-        return any(
+        # `backup.people` is made from `people`, and is no longer spelling of it.
+        return key == dataset_key(output) or any(
             named.namespace == key.namespace and f".{named.name}".lower().endswith(f".{key.name}".lower())
-            for named in keys
+            for named in map(dataset_key, self.roles["read"])
         )
 
     def finish(self) -> RunDatasets:
@@ -143,6 +146,9 @@ class _Builder:
         dropped_by_table_name = set()
         for name, facets in self.roles["write"].items():
             (dataset, part), output = self._names.resolved[name], merged(facets)
+            is_fed = any(source != dataset for source in self._sources.get(dataset, read))
+            if is_fed and _is_named_again_after_a_drop(facets):
+                output += PLAIN_WRITE
             for within, changed in _subsets(name, output):
                 written[dataset][part + within] = (
                     written[dataset].get(part + within, MergedFacets()) + changed
@@ -172,6 +178,12 @@ class _Builder:
     def _leaves_files(self, dropped: Name, dataset: Name) -> bool:
         locations = self._names.locations
         return dropped not in locations and any(name in locations for name in self._names.spellings[dataset])
+
+
+def _is_named_again_after_a_drop(facets: list[Facets]) -> bool:
+    """DROP TABLE and then CREATE TABLE AS may be one run, whose second write reports no change."""
+    changes = [[fact.change for fact in facts_of(own) if type(fact) is Lifecycle] for own in facets]
+    return not changes[-1] and [change for own in changes for change in own][-1:] == ["DROP"]
 
 
 def _subsets(name: Name, output: MergedFacets) -> Iterator[tuple[DatasetPart, MergedFacets]]:

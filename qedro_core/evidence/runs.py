@@ -81,7 +81,7 @@ class Runs:
         self.events_of_invocations = 0
         self.static: list[tuple[Name | None, list[int]]] = []
 
-        self._profiles = profiles
+        self._profiles, self._until = profiles, until
         self._run_ids = ledger.run_ids
         self._times = ledger.column(columns.TIME)
         self._link_numbers = ledger.column(columns.LINKS)
@@ -362,14 +362,19 @@ class Runs:
         """A run that is skipped, or finds nothing to do, is over within a minute."""
         return self.last[row] - self.started[row] > _MINUTE
 
-    def still_streaming(self) -> set[int]:
-        """The streams that never ended, and after which their job did not start again."""
+    def still_going_on(self) -> set[int]:
+        """The runs that end after the window, and the streams that have not been seen to stop."""
         patterns = set(self.patterns)
-        unended = [own for own in patterns if own.profile.kind.streaming and own.profile.outcome == "open"]
-        latest = dict.fromkeys((own.job for own in unended), EARLIEST)
-        for pattern in (own for own in patterns if own.job in latest):
+        unended = [own for own in patterns if own.profile.outcome == "open"]
+        streams = [own for own in unended if own.profile.kind.streaming]
+        latest = dict.fromkeys((own.job for own in streams), EARLIEST)
+        for pattern in (own for own in patterns if own.job in latest and own.profile.takes_over):
             latest[pattern.job] = max(latest[pattern.job], *(self.started[row] for row in pattern.rows))
-        return {row for own in unended for row in own.rows if self.last[row] >= latest[own.job]}
+        going_on = {row for own in streams for row in own.rows if self.last[row] >= latest[own.job]}
+        if unended and self._until is not None:
+            later = set(compress(self._run_ids, map(self._until.__lt__, self._times)))
+            going_on.update(row for own in unended for row in own.rows if self.ids[row] in later)
+        return going_on
 
 
 def _restarts(kinds: tuple[EventKind, ...]) -> tuple[int, ...]:

@@ -11,9 +11,10 @@ from typing import Any
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.account import ReadingAccount
+from qedro_core.evidence.actions import Action
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.declarations import read_as_tasks
-from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
+from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, TimeSpan, are_checks
 from qedro_core.evidence.ledger import Datasets, EventKind, Ledger
 from qedro_core.evidence.local_names import with_local_names_apart
 from qedro_core.evidence.missing_nodes import NodeCount
@@ -34,6 +35,7 @@ from qedro_core.evidence.silent_tasks import TaskCount
 from qedro_core.evidence.step_rows import StepRows
 from qedro_core.evidence.surveys import Surveys, names_in_surveys
 from qedro_core.evidence.symlinks import Symlink, mentions_symlinks, symlinks_in
+from qedro_core.evidence.versions import reads_of_versions
 from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.problems import Problem, in_the_future
@@ -129,7 +131,8 @@ class _HistoryBuilder:
         self._skipped: set[int] = set()
         self._changed: dict[int, Profile] = {}
         """The runs whose profile other runs changed."""
-        self._streaming = runs.still_streaming()
+        self._going_on = runs.still_going_on()
+        self._old_reads = reads_of_versions(history, runs, self._owners)
         self._kinds: Counter[EventKind] = Counter()
         self._times: list[int] = []
 
@@ -149,6 +152,9 @@ class _HistoryBuilder:
         history.jobs = {name: history.jobs[name] for name in sorted_names(history.jobs)}
         history.reused_run_ids = {
             runs.patterns[row].job for row in runs.reused_ids if runs.last[row] >= self._since
+        }
+        history.without_offset = {
+            pattern.job for pattern in set(runs.patterns) if any(assumed for _, assumed in pattern.kinds)
         }
         if history.environments_left_out:
             profiles = (series.profile for job in history.jobs.values() for series in job.series)
@@ -179,6 +185,7 @@ class _HistoryBuilder:
         Runs that may have done work stay, but none counts as having finished its writes.
         """
         runs, unfinished = self._runs, cache(_with_unfinished_writes)
+        briefly: dict[tuple[Name, Profile], list[int]] = defaultdict(list)
         for rows in skipped_by_parent(runs, self._parents):
             for row in rows:
                 profile = self._profile_of(row)
@@ -186,14 +193,17 @@ class _HistoryBuilder:
                 has_steps = row in self._steps.of_owner
                 if len(rows) > 1 or has_steps or (profile.datasets and self._runs.took_time(row)):
                     self._changed[row] = unfinished(profile, profile.datasets.writes)
-                else:
-                    self._skipped.add(row)
+                    continue
+                self._skipped.add(row)
+                if profile.datasets.writes:
+                    briefly[runs.patterns[row].job, unfinished(profile, profile.datasets.writes)].append(row)
+        self._history.skipped_runs = [self._series(*key, rows, rows) for key, rows in briefly.items()]
 
     def _collect_runs(self) -> None:
         history, runs = self._history, self._runs
         alike: dict[tuple[Name, Profile, bool], list[int]] = defaultdict(list)
+        left_out = self._of_other_environments()
         for pattern in dict.fromkeys(runs.patterns):
-            environment = pattern.profile.environment
             for (profile, current), rows in self._grouped_rows(pattern).items():
                 if current:
                     self._kinds.update(
@@ -201,7 +211,7 @@ class _HistoryBuilder:
                     )
                     pick = _picker(rows)
                     self._times += min(pick(runs.started)), max(pick(runs.last))
-                if environment and self._environments and environment not in self._environments:
+                if environment := left_out.get(pattern):
                     history.environments_left_out.update({environment: len(rows)} if current else {})
                 elif isinstance(profile, Profile):
                     alike[pattern.job, profile, current] += rows
@@ -215,6 +225,18 @@ class _HistoryBuilder:
                     job.emitted.update(emitted for emitted, _ in runs.emitted[row])
             else:
                 history.earlier.append(self._series_with_actions(name, profile, rows))
+
+    def _of_other_environments(self) -> dict[RunPattern, str]:
+        """A run that writes to a dataset of the chosen environments is a part of those, whatever it says."""
+        patterns = set(self._runs.patterns) if self._environments else set()
+        chosen = {own.profile.datasets for own in patterns if own.profile.environment in self._environments}
+        theirs = {name for datasets in chosen for name in datasets.facets}
+        return {
+            own: environment
+            for own in patterns
+            if (environment := own.profile.environment) and environment not in self._environments
+            if theirs.isdisjoint(own.profile.datasets.writes)
+        }
 
     def _grouped_rows(self, pattern: RunPattern) -> dict[tuple[Profile | str, bool], list[int]]:
         """A pattern's runs, grouped by their final profile and by whether they are in the window."""
@@ -236,18 +258,29 @@ class _HistoryBuilder:
                 else self._changed.get(row, plain)
             )
             owner = owners.get(row, row)
-            found[kind, last[owner] >= self._since or owner in self._streaming].append(row)
+            found[kind, last[owner] >= self._since or owner in self._going_on].append(row)
         return found
 
     def _series_with_actions(self, job: Name, profile: Profile, rows: list[int]) -> Series:
         series = self._series(job, profile, rows, rows)
+        old_reads = self._old_reads
+        if not old_reads.keys().isdisjoint(rows if old_reads else ()):
+            series.earlier_reads = [old_reads.get(row, {}) for row in rows]
         if self._owners and rows[0] not in self._skipped_midway:
             for own, actions in self._steps.actions(rows, profile, self._changed).items():
                 places = [action.row for action in actions]
                 writes = self._series(job, own, places, [self._owners.get(row, row) for row in places])
-                writes.earlier_reads = [action.earlier_reads for action in actions]
+                writes.earlier_reads = list(map(self._earlier_reads, actions))
                 series.actions.append(writes)
         return series
+
+    def _earlier_reads(self, action: Action) -> dict[Name, TimeSpan]:
+        if not (of_the_whole := self._old_reads.get(self._owners.get(action.row, action.row))):
+            return action.earlier_reads
+        carried = {
+            name: span.including(of_the_whole.get(name)) for name, span in action.earlier_reads.items()
+        }
+        return carried | self._old_reads.get(action.row, {})
 
     def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
         """The times are those of `rows`, and the ids and the code those of their `owners`."""

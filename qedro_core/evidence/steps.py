@@ -7,6 +7,7 @@ from msgspec.structs import replace as changed
 
 from qedro_core.evidence.history import MergedFacets, Profile, RunDatasets
 from qedro_core.evidence.profiles import SPARK_ACTIONS
+from qedro_core.evidence.run_datasets import PLAIN_WRITE
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import (
     Check,
@@ -21,8 +22,6 @@ from qedro_core.model.facts import (
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.walks import reached
 
-# A write that reports no change still undoes an earlier step's DROP.
-_PLAIN_WRITE = MergedFacets((("lifecycleStateChange", Lifecycle("WRITE")),))
 # It outranks whatever the parent says of its own commit.
 UNSIGNED = MergedFacets((("step", Signature(rank=-1, signed=False)),))
 
@@ -158,7 +157,7 @@ def _joined_datasets(ours: RunDatasets, step: Profile) -> RunDatasets:
 
 
 def _as_written(facets: MergedFacets, *, completed: bool) -> MergedFacets:
-    return facets if completed and facets.of(Lifecycle) else _PLAIN_WRITE
+    return facets if completed and facets.of(Lifecycle) else PLAIN_WRITE
 
 
 def _parts_read(*readers: RunDatasets) -> dict[Name, tuple[DatasetPart, ...]]:

@@ -227,6 +227,20 @@ class DatasetType(_Fact, frozen=True):
     """A view that is not materialized holds no rows of its own."""
 
 
+class DatasetVersion(_Fact, frozen=True):
+    """One state of a dataset, such as a snapshot of an Iceberg table."""
+
+    version: str
+
+
+class VersionUsed(_Fact, frozen=True):
+    """A `DatasetVersion` as a fact of the run that read or wrote it."""
+
+    dataset: Name
+    version: str
+    is_written: bool
+
+
 class Subset(_Fact, frozen=True):
     """The write covered only these locations or partitions.
 
@@ -346,6 +360,8 @@ Fact = (
     | RanSql
     | OverwritesParts
     | DatasetType
+    | DatasetVersion
+    | VersionUsed
     | Subset
     | JobInputs
     | ColumnSources

@@ -1,5 +1,6 @@
 """Builds one job of the record: what its runs did, and the statements about them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,11 @@ from qedro_core.record.merge import merge
 
 _STATED = [field.key for field in fields("stated", on="job")]
 _CLAIMS = tuple(field.key for field in fields("claim"))
+
+# The names under which model registries and providers serve whichever version is newest or chosen.
+_MOVES_ON = re.compile(
+    r"(?i)(?<![a-z])(?:latest|current|champion|challenger)(?![a-z])|@[a-z_-]+$|^models:/.*/[a-z]+$"
+).search
 
 
 @dataclass(frozen=True)
@@ -266,4 +272,6 @@ def _model_uses(all_series: Sequence[Series]) -> tuple[ModelUse, ...]:
 def _names_a_version(profile: Profile) -> bool:
     """`latest`, `None` and a template that was never filled in name no one state of a model."""
     versions = [model.version for model in profile.facets.of(ModelVersion)]
-    return bool(versions) and all(any(map(str.isdigit, own)) and is_purpose(own) for own in versions)
+    return bool(versions) and all(
+        any(map(str.isdigit, own)) and is_purpose(own) and not _MOVES_ON(own) for own in versions
+    )

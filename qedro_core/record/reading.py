@@ -145,15 +145,19 @@ def days_deleted(history: History) -> Iterator[tuple[str, date]]:
             yield problem.place, date.fromisoformat(str(problem.message))
 
 
-def _about_archives(history: History) -> Iterator[Finding]:
+def facets_not_kept(history: History, code: str) -> Iterator[Finding]:
     for problem in history.account.problems:
-        if problem.code == KEPT_LESS:
+        if problem.code == code:
             what = translatable(
                 "The archive {place} did not keep all that is now read of these facets: {facets}."
             )
             yield ARCHIVE_KEPT_LESS.about(
                 "source", problem.place, what.filled(place=problem.place, facets=problem.message)
             )
+
+
+def _about_archives(history: History) -> Iterator[Finding]:
+    yield from facets_not_kept(history, KEPT_LESS)
     since, until = (optional_moment(time) for time in (history.window.since, history.window.until))
     for problem in (problem for problem in history.account.problems if problem.code == STARTS_DELETED):
         ended = datetime.fromisoformat(str(problem.message))

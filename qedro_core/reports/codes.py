@@ -22,7 +22,8 @@ _BY_ENTRY = f"{_RECORD} silent-entry processor-without-contract dpia-indicated {
 _OF_REVIEWS = """not-approved approval-changed approval-overdue review-not-used answers-differ answer-outdated
     answer-for-engineer answer-unclear"""
 _OF_SURVEYS = "dataset-not-in-record reader-unexplained tables-not-found view-unclear"
-_TRACING = f"{_NAMES} depth-limit no-dataset start-unseen no-task-events overwrite-may-be-partial"
+_TRACING = f"""{_NAMES} depth-limit no-dataset start-unseen no-task-events overwrite-may-be-partial
+    time-without-offset"""
 
 _BY_REPORT = {
     "events": "",
@@ -41,7 +42,7 @@ _BY_REPORT = {
     "erasure": f"""{_TRACING} no-erasure erasure-asserted erasure-undone no-descendant not-reached
         erasure-from-copy still-open reloaded reloaded-since extraction-failed masked-name
         reader-without-output files-may-remain exposure-unseen history-deleted loss-accepted
-        erasure-tag-unclear erasure-began-earlier outdated-producer view-unclear""",
+        erasure-tag-unclear erasure-began-earlier erasure-task-skipped outdated-producer view-unclear""",
 }
 
 

@@ -1,13 +1,13 @@
 """What `provenance` and `erasure` share, since both follow datasets from run to run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from qedro_core.documents.checked import CheckedByHand, line_that_answers
-from qedro_core.evidence.history import Outcome, Run
+from qedro_core.evidence.history import History, Outcome, Run, Series
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Parameters, worded_members
 from qedro_core.model.identity import Name
@@ -39,6 +39,12 @@ PARTIAL_OVERWRITE = FindingKind(
     withholds_mark=False,
     fix=translatable("Check that the job always replaces the whole of what it writes."),
 )
+NO_OFFSET = FindingKind(
+    code="time-without-offset",
+    withholds_mark=True,
+    fix=translatable("Make the job send an offset, or check that its times are in UTC."),
+)
+
 _ANSWER = translatable(
     "Then add this to the list under 'erasure: checked:' in the config, with your reason: {line}"
 )
@@ -80,10 +86,22 @@ def run_seen(run: Run, dataset: Name, name_of: Callable[[Name], str]) -> RunSeen
 
 def partial_overwrite(job: str, dataset: Name) -> Finding:
     what = translatable(
-        "{job} reported OVERWRITE for {dataset}, which Spark also does when it replaces only some partitions "
-        "or rows."
+        "{job} reported OVERWRITE for {dataset}, which an engine such as Spark also does when it replaces "
+        "only some partitions or rows."
     )
     return PARTIAL_OVERWRITE.about("job", job, what.filled(job=job, dataset=str(dataset)))
+
+
+def offset_doubts(
+    history: History, series: Iterable[Series], name_of: Callable[[Name], str]
+) -> Iterator[Finding]:
+    """Where no job gives an offset, all of them are taken to keep the same time."""
+    jobs = {own.job for own in series}
+    for job in (
+        sorted(set(map(name_of, jobs & history.without_offset))) if jobs - history.without_offset else ()
+    ):
+        what = translatable("{job} gives its times without an offset, so the order of the runs is not known.")
+        yield NO_OFFSET.about("job", job, what.filled(job=job))
 
 
 def with_its_answer(doubt: Finding) -> Finding:

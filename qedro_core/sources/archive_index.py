@@ -109,6 +109,7 @@ class SourceHeard(Struct, kw_only=True):
 
     names: tuple[str, ...]
     last: int | None = None
+    silences: tuple[tuple[int, int], ...] = ()
     read_on: list[str] = []
     """The last two days."""
     is_watched: bool = True

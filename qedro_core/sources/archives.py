@@ -29,19 +29,29 @@ from qedro_core.wording import Message, translatable
 CARRIED_OVER = "qedro_carriedOver"
 """The facet that marks tags and symlinks from days that were deleted."""
 HISTORY_DELETED, KEPT_LESS = "history-deleted", "archive-kept-less"
+KEPT_LESS_FOR_TRACING = "kept-less-for-tracing"
+"""Passes on the missing facets that only `erasure` and `provenance` read."""
 PERHAPS_DELETED = "perhaps-deleted"
 """Passes on the first day of an archive of format 1, if nobody has said what became of the days before it."""
 STARTS_DELETED = "starts-deleted"
 """Passes on the time of the last event whose run named more datasets on a day that was deleted."""
 UNCHECKED = "unchecked"
 """Passes on the last day that was archived without the lists of tasks, and without the sign that SQL ran."""
-ABOUT_THE_ARCHIVE = (HISTORY_DELETED, KEPT_LESS, PERHAPS_DELETED, STARTS_DELETED, UNCHECKED)
+ABOUT_THE_ARCHIVE = (
+    HISTORY_DELETED,
+    KEPT_LESS,
+    KEPT_LESS_FOR_TRACING,
+    PERHAPS_DELETED,
+    STARTS_DELETED,
+    UNCHECKED,
+)
 """These are no problems with reading."""
 MISSING = translatable("it is missing from the archive")
 CHANGED = translatable("it was changed after it was archived")
 FOUND_UNLISTED = translatable(
     "the archive's index did not list it, so nobody knows what the run that wrote it could not read"
 )
+_FOR_TRACING = {"dataset.version", "run.spark_version"}
 _KEPT_SINCE_FORMAT_2 = (
     "job.sql",
     "job.airflow",
@@ -138,7 +148,7 @@ def _archive(root: str, index: Index, present: dict[str, Part], lacking: Lacking
             yield Notice("unread-file", root + name, what)
     yield from _what_was_not_kept(place, index, [file for file in listed if file.name in present], lacking)
     for source in (source for source in index.heard if source.is_watched):
-        yield HeardNotice("note", place, "", Heard(source.names, source.last))
+        yield HeardNotice("note", place, "", Heard(source.names, source.last, source.silences))
     lost_days = {file.day for file in listed if file.accepted}
     yield from _carried_over(root, index, lambda day: day < first_day or day in lost_days)
     if first_day:
@@ -159,8 +169,9 @@ def _what_was_not_kept(
             older.add(kept)
             lacked.difference_update(_KEPT_SINCE_FORMAT_2)
         facets |= lacked
-    if facets:
-        yield _recorded(Problem(KEPT_LESS, place, 0, ", ".join(sorted(facets))))
+    for code, own in ((KEPT_LESS, facets - _FOR_TRACING), (KEPT_LESS_FOR_TRACING, facets & _FOR_TRACING)):
+        if own:
+            yield _recorded(Problem(code, place, 0, ", ".join(sorted(own))))
     if older:
         yield _recorded(Problem(UNCHECKED, place, 0, max(file.day for file in files if file.kept in older)))
 

@@ -84,6 +84,8 @@ class Heard(NamedTuple):
     """Its label, after those of the archives through which it was read."""
     last: int | None
     """None if it has only the events of Qedro's own tasks."""
+    silences: tuple[tuple[int, int], ...] = ()
+    """From when to when it had none for over a day. The first is the time before its first event."""
 
 
 @dataclass(frozen=True)

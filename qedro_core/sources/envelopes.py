@@ -46,6 +46,13 @@ def contents_of(record: bytes) -> Contents:
                 contents.quoted.append(_from_first_object(value))
             else:
                 _search(key, value, contents, 0)
+        if (
+            contents.listed
+            and not contents.beside_events
+            and any(isinstance(own, list) for own in members.values())
+        ):
+            others = {key: value for key, value in members.items() if not isinstance(value, list)}
+            contents.beside_events = json.dumps(others).encode()
     except (ValueError, RecursionError):
         return Contents()
     return contents

@@ -47,6 +47,9 @@ class Frames(Generic[T]):
         self.failure: StreamError | None = None
         self.beside_events: list[bytes] = []
         """For each saved reply, the text of its other members."""
+        self.repeated = 0
+        """How many records of a reply an earlier reply had too."""
+        self._reply_of: dict[int, int] = {}
         self._blocks = blocks
         self._parse = parse
         self._buffer = b""
@@ -58,6 +61,10 @@ class Frames(Generic[T]):
     def in_reply(self) -> bool:
         """Whether the item stands in the `events` of a saved reply."""
         return self._list_end == b"]}"
+
+    def count_in_reply(self, record: bytes) -> None:
+        reply = len(self.beside_events)
+        self.repeated += self._reply_of.setdefault(hash(record), reply) != reply
 
     def __iter__(self) -> Iterator[T | Stray]:
         last_line = 0
@@ -132,6 +139,8 @@ class Frames(Generic[T]):
             )
             return
         record = self._buffer[self._at : end].rstrip()
+        if self.in_reply:
+            self.count_in_reply(record)
         try:
             yield Stray(record[:HEAD], TOO_LARGE) if len(record) > MOST_BYTES else self._parse(record)
         except NotJsonError:

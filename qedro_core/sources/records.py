@@ -27,7 +27,17 @@ _STARTS_AS_JSON = re.compile(rb'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$))').match
 _OWN_OUTPUT = re.compile(rb'\s*\{\s*"qedro"\s*:\s*\{|"?verdict"?,|<!doctype html><!-- qedro -->').match
 _FAILED_REPLY = re.compile(rb'\s*\{\s*"(?:code|errors?|message|status|detail)"\s*:').match
 _TOTAL = re.compile(rb'"totalCount"\s*:\s*(\d{1,18})').search
-_NEXT_PAGE = re.compile(rb'(?i)"next_?(?:page_?)?token"\s*:\s*"[^"]').search
+# CloudWatch's `nextForwardToken` and Kinesis's `NextShardIterator` also stand on the last page.
+_NEXT_PAGE = re.compile(
+    rb'(?i)"next(?!forward|backward|shard)\w*"\s*:\s*(?:"[^"]|[1-9])'
+    rb'|"(?:has_?(?:more|next)\w*|(?:is_?)?truncated)"\s*:\s*true|"MillisBehindLatest"\s*:\s*[1-9]'
+).search
+# An event in any other markup, long base64 of JSON or gzip, and what stands in for a file's real content.
+_OTHER_FORM = re.compile(
+    rb"(?i:event_?time)\W{1,12}\d{4}-\d\d|(?<![\w.+/-])(?:eyJ|H4sI)[\w+/-]{72}"
+    rb"|^-----BEGIN [A-Z ]*(?:MESSAGE|ENCRYPTED FILE)|^version https://git-lfs"
+).search
+_IN_ANOTHER_FORM = translatable("it may hold events in a form that must be converted or loaded first")
 # What a crash leaves in a log, and the start of a compressed file that was joined to it.
 _NO_TEXT = re.compile(rb"\0{64}|\x1f?\x8b\x08").search
 _COMMENT_LINE = re.compile(rb"^\s*/[/*]", re.MULTILINE).search
@@ -35,7 +45,7 @@ _NO_EVENTS_MAGIC = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\0\0\0\1Bud
 _OFFICE_MEMBERS = (b"[Content_Types].xml", b"docProps/", b"xl/", b"word/", b"_rels/", b"mimetype")
 _LINES_SUFFIXES = {".jsonl", ".ndjson"}
 # These may quote an event as an example, which is no evidence.
-_PROSE_AND_CODE = {".md", ".rst", ".adoc", ".html", ".py", ".sh", ".sql", ".yaml", ".yml", ".toml"}
+_PROSE_AND_CODE = {".md", ".rst", ".adoc", ".html", ".py", ".sh", ".yaml", ".yml", ".toml"}
 
 
 class Unusable(NamedTuple):
@@ -56,6 +66,7 @@ class Records(Generic[T]):
         # Whether this is noise or damage is known only once the whole part has been seen.
         self._doubtful = Problems(part.name)
         self._bare = self._logged = self._foreign = 0
+        self._has_another_form = False
         self._rejected = {True: 0, False: 0}
 
     @property
@@ -75,7 +86,7 @@ class Records(Generic[T]):
                     self._frames.line += small.endswith(b"\n")
                     return
                 head, blocks = open_text(file, small)
-                if not self._set_aside(head):
+                if not self._set_aside(head, blocks):
                     self._frames = Frames(blocks, self._parse)
                     yield from self._events()
                     self._judge(head)
@@ -98,8 +109,9 @@ class Records(Generic[T]):
     def _suffixes(self) -> set[str]:
         return set(PurePosixPath(self._part.name.lower()).suffixes)
 
-    def _set_aside(self, head: bytes) -> bool:
+    def _set_aside(self, head: bytes, blocks: Iterator[bytes]) -> bool:
         path = self._part.name.lower()
+        is_sql = re.search(r"\.sql(?:\.(?:gz|bz2|xz|zst))?$", path)
         if _OWN_OUTPUT(head) and b'"eventTime"' not in head:
             self.problems.add("passed-over", translatable("a report, not events"))
         elif head.startswith(CACHE_MAGIC):
@@ -114,8 +126,11 @@ class Records(Generic[T]):
             self.problems.add("unread-file", translatable("an archive, which must be unpacked first"))
         elif b"\0" in head and not _EVENT_TRACES(head):
             self.problems.add("unread-file", translatable("binary data of an unknown kind"))
-        elif not _STARTS_AS_JSON(head) and (
-            PurePosixPath(path).suffix in _PROSE_AND_CODE or PurePosixPath(path).stem == "readme"
+        elif is_sql and any(map(_OTHER_FORM, blocks)):  # A dump of a table of events.
+            self.problems.add("unread-file", _IN_ANOTHER_FORM)
+        elif is_sql or (
+            not _STARTS_AS_JSON(head)
+            and (PurePosixPath(path).suffix in _PROSE_AND_CODE or PurePosixPath(path).stem == "readme")
         ):
             self.problems.add("passed-over", translatable("holds no events"))
         else:
@@ -140,6 +155,8 @@ class Records(Generic[T]):
 
     def _stray(self, stray: Stray, prefix: bytes) -> None:
         traced = _EVENT_TRACES(prefix + stray.text)
+        if not (self._bare or self._logged or self._has_another_form):
+            self._has_another_form = bool(_OTHER_FORM(stray.text))
         certain = traced or _NO_TEXT(stray.text) or (stray.fault in (TOO_LARGE, TOO_DEEP))
         self._reject(stray.fault or translatable("the text is not JSON"), certain=bool(certain))
 
@@ -166,6 +183,8 @@ class Records(Generic[T]):
             certain = not unusable.foreign or bool(_EVENT_TRACES(unusable.record))
             self._reject(unusable.reason, certain=certain, time=unusable.time)
         for record in (*listed, *quoted):
+            if contents.beside_events:
+                self._frames.count_in_reply(record)
             try:
                 item = self._parse(record)
             except NotJsonError:
@@ -182,6 +201,8 @@ class Records(Generic[T]):
             return
         if self._bare or self.problems or self._frames.failure or self._meant_for_events(head):
             self.problems.extend(self._doubtful or ())
+        elif self._has_another_form:
+            self.problems.add("unread-file", _IN_ANOTHER_FORM)
         elif not head.strip() and self._part.name.lower().endswith(".json"):
             # A transport makes a file for each event, and a full disk leaves it empty.
             self.problems.add("unread-file", translatable("it is empty, so its event may be lost"))
@@ -192,7 +213,7 @@ class Records(Generic[T]):
 
     def _count_pages(self) -> None:
         """A saved reply may be only the first page. All pages may stand in one file."""
-        replies, read = self._frames.beside_events, self._bare + self._logged
+        replies, read = self._frames.beside_events, self._bare + self._logged - self._frames.repeated
         total = max((int(found[1]) for own in replies if (found := _TOTAL(own))), default=0)
         if read and not self.problems and (total > read or any(map(_NEXT_PAGE, replies[-1:]))):
             what = translatable("the saved reply says that it has further pages. Put them all into this file")

@@ -63,7 +63,7 @@ def test_erasure_since_hides_copy():
         "wh/partner_dump": "untouched",
         "wh/profiles": "in-doubt",
     }
-    assert codes(reach) == ["not-reached", "start-unseen"]
+    assert codes(reach) == ["erasure-began-earlier", "not-reached", "start-unseen"]
 
 
 def test_facet_deleted():

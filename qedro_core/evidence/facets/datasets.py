@@ -16,6 +16,7 @@ from qedro_core.model.facts import (
     CarriedOver,
     ColumnSources,
     DatasetType,
+    DatasetVersion,
     FacetReader,
     Fact,
     Flow,
@@ -91,6 +92,11 @@ def read_dataset_type(facet: Facet) -> Iterator[Fact]:
         yield DatasetType(is_view=kind.upper() == "VIEW" and not materialized)
 
 
+def read_version(facet: Facet) -> Iterator[Fact]:
+    if version := text_of(facet.get("datasetVersion")):
+        yield DatasetVersion(version)
+
+
 def read_subset(facet: Facet) -> Iterator[Fact]:
     """Other conditions than locations and partitions compare values, which may be personal data."""
     condition = facet.get("outputCondition")
@@ -132,6 +138,7 @@ READERS = [
     ),
     FacetReader("dataset", CARRIED_OVER, read_carried_over, needs=("sender",)),
     FacetReader("dataset", "datasetType", read_dataset_type, needs=("datasetType", "subType")),
+    FacetReader("dataset", "version", read_version, needs=("datasetVersion",)),
     FacetReader(
         "dataset",
         "subset",

@@ -116,9 +116,20 @@ def read_how_to_declare(facet: Facet) -> Iterator[Fact]:
         )
 
 
-def read_engine(key: str, facet: Facet) -> Iterator[Fact]:
-    if (text_of(facet.get(key)) or "").upper() in ("SPARK", "HIVE"):
+def read_integration(facet: Facet) -> Iterator[Fact]:
+    if (text_of(facet.get("integration")) or "").upper() in ("SPARK", "HIVE", "FLINK", "TRINO"):
         yield OverwritesParts()
+
+
+def read_engine(facet: Facet) -> Iterator[Fact]:
+    """Only these two are known to report OVERWRITE for whole tables alone."""
+    if (text_of(facet.get("name")) or "").upper() not in ("AIRFLOW", "DBT"):
+        yield OverwritesParts()
+
+
+def read_spark_version(facet: Facet) -> Iterator[Fact]:
+    """Older releases of Spark's integration have no other sign of their engine."""
+    yield OverwritesParts()
 
 
 def read_extraction_error(facet: Facet) -> Iterator[Fact]:
@@ -138,8 +149,9 @@ _CHECK = ("name", "success", "status", "severity", "column")
 READERS = [
     FacetReader("job", "jobType", read_job_type, needs=_JOB_TYPE),
     FacetReader("job", "jobType", read_how_to_declare, needs=_JOB_TYPE),
-    FacetReader("job", "jobType", partial(read_engine, "integration"), needs=_JOB_TYPE),
-    FacetReader("run", "processing_engine", partial(read_engine, "name"), needs=("name", "version")),
+    FacetReader("job", "jobType", read_integration, needs=_JOB_TYPE),
+    FacetReader("run", "processing_engine", read_engine, needs=("name", "version")),
+    FacetReader("run", "spark_version", read_spark_version, needs=()),
     FacetReader("job", "ownership", read_owners, needs=_OWNERS),
     FacetReader("dataset", "ownership", read_owners, needs=_OWNERS),
     FacetReader(

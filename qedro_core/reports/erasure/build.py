@@ -18,7 +18,7 @@ from qedro_core.model.origins import Origin
 from qedro_core.model.times import moment, optional_moment
 from qedro_core.record.jobs import job_namer
 from qedro_core.record.missing_nodes import missing_node_findings
-from qedro_core.record.reading import days_deleted, reading_findings
+from qedro_core.record.reading import days_deleted, facets_not_kept, reading_findings
 from qedro_core.record.scope import scope_of
 from qedro_core.record.surveys.grants import Grants
 from qedro_core.record.surveys.scope import surveys_read
@@ -33,6 +33,7 @@ from qedro_core.reports.erasure.reach import STATES, Descendant, Erased, Reach, 
 from qedro_core.reports.erasure.sweep import Clearing, Sweep
 from qedro_core.reports.surveys import readers_of
 from qedro_core.reports.tracing import DEPTH_LIMIT, no_dataset_at_all, run_seen
+from qedro_core.sources.archives import KEPT_LESS_FOR_TRACING
 from qedro_core.wording import some, translatable, translatable_count
 
 _SHARED_TAG = translatable(
@@ -61,6 +62,7 @@ def build_reach(history: History, settings: Settings, dataset: str, depth: int) 
 def _reach(graph: Graph, settings: Settings, dataset: str, depth: int) -> Reach:
     history = graph.history
     findings = reading_findings(history, with_missing_nodes=False)
+    findings += facets_not_kept(history, KEPT_LESS_FOR_TRACING)
     affected: Iterable[Name] = ()
     for place, day in days_deleted(history):
         what = translatable(
@@ -108,9 +110,10 @@ def _reach(graph: Graph, settings: Settings, dataset: str, depth: int) -> Reach:
     )
 
 
-def _are_steady(outputs: set[tuple[Name, ...]]) -> bool:
-    """Whether one of a job's runs wrote all that any of them did."""
-    return bool(outputs) and max(map(len, outputs)) == len(set().union(*outputs))
+def _are_steady(completed: list[Series]) -> bool:
+    """Whether one of a job's runs wrote all that any of them did. A single run cannot show that."""
+    outputs = {series.profile.datasets.writes for series in completed}
+    return sum(map(len, completed)) > 1 and max(map(len, outputs)) == len(set().union(*outputs))
 
 
 class _Trace:
@@ -148,6 +151,7 @@ class _Trace:
         if self._event:
             yield from self.doubts.about_the_erasure(self._root, self._event)
         yield from self.doubts.about_open_runs(self._at_best.cleared.values())
+        yield from self.doubts.about_offsets()
         yield from self.doubts.about_unseen_copies(readers)
         yield from self.doubts.about_unreported_nodes(self._event.run.started if self._event else self._time)
         yield from (twin for twin in self._twins if twin.code == POSSIBLE_TWIN.code)
@@ -235,15 +239,15 @@ class _Trace:
 
     def readers_without_output(self) -> list[Reader]:
         silent: dict[str, dict[Series, set[Name]]] = defaultdict(lambda: defaultdict(set))
-        outputs: dict[Name, set[tuple[Name, ...]]] = defaultdict(set)
+        completed: dict[Name, list[Series]] = defaultdict(list)
         for series in self._history.all_series():
             if series.profile.outcome == "completed" and series.profile.datasets.writes:
-                outputs[series.job].add(series.profile.datasets.writes)
+                completed[series.job].append(series)
         for dataset in self._depths:
             for series in self._graph.readers.get(dataset, ()):
                 profile = series.profile
                 # A run that failed early had no output to name. The others show it, unless they vary.
-                excused = profile.outcome != "completed" and _are_steady(outputs[series.job])
+                excused = profile.outcome != "completed" and _are_steady(completed[series.job])
                 if not profile.datasets.writes and (profile.facets.of(ExtractionFailed) or not excused):
                     silent[self._name_of(series.job)][series].add(dataset)
         return [

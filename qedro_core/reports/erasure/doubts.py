@@ -33,7 +33,13 @@ from qedro_core.reports.erasure.changes import is_tagged_as_erasure
 from qedro_core.reports.erasure.event import ErasureEvent, refills
 from qedro_core.reports.erasure.reach import Reader
 from qedro_core.reports.erasure.sweep import Clearing
-from qedro_core.reports.tracing import START_UNSEEN, partial_overwrite, run_seen, with_its_answer
+from qedro_core.reports.tracing import (
+    START_UNSEEN,
+    offset_doubts,
+    partial_overwrite,
+    run_seen,
+    with_its_answer,
+)
 from qedro_core.wording import some, translatable
 
 _CHECK_THE_START = translatable("Check that it started after its inputs were reached.")
@@ -82,6 +88,11 @@ class Doubts:
             )
             yield kinds.FILES_MAY_REMAIN.about("run", _in_run(dataset, run), what)
         is_tagged = is_tagged_as_erasure(profile, dataset, self._history, is_a_copy=not is_the_erasure)
+        for task in profile.shared_tag.skipped if is_tagged else ():
+            what = translatable(
+                "{job} has the tag erasure from its workflow, and was skipped.", job=str(task)
+            )
+            yield kinds.TASK_SKIPPED.about("job", task, what)
         if how not in ("rebuilt", "created") or is_tagged:
             return
         if may_overwrite_only_parts(profile, dataset, part):
@@ -111,6 +122,12 @@ class Doubts:
         if not self._history.in_window(event.run.started):
             what = translatable(
                 "The run that erased {dataset} started before the given time.", dataset=str(root)
+            )
+            yield kinds.BEGAN_EARLIER.about("run", _in_run(root, event.run), what)
+        elif self._history.window.since is not None and not event.run.profile.has_start:
+            what = translatable(
+                "The run that erased {dataset} sent no start, so it may have started before the given time.",
+                dataset=str(root),
             )
             yield kinds.BEGAN_EARLIER.about("run", _in_run(root, event.run), what)
         again = refills(self._graph, root, event.run, self._history.window.since, self._affected)
@@ -145,6 +162,10 @@ class Doubts:
                     runs=run_seen(earlier, dataset, self._name_of).in_words(),
                 )
                 yield kinds.STILL_OPEN.about("run", _in_run(dataset, earlier), what)
+
+    def about_offsets(self) -> Iterator[Finding]:
+        writers = (series for dataset in self._affected for series in self._graph.writers.get(dataset, ()))
+        return offset_doubts(self._history, writers, self._name_of)
 
     def about_unseen_copies(self, readers: Iterable[Reader]) -> Iterator[Finding]:
         """Whatever may have made a copy that no event names."""

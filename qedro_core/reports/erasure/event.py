@@ -47,10 +47,12 @@ def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent
     if not real:
         return events[0] if events else None
     real = [event for event in real if event.run.started >= since] or real
-    # One without a tag may be a compaction, so of several jobs the one counts that came last.
+    # One without a tag may be a compaction, so of several jobs the one counts that came last, and of
+    # one job's rewrites the last.
     tagged = (event for event in real if event.kind == "tagged")
     first_of_job = {event.run.series.job: event for event in reversed(real)}
-    return next(tagged, None) or max(first_of_job.values(), key=lambda event: event.run.order)
+    rewrites = (event for event in real if event.kind == "rewritten")
+    return next(tagged, None) or max((*first_of_job.values(), *rewrites), key=lambda event: event.run.order)
 
 
 def _has_failed_deletion(graph: Graph, dataset: Name, since: int) -> bool:

@@ -35,6 +35,9 @@ FROM_COPY = FindingKind(
 BEGAN_EARLIER = FindingKind(
     code="erasure-began-earlier", withholds_mark=True, fix=translatable("Check that it served this request.")
 )
+TASK_SKIPPED = FindingKind(
+    code="erasure-task-skipped", withholds_mark=True, fix=translatable("Check that it is not the deletion.")
+)
 STILL_OPEN = FindingKind(
     code="still-open", withholds_mark=True, fix=translatable("Check that this run has stopped.")
 )

@@ -132,9 +132,10 @@ class Sweep:
                 yield write
 
     def _carried_into(self, write: _Write, run: Run) -> Iterator[_Write]:
-        """An action may write what its application read long before."""
+        """A run may write what its application read long before, or what an old version holds."""
         for name, span in run.earlier_reads.items():
-            if name != write.output and (inputs := self._affected_parts(run.profile, [name])):
+            is_an_input = name != write.output or name in run.profile.datasets.reads
+            if is_an_input and (inputs := self._affected_parts(run.profile, [name])):
                 yield _Write(run, write.output, write.part, inputs, None, span.start, write.end)
 
     def _renamed_away(self, dataset: Name) -> Iterator[_Write]:

@@ -10,21 +10,21 @@ from qedro_core.documents.rules import DatasetRules
 from qedro_core.documents.settings import Settings
 from qedro_core.evidence.finding_datasets import find_dataset
 from qedro_core.evidence.graph import Graph, depth_first, may_overwrite_only_parts
-from qedro_core.evidence.history import History, Run, Series
+from qedro_core.evidence.history import History, Run
 from qedro_core.evidence.relatives import names_no_input
 from qedro_core.model.dataset_keys import DatasetPart
-from qedro_core.model.facts import ExtractionFailed, Lifecycle
+from qedro_core.model.facts import Lifecycle
 from qedro_core.model.findings import Finding
 from qedro_core.model.identity import Name, shown_names
-from qedro_core.record.findings import EXTRACTION_FAILED
 from qedro_core.record.jobs import job_namer
-from qedro_core.record.reading import days_deleted, reading_findings
+from qedro_core.record.reading import days_deleted, facets_not_kept, reading_findings
 from qedro_core.record.scope import scope_of
 from qedro_core.record.twins import POSSIBLE_TWIN, twin_findings
-from qedro_core.record.unseen_work import jobs_with_unknown_datasets, silent_tasks_of
+from qedro_core.record.unseen_work import silent_tasks_of
 from qedro_core.reports.base import judged
 from qedro_core.reports.provenance import findings as kinds
 from qedro_core.reports.provenance.chain import Chain, ChainScope, CodeSeen, Ending, Production, Step
+from qedro_core.reports.provenance.unseen_writes import unknown_datasets, writes_not_named
 from qedro_core.reports.provenance.walk import Visit, Walk
 from qedro_core.reports.tracing import (
     DEPTH_LIMIT,
@@ -32,10 +32,12 @@ from qedro_core.reports.tracing import (
     START_UNSEEN,
     RunSeen,
     no_dataset_at_all,
+    offset_doubts,
     partial_overwrite,
     run_seen,
     with_its_answer,
 )
+from qedro_core.sources.archives import KEPT_LESS_FOR_TRACING
 from qedro_core.wording import some, translatable
 
 
@@ -47,16 +49,19 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
         rule = rules.first(history.names_of(name))
         return bool(rule and rule.options.get("source"))
 
-    replace_whole = {line.subject: line for line in settings.checked if line.code == PARTIAL_OVERWRITE.code}
-    relied_on: set[str] = set()
+    answers = {(line.code, line.subject): line for line in settings.checked}
+    relied_on: set[tuple[str, str]] = set()
+
+    def is_answered(code: str, job: str) -> bool:
+        relied_on.add((code, job))
+        return (code, job) in answers
 
     def may_be_partial(run: Run, name: Name, part: DatasetPart) -> bool:
-        if not may_overwrite_only_parts(run.profile, name, part):
-            return False
-        relied_on.add(job := name_of(run.series.job))
-        return job not in replace_whole
+        is_in_doubt = may_overwrite_only_parts(run.profile, name, part)
+        return is_in_doubt and not is_answered(PARTIAL_OVERWRITE.code, name_of(run.series.job))
 
     findings, steps, not_shown = reading_findings(history), [], 0
+    findings += facets_not_kept(history, KEPT_LESS_FOR_TRACING)
     if root := find_dataset(dataset, history, graph.datasets):
         walk = Walk(graph, is_source, name_of, may_be_partial, depth)
         top = walk.from_root(root)
@@ -76,13 +81,15 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
             )
         )
         followed = {visit.run.series for visit in found if visit.run and not visit.ended}
-        findings += (
-            EXTRACTION_FAILED.about("job", own.job, own.what, fix=own.fix, withholds=True)
-            for own in jobs_with_unknown_datasets(history, settings, followed)
-            if own.extraction_failed
-        )
-        findings += _unknown_writes(history, settings, found, followed)
+        findings += unknown_datasets(history, settings, found, followed)
+        findings += writes_not_named(history, found, name_of)
         in_chain = {visit.dataset for visit in found}
+        writers = (series for name in in_chain for series in graph.writers.get(name, ()))
+        findings += (
+            with_its_answer(own)
+            for own in offset_doubts(history, writers, name_of)
+            if not is_answered(own.code, own.subject)
+        )
         written = set(map(str, graph.writers.keys() - in_chain))
         findings += (
             replace(own, withholds=True) if own.code == POSSIBLE_TWIN.code and own.subject in written else own
@@ -120,25 +127,9 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
             depth=depth,
             endings=endings,
             older_writes=not_shown,
-            checked=tuple(line for job, line in replace_whole.items() if job in relied_on),
+            checked=tuple(line for key, line in answers.items() if key in relied_on),
         ),
     )
-
-
-def _unknown_writes(
-    history: History, settings: Settings, visits: Iterable[Visit], followed: set[Series]
-) -> Iterator[Finding]:
-    """A later run of a job in the chain that could not say what it wrote has probably written the same."""
-    runs = sorted((visit.run for visit in visits if visit.run), key=lambda run: run.started, reverse=True)
-    since = {run.series.job: run.started for run in runs}
-    later = (
-        series
-        for series in history.all_series()
-        if series.job in since and series not in followed and max(series.started) > since[series.job]
-        if series.profile.facets.of(ExtractionFailed) or series.profile.outcome == "completed"
-    )
-    for own in jobs_with_unknown_datasets(history, settings, later):
-        yield EXTRACTION_FAILED.about("job", own.job, own.what, fix=own.fix, withholds=True)
 
 
 def _findings_of(visit: Visit, walk: Walk, graph: Graph, name_of: Callable[[Name], str]) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from qedro_core.evidence.graph import Writes
 from qedro_core.evidence.history import Run
@@ -36,9 +36,9 @@ class RemainingWrites:
                 if any(replaces) and not may_be_partial(run, dataset, written):
                     self._replaced_at[written].append(run.ended)
         self._first = next(iter(writes.completed), None)
-        self._running = _still_running(writes.streams)
         # A run that failed may have left rows too.
         runs = dict.fromkeys((*writes.completed, *writes.streams, *writes.unfinished))
+        self._running = _still_running(runs if writes.streams or writes.unfinished else ())
         self._not_taken = sorted(
             (run for run in runs if not _only_removes(run, dataset)),
             key=lambda run: (_first_effect(run), run.order),
@@ -93,14 +93,15 @@ class RemainingWrites:
         )
 
 
-def _still_running(streams: list[Run]) -> dict[Run, int]:
+def _still_running(runs: Iterable[Run]) -> dict[Run, int]:
     """Each that never ended, with the time at which its job started again."""
     until: dict[Run, int] = {}
     restarts: dict[Name, int] = {}
-    for run in sorted(streams, key=lambda run: (run.started, run.order), reverse=True):
+    for run in sorted(runs, key=lambda run: (run.started, run.order), reverse=True):
         if run.profile.outcome == "open":
             until[run] = max(run.last, restarts.get(run.series.job, LATEST + 1))
-        restarts[run.series.job] = run.started
+        if run.profile.takes_over:
+            restarts[run.series.job] = run.started
     return until
 
 

@@ -8,6 +8,7 @@ from heapq import heappop, heappush
 from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import Run
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
+from qedro_core.model.facts import DatasetType
 from qedro_core.model.identity import Name
 from qedro_core.model.times import LATEST
 from qedro_core.reports.provenance.chain import Ending
@@ -105,7 +106,7 @@ class Walk:
         run, (started, ended) = self._producer(dataset, part, reader), _span(reader, dataset)
         staged = reader is not None and run == reader
         visit = self._visit(dataset, part, run, parent, parent.depth + 1 if parent else 0)
-        if dataset in self._graph.views:
+        if self._is_a_view(visit):
             # A view shows what its tables hold when it is read, and not what they held when it was made.
             self._follow(visit, reader)
         # A run that added to a table and then read it saw the older rows, whatever it did to it later.
@@ -143,6 +144,11 @@ class Walk:
             if dataset not in self._graph.views:
                 self._follow(visit, run)
         return visit
+
+    def _is_a_view(self, visit: Visit) -> bool:
+        """Also one that was a table before, or became one later."""
+        types = visit.run.profile.datasets.output_facets[visit.dataset].of(DatasetType) if visit.run else ()
+        return visit.dataset in self._graph.views or any(own.is_view for own in types)
 
     def _follow(self, visit: Visit, reader: Run | None) -> None:
         if (visit, reader) not in self._followed:

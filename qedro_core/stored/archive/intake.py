@@ -89,7 +89,15 @@ class Intake(Taken):
             *self._behind_archives,
         )
         # Not even the time of a later event goes into a seal.
-        return [own._replace(last=own.last and min(own.last, self.window.last_counted)) for own in heard]
+        until = self.window.last_counted
+        return [
+            Heard(
+                names,
+                last and min(last, until),
+                tuple((start, min(end, until)) for start, end in silences if start < until),
+            )
+            for names, last, silences in heard
+        ]
 
     def _notice(self, label: str, notice: Notice) -> None:
         problem = notice.as_problem()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from qedro_core.evidence.quiet_sources import silences_of_both
 from qedro_core.sources.archive_index import Index, SourceHeard
 from qedro_core.sources.base import Heard
 
@@ -17,10 +18,11 @@ def note_signs_of_life(index: Index, labels: Iterable[str], heard: Iterable[Hear
     """
     known = {source.names: source for source in index.heard}
     read: set[tuple[str, ...]] = {(label,) for label in labels}
-    for names, last in heard:
-        read.add(names)
-        source = known.setdefault(names, SourceHeard(names=names))
-        source.last = max((time for time in (source.last, last) if time is not None), default=None)
+    for own in heard:
+        read.add(own.names)
+        source = known.setdefault(own.names, SourceHeard(names=own.names))
+        source.silences = silences_of_both(Heard(own.names, source.last, source.silences), own)
+        source.last = max((time for time in (source.last, own.last) if time is not None), default=None)
     for source in known.values():
         if source.names in read:
             source.read_on = sorted({*source.read_on, today})[-2:]

@@ -1,7 +1,9 @@
 """Work that took place, or may have, and that must not vanish from a report with the mark."""
 
+import base64
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +23,7 @@ from tests.support.lineage import (
     parent,
     run,
     tags,
+    with_answers,
 )
 
 GOOD = run("sync", 240, 241, reads=["people"], writes=["audience"])
@@ -127,6 +130,7 @@ def test_a_failed_reader_whose_outputs_vary_may_have_left_a_copy(estate):
     rest = run("dump", 8, 9, "FAIL", reads=["people"]), ERASE, build(30), dropped
     found = [erasure(estate, dump(2, "a"), dump(4, name), *rest) for name in "ab"]
     assert found == [[], ["reader-without-output"]]
+    assert erasure(estate, dump(2, "a"), *rest) == ["reader-without-output"]
 
 
 @pytest.mark.parametrize(
@@ -177,7 +181,7 @@ def test_a_skipped_task_that_took_its_time_did_work(estate, hours, expected):
         run_facets=parent("d", "night"),
     )
     assert codes(estate.ropa(GOOD, dag, export)) == expected
-    assert erasure(estate, dag, export, ERASE, build(30)) == ["not-reached"] * bool(expected)
+    assert erasure(estate, dag, export, ERASE, build(30)) == ["not-reached"]
 
 
 def test_a_job_is_a_parent_only_while_each_run_starts_another(estate):
@@ -204,13 +208,19 @@ def test_a_test_that_writes_elsewhere_or_without_a_check_is_an_activity(estate):
     assert codes(estate.ropa(GOOD, test(checked, "failures"))) == []
     assert codes(estate.ropa(GOOD, test(checked, "vendor/clean"))) == ["not-declared"]
     assert codes(estate.ropa(GOOD, test(checked), test("people", "copy"))) == ["not-declared"]
+    passed = {"test": {"tests": [{"name": "x", "status": "pass"}]}}
+    unread = event("test", pair=None, facets=job_type("TEST"), run_facets=passed, writes=["vendor/clean"])
+    assert codes(estate.ropa(GOOD, unread)) == ["not-declared"]
 
 
 def test_a_silence_within_the_window_withholds_the_mark(estate):
     events, window = [event(when=24 * day) for day in (0, 1, 20, 21)], {"until": at(24 * 22)}
     (reason,) = estate.ropa(*events, **window).reasons
     assert "has no event between 2026-03-02" in reason
-    assert estate.ropa(*events, since=at(24 * 5), **window).complete
+    edges = [(5, 22), (15, 22), (0, 10), (0, 5)]
+    assert [
+        estate.ropa(*events, since=at(24 * first), until=at(24 * last)).complete for first, last in edges
+    ] == [False, True, False, True]
     assert estate.ropa(*events, config="quiet_after: 3 weeks", **window).complete
 
 
@@ -220,6 +230,13 @@ def page(events, indent=None, **members):
 
 LOGGED = [{"timestamp": 1, "message": json.dumps(own)} for own in GOOD]
 LOG = "".join(f"INFO {json.dumps(own)}\n" for own in GOOD * 20).encode()
+ENCODED = base64.b64encode(json.dumps(GOOD[0]).encode()).decode()
+
+
+def kinesis(behind):
+    return json.dumps(
+        {"Records": [{"Data": ENCODED}], "NextShardIterator": "A", "MillisBehindLatest": behind}
+    )
 
 
 @pytest.mark.parametrize(
@@ -235,8 +252,23 @@ LOG = "".join(f"INFO {json.dumps(own)}\n" for own in GOOD * 20).encode()
         ("a.log", LOG, True),
         ("a.log", LOG + bytes(3000) + b"\n", False),
         ("a.log", LOG + gzip.compress(lines(GOOD).encode(), mtime=0), False),
+        ("a.json", page(GOOD[:1], totalCount=2) * 2, False),
+        ("a.json", page(GOOD[:1] * 2, totalCount=2), True),
+        ("a.json", page(GOOD, has_more=True), False),
+        ("a.json", page(GOOD, next="https://marquez.example/events?page=2"), False),
+        ("a.json", page(GOOD, has_more=False, next=None), True),
+        ("a.json", page(LOGGED, nextForwardToken="f/1"), True),
+        ("a.json", kinesis(behind=86000), False),
+        ("a.json", kinesis(behind=0), True),
+        ("dump.sql", "-- A dump\n" * 900 + f"COPY events FROM stdin;\n{json.dumps(GOOD[0])}\n", False),
+        ("query.sql", "select payload ->> 'eventTime' from events\n", True),
+        ("a.xml", "<?xml version='1.0'?>\n<e><eventTime>2026-03-01T00:00:00Z</eventTime></e>\n", False),
+        ("a.csv", f"offset,value\n1,{ENCODED}\n", False),
+        ("a.asc", "-----BEGIN PGP MESSAGE-----\n\nhQEMA\n", False),
+        ("a.log.gz", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", False),
+        ("a.csv", "name,owner\ninvoices,billing\n", True),
     ],
-    ids=range(10),
+    ids=lambda value: "" if len(str(value)) > 30 else None,
 )
 def test_a_file_that_shows_that_events_are_missing(estate, name, content, is_whole):
     estate.write("in/good.jsonl", lines(GOOD))
@@ -244,7 +276,20 @@ def test_a_file_that_shows_that_events_are_missing(estate, name, content, is_who
     assert qedro.events("in").complete == is_whole
 
 
-@pytest.mark.parametrize("version", ["2.4.0", "gpt-4o", "latest", "None", "${MODEL_V2}", "{{ params.v1 }}"])
+@pytest.mark.parametrize(
+    "version",
+    [
+        "2.4.0",
+        "gpt-4o",
+        "latest",
+        "gpt-4o-latest",
+        "churn2@champion",
+        "models:/churn2/Production",
+        "None",
+        "${MODEL_V2}",
+        "{{ params.v1 }}",
+    ],
+)
 def test_a_model_needs_a_version_that_names_one_state(estate, version):
     view = estate.ropa(event(run_facets=tags(model_version=version)), view="deployer")
     assert codes(view) == ["no-model-version"] * (version not in ("2.4.0", "gpt-4o"))
@@ -327,10 +372,179 @@ def test_a_declaration_does_not_vouch_for_the_next_day_under_the_same_id(estate,
 
 
 def test_an_environment_is_chosen_in_any_letter_case(estate):
-    def in_target(name, **rest):
+    def in_target(name, table=None, **rest):
         facet = {"invocation_id": name, "target_name": name}
-        return event(name, writes=["a"], run_facets={"dbt_run": facet, "art30_run": facet}, **rest)
+        return event(name, writes=[table or name], run_facets={"dbt_run": facet, "art30_run": facet}, **rest)
 
     events = in_target("prod"), in_target("PROD", pair=None), in_target("dev", pair=None)
     record = estate.ropa(*events, config="environments: [Prod]")
     assert (codes(record), record.scope.environments_left_out) == (["not-declared"], {"dev": 1})
+    record = estate.ropa(events[0], in_target("dev", "prod", pair=None), config="environments: [prod]")
+    assert (codes(record), record.scope.environments_left_out) == (["not-declared"], {})
+
+
+def test_a_later_rewrite_by_the_same_job_may_be_the_deletion(estate):
+    def rewrite(when):
+        return run("maintain", when, when + 1, reads=["people"], writes=[changed("people")])
+
+    assert [erasure(estate, rewrite(25), build(when), rewrite(30)) for when in (27, 32)] == [
+        ["not-reached"],
+        [],
+    ]
+
+
+def test_a_skipped_task_under_the_tag_may_be_the_deletion(estate):
+    dag = dag_run("gdpr", 24.5, 28, {"flag": "success", "delete": "skipped"}, run="d")
+    for own in dag:
+        own["job"]["facets"] |= ERASES
+    events = build(0), dag, task("flag", 25), build(30)
+    reach = estate.erasure(*events, dataset="people", since=at(24))
+    assert [(own.code, own.subject) for own in reach.findings] == [
+        ("erasure-task-skipped", "qf.billing/gdpr.delete")
+    ]
+    assert estate.erasure(*events, dataset="people", since=at(24), config=with_answers(reach)).complete
+
+
+def test_a_deletion_that_sent_only_its_end_may_have_started_before_the_request(estate):
+    assert erasure(estate, ERASE[1:], build(30)) == ["erasure-began-earlier"]
+
+
+def test_a_table_that_is_dropped_and_filled_in_one_run_is_not_gone(estate):
+    def refill(when, reads):
+        events = run("refill", when, when + 1, reads=reads, writes=["audience"])
+        events[0]["outputs"] = [changed("audience", "DROP")]
+        return events
+
+    found = [erasure(estate, ERASE, refill(*own)) for own in ((20, ["people"]), (30, ["people"]), (20, []))]
+    assert found == [["not-reached"], [], []]
+
+
+def test_a_backup_that_only_column_lineage_shows_is_a_copy(estate):
+    columns = {"fields": {"mail": {"inputFields": [{"namespace": "wh", "name": "people", "field": "mail"}]}}}
+    backup = run("backup", 2, 3, writes=[data("backup.people", {"columnLineage": columns})])
+    reach = estate.erasure(build(0), backup, ERASE, build(30), dataset="wh/people")
+    assert "not-reached" in codes(reach)
+
+
+@pytest.mark.parametrize(
+    ("run_facets", "is_asked"),
+    [
+        ({"processing_engine": {"name": "flink"}}, True),
+        ({"spark_version": {"spark-version": "3.3.0"}}, True),
+        ({"processing_engine": {"name": "Airflow"}}, False),
+    ],
+)
+def test_an_engine_may_overwrite_only_a_partition(estate, run_facets, is_asked):
+    rebuild = run("build", 30, 31, reads=["people"], writes=[changed("audience")], run_facets=run_facets)
+    assert erasure(estate, ERASE, rebuild) == ["overwrite-may-be-partial"] * is_asked
+
+
+def without_offset(events):
+    return [own | {"eventTime": own["eventTime"].removesuffix("+00:00")} for own in events]
+
+
+def test_times_with_and_without_an_offset_have_no_order(estate):
+    events = build(0), ERASE, without_offset(build(27))
+    reach = estate.erasure(*events, dataset="people")
+    assert codes(reach) == ["time-without-offset"]
+    assert estate.erasure(*events, dataset="people", config=with_answers(reach)).complete
+    assert estate.erasure(*map(without_offset, events), dataset="people").complete
+    events = write("load", 0, ["raw"], "table"), without_offset(write("report", 2, ["table"], "report"))
+    chain = estate.provenance(*events, dataset="report", config=SOURCE)
+    assert (codes(chain), provenance(estate, *events, config=with_answers(chain))) == (
+        ["time-without-offset"],
+        [],
+    )
+
+
+def version(name, number, change=None):
+    own = changed(name, change) if change else data(name)
+    return own | {"facets": own["facets"] | {"version": {"datasetVersion": str(number)}}}
+
+
+@pytest.mark.parametrize("is_archived", [False, True])
+@pytest.mark.parametrize(("number", "expected"), [(1, ["not-reached"]), (2, []), (3, [])])
+def test_a_copy_that_is_rebuilt_from_an_old_version_is_not_reached(estate, number, expected, is_archived):
+    erase = run("erase", 25, 26, writes=[version("people", 2)], facets=ERASES)
+    events = build(2, version("people", 1)), erase, build(30, version("people", number))
+    source = estate.write("e.jsonl", lines(events))
+    if is_archived:
+        qedro.archive(source, to=(source := "archive"))
+    assert codes(qedro.erasure(source, dataset="people")) == expected
+
+
+def test_a_version_that_never_changes_says_nothing(estate):
+    assert erasure(estate, build(2, version("people", 1)), ERASE, build(30, version("people", 1))) == []
+
+
+def test_a_table_that_is_restored_from_its_own_old_version_is_not_erased(estate):
+    erase = run("erase", 25, 26, reads=[version("people", 1)], writes=[version("people", 2)], facets=ERASES)
+    restore = run("restore", 28, 29, reads=[version("people", 1)], writes=[version("people", 3, "OVERWRITE")])
+    assert "erasure-undone" in erasure(estate, erase, restore, build(30))
+
+
+@pytest.mark.parametrize(("number", "expected"), [(1, ["unsigned"]), (2, [])])
+def test_an_old_version_comes_from_the_run_that_wrote_it(estate, number, expected):
+    loads = [
+        write("load", 2 * own, ["raw"], version("table", own, "OVERWRITE"), signed=own == 2) for own in (1, 2)
+    ]
+    assert provenance(estate, *loads, write("report", 8, [version("table", number)], "report")) == expected
+
+
+def test_a_run_that_spans_the_window_is_in_it(estate):
+    long = run("export", 0, 300, pair=None, reads=["people"])
+    assert codes(estate.ropa(GOOD, long, since=at(200), until=at(250))) == ["not-declared"]
+
+
+def test_a_second_stream_that_fails_does_not_end_the_first(estate):
+    stream = event("tracker", 0, "START", pair=None, reads=["people"], facets=STREAM)
+    second = run("tracker", 5, 6, "FAIL", reads=["people"], facets=STREAM)
+    assert codes(estate.ropa(GOOD, stream, second, since=at(100))) == ["not-declared"]
+
+
+def test_a_view_that_later_became_a_table_showed_its_tables_when_it_was_read(estate):
+    events = [
+        write("load", 0, ["raw"], changed("table")),
+        write("inner", 2, ["table"], data("inner", {"datasetType": {"datasetType": "VIEW"}})),
+        write("load", 4, ["raw"], changed("table"), signed=False),
+        write("report", 6, ["inner"], "report"),
+        write("inner", 8, ["table"], changed("inner")),
+    ]
+    assert provenance(estate, *events) == ["unsigned"]
+
+
+def test_a_run_that_never_ended_may_write_until_its_job_starts_again(estate):
+    backfill = write("backfill", 0, ["raw"], "report", signed=False)
+    backfill[0]["outputs"] = backfill.pop()["outputs"]
+    assert provenance(estate, backfill, REPORT) == ["unsigned"]
+    assert provenance(estate, backfill, write("backfill", 2, ["raw"], "report"), REPORT) == []
+
+
+@pytest.mark.parametrize(
+    ("when", "signed", "is_marked"), [(12, False, False), (12, True, True), (2, False, True)]
+)
+def test_a_later_run_that_named_no_output_needs_a_signed_commit(estate, when, signed, is_marked):
+    failed = write("report", when, ["raw"], signed=signed)
+    failed[1]["eventType"] = "FAIL"
+    assert provenance(estate, REPORT, failed) == ["partial-write"] * (not is_marked)
+
+
+def test_a_busy_source_hides_no_silence_in_an_archive_or_a_seal(estate, monkeypatch):
+    monkeypatch.setattr("qedro_core.api.seals.find_spec", lambda name: None)
+    estate.write("qedro.yaml", CONTROLLER)
+    estate.write("busy.jsonl", lines(event("busy", 24 * day) for day in range(22)))
+    sources, window = ["busy.jsonl", "other.jsonl"], {"until": at(24 * 22)}
+
+    def archived(*days):
+        estate.write("other.jsonl", lines(event("other", 24 * day, run=f"r{day}") for day in days))
+        qedro.archive(sources, to="archive")
+        return [(own.code, Path(own.subject).name) for own in qedro.ropa("archive", **window).findings]
+
+    archived(0, 1)
+    assert archived(20, 21) == [("quiet-source", "other.jsonl")]
+    assert not qedro.seal("archive", out="a.zip", **window).complete
+    assert qedro.seal("archive", out="b.zip", since=at(24 * 15), **window).complete
+    assert archived(7, 14) == []
+    estate.write("other.jsonl", lines(event("other", 24 * day) for day in (0, 21)))
+    assert not qedro.seal(sources, out="c.zip", **window).complete
+    assert all(qedro.verify(f"{name}.zip").verified for name in "abc")
