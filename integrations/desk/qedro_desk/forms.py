@@ -152,3 +152,8 @@ class Redrawn:
     def without_a_place(self) -> list[str]:
         """The texts for which the page no longer has a box."""
         return [text for key, text in self._typed.items() if text and key not in self._drawn]
+
+
+def by_id(entry_id: str) -> str:
+    """Names just this entry, also where its id is a title that other rows have too."""
+    return f"id:{entry_id}"

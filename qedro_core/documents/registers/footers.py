@@ -1,6 +1,7 @@
 """Tells the totals and footers of a table from its activities."""
 
 import re
+from collections.abc import Collection
 
 from qedro_core.documents.registers.headings import is_one_of
 from qedro_core.documents.registers.layout import Column, RegisterCell
@@ -51,3 +52,22 @@ def footers(sheet: Sheet, body: list[int], columns: list[Column], names: list[in
         return is_set_apart and number >= after_gap and not (others or is_a_name)
 
     return {number for number in body if 0 < last < number and cells[number] and is_footer(number)}
+
+
+def set_apart_without_a_name(
+    sheet: Sheet, body: list[int], columns: list[Column], naming: Collection[str | None]
+) -> set[int]:
+    """The rows after the last activity and an empty row, such as the choices of a drop-down list."""
+    starts = {
+        index for index, column in enumerate(columns) if column.field in (*naming, "reference", "purpose")
+    }
+    filled = {number: {index for index, cell in enumerate(sheet.rows[number]) if cell} for number in body}
+    last = max((number for number in body if filled[number] & starts and len(filled[number]) > 1), default=0)
+    gaps = sheet.rows_after_gaps()
+    # Where earlier activities go on after an empty row, the last one may too.
+    if not last or any(
+        number in gaps and not filled[number] & starts for number in body[1:] if number < last
+    ):
+        return set()
+    first = min((number for number in gaps if number > last), default=0)
+    return {number for number in body if 0 < first <= number and not filled[number] & starts}

@@ -69,6 +69,9 @@ class WrittenRow:
     """The fields that have a column in which it has nothing."""
     titles: tuple[str, ...] = ()
     """Those of the sections above it, the nearest first."""
+    outer_title: str = ""
+    """The nearest that has another title right below it, and so heads several sections."""
+    above_the_headings: tuple[str, ...] = ()
     table: RegisterTable | None = None
     """None for a form."""
 

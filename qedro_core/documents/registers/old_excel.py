@@ -13,11 +13,13 @@ from qedro_core.documents.registers.sheets import (
     PartlyStruck,
     Sheet,
     UnreadCell,
+    raised,
     shown_error,
     text_of_pieces,
 )
 from qedro_core.wording import translatable
 
+_SUPERSCRIPT = 1
 _FORMULA, _NOTE, _START, _END = 0x0006, 0x001C, 0x0809, 0x000A
 # The first sign of a formula's code, and its length.
 _CELL, _OTHER_SHEETS_CELL = (0x04, 5), (0x1A, 7)
@@ -105,7 +107,11 @@ def _content(source: Any, row: int, column: int) -> CellContent | PartlyStruck:
     # The fonts change at these places, which count the two halves of an emoji.
     runs = [(0, style.font_index), *source.rich_text_runlist_map.get((row, column), ()), (None, None)]
     text = as_shown(value, number_format).encode("utf-16-le")
-    return text_of_pieces(
-        (text[2 * start : end and 2 * end].decode("utf-16-le", "replace"), book.font_list[font].struck_out)
+    pieces = [
+        (text[2 * start : end and 2 * end].decode("utf-16-le", "replace"), book.font_list[font])
         for (start, font), (end, _) in pairwise(runs)
+    ]
+    return text_of_pieces(
+        (raised(piece) if font.escapement == _SUPERSCRIPT and pieces[1:] else piece, font.struck_out)
+        for piece, font in pieces
     )

@@ -4,6 +4,7 @@ The format says "repeat this cell a million times" in a few bytes. Libraries wri
 not tell merged cells, so the XML is read here.
 """
 
+import re
 import zipfile
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, fromstring
@@ -15,6 +16,7 @@ from qedro_core.documents.registers.sheets import (
     MergedCells,
     PartlyStruck,
     Sheet,
+    raised,
     shown_error,
     text_of_pieces,
 )
@@ -45,6 +47,10 @@ class _Styles:
         # For a part of a cell's text, LibreOffice gives only the type of the line.
         said = {self.value(name, f"{_STYLE}text-line-through-{key}") for key in ("style", "type")} - {None}
         return "none" not in said if said else otherwise
+
+    def raises(self, name: str | None) -> bool:
+        """The position is `super`, or how far above the line the text stands, as in `33% 58%`."""
+        return bool(re.match("super|[1-9]", self.value(name, f"{_STYLE}text-position") or ""))
 
 
 def open_document_sheets(archive: zipfile.ZipFile) -> list[Sheet]:
@@ -119,7 +125,8 @@ def _content(cell: Element, styles: _Styles, is_struck: bool) -> CellContent | P
 
 def _pieces(element: Element, styles: _Styles, is_struck: bool) -> Iterator[tuple[str, bool]]:
     is_struck = styles.strikes_out(element.get(f"{_TEXT}style-name"), is_struck)
-    yield _SPACES.get(element.tag) or element.text or "", is_struck
+    text = _SPACES.get(element.tag) or element.text or ""
+    yield raised(text) if styles.raises(element.get(f"{_TEXT}style-name")) else text, is_struck
     for child in element:
         yield from _pieces(child, styles, is_struck)
         yield child.tail or "", is_struck

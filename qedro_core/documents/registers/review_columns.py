@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from qedro_core.documents.registers.headings import Headings, heads_something_else, is_one_of
+from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import Layout, RegisterCell
 from qedro_core.documents.words.answers import is_answer, is_blank, says_yes
-from qedro_core.documents.words.dates import date_of
-from qedro_core.documents.words.lists import as_words, plain
+from qedro_core.documents.words.dates import date_of, without_dates
+from qedro_core.documents.words.lists import any_of, as_words, consists_of, plain
 
 OWN_COLUMNS = ("permanent_id", "taken_over")
 """`register --update` adds and fills these."""
@@ -36,21 +36,37 @@ def find_review_columns(layout: Layout, headings: Headings) -> None:
     taken = {(column.sheet, column.field) for column in layout.columns}
     free = [column for column in layout.columns if not (column.field or headings.mapped(column.heading))]
     free = [
-        own
-        for own in free
-        if not (" / " in own.heading and heads_something_else(own.heading.split(" / ")[0]))
+        own for own in free if " / " not in own.heading or _is_about_the_entry(own.heading.split(" / ")[0])
     ]
-    for patterns in (*REVIEW_COLUMNS, "reviewed_on"):
-        key = patterns if patterns in REVIEW_COLUMNS else "approved_on"
+    for kind in (*REVIEW_COLUMNS, "reviewed_on"):
+        key = kind if kind in REVIEW_COLUMNS else "approved_on"
         for column in free:
             if (
                 (column.sheet, key) not in taken
-                and (key == patterns or (column.sheet, "approved_by") in taken)
-                and is_one_of(column.heading.split(" / ")[-1], "review_columns", patterns)
+                and (key == kind or (column.sheet, "approved_by") in taken)
+                and is_one_of(column.heading.split(" / ")[-1], "review_columns", kind)
             ):
                 found[column.sheet, column.heading] = key
                 taken.add((column.sheet, key))
     layout.give_fields(found)
+
+
+def _is_about_the_entry(group: str) -> bool:
+    """Under any other heading, it is a contract that was approved, or the works council that did."""
+    words = any_of("status", "of_an_approval"), *patterns("review_columns", "groups")
+    return consists_of(plain(group), "|".join(words), "|".join(patterns("review_columns", "within_groups")))
+
+
+def _is_taken_back(cells: Sequence[RegisterCell]) -> bool:
+    """Whether another cell speaks of the approval, and does not plainly say that it is given."""
+    for cell in (own for own in cells if own.field in ("status", None) and isinstance(own.value, str)):
+        text, heading = plain(str(cell.value)), cell.heading.rpartition(" / ")[2]
+        is_its_state = is_one_of(heading, "review_columns", "state") and _is_about_the_entry(cell.heading)
+        if is_its_state or (cell.field == "status" and as_words("status", "of_an_approval").search(text)):
+            words = without_dates(text)[0]
+            if not consists_of(words, any_of("status", "approved"), "am|on|le"):
+                return True
+    return False
 
 
 def row_review(cells: Sequence[RegisterCell], *, day_first: bool, is_form: bool) -> RowReview:
@@ -68,7 +84,7 @@ def row_review(cells: Sequence[RegisterCell], *, day_first: bool, is_form: bool)
     return RowReview(
         texts.get("permanent_id", "").upper(),
         frozenset(texts.get("taken_over", "").lower().replace("#", " ").split()),
-        RowApproval(by, day) if day and is_one and _is_a_name(by) else None,
+        RowApproval(by, day) if day and is_one and _is_a_name(by) and not _is_taken_back(cells) else None,
     )
 
 

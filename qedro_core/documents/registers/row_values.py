@@ -61,7 +61,8 @@ class RowValues:
                 self._keep(cell)
         for key, cells in by_field.items():
             own = cells if as_in_0_2 else with_their_headings(row, key, cells)
-            self._read(_ID if key == "id" else field_written_on("row", key), own)
+            if own:
+                self._read(_ID if key == "id" else field_written_on("row", key), own)
         if "role" not in self.values and any(party.parts for party in self.values.get("on_behalf_of", ())):
             self.values["role"], self.addresses["role"] = (
                 (Value("processor"),),
@@ -96,9 +97,19 @@ class RowValues:
             self.addresses[key] = ", ".join(dict.fromkeys(cell.address for cell in cells))
 
     def _are_not_the_whole_item(self, key: str, cells: list[RegisterCell]) -> bool:
-        if key == "recipients":
-            return self._name_only_some(cells)
-        return key == "transfers" and self._ask_otherwise(cells)
+        if key not in ("recipients", "transfers"):
+            return False
+        is_blank_in_a_row = (
+            self._may_be_by_row
+            and self._row.repeated_in
+            and not self._are_in_every_row([own for own in cells if not is_blank(str(own.value))])
+        )
+        is_partial = self._name_only_some if key == "recipients" else self._ask_otherwise
+        return bool(is_blank_in_a_row) or is_partial(cells)
+
+    def _are_in_every_row(self, cells: list[RegisterCell]) -> bool:
+        """Of those that repeat the activity for another category."""
+        return {*map(str, (self._row.number, *self._row.repeated_in))} <= {cell.row for cell in cells}
 
     def _name_only_some(self, cells: list[RegisterCell]) -> bool:
         """ "None" under the internal recipients, or under the processors, says nothing about the others."""
@@ -109,13 +120,18 @@ class RowValues:
 
     def _ask_otherwise(self, cells: list[RegisterCell]) -> bool:
         headings = (cell.heading.partition(" / ")[0] for cell in cells if cell.field == "transfers")
-        return not self._as_in_0_2 and {is_one_of(own, "other_transfers") for own in headings} == {True}
+        denied = {cell.column for cell in self._row.cells if says_none(str(cell.value), "transfers")}
+        is_one_left = any(
+            own.place not in denied and is_one_of(own.heading, "further_transfers")
+            for own in (self._row.table.columns if self._row.table else ())
+        )
+        only_others = {is_one_of(own, "other_transfers") for own in headings} == {True}
+        return not self._as_in_0_2 and (only_others or is_one_left)
 
     def _are_of_the_whole(self, cells: list[RegisterCell]) -> bool:
         """Under a group's heading, an end may be that of a contract. In one row, it may be a category's."""
-        rows = set(map(str, (self._row.number, *self._row.repeated_in)))
         is_grouped = any(cell.is_new and " / " in cell.heading for cell in cells)
-        return not is_grouped and (self._row.is_form or rows <= {cell.row for cell in cells})
+        return not is_grouped and (self._row.is_form or self._are_in_every_row(cells))
 
     def _read_status(self) -> None:
         """Only a status that is understood ends the entry. Any other sign of an end raises a question."""

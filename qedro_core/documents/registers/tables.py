@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from qedro_core.documents.registers.columns import as_a_processors, columns_of, header_rows
-from qedro_core.documents.registers.footers import footers, is_a_total
+from qedro_core.documents.registers.footers import footers, is_a_total, set_apart_without_a_name
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import (
     Column,
@@ -29,6 +29,7 @@ from qedro_core.wording import Message, translatable
 
 _TITLE = translatable("'{text}' was taken for a title, and is no activity.")
 _FOOTER = translatable("'{text}' was taken for a total or a footer, and is no activity.")
+_SET_APART = translatable("'{text}' stands apart below the table, has no name, and is no activity.")
 _OTHER_TABLE = translatable("'{text}' was taken for a row of another table, and is no activity.")
 # Rows that differ in one of these are not one activity.
 _OF_THE_WHOLE = (
@@ -96,22 +97,33 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
         naming = {"description"}
     body = [number for number, row in sheet.rows.items() if all(row != sheet.rows[own] for own in header)]
     layout.doubts += (_left_out(sheet, number, _TITLE) for number in body if number < header[0])
+    above_the_headings = tuple(
+        str(text) for number in body if number < header[0] for text in sheet.rows[number] if text
+    )
     body = [number for number in body if number > header[0]]
     names = [index for index, column in enumerate(layout.columns) if column.field in naming]
     at_the_foot = footers(sheet, body, layout.columns, names)
+    strays = set() if headings.as_in_0_2 else set_apart_without_a_name(sheet, body, layout.columns, naming)
     titles: tuple[str, ...] = ()
+    outer_title, rows_at_last_title = "", -1
     for number in body:
         if len(sheet.rows[number]) > len(layout.columns) and not sheet.name:
             raise DocumentError(number, UNDER_NO_HEADING)
         row, own = _row(sheet, number, layout.columns, new, names)
-        row.titles = titles
+        row.titles, row.above_the_headings = titles, above_the_headings
+        row.outer_title = outer_title
         is_named = any(cell.field in naming for cell in own)
         if own and (number in at_the_foot or is_a_total(own)):
             layout.doubts.append(_left_out(sheet, number, _FOOTER))
             layout.rows_left_out += 1
+        elif own and number in strays:
+            layout.doubts.append(_left_out(sheet, number, _SET_APART))
+            layout.rows_left_out += 1
         elif len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
             if not (isinstance(own[0].value, str) and own[0].value.rstrip(".").isdigit()):
                 layout.doubts.append(_left_out(sheet, number, _TITLE))
+                outer_title = titles[0] if rows_at_last_title == len(layout.rows) else outer_title
+                rows_at_last_title = len(layout.rows)
                 titles = (str(own[0].value), *titles[:_MOST_TITLES])
         elif layout.rows and not is_named and _is_more_of_the_row_above(own, row.cells, naming):
             above = layout.rows[-1]

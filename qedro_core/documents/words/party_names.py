@@ -39,7 +39,10 @@ def role_called(text: str) -> str | None:
 def name_key(text: str) -> str:
     """What two texts must share to be one name. A bracket that only gives a role is no part of a name."""
     without_role = _BRACKET.sub(lambda found: "" if role_called(found[1]) else found[0], text)
-    return letters_only(without_role) or letters_only(text) or text
+    # "C&A" is not "CA".
+    return (
+        "&".join(map(letters_only, re.split("[&+]", without_role))).strip("&") or letters_only(text) or text
+    )
 
 
 @lru_cache(maxsize=1 << 14)

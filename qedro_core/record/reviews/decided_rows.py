@@ -57,6 +57,8 @@ def added_rows(
     rows = [row for register in settings.registers for row in register.rows]
     known = {*settled, *(own for row in rows for own in (row.review.permanent_id, *row.review.taken_over))}
     titles = {_title_of(row, settings) for row in rows}
+    decisions = list(decisions)
+    retitled = [own for own in decisions if own.action == "set" and own.field == "title" and own.entry]
     for decision in decisions:
         if (
             decision.action != "add"
@@ -72,8 +74,15 @@ def added_rows(
         )
         review = RowReview(name.permanent_id)
         row = WrittenEntry(name.title, statements, place=decision.place, has_own_id=False, review=review)
-        if _title_of(row, settings) not in titles:
-            titles.add(_title_of(row, settings))
+        controller, title = _title_of(row, settings)
+        later = [
+            comparable_title(value.text)
+            for own in retitled
+            if own.entry and own.entry.permanent_id == name.permanent_id
+            for value in own.opened("values")
+        ]
+        if titles.isdisjoint((controller, own) for own in (title, *later[-1:])):
+            titles.add((controller, title))
             yield row
 
 

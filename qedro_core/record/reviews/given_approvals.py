@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
+from qedro_core.documents.entries import WrittenEntry
 from qedro_core.documents.reviews.entry_names import short_digest
 from qedro_core.documents.reviews.values import FORMAT, GivenApproval, Unclear
+from qedro_core.documents.words.party_names import name_key
 from qedro_core.model.fields import field_for
 from qedro_core.model.findings import Subject
 from qedro_core.model.statements import Statement, Statements
 from qedro_core.record.content.of_entry import content_of_entry
+from qedro_core.record.details.use import Use
 from qedro_core.record.entry import Entry, merged_entry
 from qedro_core.record.gathering import Group
 from qedro_core.record.reviews.review import Review
@@ -64,7 +67,7 @@ def key_of_approver(text: str) -> str:
 
 
 def _in_the_register(entry: Entry, review: Review) -> Iterator[GivenApproval]:
-    """It covers the row's cells as they stand, but nothing that was decided after it."""
+    """It covers the row's cells as they stand. A config or a list has no date, and may be of a later day."""
     named, subject = review.entries[entry.key], review.of_entry(entry.key)
     approval = named.written.review.approval
     if not approval or review.settings.is_before_decisions or review.has_copied_approval(entry.key):
@@ -81,9 +84,10 @@ def _in_the_register(entry: Entry, review: Review) -> Iterator[GivenApproval]:
         for key, values in seen.items()
         for value in values
     )
-    said = Statements((*(found for found in named.written.statements if found.field not in seen), *then))
+    in_the_row = (own for own in named.written.statements if own.route != "config" and own.field not in seen)
+    said = Statements((*in_the_row, *then))
     row = merged_entry(Group(entry.key, replace(named.written, statements=said)), {})
-    later = {use.name for use in entry.recipients if (use.place_decided_on or date.min) >= approval.on}
+    later = {use.name for use in entry.recipients if not _is_place_covered(use, named.written, approval.on)}
     transfers = tuple(own for own in entry.transfers_to_recipients if own.parts["recipient"] not in later)
     row = replace(row, controller=entry.controller, transfers_to_recipients=transfers)
     yield GivenApproval(
@@ -96,3 +100,12 @@ def _in_the_register(entry: Entry, review: Review) -> Iterator[GivenApproval]:
         format=FORMAT,
         source="register",
     )
+
+
+def _is_place_covered(use: Use, row: WrittenEntry, approved_on: date) -> bool:
+    if use.place_decided_on:
+        return use.place_decided_on < approved_on
+    in_its_columns = any(
+        "country" in own.values and name_key(own.name) in map(name_key, use.names) for own in row.details
+    )
+    return in_its_columns or "country" in use.written.parts

@@ -315,12 +315,15 @@ class EntryNames:
         if by_cells and by_cells not in rows:
             return None  # Its cells now stand under another name.
         if len(every) == 1 and not name.namesakes:
-            return next(iter(rows), None)
+            return next((row for row in rows if not self._is_of_other_work(name, row)), None)
         owners = [row for row in rows if row.name.owner.casefold() == name.owner.casefold()]
         tells_apart = name.owner not in name.namesakes
         by_owner = owners[0] if len(owners) == 1 and tells_apart else None
-        # One of the rows is gone, and its owner may have taken over another.
-        if by_owner and len(every) <= len(name.namesakes) and name.purpose not in ("", by_owner.name.purpose):
+        # Its owner may have taken over another row: one of them is gone, or has the purpose that this had.
+        is_taken_over = len(every) <= len(name.namesakes) or any(
+            row.name.purpose == name.purpose for row in rows
+        )
+        if by_owner and is_taken_over and name.purpose not in ("", by_owner.name.purpose):
             by_owner = None
         if by_cells or by_owner:
             return None if by_cells and by_owner and by_cells is not by_owner else by_cells or by_owner
@@ -329,6 +332,13 @@ class EntryNames:
             row for row in rows if row.name.namesakes == name.namesakes and row.name.purpose == name.purpose
         ]
         return left[0] if len(left) == 1 and tells_apart and name.namesakes else None
+
+    def _is_of_other_work(self, name: EntryName, row: NamedEntry) -> bool:
+        """Another department may use the same title for another purpose."""
+        purposes = {name.purpose, *(own.purpose for own in self._changed[name])}
+        owners = name.owner.casefold(), row.name.owner.casefold()
+        is_stated = all((name.purpose, row.name.purpose, *owners))
+        return is_stated and row.name.purpose not in purposes and owners[0] != owners[1]
 
     def _is_another_row(self, row: NamedEntry, name: EntryName) -> bool:
         """Whether the row has been given the title since, or is known by another id."""

@@ -80,7 +80,11 @@ def copy_document(copy: AuthorityCopy) -> doc.Document:
     return doc.Document(
         str(record_cells.TITLE),
         doc.Verdict(copy.complete, " ".join(sentences), beside=" ".join(counts), neutral=True),
-        _scope(copy.scope, has_systems=has_systems),
+        _scope(
+            copy.scope,
+            has_approvals=any(own.approval and own.approval.by for own in copy.purposes),
+            has_systems=has_systems,
+        ),
         copy,
         partial(_blocks, copy),
         [
@@ -102,7 +106,7 @@ def _has_systems(copy: AuthorityCopy) -> bool:
     return bool(is_expected) or any(entry.has_jobs or entry.silent for entry in copy.purposes)
 
 
-def _scope(scope: CopyScope, *, has_systems: bool) -> doc.Scope:
+def _scope(scope: CopyScope, *, has_systems: bool, has_approvals: bool) -> doc.Scope:
     amounts = [
         (scope.reports_not_read, translatable("system reports or their files: {count}")),
         (scope.cells_not_read, translatable("cells of the register: {count}")),
@@ -144,6 +148,11 @@ def _scope(scope: CopyScope, *, has_systems: bool) -> doc.Scope:
     )
     if not has_systems:
         limits = say("This record covers what the controller has stated about its processing.")
+    if has_approvals:
+        limits += " " + say(
+            "An approval covers an activity's items of Art. 30 and its legal bases, "
+            "and not a controller's description or further information."
+        )
     return doc.Scope(say("Scope of this record"), list(filter(None, lines)), limits)
 
 

@@ -397,8 +397,11 @@ def test_an_approval_in_the_register_covers_no_transfer_that_was_decided_later(
     office, recipient, values, changed
 ):
     office.uses("vvt.csv", "recipients: {Ortelix: {country: USA, safeguard: SCC}}")
-    office.keeps(row("A", transfers="", **APPROVED), row("B", transfers="", recipients="Talvio", **APPROVED))
-    office.decide(recipient=recipient, values=values)
+    rows = (
+        row("A", transfers="USA (SCC)", **APPROVED),
+        row("B", transfers="", recipients="Talvio", **APPROVED),
+    )
+    office.keeps(*rows).decide(recipient=recipient, values=values)
     assert office.approvals() == {name: "changed" if name == changed else "approved" for name in "AB"}
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+import qedro_core as qedro
 from tests.support.office import row
 
 
@@ -117,3 +118,27 @@ def test_a_typed_row_with_another_purpose_may_be_another_activity(office, purpos
         is_asked,
         is_asked,
     )
+
+
+def test_a_row_that_is_typed_under_an_added_entrys_new_title_is_no_second_entry(office):
+    office.keeps(row("A")).decide(add="Gewinnspiel", values={"purpose": "Verlosung", "recipients": "Talvio"})
+    office.set("Gewinnspiel", title="Tombola")
+    office.keeps(row("A"), row("Tombola", purpose="Verlosung", recipients=""))
+    office.decide(*office.inbox("renamed"), entry="Tombola")
+    assert [(own.title, own.recipients.values) for own in office.view().purposes][1:] == [
+        ("Tombola", ("Talvio",))
+    ]
+
+
+@pytest.mark.parametrize("name", ["Ortelix GmbH", "Ortelix Cloud", "Orteliks"])
+def test_a_corrected_name_does_not_leave_its_contract_behind(office, name):
+    office.keeps(row("A", transfers="")).decide(
+        recipient="Ortelix", values={"role": "processor", "country": "USA", "safeguard": "SCC"}
+    )
+    with pytest.raises(qedro.UsageError, match="may be 'Ortelix"):
+        office.set("A", processors=name)
+    office.decide(recipient="Ortelix", values={"other_names": name})
+    office.set("A", processors=name)
+    assert "USA" in str(office.entry("A").transfers)
+    office.set("A", processors="Talvio")
+    assert office.entry("A").recipients.values == ("Talvio",)

@@ -69,8 +69,8 @@ def test_nothing_lands_on_another_row_and_nothing_is_lost(office, seed, monkeypa
                 cells["Your correction"].value = f"Firma für {purpose}"
         book.save()
     for entry in entries:
-        office.set(entry.id, security_measures=f"Schutz für {entry.purpose}")
-        qedro.approve(by=f"Prüfer für {entry.purpose}", entries=entry.id, as_of="2026-05-26")
+        office.set(f"id:{entry.id}", security_measures=f"Schutz für {entry.purpose}")
+        qedro.approve(by=f"Prüfer für {entry.purpose}", entries=f"id:{entry.id}", as_of="2026-05-26")
     expected = marks(office)
     if has_ids:
         office.update()
@@ -89,7 +89,7 @@ def test_nothing_lands_on_another_row_and_nothing_is_lost(office, seed, monkeypa
         rows = [
             own.id for own in office.view().purposes if f"Prüfer für {own.purpose}" in approval.read_text()
         ]
-        office.decide(question, **({"accept": True, "entry": rows[0]} if rows else {"reject": True}))
+        office.decide(question, **({"accept": True, "entry": f"id:{rows[0]}"} if rows else {"reject": True}))
     assert (marks(office), office.inbox("renamed")) == ({key: expected[key] for key in found}, [])
     office.update()
     office.saves(rearranged(office.cells(), chance, renames=True))
@@ -120,9 +120,9 @@ def test_a_new_row_under_an_old_name_gets_nothing_of_the_renamed_one(office):
 def test_rows_that_nothing_tells_apart_need_permanent_ids(office):
     office.keeps(row("A"), row("A"), row("B"))
     with pytest.raises(qedro.UsageError, match="permanent ids"):
-        office.approve("A")
+        office.approve("id:A")
     office.update()
-    office.approve("A")
+    office.approve("id:A")
     headings, first, second, third = office.cells()
     assert office.saves([headings, second, first, third]).approvals() == {
         "A": "none",
@@ -175,7 +175,7 @@ def test_an_id_that_is_handed_on_takes_nothing_along(office, ids):
 
 
 def test_an_owner_who_takes_over_a_row_of_the_same_name_brings_nothing_along(office):
-    office.keeps(row("A"), row("A", owner="Kasse", purpose="Zahlen")).approve("A")
+    office.keeps(row("A"), row("A", owner="Kasse", purpose="Zahlen")).approve("id:A")
     assert (office.keeps(row("A", purpose="Zahlen")).approvals(), len(office.inbox("renamed"))) == (
         {"A": "none"},
         1,
@@ -305,3 +305,50 @@ def test_an_update_notes_each_step_of_a_rename(office, columns):
         office.saves(cells)
         assert (len(with_talvio(office)), office.inbox("renamed")) == (1, [])
         office.update()
+
+
+def test_a_title_that_two_rows_have_names_neither(office):
+    office.keeps(row("Post", owner="Kasse", Status="beendet"), row("Post", purpose="Versand"))
+    with pytest.raises(qedro.UsageError, match=r"'id:Post' \(.*Kasse, ended\).*'id:Post \(row 3\)'"):
+        office.set("Post", retention="9 Jahre")
+    office.set("id:Post (row 3)", retention="9 Jahre")
+    assert [own.period for own in office.entry("Post (row 3)").retention] == ["9 years"]
+    office.set("id:Post", owner="Archiv")
+    assert [own.owner for own in office.view().ended] == ["Archiv"]
+
+
+def test_a_decision_does_not_follow_its_owner_to_a_namesake(office):
+    def rows(first, second, **more):
+        return row("Post", owner=first, purpose="Eingang", **more), row(
+            "Post", owner=second, purpose="Versand"
+        )
+
+    office.keeps(*rows("Kasse", "Lager")).set("id:Post", security_measures="Tresor")
+    office.keeps(*rows("Lager", "Kasse", retention="1 Jahr"))
+    assert "Tresor" not in office.entry("Post (row 3)").security_measures.values
+    assert len(office.inbox("renamed")) == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_asked"),
+    [
+        ({"owner": "Lager"}, False),
+        ({"purpose": "Versand"}, False),
+        ({"owner": "Lager", "purpose": "Versand"}, True),
+    ],
+)
+def test_a_title_alone_does_not_carry_a_decision_to_another_departments_work(office, changes, is_asked):
+    office.keeps(row("Post")).set("Post", security_measures="Tresor")
+    measures = office.keeps(row("Post", **changes)).entry("Post").security_measures.values
+    assert ("Tresor" not in measures, len(office.inbox("renamed"))) == (is_asked, is_asked)
+
+
+def test_an_ampersand_is_a_part_of_a_name(office):
+    office.keeps(
+        *(
+            row(title, recipients=name, transfers="")
+            for title, name in zip("ABC", ("C&A", "CA", "C & A"), strict=True)
+        )
+    )
+    office.decide(recipient="C&A", values={"country": "USA", "safeguard": "SCC"})
+    assert ["USA" in str(office.entry(own).transfers) for own in "ABC"] == [True, False, True]

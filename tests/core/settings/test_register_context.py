@@ -7,6 +7,7 @@ from openpyxl.cell.text import InlineFont
 
 import qedro_core as qedro
 from tests.support.lineage import as_text
+from tests.support.workbooks import saved_by_libreoffice
 
 TWO = "controllers: {a: {name: Nord GmbH, default: true}, b: {name: Nord Service GmbH}}\n"
 HEADINGS = ["Verarbeitung", "Zweck", "Datenkategorien", "Empfänger", "Drittland", "Löschfrist"]
@@ -206,6 +207,18 @@ def test_a_section_that_speaks_of_an_end_or_a_role_raises_the_question(read, tit
     assert [name for name, own in found.items() if code in [item.code for item in own.open_items]] == ["Fax"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_the_mark_of_a_footnote_is_no_digit_in_any_format(read, estate, kind):
+    read(
+        HEADINGS,
+        cells(period=CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "1"), " Jahre")),
+    )
+    saved_by_libreoffice([estate.folder / "vvt.xlsx"], kind, estate.folder)
+    estate.write("qedro.yaml", f"controller: Nord GmbH\nregister: vvt.{kind}\n")
+    assert [own.period for own in qedro.ropa(view="purposes").purposes[0].retention] == ["10¹ Jahre"]
+
+
 def test_the_mark_of_a_footnote_is_no_digit(read):
     period = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "1"), " Jahre")
     assert [own.period for own in read(HEADINGS, cells(period=period))["Lohn"].retention] == ["10¹ Jahre"]
@@ -272,3 +285,107 @@ def test_a_transfer_under_an_unclear_heading_is_kept(read):
         "Lohn"
     ]
     assert entry.transfers.values == ("USA (SCC)",)
+
+
+def transfers(entry):
+    stated = entry.transfers
+    return ("none", []) if stated.says_none else ("some" if stated.values else "unknown", list(stated.values))
+
+
+@pytest.mark.parametrize(
+    ("ticks", "state"),
+    [((None, "x"), "none"), (("☐", "☒"), "none"), (("x", None), "some"), ((None, None), "unknown")],
+)
+def test_a_tick_stands_for_the_word_above_it(read, ticks, state):
+    rows = [*HEADINGS[:5], None], [*[None] * 4, "ja", "nein"], [*cells()[:4], *ticks]
+    assert transfers(read(*rows)["Lohn"])[0] == state
+
+
+@pytest.mark.parametrize(
+    ("heading", "state"),
+    [("Übermittlung an internationale Organisationen", "unknown"), ("Welches Drittland?", "none")],
+)
+def test_a_no_does_not_answer_the_question_in_the_next_column(read, heading, state):
+    entries = read([*HEADINGS, heading], cells())
+    assert transfers(entries["Lohn"])[0] == state
+
+
+@pytest.mark.parametrize(("second", "state"), [("nein", "none"), (None, "unknown")])
+def test_a_no_for_one_category_is_none_for_the_next(read, second, state):
+    assert transfers(read(HEADINGS, cells(), cells(data="Konto", transfers=second))["Lohn"])[0] == state
+
+
+def test_the_choices_of_a_list_below_the_table_are_no_part_of_its_last_row(read):
+    choices = [[None, None, "Gesundheit", None, "USA"], [None, None, "Fotos", None, "Indien"]]
+    entry = read(HEADINGS, cells("Post"), cells(), [], *choices)["Lohn"]
+    assert transfers(entry) == ("none", [])
+    assert transfers(read(HEADINGS, cells("Post"), cells(), *choices)["Lohn"])[1] == ["USA", "Indien"]
+
+
+@pytest.mark.parametrize(
+    ("above", "controller", "is_asked"),
+    [
+        ([["Verzeichnis der Nord Service GmbH"]], "b", False),
+        ([["Verzeichnis der Nord GmbH"], ["Verantwortlicher:", "Nord Service GmbH"]], "b", False),
+        ([["Verzeichnis"], ["Geführt von der Nord Service GmbH"]], "a", True),
+    ],
+)
+def test_a_company_above_the_headings(read, above, controller, is_asked):
+    entry = read(*above, [], HEADINGS, cells(), config=TWO)["Lohn"]
+    assert (
+        "unreadable-cell" in [own.code for own in entry.open_items]
+        if is_asked
+        else entry.controller == controller
+    )
+
+
+def test_an_end_above_a_further_section_raises_the_question(read):
+    entries = read(
+        HEADINGS, cells("Post"), ["Beendete Verarbeitungen"], ["Personal"], cells(), merged=["A3:F3", "A4:F4"]
+    )
+    asked = [
+        title for title, own in entries.items() if "may-have-ended" in [item.code for item in own.open_items]
+    ]
+    assert asked == ["Lohn"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "text", "by"),
+    [
+        ("Status", "Freigabe widerrufen", None),
+        ("Status", "Entwurf", None),
+        ("Freigabestatus", "ruht", None),
+        ("Freigabe", "nein", None),
+        ("Status", "freigegeben am 01.10.2026", "Dorn"),
+        ("Status", "in Betrieb", "Dorn"),
+        ("Freigabe", "ja", "Dorn"),
+        ("Freigabe Betriebsrat", "offen", "Dorn"),
+    ],
+)
+def test_another_cell_may_take_an_approval_back(read, heading, text, by):
+    assert (
+        read([*HEADINGS, *APPROVAL, heading], [*cells(), "Dorn", "2026-10-01", text])["Lohn"].approval.by
+        == by
+    )
+
+
+@pytest.mark.parametrize(
+    ("group", "by"), [("Betriebsrat", None), ("Freigabe Betriebsrat", None), ("Prüfung und Freigabe", "Dorn")]
+)
+def test_whose_approval_it_is_stands_above_its_columns(read, group, by):
+    rows = [*HEADINGS, group], [*[None] * 6, *APPROVAL], [*cells(), "Dorn", "2026-10-01"]
+    assert read(*rows)["Lohn"].approval.by == by
+
+
+@pytest.mark.parametrize(
+    ("config", "state"),
+    [
+        ("", "approved"),
+        ("purposes: {Lohn: {security_measures: Schloss}}\n", "changed"),
+        ("recipients: {Bank: {country: USA, safeguard: SCC}}\n", "changed"),
+    ],
+)
+def test_an_approval_in_a_row_covers_only_that_row(read, config, state):
+    rows = [*HEADINGS, *APPROVAL], [*cells(transfers=None), "Dorn", "2026-10-01"]
+    assert read(*rows, config=f"controller: Nord GmbH\n{config}")["Lohn"].approval.state == state
+    assert "An approval covers" in as_text(qedro.ropa(view="authority"))

@@ -46,6 +46,6 @@ def _approve() -> str:
         raise ChangedError(
             translatable("'{title}' has changed since you saw it, so nothing was saved.", title=titles)
         )
-    path = deciding().approve(by=name(), entries=list(seen), seen=list(seen.values()))
+    path = deciding().approve(by=name(), entries=list(map(forms.by_id, seen)), seen=list(seen.values()))
     said = say_count("{count} entry was approved.", "{count} entries were approved.", len(seen))
     return url_for("entries.overview", done=forms.done(said, [path]))

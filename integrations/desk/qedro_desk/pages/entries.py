@@ -65,7 +65,7 @@ def set_values(page: EntryPage, values: dict[str, str]) -> str:
     """Gives the notice."""
     if not values:
         return forms.done(say("Nothing was changed."))
-    choice: dict[str, Any] = {"entry": page.line.id, "values": values, "seen": page.seen}
+    choice: dict[str, Any] = {"entry": forms.by_id(page.line.id), "values": values, "seen": page.seen}
     return forms.done(
         say("Saved."), deciding().decide(by=name(), reason=forms.sent("text.reason"), **choice).paths
     )
@@ -76,9 +76,9 @@ def entry() -> Response:
     def act() -> str:
         page, way = entry_as_seen(), forms.chosen("way", ("explain", "approve", "end", "resume"))
         if way == "explain":
-            return _explain(page.line.id)
+            return _explain(forms.by_id(page.line.id))
         if way == "approve":
-            path = deciding().approve(by=name(), entries=page.line.id, seen=page.seen)
+            path = deciding().approve(by=name(), entries=forms.by_id(page.line.id), seen=page.seen)
             return here(id=page.line.id, done=forms.done(say("Approved."), [path]))
         end = forms.required("ended") if way == "end" else "no"
         return here(id=page.line.id, done=set_values(page, {"ended": end}))
@@ -150,7 +150,8 @@ def _boxes(page: EntryPage | None) -> Iterator[FieldShown]:
             text="\n".join(processors),
             is_a_list=True,
             question=say(
-                "Which companies process the data on your behalf? They get this role in every entry."
+                "Which companies process the data on your behalf? They get this role in every entry. "
+                "If there is none, leave this empty."
             ),
             example=own.example,
         )

@@ -100,7 +100,7 @@ def _decide() -> str:
         if not forms.sent("row"):
             raise UsageError(translatable("Choose a row of your register."), field="row")
         rows = _rows()
-        choice["entry"] = rows[forms.chosen("row", rows)].id
+        choice["entry"] = forms.by_id(rows[forms.chosen("row", rows)].id)
     listed = _listed()
     paths = deciding().decide(ids, by=name(), **choice).paths
     # The page opens at the one that follows, so that she can work down the list.

@@ -12,6 +12,10 @@ from qedro_desk.wording import LANGUAGES, say
 pages = Blueprint("messages", __name__)
 
 _NO_ADDRESS = translatable("Give a mail address, such as team@example.org.")
+_IS_NEEDED = translatable(
+    "The nightly run is set up to send messages, and needs your address. "
+    "Your IT department can switch them off."
+)
 
 
 @pages.get("/messages")
@@ -59,5 +63,7 @@ def _edit(document: settings.Document, owner: str | None, written: dict[str, str
         document[section][key] = written
     else:
         document[section].pop(key, None)
+        if owner is None and document[section]:
+            raise UsageError(_IS_NEEDED, field="address")
         if not document[section]:
             del document[section]

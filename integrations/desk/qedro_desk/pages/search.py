@@ -45,6 +45,7 @@ def sheet() -> Response:
     lookup: dict[str, Any] = {"subject": given["people"]} if given.get("people") else {}
     if not lookup:
         lookup = {argument: given.getlist(kind) for kind, argument in _ARGUMENTS.items()}
+        lookup["entries"] = list(map(forms.by_id, lookup["entries"]))
         lookup["aware"] = request.form.get("aware", given.get("aware")) or None
     name = say("Access request") if "subject" in lookup else say("Breach")
 
