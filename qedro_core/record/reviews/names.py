@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import count
 from typing import NamedTuple
 
@@ -25,7 +24,6 @@ from qedro_core.record.reviews.same_activity import Continuity, keys_of_name
 _NO_PART_OF_THE_CELLS = ("title", "reference", "owner", "controller", "last_changed", "systems")
 _PLACE_IN_AN_ID = re.compile(r"(?:^row \d+| \(row \d+\))$")
 _DIGITS = ".0123456789"
-_LEAST_LIKENESS = 0.6
 
 
 @dataclass(eq=False)
@@ -360,29 +358,15 @@ class EntryNames:
             for row in self.with_title(name.controller, name.title)
         )
 
-    def likeliest(self, name: EntryName, rows: Sequence[NamedEntry]) -> NamedEntry | None:
-        """The one of these rows to ask about, if something speaks for one."""
-        title = comparable_title(name.title or self.split_old_id(name.old_id)[1] or name.id)
-
-        def likeness(row: NamedEntry) -> float:
-            own, other = row.name, comparable_title(row.name.title)
-            signs = (
-                (1.5, name.cells, own.cells),
-                (0.5, name.id or name.reference, own.id or own.reference),
-                (0.5, name.purpose, own.purpose),
-                (0.2, name.owner, own.owner),
-            )
-            is_part = title and other and (title in other or other in title)
-            alike = 0.8 if is_part and title != other else SequenceMatcher(None, title, other).ratio()
-            return (alike if alike >= _LEAST_LIKENESS else 0) + sum(
-                weight for weight, old, new in signs if old and old == new
-            )
-
-        scores = sorted(((likeness(row), index) for index, row in enumerate(rows)), reverse=True)
-        is_clear = (
-            scores and scores[0][0] >= _LEAST_LIKENESS and not (scores[1:] and scores[1][0] == scores[0][0])
+    def titles_of(self, name: EntryName) -> set[str]:
+        """Its own, and those that decisions gave the same entry."""
+        later = (
+            changed.title
+            for own, changes in self._changed.items()
+            if own == name or (name.permanent_id and own.permanent_id == name.permanent_id)
+            for changed in changes
         )
-        return rows[scores[0][1]] if is_clear else None
+        return {name.title or self.split_old_id(name.old_id)[1] or name.id, *later}
 
     def names_to_store(self, found: Mapping[EntryName, NamedEntry | None]) -> dict[NamedEntry, EntryName]:
         """No row gets a permanent id that another has, or that a stored name of another gives."""
