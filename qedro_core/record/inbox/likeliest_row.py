@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from qedro_core.documents.reviews.entry_names import EntryName
-from qedro_core.record.reviews.names import EntryNames, NamedEntry, comparable_title
+from qedro_core.documents.reviews.entry_names import EntryName, comparable_title
+from qedro_core.record.reviews.names import EntryNames, NamedEntry
 
 _LEAST_LIKENESS = 0.6
 

@@ -11,6 +11,7 @@ from qedro_core.model.values import Value
 from qedro_core.record.entry import Entry
 from qedro_core.record.findings import AMBIGUOUS_PURPOSE, NOT_IN_REGISTER
 from qedro_core.record.inbox.draft import Draft
+from qedro_core.record.inbox.likeliest_row import likeliest_row
 from qedro_core.record.inbox.proposal import TITLE_OF_NEW_ENTRY, Choices, Proposal, lasting_name
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.decided_values import Said
@@ -158,8 +159,8 @@ def renamed_rows(record: Record) -> Iterator[Proposal]:
     for key, by_name in lost.items():
         name = max(by_name, key=lambda own: (bool(own.title), bool(own.cells), own.key))
         rows = [own for own in names.rows if own in entries]
-        likely = names.likeliest(name, [own for own in rows if own not in known]) or names.likeliest(
-            name, rows
+        likely = likeliest_row(names, name, [own for own in rows if own not in known]) or likeliest_row(
+            names, name, rows
         )
         if not name.is_row:
             joined = (own for own in rows if (name.id or name.old_id) in entries[own].includes)

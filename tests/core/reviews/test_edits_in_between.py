@@ -124,7 +124,7 @@ def test_a_row_that_is_typed_under_an_added_entrys_new_title_is_no_second_entry(
     office.keeps(row("A")).decide(add="Gewinnspiel", values={"purpose": "Verlosung", "recipients": "Talvio"})
     office.set("Gewinnspiel", title="Tombola")
     office.keeps(row("A"), row("Tombola", purpose="Verlosung", recipients=""))
-    office.decide(*office.inbox("renamed"), entry="Tombola")
+    office.decide(*office.inbox("renamed"), accept=True)
     assert [(own.title, own.recipients.values) for own in office.view().purposes][1:] == [
         ("Tombola", ("Talvio",))
     ]
