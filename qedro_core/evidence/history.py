@@ -158,7 +158,7 @@ class SharedTag(NamedTuple):
     written_again: frozenset[tuple[Name, DatasetPart]] = frozenset()
     """This run's outputs that a later one of them wrote too."""
     skipped: tuple[Name, ...] = ()
-    """The tasks that their workflow skipped."""
+    """The tasks that their workflow skipped, or has not started yet."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -190,8 +190,8 @@ class Profile:
 
     @property
     def takes_over(self) -> bool:
-        """Whether it ends its job's unended run. One that failed may have done so because of that run."""
-        return self.outcome != "failed"
+        """Whether it ends its job's unended run. One that broke off may have done so because of that run."""
+        return self.outcome in ("completed", "open")
 
     def outcome_of_write(self, dataset: Name) -> Outcome:
         return (

@@ -21,7 +21,7 @@ LongestSilence = Callable[[list[tuple[str, ...]]], Mapping[tuple[str, ...], int 
 def quiet_sources(
     ledger: Ledger, profiles: Profiles, account: ReadingAccount, window: Window, allowed: LongestSilence
 ) -> list[QuietSource]:
-    if (end := window.heard_by) is None:
+    if (end := window.heard_by) is None and window.since is None:
         return []
     sources = [*heard_in(ledger, profiles, account.parts_of_sources, window), *account.archived_sources]
     limits = allowed([source.names for source in sources])
@@ -31,10 +31,10 @@ def quiet_sources(
         # A quiet archive speaks for all of its sources.
         if limit is None or any(names[:length] in quiet for length in range(len(names))):
             continue
-        if last is None or last < end - limit:
+        if end is not None and (last is None or last < end - limit):
             quiet[names] = QuietSource(names[-1], last, end)
             continue
-        start, stop = _longest_silence(source, window.since or EARLIEST, end)
+        start, stop = _longest_silence(source, window.since or EARLIEST, end or LATEST)
         # An archive may be silent for as long as any of its sources.
         within = (own for inner, own in limits.items() if inner[: len(names)] == names)
         if all(own is not None and stop - start > own for own in within):

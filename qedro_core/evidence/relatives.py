@@ -1,7 +1,7 @@
 """What a run's parent and siblings show about it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -11,7 +11,7 @@ from qedro_core.evidence.history import Profile, SharedTag
 from qedro_core.evidence.profiles import SPARK_ACTIONS
 from qedro_core.evidence.runs import Runs
 from qedro_core.model.dataset_keys import WHOLE
-from qedro_core.model.facts import JobTag, OwnTask, SkippedTasks
+from qedro_core.model.facts import JobTag, ListedTasks, OwnTask, SkippedTasks
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.times import DAY
 
@@ -206,12 +206,7 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
     is_incomplete = any(own.result in ("failed", "aborted") or _may_be_deleting(own) for own in last_tries)
     unended = {name for own in last_tries if own.outcome == "open" for name in own.datasets.writes}
     later = {(name, WHOLE) for name in unended}
-    skipped = sorted_names(
-        Name(job.namespace, f"{job.name}.{task}")
-        for job, profile in dict(runs).items()
-        for fact in profile.facets.of(SkippedTasks)[-1:]
-        for task in fact.tasks
-    )
+    skipped = sorted_names(_tasks_left_out(dict(runs)))
     profiles = []
     for _, profile in reversed(runs):
         datasets = profile.datasets
@@ -221,6 +216,17 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
         profiles.append(replace(profile, shared_tag=shared))
         later |= own
     return profiles[::-1]
+
+
+def _tasks_left_out(runs: Mapping[Name, Profile]) -> Iterator[Name]:
+    """Those that a workflow skipped, and those of one that is still running that have not started."""
+    for workflow, profile in runs.items():
+        for skipped in profile.facets.of(SkippedTasks)[-1:]:
+            yield from (Name(workflow.namespace, f"{workflow.name}.{task}") for task in skipped.tasks)
+        for listed in profile.facets.of(ListedTasks)[-1:] if profile.outcome == "open" else ():
+            started = {task_id(job, workflow) for job in runs}
+            tasks = {*listed.emitting, *listed.switched_off} - {*listed.empty, *started}
+            yield from (Name(workflow.namespace, f"{workflow.name}.{task}") for task in tasks)
 
 
 def _may_be_deleting(task: Profile) -> bool:

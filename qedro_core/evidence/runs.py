@@ -362,7 +362,7 @@ class Runs:
         """A run that is skipped, or finds nothing to do, is over within a minute."""
         return self.last[row] - self.started[row] > _MINUTE
 
-    def still_going_on(self) -> set[int]:
+    def still_going_on(self, with_later_events: set[str]) -> set[int]:
         """The runs that end after the window, and the streams that have not been seen to stop."""
         patterns = set(self.patterns)
         unended = [own for own in patterns if own.profile.outcome == "open"]
@@ -371,10 +371,10 @@ class Runs:
         for pattern in (own for own in patterns if own.job in latest and own.profile.takes_over):
             latest[pattern.job] = max(latest[pattern.job], *(self.started[row] for row in pattern.rows))
         going_on = {row for own in streams for row in own.rows if self.last[row] >= latest[own.job]}
+        later: set[str | None] = {*with_later_events}
         if unended and self._until is not None:
-            later = set(compress(self._run_ids, map(self._until.__lt__, self._times)))
-            going_on.update(row for own in unended for row in own.rows if self.ids[row] in later)
-        return going_on
+            later.update(compress(self._run_ids, map(self._until.__lt__, self._times)))
+        return going_on.union(row for own in unended for row in own.rows if self.ids[row] in later)
 
 
 def _restarts(kinds: tuple[EventKind, ...]) -> tuple[int, ...]:

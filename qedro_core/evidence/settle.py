@@ -35,13 +35,13 @@ from qedro_core.evidence.silent_tasks import TaskCount
 from qedro_core.evidence.step_rows import StepRows
 from qedro_core.evidence.surveys import Surveys, names_in_surveys
 from qedro_core.evidence.symlinks import Symlink, mentions_symlinks, symlinks_in
-from qedro_core.evidence.versions import reads_of_versions
+from qedro_core.evidence.versions import Versions, as_a_rollback
 from qedro_core.model.facts import CarriedOver, ParentJob
 from qedro_core.model.identity import Name, sorted_names
 from qedro_core.model.problems import Problem, in_the_future
 from qedro_core.model.survey import SurveyFile
 from qedro_core.model.times import EARLIEST, LATEST, Window
-from qedro_core.sources.archives import unchecked_until
+from qedro_core.sources.archives import runs_going_on, unchecked_until
 
 
 def settle(
@@ -131,8 +131,9 @@ class _HistoryBuilder:
         self._skipped: set[int] = set()
         self._changed: dict[int, Profile] = {}
         """The runs whose profile other runs changed."""
-        self._going_on = runs.still_going_on()
-        self._old_reads = reads_of_versions(history, runs, self._owners)
+        self._going_on = runs.still_going_on(runs_going_on(history.account.problems))
+        self._versions = Versions(history, runs, self._owners)
+        self._old_reads = self._versions.old_reads
         self._kinds: Counter[EventKind] = Counter()
         self._times: list[int] = []
 
@@ -140,6 +141,8 @@ class _HistoryBuilder:
         history, runs = self._history, self._runs
         self._changed.update(with_siblings_inputs(runs))
         self._changed.update(self._steps.absorb())
+        for row, datasets in self._versions.rolled_back.items():
+            self._changed[row] = as_a_rollback(self._profile_of(row), datasets)
         self._note_failed_actions()
         self._note_shared_tags()
         self._apply_skips()
@@ -202,8 +205,9 @@ class _HistoryBuilder:
     def _collect_runs(self) -> None:
         history, runs = self._history, self._runs
         alike: dict[tuple[Name, Profile, bool], list[int]] = defaultdict(list)
-        left_out = self._of_other_environments()
+        of_the_chosen = self._datasets_of_chosen_environments()
         for pattern in dict.fromkeys(runs.patterns):
+            environment = pattern.profile.environment
             for (profile, current), rows in self._grouped_rows(pattern).items():
                 if current:
                     self._kinds.update(
@@ -211,7 +215,16 @@ class _HistoryBuilder:
                     )
                     pick = _picker(rows)
                     self._times += min(pick(runs.started)), max(pick(runs.last))
-                if environment := left_out.get(pattern):
+                # A run that writes to a dataset of the chosen environments is a part of those.
+                is_a_part = isinstance(profile, Profile) and of_the_chosen.intersection(
+                    profile.datasets.writes
+                )
+                if (
+                    environment
+                    and self._environments
+                    and environment not in self._environments
+                    and not is_a_part
+                ):
                     history.environments_left_out.update({environment: len(rows)} if current else {})
                 elif isinstance(profile, Profile):
                     alike[pattern.job, profile, current] += rows
@@ -226,17 +239,15 @@ class _HistoryBuilder:
             else:
                 history.earlier.append(self._series_with_actions(name, profile, rows))
 
-    def _of_other_environments(self) -> dict[RunPattern, str]:
-        """A run that writes to a dataset of the chosen environments is a part of those, whatever it says."""
-        patterns = set(self._runs.patterns) if self._environments else set()
-        chosen = {own.profile.datasets for own in patterns if own.profile.environment in self._environments}
-        theirs = {name for datasets in chosen for name in datasets.facets}
-        return {
-            own: environment
-            for own in patterns
-            if (environment := own.profile.environment) and environment not in self._environments
-            if theirs.isdisjoint(own.profile.datasets.writes)
-        }
+    def _datasets_of_chosen_environments(self) -> set[Name]:
+        runs = self._runs
+        profiles = (
+            (*(own.profile for own in set(runs.patterns)), *self._changed.values())
+            if self._environments
+            else ()
+        )
+        chosen = {own.datasets for own in profiles if own.environment in self._environments}
+        return {name for datasets in chosen for name in datasets.facets}
 
     def _grouped_rows(self, pattern: RunPattern) -> dict[tuple[Profile | str, bool], list[int]]:
         """A pattern's runs, grouped by their final profile and by whether they are in the window."""
@@ -275,12 +286,15 @@ class _HistoryBuilder:
         return series
 
     def _earlier_reads(self, action: Action) -> dict[Name, TimeSpan]:
+        """The old version that one action read may be in what any later one writes."""
         if not (of_the_whole := self._old_reads.get(self._owners.get(action.row, action.row))):
             return action.earlier_reads
-        carried = {
-            name: span.including(of_the_whole.get(name)) for name, span in action.earlier_reads.items()
+        reads = (*action.earlier_reads, *action.profile.datasets.reads)
+        old = {
+            name: span for name, span in of_the_whole.items() if name in reads and span.end <= action.span.end
         }
-        return carried | self._old_reads.get(action.row, {})
+        carried = {name: span.including(action.earlier_reads.get(name)) for name, span in old.items()}
+        return action.earlier_reads | carried | self._old_reads.get(action.row, {})
 
     def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
         """The times are those of `rows`, and the ids and the code those of their `owners`."""

@@ -1,54 +1,100 @@
-"""Finds the runs that read a dataset as it was at an earlier time, as Delta and Iceberg allow."""
+"""Finds the runs that read a dataset as it once was, or that put it back so, as Delta and Iceberg allow."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
-from qedro_core.evidence.history import History, TimeSpan
+from qedro_core.evidence.history import History, Profile, TimeSpan
 from qedro_core.evidence.runs import Runs
-from qedro_core.model.identity import Name
+from qedro_core.model.identity import Name, sorted_names
 
 
-def reads_of_versions(
-    history: History, runs: Runs, owners: Mapping[int, int]
-) -> dict[int, dict[Name, TimeSpan]]:
-    """For the row of each run, the inputs whose version existed before it started, and since when.
+class _Use(NamedTuple):
+    time: int
+    """The start of a run that read the version, or the end of one that wrote it."""
+    is_written: bool
+    version: str
+    row: int
 
-    `owners` has the run that each step is part of, which has read whatever the step has.
+
+class Versions:
+    """Both results are by the rows of the runs. `owners` has the run that each step is part of.
+
+    `old_reads` has the inputs that were written since their version, with the time from which that existed.
+    `rolled_back` has the outputs that a run left in an earlier version, which it has thereby read.
     """
-    used = [(row, fact) for row, links in enumerate(runs.links) for fact in links.versions]
-    # Tasks of one program may spell a dataset in several ways, and its versions are the same for all.
-    spellings = cache(
-        lambda datasets: {own: name for name in datasets.facets for own in history.names_of(name)}
-    )
-    versions: dict[Name, set[str]] = defaultdict(set)
-    written: dict[tuple[Name, str], list[int]] = defaultdict(list)
-    first_read: dict[tuple[Name, str], int] = {}
-    reads: list[tuple[int, Name, str]] = []
-    for row, fact in sorted(used, key=lambda pair: runs.ended[pair[0]]):
-        profile = runs.patterns[row].profile
-        dataset = spellings(profile.datasets).get(fact.dataset, fact.dataset)
-        key = dataset, fact.version
-        versions[dataset].add(fact.version)
-        if not fact.is_written:
-            reads.append((row, *key))
-            first_read[key] = min(runs.started[row], first_read.get(key, runs.started[row]))
-        # A run's START may name the version that it is about to replace.
-        elif profile.outcome == "completed" and _last_written(runs, row, fact.dataset) == fact.version:
-            written[key].append(runs.ended[row] + 1)
 
-    found: dict[int, dict[Name, TimeSpan]] = defaultdict(dict)
-    for row, dataset, version in reads:
-        times = written[dataset, version]
-        before = bisect_right(times, runs.started[row])
-        since = times[before - 1] if before else first_read[dataset, version]
-        # A version that never changes is that of the schema, and says nothing about the rows.
-        if since < runs.started[row] and len(versions[dataset]) > 1:
-            for own in {row, owners.get(row, row)}:
-                found[own][dataset] = TimeSpan(since, runs.ended[row]).including(found[own].get(dataset))
-    return found
+    def __init__(self, history: History, runs: Runs, owners: Mapping[int, int]) -> None:
+        self.old_reads: dict[int, dict[Name, TimeSpan]] = defaultdict(dict)
+        self.rolled_back: dict[int, set[Name]] = defaultdict(set)
+        self._history, self._runs, self._owners = history, runs, owners
+        uses: dict[Name, list[_Use]] = defaultdict(list)
+        for dataset, use in self._uses():
+            uses[dataset].append(use)
+        writes: dict[Name, list[int]] = defaultdict(list)
+        drops: dict[Name, list[int]] = defaultdict(list)
+        for pattern in set(runs.patterns) if uses else ():
+            datasets = pattern.profile.datasets
+            for dataset in filter(uses.__contains__, datasets.writes):
+                ends = [runs.ended[row] for row in pattern.rows]
+                writes[dataset] += ends
+                is_dropped = (
+                    datasets.last_change_of(dataset) == "DROP" and pattern.profile.outcome == "completed"
+                )
+                drops[dataset] += ends if is_dropped else ()
+        for dataset, own in uses.items():
+            # A version that never changes is that of the schema, and says nothing about the rows.
+            if len({use.version for use in own}) > 1:
+                self._follow(dataset, sorted(own), sorted(writes[dataset]), sorted(drops[dataset]))
+
+    def _uses(self) -> Iterator[tuple[Name, _Use]]:
+        runs, names_of = self._runs, self._history.names_of
+        by_spelling = cache(lambda used: {own: name for name in used.facets for own in names_of(name)})
+        for row, links in enumerate(runs.links):
+            if not links.versions:
+                continue
+            profile = runs.patterns[row].profile
+            datasets = by_spelling(profile.datasets)
+            # A run's START may name the version that it is about to replace.
+            last = {own.dataset: own for own in links.versions if own.is_written}
+            for own in links.versions:
+                if not own.is_written or (own is last[own.dataset] and profile.outcome == "completed"):
+                    time = runs.ended[row] + 1 if own.is_written else runs.started[row]
+                    yield datasets.get(own.dataset, own.dataset), _Use(time, own.is_written, own.version, row)
+
+    def _follow(self, dataset: Name, uses: list[_Use], writes: list[int], drops: list[int]) -> None:
+        known_since: dict[tuple[int, str], int] = {}
+        newest = ""
+        for time, is_written, version, row in uses:
+            # A table that is dropped and made again may count from the start.
+            key = bisect_left(drops, time), version
+            is_new = key not in known_since
+            since = known_since.setdefault(key, time)
+            if is_written and version == newest:
+                known_since[key] = time  # The write changed nothing.
+            elif is_written and not is_new:
+                self._note(row, dataset, since, is_a_rollback=True)
+            elif (
+                bisect_left(writes, since) < bisect_right(writes, self._runs.started[row]) and not is_written
+            ):
+                self._note(row, dataset, since, is_a_rollback=False)
+            newest = version if is_new else newest
+
+    def _note(self, row: int, dataset: Name, since: int, *, is_a_rollback: bool) -> None:
+        for own in {row, self._owners.get(row, row)}:
+            reads = self.old_reads[own]
+            reads[dataset] = TimeSpan(since, self._runs.ended[row]).including(reads.get(dataset))
+            if is_a_rollback:
+                self.rolled_back[own].add(dataset)
 
 
-def _last_written(runs: Runs, row: int, dataset: Name) -> str:
-    return [own.version for own in runs.links[row].versions if own.is_written and own.dataset == dataset][-1]
+def as_a_rollback(profile: Profile, outputs: Collection[Name]) -> Profile:
+    datasets = profile.datasets
+    flows = {
+        name: sorted_names({*own, *{name}.intersection(outputs)}) for name, own in datasets.flows.items()
+    }
+    reads = sorted_names({*datasets.reads, *outputs})
+    return replace(profile, datasets=replace(datasets, reads=reads, flows=flows))

@@ -34,7 +34,7 @@ _CLAIMS = tuple(field.key for field in fields("claim"))
 
 # The names under which model registries and providers serve whichever version is newest or chosen.
 _MOVES_ON = re.compile(
-    r"(?i)(?<![a-z])(?:latest|current|champion|challenger)(?![a-z])|@[a-z_-]+$|^models:/.*/[a-z]+$"
+    r"(?i)(?<![a-z])(?:latest|current|stable|nightly|snapshot|champion|challenger)(?![a-z])|[@:][a-z_-]+$|^models:/.*/[a-z]+$"
 ).search
 
 

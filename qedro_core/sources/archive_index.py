@@ -141,6 +141,8 @@ class Index(Struct, kw_only=True):
     """
     topics: dict[str, TopicRead] = {}
     heard: list[SourceHeard] = []
+    going_on: list[str] = []
+    """In a seal, the ids of the runs whose later events were left out."""
     replaced: list[str] = []
     """Files of flawed events that no longer count. A copy of the archive may still have them."""
     deleted_before: str = ""

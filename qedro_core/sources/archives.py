@@ -37,7 +37,10 @@ STARTS_DELETED = "starts-deleted"
 """Passes on the time of the last event whose run named more datasets on a day that was deleted."""
 UNCHECKED = "unchecked"
 """Passes on the last day that was archived without the lists of tasks, and without the sign that SQL ran."""
+GOING_ON = "going-on"
+"""Passes on the id of a run whose later events a seal has left out."""
 ABOUT_THE_ARCHIVE = (
+    GOING_ON,
     HISTORY_DELETED,
     KEPT_LESS,
     KEPT_LESS_FOR_TRACING,
@@ -149,6 +152,7 @@ def _archive(root: str, index: Index, present: dict[str, Part], lacking: Lacking
     yield from _what_was_not_kept(place, index, [file for file in listed if file.name in present], lacking)
     for source in (source for source in index.heard if source.is_watched):
         yield HeardNotice("note", place, "", Heard(source.names, source.last, source.silences))
+    yield from (_recorded(Problem(GOING_ON, place, 0, run_id)) for run_id in index.going_on)
     lost_days = {file.day for file in listed if file.accepted}
     yield from _carried_over(root, index, lambda day: day < first_day or day in lost_days)
     if first_day:
@@ -204,6 +208,10 @@ def unchecked_until(problems: Iterable[Problem]) -> int | None:
     """The end of the last day that an archive of format 1 holds."""
     days = [str(problem.message) for problem in problems if problem.code == UNCHECKED]
     return micros(datetime.fromisoformat(max(days))) + DAY - 1 if days else None
+
+
+def runs_going_on(problems: Iterable[Problem]) -> set[str]:
+    return {str(problem.message) for problem in problems if problem.code == GOING_ON}
 
 
 def _recorded(problem: Problem) -> RecordedNotice:

@@ -26,7 +26,7 @@ _EVENT_TRACES = re.compile(
 _STARTS_AS_JSON = re.compile(rb'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$))').match
 _OWN_OUTPUT = re.compile(rb'\s*\{\s*"qedro"\s*:\s*\{|"?verdict"?,|<!doctype html><!-- qedro -->').match
 _FAILED_REPLY = re.compile(rb'\s*\{\s*"(?:code|errors?|message|status|detail)"\s*:').match
-_TOTAL = re.compile(rb'"totalCount"\s*:\s*(\d{1,18})').search
+_TOTAL = re.compile(rb'(?i)"total_?(?:count)?"\s*:\s*(\d{1,18})').search
 # CloudWatch's `nextForwardToken` and Kinesis's `NextShardIterator` also stand on the last page.
 _NEXT_PAGE = re.compile(
     rb'(?i)"next(?!forward|backward|shard)\w*"\s*:\s*(?:"[^"]|[1-9])'

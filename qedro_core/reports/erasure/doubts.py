@@ -90,7 +90,7 @@ class Doubts:
         is_tagged = is_tagged_as_erasure(profile, dataset, self._history, is_a_copy=not is_the_erasure)
         for task in profile.shared_tag.skipped if is_tagged else ():
             what = translatable(
-                "{job} has the tag erasure from its workflow, and was skipped.", job=str(task)
+                "{job} has the tag erasure from its workflow, and did not run.", job=str(task)
             )
             yield kinds.TASK_SKIPPED.about("job", task, what)
         if how not in ("rebuilt", "created") or is_tagged:

@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from qedro_core.evidence.graph import Graph, finished_writing
+from qedro_core.evidence.facets.tags import BARE
+from qedro_core.evidence.finding_datasets import datasets_called
+from qedro_core.evidence.graph import Graph
 from qedro_core.evidence.history import Profile, Run, Series
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import REMOVALS
@@ -42,7 +44,8 @@ def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent
     real = [event for event in events if event.kind != "reloaded"]
     if since is None:
         return (real or events)[-1] if events else None
-    if _has_failed_deletion(graph, dataset, since):
+    rewrites = [event for event in real if event.kind == "rewritten"]
+    if rewrites and _has_unclear_deletion(graph, dataset, since, [event.run for event in rewrites]):
         events, real = ([own for own in some if own.kind != "rewritten"] for some in (events, real))
     if not real:
         return events[0] if events else None
@@ -51,17 +54,30 @@ def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent
     # one job's rewrites the last.
     tagged = (event for event in real if event.kind == "tagged")
     first_of_job = {event.run.series.job: event for event in reversed(real)}
-    rewrites = (event for event in real if event.kind == "rewritten")
+    rewrites = [event for event in real if event.kind == "rewritten"]
     return next(tagged, None) or max((*first_of_job.values(), *rewrites), key=lambda event: event.run.order)
 
 
-def _has_failed_deletion(graph: Graph, dataset: Name, since: int) -> bool:
-    return any(
-        erasure_tags(series.profile)
-        and not finished_writing(series.profile, dataset)
-        and max(series.last) >= since
-        for series in graph.writers.get(dataset, ())
-    )
+def _has_unclear_deletion(graph: Graph, dataset: Name, since: int, rewrites: list[Run]) -> bool:
+    """Whether a run may have been the deletion, and does not show it. No rewrite stands in for that."""
+    history, last_rewrites = graph.history, {run.series.job: run.ended for run in rewrites}
+    for series in (own for whole in history.all_series() for own in whole.actions or [whole]):
+        profile, writes = series.profile, series.profile.datasets.writes
+        names = erasure_tags(profile)
+        if (
+            series.job in last_rewrites
+            and profile.outcome != "completed"
+            and max(series.started) > last_rewrites[series.job]
+        ):
+            return True
+        if not names or max(series.last) < since or is_tagged_as_erasure(profile, dataset, history):
+            continue
+        is_named = any(datasets_called(name, history, [dataset]) for name in names if name != BARE)
+        # A workflow that completed leaves it to its tasks to say what they erased.
+        is_only_a_parent = series.job in history.parents and profile.outcome == "completed"
+        if is_named or (BARE in names and (dataset in writes or not (writes or is_only_a_parent))):
+            return True
+    return False
 
 
 def reloaded_from(graph: Graph, dataset: Name, reload: Run) -> tuple[Name, ...]:
@@ -178,6 +194,9 @@ def _events(graph: Graph, dataset: Name) -> Iterator[ErasureEvent]:
         kind: ErasureKind | None = (
             "tagged" if is_tagged(run.profile) else _kind(run.profile, dataset, change, refilled=refilled)
         )
+        # One that reads an old version of the dataset brings back what was erased since.
+        if kind and dataset in run.earlier_reads and dataset in run.profile.datasets.reads:
+            kind = "reloaded"
         if part == WHOLE and kind:
             yield ErasureEvent(run, kind, change, frozenset([run]))
         if kind in (None, "reloaded"):

@@ -1,5 +1,6 @@
 """Runs of a chain's jobs that do not say what they wrote. They have probably written what their job does."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
@@ -45,13 +46,15 @@ def writes_not_named(
         profile = series.profile
         if not (profile.datasets.writes or profile.failed_before_it_began or profile.is_parent):
             unsigned[series.job] += (run for run in series if not (run.commit and profile.signed(run.commit)))
+    for runs in unsigned.values():
+        runs.sort(key=lambda run: (run.started, run.order))
     found: dict[Name, Run] = {}
-    for visit in visits if unsigned else ():
-        read_until = visit.parent.run.ended if visit.parent and visit.parent.run else LATEST
-        if visit.run and not (visit.is_older_write or visit.ended):
-            for run in sorted(unsigned[visit.run.series.job], key=lambda run: run.order):
-                if visit.run.started < run.started <= read_until:
-                    found[visit.dataset] = run
+    for visit in visits:
+        if visit.run and not visit.ended and (runs := unsigned[visit.run.series.job]):
+            read_until = visit.parent.run.ended if visit.parent and visit.parent.run else LATEST
+            end = bisect_right(runs, read_until, key=lambda run: run.started)
+            if end and runs[end - 1].started > visit.run.started:
+                found.setdefault(visit.dataset, runs[end - 1])
     for dataset, run in found.items():
         what = translatable(
             "{job} ran again at {time} with no signed commit, and named no output. "

@@ -149,6 +149,7 @@ class _Folder:
         staying, found = troubles_after(index, intake, sources)
         if sources:
             note_signs_of_life(index, (own.label for own in sources), heard, intake.today)
+        index.going_on = intake.runs_that_go_on()
         index.troubles = [self._without_mended(old) for old in staying] + [
             replace(new.trouble, flawed=self._files.write("flawed", new.flawed) if new.flawed else None)
             for new in found

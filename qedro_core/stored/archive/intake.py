@@ -99,6 +99,10 @@ class Intake(Taken):
             for names, last, silences in heard
         ]
 
+    def runs_that_go_on(self) -> list[str]:
+        later = set(filter(None, self.later.run_ids))
+        return sorted(later.intersection(self.ledger.run_ids)) if later else []
+
     def _notice(self, label: str, notice: Notice) -> None:
         problem = notice.as_problem()
         if problem.is_after(self.window.until):

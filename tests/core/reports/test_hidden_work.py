@@ -548,3 +548,84 @@ def test_a_busy_source_hides_no_silence_in_an_archive_or_a_seal(estate, monkeypa
     estate.write("other.jsonl", lines(event("other", 24 * day) for day in (0, 21)))
     assert not qedro.seal(sources, out="c.zip", **window).complete
     assert all(qedro.verify(f"{name}.zip").verified for name in "abc")
+
+
+def test_a_seal_has_the_run_that_spans_its_window(estate, monkeypatch):
+    monkeypatch.setattr("qedro_core.api.seals.find_spec", lambda name: None)
+    window = {"since": at(200), "until": at(250)}
+    estate.ropa(GOOD, run("export", 190, 300, pair=None, reads=["people"]), **window)
+    sealed = qedro.seal(estate.source, out="s.zip", **window)
+    assert (codes(sealed.record), qedro.verify("s.zip").verified) == (["not-declared"], True)
+
+
+def test_a_silence_counts_in_a_window_that_has_only_a_start(estate):
+    assert erasure(estate, ERASE, build(30), build(24 * 30)) == ["quiet-source"]
+
+
+@pytest.mark.parametrize("facets", [{}, ERASES])
+@pytest.mark.parametrize("since", [None, at(24)])
+@pytest.mark.parametrize(
+    "restore",
+    [
+        {"reads": [version("people", 811)], "writes": [version("people", 907, "OVERWRITE")]},
+        {"writes": [version("people", 811)]},
+    ],
+)
+def test_a_restore_or_a_rollback_undoes_the_erasure(estate, facets, since, restore):
+    own = {"reads": [version("people", 811)], "writes": [version("people", 422, "OVERWRITE")]}
+    events = build(0), run("erase", 25, 26, facets=facets, **own), run("back", 28, 29, **restore), build(30)
+    assert "erasure-undone" in codes(estate.erasure(*events, dataset="people", since=since))
+
+
+def test_a_table_that_is_made_again_counts_its_versions_anew(estate):
+    dropped = run("drop", 27, 28, writes=[changed("audience", "DROP")])
+
+    def export(when, number):
+        return run("export", when, when + 1, reads=[version("audience", number)], writes=[changed("file")])
+
+    events = export(2, 0), build(4), export(6, 1), ERASE, dropped, build(30), export(32, 0)
+    assert erasure(estate, *events) == []
+
+
+def test_an_old_version_that_one_action_read_may_be_in_what_the_next_writes(estate):
+    def action(name, when, **datasets):
+        own = {"facets": job_type("SQL_JOB"), "run_facets": parent("app", "app"), "pair": None}
+        return run(f"app.{name}", when, when + 1, **own, **datasets)
+
+    def application(number):
+        first = action("load", 30, reads=[version("people", number)])
+        second = action("save", 32, reads=[version("people", 2)], writes=[changed("audience")])
+        return run("app", 29, 34, run="app"), first, second
+
+    erase = run("erase", 25, 26, reads=[version("people", 1)], writes=[version("people", 2)], facets=ERASES)
+    assert [erasure(estate, erase, *application(own)) for own in (1, 2)] == [["not-reached"], []]
+
+
+@pytest.mark.parametrize(
+    "deletion",
+    [
+        run("delete", 30, 31, "FAIL", facets=ERASES),
+        run("delete", 30, 31, facets=ERASES),
+        run("delete", 30, 31, writes=["people", "log"], facets=tags(erasure="true")),
+        run("compact", 30, 31, "FAIL"),
+    ],
+)
+def test_a_rewrite_does_not_stand_in_for_a_deletion_that_is_unclear(estate, deletion):
+    compact = run("compact", 25, 26, reads=["people"], writes=[changed("people")])
+    assert "erasure-asserted" in erasure(estate, compact, build(27), deletion)
+    other = run("delete", 30, 31, writes=["orders"], facets=tags(erasure="true"))
+    assert erasure(estate, compact, build(27), other) == []
+
+
+def test_a_tagged_dag_that_is_still_running_may_not_have_deleted_yet(estate):
+    listed = dict.fromkeys(("flag", "delete"), ("PythonOperator", True))
+    start = dag_run("gdpr", 24.5, 28, {}, run="d", listed=listed)[0]
+    start["job"]["facets"] |= ERASES
+    assert erasure(estate, start, task("flag", 25), build(30)) == ["erasure-task-skipped"]
+    assert erasure(estate, start, task("flag", 25), task("delete", 27), build(30)) == []
+
+
+@pytest.mark.parametrize(("later", "expected"), [("report", ["partial-write"]), (changed("report"), [])])
+def test_only_a_replacement_makes_up_for_a_run_that_named_no_output(estate, later, expected):
+    unsigned = write("report", 12, ["raw"], signed=False)
+    assert provenance(estate, REPORT, unsigned, write("report", 14, ["raw"], later)) == expected

@@ -135,11 +135,11 @@ def test_a_row_that_contradicts_a_job_shows_both(company):
 
 def test_a_described_entry_never_vanishes(company, estate):
     events = event(when=-24 * 365), event("other", 24 * 35, pair=("support", "contract"))
-    view = company(*events, rows=ROWS[:1], since=at(24))
+    view = company(*events, rows=ROWS[:1], since=at(24 * 30))
     silent = by_id(view)["gmbh/Invoicing"]
     assert (codes(view), silent.silent, silent.last_run.date()) == (["silent-entry"], True, date(2025, 3, 1))
     assert "may-have-ended" in open_codes(silent) & open_codes(company(*events, rows=ROWS[:1]).purposes[0])
-    assert company(*events, rows=ROWS[:1], since=at(24), view="art30").complete
+    assert company(*events, rows=ROWS[:1], since=at(24 * 30), view="art30").complete
 
 
 @pytest.mark.parametrize(
