@@ -14,6 +14,7 @@ from qedro_core.documents.registers.headings import (
 )
 from qedro_core.documents.registers.layout import ROWS_SEARCHED, Column
 from qedro_core.documents.registers.sheets import CellContent, Sheet, column_letters
+from qedro_core.documents.words.answers import says_none, says_yes
 
 NAMING_FIELDS = ("id", "title", "job", "purpose")
 _ONE_COLUMN_EACH = (
@@ -94,7 +95,12 @@ def columns_of(sheet: Sheet, header: list[int], headings: Headings) -> tuple[lis
         group = (top or group) if own else ""
         found.append(list(dict.fromkeys(filter(None, (top or group, *own)))))
     mapped = {headings.mapped(text) for texts in found for text in texts}
-    keys = [_field(texts, headings) for texts in found]
+    # "No" beside "Yes" is an answer to their group's question, and no number.
+    asking = {own[0] for own in found if own[1:] and says_yes(own[-1]) and not headings.as_in_0_2}
+    are_denials = [bool(own[1:]) and own[0] in asking and says_none(own[-1]) for own in found]
+    keys = [
+        _field(own[:1] if is_no else own, headings) for own, is_no in zip(found, are_denials, strict=True)
+    ]
     keys = keys if headings.as_in_0_2 else _about_the_activity(keys, found, headings)
     is_new = [
         not any(headings.mapped(text) or field_in_0_2(text) for text in (*own, " ".join(own)))
@@ -109,7 +115,7 @@ def columns_of(sheet: Sheet, header: list[int], headings: Headings) -> tuple[lis
             key = None
         elif len(texts) > 1 and not (headings.as_in_0_2 or _is_mapped(texts, headings)):
             key = _within_its_group(key, field_in_0_2(texts[0]), [column.field for column in columns])
-        is_new[index] |= _may_end_something_else(key, texts, headings)
+        is_new[index] |= _may_end_something_else(key, texts, columns[-1:], headings)
         heading = " / ".join(" ".join(text.split()) for text in texts)
         columns.append(Column(sheet.name, column_letters(index), heading, key))
     return columns, {column.place for column, new in zip(columns, is_new, strict=True) if new}
@@ -154,10 +160,14 @@ def _is_mapped(texts: Sequence[str], headings: Headings) -> bool:
     return any(map(headings.mapped, (*texts, " ".join(texts))))
 
 
-def _may_end_something_else(key: str | None, texts: Sequence[str], headings: Headings) -> bool:
-    """Under a group's heading, unless that names the activity."""
-    if key != "ended" or len(texts) < 2 or headings.as_in_0_2 or _is_mapped(texts, headings):
+def _may_end_something_else(
+    key: str | None, texts: Sequence[str], before: Sequence[Column], headings: Headings
+) -> bool:
+    """Under a group's heading that does not name the activity, or after what may be a contract."""
+    if key != "ended" or headings.as_in_0_2 or _is_mapped(texts, headings):
         return False
+    if len(texts) < 2:
+        return is_one_of(texts[0], "bare_ends") and any(own.field in (None, "recipients") for own in before)
     return not (
         is_one_of(texts[0], "sheets", "activities") or headings.field(texts[0]) in ("status", "ended")
     )

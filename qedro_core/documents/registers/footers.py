@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from qedro_core.documents.registers.headings import is_one_of
 from qedro_core.documents.registers.layout import Column, RegisterCell
@@ -10,6 +11,7 @@ from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.lists import plain
 
 _MOST_CELLS = 3
+_MOST_ROWS_APART = 3
 _MOST_WORDS_BESIDE_A_NUMBER = 3
 _NEVER_A_DATE = ("title", "purpose", "legal_basis", "owner", "subject_type", "data_category", "recipients")
 
@@ -54,20 +56,29 @@ def footers(sheet: Sheet, body: list[int], columns: list[Column], names: list[in
     return {number for number in body if 0 < last < number and cells[number] and is_footer(number)}
 
 
-def set_apart_without_a_name(
+def below_the_table(
     sheet: Sheet, body: list[int], columns: list[Column], naming: Collection[str | None]
-) -> set[int]:
-    """The rows after the last activity and an empty row, such as the choices of a drop-down list."""
-    starts = {
-        index for index, column in enumerate(columns) if column.field in (*naming, "reference", "purpose")
+) -> dict[int, bool]:
+    """The nameless rows after the last activity and an empty row, such as the choices of a drop-down list.
+
+    Each comes with whether it is near enough to be more of that activity.
+    """
+    keys = dict(enumerate(column.field for column in columns))
+    filled = {
+        number: {keys.get(index) for index, cell in enumerate(sheet.rows[number]) if cell} for number in body
     }
-    filled = {number: {index for index, cell in enumerate(sheet.rows[number]) if cell} for number in body}
-    last = max((number for number in body if filled[number] & starts and len(filled[number]) > 1), default=0)
-    gaps = sheet.rows_after_gaps()
-    # Where earlier activities go on after an empty row, the last one may too.
-    if not last or any(
-        number in gaps and not filled[number] & starts for number in body[1:] if number < last
-    ):
-        return set()
-    first = min((number for number in gaps if number > last), default=0)
-    return {number for number in body if 0 < first <= number and not filled[number] & starts}
+    # A template may have numbered its empty rows.
+    written = [number for number in body if filled[number] != {"reference"}]
+    last = max(
+        (number for number in written if filled[number] & {*naming, "reference", "purpose"}), default=0
+    )
+    gaps = sheet.rows_after_gaps() | {
+        lower for upper, lower in pairwise(body) if filled[upper] == {"reference"}
+    }
+    # In a table that has gaps between all its rows, one more means nothing.
+    if not last or (len(written) > 2 and gaps.issuperset(written[1:])):
+        return {}
+    for upper, lower in pairwise(written):
+        if lower > last and lower in gaps:
+            return dict.fromkeys((own for own in written if own >= lower), lower - upper <= _MOST_ROWS_APART)
+    return {}

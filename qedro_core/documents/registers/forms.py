@@ -45,6 +45,7 @@ _ABOVE_A_NAME = (
 )
 _MAY_GO_ON = (*_LIST_BLOCKS, "retention", "legal_basis", "purpose", "description")
 _LEAST_LABELS = 3
+_NO_FORM = 0
 _Values = dict[int, CellContent]
 
 
@@ -81,6 +82,8 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
     leading = {} if headings.as_in_0_2 else _lines_above_the_names(rows, margin, starts, banners, headings)
     taken = {number for numbers in leading.values() for number in numbers}
     remarks = () if headings.as_in_0_2 else _columns_of_remarks(rows, margin, starts[0])
+    top = [row for number, row in rows.items() if number < starts[0] and number not in taken]
+    titles = tuple(str(text) for row in top if len(row) == 1 for text in row.values())
     for start, end in pairwise((*starts, end_of_sheet)):
         if start in banners:
             continue
@@ -95,6 +98,9 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
             number: {at: own[number][at] for at in own[number] if at not in remarks} for number in sorted(own)
         }
         form = WrittenRow(sheet.name, start, list(_cells(answers, margin, headings)), is_form=True)
+        form.above_the_headings = titles
+        form.blank_headings = {str(row[margin]) for row in answers.values() if row.keys() == {margin}}
+        form.blank_headings -= {cell.heading.partition(" / ")[0] for cell in form.cells}
         struck = sum(number in sheet.struck for number in range(start, end))
         form.has_struck_name, form.is_struck = is_struck, is_struck and 2 * struck > len(form.cells)
         filled = (cell for cell in form.cells if int(cell.row) >= start)
@@ -132,10 +138,11 @@ def _lines_above_the_names(
     def label(number: int) -> str:
         return str(rows[number].get(margin, ""))
 
+    def is_of_an_approval(number: int) -> bool:
+        return any(is_one_of(label(number), "review_columns", key) for key in APPROVAL_COLUMNS)
+
     def is_a_line(number: int) -> bool:
-        is_known = headings.field(label(number)) in _ABOVE_A_NAME or any(
-            is_one_of(label(number), "review_columns", key) for key in APPROVAL_COLUMNS
-        )
+        is_known = headings.field(label(number)) in _ABOVE_A_NAME or is_of_an_approval(number)
         return is_known and not heads_a_table(list(rows[number].values()), headings)
 
     numbers = sorted(rows.keys() - banners)
@@ -146,26 +153,42 @@ def _lines_above_the_names(
 
     first, *others = (start for start in starts if start not in banners)
     top = above(first, len(_ABOVE_A_NAME))
-    labels = {label(number) for number in top if label(number) and first - 1 in top}
+    # A label that the last form has below its name stands below the name in every form.
+    at_the_end = {label(number) for number in numbers if others and number > others[-1]}
+    labels = {
+        label(number)
+        for number in top
+        if label(number) and (first - 1 in top or label(number) not in at_the_end)
+    }
     found = {first: sorted(filter(is_a_line, top))}
+    of_neither: list[int] = []
     for start in others:
         near = above(start, len(_ABOVE_A_NAME) + 1)
         lines = [number for step, number in enumerate(near, 1) if number == start - step]
         # An empty row parts two forms. Without one, the labels must be those above the first.
         if len(lines) == len(near) or not all(is_a_line(own) or label(own) in labels for own in lines):
             lines = list(takewhile(lambda number: label(number) in labels, lines[: len(top)]))
-        found[start] = sorted(filter(is_a_line, lines))
+        if first - 1 not in top:  # The first form has an empty row above its name, so the others may too.
+            lines = lines or list(takewhile(lambda number: label(number) in labels, near[: len(top)]))
+        # An approval that may as well end the form before is that of neither.
+        unsure = [own for own in lines if is_of_an_approval(own) and label(own) not in labels]
+        of_neither += (own for own in unsure if label(own) not in at_the_end)
+        found[start] = sorted(own for own in lines if is_a_line(own) and own not in unsure)
     if others and not any(found.get(start) for start in others):
         shared = [number for number in found[first] if headings.field(label(number)) == "controller"]
-        return dict.fromkeys((first, *others), shared)
-    return found
+        found = dict.fromkeys((first, *others), shared)
+    return found | {_NO_FORM: of_neither}
 
 
 def _columns_of_remarks(rows: dict[int, _Values], margin: int, start: int) -> set[int]:
     """Those beside the answers that are headed so, above the first form."""
     headed = (row for number, row in rows.items() if number < start)
     found = {
-        at for row in headed for at, text in row.items() if at > margin + 1 and is_one_of(text, "remarks")
+        at
+        for row in headed
+        for at, text in row.items()
+        if at > margin + 1
+        and (is_one_of(text, "remarks") or is_one_of(row.get(margin + 1), "fiche", "answers"))
     }
     return found if rows[start].keys() - found - {margin} else set()
 
@@ -181,7 +204,7 @@ def _written(cells: Iterable[tuple[int, CellContent]]) -> _Values:
 
 
 def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterator[RegisterCell]:
-    block, heading = None, ""
+    block, heading, section = None, "", ""
     columns: _Values = {}
     labels: dict[int, str] = {}
     seen: set[str | None] = set()
@@ -199,6 +222,7 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
         if key in seen and is_one_of(label, "remarks") and not headings.as_in_0_2:
             key = None
         seen.add(key)
+        section = "" if key else section
         heads_columns = all(is_one_of(value, "fiche", "columns") for value in values.values())
         if heads_columns and (
             key in _LIST_BLOCKS or key == "purpose" or is_one_of(label, "fiche", "plain_blocks")
@@ -207,6 +231,13 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
             if values or key != block:
                 block, heading, columns = key, label, values
         elif not values:
+            # An unknown label on a line of its own begins something else.
+            if (
+                label
+                and not (key or columns or headings.as_in_0_2)
+                and not is_one_of(label, "fiche", "hints")
+            ):
+                block, heading, section = None, label, label
             continue
         else:
             address = cell_address(min(values), number)
@@ -229,7 +260,9 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
                         if key == "controller"
                         else key or ("description" if block == "purpose" else None)
                     )
-                    yield RegisterCell(key, label or heading, ", ".join(texts.values()), address)
+                    is_an_approval = any(is_one_of(label, "review_columns", own) for own in APPROVAL_COLUMNS)
+                    whole = f"{section} / {label}" if section and is_an_approval else label or heading
+                    yield RegisterCell(key, whole, ", ".join(texts.values()), address)
 
 
 def _is_no_answer(text: CellContent) -> bool:

@@ -50,6 +50,7 @@ def heads_something_else(group: str) -> bool:
     """Whether the columns under this heading describe a recipient, a system, a contract or one item."""
     return (
         field_of_heading(group) in _ITEMS_WITH_PARTS
+        or is_one_of(group, "processor", "sheets")
         or any(is_one_of(group, "lists", kind, "kind") for kind in DETAILS)
         or is_one_of(group, "lists", "recipient", "contract")
         or any(is_one_of(group, "detail_columns", key) for key in patterns("detail_columns"))

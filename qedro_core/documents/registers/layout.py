@@ -67,10 +67,12 @@ class WrittenRow:
     """The further rows that repeat it for other categories of data."""
     empty: set[str] = field(default_factory=set)
     """The fields that have a column in which it has nothing."""
+    blank_headings: set[str] = field(default_factory=set)
+    """The headings or labels under which it has nothing."""
     titles: tuple[str, ...] = ()
     """Those of the sections above it, the nearest first."""
-    outer_title: str = ""
-    """The nearest that has another title right below it, and so heads several sections."""
+    outer_titles: tuple[str, ...] = ()
+    """The nearest that have another title right below them, and so head several sections."""
     above_the_headings: tuple[str, ...] = ()
     table: RegisterTable | None = None
     """None for a form."""

@@ -13,7 +13,7 @@ from qedro_core.documents.entries import WrittenEntry, entries_in
 from qedro_core.documents.field_shapes import field_shapes
 from qedro_core.documents.registers.all_sheets import layout_of
 from qedro_core.documents.registers.columns import NAMING_FIELDS
-from qedro_core.documents.registers.context import entity_above
+from qedro_core.documents.registers.context import entity_above, with_sections
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS, RowDetails, find_detail_columns
 from qedro_core.documents.registers.detail_sheets import DetailsList, list_in
 from qedro_core.documents.registers.headings import FURTHER, PROCESSORS, Headings, language_of
@@ -207,7 +207,8 @@ def _entries(
     shown = set(map(letters_only, options.for_authority))
     first_places: dict[tuple[str, str], str] = {}
     # Where a struck-out row and a current one have the same name, the current one keeps it.
-    for row in sorted(layout.rows, key=lambda row: row.is_struck):
+    rows = layout.rows if options.as_in_0_2 else with_sections(layout.rows, options.entities)
+    for row in sorted(rows, key=lambda row: row.is_struck):
         place = place_of_row(path, row.sheet, row.number)
         row.cells += list(entity_above(row, () if options.as_in_0_2 else options.entities))
         with errors_in(place):

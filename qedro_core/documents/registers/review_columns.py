@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from qedro_core.documents.registers.headings import Headings, is_one_of, patterns
 from qedro_core.documents.registers.layout import Layout, RegisterCell
-from qedro_core.documents.words.answers import is_answer, is_blank, says_yes
+from qedro_core.documents.words.answers import adds_nothing, is_answer, is_blank, says_yes
 from qedro_core.documents.words.dates import date_of, without_dates
 from qedro_core.documents.words.lists import any_of, as_words, consists_of, plain
 
@@ -57,16 +57,23 @@ def _is_about_the_entry(group: str) -> bool:
     return consists_of(plain(group), "|".join(words), "|".join(patterns("review_columns", "within_groups")))
 
 
-def _is_taken_back(cells: Sequence[RegisterCell]) -> bool:
-    """Whether another cell speaks of the approval, and does not plainly say that it is given."""
-    for cell in (own for own in cells if own.field in ("status", None) and isinstance(own.value, str)):
-        text, heading = plain(str(cell.value)), cell.heading.rpartition(" / ")[2]
-        is_its_state = is_one_of(heading, "review_columns", "state") and _is_about_the_entry(cell.heading)
-        if is_its_state or (cell.field == "status" and as_words("status", "of_an_approval").search(text)):
-            words = without_dates(text)[0]
-            if not consists_of(words, any_of("status", "approved"), "am|on|le"):
-                return True
-    return False
+def _speaks_of_the_approval(cell: RegisterCell) -> bool:
+    if cell.field or not isinstance(cell.value, str):
+        return cell.field == "status"
+    words = plain(cell.heading)
+    is_a_state = as_words("status", "of_an_approval").search(words) or re.search("statu[st]", words)
+    return bool(is_a_state) and _is_about_the_entry(cell.heading)
+
+
+def _leaves_it_standing(text: str, approved_on: date) -> bool:
+    """Any word that is not understood may withdraw it, and so may a later day."""
+    words, days = without_dates(plain(text))
+    words = re.sub(r"\b(?:by|durch|von|par) .*|\(v?[\d.]*\)", "", words)
+    standing = any_of("status", "in_force"), any_of("status", "ended")
+    if not words.strip():
+        return all(day <= approved_on for day in days)
+    fillers = "am|on|le|seit|since|freigabe|approval|validation"
+    return consists_of(words, *standing, fillers) and not consists_of(words, fillers)
 
 
 def row_review(cells: Sequence[RegisterCell], *, day_first: bool, is_form: bool) -> RowReview:
@@ -81,10 +88,12 @@ def row_review(cells: Sequence[RegisterCell], *, day_first: bool, is_form: bool)
         texts.get("approved_by", ""),
         date_of(texts.get("approved_on", ""), day_first=day_first or is_form),
     )
+    states = (str(cell.value) for cell in cells if _speaks_of_the_approval(cell))
+    stands = day and all(adds_nothing(text) or _leaves_it_standing(text, day) for text in states)
     return RowReview(
         texts.get("permanent_id", "").upper(),
         frozenset(texts.get("taken_over", "").lower().replace("#", " ").split()),
-        RowApproval(by, day) if day and is_one and _is_a_name(by) and not _is_taken_back(cells) else None,
+        RowApproval(by, day) if day and is_one and _is_a_name(by) and stands else None,
     )
 
 

@@ -6,9 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
-from qedro_core.documents.registers.context import end_above, processors_title_above, with_their_headings
+from qedro_core.documents.registers.context import (
+    end_above,
+    leaves_transfers_open,
+    processors_title_above,
+    with_their_headings,
+)
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
-from qedro_core.documents.registers.headings import is_one_of, role_in_heading
+from qedro_core.documents.registers.headings import role_in_heading
 from qedro_core.documents.registers.layout import TRANSFER_PARTS, Doubt, RegisterCell, WrittenRow
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
 from qedro_core.documents.registers.sheets import UnreadCell
@@ -119,18 +124,11 @@ class RowValues:
         )
 
     def _ask_otherwise(self, cells: list[RegisterCell]) -> bool:
-        headings = (cell.heading.partition(" / ")[0] for cell in cells if cell.field == "transfers")
-        denied = {cell.column for cell in self._row.cells if says_none(str(cell.value), "transfers")}
-        is_one_left = any(
-            own.place not in denied and is_one_of(own.heading, "further_transfers")
-            for own in (self._row.table.columns if self._row.table else ())
-        )
-        only_others = {is_one_of(own, "other_transfers") for own in headings} == {True}
-        return not self._as_in_0_2 and (only_others or is_one_left)
+        return not self._as_in_0_2 and leaves_transfers_open(self._row, cells)
 
     def _are_of_the_whole(self, cells: list[RegisterCell]) -> bool:
         """Under a group's heading, an end may be that of a contract. In one row, it may be a category's."""
-        is_grouped = any(cell.is_new and " / " in cell.heading for cell in cells)
+        is_grouped = any(cell.is_new and (cell.field == "ended" or " / " in cell.heading) for cell in cells)
         return not is_grouped and (self._row.is_form or self._are_in_every_row(cells))
 
     def _read_status(self) -> None:
@@ -264,7 +262,8 @@ class RowValues:
             # A "yes" in one column adds nothing to the country in the next. A "no" does, and is kept.
             named = [place for place in said if not says_yes(place)] or said[:1] or places[:1]
             if any(says_none(place, "transfers") for place in named):
-                named = ["; ".join(named)]
+                is_contradicted = all(says_none(place, "transfers") for place in named)
+                named = ["; ".join(said if is_contradicted else named)]
             elif not any(map(is_answer, said)) or says_yes(named[0]):
                 named = (
                     [others.pop("recipient")] if "recipient" in others else named or [others.pop("safeguard")]

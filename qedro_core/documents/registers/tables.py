@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from qedro_core.documents.registers.columns import as_a_processors, columns_of, header_rows
-from qedro_core.documents.registers.footers import footers, is_a_total, set_apart_without_a_name
+from qedro_core.documents.registers.footers import below_the_table, footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import (
     Column,
@@ -19,12 +19,13 @@ from qedro_core.documents.registers.sheets import (
     UNDER_NO_HEADING,
     CellContent,
     Sheet,
+    UnreadCell,
     cell_address,
     column_letters,
 )
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.words.lists import letters_only
-from qedro_core.model.fields import CATEGORY_KEYS
+from qedro_core.model.fields import BY_KEY, CATEGORY_KEYS
 from qedro_core.wording import Message, translatable
 
 _TITLE = translatable("'{text}' was taken for a title, and is no activity.")
@@ -103,15 +104,20 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     body = [number for number in body if number > header[0]]
     names = [index for index, column in enumerate(layout.columns) if column.field in naming]
     at_the_foot = footers(sheet, body, layout.columns, names)
-    strays = set() if headings.as_in_0_2 else set_apart_without_a_name(sheet, body, layout.columns, naming)
+    strays = (
+        {}
+        if headings.as_in_0_2
+        else below_the_table(sheet, [own for own in body if own not in at_the_foot], layout.columns, naming)
+    )
     titles: tuple[str, ...] = ()
-    outer_title, rows_at_last_title = "", -1
+    outer_titles: tuple[str, ...] = ()
+    titles_in_a_row = 0
     for number in body:
         if len(sheet.rows[number]) > len(layout.columns) and not sheet.name:
             raise DocumentError(number, UNDER_NO_HEADING)
         row, own = _row(sheet, number, layout.columns, new, names)
         row.titles, row.above_the_headings = titles, above_the_headings
-        row.outer_title = outer_title
+        row.outer_titles = outer_titles
         is_named = any(cell.field in naming for cell in own)
         if own and (number in at_the_foot or is_a_total(own)):
             layout.doubts.append(_left_out(sheet, number, _FOOTER))
@@ -119,11 +125,13 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
         elif own and number in strays:
             layout.doubts.append(_left_out(sheet, number, _SET_APART))
             layout.rows_left_out += 1
+            if layout.rows and strays[number]:
+                layout.rows[-1].cells += _in_doubt(own, layout.rows[-1], number)
         elif len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
             if not (isinstance(own[0].value, str) and own[0].value.rstrip(".").isdigit()):
                 layout.doubts.append(_left_out(sheet, number, _TITLE))
-                outer_title = titles[0] if rows_at_last_title == len(layout.rows) else outer_title
-                rows_at_last_title = len(layout.rows)
+                outer_titles = titles[:titles_in_a_row] or outer_titles
+                titles_in_a_row += 1
                 titles = (str(own[0].value), *titles[:_MOST_TITLES])
         elif layout.rows and not is_named and _is_more_of_the_row_above(own, row.cells, naming):
             above = layout.rows[-1]
@@ -143,6 +151,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
                 layout.rows[-1].repeated_in.append(number)
         elif own:
             layout.rows.append(row)
+            titles_in_a_row = 0
     width = max(len(sheet.rows[number]) for number in (*header, *body))
     last_row = max((int(cell.row) for row in layout.rows for cell in row.cells), default=header[-1])
     table = RegisterTable(sheet.name, header, list(layout.columns), width, last_row, sheet.struck)
@@ -151,6 +160,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
         row.table = table
         filled = {cell.column for cell in row.cells}
         row.empty = {column.field for column in layout.columns if column.field and column.place not in filled}
+        row.blank_headings = {column.heading for column in layout.columns if column.place not in filled}
         if of_processor:
             row.cells.append(RegisterCell("role", "", "processor", f"A{row.number}", is_new=True))
     if not layout.rows:
@@ -184,6 +194,14 @@ def _row(
         )
     row.cells = list(cells.values())
     return row, [cell for index, cell in cells.items() if (number, index) not in sheet.carried]
+
+
+def _in_doubt(cells: list[RegisterCell], above: WrittenRow, number: int) -> list[RegisterCell]:
+    what = translatable(
+        "row {number} stands apart below it, and may or may not belong to it", number=str(number)
+    )
+    keys = dict.fromkeys(cell.field for cell in cells if cell.field in BY_KEY)
+    return [RegisterCell(key, "", UnreadCell(what), f"A{above.number}", is_new=True) for key in keys]
 
 
 def _continues(cell: RegisterCell) -> bool:

@@ -40,9 +40,8 @@ def name_key(text: str) -> str:
     """What two texts must share to be one name. A bracket that only gives a role is no part of a name."""
     without_role = _BRACKET.sub(lambda found: "" if role_called(found[1]) else found[0], text)
     # "C&A" is not "CA".
-    return (
-        "&".join(map(letters_only, re.split("[&+]", without_role))).strip("&") or letters_only(text) or text
-    )
+    key = "&".join(map(letters_only, re.split("[&+]", without_role)))
+    return key if key.strip("&") else letters_only(text) or text
 
 
 @lru_cache(maxsize=1 << 14)

@@ -294,16 +294,30 @@ def transfers(entry):
 
 @pytest.mark.parametrize(
     ("ticks", "state"),
-    [((None, "x"), "none"), (("☐", "☒"), "none"), (("x", None), "some"), ((None, None), "unknown")],
+    [
+        ((None, "x"), "none"),
+        (("☐", "☒"), "none"),
+        (("x", None), "some"),
+        ((None, "ü"), "none"),
+        (("x", "x"), "some"),
+        ((None, None), "unknown"),
+    ],
 )
-def test_a_tick_stands_for_the_word_above_it(read, ticks, state):
-    rows = [*HEADINGS[:5], None], [*[None] * 4, "ja", "nein"], [*cells()[:4], *ticks]
+@pytest.mark.parametrize("words", [("ja", "nein"), ("Yes", "No")])
+def test_a_tick_stands_for_the_word_above_it(read, ticks, state, words):
+    rows = [*HEADINGS[:5], None], [*[None] * 4, *words], [*cells()[:4], *ticks]
     assert transfers(read(*rows)["Lohn"])[0] == state
 
 
 @pytest.mark.parametrize(
     ("heading", "state"),
-    [("Übermittlung an internationale Organisationen", "unknown"), ("Welches Drittland?", "none")],
+    [
+        ("Übermittlung an internationale Organisationen", "unknown"),
+        ("Int. Organisation", "unknown"),
+        ("Transfers to other third countries", "unknown"),
+        ("Name of country or international organisation", "none"),
+        ("Welches Drittland?", "none"),
+    ],
 )
 def test_a_no_does_not_answer_the_question_in_the_next_column(read, heading, state):
     entries = read([*HEADINGS, heading], cells())
@@ -317,8 +331,12 @@ def test_a_no_for_one_category_is_none_for_the_next(read, second, state):
 
 def test_the_choices_of_a_list_below_the_table_are_no_part_of_its_last_row(read):
     choices = [[None, None, "Gesundheit", None, "USA"], [None, None, "Fotos", None, "Indien"]]
-    entry = read(HEADINGS, cells("Post"), cells(), [], *choices)["Lohn"]
-    assert transfers(entry) == ("none", [])
+    for between, is_asked in (([[]], True), ([[]] * 5, False)):
+        entry = read(HEADINGS, cells("Post"), cells(), *between, *choices)["Lohn"]
+        assert transfers(entry) == ("none", [])
+        assert ("unreadable-cell" in [own.code for own in entry.open_items]) == is_asked
+    numbered = [["Nr.", *HEADINGS], [1, *cells()], [2], [3], [4], *([None, *own] for own in choices)]
+    assert transfers(read(*numbered)["Lohn"]) == ("none", [])
     assert transfers(read(HEADINGS, cells("Post"), cells(), *choices)["Lohn"])[1] == ["USA", "Indien"]
 
 
@@ -328,6 +346,10 @@ def test_the_choices_of_a_list_below_the_table_are_no_part_of_its_last_row(read)
         ([["Verzeichnis der Nord Service GmbH"]], "b", False),
         ([["Verzeichnis der Nord GmbH"], ["Verantwortlicher:", "Nord Service GmbH"]], "b", False),
         ([["Verzeichnis"], ["Geführt von der Nord Service GmbH"]], "a", True),
+        ([["Verzeichnis (Muttergesellschaft: Nord Service GmbH)"]], "a", True),
+        ([["Nord GmbH"], ["Für: Nord Service GmbH"]], "a", True),
+        ([["Verzeichnis"], ["Verantwortlicher:", "Fremd AG"]], "a", True),
+        ([["Nord Service G.m.b.H."]], "b", False),
     ],
 )
 def test_a_company_above_the_headings(read, above, controller, is_asked):
@@ -354,6 +376,12 @@ def test_an_end_above_a_further_section_raises_the_question(read):
     [
         ("Status", "Freigabe widerrufen", None),
         ("Status", "Entwurf", None),
+        ("Status", "aufgehoben", None),
+        ("Review status", "approval withdrawn", None),
+        ("Freigabe widerrufen am", "2026-11-01", None),
+        ("Freigabe beantragt am", "2026-09-01", "Dorn"),
+        ("Status", "Validée par le DPO", "Dorn"),
+        ("Status", "Freigabe erteilt", "Dorn"),
         ("Freigabestatus", "ruht", None),
         ("Freigabe", "nein", None),
         ("Status", "freigegeben am 01.10.2026", "Dorn"),
@@ -389,3 +417,58 @@ def test_an_approval_in_a_row_covers_only_that_row(read, config, state):
     rows = [*HEADINGS, *APPROVAL], [*cells(transfers=None), "Dorn", "2026-10-01"]
     assert read(*rows, config=f"controller: Nord GmbH\n{config}")["Lohn"].approval.state == state
     assert "An approval covers" in as_text(qedro.ropa(view="authority"))
+
+
+def test_a_no_about_organisations_alone_is_none_about_countries(read):
+    assert (
+        transfers(read([*HEADINGS, "Internationale Organisation"], [*cells(transfers=None), "nein"])["Lohn"])[
+            0
+        ]
+        == "unknown"
+    )
+    lines = ["Drittlandübermittlung", "nein"], ["Übermittlung an internationale Organisationen"]
+    assert transfers(read(*form("Lohn", *lines))["Lohn"])[0] == "unknown"
+
+
+def test_a_section_is_one_without_being_merged(read):
+    rows = HEADINGS, ["Nord Service GmbH"], cells(), ["Nord GmbH"], cells("Post")
+    assert {title: own.controller for title, own in read(*rows, config=TWO).items()} == {
+        "Lohn": "b",
+        "Post": "a",
+    }
+    assert (
+        read(["Verzeichnis der Nord Service GmbH"], [], *form("Lohn"), config=TWO)["Lohn"].controller == "b"
+    )
+
+
+def test_a_controller_that_stands_apart_above_each_form_is_that_forms(read):
+    rows = (
+        ["Verantwortlicher", "Nord GmbH"],
+        [],
+        *form("A"),
+        ["Verantwortlicher", "Nord Service GmbH"],
+        [],
+        *form("B"),
+    )
+    assert {title: own.controller for title, own in read(*rows, config=TWO).items()} == {"A": "a", "B": "b"}
+
+
+def test_an_approval_in_a_form_must_plainly_be_of_that_form(read):
+    approval = [APPROVAL[0], "Dorn"], [APPROVAL[1], "2026-10-01"]
+    assert [own.approval.by for own in read(*form("A"), *approval, *form("B")).values()] == [None, None]
+    assert read(*form("A", ["Betriebsrat"], *approval))["A"].approval.by is None
+    assert read(*form("A", ["Freigabe"], *approval))["A"].approval.by == "Dorn"
+
+
+def test_what_is_planned_or_only_a_hint_is_not_stated(read):
+    measures = read([*HEADINGS, "Mesures de sécurité prévues"], [*cells(), "MFA"])["Lohn"].security_measures
+    assert measures.values == ("MFA (Mesures de sécurité prévues)",)
+    assert read(*form("A", ["TOM (geplant)", "MFA"]))["A"].security_measures.values == ("MFA (geplant)",)
+    entry = read(["Feld", "Angabe", "Ausfüllen"], *form("A", ["Empfänger", None, "z. B. Bank"]))["A"]
+    assert entry.recipients.values == ()
+    assert read(*form("A", ["Empfänger"], ["Offene Punkte"], [None, "Google"]))["A"].recipients.values == ()
+
+
+def test_a_bare_end_after_a_contracts_column_raises_the_question(read):
+    entry = read([*HEADINGS, "Vertragsbeginn", "Ende"], [*cells(), "2020-01-01", "2025-12-31"])["Lohn"]
+    assert (has_ended(entry), "may-have-ended" in [own.code for own in entry.open_items]) == (False, True)
