@@ -156,7 +156,13 @@ class AllKnown:
     def _said_in(self, entry: Entry, kind: DetailsKind, value: Value) -> list[WrittenDetails]:
         name = value.name
         said = [own for own in entry.written.details if own.name and own.kind == kind]
-        said = [own for own in said if name_key(own.name) == name_key(name)]
+        # A decision may since have put another of its names into the entry.
+        known = self.find(kind, name)
+        said = [
+            own
+            for own in said
+            if name_key(own.name) == name_key(name) or (known and self.find(kind, own.name) is known)
+        ]
         if parts := {key: (Value(text),) for key, text in value.parts.items() if key in DETAILS[kind]}:
             said.append(WrittenDetails(kind, name, parts, _place_of(entry, kind, value)))
         return [replace(own, controller=_entity_of(entry)) for own in said]

@@ -19,7 +19,6 @@ from qedro_core.record.inbox.draft import Draft
 from qedro_core.record.inbox.of_owners import Answered, set_whole
 from qedro_core.record.inbox.processors import with_processors
 from qedro_core.record.inbox.proposal import LASTING_PART_OF_AN_ID, Proposal
-from qedro_core.record.inbox.renamed_recipients import refuse_a_lost_name
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.as_typed import as_typed, values_to_edit
 from qedro_core.record.reviews.decisions import not_replaced
@@ -156,9 +155,6 @@ def _read(draft: Draft, entry: Entry | None, texts: Mapping[str, str]) -> dict[s
 
 def set_values(draft: Draft, entry: Entry, texts: Mapping[str, str]) -> None:
     for key, values in _read(draft, entry, texts).items():
-        if key == "recipients":
-            has_processors = any(_means_processors(name, draft.record) for name in texts)
-            refuse_a_lost_name(draft.record, entry, values, PROCESSORS if has_processors else key)
         if key == "dpia_criteria" and values:
             values = with_criteria(draft.now(draft.target(entry), key), values)
         draft.begin()

@@ -28,6 +28,7 @@ from qedro_core.model.findings import Finding, OpenItem
 from qedro_core.model.values import YES, Day, Value, Values
 from qedro_core.record.details.known import Known
 from qedro_core.record.entry import Entry
+from qedro_core.record.inbox.renamed_recipients import refuse_a_replaced_recipient
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.explanations import field_of, matter_of
 from qedro_core.record.reviews.subjects import SubjectReview
@@ -193,6 +194,8 @@ class Draft:
             )
         if key == "title" and not values:
             raise UsageError(translatable("an entry needs a title"), field=key)
+        if key == "recipients":
+            refuse_a_replaced_recipient(self.record, entry, values)
         if key == "controller" and values:
             self._check_controller(values[0].text)
             if not entry.written.is_row and entry.key.controller not in (

@@ -28,6 +28,7 @@ from qedro_core.record.inbox.proposal import (
     ProposalKind,
     texts,
 )
+from qedro_core.record.inbox.renamed_recipients import replaced_recipient
 from qedro_core.record.record import Record
 from qedro_core.record.reviews.decided_entries import field_state
 from qedro_core.record.reviews.earlier_answers import time_of
@@ -83,6 +84,9 @@ class Answered(FromAnOwner):
             return "it contradicts what a system reports"
         if key == "controller" and settings.is_unknown_controller(answer.value[0].text):
             return "it names none of the controllers"
+        entry, values = self.target.entry, with_answer(draft.now(self.target, key), answer)
+        if entry and key == "recipients" and replaced_recipient(draft.record, entry, values):
+            return "it replaces a recipient whose contract or country is known"
         if self._undoes_a_decision(draft.record):
             return "it would replace a value that was decided after its workbook was written"
         replaces_a_text = self.kind == "correction" and review.about != "dataset" and review.documents(key)

@@ -57,6 +57,7 @@ def added_rows(
     rows = [row for register in settings.registers for row in register.rows]
     known = {*settled, *(own for row in rows for own in (row.review.permanent_id, *row.review.taken_over))}
     titles = {_title_of(row, settings) for row in rows}
+    purposes = {(_title_of(row, settings), row.statements.text("purpose")) for row in rows}
     decisions = list(decisions)
     retitled = [own for own in decisions if own.action == "set" and own.field == "title" and own.entry]
     for decision in decisions:
@@ -75,13 +76,16 @@ def added_rows(
         review = RowReview(name.permanent_id)
         row = WrittenEntry(name.title, statements, place=decision.place, has_own_id=False, review=review)
         controller, title = _title_of(row, settings)
+        purpose = statements.text("purpose")
         later = [
             comparable_title(value.text)
             for own in retitled
             if own.entry and own.entry.permanent_id == name.permanent_id
             for value in own.opened("values")
         ]
-        if titles.isdisjoint((controller, own) for own in (title, *later[-1:])):
+        # A row that has its new title may have been there before, so the purpose must bear it out.
+        is_typed = purpose and any(((controller, own), purpose) in purposes for own in later[-1:])
+        if not (is_typed or (controller, title) in titles):
             titles.add((controller, title))
             yield row
 

@@ -214,6 +214,19 @@ class EntryNames:
 
     def _has_only_the_title(self, name: EntryName, found: NamedEntry) -> bool:
         """Whether the title seems to have been handed on to this row from one that is renamed or gone."""
+        number, title = _number(name), comparable_title(name.title)
+        with_its_number = [
+            row
+            for row in (self._by_number.get(number, ()) if number and name.purpose else ())
+            if row is not found and row.name.purpose == name.purpose
+            if (row.name.controller, row.name.owner) == (found.name.controller, name.owner)
+        ]
+        # As when "Newsletter" becomes "Newsletter (old)", and its successor takes the title.
+        if any(
+            title in own and title != own
+            for own in (comparable_title(row.name.title) for row in with_its_number)
+        ):
+            return True
         if name.cells and name.cells == found.name.cells and not found.written.review.permanent_id:
             return False
         is_reworded = found.name.purpose not in (
@@ -223,13 +236,8 @@ class EntryNames:
         )
         if name.has_permanent_id and self._by_permanent_id and not found.written.review.permanent_id:
             return is_reworded
-        number = name.id or name.reference
-        return bool(number and name.purpose) and any(
-            row is not found
-            and row.name.purpose == name.purpose
-            and (is_reworded or row.written.review.permanent_id == name.permanent_id)
-            and (row.name.controller, row.name.owner) == (found.name.controller, name.owner)
-            for row in self._by_number.get(number, ())
+        return any(
+            is_reworded or row.written.review.permanent_id == name.permanent_id for row in with_its_number
         )
 
     def find(self, name: EntryName) -> NamedEntry | None:
@@ -317,12 +325,8 @@ class EntryNames:
         owners = [row for row in rows if row.name.owner.casefold() == name.owner.casefold()]
         tells_apart = name.owner not in name.namesakes
         by_owner = owners[0] if len(owners) == 1 and tells_apart else None
-        # Its owner may have taken over another row: one of them is gone, or has the purpose that this had.
-        is_taken_over = len(every) <= len(name.namesakes) or any(
-            row.name.purpose == name.purpose for row in rows
-        )
-        if by_owner and is_taken_over and name.purpose not in ("", by_owner.name.purpose):
-            by_owner = None
+        if by_owner and not by_cells and _may_have_changed_hands(name, by_owner, every):
+            return None
         if by_cells or by_owner:
             return None if by_cells and by_owner and by_cells is not by_owner else by_cells or by_owner
         # Its department has another name, and each of the other rows is still there.
@@ -332,11 +336,11 @@ class EntryNames:
         return left[0] if len(left) == 1 and tells_apart and name.namesakes else None
 
     def _is_of_other_work(self, name: EntryName, row: NamedEntry) -> bool:
-        """Another department may use the same title for another purpose."""
-        purposes = {name.purpose, *(own.purpose for own in self._changed[name])}
-        owners = name.owner.casefold(), row.name.owner.casefold()
-        is_stated = all((name.purpose, row.name.purpose, *owners))
-        return is_stated and row.name.purpose not in purposes and owners[0] != owners[1]
+        """Another department may use the same title. Its purpose or its number then differs too."""
+        own, purposes = row.name, {name.purpose, *(later.purpose for later in self._changed[name])}
+        if (name.cells and name.cells == own.cells) or not _differ(name.owner, own.owner):
+            return False
+        return not (own.purpose and own.purpose in purposes) or _differ(_number(name), _number(own))
 
     def _is_another_row(self, row: NamedEntry, name: EntryName) -> bool:
         """Whether the row has been given the title since, or is known by another id."""
@@ -353,8 +357,10 @@ class EntryNames:
             return by_cells is not found and comparable_title(by_cells.name.title) == comparable_title(
                 name.title
             )
+        is_of_another_owner = _differ(name.owner, found.name.owner) and name.purpose != found.name.purpose
         return not _has_the_same_work(name, found.name) and any(
-            row is not found and _has_the_same_work(name, row.name)
+            row is not found
+            and (_has_the_same_work(name, row.name) or (is_of_another_owner and row.name.owner == name.owner))
             for row in self.with_title(name.controller, name.title)
         )
 
@@ -389,6 +395,24 @@ class EntryNames:
 def had_another_title(row: NamedEntry) -> bool:
     """When it was given its permanent id."""
     return row.name.has_permanent_id and not row.written.was_called(row.name.title)
+
+
+def _number(name: EntryName) -> str:
+    return name.id or name.reference
+
+
+def _differ(old: str, new: str) -> bool:
+    return bool(old and new) and old.casefold() != new.casefold()
+
+
+def _may_have_changed_hands(name: EntryName, found: NamedEntry, namesakes: Sequence[NamedEntry]) -> bool:
+    """Whether the owner may have taken over another row of the title, which `found` would then be."""
+    others = [row.name for row in namesakes if row is not found]
+    shares_the_purpose = any(own.purpose == name.purpose for own in others)
+    is_reworded = name.purpose not in ("", found.name.purpose)
+    if _number(name) and any(_number(own) == _number(name) for own in others):
+        return is_reworded or shares_the_purpose
+    return is_reworded and (shares_the_purpose or len(namesakes) <= len(name.namesakes))
 
 
 def _has_the_same_work(old: EntryName, new: EntryName) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 import qedro_core as qedro
+from tests.support.lineage import as_text
 from tests.support.office import row
 
 
@@ -130,7 +131,7 @@ def test_a_row_that_is_typed_under_an_added_entrys_new_title_is_no_second_entry(
     ]
 
 
-@pytest.mark.parametrize("name", ["Ortelix GmbH", "Ortelix Cloud", "Orteliks"])
+@pytest.mark.parametrize("name", ["Ortelix GmbH", "OTX"])
 def test_a_corrected_name_does_not_leave_its_contract_behind(office, name):
     office.keeps(row("A", transfers="")).decide(
         recipient="Ortelix", values={"role": "processor", "country": "USA", "safeguard": "SCC"}
@@ -140,5 +141,27 @@ def test_a_corrected_name_does_not_leave_its_contract_behind(office, name):
     office.decide(recipient="Ortelix", values={"other_names": name})
     office.set("A", processors=name)
     assert "USA" in str(office.entry("A").transfers)
+    office.set("A", processors="")
     office.set("A", processors="Talvio")
     assert office.entry("A").recipients.values == ("Talvio",)
+
+
+def test_an_added_entry_that_gets_a_rows_title_stays(office):
+    office.keeps(row("A")).decide(add="Gewinnspiel", values={"purpose": "Verlosung"})
+    office.set("Gewinnspiel", title="A")
+    assert sorted(own.purpose for own in office.view().purposes) == ["Einsatzplanung", "Verlosung"]
+
+
+def test_an_owners_correction_of_a_name_keeps_what_the_row_says_of_it(office):
+    office.keeps(row("A", recipients="Hostly", **{"Land des Empfängers": "USA"}))
+    book = office.ask("facility")
+    next(own for own in book.rows("Check and correct") if own["Item"].value == "Recipients")[
+        "Your correction"
+    ].value = "Hostly Inc."
+    book.save()
+    assert len(office.decide(all_answers=True, accept=True).passed_over) == 1
+    with pytest.raises(qedro.UsageError, match="may be 'Hostly'"):
+        office.decide(*office.inbox("correction"), accept=True)
+    office.decide(recipient="Hostly", values={"other_names": "Hostly Inc."})
+    office.decide(*office.inbox("correction"), accept=True)
+    assert "USA" in as_text(qedro.ropa(view="recipients"))

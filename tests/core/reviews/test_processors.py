@@ -159,7 +159,8 @@ def test_the_contract_in_a_row_does_not_pass_to_a_processor_that_a_decision_adds
     ],
 )
 def test_updating_the_register_changes_nothing_that_is_known_of_a_recipient(office, cells, values):
-    office.keeps(row("Lohn", **cells)).set("Lohn", **values)
+    office.keeps(row("Lohn", **cells)).set("Lohn", **dict.fromkeys(values, ""))
+    office.set("Lohn", **values)
     before = parties()
     assert [own.is_written for own in office.update().changes if not own.is_about_the_review] == [False]
     assert parties() == before

@@ -335,6 +335,8 @@ def test_a_decision_does_not_follow_its_owner_to_a_namesake(office):
         ({"owner": "Lager"}, False),
         ({"purpose": "Versand"}, False),
         ({"owner": "Lager", "purpose": "Versand"}, True),
+        ({"owner": "Lager", "purpose": ""}, True),
+        ({"owner": "Lager", "number": 9, "subjects": "Gäste"}, True),
     ],
 )
 def test_a_title_alone_does_not_carry_a_decision_to_another_departments_work(office, changes, is_asked):
@@ -352,3 +354,24 @@ def test_an_ampersand_is_a_part_of_a_name(office):
     )
     office.decide(recipient="C&A", values={"country": "USA", "safeguard": "SCC"})
     assert ["USA" in str(office.entry(own).transfers) for own in "ABC"] == [True, False, True]
+
+
+def test_a_successor_that_takes_the_title_gets_nothing_unasked(office):
+    office.keeps(row("Post")).set("Post", security_measures="Tresor")
+    office.keeps(row("Post (alt)", retention="1 Jahr"), row("Post"))
+    assert "Tresor" not in office.entry("Post").security_measures.values
+    assert len(office.inbox("renamed")) == 1
+
+
+@pytest.mark.parametrize(("purpose", "later"), [("Eingang", "Eingang und Scan"), ("Versand", "Versand")])
+def test_an_owner_does_not_outweigh_the_number(office, purpose, later):
+    first, second = (
+        row("Post", owner="Kasse", purpose=purpose),
+        row("Post", owner="Lager", purpose="Versand", data="Fotos"),
+    )
+    office.keeps(first, second).set("id:Post", security_measures="Tresor")
+    office.keeps(
+        first | {"owner": "Lager", "purpose": later, "subjects": "Gäste"}, second | {"owner": "Kasse"}
+    )
+    assert "Tresor" not in office.entry("Post (row 3)").security_measures.values
+    assert len(office.inbox("renamed")) == 1

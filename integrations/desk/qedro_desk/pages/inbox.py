@@ -100,7 +100,8 @@ def _decide() -> str:
         if not forms.sent("row"):
             raise UsageError(translatable("Choose a row of your register."), field="row")
         rows = _rows()
-        choice["entry"] = forms.by_id(rows[forms.chosen("row", rows)].id)
+        row = rows[forms.chosen("row", rows)]
+        choice["entry"], chosen = forms.by_id(row.id), [own._replace(entries=(row.id,)) for own in chosen]
     listed = _listed()
     paths = deciding().decide(ids, by=name(), **choice).paths
     # The page opens at the one that follows, so that she can work down the list.
