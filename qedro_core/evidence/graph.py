@@ -75,11 +75,8 @@ class Graph:
 
     @cached_property
     def datasets(self) -> set[Name]:
-        return (
-            {name for used in self._jobs_by_datasets for name in used.facets}
-            | self.history.all_datasets()
-            | self.surveyed.keys()
-        )
+        of_skipped = {name for series in self.history.skipped_runs for name in series.profile.datasets.facets}
+        return self.history.all_datasets() | of_skipped | self.surveyed.keys()
 
     @cached_property
     def derivations(self) -> dict[Name, dict[Name, set[Name | None]]]:

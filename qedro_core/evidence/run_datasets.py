@@ -131,7 +131,7 @@ class _Builder:
         if source in self.roles["read"]:
             return True
         key = dataset_key(source)
-        # `backup.people` is made from `people`, and is no longer spelling of it.
+        # The output `backup.people` may well be made from another table `people`.
         return key == dataset_key(output) or any(
             named.namespace == key.namespace and f".{named.name}".lower().endswith(f".{key.name}".lower())
             for named in map(dataset_key, self.roles["read"])

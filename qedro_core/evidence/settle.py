@@ -4,7 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import compress
 from operator import itemgetter
 from typing import Any
@@ -133,7 +133,6 @@ class _HistoryBuilder:
         """The runs whose profile other runs changed."""
         self._going_on = runs.still_going_on(runs_going_on(history.account.problems))
         self._versions = Versions(history, runs, self._owners)
-        self._old_reads = self._versions.old_reads
         self._kinds: Counter[EventKind] = Counter()
         self._times: list[int] = []
 
@@ -205,7 +204,6 @@ class _HistoryBuilder:
     def _collect_runs(self) -> None:
         history, runs = self._history, self._runs
         alike: dict[tuple[Name, Profile, bool], list[int]] = defaultdict(list)
-        of_the_chosen = self._datasets_of_chosen_environments()
         for pattern in dict.fromkeys(runs.patterns):
             environment = pattern.profile.environment
             for (profile, current), rows in self._grouped_rows(pattern).items():
@@ -215,16 +213,7 @@ class _HistoryBuilder:
                     )
                     pick = _picker(rows)
                     self._times += min(pick(runs.started)), max(pick(runs.last))
-                # A run that writes to a dataset of the chosen environments is a part of those.
-                is_a_part = isinstance(profile, Profile) and of_the_chosen.intersection(
-                    profile.datasets.writes
-                )
-                if (
-                    environment
-                    and self._environments
-                    and environment not in self._environments
-                    and not is_a_part
-                ):
+                if environment and self._is_left_out(environment, profile):
                     history.environments_left_out.update({environment: len(rows)} if current else {})
                 elif isinstance(profile, Profile):
                     alike[pattern.job, profile, current] += rows
@@ -239,13 +228,15 @@ class _HistoryBuilder:
             else:
                 history.earlier.append(self._series_with_actions(name, profile, rows))
 
-    def _datasets_of_chosen_environments(self) -> set[Name]:
-        runs = self._runs
-        profiles = (
-            (*(own.profile for own in set(runs.patterns)), *self._changed.values())
-            if self._environments
-            else ()
-        )
+    def _is_left_out(self, environment: str, profile: Profile | str) -> bool:
+        """A run that writes to a dataset of the chosen environments is a part of those."""
+        if not self._environments or environment in self._environments:
+            return False
+        return isinstance(profile, str) or self._chosen_datasets.isdisjoint(profile.datasets.writes)
+
+    @cached_property
+    def _chosen_datasets(self) -> set[Name]:
+        profiles = (*(own.profile for own in set(self._runs.patterns)), *self._changed.values())
         chosen = {own.datasets for own in profiles if own.environment in self._environments}
         return {name for datasets in chosen for name in datasets.facets}
 
@@ -274,8 +265,7 @@ class _HistoryBuilder:
 
     def _series_with_actions(self, job: Name, profile: Profile, rows: list[int]) -> Series:
         series = self._series(job, profile, rows, rows)
-        old_reads = self._old_reads
-        if not old_reads.keys().isdisjoint(rows if old_reads else ()):
+        if (old_reads := self._versions.old_reads) and not old_reads.keys().isdisjoint(rows):
             series.earlier_reads = [old_reads.get(row, {}) for row in rows]
         if self._owners and rows[0] not in self._skipped_midway:
             for own, actions in self._steps.actions(rows, profile, self._changed).items():
@@ -287,14 +277,15 @@ class _HistoryBuilder:
 
     def _earlier_reads(self, action: Action) -> dict[Name, TimeSpan]:
         """The old version that one action read may be in what any later one writes."""
-        if not (of_the_whole := self._old_reads.get(self._owners.get(action.row, action.row))):
+        old_reads = self._versions.old_reads
+        if not (of_the_whole := old_reads.get(self._owners.get(action.row, action.row))):
             return action.earlier_reads
         reads = (*action.earlier_reads, *action.profile.datasets.reads)
         old = {
             name: span for name, span in of_the_whole.items() if name in reads and span.end <= action.span.end
         }
         carried = {name: span.including(action.earlier_reads.get(name)) for name, span in old.items()}
-        return action.earlier_reads | carried | self._old_reads.get(action.row, {})
+        return action.earlier_reads | carried | old_reads.get(action.row, {})
 
     def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
         """The times are those of `rows`, and the ids and the code those of their `owners`."""

@@ -67,20 +67,21 @@ class Versions:
 
     def _follow(self, dataset: Name, uses: list[_Use], writes: list[int], drops: list[int]) -> None:
         known_since: dict[tuple[int, str], int] = {}
-        newest = ""
+        newest, runs = "", self._runs
         for time, is_written, version, row in uses:
             # A table that is dropped and made again may count from the start.
             key = bisect_left(drops, time), version
-            is_new = key not in known_since
-            since = known_since.setdefault(key, time)
-            if is_written and version == newest:
-                known_since[key] = time  # The write changed nothing.
-            elif is_written and not is_new:
+            is_new, started = key not in known_since, runs.started[row]
+            # A long run may read a version that was made after its start.
+            is_only_read = dataset not in runs.patterns[row].profile.datasets.writes
+            since = known_since.setdefault(key, runs.ended[row] if is_only_read else time)
+            if not is_written:
+                if bisect_left(writes, since) < bisect_right(writes, started):
+                    self._note(row, dataset, since, is_a_rollback=False)
+            elif version != newest and since < started:
                 self._note(row, dataset, since, is_a_rollback=True)
-            elif (
-                bisect_left(writes, since) < bisect_right(writes, self._runs.started[row]) and not is_written
-            ):
-                self._note(row, dataset, since, is_a_rollback=False)
+            else:
+                known_since[key], newest = time, version
             newest = version if is_new else newest
 
     def _note(self, row: int, dataset: Name, since: int, *, is_a_rollback: bool) -> None:

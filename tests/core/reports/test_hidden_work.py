@@ -629,3 +629,11 @@ def test_a_tagged_dag_that_is_still_running_may_not_have_deleted_yet(estate):
 def test_only_a_replacement_makes_up_for_a_run_that_named_no_output(estate, later, expected):
     unsigned = write("report", 12, ["raw"], signed=False)
     assert provenance(estate, REPORT, unsigned, write("report", 14, ["raw"], later)) == expected
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_long_reader_of_new_versions_dates_nothing_back(estate, is_named):
+    long = run("long", 20, 29, reads=[version("people", 2)], writes=[changed("audience")])
+    long[1]["inputs"] = [version("people", 3)]
+    erase = run("erase", 25, 26, writes=[version("people", 2) if is_named else "people"], facets=ERASES)
+    assert erasure(estate, long, erase, build(30, version("people", 2))) == []
