@@ -121,7 +121,13 @@ class Graph:
             if not any(change.change == "DROP" for change in facets.of(Lifecycle))
         ]
         untyped = any(not facets.of(DatasetType) for facets, _ in writes)
-        return untyped or (bool(writes) and not any(finished for _, finished in writes))
+        # A view of an old version keeps its rows, as a table does.
+        is_pinned = any(
+            not old.keys().isdisjoint(series.profile.datasets.reads)
+            for series in self.writers.get(dataset, ())
+            for old in series.earlier_reads or ()
+        )
+        return untyped or is_pinned or (bool(writes) and not any(finished for _, finished in writes))
 
     def copies_of(self, root: Name) -> Copies:
         """Every dataset that was ever made from `root`, directly or through others."""

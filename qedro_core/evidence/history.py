@@ -243,11 +243,8 @@ def are_checks(profiles: Iterable[Profile]) -> bool:
     def copies(profile: Profile) -> bool:
         used = profile.datasets
         tested, written = ({name.namespace for name in own} for own in (used.reads, used.writes))
-        checks_what_it_writes = all(used.output_facets[name].of(Check) for name in used.writes)
         is_a_test = profile.reports_checks or (has_checks and profile.outcome != "completed")
-        return bool(written) and not (
-            is_a_test and (written <= tested or (checks_what_it_writes and not tested))
-        )
+        return bool(written) and not (is_a_test and written <= tested)
 
     return all(profile.is_check and not copies(profile) for profile in profiles)
 

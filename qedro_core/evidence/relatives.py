@@ -204,6 +204,11 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
     writes = sorted_names({name for _, profile in runs for name in profile.datasets.writes})
     last_tries = dict(runs).values()
     is_incomplete = any(own.result in ("failed", "aborted") or _may_be_deleting(own) for own in last_tries)
+    # A workflow that is still running, and does not list its tasks, may have the deletion yet to come.
+    is_incomplete |= not any(own.facets.of(OwnTask) for own in last_tries) and any(
+        own.outcome == "open" and own.kind.kind == "DAG" and not own.facets.of(ListedTasks)
+        for own in last_tries
+    )
     unended = {name for own in last_tries if own.outcome == "open" for name in own.datasets.writes}
     later = {(name, WHOLE) for name in unended}
     skipped = sorted_names(_tasks_left_out(dict(runs)))

@@ -1,15 +1,17 @@
 """Finds the runs that read a dataset as it once was, or that put it back so, as Delta and Iceberg allow."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from qedro_core.evidence.history import History, Profile, TimeSpan
 from qedro_core.evidence.runs import Runs
 from qedro_core.model.identity import Name, sorted_names
+from qedro_core.model.times import LATEST
 
 
 class _Use(NamedTuple):
@@ -34,17 +36,15 @@ class Versions:
         uses: dict[Name, list[_Use]] = defaultdict(list)
         for dataset, use in self._uses():
             uses[dataset].append(use)
-        writes: dict[Name, list[int]] = defaultdict(list)
+        writes: dict[Name, list[TimeSpan]] = defaultdict(list)
         drops: dict[Name, list[int]] = defaultdict(list)
-        for pattern in set(runs.patterns) if uses else ():
-            datasets = pattern.profile.datasets
-            for dataset in filter(uses.__contains__, datasets.writes):
-                ends = [runs.ended[row] for row in pattern.rows]
-                writes[dataset] += ends
-                is_dropped = (
-                    datasets.last_change_of(dataset) == "DROP" and pattern.profile.outcome == "completed"
-                )
-                drops[dataset] += ends if is_dropped else ()
+        for pattern in (
+            own for own in (set(runs.patterns) if uses else ()) if own.profile.outcome == "completed"
+        ):
+            for dataset in filter(uses.__contains__, pattern.profile.datasets.writes):
+                writes[dataset] += (TimeSpan(runs.started[row], runs.ended[row]) for row in pattern.rows)
+                if _drops(pattern.profile, dataset):
+                    drops[dataset] += (runs.ended[row] for row in pattern.rows)
         for dataset, own in uses.items():
             # A version that never changes is that of the schema, and says nothing about the rows.
             if len({use.version for use in own}) > 1:
@@ -61,28 +61,32 @@ class Versions:
             # A run's START may name the version that it is about to replace.
             last = {own.dataset: own for own in links.versions if own.is_written}
             for own in links.versions:
-                if not own.is_written or (own is last[own.dataset] and profile.outcome == "completed"):
-                    time = runs.ended[row] + 1 if own.is_written else runs.started[row]
-                    yield datasets.get(own.dataset, own.dataset), _Use(time, own.is_written, own.version, row)
+                dataset = datasets.get(own.dataset, own.dataset)
+                is_its_result = own is last.get(own.dataset) and profile.outcome == "completed"
+                if not own.is_written:
+                    yield dataset, _Use(runs.started[row], False, own.version, row)
+                elif is_its_result and not _drops(profile, dataset):
+                    yield dataset, _Use(runs.ended[row] + 1, True, own.version, row)
 
-    def _follow(self, dataset: Name, uses: list[_Use], writes: list[int], drops: list[int]) -> None:
+    def _follow(self, dataset: Name, uses: list[_Use], writes: list[TimeSpan], drops: list[int]) -> None:
+        # For each write, the first end among those that started with it or later.
+        first_ends = [*accumulate((own.end for own in reversed(writes)), min, initial=LATEST)][::-1]
         known_since: dict[tuple[int, str], int] = {}
         newest, runs = "", self._runs
         for time, is_written, version, row in uses:
             # A table that is dropped and made again may count from the start.
-            key = bisect_left(drops, time), version
-            is_new, started = key not in known_since, runs.started[row]
-            # A long run may read a version that was made after its start.
-            is_only_read = dataset not in runs.patterns[row].profile.datasets.writes
-            since = known_since.setdefault(key, runs.ended[row] if is_only_read else time)
-            if not is_written:
-                if bisect_left(writes, since) < bisect_right(writes, started):
-                    self._note(row, dataset, since, is_a_rollback=False)
-            elif version != newest and since < started:
-                self._note(row, dataset, since, is_a_rollback=True)
-            else:
-                known_since[key], newest = time, version
-            newest = version if is_new else newest
+            key, started = (bisect_left(drops, time), version), runs.started[row]
+            if key not in known_since:
+                # A long run may read a version that was made after its start.
+                is_only_read = dataset not in runs.patterns[row].profile.datasets.writes
+                known_since[key], newest = runs.ended[row] if is_only_read else time, version
+                continue
+            since = known_since[key]
+            is_written_since = first_ends[bisect_left(writes, (since,))] <= started
+            if since < started and (version != newest or is_written_since):
+                self._note(row, dataset, since, is_a_rollback=is_written)
+            elif is_written:
+                known_since[key] = time
 
     def _note(self, row: int, dataset: Name, since: int, *, is_a_rollback: bool) -> None:
         for own in {row, self._owners.get(row, row)}:
@@ -90,6 +94,10 @@ class Versions:
             reads[dataset] = TimeSpan(since, self._runs.ended[row]).including(reads.get(dataset))
             if is_a_rollback:
                 self.rolled_back[own].add(dataset)
+
+
+def _drops(profile: Profile, dataset: Name) -> bool:
+    return dataset in profile.datasets.writes and profile.datasets.last_change_of(dataset) == "DROP"
 
 
 def as_a_rollback(profile: Profile, outputs: Collection[Name]) -> Profile:

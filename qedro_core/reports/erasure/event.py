@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from qedro_core.evidence.facets.tags import BARE
 from qedro_core.evidence.finding_datasets import datasets_called
-from qedro_core.evidence.graph import Graph
+from qedro_core.evidence.graph import Graph, finished_writing
 from qedro_core.evidence.history import Profile, Run, Series
 from qedro_core.model.dataset_keys import WHOLE, DatasetPart
 from qedro_core.model.facts import REMOVALS
@@ -61,6 +61,15 @@ def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent
 def _has_unclear_deletion(graph: Graph, dataset: Name, since: int, rewrites: list[Run]) -> bool:
     """Whether a run may have been the deletion, and does not show it. No rewrite stands in for that."""
     history, last_rewrites = graph.history, {run.series.job: run.ended for run in rewrites}
+    writers = graph.writers.get(dataset, ())
+    for series in writers:
+        is_in_place = set(series.profile.datasets.inputs_of(dataset)) <= {dataset}
+        if is_in_place and not finished_writing(series.profile, dataset) and max(series.last) >= since:
+            retries = (
+                own for own in writers if own.job == series.job and finished_writing(own.profile, dataset)
+            )
+            if not any(max(own.started) > max(series.started) for own in retries):
+                return True
     for series in (own for whole in history.all_series() for own in whole.actions or [whole]):
         profile, writes = series.profile, series.profile.datasets.writes
         names = erasure_tags(profile)
@@ -185,18 +194,25 @@ def _events(graph: Graph, dataset: Name) -> Iterator[ErasureEvent]:
     fills = (write for write in writes if write.change not in REMOVALS)
     last_fill = max((write.run.last for write in fills), default=EARLIEST)
     held, erasing = PartsHolding(), set()
+    last_erased, is_restored = EARLIEST, False
     in_parts_only = all(write.part != WHOLE or write.change in REMOVALS for write in writes)
     never_written = parts_read - {WHOLE, *(write.part for write in writes)}
     for run, part, change in writes:
         if is_tagged(run.profile) and (dataset, part) in run.profile.shared_tag.written_again:
+            last_erased = run.ended
             continue
         refilled = part == WHOLE and last_fill > run.ended
         kind: ErasureKind | None = (
             "tagged" if is_tagged(run.profile) else _kind(run.profile, dataset, change, refilled=refilled)
         )
-        # One that reads an old version of the dataset brings back what was erased since.
-        if kind and dataset in run.earlier_reads and dataset in run.profile.datasets.reads:
+        # What reads a version from before an erasure brings the data back, and no rewrite undoes that.
+        old = run.earlier_reads.get(dataset) if dataset in run.profile.datasets.reads else None
+        if old and old.start <= last_erased:
+            kind, is_restored = kind and "reloaded", True
+        elif is_restored and kind == "rewritten":
             kind = "reloaded"
+        elif kind not in (None, "reloaded"):
+            last_erased, is_restored = run.ended, False
         if part == WHOLE and kind:
             yield ErasureEvent(run, kind, change, frozenset([run]))
         if kind in (None, "reloaded"):

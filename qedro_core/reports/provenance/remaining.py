@@ -78,6 +78,11 @@ class RemainingWrites:
             or self._next_replacement(self._part, EARLIEST) <= time
         )
 
+    def holds_rows_since(self, time: int) -> int:
+        """The last replacement of all of it by then."""
+        around = (self._replaced_at.get(self._part[:length], []) for length in range(len(self._part) + 1))
+        return max((times[at - 1] for times in around if (at := bisect_right(times, time))), default=EARLIEST)
+
     def _time_gone(self, run: Run) -> int:
         parts = (
             own for own in run.profile.datasets.parts_of_output(self._dataset) if overlap(own, self._part)

@@ -39,7 +39,7 @@ def unknown_datasets(
 def writes_not_named(
     history: History, visits: Collection[Visit], name_of: Callable[[Name], str]
 ) -> Iterator[Finding]:
-    """A later run that read data and named no output, as one does that fails, needs a signed commit too."""
+    """A run that read data and named no output, as one does that fails, needs a signed commit too."""
     unsigned: dict[Name, list[Run]] = defaultdict(list)
     jobs = {visit.run.series.job for visit in visits if visit.run}
     for series in (own for own in history.all_series() if own.job in jobs):
@@ -53,12 +53,11 @@ def writes_not_named(
         if visit.run and not visit.ended and (runs := unsigned[visit.run.series.job]):
             read_until = visit.parent.run.ended if visit.parent and visit.parent.run else LATEST
             end = bisect_right(runs, read_until, key=lambda run: run.started)
-            if end and runs[end - 1].started > visit.run.started:
+            if end and runs[end - 1].started > min(visit.run.started, visit.rows_since):
                 found.setdefault(visit.dataset, runs[end - 1])
     for dataset, run in found.items():
         what = translatable(
-            "{job} ran again at {time} with no signed commit, and named no output. "
-            "It may have written {dataset}.",
+            "{job} ran at {time} with no signed commit, and named no output. It may have written {dataset}.",
             job=name_of(run.series.job),
             time=moment(run.started),
             dataset=str(dataset),

@@ -34,6 +34,8 @@ class Visit:
     rewritten: set[Run] = field(default_factory=set)
     parent: "Visit | None" = None
     """The visit from which it was first reached."""
+    rows_since: int = LATEST
+    """From this time on, whatever was written may still have been in the dataset."""
     is_older_write: bool = False
     """It is an older write whose rows remain, or lies behind one. The window does not apply to it."""
 
@@ -157,6 +159,7 @@ class Walk:
 
     def _add_other_writers(self, visit: Visit, producer: Run, part: DatasetPart, time: int) -> None:
         remaining = self._remaining(visit.dataset, part)
+        visit.rows_since = min(visit.rows_since, remaining.holds_rows_since(time))
         if remaining.was_replaced_at(time):
             return
         if not remaining.began_by(time):

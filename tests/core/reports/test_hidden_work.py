@@ -264,6 +264,7 @@ def kinesis(behind):
         ("query.sql", "select payload ->> 'eventTime' from events\n", True),
         ("a.xml", "<?xml version='1.0'?>\n<e><eventTime>2026-03-01T00:00:00Z</eventTime></e>\n", False),
         ("a.csv", f"offset,value\n1,{ENCODED}\n", False),
+        ("dump.sql", f"INSERT INTO events VALUES (0x{json.dumps(GOOD[0]).encode().hex()});\n", False),
         ("a.asc", "-----BEGIN PGP MESSAGE-----\n\nhQEMA\n", False),
         ("a.log.gz", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", False),
         ("a.csv", "name,owner\ninvoices,billing\n", True),
@@ -623,6 +624,8 @@ def test_a_tagged_dag_that_is_still_running_may_not_have_deleted_yet(estate):
     start["job"]["facets"] |= ERASES
     assert erasure(estate, start, task("flag", 25), build(30)) == ["erasure-task-skipped"]
     assert erasure(estate, start, task("flag", 25), task("delete", 27), build(30)) == []
+    del start["job"]["facets"]["airflow"]
+    assert erasure(estate, start, task("flag", 25), build(30)) == ["erasure-asserted"]
 
 
 @pytest.mark.parametrize(("later", "expected"), [("report", ["partial-write"]), (changed("report"), [])])
@@ -637,3 +640,93 @@ def test_a_long_reader_of_new_versions_dates_nothing_back(estate, is_named):
     long[1]["inputs"] = [version("people", 3)]
     erase = run("erase", 25, 26, writes=[version("people", 2) if is_named else "people"], facets=ERASES)
     assert erasure(estate, long, erase, build(30, version("people", 2))) == []
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        run("erase", 24.2, 24.5, "FAIL", reads=[version("people", 2)], writes=["people"], facets=ERASES),
+        run("load", 10, 11, "FAIL", reads=["shop"], writes=["people"]),
+        run("touch", 10, 11, writes=["people"]),
+        run("task", 24.9, 26.1, writes=["people"]),
+    ],
+)
+def test_a_deletion_that_reads_the_current_version_restores_nothing(estate, between):
+    erase = run("erase", 25, 26, reads=[version("people", 2)], writes=[version("people", 3)], facets=ERASES)
+    events = run("add", 4, 5, writes=[version("people", 2)]), between, erase, build(30, version("people", 3))
+    assert erasure(estate, *events) == []
+
+
+def test_a_write_that_reports_late_is_no_rollback(estate):
+    erase = run("erase", 25, 26, reads=[version("people", 2)], writes=[version("people", 3)], facets=ERASES)
+    assert (
+        erasure(
+            estate, run("add", 24, 27, writes=[version("people", 2)]), erase, build(30, version("people", 3))
+        )
+        == []
+    )
+
+
+def test_a_table_that_is_dropped_each_night_comes_from_that_nights_run(estate):
+    def night(hour):
+        yield write("stage", hour, ["raw"], version("table", 0, "CREATE"))
+        yield write("fill", hour + 2, ["raw"], version("table", 1))
+        yield write("report", hour + 4, [version("table", 1)], changed("report"))
+        yield write("clean", hour + 6, [], version("table", 1, "DROP"))
+
+    assert provenance(estate, *night(0), *night(24)) == []
+
+
+def test_a_compaction_does_not_undo_a_restore(estate):
+    def rewrite(job, when, old, new):
+        return run(
+            job, when, when + 1, reads=[version("people", old)], writes=[version("people", new, "OVERWRITE")]
+        )
+
+    events = rewrite("erase", 25, 1, 2), rewrite("restore", 27, 1, 3), rewrite("compact", 29, 3, 4), build(31)
+    assert "erasure-undone" in erasure(estate, *events)
+
+
+def test_a_rollback_undoes_a_deletion_that_named_no_version(estate):
+    loads = [run("add", own, own + 1, writes=[version("people", own)]) for own in (2, 4)]
+    assert "erasure-undone" in erasure(
+        estate, *loads, ERASE, run("back", 28, 29, writes=[version("people", 4)]), build(30)
+    )
+
+
+def test_another_jobs_compaction_does_not_stand_in_for_an_untagged_deletion(estate):
+    def rewrite(job, when, outcome):
+        return run(job, when, when + 1, outcome, reads=["people"], writes=[changed("people")])
+
+    events = rewrite("delete", 25, "FAIL"), rewrite("compact", 27, "COMPLETE")
+    assert "erasure-asserted" in erasure(estate, *events, build(31))
+    assert erasure(estate, *events, rewrite("delete", 29, "COMPLETE"), build(31)) == []
+
+
+def test_a_first_run_that_named_no_output_may_have_left_rows(estate):
+    replaced = write("other", -2, ["raw"], changed("report"))
+    assert provenance(
+        estate, replaced, write("report", 0, ["raw"], signed=False), write("report", 2, ["raw"], "report")
+    ) == ["partial-write"]
+    assert provenance(
+        estate, write("report", 0, ["raw"], signed=False), write("report", 2, ["raw"], "report")
+    ) == ["partial-write"]
+
+
+def test_a_restore_under_the_same_tag_is_not_the_deletion(estate):
+    tasks = task("delete", 25, writes=[version("people", 2)]), task("back", 27, writes=[version("people", 3)])
+    for own in tasks:
+        own[0]["inputs"] = [version("people", 1)]
+    assert erasure(estate, *tasks, build(30)) == ["reloaded"]
+
+
+@pytest.mark.parametrize(("number", "expected"), [(1, ["not-reached"]), (2, [])])
+def test_a_view_of_an_old_version_keeps_its_rows(estate, number, expected):
+    erase = run("erase", 25, 26, reads=[version("people", 1)], writes=[version("people", 2)], facets=ERASES)
+    view = data("then", {"datasetType": {"datasetType": "VIEW"}})
+    assert (
+        erasure(
+            estate, erase, run("pin", 27, 28, reads=[version("people", number)], writes=[view]), build(30)
+        )
+        == expected
+    )
