@@ -22,7 +22,8 @@ def with_sections(rows: Iterable[WrittenRow], entities: Collection[str]) -> Iter
     titles: dict[str, tuple[str, ...]] = {}
     seen: dict[str, int] = {}
     for row in rows:
-        text = str(row.cells[0].value) if len(row.cells) == 1 else ""
+        cells = [cell for cell in row.cells if cell.field != "reference"]
+        text = str(cells[0].value) if len(cells) == 1 else ""
         if text and (_is_only_an_end(text) or letters_only(text) in map(letters_only, entities)):
             titles[row.sheet], seen[row.sheet] = (text, *row.titles), len(row.titles)
             continue
@@ -42,8 +43,8 @@ def entity_above(row: WrittenRow, entities: Collection[str]) -> Iterator[Registe
                 row, title, named[0] if not named[1:] and place in (0, len(row.titles)) else None
             )
             return
-    lines = row.above_the_headings
-    for before, text in pairwise(("", *lines)):
+    lines = list(map(" ".join, row.above_the_headings))
+    for before, text in (pair for cells in row.above_the_headings for pair in pairwise(("", *cells))):
         label, _, rest = text.partition(":")
         labelled = {field_of_heading(before): text, field_of_heading(label): rest.strip()}
         if value := labelled.get("controller"):
@@ -75,7 +76,10 @@ def _controller(row: WrittenRow, title: str, name: str | None) -> RegisterCell:
 def end_above(row: WrittenRow) -> list[str]:
     """The titles and the sheet's name, if they say that it has ended."""
     return list(
-        filter(_is_only_an_end, (*row.titles[:1], *row.outer_titles, row.sheet, *row.above_the_headings))
+        filter(
+            _is_only_an_end,
+            (*row.titles[:1], *row.outer_titles, row.sheet, *map(" ".join, row.above_the_headings)),
+        )
     )
 
 

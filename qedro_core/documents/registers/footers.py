@@ -11,7 +11,7 @@ from qedro_core.documents.words.dates import without_dates
 from qedro_core.documents.words.lists import plain
 
 _MOST_CELLS = 3
-_MOST_ROWS_APART = 3
+MOST_ROWS_APART = 3
 _MOST_WORDS_BESIDE_A_NUMBER = 3
 _NEVER_A_DATE = ("title", "purpose", "legal_basis", "owner", "subject_type", "data_category", "recipients")
 
@@ -80,5 +80,5 @@ def below_the_table(
         return {}
     for upper, lower in pairwise(written):
         if lower > last and lower in gaps:
-            return dict.fromkeys((own for own in written if own >= lower), lower - upper <= _MOST_ROWS_APART)
+            return dict.fromkeys((own for own in written if own >= lower), lower - upper <= MOST_ROWS_APART)
     return {}

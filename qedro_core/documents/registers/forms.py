@@ -83,7 +83,8 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
     taken = {number for numbers in leading.values() for number in numbers}
     remarks = () if headings.as_in_0_2 else _columns_of_remarks(rows, margin, starts[0])
     top = [row for number, row in rows.items() if number < starts[0] and number not in taken]
-    titles = tuple(str(text) for row in top if len(row) == 1 for text in row.values())
+    above_the_forms = tuple(tuple(map(str, row.values())) for row in top if len(row) == 1)
+    titles: tuple[str, ...] = ()
     for start, end in pairwise((*starts, end_of_sheet)):
         if start in banners:
             continue
@@ -98,7 +99,11 @@ def read_forms(sheet: Sheet, headings: Headings) -> Layout | None:
             number: {at: own[number][at] for at in own[number] if at not in remarks} for number in sorted(own)
         }
         form = WrittenRow(sheet.name, start, list(_cells(answers, margin, headings)), is_form=True)
-        form.above_the_headings = titles
+        form.above_the_headings, form.titles = above_the_forms, titles
+        # A line of its own at the end of one form may be the title of the next.
+        last = max(answers)
+        is_a_title = len(answers[last]) == 1 and margin in answers[last] and not labels[last]
+        titles = (str(answers[last][margin]), *titles[:1]) if is_a_title else titles
         form.blank_headings = {str(row[margin]) for row in answers.values() if row.keys() == {margin}}
         form.blank_headings -= {cell.heading.partition(" / ")[0] for cell in form.cells}
         struck = sum(number in sheet.struck for number in range(start, end))
@@ -208,6 +213,7 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
     columns: _Values = {}
     labels: dict[int, str] = {}
     seen: set[str | None] = set()
+    previous: str | None = None
     for number, row in rows.items():
         label = " ".join(str(row.get(margin, "")).split())
         if not (label or columns or headings.as_in_0_2):
@@ -222,6 +228,7 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
         if key in seen and is_one_of(label, "remarks") and not headings.as_in_0_2:
             key = None
         seen.add(key)
+        follows_an_item, previous = previous is not None, key
         section = "" if key else section
         heads_columns = all(is_one_of(value, "fiche", "columns") for value in values.values())
         if heads_columns and (
@@ -262,7 +269,18 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
                     )
                     is_an_approval = any(is_one_of(label, "review_columns", own) for own in APPROVAL_COLUMNS)
                     whole = f"{section} / {label}" if section and is_an_approval else label or heading
-                    yield RegisterCell(key, whole, ", ".join(texts.values()), address)
+                    is_unsure = (
+                        key == "ended"
+                        and is_one_of(label, "bare_ends")
+                        and not (follows_an_item or headings.mapped(label))
+                    )
+                    yield RegisterCell(
+                        key,
+                        whole,
+                        ", ".join(texts.values()),
+                        address,
+                        is_new=is_unsure and not headings.as_in_0_2,
+                    )
 
 
 def _is_no_answer(text: CellContent) -> bool:

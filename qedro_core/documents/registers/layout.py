@@ -50,6 +50,8 @@ class RegisterTable:
     """That of its last activity."""
     struck: Mapping[int, Collection[int]] = field(default_factory=dict)
     """For each row, the columns in which something is struck out."""
+    free_until: int | None = None
+    """An activity in a later row would be taken to go on in the nameless rows below the table."""
 
 
 @dataclass
@@ -67,13 +69,16 @@ class WrittenRow:
     """The further rows that repeat it for other categories of data."""
     empty: set[str] = field(default_factory=set)
     """The fields that have a column in which it has nothing."""
+    blank_for_a_category: set[str] = field(default_factory=set)
+    """The fields that a further row under its merged name leaves blank, though that has a category."""
     blank_headings: set[str] = field(default_factory=set)
     """The headings or labels under which it has nothing."""
     titles: tuple[str, ...] = ()
     """Those of the sections above it, the nearest first."""
     outer_titles: tuple[str, ...] = ()
     """The nearest that have another title right below them, and so head several sections."""
-    above_the_headings: tuple[str, ...] = ()
+    above_the_headings: tuple[tuple[str, ...], ...] = ()
+    """The cells of each row that stands above its table, or above the first form."""
     table: RegisterTable | None = None
     """None for a form."""
 

@@ -81,6 +81,13 @@ class RowValues:
             described = (("description", value.text) for value in self.values.get("description", ()))
             self.unseen_in_0_2.update((("role", "controller"), *described))
         self._read_status()
+        approvers = [cell for cell in row.cells if cell.field == "approved_by" and is_answer(str(cell.value))]
+        for cell in () if self.review.approval else approvers[:1]:
+            what = translatable(
+                "This is taken for no approval. That needs a name, a date, "
+                "and a status that plainly leaves it standing."
+            )
+            self.doubts.append(Doubt(row.sheet, cell.address, what))
 
     def _read(self, field: Field, cells: list[RegisterCell]) -> None:
         key, known = field.key, [cell for cell in cells if not cell.is_new]
@@ -95,7 +102,7 @@ class RowValues:
         self.unseen_in_0_2.update((key, str(value)) for value in values if value not in seen)
         if all(value.says_none for value in values) and self._are_not_the_whole_item(key, cells):
             self.unseen_in_0_2.add((key, NONE))
-        elif key == "ended" and values and self._may_be_by_row and not self._are_of_the_whole(cells):
+        elif key == "ended" and values and not (self._as_in_0_2 or self._are_of_the_whole(cells)):
             self.sign_of_an_end = str(cells[0].value)
         elif values:
             self.values[key] = values
@@ -104,13 +111,14 @@ class RowValues:
     def _are_not_the_whole_item(self, key: str, cells: list[RegisterCell]) -> bool:
         if key not in ("recipients", "transfers"):
             return False
-        is_blank_in_a_row = (
-            self._may_be_by_row
-            and self._row.repeated_in
-            and not self._are_in_every_row([own for own in cells if not is_blank(str(own.value))])
-        )
-        is_partial = self._name_only_some if key == "recipients" else self._ask_otherwise
-        return bool(is_blank_in_a_row) or is_partial(cells)
+        said = [cell for cell in cells if not is_blank(str(cell.value))]
+        if self._may_be_by_row and self._row.repeated_in and not self._are_in_every_row(said):
+            return True
+        if key in self._row.blank_for_a_category and not self._as_in_0_2:
+            return True
+        if key == "recipients":
+            return self._name_only_some(cells)
+        return not self._as_in_0_2 and leaves_transfers_open(self._row, cells)
 
     def _are_in_every_row(self, cells: list[RegisterCell]) -> bool:
         """Of those that repeat the activity for another category."""
@@ -122,9 +130,6 @@ class RowValues:
         return (
             has_roles or "recipients" in self._row.empty or any(is_blank(str(cell.value)) for cell in cells)
         )
-
-    def _ask_otherwise(self, cells: list[RegisterCell]) -> bool:
-        return not self._as_in_0_2 and leaves_transfers_open(self._row, cells)
 
     def _are_of_the_whole(self, cells: list[RegisterCell]) -> bool:
         """Under a group's heading, an end may be that of a contract. In one row, it may be a category's."""

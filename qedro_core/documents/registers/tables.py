@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from qedro_core.documents.registers.columns import as_a_processors, columns_of, header_rows
-from qedro_core.documents.registers.footers import below_the_table, footers, is_a_total
+from qedro_core.documents.registers.footers import MOST_ROWS_APART, below_the_table, footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import (
     Column,
@@ -99,7 +99,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     body = [number for number, row in sheet.rows.items() if all(row != sheet.rows[own] for own in header)]
     layout.doubts += (_left_out(sheet, number, _TITLE) for number in body if number < header[0])
     above_the_headings = tuple(
-        str(text) for number in body if number < header[0] for text in sheet.rows[number] if text
+        tuple(map(str, filter(None, sheet.rows[number]))) for number in body if number < header[0]
     )
     body = [number for number in body if number > header[0]]
     names = [index for index, column in enumerate(layout.columns) if column.field in naming]
@@ -141,6 +141,9 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
                     cell for cell in above.cells if cell.field in naming or cell.address not in gone
                 ]
                 above.is_struck = False
+            given = {cell.field for cell in row.cells}
+            if given & naming and any(cell.field == "data_category" for cell in own):
+                above.blank_for_a_category |= {"recipients", "transfers"} - given
             above.cells += own if headings.as_in_0_2 else _with_merged_cells(own, row.cells)
         elif layout.rows and not headings.as_in_0_2 and _repeats(layout.rows[-1], row):
             # One category of an activity may be struck out, and the others go on.
@@ -155,6 +158,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     width = max(len(sheet.rows[number]) for number in (*header, *body))
     last_row = max((int(cell.row) for row in layout.rows for cell in row.cells), default=header[-1])
     table = RegisterTable(sheet.name, header, list(layout.columns), width, last_row, sheet.struck)
+    table.free_until = min(strays) - MOST_ROWS_APART - 1 if strays else None
     layout.tables.append(table)
     for row in layout.rows:
         row.table = table

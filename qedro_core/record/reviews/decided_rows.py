@@ -1,5 +1,6 @@
 """Puts decided values in place of what the documents say. They then count as the same cells would."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -56,7 +57,9 @@ def added_rows(
     """The entries that the officer added, unless the register has a row for them by now."""
     rows = [row for register in settings.registers for row in register.rows]
     known = {*settled, *(own for row in rows for own in (row.review.permanent_id, *row.review.taken_over))}
-    titles = {_title_of(row, settings) for row in rows}
+    owners: dict[tuple[str | None, str], list[str]] = defaultdict(list)
+    for row in rows:
+        owners[_title_of(row, settings)].append((row.statements.text("owner") or "").casefold())
     purposes = {(_title_of(row, settings), row.statements.text("purpose")) for row in rows}
     decisions = list(decisions)
     retitled = [own for own in decisions if own.action == "set" and own.field == "title" and own.entry]
@@ -85,8 +88,11 @@ def added_rows(
         ]
         # A row that has its new title may have been there before, so the purpose must bear it out.
         is_typed = purpose and any(((controller, own), purpose) in purposes for own in later[-1:])
-        if not (is_typed or (controller, title) in titles):
-            titles.add((controller, title))
+        # Another department may use the same title.
+        owner = (statements.text("owner") or "").casefold()
+        has_a_row = any(not (owner and other) or owner == other for other in owners[controller, title])
+        if not (is_typed or has_a_row):
+            owners[controller, title].append("")
             yield row
 
 

@@ -99,7 +99,8 @@ class CellPlacing:
         if table and editor and not why:
             edits = self.edits.setdefault(table, TableEdits(table, table.width))
             number = number or table.last_row + len(edits.new_rows) + 1
-            if not (row.row or editor.has_room(table, len(edits.new_rows) + 1)):
+            is_too_far = table.free_until is not None and number > table.free_until
+            if not row.row and (is_too_far or not editor.has_room(table, len(edits.new_rows) + 1)):
                 why = _NO_ROOM
             # Once the file has the row, its cells count. A value that it lacks would be gone.
             elif not row.row and any(

@@ -165,3 +165,19 @@ def test_an_owners_correction_of_a_name_keeps_what_the_row_says_of_it(office):
     office.decide(recipient="Hostly", values={"other_names": "Hostly Inc."})
     office.decide(*office.inbox("correction"), accept=True)
     assert "USA" in as_text(qedro.ropa(view="recipients"))
+
+
+def test_an_added_entry_stays_beside_another_departments_row_of_its_title(office):
+    office.keeps(row("A")).decide(add="Feste", values={"owner": "Personal", "retention": "9 Jahre"})
+    for _ in range(2):
+        found = (
+            office.saves([*office.cells()[:2], ["2", "Feste", "Vertrieb"], *office.cells()[3:]])
+            .view()
+            .purposes
+        )
+        assert {own.owner: len(own.retention) for own in found} == {
+            "Facility": 1,
+            "Vertrieb": 0,
+            "Personal": 1,
+        }
+        office.update()

@@ -350,6 +350,7 @@ def test_the_choices_of_a_list_below_the_table_are_no_part_of_its_last_row(read)
         ([["Nord GmbH"], ["Für: Nord Service GmbH"]], "a", True),
         ([["Verzeichnis"], ["Verantwortlicher:", "Fremd AG"]], "a", True),
         ([["Nord Service G.m.b.H."]], "b", False),
+        ([["Erstellt von:", "Nord Service GmbH"]], "a", True),
     ],
 )
 def test_a_company_above_the_headings(read, above, controller, is_asked):
@@ -436,9 +437,16 @@ def test_a_section_is_one_without_being_merged(read):
         "Lohn": "b",
         "Post": "a",
     }
-    assert (
-        read(["Verzeichnis der Nord Service GmbH"], [], *form("Lohn"), config=TWO)["Lohn"].controller == "b"
+    forms = ["Verzeichnis der Nord Service GmbH"], [], *form("Lohn"), ["Nord GmbH"], *form("Post")
+    numbered = (
+        ["Nr.", *HEADINGS],
+        [1, "Nord Service GmbH"],
+        [1.1, *cells()],
+        [2, "Nord GmbH"],
+        [2.1, *cells("Post")],
     )
+    for own in (forms, numbered):
+        assert [read(*own, config=TWO)[title].controller for title in ("Lohn", "Post")] == ["b", "a"]
 
 
 def test_a_controller_that_stands_apart_above_each_form_is_that_forms(read):
@@ -472,3 +480,21 @@ def test_what_is_planned_or_only_a_hint_is_not_stated(read):
 def test_a_bare_end_after_a_contracts_column_raises_the_question(read):
     entry = read([*HEADINGS, "Vertragsbeginn", "Ende"], [*cells(), "2020-01-01", "2025-12-31"])["Lohn"]
     assert (has_ended(entry), "may-have-ended" in [own.code for own in entry.open_items]) == (False, True)
+    assert not has_ended(read(*form("A", ["Vertragsbeginn", "2020-01-01"], ["Ende", "2025-12-31"]))["A"])
+    assert has_ended(read(*form("A", ["Beginn", "2020-01-01"], ["Ende", "2025-12-31"]))["A"])
+
+
+@pytest.mark.parametrize(("empty_rows", "is_written"), [(3, False), (4, True)])
+def test_no_row_is_written_next_to_the_choices_below_the_table(read, estate, empty_rows, is_written):
+    (estate.folder / "reviews").mkdir()
+    rows = HEADINGS, cells(), *[[]] * empty_rows, [*[None] * 5, "1 Jahr"]
+    read(*rows, config="controller: Nord GmbH\nreviews: reviews\n")
+    qedro.decide(by="Officer", add="Post", values={"purpose": "Versand"})
+    changes = qedro.update_register("vvt.xlsx", out="new.xlsx").changes
+    assert {own.is_written for own in changes if own.entry == "Post"} == {is_written}
+
+
+@pytest.mark.parametrize(("merged", "state"), [(["A2:A3"], "unknown"), (["A2:A3", "E2:E3"], "none")])
+def test_a_no_covers_a_further_category_only_if_it_is_merged_like_the_name(read, merged, state):
+    entry = read(HEADINGS, cells(), [None, None, "Konto"], merged=merged)["Lohn"]
+    assert transfers(entry)[0] == state
