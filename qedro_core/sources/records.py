@@ -32,7 +32,7 @@ _NEXT_PAGE = re.compile(
     rb'(?i)"next(?!forward|backward|shard)\w*"\s*:\s*(?:"[^"]|[1-9])'
     rb'|"(?:has_?(?:more|next)\w*|(?:is_?)?truncated)"\s*:\s*true|"MillisBehindLatest"\s*:\s*[1-9]'
 ).search
-# An event in any other markup, long base64 or hex of JSON or gzip, and what stands in for a file's real content.
+# An event in any other markup, JSON or gzip as base64 or hex, and what stands in for a file's content.
 _OTHER_FORM = re.compile(
     rb"(?i:event_?time)\W{1,12}\d{4}-\d\d|(?<![\w.+/-])(?:eyJ|H4sI)[\w+/-]{72}"
     rb"|^-----BEGIN [A-Z ]*(?:MESSAGE|ENCRYPTED FILE)|^version https://git-lfs"
