@@ -9,10 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qedro_core.documents.registers.sheets import CellContent
-from qedro_core.wording import Message
+from qedro_core.wording import Message, translatable
 
 ROWS_SEARCHED = 40
 """How far down a sheet its headings, or its first form, may begin."""
+TAKEN_FOR_A_TITLE = translatable("'{text}' was taken for a title, and is no activity.")
 TRANSFER_PARTS = {"transfers": "country", "transfer_recipient": "recipient", "safeguard": "safeguard"}
 
 

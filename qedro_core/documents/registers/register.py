@@ -207,7 +207,7 @@ def _entries(
     shown = set(map(letters_only, options.for_authority))
     first_places: dict[tuple[str, str], str] = {}
     # Where a struck-out row and a current one have the same name, the current one keeps it.
-    rows = layout.rows if options.as_in_0_2 else with_sections(layout.rows, options.entities)
+    rows = layout.rows if options.as_in_0_2 else with_sections(layout, options.entities)
     for row in sorted(rows, key=lambda row: row.is_struck):
         place = place_of_row(path, row.sheet, row.number)
         row.cells += list(entity_above(row, () if options.as_in_0_2 else options.entities))

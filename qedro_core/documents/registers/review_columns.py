@@ -68,7 +68,7 @@ def _speaks_of_the_approval(cell: RegisterCell) -> bool:
 def _leaves_it_standing(text: str, approved_on: date) -> bool:
     """Any word that is not understood may withdraw it, and so may a later day."""
     words, days = without_dates(plain(text))
-    words = re.sub(r"\b(?:by|durch|von|par) .*|\(v?[\d.]*\)", "", words)
+    words = re.sub(r"\b(?:by|durch|von|par)(?: [\w.]+){1,3}|\(v?[\d.]*\)", "", words)
     standing = any_of("status", "in_force"), any_of("status", "ended")
     if not words.strip():
         return all(day <= approved_on for day in days)

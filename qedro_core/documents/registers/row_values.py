@@ -6,17 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from qedro_core.documents.criteria import criteria_in
 from qedro_core.documents.field_shapes import field_written_on
-from qedro_core.documents.registers.context import (
-    end_above,
-    leaves_transfers_open,
-    processors_title_above,
-    with_their_headings,
-)
+from qedro_core.documents.registers.context import end_above, processors_title_above
 from qedro_core.documents.registers.detail_columns import DETAIL_COLUMNS
 from qedro_core.documents.registers.headings import role_in_heading
 from qedro_core.documents.registers.layout import TRANSFER_PARTS, Doubt, RegisterCell, WrittenRow
 from qedro_core.documents.registers.review_columns import APPROVAL_COLUMNS, REVIEW_COLUMNS, row_review
 from qedro_core.documents.registers.sheets import UnreadCell
+from qedro_core.documents.registers.under_headings import leaves_transfers_open, with_their_headings
 from qedro_core.documents.syntax import DocumentError
 from qedro_core.documents.values import Written, read_values, refused_text
 from qedro_core.documents.vocabulary import Vocabulary

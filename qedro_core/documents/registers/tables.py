@@ -7,6 +7,7 @@ from qedro_core.documents.registers.columns import as_a_processors, columns_of, 
 from qedro_core.documents.registers.footers import MOST_ROWS_APART, below_the_table, footers, is_a_total
 from qedro_core.documents.registers.headings import Headings, is_one_of
 from qedro_core.documents.registers.layout import (
+    TAKEN_FOR_A_TITLE,
     Column,
     Doubt,
     Layout,
@@ -28,7 +29,6 @@ from qedro_core.documents.words.lists import letters_only
 from qedro_core.model.fields import BY_KEY, CATEGORY_KEYS
 from qedro_core.wording import Message, translatable
 
-_TITLE = translatable("'{text}' was taken for a title, and is no activity.")
 _FOOTER = translatable("'{text}' was taken for a total or a footer, and is no activity.")
 _SET_APART = translatable("'{text}' stands apart below the table, has no name, and is no activity.")
 _OTHER_TABLE = translatable("'{text}' was taken for a row of another table, and is no activity.")
@@ -97,7 +97,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
     if of_processor and not any(column.field in naming for column in of_processor):
         naming = {"description"}
     body = [number for number, row in sheet.rows.items() if all(row != sheet.rows[own] for own in header)]
-    layout.doubts += (_left_out(sheet, number, _TITLE) for number in body if number < header[0])
+    layout.doubts += (_left_out(sheet, number, TAKEN_FOR_A_TITLE) for number in body if number < header[0])
     above_the_headings = tuple(
         tuple(map(str, filter(None, sheet.rows[number]))) for number in body if number < header[0]
     )
@@ -129,7 +129,7 @@ def _read_table(sheet: Sheet, headings: Headings) -> Layout | None:
                 layout.rows[-1].cells += _in_doubt(own, layout.rows[-1], number)
         elif len(own) == 1 and (number in sheet.banners or not (is_named or _continues(own[0]))):
             if not (isinstance(own[0].value, str) and own[0].value.rstrip(".").isdigit()):
-                layout.doubts.append(_left_out(sheet, number, _TITLE))
+                layout.doubts.append(_left_out(sheet, number, TAKEN_FOR_A_TITLE))
                 outer_titles = titles[:titles_in_a_row] or outer_titles
                 titles_in_a_row += 1
                 titles = (str(own[0].value), *titles[:_MOST_TITLES])

@@ -378,6 +378,7 @@ def test_an_end_above_a_further_section_raises_the_question(read):
         ("Status", "Freigabe widerrufen", None),
         ("Status", "Entwurf", None),
         ("Status", "aufgehoben", None),
+        ("Status", "approved by the DPO, then withdrawn", None),
         ("Review status", "approval withdrawn", None),
         ("Freigabe widerrufen am", "2026-11-01", None),
         ("Freigabe beantragt am", "2026-09-01", "Dorn"),
