@@ -238,24 +238,27 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
             if values or key != block:
                 block, heading, columns = key, label, values
         elif not values:
-            # An unknown label on a line of its own begins something else.
+            # An unknown label on a line of its own heads a part of the block, or something else.
             if (
                 label
                 and not (key or columns or headings.as_in_0_2)
                 and not is_one_of(label, "fiche", "hints")
             ):
-                block, heading, section = None, label, label
+                section = label
+                block, heading = (block, heading) if _divides(block, label) else (None, label)
             continue
         else:
             address = cell_address(min(values), number)
             # With no headings for its columns, the block may be just an item that was left blank.
             if block in _LIST_BLOCKS and label and key != block and not (columns or headings.as_in_0_2):
+                section = section if rows.get(number - 1, {}).keys() == {margin} else ""
                 block, heading = None, ""
             if unread := [value for value in values.values() if isinstance(value, UnreadCell)]:
                 yield RegisterCell(block or key, heading or label, unread[0], address)
             texts = {index: value for index, value in values.items() if isinstance(value, str)}
             if texts and block in _LIST_BLOCKS and key in (None, block, "transfer_recipient"):
-                by_heading = {str(columns.get(index, index)): text for index, text in texts.items()}
+                part = f" ({section.rstrip(': ')})" if section and not label else ""
+                by_heading = {str(columns.get(index, index)): text + part for index, text in texts.items()}
                 yield from _of_list(RegisterCell(block, heading, label, address), by_heading, headings)
             elif texts:
                 first, *others = texts.values()
@@ -281,6 +284,13 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
                         address,
                         is_new=is_unsure and not headings.as_in_0_2,
                     )
+
+
+def _divides(block: str | None, label: str) -> bool:
+    """Measures are sorted under any words, which their texts then keep. Recipients are sorted by role."""
+    if block == "security_measures":
+        return not is_one_of(label, "remarks")
+    return block == "recipients" and is_one_of(label, "fiche", "kinds_of_recipients")
 
 
 def _is_no_answer(text: CellContent) -> bool:

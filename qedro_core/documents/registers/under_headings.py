@@ -10,7 +10,7 @@ from qedro_core.documents.words.lists import as_words, items, plain
 
 # Any other single sign is a tick. In the font Wingdings, one is stored as a letter with an accent.
 _NO_TICK = re.compile(r"[-\u2013\u2014/?0\u2610\u25cb\u25a1\u00a8a-wyzA-WYZ]").fullmatch
-_QUALIFIED_FIELDS = ("retention", "security_measures", "legal_basis")
+_QUALIFIED_FIELDS = ("retention", "security_measures", "legal_basis", "recipients")
 
 
 def leaves_transfers_open(row: WrittenRow, denials: Sequence[RegisterCell]) -> bool:
@@ -62,6 +62,10 @@ def with_their_headings(row: WrittenRow, key: str, cells: Sequence[RegisterCell]
     words = {own.heading: _beyond_the_item(own.heading) for own in headed if own.field == key}
     if key == "security_measures":
         words |= {heading: heading for heading, word in words.items() if not word and _is_no_fact(heading)}
+    elif key == "recipients":
+        # "Envisaged recipients" alone is the item itself. Other words, such as "internal", give a role.
+        planned = {heading: word or heading for heading, word in words.items() if _is_no_fact(heading)}
+        words = dict.fromkeys(words, "") | planned
     tell_apart = bool(row.table) and len(set(words.values())) > 1
 
     def with_heading(cell: RegisterCell) -> RegisterCell:

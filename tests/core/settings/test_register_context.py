@@ -499,3 +499,25 @@ def test_no_row_is_written_next_to_the_choices_below_the_table(read, estate, emp
 def test_a_no_covers_a_further_category_only_if_it_is_merged_like_the_name(read, merged, state):
     entry = read(HEADINGS, cells(), [None, None, "Konto"], merged=merged)["Lohn"]
     assert transfers(entry)[0] == state
+
+
+def test_a_forms_lines_keep_the_subheading_that_they_stand_under(read):
+    lines = (
+        ["Empfänger"],
+        ["Extern:"],
+        [None, "Agentur"],
+        ["TOM"],
+        ["Zutritt"],
+        [None, "Schloss"],
+        ["Geplant:"],
+        [None, "MFA"],
+    )
+    entry = read(*form("A", *lines, [], [APPROVAL[0], "Dorn"], [APPROVAL[1], "2026-10-01"]))["A"]
+    assert (entry.recipients.values, entry.approval.by) == (("Agentur (Extern)",), "Dorn")
+    assert entry.security_measures.values == ("Schloss (Zutritt)", "MFA (Geplant)")
+
+
+def test_planned_recipients_beside_others_keep_that_word(read):
+    entry = read([*HEADINGS, "Empfänger (geplant)"], [*cells(), "Google"])["Lohn"]
+    assert entry.recipients.values == ("Bank", "Google (geplant)")
+    assert read([*HEADINGS[:3], "Empfänger (geplant)"], cells()[:4])["Lohn"].recipients.values == ("Bank",)
