@@ -279,3 +279,10 @@ def test_leaving_answers_to_the_screening_unsaved_asks_first(desk, browser):
         she.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
         she.goes_to("Today")
     assert asked == ["beforeunload"]
+
+
+def test_an_edit_reaches_the_first_of_two_rows_with_one_title(desk, office):
+    office.keeps(row("Post", owner="Kasse"), row("Post", owner="Lager"))
+    desk.send(desk.open("/entry/edit", id="Post"), "edit", security_measures="Tresor")
+    found = {own.owner: own.security_measures.values for own in office.view().purposes}
+    assert found == {"Kasse": ("Tresor",), "Lager": ("Verschlüsselung",)}
