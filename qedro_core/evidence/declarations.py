@@ -64,6 +64,10 @@ def task_id(job: Name, parent: Name | None) -> str:
     return job.name.partition(".")[2]
 
 
+def job_of_task(workflow: Name, task: str) -> Name:
+    return Name(workflow.namespace, f"{workflow.name}.{task}")
+
+
 def read_as_tasks(job: Name) -> Iterator[tuple[Name, str]]:
     """Each workflow and task id that the job's name could be made of."""
     for cut, letter in enumerate(job.name):

@@ -61,8 +61,9 @@ class Graph:
         self._writers_by_part = cache(self._index_parts)
         self.history = history
         self._jobs_by_datasets: dict[RunDatasets, set[Name | None]] = defaultdict(set)
-        every = (*history.all_series(), *history.skipped_runs)
-        for series in (own for whole in every for own in whole.actions or [whole]):
+        self.series = [own for whole in history.all_series() for own in whole.actions or [whole]]
+        """Those of all history, with each of Spark's applications as its actions."""
+        for series in (*self.series, *history.skipped_runs):
             self._jobs_by_datasets[series.profile.datasets].add(series.job)
             for dataset in series.profile.datasets.writes:
                 self.writers[dataset].append(series)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from qedro_core.evidence.declarations import task_id
+from qedro_core.evidence.declarations import job_of_task, task_id
 from qedro_core.evidence.facets.tags import ERASURE
 from qedro_core.evidence.history import Profile, SharedTag
 from qedro_core.evidence.profiles import SPARK_ACTIONS
@@ -202,7 +202,8 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
     dataset only the last vouches for it.
     """
     writes = sorted_names({name for _, profile in runs for name in profile.datasets.writes})
-    last_tries = dict(runs).values()
+    by_job = dict(runs)
+    last_tries = by_job.values()
     is_incomplete = any(own.result in ("failed", "aborted") or _may_be_deleting(own) for own in last_tries)
     # A workflow that is still running, and does not list its tasks, may have the deletion yet to come.
     is_incomplete |= not any(own.facets.of(OwnTask) for own in last_tries) and any(
@@ -211,7 +212,7 @@ def as_one_deletion(runs: Sequence[tuple[Name, Profile]]) -> list[Profile]:
     )
     unended = {name for own in last_tries if own.outcome == "open" for name in own.datasets.writes}
     later = {(name, WHOLE) for name in unended}
-    skipped = sorted_names(_tasks_left_out(dict(runs)))
+    skipped = sorted_names(_tasks_left_out(by_job))
     profiles = []
     for _, profile in reversed(runs):
         datasets = profile.datasets
@@ -227,11 +228,11 @@ def _tasks_left_out(runs: Mapping[Name, Profile]) -> Iterator[Name]:
     """Those that a workflow skipped, and those of one that is still running that have not started."""
     for workflow, profile in runs.items():
         for skipped in profile.facets.of(SkippedTasks)[-1:]:
-            yield from (Name(workflow.namespace, f"{workflow.name}.{task}") for task in skipped.tasks)
+            yield from (job_of_task(workflow, task) for task in skipped.tasks)
         for listed in profile.facets.of(ListedTasks)[-1:] if profile.outcome == "open" else ():
             started = {task_id(job, workflow) for job in runs}
             tasks = {*listed.emitting, *listed.switched_off} - {*listed.empty, *started}
-            yield from (Name(workflow.namespace, f"{workflow.name}.{task}") for task in tasks)
+            yield from (job_of_task(workflow, task) for task in tasks)
 
 
 def _may_be_deleting(task: Profile) -> bool:

@@ -11,10 +11,9 @@ from typing import Any
 
 from qedro_core.evidence import ledger as columns
 from qedro_core.evidence.account import ReadingAccount
-from qedro_core.evidence.actions import Action
 from qedro_core.evidence.dataset_names import DatasetNames, Naming
 from qedro_core.evidence.declarations import read_as_tasks
-from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, TimeSpan, are_checks
+from qedro_core.evidence.history import History, Job, JobRole, Profile, Series, are_checks
 from qedro_core.evidence.ledger import Datasets, EventKind, Ledger
 from qedro_core.evidence.local_names import with_local_names_apart
 from qedro_core.evidence.missing_nodes import NodeCount
@@ -271,21 +270,9 @@ class _HistoryBuilder:
             for own, actions in self._steps.actions(rows, profile, self._changed).items():
                 places = [action.row for action in actions]
                 writes = self._series(job, own, places, [self._owners.get(row, row) for row in places])
-                writes.earlier_reads = list(map(self._earlier_reads, actions))
+                writes.earlier_reads = list(map(self._versions.earlier_reads_of, actions))
                 series.actions.append(writes)
         return series
-
-    def _earlier_reads(self, action: Action) -> dict[Name, TimeSpan]:
-        """The old version that one action read may be in what any later one writes."""
-        old_reads = self._versions.old_reads
-        if not (of_the_whole := old_reads.get(self._owners.get(action.row, action.row))):
-            return action.earlier_reads
-        reads = (*action.earlier_reads, *action.profile.datasets.reads)
-        old = {
-            name: span for name, span in of_the_whole.items() if name in reads and span.end <= action.span.end
-        }
-        carried = {name: span.including(action.earlier_reads.get(name)) for name, span in old.items()}
-        return action.earlier_reads | carried | old_reads.get(action.row, {})
 
     def _series(self, job: Name, profile: Profile, rows: list[int], owners: list[int]) -> Series:
         """The times are those of `rows`, and the ids and the code those of their `owners`."""

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
-from qedro_core.evidence.declarations import read_as_tasks
+from qedro_core.evidence.declarations import job_of_task, read_as_tasks
 from qedro_core.evidence.history import SilentTask
 from qedro_core.evidence.runs import Runs
 from qedro_core.model.facts import EndedTasks, ListedTasks
@@ -50,7 +50,7 @@ class TaskCount:
                 ended, listed = self.counted[row], (lists[row] or [latest_list])[-1]
                 for task in sorted(set(ended.tasks) - self._sent.get(whole_run, set())):
                     if task not in listed.empty and (task in listed.emitting or task not in ended.instant):
-                        job = Name(workflow.namespace, f"{workflow.name}.{task}")
+                        job = job_of_task(workflow, task)
                         yield SilentTask(
                             job, workflow, runs.ids[row], runs.last[row], task in listed.switched_off
                         )

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from qedro_core.evidence.actions import Action
 from qedro_core.evidence.history import History, Profile, TimeSpan
 from qedro_core.evidence.runs import Runs
 from qedro_core.model.identity import Name, sorted_names
@@ -38,9 +39,8 @@ class Versions:
             uses[dataset].append(use)
         writes: dict[Name, list[TimeSpan]] = defaultdict(list)
         drops: dict[Name, list[int]] = defaultdict(list)
-        for pattern in (
-            own for own in (set(runs.patterns) if uses else ()) if own.profile.outcome == "completed"
-        ):
+        patterns = set(runs.patterns) if uses else ()
+        for pattern in (own for own in patterns if own.profile.outcome == "completed"):
             for dataset in filter(uses.__contains__, pattern.profile.datasets.writes):
                 writes[dataset] += (TimeSpan(runs.started[row], runs.ended[row]) for row in pattern.rows)
                 if _drops(pattern.profile, dataset):
@@ -49,6 +49,17 @@ class Versions:
             # A version that never changes is that of the schema, and says nothing about the rows.
             if len({use.version for use in own}) > 1:
                 self._follow(dataset, sorted(own), sorted(writes[dataset]), sorted(drops[dataset]))
+
+    def earlier_reads_of(self, action: Action) -> dict[Name, TimeSpan]:
+        """The old version that one action read may be in what any later one writes."""
+        if not (of_the_whole := self.old_reads.get(self._owners.get(action.row, action.row))):
+            return action.earlier_reads
+        reads = (*action.earlier_reads, *action.profile.datasets.reads)
+        old = {
+            name: span for name, span in of_the_whole.items() if name in reads and span.end <= action.span.end
+        }
+        carried = {name: span.including(action.earlier_reads.get(name)) for name, span in old.items()}
+        return action.earlier_reads | carried | self.old_reads.get(action.row, {})
 
     def _uses(self) -> Iterator[tuple[Name, _Use]]:
         runs, names_of = self._runs, self._history.names_of
@@ -103,7 +114,7 @@ def _drops(profile: Profile, dataset: Name) -> bool:
 def as_a_rollback(profile: Profile, outputs: Collection[Name]) -> Profile:
     datasets = profile.datasets
     flows = {
-        name: sorted_names({*own, *{name}.intersection(outputs)}) for name, own in datasets.flows.items()
+        name: sorted_names({*own, name} if name in outputs else own) for name, own in datasets.flows.items()
     }
     reads = sorted_names({*datasets.reads, *outputs})
     return replace(profile, datasets=replace(datasets, reads=reads, flows=flows))

@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qedro_core.documents.checked import CheckedByHand, line_that_answers
-from qedro_core.evidence.history import History, Outcome, Run, Series
+from qedro_core.evidence.graph import Graph
+from qedro_core.evidence.history import Outcome, Run
 from qedro_core.model import document as doc
 from qedro_core.model.findings import Finding, FindingKind, Parameters, worded_members
 from qedro_core.model.identity import Name
@@ -93,13 +94,12 @@ def partial_overwrite(job: str, dataset: Name) -> Finding:
 
 
 def offset_doubts(
-    history: History, series: Iterable[Series], name_of: Callable[[Name], str]
+    graph: Graph, datasets: Iterable[Name], name_of: Callable[[Name], str]
 ) -> Iterator[Finding]:
-    """Where no job gives an offset, all of them are taken to keep the same time."""
-    jobs = {own.job for own in series}
-    for job in (
-        sorted(set(map(name_of, jobs & history.without_offset))) if jobs - history.without_offset else ()
-    ):
+    """Of the jobs that write these. Where none gives an offset, all are taken to keep the same time."""
+    jobs = {series.job for dataset in datasets for series in graph.writers.get(dataset, ())}
+    without = jobs & graph.history.without_offset
+    for job in () if without == jobs else sorted(set(map(name_of, without))):
         what = translatable("{job} gives its times without an offset, so the order of the runs is not known.")
         yield NO_OFFSET.about("job", job, what.filled(job=job))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from qedro_core.documents.registers.headings import field_of_heading, is_one_of, patterns
@@ -79,6 +80,7 @@ def end_above(row: WrittenRow) -> list[str]:
     )
 
 
+@lru_cache(maxsize=1 << 10)
 def _is_only_an_end(text: str) -> bool:
     """As "Ended" and "Ended activities" are. "Retired staff" is not."""
     rest, count = re.subn(

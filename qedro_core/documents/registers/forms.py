@@ -143,11 +143,8 @@ def _lines_above_the_names(
     def label(number: int) -> str:
         return str(rows[number].get(margin, ""))
 
-    def is_of_an_approval(number: int) -> bool:
-        return any(is_one_of(label(number), "review_columns", key) for key in APPROVAL_COLUMNS)
-
     def is_a_line(number: int) -> bool:
-        is_known = headings.field(label(number)) in _ABOVE_A_NAME or is_of_an_approval(number)
+        is_known = headings.field(label(number)) in _ABOVE_A_NAME or _is_of_an_approval(label(number))
         return is_known and not heads_a_table(list(rows[number].values()), headings)
 
     numbers = sorted(rows.keys() - banners)
@@ -176,7 +173,7 @@ def _lines_above_the_names(
         if first - 1 not in top:  # The first form has an empty row above its name, so the others may too.
             lines = lines or list(takewhile(lambda number: label(number) in labels, near[: len(top)]))
         # An approval that may as well end the form before is that of neither.
-        unsure = [own for own in lines if is_of_an_approval(own) and label(own) not in labels]
+        unsure = [own for own in lines if _is_of_an_approval(label(own)) and label(own) not in labels]
         of_neither += (own for own in unsure if label(own) not in at_the_end)
         found[start] = sorted(own for own in lines if is_a_line(own) and own not in unsure)
     if others and not any(found.get(start) for start in others):
@@ -270,8 +267,9 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
                         if key == "controller"
                         else key or ("description" if block == "purpose" else None)
                     )
-                    is_an_approval = any(is_one_of(label, "review_columns", own) for own in APPROVAL_COLUMNS)
-                    whole = f"{section} / {label}" if section and is_an_approval else label or heading
+                    whole = (
+                        f"{section} / {label}" if section and _is_of_an_approval(label) else label or heading
+                    )
                     is_unsure = (
                         key == "ended"
                         and is_one_of(label, "bare_ends")
@@ -284,6 +282,10 @@ def _cells(rows: dict[int, _Values], margin: int, headings: Headings) -> Iterato
                         address,
                         is_new=is_unsure and not headings.as_in_0_2,
                     )
+
+
+def _is_of_an_approval(label: str) -> bool:
+    return any(is_one_of(label, "review_columns", key) for key in APPROVAL_COLUMNS)
 
 
 def _divides(block: str | None, label: str) -> bool:

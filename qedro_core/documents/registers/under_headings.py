@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from qedro_core.documents.registers.headings import field_of_heading, is_one_of
 from qedro_core.documents.registers.layout import RegisterCell, WrittenRow
@@ -46,7 +47,9 @@ def leaves_transfers_open(row: WrittenRow, denials: Sequence[RegisterCell]) -> b
     )
 
 
+@lru_cache(maxsize=1 << 10)
 def _question(heading: str) -> str:
+    """The heading, without a "yes" or "no" that stands under it."""
     group, _, word = heading.rpartition(" / ")
     return group if group and (says_yes(word) or says_none(word)) else heading
 
@@ -84,7 +87,7 @@ def with_their_headings(row: WrittenRow, key: str, cells: Sequence[RegisterCell]
 def _ticked(cell: RegisterCell) -> Iterator[RegisterCell]:
     """In columns such as "Transfer / yes" and "Transfer / no", a tick stands for its column's word."""
     word, text = cell.heading.rpartition(" / ")[2], str(cell.value).removesuffix("\ufe0f")
-    if word == cell.heading or not (says_yes(word) or says_none(word)):
+    if _question(cell.heading) == cell.heading:
         yield cell
     elif says_yes(text) or (len(text) == 1 and not _NO_TICK(text)):
         yield cell._replace(value=word, is_new=True)
@@ -103,5 +106,6 @@ def _beyond_the_item(heading: str) -> str:
     return found[1] if found and (is_a_word or _is_no_fact(found[1])) else ""
 
 
+@lru_cache(maxsize=1 << 10)
 def _is_no_fact(text: str) -> bool:
     return any(as_words("doubts", kind).search(plain(text)) for kind in ("plan", "undecided", "not_given"))

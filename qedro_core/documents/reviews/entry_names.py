@@ -53,6 +53,10 @@ class EntryName(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The entry's id, which is all that files of the formats 1 and 2 say of it."""
 
     @property
+    def number(self) -> str:
+        return self.id or self.reference
+
+    @property
     def key(self) -> str:
         return "n" + short_digest(self)[:8]
 

@@ -16,7 +16,7 @@ def likeliest_row(names: EntryNames, name: EntryName, rows: Sequence[NamedEntry]
     def likeness(row: EntryName) -> float:
         signs = (
             (1.5, name.cells, row.cells),
-            (0.5, name.id or name.reference, row.id or row.reference),
+            (0.5, name.number, row.number),
             (0.5, name.purpose, row.purpose),
             (0.2, name.owner, row.owner),
         )

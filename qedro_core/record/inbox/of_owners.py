@@ -84,8 +84,10 @@ class Answered(FromAnOwner):
             return "it contradicts what a system reports"
         if key == "controller" and settings.is_unknown_controller(answer.value[0].text):
             return "it names none of the controllers"
-        entry, values = self.target.entry, with_answer(draft.now(self.target, key), answer)
-        if entry and key == "recipients" and replaced_recipient(draft.record, entry, values):
+        entry = self.target.entry if key == "recipients" else None
+        if entry and replaced_recipient(
+            draft.record, entry, with_answer(draft.now(self.target, key), answer)
+        ):
             return "it replaces a recipient whose contract or country is known"
         if self._undoes_a_decision(draft.record):
             return "it would replace a value that was decided after its workbook was written"

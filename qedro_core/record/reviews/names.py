@@ -77,7 +77,7 @@ class EntryNames:
         self._by_id = {(row.name.controller, row.name.id): row for row in self.rows if row.name.id}
         self._by_number: dict[str, list[NamedEntry]] = defaultdict(list)
         for row in self.rows:
-            self._by_number[row.name.id or row.name.reference].append(row)
+            self._by_number[row.name.number].append(row)
         # A row that was copied has the id of its original, and then that id says nothing.
         self._by_permanent_id = _unique((row.written.review.permanent_id, row) for row in self.rows)
         self._by_cells = _unique((row.name.cells, row) for row in self.rows)
@@ -214,7 +214,7 @@ class EntryNames:
 
     def _has_only_the_title(self, name: EntryName, found: NamedEntry) -> bool:
         """Whether the title seems to have been handed on to this row from one that is renamed or gone."""
-        number, title = _number(name), comparable_title(name.title)
+        number, title = name.number, comparable_title(name.title)
         with_its_number = [
             row
             for row in (self._by_number.get(number, ()) if number and name.purpose else ())
@@ -340,7 +340,7 @@ class EntryNames:
         own, purposes = row.name, {name.purpose, *(later.purpose for later in self._changed[name])}
         if (name.cells and name.cells == own.cells) or not _differ(name.owner, own.owner):
             return False
-        return not (own.purpose and own.purpose in purposes) or _differ(_number(name), _number(own))
+        return not (own.purpose and own.purpose in purposes) or _differ(name.number, own.number)
 
     def _is_another_row(self, row: NamedEntry, name: EntryName) -> bool:
         """Whether the row has been given the title since, or is known by another id."""
@@ -397,10 +397,6 @@ def had_another_title(row: NamedEntry) -> bool:
     return row.name.has_permanent_id and not row.written.was_called(row.name.title)
 
 
-def _number(name: EntryName) -> str:
-    return name.id or name.reference
-
-
 def _differ(old: str, new: str) -> bool:
     return bool(old and new) and old.casefold() != new.casefold()
 
@@ -410,7 +406,7 @@ def _may_have_changed_hands(name: EntryName, found: NamedEntry, namesakes: Seque
     others = [row.name for row in namesakes if row is not found]
     shares_the_purpose = any(own.purpose == name.purpose for own in others)
     is_reworded = name.purpose not in ("", found.name.purpose)
-    if _number(name) and any(_number(own) == _number(name) for own in others):
+    if name.number and any(own.number == name.number for own in others):
         return is_reworded or shares_the_purpose
     return is_reworded and (shares_the_purpose or len(namesakes) <= len(name.namesakes))
 

@@ -32,7 +32,7 @@ from qedro_core.reports.erasure.event import find_erasure, reloaded_from
 from qedro_core.reports.erasure.reach import STATES, Descendant, Erased, Reach, ReachScope, Reader, State
 from qedro_core.reports.erasure.sweep import Clearing, Sweep
 from qedro_core.reports.surveys import readers_of
-from qedro_core.reports.tracing import DEPTH_LIMIT, no_dataset_at_all, run_seen
+from qedro_core.reports.tracing import DEPTH_LIMIT, no_dataset_at_all, offset_doubts, run_seen
 from qedro_core.sources.archives import KEPT_LESS_FOR_TRACING
 from qedro_core.wording import some, translatable, translatable_count
 
@@ -151,7 +151,7 @@ class _Trace:
         if self._event:
             yield from self.doubts.about_the_erasure(self._root, self._event)
         yield from self.doubts.about_open_runs(self._at_best.cleared.values())
-        yield from self.doubts.about_offsets()
+        yield from offset_doubts(self._graph, self._depths, self._name_of)
         yield from self.doubts.about_unseen_copies(readers)
         yield from self.doubts.about_unreported_nodes(self._event.run.started if self._event else self._time)
         yield from (twin for twin in self._twins if twin.code == POSSIBLE_TWIN.code)

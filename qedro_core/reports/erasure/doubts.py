@@ -35,7 +35,6 @@ from qedro_core.reports.erasure.reach import Reader
 from qedro_core.reports.erasure.sweep import Clearing
 from qedro_core.reports.tracing import (
     START_UNSEEN,
-    offset_doubts,
     partial_overwrite,
     run_seen,
     with_its_answer,
@@ -162,10 +161,6 @@ class Doubts:
                     runs=run_seen(earlier, dataset, self._name_of).in_words(),
                 )
                 yield kinds.STILL_OPEN.about("run", _in_run(dataset, earlier), what)
-
-    def about_offsets(self) -> Iterator[Finding]:
-        writers = (series for dataset in self._affected for series in self._graph.writers.get(dataset, ()))
-        return offset_doubts(self._history, writers, self._name_of)
 
     def about_unseen_copies(self, readers: Iterable[Reader]) -> Iterator[Finding]:
         """Whatever may have made a copy that no event names."""

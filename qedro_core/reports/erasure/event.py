@@ -44,8 +44,11 @@ def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent
     real = [event for event in events if event.kind != "reloaded"]
     if since is None:
         return (real or events)[-1] if events else None
-    rewrites = [event for event in real if event.kind == "rewritten"]
-    if rewrites and _has_unclear_deletion(graph, dataset, since, [event.run for event in rewrites]):
+    rewrites = [event.run for event in real if event.kind == "rewritten"]
+    # A rewrite does not stand in for a run that may have been the deletion, and does not show it.
+    if rewrites and (
+        _has_failed_rewrite(graph, dataset, since, rewrites) or _has_unclear_tag(graph, dataset, since)
+    ):
         events, real = ([own for own in some if own.kind != "rewritten"] for some in (events, real))
     if not real:
         return events[0] if events else None
@@ -54,14 +57,13 @@ def find_erasure(graph: Graph, dataset: Name, since: int | None) -> ErasureEvent
     # one job's rewrites the last.
     tagged = (event for event in real if event.kind == "tagged")
     first_of_job = {event.run.series.job: event for event in reversed(real)}
-    rewrites = [event for event in real if event.kind == "rewritten"]
-    return next(tagged, None) or max((*first_of_job.values(), *rewrites), key=lambda event: event.run.order)
+    candidates = (*first_of_job.values(), *(event for event in real if event.kind == "rewritten"))
+    return next(tagged, None) or max(candidates, key=lambda event: event.run.order)
 
 
-def _has_unclear_deletion(graph: Graph, dataset: Name, since: int, rewrites: list[Run]) -> bool:
-    """Whether a run may have been the deletion, and does not show it. No rewrite stands in for that."""
-    history, last_rewrites = graph.history, {run.series.job: run.ended for run in rewrites}
-    writers = graph.writers.get(dataset, ())
+def _has_failed_rewrite(graph: Graph, dataset: Name, since: int, rewrites: list[Run]) -> bool:
+    """One that its job did not complete later. A job that made `rewrites` need not have named the dataset."""
+    writers, last_rewrites = graph.writers.get(dataset, ()), {run.series.job: run.ended for run in rewrites}
     for series in writers:
         is_in_place = set(series.profile.datasets.inputs_of(dataset)) <= {dataset}
         if is_in_place and not finished_writing(series.profile, dataset) and max(series.last) >= since:
@@ -70,15 +72,19 @@ def _has_unclear_deletion(graph: Graph, dataset: Name, since: int, rewrites: lis
             )
             if not any(max(own.started) > max(series.started) for own in retries):
                 return True
-    for series in (own for whole in history.all_series() for own in whole.actions or [whole]):
+    return any(
+        series.profile.outcome != "completed" and max(series.started) > last_rewrites[series.job]
+        for series in graph.series
+        if series.job in last_rewrites
+    )
+
+
+def _has_unclear_tag(graph: Graph, dataset: Name, since: int) -> bool:
+    """Whether a run's tag may be meant for the dataset, and does not vouch for it."""
+    history = graph.history
+    for series in graph.series:
         profile, writes = series.profile, series.profile.datasets.writes
         names = erasure_tags(profile)
-        if (
-            series.job in last_rewrites
-            and profile.outcome != "completed"
-            and max(series.started) > last_rewrites[series.job]
-        ):
-            return True
         if not names or max(series.last) < since or is_tagged_as_erasure(profile, dataset, history):
             continue
         is_named = any(datasets_called(name, history, [dataset]) for name in names if name != BARE)

@@ -84,10 +84,9 @@ def build_chain(history: History, settings: Settings, dataset: str, depth: int) 
         findings += unknown_datasets(history, settings, found, followed)
         findings += writes_not_named(history, found, name_of)
         in_chain = {visit.dataset for visit in found}
-        writers = (series for name in in_chain for series in graph.writers.get(name, ()))
         findings += (
             with_its_answer(own)
-            for own in offset_doubts(history, writers, name_of)
+            for own in offset_doubts(graph, in_chain, name_of)
             if not is_answered(own.code, own.subject)
         )
         written = set(map(str, graph.writers.keys() - in_chain))

@@ -80,7 +80,7 @@ class RemainingWrites:
 
     def holds_rows_since(self, time: int) -> int:
         """The last replacement of all of it by then."""
-        around = (self._replaced_at.get(self._part[:length], []) for length in range(len(self._part) + 1))
+        around = self._replacements_of(self._part)
         return max((times[at - 1] for times in around if (at := bisect_right(times, time))), default=EARLIEST)
 
     def _time_gone(self, run: Run) -> int:
@@ -90,8 +90,12 @@ class RemainingWrites:
         last = self._running.get(run, run.last)
         return max(self._next_replacement(max(own, self._part, key=len), last) for own in parts)
 
+    def _replacements_of(self, part: DatasetPart) -> Iterator[list[int]]:
+        """The times for the part itself, and for each that it lies in."""
+        return (self._replaced_at.get(part[:length], []) for length in range(len(part) + 1))
+
     def _next_replacement(self, part: DatasetPart, after: int) -> int:
-        around = (self._replaced_at.get(part[:length], []) for length in range(len(part) + 1))
+        around = self._replacements_of(part)
         return min(
             (times[at] for times in around if (at := bisect_right(times, after)) < len(times)),
             default=LATEST + 1,

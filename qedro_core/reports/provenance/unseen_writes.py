@@ -30,9 +30,8 @@ def unknown_datasets(
         if series.profile.facets.of(ExtractionFailed) or series.profile.outcome == "completed"
     )
     failed = (own for own in jobs_with_unknown_datasets(history, settings, followed) if own.extraction_failed)
-    for job, own in {
-        own.job: own for own in (*jobs_with_unknown_datasets(history, settings, later), *failed)
-    }.items():
+    by_job = {own.job: own for own in (*jobs_with_unknown_datasets(history, settings, later), *failed)}
+    for job, own in by_job.items():
         yield EXTRACTION_FAILED.about("job", job, own.what, fix=own.fix, withholds=True)
 
 
